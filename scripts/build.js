@@ -1,0 +1,39 @@
+// Builds dist/. `node scripts/build.js node` leaves out the window's pages.
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'rolldown';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const dir = path.join(root, 'dist/node');
+
+/** Packages that load native code or files of their own, and so cannot be bundled. */
+const external = [
+  'electron',
+  'better-sqlite3',
+  'node-pty',
+  'web-tree-sitter',
+  /^@anthropic-ai\/sandbox-runtime/,
+  /^@napi-rs\//,
+  /^@vscode\//,
+];
+
+/** Each src/…/NAME.entry.ts starts a process or a worker, and becomes dist/node/NAME.js. */
+const input = Object.fromEntries(
+  fs
+    .readdirSync(path.join(root, 'src'), { recursive: true })
+    .filter((file) => file.endsWith('.entry.ts'))
+    .map((file) => [path.basename(file, '.entry.ts'), path.join(root, 'src', file)]),
+);
+const { preload, ...programs } = input;
+
+fs.rmSync(dir, { recursive: true, force: true });
+const shared = { cwd: root, external, platform: 'node', logLevel: 'warn' };
+await build({ ...shared, input: programs, output: { dir, format: 'esm', chunkFileNames: 'chunk-[name]-[hash].js' } });
+// A sandboxed renderer loads its preload script as CommonJS.
+if (preload) await build({ ...shared, input: preload, output: { file: path.join(dir, 'preload.cjs'), format: 'cjs' } });
+
+if (process.argv[2] !== 'node') {
+  const vite = await import('vite');
+  await vite.build({ configFile: path.join(root, 'renderer/vite.config.js'), logLevel: 'warn' });
+}

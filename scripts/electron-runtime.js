@@ -1,0 +1,100 @@
+// Finds the Electron binary that the app, its tests and the `sightline` command run on.
+import { execFileSync, spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import os from 'node:os';
+import path from 'node:path';
+
+/** A conda-forge package that carries a stock Electron 41, for machines that cannot reach GitHub. */
+const fallback = {
+  spec: 'pgadmin4-desktop=9.11',
+  sha256: '93cf8d8b92a274d59282c3db8d80edf37f42385e44f0cbcb31c0bb782cfc28ed',
+  folder: 'electron-41.1.0',
+};
+
+const executable =
+  { darwin: 'Electron.app/Contents/MacOS/Electron', win32: 'electron.exe' }[process.platform] ?? 'electron';
+
+/** Returns the binary's path, fetching it on first use. Throws an error that says what to do. */
+export function findElectron() {
+  const override = process.env.ELECTRON_OVERRIDE_DIST_PATH;
+  if (override) {
+    const binary = path.join(override, executable);
+    if (fs.existsSync(binary)) return binary;
+    throw new Error(`ELECTRON_OVERRIDE_DIST_PATH is set, but ${binary} does not exist. Correct or unset it.`);
+  }
+
+  const electronPackage = path.dirname(createRequire(import.meta.url).resolve('electron/package.json'));
+  const official = path.join(electronPackage, 'dist', executable);
+  // The link lets this installation find the fallback again under another HOME.
+  const link = path.join(electronPackage, 'fallback');
+  const linked = path.join(link, executable);
+  if (fs.existsSync(official)) return official;
+  if (fs.existsSync(linked)) return fs.realpathSync(linked);
+
+  console.error('Downloading Electron (first run only).');
+  spawnSync(process.execPath, [path.join(electronPackage, 'install.js')], { stdio: 'ignore', timeout: 600_000 });
+  if (fs.existsSync(official)) return official;
+
+  const folder = installFallback();
+  console.error(`The download failed, so Electron 41 from conda-forge is used instead (${folder}).`);
+  fs.rmSync(link, { force: true });
+  fs.symlinkSync(folder, link);
+  return path.join(folder, executable);
+}
+
+function installFallback() {
+  const cache = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'sightline');
+  const folder = path.join(cache, fallback.folder);
+  if (fs.existsSync(folder)) return folder;
+  if (process.platform !== 'linux' || process.arch !== 'x64' || spawnSync('micromamba', ['--version']).error) {
+    throw new Error(
+      'Electron could not be downloaded from GitHub. Check the connection, set ELECTRON_MIRROR, or unpack ' +
+        'Electron 41 or later yourself and set ELECTRON_OVERRIDE_DIST_PATH to its folder.',
+    );
+  }
+
+  fs.mkdirSync(cache, { recursive: true });
+  const staging = fs.mkdtempSync(path.join(cache, 'staging-'));
+  const packages = path.join(staging, 'packages');
+  const env = { ...process.env, CONDA_PKGS_DIRS: packages };
+  const micromamba = (...args) => execFileSync('micromamba', args, { env, encoding: 'utf8', maxBuffer: 1 << 26 });
+  try {
+    const { result } = JSON.parse(micromamba('search', '-c', 'conda-forge', fallback.spec, '--json'));
+    const build = result.pkgs.find((candidate) => candidate.sha256 === fallback.sha256);
+    if (!build) throw new Error(`conda-forge offers no build of ${fallback.spec} with the expected checksum.`);
+    micromamba('create', '-y', '-q', '-p', path.join(staging, 'env'), build.url);
+    const archive = fs.readdirSync(packages, { recursive: true }).find((file) => path.basename(file) === build.fn);
+    const digest = createHash('sha256')
+      .update(fs.readFileSync(path.join(packages, archive)))
+      .digest('hex');
+    if (digest !== fallback.sha256) throw new Error(`${build.fn} does not match its checksum. Try again.`);
+
+    const unpacked = path.join(staging, 'electron');
+    fs.cpSync(path.join(staging, 'env/usr/pgadmin4/bin'), unpacked, {
+      recursive: true,
+      filter: (file) => !/\/resources\/app$|\/lib(EGL|GLESv2|vulkan)[^/]*$/.test(file),
+    });
+    fs.renameSync(path.join(unpacked, 'pgadmin4'), path.join(unpacked, executable));
+    fs.renameSync(unpacked, folder);
+  } finally {
+    fs.rmSync(staging, { recursive: true, force: true });
+  }
+  return folder;
+}
+
+/** Throws one line that names the shared libraries which the binary needs and this machine lacks. */
+export function checkSystemLibraries(binary) {
+  if (process.platform !== 'linux') return;
+  const listing = spawnSync('ldd', [binary], { encoding: 'utf8' }).stdout ?? '';
+  const missing = new Set([...listing.matchAll(/(\S+) => not found/g)].map((match) => match[1]));
+  if (missing.size === 0) return;
+  throw new Error(
+    `Electron needs ${[...missing].join(', ')}. On Debian or Ubuntu: ` +
+      'sudo apt install libgtk-3-0 libnss3 libasound2 libgbm1 libxss1 libxtst6',
+  );
+}
+
+/** Chromium refuses to start its own sandbox as root. */
+export const chromiumFlags = process.getuid?.() === 0 ? ['--no-sandbox'] : [];

@@ -1,0 +1,36 @@
+// Runs the tests: `engine` on Electron's Node, `window` in the real app. Further arguments go to the runner.
+import { spawnSync } from 'node:child_process';
+import path from 'node:path';
+import { checkSystemLibraries, findElectron } from './electron-runtime.js';
+
+const [suite, ...args] = process.argv.slice(2);
+
+function run(command, commandArgs, env) {
+  const { status, error } = spawnSync(command, commandArgs, { stdio: 'inherit', env: { ...process.env, ...env } });
+  if (error?.code === 'ENOENT' && command === 'xvfb-run') {
+    throw new Error('There is no display and no Xvfb. On Debian or Ubuntu: sudo apt install xvfb xauth');
+  }
+  if (error) throw error;
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+try {
+  const electron = findElectron();
+  checkSystemLibraries(electron);
+  const env = { SIGHTLINE_TEST_ELECTRON: electron };
+  run(process.execPath, [path.join('scripts', 'build.js'), ...(suite === 'engine' ? ['node'] : [])]);
+  if (suite !== 'window') {
+    run(electron, ['node_modules/vitest/vitest.mjs', 'run', ...args], { ...env, ELECTRON_RUN_AS_NODE: '1' });
+  }
+  if (suite !== 'engine') {
+    const playwright = [process.execPath, 'node_modules/@playwright/test/cli.js', 'test', ...args];
+    const headless = process.platform === 'linux' && !process.env.DISPLAY;
+    const [command, ...rest] = headless
+      ? ['xvfb-run', '-a', '-s', '-screen 0 1600x1000x24', ...playwright]
+      : playwright;
+    run(command, rest, env);
+  }
+} catch (error) {
+  console.error(error.message);
+  process.exit(1);
+}

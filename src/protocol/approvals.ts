@@ -1,0 +1,51 @@
+// Everything that waits for the user goes through one request and one decision.
+import { z } from 'zod';
+import { fileDiffSchema } from './diff.ts';
+
+export const modeSchema = z.enum(['plan', 'ask', 'auto', 'full']);
+export type Mode = z.infer<typeof modeSchema>;
+
+export const approvalRequestSchema = z.object({
+  kind: z.enum(['edit', 'command', 'read', 'network', 'tool', 'question', 'plan', 'repeat', 'budget']),
+  /** Why the user is being asked, as a short sentence. Empty for a question. */
+  why: z.string(),
+  /** The file, the whole command, the URL or the question. */
+  subject: z.string(),
+  /** The ranges of `subject` that caused the request. */
+  marks: z.array(z.object({ start: z.int(), end: z.int() })).optional(),
+  diffs: z.array(fileDiffSchema).optional(),
+  paths: z.array(z.string()).optional(),
+  hosts: z.array(z.string()).optional(),
+  /** The rules that "Always" would store. Absent when it may only be allowed once. */
+  rules: z.array(z.string()).optional(),
+  /** A question's suggested answers. */
+  choices: z.array(z.string()).optional(),
+  /** A plan's Markdown, or a tool's arguments. */
+  text: z.string().optional(),
+});
+export type ApprovalRequest = z.infer<typeof approvalRequestSchema>;
+
+export const userDecisionSchema = z.discriminatedUnion('verdict', [
+  z.object({
+    verdict: z.literal('allow'),
+    /** Rules to store, as the user edited them. */
+    remember: z.object({ scope: z.enum(['session', 'project']), rules: z.array(z.string()).min(1) }).optional(),
+    /** The answer to a question, or a plan as the user edited it. */
+    text: z.string().optional(),
+    /** The mode in which to carry out an approved plan. */
+    mode: modeSchema.optional(),
+  }),
+  z.object({ verdict: z.literal('reject'), reason: z.string() }),
+]);
+export type UserDecision = z.infer<typeof userDecisionSchema>;
+
+export const decisionSchema = z.discriminatedUnion('verdict', [
+  ...userDecisionSchema.options,
+  /** Nobody was there to ask. */
+  z.object({ verdict: z.literal('unattended') }),
+  /** The turn stopped first. */
+  z.object({ verdict: z.literal('cancelled') }),
+]);
+export type Decision = z.infer<typeof decisionSchema>;
+
+export type SandboxStatus = { available: true } | { available: false; problem: string };

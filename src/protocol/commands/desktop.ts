@@ -1,0 +1,11 @@
+import { z } from 'zod';
+import type { ProblemData } from '../problem.ts';
+import { command } from './define.ts';
+
+/** Served by the Electron main process itself. */
+export const desktopCommands = {
+  /** `root` is absent in a window with no project; `problem` says why one could not be opened. */
+  'window.describe': command(z.object({}))<{ root?: string; resume?: string; problem?: ProblemData }>(),
+  /** With no `root`, asks for a folder. */
+  'window.openProject': command(z.object({ root: z.string().optional() }))(),
+};

@@ -1,0 +1,35 @@
+// The one map of what a client may ask of the engine, and what the engine pushes to it.
+import type { z } from 'zod';
+import type { SessionEvent } from '../events.ts';
+import type { LiveUpdate } from '../live.ts';
+import type { SessionSummary } from '../session-state.ts';
+import type { TerminalInfo } from '../terminals.ts';
+import type { Command } from './define.ts';
+import { projectCommands } from './project.ts';
+import { providerCommands } from './providers.ts';
+import { sessionCommands } from './sessions.ts';
+import { terminalCommands } from './terminals.ts';
+
+export const engineCommands = { ...sessionCommands, ...projectCommands, ...providerCommands, ...terminalCommands };
+export type EngineCommands = typeof engineCommands;
+
+export type InputOf<C extends Command> = z.infer<C['input']>;
+export type ResultOf<C extends Command> = C extends Command<z.ZodType, infer Result> ? Result : never;
+
+/** Rejects with a Problem when the failure is an expected one. */
+export type Call<Commands extends Record<string, Command>> = <Name extends keyof Commands & string>(
+  name: Name,
+  input: InputOf<Commands[Name]>,
+) => Promise<ResultOf<Commands[Name]>>;
+
+export type Push =
+  /** For subscribed sessions. The two kinds arrive in the order in which they happened. */
+  | { channel: 'events'; sessionId: string; events: SessionEvent[] }
+  | { channel: 'live'; sessionId: string; update: LiveUpdate }
+  /** A session of the project is new, or its title or status has changed. */
+  | { channel: 'session'; session: SessionSummary }
+  | { channel: 'terminals'; terminals: TerminalInfo[] }
+  /** With `reset`, the client has fallen behind and `data` draws the whole screen afresh. */
+  | { channel: 'terminal-data'; terminalId: string; data: string; reset?: boolean }
+  /** What the commands of this topic return has changed. */
+  | { channel: 'stale'; topic: 'settings' | 'providers' | 'permissions' };

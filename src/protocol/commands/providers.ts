@@ -1,0 +1,18 @@
+import { z } from 'zod';
+import { baseUrlSchema, type KeySource, type ModelInfo, type ProviderStatus } from '../models.ts';
+import { command } from './define.ts';
+
+const ofProvider = z.object({ provider: z.string() });
+
+export const providerCommands = {
+  'providers.list': command(z.object({}))<ProviderStatus[]>(),
+  /** Returns where the key went: `file` when this computer has no keyring. */
+  'provider.saveKey': command(ofProvider.extend({ key: z.string().trim().min(1) }))<KeySource>(),
+  'provider.removeKey': command(ofProvider)(),
+  /** Asks the server for its models. Fails with the cause when the key or address is wrong. */
+  'provider.test': command(ofProvider.extend({ baseUrl: baseUrlSchema.optional() }))<ModelInfo[]>(),
+  /** The catalogue's models, with no request made. */
+  'models.list': command(z.object({}))<ModelInfo[]>(),
+  'model.describe': command(z.object({ name: z.string() }))<ModelInfo & { dialect: string }>(),
+  'dialects.list': command(z.object({}))<{ name: string; description: string }[]>(),
+};

@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import { userDecisionSchema } from '../approvals.ts';
+import { deliverySchema, type SessionEvent, sessionConfigSchema } from '../events.ts';
+import type { Live } from '../live.ts';
+import type { SessionSummary } from '../session-state.ts';
+import { command } from './define.ts';
+
+export const ofSession = z.object({ sessionId: z.string() });
+const text = z.string().regex(/\S/, 'the message is empty');
+
+export const sessionCommands = {
+  /** Newest first. `before` is the `updatedAt` of the last one already shown. */
+  'sessions.list': command(z.object({ limit: z.int().positive(), before: z.number().optional() }))<SessionSummary[]>(),
+  'session.create': command(z.object({ config: sessionConfigSchema }))<SessionSummary>(),
+  /** Returns what is stored after `after`; all that follows is pushed. */
+  'session.subscribe': command(ofSession.extend({ after: z.int() }))<{ events: SessionEvent[]; live: Live }>(),
+  'session.unsubscribe': command(ofSession)(),
+  'session.configure': command(ofSession.extend({ config: sessionConfigSchema }))(),
+  'session.rename': command(ofSession.extend({ title: text }))(),
+  /** Resolves once the text is stored. It starts a turn when none is running. */
+  'session.send': command(ofSession.extend({ text, delivery: deliverySchema }))(),
+  /** Goes on after a failed or interrupted turn, with no new message. */
+  'session.continue': command(ofSession)(),
+  /** Resolves once the turn has ended. Queued text comes back in `input.removed` events and in the result. */
+  'session.interrupt': command(ofSession)<{ returned: string[] }>(),
+  'input.edit': command(ofSession.extend({ inputId: z.string(), text, delivery: deliverySchema }))(),
+  'input.remove': command(ofSession.extend({ inputId: z.string() }))(),
+  'approval.resolve': command(ofSession.extend({ approvalId: z.string(), decision: userDecisionSchema }))(),
+  /** A stored image, in base64. */
+  'blob.read': command(z.object({ blob: z.string().regex(/^[0-9a-f]{64}$/) }))<string>(),
+};

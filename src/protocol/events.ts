@@ -1,0 +1,115 @@
+// What the ledger stores and `sightline run --json` prints. Types and fields may be added, never changed.
+import { z } from 'zod';
+import { approvalRequestSchema, decisionSchema, modeSchema } from './approvals.ts';
+import { imageRefSchema, replySchema, toolSpecSchema } from './conversation.ts';
+import { fileDiffSchema } from './diff.ts';
+import { effortSchema, modelChoiceSchema, originSchema, usageSchema } from './models.ts';
+
+export const sessionConfigSchema = z.object({
+  /** Absent until the user has chosen one. */
+  model: modelChoiceSchema.optional(),
+  /** Absent for the model's default. */
+  effort: effortSchema.optional(),
+  mode: modeSchema,
+  /** Absent to route by the model's id. */
+  dialect: z.string().optional(),
+});
+export type SessionConfig = z.infer<typeof sessionConfigSchema>;
+
+export const narrationSchema = z.object({ text: z.string(), source: z.enum(['channel', 'text', 'intent', 'derived']) });
+export type Narration = z.infer<typeof narrationSchema>;
+
+export const todoSchema = z.object({ text: z.string(), status: z.enum(['pending', 'active', 'done']) });
+export type Todo = z.infer<typeof todoSchema>;
+
+export const deliverySchema = z.enum(['queue', 'interject']);
+export type Delivery = z.infer<typeof deliverySchema>;
+
+export const toolResultSchema = z.object({
+  status: z.enum(['ok', 'error', 'rejected', 'denied', 'interrupted']),
+  /** What the model is told. */
+  output: z.string(),
+  /** The fact shown beside the call: "12 matches", "exit 1", "+2 −1". */
+  outcome: z.string(),
+  images: z.array(imageRefSchema).optional(),
+  diffs: z.array(fileDiffSchema).optional(),
+  /** The content hash of each file that the model has now seen or written, by real path. */
+  seen: z.record(z.string(), z.string()).optional(),
+  exitCode: z.int().optional(),
+  /** The command is still running, so this result will be the same until it prints more. */
+  running: z.boolean().optional(),
+});
+export type ToolResult = z.infer<typeof toolResultSchema>;
+
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape });
+
+export const eventBodySchema = z.discriminatedUnion('type', [
+  event('session.created', { project: z.string(), config: sessionConfigSchema }),
+  event('session.configured', { config: sessionConfigSchema }),
+  event('session.titled', { title: z.string() }),
+
+  /** Also an edit: a later one with the same id replaces the earlier. */
+  event('input.queued', { inputId: z.string(), text: z.string(), delivery: deliverySchema }),
+  /** `returned` text goes back to the composer. */
+  event('input.removed', { inputId: z.string(), returned: z.boolean() }),
+
+  event('turn.started', {}),
+  event('turn.ended', {
+    outcome: z.enum(['completed', 'interrupted', 'failed']),
+    problem: z.object({ code: z.string(), message: z.string() }).optional(),
+  }),
+
+  /** The frozen head of every request until the next epoch. */
+  event('epoch.started', {
+    reason: z.enum(['start', 'model', 'dialect', 'tools', 'repair']),
+    model: z.string(),
+    dialect: z.string(),
+    system: z.string(),
+    tools: z.array(toolSpecSchema),
+    encoding: z.enum(['native', 'text']),
+    vision: z.boolean(),
+    contextWindow: z.int(),
+  }),
+  event('user.message', { inputId: z.string(), text: z.string(), interjected: z.boolean() }),
+  /** Sightline's own words to the model. A note is sent again only when the `value` of its `topic` changes. */
+  event('note.added', { topic: z.string(), value: z.string().optional(), text: z.string() }),
+  event('model.replied', { ...replySchema.shape, durationMs: z.number() }),
+  /** A model call that is not part of the conversation. */
+  event('model.consulted', { purpose: z.string(), origin: originSchema, usage: usageSchema }),
+
+  /** Stored before anything of the call runs. `subject` is the file, command or pattern. */
+  event('tool.called', {
+    callId: z.string(),
+    tool: z.string(),
+    args: z.record(z.string(), z.unknown()),
+    subject: z.string(),
+    narration: narrationSchema,
+    /** What had to be corrected to make sense of the call. */
+    repairs: z.array(z.string()).optional(),
+  }),
+  event('tool.started', { callId: z.string() }),
+  event('terminal.opened', { callId: z.string(), terminalId: z.string() }),
+  event('tool.finished', { callId: z.string(), tool: z.string(), ...toolResultSchema.shape, durationMs: z.number() }),
+
+  event('approval.requested', {
+    approvalId: z.string(),
+    callId: z.string().optional(),
+    request: approvalRequestSchema,
+  }),
+  event('approval.resolved', { approvalId: z.string(), decision: decisionSchema }),
+  /** The allow rules that the user has granted for this session. */
+  event('grants.changed', { rules: z.array(z.string()) }),
+
+  event('todos.updated', { todos: z.array(todoSchema) }),
+  /** For the user only. */
+  event('notice', { level: z.enum(['info', 'warning']), text: z.string() }),
+]);
+
+export type EventBody = z.infer<typeof eventBodySchema>;
+export type SessionEvent = EventBody & { sessionId: string; seq: number; at: number };
+export type EventOf<Type extends EventBody['type']> = Extract<SessionEvent, { type: Type }>;
+
+export const eventTypes: ReadonlySet<string> = new Set(
+  eventBodySchema.options.map((option) => option.shape.type.value),
+);

@@ -1,0 +1,32 @@
+// The reply that is streaming right now. None of it is stored; `model.replied` replaces it.
+
+export type LivePart =
+  | { type: 'reasoning' | 'commentary' | 'text'; text: string }
+  /** `narration` is the call's intent so far, and `subject` its file or command once that has arrived. */
+  | { type: 'call'; tool: string; narration: string; subject: string };
+
+export interface Live {
+  /** Set from the moment a request is sent until its reply is stored. */
+  waitingSince?: number;
+  retry?: { why: string; attempt: number; at: number };
+  /** By the index of the part; may have gaps. */
+  parts: (LivePart | undefined)[];
+}
+
+export type LiveUpdate =
+  | { type: 'reset'; live: Live }
+  | { type: 'append'; index: number; part: 'reasoning' | 'commentary' | 'text'; text: string }
+  | { type: 'call'; index: number; tool: string; narration: string; subject: string };
+
+export const nothingLive: Live = { parts: [] };
+
+export function foldLive(live: Live, update: LiveUpdate): Live {
+  if (update.type === 'reset') return update.live;
+  const parts = [...live.parts];
+  const before = parts[update.index];
+  parts[update.index] =
+    update.type === 'call'
+      ? { type: 'call', tool: update.tool, narration: update.narration, subject: update.subject }
+      : { type: update.part, text: (before && before.type !== 'call' ? before.text : '') + update.text };
+  return { waitingSince: live.waitingSince, parts };
+}

@@ -1,0 +1,80 @@
+import { z } from 'zod';
+
+export const wireSchema = z.enum(['messages', 'responses', 'chat']);
+export type Wire = z.infer<typeof wireSchema>;
+
+export const effortSchema = z.enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']);
+export type Effort = z.infer<typeof effortSchema>;
+
+export const baseUrlSchema = z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// URL' });
+export const modelNameSchema = z
+  .string()
+  .regex(/^[^/\s]+\/\S/, 'expected PROVIDER/ID, such as anthropic/claude-sonnet-5');
+
+/** A model as the user names it. */
+export const modelChoiceSchema = z.object({
+  /** PROVIDER/ID. The id may hold more slashes. */
+  name: modelNameSchema,
+  baseUrl: baseUrlSchema.optional(),
+  contextWindow: z.int().positive().optional(),
+});
+export type ModelChoice = z.infer<typeof modelChoiceSchema>;
+
+/** Who produced a reply. Signed reasoning is only ever sent back to the same origin. */
+export const originSchema = z.object({ provider: z.string(), model: z.string(), wire: wireSchema, host: z.string() });
+export type Origin = z.infer<typeof originSchema>;
+
+/** The four counts do not overlap: the prompt's size is input + cacheRead + cacheWrite. */
+export const usageSchema = z.object({
+  input: z.number(),
+  cacheRead: z.number(),
+  cacheWrite: z.number(),
+  /** Includes reasoning. */
+  output: z.number(),
+  /** US dollars. Absent when the model's price is unknown. */
+  cost: z.number().optional(),
+});
+export type Usage = z.infer<typeof usageSchema>;
+
+export const noUsage: Usage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
+
+export const promptTokens = (usage: Usage): number => usage.input + usage.cacheRead + usage.cacheWrite;
+
+export function addUsage(a: Usage, b: Usage): Usage {
+  return {
+    input: a.input + b.input,
+    cacheRead: a.cacheRead + b.cacheRead,
+    cacheWrite: a.cacheWrite + b.cacheWrite,
+    output: a.output + b.output,
+    cost: a.cost === undefined ? b.cost : a.cost + (b.cost ?? 0),
+  };
+}
+
+export interface ModelInfo {
+  /** PROVIDER/ID. */
+  name: string;
+  contextWindow: number;
+  maxOutput: number;
+  vision: boolean;
+  /** Empty when the model takes no reasoning effort. */
+  efforts: Effort[];
+  /** US dollars per million tokens. */
+  price?: { input: number; output: number; cacheRead: number; cacheWrite: number };
+  /** False when the catalogue does not list the model and these are defaults. */
+  known: boolean;
+}
+
+export type KeySource = 'environment' | 'keyring' | 'file';
+
+/** A provider as Settings shows it. It never holds the key. */
+export interface ProviderStatus {
+  id: string;
+  label: string;
+  wire: Wire;
+  /** The user's, else the preset's. `compatible` has none until one is set. */
+  baseUrl?: string;
+  keyVariables: string[];
+  keySource?: KeySource;
+  /** A server on this computer, which needs no key. */
+  local: boolean;
+}

@@ -1,0 +1,29 @@
+// The shape of settings.json, the user's and a project's alike.
+import { z } from 'zod';
+import { modeSchema } from './approvals.ts';
+import { baseUrlSchema, effortSchema, modelNameSchema } from './models.ts';
+
+const rules = z.array(z.string()).optional();
+
+export const settingsSchema = z.looseObject({
+  model: modelNameSchema.optional(),
+  effort: effortSchema.optional(),
+  /** The mode of a new session in the window. */
+  mode: modeSchema.optional(),
+  /** Takes over after lasting rate limits or overload. */
+  fallbackModel: modelNameSchema.optional(),
+  /** Repairs edits that do not match. */
+  repairModel: modelNameSchema.optional(),
+  /** Reviews what auto mode would ask about. */
+  reviewModel: modelNameSchema.optional(),
+  providers: z.record(z.string(), z.object({ baseUrl: baseUrlSchema.optional() })).optional(),
+  permissions: z.strictObject({ allow: rules, ask: rules, deny: rules }).optional(),
+  /** A turn pauses each time it has used this much more. */
+  budget: z.strictObject({ steps: z.int().positive().optional(), cost: z.number().positive().optional() }).optional(),
+  exactEdits: z.boolean().optional(),
+  /** How long a reply may stay silent before it is retried. */
+  stallSeconds: z.number().positive().optional(),
+  theme: z.enum(['system', 'light', 'dark']).optional(),
+  notifications: z.boolean().optional(),
+});
+export type Settings = z.infer<typeof settingsSchema>;

@@ -1,0 +1,27 @@
+// What a call would do, in the terms that the policy judges. All paths are real and absolute.
+
+export type Action =
+  /** Touches nothing outside the session. */
+  | { type: 'none' }
+  | { type: 'read'; paths: string[] }
+  /** `review` says why the user must see this edit whatever the mode. */
+  | { type: 'edit'; paths: string[]; review?: string }
+  /** The model may ask for one command to run outside the sandbox, or with secret files unmasked. */
+  | { type: 'shell'; command: string; needs?: 'unsandboxed' | 'secrets' }
+  /** Text typed into a running command, which holds `rights`. */
+  | { type: 'input'; text: string; command: string; rights: Rights }
+  | { type: 'fetch'; url: string; privateAddress: boolean }
+  /** A sandboxed command wants to connect to a host, or to a port of this computer. */
+  | { type: 'connect'; host: string; port?: number }
+  | { type: 'mcp'; server: string; tool: string; args: Record<string, unknown>; readOnly: boolean };
+
+/** What a command may touch. */
+export interface Rights {
+  /**
+   * `read-only` writes only to temporary folders. `project` adds the project, less its protected files, and package
+   * caches. `git` adds the repository's data, less its hooks and configuration. `open` leaves writes and network open.
+   */
+  level: 'read-only' | 'project' | 'git' | 'open';
+  /** Secret files are unmasked. Only the user can grant this. */
+  secrets: boolean;
+}

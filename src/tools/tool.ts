@@ -1,0 +1,68 @@
+import type { z } from 'zod';
+import type { ApprovalRequest, Decision } from '../protocol/approvals.ts';
+import type { ImageRef, Purpose, ToolSpec } from '../protocol/conversation.ts';
+import type { FileDiff } from '../protocol/diff.ts';
+import type { EventBody, ToolResult } from '../protocol/events.ts';
+import type { Settings } from '../protocol/settings.ts';
+import type { Action, Rights } from '../safety/actions.ts';
+
+/**
+ * A tool first prepares, which changes nothing and says what it would do. The policy judges that, the user may be
+ * asked, and only then does it run. Its description and each argument's are sections of prompts/tools/NAME.md.
+ */
+export interface Tool<Schema extends z.ZodObject = z.ZodObject> {
+  name: string;
+  /** The arguments, without `intent`, which is added to every tool. */
+  schema: Schema;
+  grammar?: ToolSpec['grammar'];
+  /** Tools that read run together, those that write run alone, and `none` takes no lock. */
+  access: 'read' | 'write' | 'none';
+  /** The file, command or pattern shown under the narration. It also gets arguments that are still streaming. */
+  subject(args: Partial<z.infer<Schema>>): string;
+  /** Throws a ToolError when the call cannot work. */
+  prepare(args: z.infer<Schema>, context: ToolContext): Prepared | Promise<Prepared>;
+}
+
+export interface Prepared {
+  action: Action;
+  /** Shown if the user is asked. */
+  diffs?: FileDiff[];
+  /** Must stop soon after `context.signal` aborts; what it then returns within 100 ms is kept. */
+  run(rights: Rights): Promise<ToolResult>;
+}
+
+export interface ToolContext {
+  sessionId: string;
+  callId: string;
+  /** The real path of the folder in which the session works. */
+  root: string;
+  /** Sightline's data folder. */
+  home: string;
+  settings: Settings;
+  signal: AbortSignal;
+  /** Whether the model can see images. */
+  vision: boolean;
+  /** The content hash of each file as the model last saw or wrote it, by real path. */
+  seen: ReadonlyMap<string, string>;
+  record(event: EventBody): void;
+  storeImage(bytes: Uint8Array, mediaType: string): ImageRef;
+  ask(request: ApprovalRequest): Promise<Decision>;
+  /** Judges something that came up while running, such as a redirect. Throws a ToolError when it is refused. */
+  permit(action: Action): Promise<Rights>;
+  /** One question to another model, outside the conversation. */
+  consult(question: { model: string; purpose: Purpose; system: string; text: string }): Promise<string>;
+}
+
+/** A failure of the task, not of Sightline. The message goes to the model, worded so that it can correct itself. */
+export class ToolError extends Error {
+  constructor(
+    message: string,
+    /** A few words for the user: "no match", "not found". */
+    readonly outcome: string,
+    readonly status: ToolResult['status'] = 'error',
+  ) {
+    super(message);
+  }
+}
+
+export const defineTool = <Schema extends z.ZodObject>(tool: Tool<Schema>): Tool<Schema> => tool;

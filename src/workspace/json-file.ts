@@ -1,0 +1,59 @@
+// JSON files that people write: comments, trailing commas and a byte-order mark are all fine.
+import fs from 'node:fs';
+import path from 'node:path';
+import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import writeFileAtomic from 'write-file-atomic';
+import type { z } from 'zod';
+import { Problem } from '../protocol/problem.ts';
+
+/** The text of a file that a person wrote, or undefined when there is none. */
+export function readTextFile(file: string): string | undefined {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(fs.readFileSync(file));
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
+    const cause = code === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? 'it is not UTF-8. Save it as UTF-8.' : message;
+    throw new Problem('file.unreadable', `${file} cannot be read: ${cause}`);
+  }
+}
+
+function parseJson<Schema extends z.ZodType>(file: string, text: string, schema: Schema): z.infer<Schema> {
+  const errors: ParseError[] = [];
+  const value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [error] = errors;
+  if (error) {
+    const lines = text.slice(0, error.offset).split(/\r\n?|\n/);
+    const cause = printParseErrorCode(error.error)
+      .replace(/\B[A-Z]/g, ' $&')
+      .toLowerCase();
+    const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+    throw new Problem('file.invalid', `${file}, ${place}: ${cause}. Correct the JSON there.`);
+  }
+  const result = schema.safeParse(value ?? {});
+  if (result.success) return result.data;
+  const faults = result.error.issues.map(({ path: field, message }) =>
+    field.length > 0 ? `"${field.join('.')}": ${message}` : message,
+  );
+  throw new Problem('file.invalid', `${file}: ${faults.join('; ')}.`);
+}
+
+/** Returns undefined when there is no such file. A broken one is a Problem that names the file and the line or field. */
+export function readJsonFile<Schema extends z.ZodType>(file: string, schema: Schema): z.infer<Schema> | undefined {
+  const text = readTextFile(file);
+  return text === undefined ? undefined : parseJson(file, text, schema);
+}
+
+/** Sets or removes one value and keeps the rest, comments too. Writes nothing unless the result fits the schema. */
+export function editJsonFile(file: string, schema: z.ZodType, field: string[], value: unknown): void {
+  const before = readTextFile(file) ?? '';
+  const current = parse(before, [], { allowTrailingComma: true });
+  if (value === undefined && field.reduce((inner, key) => inner?.[key], current) === undefined) return;
+  const after = applyEdits(
+    before,
+    modify(before, field, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }),
+  );
+  parseJson(file, after, schema);
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  writeFileAtomic.sync(file, after);
+}

@@ -1,0 +1,50 @@
+// Throwaway folders and environments.
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+export const scratchRoot = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'sightline-test-')));
+process.on('exit', () => fs.rmSync(scratchRoot, { recursive: true, force: true }));
+
+/** Writes `{ 'a/b.txt': text or bytes }` under a folder. */
+export function writeFiles(folder, files) {
+  for (const [name, content] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    fs.writeFileSync(path.join(folder, name), content);
+  }
+  return folder;
+}
+
+/** A new folder holding the given files. */
+export function scratchFolder(files = {}, name = 'project') {
+  const folder = path.join(fs.mkdtempSync(path.join(scratchRoot, 'case-')), name);
+  fs.mkdirSync(folder);
+  return writeFiles(folder, files);
+}
+
+/** A whole environment with a home of its own and nothing of the machine's but PATH. */
+export function cleanEnvironment(extra = {}) {
+  const home = scratchFolder({ '.gitconfig': '[user]\nname = Test\nemail = test@example.com\n' }, 'home');
+  const sightlineHome = path.join(home, '.sightline');
+  return {
+    PATH: process.env.PATH,
+    LANG: 'C.UTF-8',
+    SHELL: '/bin/bash',
+    HOME: home,
+    SIGHTLINE_HOME: sightlineHome,
+    ...extra,
+  };
+}
+
+const gitEnvironment = cleanEnvironment();
+export const git = (cwd, ...args) => execFileSync('git', args, { cwd, env: gitEnvironment, encoding: 'utf8' });
+
+/** A new git repository with the given files in one commit. */
+export function scratchRepository(files, name) {
+  const folder = scratchFolder(files, name);
+  git(folder, 'init', '-q', '-b', 'main');
+  git(folder, 'add', '-A');
+  git(folder, 'commit', '-q', '--allow-empty', '-m', 'Start');
+  return folder;
+}
