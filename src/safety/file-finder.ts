@@ -1,0 +1,70 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { setImmediate as pause } from 'node:timers/promises';
+
+/** Other people's code and build output: big, and not where a project keeps its own settings. */
+const skipped = new Set(
+  `.git .hg .svn node_modules bower_components .pnpm-store .venv venv site-packages __pycache__ .tox .mypy_cache
+   .pytest_cache .ruff_cache vendor target .next .nuxt .turbo .cache .terraform Pods`.split(/\s+/),
+);
+
+/** Folders are searched nearest first, so a home folder opened as a project loses only its depths. */
+const mostFolders = 20_000;
+/** A folder changed this recently may change again without its time moving. */
+const settleMs = 2000;
+const sliceMs = 8;
+
+interface Listing {
+  changed: number;
+  folders: string[];
+  found: string[];
+}
+
+/** Finds files and folders by name. After the first search it costs one `stat` a folder, and never blocks for long. */
+export class FileFinder {
+  readonly #listings = new Map<string, Listing>();
+
+  constructor(
+    private readonly root: string,
+    /** A folder that is wanted is not entered. */
+    private readonly wanted: (file: string) => boolean,
+  ) {}
+
+  async find(): Promise<string[]> {
+    const found: string[] = [];
+    const folders = [this.root];
+    let sliceEnd = performance.now() + sliceMs;
+    for (const folder of folders) {
+      const listing = this.#list(folder);
+      for (const file of listing?.found ?? []) found.push(file);
+      for (const inner of listing?.folders ?? []) if (folders.length < mostFolders) folders.push(inner);
+      if (performance.now() > sliceEnd) {
+        await pause();
+        sliceEnd = performance.now() + sliceMs;
+      }
+    }
+    return found;
+  }
+
+  #list(folder: string): Listing | undefined {
+    let entries: fs.Dirent[];
+    let changed: number;
+    try {
+      changed = fs.statSync(folder).ctimeMs;
+      const known = this.#listings.get(folder);
+      if (known?.changed === changed) return known;
+      entries = fs.readdirSync(folder, { withFileTypes: true });
+    } catch {
+      this.#listings.delete(folder);
+      return undefined;
+    }
+    const listing: Listing = { changed, folders: [], found: [] };
+    for (const entry of entries) {
+      const file = path.join(folder, entry.name);
+      if (this.wanted(file)) listing.found.push(file);
+      else if (entry.isDirectory() && !skipped.has(entry.name)) listing.folders.push(file);
+    }
+    if (Date.now() - changed > settleMs) this.#listings.set(folder, listing);
+    return listing;
+  }
+}
