@@ -1,4 +1,4 @@
-// A whole command line in one phrase, which never leaves out a step known to destroy or publish something.
+// A whole command line in one phrase, which gives first claim on its room to the steps that destroy or publish.
 import path from 'node:path';
 import { type SimpleCommand, simpleCommands } from './command-words.ts';
 import { filter, knownCommands, placeOptions, valueOptions, type Weight, wrapper } from './known-commands.ts';
@@ -9,6 +9,8 @@ interface Step {
   /** The phrase with no names in it, for when room is short. */
   brief: string;
   weight: Weight;
+  /** Its place among the known commands. */
+  rank?: number;
   place?: string;
 }
 
@@ -45,7 +47,8 @@ function locate(all: string[]): { words: string[]; place?: string } {
   return { words, place };
 }
 
-function fill(phrase: string, program: string, after: string[]): string {
+function fill(phrase: string, matched: string[], after: string[]): string {
+  const [program = ''] = matched;
   const takesValue = valueOptions.get(program);
   const operands = after.filter(
     (word, index) => !/^-|^\{\}$|^\$$/.test(word) && !takesValue?.test(after[index - 1] ?? ''),
@@ -57,6 +60,7 @@ function fill(phrase: string, program: string, after: string[]): string {
     last: operands.slice(-1),
     host: operands.flatMap((word) => URL.parse(word)?.host || []),
     program: [program],
+    matched: matched.slice(-1),
   };
   const shown = (slot: string) => (slots[slot] ?? []).map((name) => (name === '.' ? 'this folder' : name));
   return phrase.replace(/\{(\w+)\|(.*?)\}/g, (_, slot, otherwise) => some(shown(slot), otherwise)).trim();
@@ -65,9 +69,16 @@ function fill(phrase: string, program: string, after: string[]): string {
 function knownStep(words: string[]): Step {
   const [program = '', second = ''] = words;
   const line = joined(words);
-  for (const { start, phrase, weight } of knownCommands) {
+  for (const [rank, { start, phrase, weight }] of knownCommands.entries()) {
     const [matched] = start.exec(line) ?? [];
-    if (matched) return step(fill(phrase, program, words.slice(wordCount(matched))), weight, fill(phrase, '', []));
+    if (!matched) continue;
+    const length = wordCount(matched);
+    return {
+      phrase: fill(phrase, words.slice(0, length), words.slice(length)),
+      brief: fill(phrase, [], []),
+      weight,
+      rank,
+    };
   }
   const name = oneLine(/^[a-z][\w:-]*$/.test(second) ? `${program} ${second}` : program, 40);
   const alarming = words.find((word) =>
@@ -92,8 +103,11 @@ function stepsOfCommand(command: SimpleCommand, depth: number): Step[] {
   else if (program === 'eval' || script > 0)
     steps = stepsOfLine(words.slice(Math.max(script, 0) + 1).join(' '), depth + 1);
   else if (executes > 0 && depth < deepest) {
-    const inner = words.slice(executes + 1).filter((word) => word !== ';' && word !== '+');
-    steps = [knownStep(words), ...stepsOfCommand({ words: inner, writes: [], piped: false }, depth + 1)];
+    const ending = words.findIndex((word, index) => index > executes && (word === ';' || word === '+'));
+    const end = ending < 0 ? words.length : ending;
+    steps = [words.toSpliced(executes, end + 1 - executes), words.slice(executes + 1, end)].flatMap((part) =>
+      stepsOfCommand({ words: part, writes: [], piped: false }, depth + 1),
+    );
   } else steps = [{ ...knownStep(words), place }];
 
   const onlyFeeds = command.writes.length > 0 && /^(?:echo|printf|:)$|^cat$/.test(program ?? '');
@@ -144,7 +158,10 @@ export function describeCommandLine(line: string): string {
   const grave = steps.filter(({ weight }) => weight === 'grave');
   const kept = grave.length > 0 ? grave : steps.slice(0, 2);
   const named = distinct(kept.map((each) => each.phrase + where(each)));
-  const shown = series(named).length <= room ? named : distinct(kept.map(({ brief }) => brief));
-  const others = steps.length - kept.length;
+  const gravest = kept.toSorted((a, b) => (a.rank ?? knownCommands.length) - (b.rank ?? knownCommands.length));
+  const briefs = distinct(gravest.map(({ brief }) => brief)).slice(0, 5);
+  const fits = series(named).length <= room;
+  const shown = fits ? named : briefs;
+  const others = steps.length - kept.filter(({ brief }) => fits || briefs.includes(brief)).length;
   return series(others > 0 ? [...shown, `${others} other ${others === 1 ? 'step' : 'steps'}`] : shown);
 }

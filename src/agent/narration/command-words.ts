@@ -13,13 +13,18 @@ const hereDocument = /^([^\n]*?)(?<!<)<<-?[ \t]*(['"]?)(\w+)\2([^\n]*)\n(.*?)^[ 
 const lexeme = /\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<=^|\s)#[^\n]*|(?<=^|\s)\d(?=[<>])|&(?=>)|[\n`#]/gs;
 const substitution = /\$\(([^()]*)\)|`([^`]*)`/g;
 
+/** A shell runs the body as commands, an interpreter as inline code, and to the rest it is data. */
+function withoutHereDocument(before: string, after: string, body: string): string {
+  if (/(?<![\w.])(?:ba|z)?sh\b/.test(before + after)) return `${before}${after}\n${body}`;
+  const interpreted = /(?<![\w.])(?:python[\d.]*|node|ruby|perl|php|psql|mysql|sqlite3)\s/.test(before);
+  return interpreted ? `${before} -c '${body.replaceAll("'", '')}'${after}` : before + after;
+}
+
 /** Rewrites what shell-quote does not know: here-documents, line breaks, comments and backquotes. */
 function flatten(line: string): string {
   const substituted: string[] = [];
   const flat = line
-    .replace(hereDocument, (_, before, _quote, _end, after, body) =>
-      /\b(?:ba|z)?sh\b(?<!\.sh)/.test(before + after) ? `${before}${after}\n${body}` : before + after,
-    )
+    .replace(hereDocument, (_, before, _quote, _end, after, body) => withoutHereDocument(before, after, body))
     .replace(lexeme, (text) => {
       if (text === '\n' || text === '`') return ' ; ';
       if (text === '#') return '\\#';

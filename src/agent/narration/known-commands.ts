@@ -5,7 +5,8 @@ export type Weight = 'aside' | 'plain' | 'grave';
 
 /**
  * A regular expression for a command's first words, and its phrase. In the phrase, `{x|y}` is x, or y when there is
- * none: `all` the operands after those words, the `first`, the `rest` or the `last`. The first match wins.
+ * none: `all` the operands after those words, the `first`, `rest` or `last` of them, a URL's `host`, the `program`, or
+ * the last word `matched`. The first entry that matches wins.
  */
 type Entry = [start: string, phrase: string];
 
@@ -13,13 +14,24 @@ const node = '(?:npm|pnpm|yarn|bun)';
 const runner = `(?:${node}(?: run)?|make|just|rake|task|turbo(?: run)?|nx|deno(?: task)?)`;
 const builder = '(?:cargo|go|dotnet|mvnw?|gradlew?|swift|mix|zig|bazel|flutter|dart)';
 const installer = `(?:${node}|pip3?|uv(?: pip)?|poetry|cargo|gem|bundle|composer|brew|apt(?:-get)?|dnf|apk|conda|go)`;
+const interpreter = '(?:python[\\d.]*|node|ruby|perl|php)';
 /** Looks ahead for a flag anywhere in the command. */
 const having = (flags: string) => `(?=.* (?:${flags})(?: |$))`;
 
+/** The gravest come first, and are the last to be left out when room is short. */
 const grave: Entry[] = [
   ['rm|rmdir|unlink|shred|trash|rimraf|del|Remove-Item|git rm', 'deleting {all|files}'],
   [`find${having('-delete')}`, 'deleting the files found in {first|this folder}'],
   [`rsync${having('--delete\\S*')}`, 'syncing to {last|a folder} and deleting what differs'],
+  [`git push${having('-[a-z]*f[a-z]*|--force\\S*|--mirror|\\+\\S+')}`, 'force-pushing to {first|the remote}'],
+  [`git push${having('-d|--delete|--prune|:\\S+')}`, 'deleting a branch on {first|the remote}'],
+  ['git push', 'pushing to {first|the remote}'],
+  [`git reset${having('--hard')}`, 'discarding all uncommitted changes'],
+  ['git clean', 'deleting untracked files'],
+  [
+    `${interpreter}(?=.*\\b(?:rmtree|unlink\\w*|os\\.remove|rm(?:dir)?(?:Sync|_rf)?)\\()`,
+    'running code that deletes files',
+  ],
   ['truncate', 'truncating {last|a file}'],
   ['dd|mkfs\\S*', 'writing raw data to a file or disk'],
   ['mv|git mv', 'moving {first|files} to {last|another place}'],
@@ -28,12 +40,7 @@ const grave: Entry[] = [
   ['chmod|chown|chgrp', 'changing the permissions of {rest|files}'],
   ['kill|pkill|killall', 'stopping processes'],
   ['shutdown|reboot|poweroff', 'shutting down this computer'],
-  [`git push${having('-[a-z]*f[a-z]*|--force\\S*|--mirror|\\+\\S+')}`, 'force-pushing to {first|the remote}'],
-  [`git push${having('-d|--delete|--prune|:\\S+')}`, 'deleting a branch on {first|the remote}'],
-  ['git push', 'pushing to {first|the remote}'],
-  [`git reset${having('--hard')}`, 'discarding all uncommitted changes'],
   ['git reset', 'resetting the branch or its staged changes'],
-  ['git clean', 'deleting untracked files'],
   [`git restore${having('--staged|-S')}(?!.* (?:--worktree|-W))`, 'unstaging {all|changes}'],
   ['git restore', 'discarding changes to {all|files}'],
   [`git (?:checkout|switch)${having('--|\\.|-f|--force|--discard-changes')}`, 'discarding uncommitted changes'],
@@ -57,6 +64,7 @@ const grave: Entry[] = [
     `(?:curl|wget)${having('-[dFT]\\S*|--(?:data|form|json|upload|post)\\S*|(?:-X ?|--request[ =])P[A-Z]+')}`,
     'sending data to {host|a server}',
   ],
+  [`${runner} \\S*(?:drop|delete|destroy|reset|wipe|purge)\\S*`, 'running the {matched|destructive} script'],
   ['ssh|scp|sftp', 'working on another computer'],
 ];
 
@@ -118,7 +126,7 @@ const plain: Entry[] = [
   ['ps|pgrep|lsof', 'listing processes'],
   ['which|type|command -v', 'looking for {all|a program}'],
   ['\\S+ (?:--version|version)$', 'checking the version of {program|a program}'],
-  [`(?:python[\\d.]*|node|ruby|perl|php)${having('-[ce]?|--eval')}`, 'running inline {program|} code'],
+  [`${interpreter}${having('-[ce]?|--eval')}`, 'running inline {program|} code'],
   ['(?:python[\\d.]*|node|tsx|ruby|perl|php|(?:ba|z)?sh)(?= )', 'running {first|a script}'],
   ['(?:ba|z)?sh', 'running its input as a shell script'],
 ];
