@@ -19,7 +19,7 @@ const tools = [
   tool('shell', { command: text }),
   tool('todo', { todos }),
   tool('apply_patch', { patch: text }, { grammar: { argument: 'patch', lark: '' } }),
-  tool('mcp__tracker__file', {}, { schema: z.looseObject({ title: text }) }),
+  tool('mcp__tracker__file', {}, { schema: z.looseObject({ title: text }), subject: ({ title = '' }) => title.trim() }),
 ];
 const read = (name, input, extra) =>
   readCall(

@@ -28,7 +28,7 @@ function unwrap(all: string[]): { words: string[]; asRoot: boolean } {
   let words = all;
   let asRoot = false;
   for (;;) {
-    words = words.map((word, index) => (index === 0 && !word.includes('=') ? path.posix.basename(word) : word));
+    if (words[0] && !words[0].includes('=')) words = words.with(0, path.posix.basename(words[0]));
     const [prefix] = wrapper.exec(joined(words.slice(0, 12))) ?? [];
     if (!prefix) return { words, asRoot };
     asRoot ||= /^(?:sudo|doas)/.test(prefix);
@@ -41,7 +41,9 @@ function locate(all: string[]): { words: string[]; place?: string } {
   const options = placeOptions.get(all[0] ?? '');
   if (!options) return { words: all };
   const words = [...all];
-  const at = words.findIndex((word, index) => options.includes(word) && (words[0] !== 'git' || index === 1));
+  // After git's subcommand, -C means something else.
+  const leading = (index: number) => words.slice(1, index).every((word) => /^-|=/.test(word));
+  const at = words.findIndex((word, index) => options.includes(word) && (words[0] !== 'git' || leading(index)));
   const place = at > 0 ? words.splice(at, 2)[1] : undefined;
   while (words.length > 2 && words[1]?.startsWith('-')) words.splice(1, /^-[cC]$/.test(words[1]) ? 2 : 1);
   return { words, place };

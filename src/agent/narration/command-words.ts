@@ -17,7 +17,7 @@ const substitution = /\$\(([^()]*)\)|`([^`]*)`/g;
 function withoutHereDocument(before: string, after: string, body: string): string {
   if (/(?<![\w.])(?:ba|z)?sh\b/.test(before + after)) return `${before}${after}\n${body}`;
   const interpreted = /(?<![\w.])(?:python[\d.]*|node|ruby|perl|php|psql|mysql|sqlite3)\s/.test(before);
-  return interpreted ? `${before} -c '${body.replaceAll("'", '')}'${after}` : before + after;
+  return interpreted ? `${before} -c '${body.replaceAll("'", '"')}'${after}` : before + after;
 }
 
 /** Rewrites what shell-quote does not know: here-documents, line breaks, comments and backquotes. */

@@ -35,7 +35,7 @@ const grave: Entry[] = [
   ['truncate', 'truncating {last|a file}'],
   ['dd|mkfs\\S*', 'writing raw data to a file or disk'],
   ['mv|git mv', 'moving {first|files} to {last|another place}'],
-  [`(?:sed|perl)${having('-[a-zA-Z]*i\\S*|--in-place\\S*')}`, 'editing {last|files} in place'],
+  [`(?:sed|perl)${having('-[Enprsuz0-9]*i\\S*|--in-place\\S*')}`, 'editing {last|files} in place'],
   ['tee', 'writing {all|output}'],
   ['chmod|chown|chgrp', 'changing the permissions of {rest|files}'],
   ['kill|pkill|killall', 'stopping processes'],
@@ -112,7 +112,7 @@ const plain: Entry[] = [
   ['grep|egrep|rg|ag|git grep', 'searching for “{first|text}”'],
   ['find', 'finding files in {first|this folder}'],
   ['ls|tree|dir', 'listing {all|this folder}'],
-  ['cat|less|bat|nl|head|tail', 'reading {all|input}'],
+  ['(?:cat|less|bat|nl|head|tail)(?= )', 'reading {all|input}'],
   ['sed -n', 'reading part of {rest|the input}'],
   ['wc', 'counting the contents of {all|the input}'],
   ['diff|cmp', 'comparing {all|files}'],
@@ -133,7 +133,7 @@ const plain: Entry[] = [
 
 const aside: Entry[] = [
   ['sleep|wait', 'waiting'],
-  ['echo|printf', 'printing text'],
+  ['echo|printf|cat', 'printing text'],
   ['pwd', 'checking the current folder'],
   ['export|set|unset|source|\\.|true|false|:|exit|test|\\[\\[?|read', 'setting up the shell'],
 ];
