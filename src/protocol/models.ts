@@ -50,6 +50,14 @@ export function addUsage(a: Usage, b: Usage): Usage {
   };
 }
 
+/** US dollars per million tokens. */
+interface Rates {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+}
+
 export interface ModelInfo {
   /** PROVIDER/ID. */
   name: string;
@@ -58,8 +66,8 @@ export interface ModelInfo {
   vision: boolean;
   /** Empty when the model takes no reasoning effort. */
   efforts: Effort[];
-  /** US dollars per million tokens. */
-  price?: { input: number; output: number; cacheRead: number; cacheWrite: number };
+  /** A tier prices the whole of a request whose prompt has more than `above` tokens. */
+  price?: Rates & { tiers?: (Rates & { above: number })[] };
   /** False when the catalogue does not list the model and these are defaults. */
   known: boolean;
 }

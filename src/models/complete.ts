@@ -1,0 +1,114 @@
+// The two things that can be asked of a provider: a reply, and its list of models.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ModelRequest, Reply, ReplyDelta } from '../protocol/conversation.ts';
+import type { ModelInfo, Wire } from '../protocol/models.ts';
+import type { Adapter } from './adapter.ts';
+import { costOf, modelInfo, nearestEffort } from './catalogue.ts';
+import { streamChat } from './chat-stream.ts';
+import { Connection } from './connection.ts';
+import { missingKey, problemFor, quirkShownBy, retriesFor, retryReason } from './diagnosis.ts';
+import { Draft } from './draft.ts';
+import { Failure } from './failure.ts';
+import { streamMessages } from './messages-stream.ts';
+import type { Quirks } from './providers.ts';
+import { streamResponses } from './responses-stream.ts';
+import type { Endpoint, ModelTarget } from './target.ts';
+
+export interface CompleteOptions {
+  key?: string;
+  signal: AbortSignal;
+  /** How long the server may send nothing. */
+  stallMs?: number;
+  /** The wait before the first retry, when the server names none. It doubles each time. */
+  backoffMs?: number;
+  onDelta?(delta: ReplyDelta): void;
+  /** The deltas so far are void. `attempt` counts retries from 1, and `at` is when this one will be sent. */
+  onRetry?(retry: { why: string; attempt: number; at: number }): void;
+}
+
+const adapters: Record<Wire, Adapter> = { messages: streamMessages, responses: streamResponses, chat: streamChat };
+
+/** Just under the five minutes after which Node drops a silent connection itself. */
+const defaultStallMs = 290_000;
+/** A server that asks for a longer wait is reported as busy, and not waited for. */
+const longestWaitMs = 120_000;
+
+/** What refusals have shown about each model at each address, for as long as the process runs. */
+const learnedQuirks = new Map<string, Quirks>();
+
+/** At another address, a hosted provider may be a gateway that wants no key. */
+function requireKey(endpoint: Endpoint, key: string | undefined): void {
+  if (!key && !endpoint.provider.local && endpoint.baseUrl === endpoint.provider.baseUrl) throw missingKey(endpoint);
+}
+
+async function attempt(
+  target: ModelTarget,
+  request: ModelRequest,
+  quirks: Quirks,
+  { key, signal, stallMs = defaultStallMs, onDelta }: CompleteOptions,
+): Promise<Reply | Failure> {
+  signal.throwIfAborted();
+  const connection = new Connection(target, { key, signal, stallMs, purpose: request.purpose });
+  const effort = quirks.noEffort ? undefined : nearestEffort(target.info, request.effort);
+  try {
+    const reply = await adapters[target.provider.wire](
+      { target, request, quirks, effort },
+      connection,
+      new Draft(onDelta),
+    );
+    const cost = reply.usage.cost ?? costOf(target.info, reply.usage);
+    return { origin: target.origin, ...reply, usage: { ...reply.usage, ...(cost !== undefined && { cost }) } };
+  } catch (error) {
+    signal.throwIfAborted();
+    return connection.explain(error);
+  } finally {
+    connection.close();
+  }
+}
+
+/**
+ * Streams one reply, retrying what is the network's or the server's fault.
+ * Throws the signal's reason when aborted, and otherwise a Problem with a `model.*` code.
+ */
+export async function complete(target: ModelTarget, request: ModelRequest, options: CompleteOptions): Promise<Reply> {
+  const { key, signal, backoffMs = 500 } = options;
+  requireKey(target, key);
+  const place = `${target.baseUrl} ${target.info.name}`;
+  const addressee = { ...target, key };
+  for (let retries = 0; ; ) {
+    const quirks = { ...target.provider.quirks, ...learnedQuirks.get(place) };
+    const outcome = await attempt(target, request, quirks, options);
+    if (!(outcome instanceof Failure)) return outcome;
+    const quirk = quirkShownBy(outcome, quirks);
+    if (quirk) {
+      learnedQuirks.set(place, { ...learnedQuirks.get(place), ...quirk });
+      continue;
+    }
+    const wait = outcome.details.retryAfterMs ?? backoffMs * 2 ** retries * (1 - Math.random() / 4);
+    if (retries >= retriesFor(outcome) || wait > longestWaitMs) throw problemFor(outcome, addressee);
+    retries++;
+    options.onRetry?.({ why: retryReason(outcome, addressee), attempt: retries, at: Math.round(Date.now() + wait) });
+    await sleep(wait, undefined, { signal }).catch(() => signal.throwIfAborted());
+  }
+}
+
+/**
+ * The models that a server offers, asked for once: this is how a key and an address are tested.
+ * `endpoint` is a target, or comes from `resolveEndpoint`. Fails with the same Problems as `complete`.
+ */
+export async function listModels(endpoint: Endpoint, key: string | undefined): Promise<ModelInfo[]> {
+  requireKey(endpoint, key);
+  const connection = new Connection(endpoint, { key, purpose: 'models', stallMs: 15_000 });
+  try {
+    const { data } =
+      endpoint.provider.wire === 'messages'
+        ? await (await connection.anthropic()).models.list({ limit: 1000 })
+        : await (await connection.openAi()).models.list();
+    // Gemini lists its ids under `models/`.
+    return data.map(({ id }) => modelInfo(`${endpoint.provider.id}/${id.replace(/^models\//, '')}`));
+  } catch (error) {
+    throw problemFor(connection.explain(error), { ...endpoint, key });
+  } finally {
+    connection.close();
+  }
+}

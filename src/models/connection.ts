@@ -1,0 +1,119 @@
+// One attempt's link to a server. The SDKs make their requests through it.
+import { answeredFailure, Failure } from './failure.ts';
+import type { Endpoint } from './target.ts';
+
+/** The SDKs add headers from OPENAI_* and ANTHROPIC_* variables, whatever the host. Only these go out. */
+const sentHeaders = ['accept', 'content-type', 'user-agent', 'anthropic-version', 'anthropic-beta'];
+const droppedConnection = ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET', 'UND_ERR_HEADERS_TIMEOUT'];
+
+interface Options {
+  key?: string;
+  purpose: string;
+  signal?: AbortSignal;
+  stallMs: number;
+}
+
+function networkFailure(error: unknown): Failure {
+  const { code = '', message } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
+  if (droppedConnection.includes(code)) return new Failure('cut', 'the connection was dropped');
+  return new Failure('unreachable', code || message, { codes: code });
+}
+
+/** The SDKs keep only error bodies of their own provider's shape, so the body is read here. */
+async function responseFailure(response: Response): Promise<Failure> {
+  const text = (await response.text()).trim();
+  try {
+    const body = JSON.parse(text);
+    if (!response.ok || body.error) return answeredFailure(body, response);
+  } catch {
+    if (!response.ok) return answeredFailure(text.startsWith('<') ? '' : text, response);
+  }
+  return new Failure('foreign', `it sent ${response.headers.get('content-type')}`);
+}
+
+export class Connection {
+  readonly #stop = new AbortController();
+  readonly #watchdog: NodeJS.Timeout;
+  /** The first thing that went wrong. What an SDK throws afterwards is only its echo. */
+  #failure?: Failure;
+
+  constructor(
+    private readonly endpoint: Endpoint,
+    private readonly options: Options,
+  ) {
+    this.#watchdog = setTimeout(() => {
+      this.#failure ??= new Failure('stalled', `nothing came for ${options.stallMs / 1000} s`);
+      this.#stop.abort();
+    }, options.stallMs);
+  }
+
+  async anthropic() {
+    const { Anthropic } = await import('@anthropic-ai/sdk');
+    return new Anthropic({ ...this.#clientOptions(), streamIdleTimeout: null });
+  }
+
+  async openAi() {
+    const { OpenAI } = await import('openai');
+    return new OpenAI({ ...this.#clientOptions(), adminAPIKey: null, organization: null, project: null });
+  }
+
+  /** What a thrown value says about the server. Anything else is a bug, and is thrown again. */
+  explain(error: unknown): Failure {
+    if (this.#failure) return this.#failure;
+    if (error instanceof Failure) return error;
+    if (error instanceof SyntaxError) return new Failure('cut', 'the reply was garbled');
+    // Both SDKs throw an error event as an APIError that holds it.
+    if (error instanceof Error && 'error' in error) return answeredFailure(error.error ?? error.message);
+    throw error;
+  }
+
+  close(): void {
+    clearTimeout(this.#watchdog);
+    this.#stop.abort();
+  }
+
+  /** The placeholder key keeps an SDK from looking for credentials of its own; `#fetch` sends the real one. */
+  #clientOptions() {
+    // The time spent loading the SDK was not the server's.
+    this.#watchdog.refresh();
+    return {
+      baseURL: this.endpoint.baseUrl,
+      apiKey: 'placeholder',
+      maxRetries: 0,
+      logLevel: 'off' as const,
+      fetch: this.#fetch,
+    };
+  }
+
+  readonly #fetch = async (url: string | URL | Request, init: RequestInit = {}): Promise<Response> => {
+    const { key, purpose, signal } = this.options;
+    const headers = new Headers([...new Headers(init.headers)].filter(([name]) => sentHeaders.includes(name)));
+    headers.set('x-sightline-purpose', purpose);
+    if (key) headers.set('authorization', `Bearer ${key}`);
+    const signals = AbortSignal.any([this.#stop.signal, signal, init.signal].filter((each) => each != null));
+    try {
+      const response = await fetch(url, { ...init, headers, signal: signals });
+      const unexpected = init.method === 'POST' ? /json|html/ : /html/;
+      if (response.ok && !unexpected.test(response.headers.get('content-type') ?? '')) {
+        return new Response(response.body && ReadableStream.from(this.#watch(response.body)), response);
+      }
+      throw await responseFailure(response);
+    } catch (error) {
+      this.#failure ??= error instanceof Failure ? error : networkFailure(error);
+      throw error;
+    }
+  };
+
+  /** Any bytes, a keep-alive's too, show that the server is still at work. */
+  async *#watch(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+    try {
+      for await (const bytes of body) {
+        this.#watchdog.refresh();
+        yield bytes;
+      }
+    } catch (error) {
+      if ((error as Error).name !== 'AbortError') this.#failure ??= new Failure('cut', 'the connection was dropped');
+      throw error;
+    }
+  }
+}

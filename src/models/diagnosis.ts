@@ -1,0 +1,150 @@
+// What a failure means: whether to try again, and what to tell the user when not.
+import { Problem } from '../protocol/problem.ts';
+import type { Failure } from './failure.ts';
+import type { Quirks } from './providers.ts';
+import type { Endpoint } from './target.ts';
+
+type Cause =
+  | 'key'
+  | 'unknown'
+  | 'unreachable'
+  | 'quota'
+  | 'busy'
+  | 'overflow'
+  | 'image'
+  | 'history'
+  | 'no-tools'
+  | 'refused'
+  | 'failed';
+
+/** The first that fits decides. Rate limits come before overflow, since both speak of too many tokens. */
+const signs: [Cause, statuses: number[], wording: RegExp][] = [
+  [
+    'quota',
+    [402],
+    /insufficient.(quota|balance|credits)|credit.balance|(spend|usage).limit|exceeded_current_quota|arrearage/i,
+  ],
+  [
+    'key',
+    [401],
+    /authentication_error|invalid.api.key|api.key.(is.)?(not.valid|invalid|expired)|(incorrect|valid) api key/i,
+  ],
+  ['busy', [429, 503, 529], /rate.limit|slow_down|overloaded|too many requests/i],
+  [
+    'overflow',
+    [],
+    /prompt (is )?too long|prompt exceeds max length|context.(length|window|limit|size)|input token count.*exceeds|exceeded model token limit|range of input length|too large for model with|maximum prompt length/i,
+  ],
+  [
+    'no-tools',
+    [],
+    /(not support|unsupported|no endpoints found that support).{0,20}(tool|function)|(tools?|tool use|function call\w*) (is|are) not (supported|enabled)|enable-auto-tool-choice|--jinja/i,
+  ],
+  ['image', [], /(?<![a-z])(images?|vision|multi-?modal)(?![a-z])/i],
+  ['overflow', [413], /request_too_large/],
+  [
+    'unknown',
+    [],
+    /model.not.(found|exist)|not_found_error model:|\bmodels?\b.{0,120}(not found|does not exist)|(unknown|invalid|not a valid|no such) model|no endpoints found/i,
+  ],
+  [
+    'history',
+    [],
+    /signature|different conversation|`(redacted_)?thinking`|encrypted.content|without its required|not persisted|reasoning_content|tool_(use|result|call_id)|'tool_calls'|tool call id|no tool (output|call) found|function (calls? and responses|response parts)/i,
+  ],
+  ['unreachable', [404, 405], /unexpected endpoint/i],
+  ['key', [403], /permission_error/],
+];
+
+const textOf = ({ message, details }: Failure): string => `${details.codes ?? ''} ${message}`;
+
+function causeOf(failure: Failure): Cause {
+  if (failure.kind === 'unreachable' || failure.kind === 'foreign') return 'unreachable';
+  if (failure.kind !== 'answered') return 'failed';
+  const { status = 0 } = failure.details;
+  const text = textOf(failure);
+  const [cause] = signs.find(([, statuses, wording]) => statuses.includes(status) || wording.test(text)) ?? [];
+  if (cause) return cause;
+  const refused = status ? status < 500 && status !== 408 && status !== 409 : /invalid_/.test(text);
+  return refused ? 'refused' : 'failed';
+}
+
+/** How many times a request that fails like this is worth sending again. */
+export function retriesFor(failure: Failure): number {
+  if (failure.kind === 'stalled') return 2;
+  // A connection that timed out has already taken ten seconds.
+  if (failure.kind === 'unreachable') return /TIMEOUT|TIMEDOUT|CERT|SSL/.test(textOf(failure)) ? 0 : 2;
+  return ['busy', 'failed'].includes(causeOf(failure)) ? 6 : 0;
+}
+
+const lessons: [RegExp, Quirks][] = [
+  [/thinking\.(\w+\.)?display|thinking-display-updates/, { noProgressNotes: true }],
+  [/reasoning.summar/i, { noReasoningSummary: true }],
+  [/reasoning.?effort/i, { noEffort: true }],
+  [/stream_options/, { noStreamOptions: true }],
+  [/max_completion_tokens.{0,3}instead/, { completionTokens: true }],
+  [/['"]custom['"]|custom tools/i, { noGrammarTools: true }],
+  [/reasoning_content.*(passed back|missing)/, { needsReasoning: true }],
+  [/reasoning(_content)?\b.*(unsupported|not permitted)/, { noReasoningReplay: true }],
+  [/missing a .?thought_signature/, { needsSignatures: true }],
+  [/roles must alternate|role 'user' after role 'tool'/, { noUserAfter: ['tool', 'user'] }],
+];
+
+/** The quirk that a refusal reveals, unless the request already allowed for it. */
+export function quirkShownBy(failure: Failure, known: Quirks): Quirks | undefined {
+  if (![400, 422, 500].includes(failure.details.status ?? 0)) return undefined;
+  const isNew = (quirk: Quirks) => Object.keys(quirk).some((name) => !(name in known));
+  return lessons.find(([wording, quirk]) => wording.test(failure.message) && isNew(quirk))?.[1];
+}
+
+export interface Addressee extends Endpoint {
+  id?: string;
+  key?: string;
+}
+
+/** The server's words on one short line, without the key, which some servers quote. */
+function quote({ message, details }: Failure, key: string | undefined): string {
+  const words = (key ? message.replaceAll(key, '[key]') : message).replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  return [details.status, words.length > 400 ? `${words.slice(0, 400)}…` : words].filter(Boolean).join(' ');
+}
+
+function nameOf({ provider, baseUrl }: Endpoint): string {
+  return baseUrl === provider.baseUrl ? provider.label : `The server at ${new URL(baseUrl).host}`;
+}
+
+/** A few words for the line that shows a retry. */
+export const retryReason = (failure: Failure, to: Addressee): string => `${nameOf(to)}: ${quote(failure, to.key)}`;
+
+function waysToGiveKey({ provider }: Endpoint): string {
+  const [variable] = provider.keyVariables;
+  return variable ? `set ${variable}, or paste one in Settings` : 'paste one in Settings';
+}
+
+export const missingKey = (to: Endpoint): Problem =>
+  new Problem('model.key', `${nameOf(to)} needs an API key: ${waysToGiveKey(to)}.`);
+
+export function problemFor(failure: Failure, to: Addressee): Problem {
+  const cause = causeOf(failure);
+  if (cause === 'key' && !to.key) return missingKey(to);
+  const [who, model, said] = [nameOf(to), `"${to.id}"`, `(${quote(failure, to.key)})`];
+  const seconds = Math.ceil((failure.details.retryAfterMs ?? 0) / 1000);
+  const wait = seconds > 1 ? `It asks for a wait of ${seconds} s. Try again then` : 'Try again in a while';
+  const suffix = to.provider.wire === 'messages' ? 'which has no /v1 at the end' : 'which usually ends in /v1';
+  const messages: Record<Cause, string> = {
+    key: `${who} refused the API key ${said}. To give another, ${waysToGiveKey(to)}.`,
+    unknown: `${who} has no model ${model} ${said}. Check the name, or choose another model.`,
+    unreachable:
+      failure.kind === 'unreachable'
+        ? `Cannot reach ${to.baseUrl} ${said}. ${to.provider.local ? `Start ${to.provider.label}` : 'Check the network and that the server is running'}, or correct the base URL.`
+        : `There is no model API at ${to.baseUrl} ${said}. Check the base URL, ${suffix}.`,
+    quota: `${who} says that the account is out of credit or over its limit ${said}. Check its billing, or choose another provider.`,
+    busy: `${who} is rate-limiting or overloaded ${said}. ${wait}, or choose another model.`,
+    overflow: `The conversation is too long for ${model} ${said}. Compact it, or give the model's real size with --context-window.`,
+    image: `${who} refused an image ${said}. Go on without it, or choose a model that can see.`,
+    history: `${who} refused the earlier part of the conversation ${said}. Compact it, or start a new session.`,
+    'no-tools': `${model} has no function calling on this server ${said}. Turn it on there, or choose another model.`,
+    refused: `${who} refused the request ${said}. Change what it names, or choose another model.`,
+    failed: `${who} failed to answer ${said}. Try again, or choose another model.`,
+  };
+  return new Problem(`model.${cause}`, messages[cause]);
+}

@@ -1,0 +1,82 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { z } from 'zod';
+import type { KeySource } from '../protocol/models.ts';
+import { Problem } from '../protocol/problem.ts';
+import { readJsonFile } from '../workspace/json-file.ts';
+import { findProvider } from './providers.ts';
+
+const keyFileSchema = z.record(z.string(), z.string());
+
+/** A key travels in a header, and an error about a bad header would quote it. */
+function checked(key: string, where: string): string {
+  const trimmed = key.trim();
+  if (/^[!-~]+$/.test(trimmed)) return trimmed;
+  throw new Problem('model.key', `${where} is empty, or holds a space or a character that no key has. Copy it again.`);
+}
+
+/** Providers' keys: from the environment, else the OS keyring, else a file that only the user can read. */
+export class Keys {
+  readonly #home: string;
+  readonly #file: string;
+
+  constructor(home: string) {
+    this.#home = path.resolve(home);
+    this.#file = path.join(this.#home, 'keys.json');
+  }
+
+  async get(providerId: string): Promise<{ key: string; source: KeySource } | undefined> {
+    for (const variable of findProvider(providerId).keyVariables) {
+      const key = process.env[variable];
+      if (key?.trim()) return { key: checked(key, variable), source: 'environment' };
+    }
+    // Saving to the keyring clears the file's entry, so one that is there is the newer of the two.
+    const filed = this.#readFile()[providerId];
+    if (filed) return { key: checked(filed, `"${providerId}" in ${this.#file}`), source: 'file' };
+    const key = await this.#entry(providerId)
+      .then((entry) => entry.getPassword())
+      .catch(() => undefined);
+    return key ? { key, source: 'keyring' } : undefined;
+  }
+
+  /** Returns where the key went: the file when there is no keyring, or it is locked. */
+  async save(providerId: string, pasted: string): Promise<KeySource> {
+    const { id } = findProvider(providerId);
+    const key = checked(pasted, 'The key');
+    try {
+      await (await this.#entry(id)).setPassword(key);
+    } catch {
+      this.#writeFile(id, key);
+      return 'file';
+    }
+    this.#writeFile(id, undefined);
+    return 'keyring';
+  }
+
+  async remove(providerId: string): Promise<void> {
+    const { id, label } = findProvider(providerId);
+    this.#writeFile(id, undefined);
+    const entry = await this.#entry(id).catch(() => undefined);
+    await entry?.deletePassword().catch((error: Error) => {
+      throw new Problem('model.key', `The keyring kept the ${label} key (${error.message}). Unlock it and try again.`);
+    });
+  }
+
+  /** Rejects when there is no keyring. Linux's kernel keyring does not count: it forgets at a restart. */
+  async #entry(providerId: string) {
+    const { AsyncEntry } = await import('@napi-rs/keyring');
+    return new AsyncEntry('Sightline', `${providerId} (${this.#home})`, { linux: { store: 'secret-service' } });
+  }
+
+  #readFile(): Record<string, string> {
+    return readJsonFile(this.#file, keyFileSchema) ?? {};
+  }
+
+  #writeFile(providerId: string, key: string | undefined): void {
+    const keys = this.#readFile();
+    if (key === undefined && !(providerId in keys)) return;
+    fs.mkdirSync(this.#home, { recursive: true, mode: 0o700 });
+    writeFileAtomic.sync(this.#file, `${JSON.stringify({ ...keys, [providerId]: key }, null, 2)}\n`, { mode: 0o600 });
+  }
+}

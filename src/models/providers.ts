@@ -1,0 +1,165 @@
+import type { Wire } from '../protocol/models.ts';
+import { Problem } from '../protocol/problem.ts';
+
+/** How a server departs from its wire's plain form. A preset declares them; a refusal can teach more. */
+export interface Quirks {
+  /** How Chat asks for an effort, when `reasoning_effort` alone will not do. */
+  effortForm?: 'thinking' | 'enable_thinking' | 'reasoning';
+  /** Fields added to every Chat request. */
+  extraBody?: Record<string, unknown>;
+  /** The server's own output limit is too low to write a file, so ours is always sent. */
+  needsOutputLimit?: boolean;
+  /** The limit is called `max_completion_tokens`. */
+  completionTokens?: boolean;
+  /** Every assistant message must carry `reasoning_content`, if only an empty one. */
+  needsReasoning?: boolean;
+  /** The first call of each reply must carry a thought signature. */
+  needsSignatures?: boolean;
+  /** Roles that a user message may not directly follow. */
+  noUserAfter?: ('tool' | 'user')[];
+  /** Claude behind this gateway caches only when asked to. */
+  cachesOnRequest?: boolean;
+  noReasoningReplay?: boolean;
+  noStreamOptions?: boolean;
+  noEffort?: boolean;
+  noGrammarTools?: boolean;
+  noReasoningSummary?: boolean;
+  noProgressNotes?: boolean;
+}
+
+export interface Provider {
+  id: string;
+  label: string;
+  wire: Wire;
+  baseUrl?: string;
+  /** The first that is set is used. */
+  keyVariables: string[];
+  /** A server on this computer, which needs no key. */
+  local: boolean;
+  /** An id without the provider. */
+  defaultModel?: string;
+  quirks: Quirks;
+}
+
+const hosted = (preset: Omit<Provider, 'wire' | 'local' | 'quirks'> & Partial<Provider>): Provider => ({
+  wire: 'chat',
+  local: false,
+  quirks: {},
+  ...preset,
+});
+
+const local = (id: string, label: string, port: number): Provider => ({
+  id,
+  label,
+  wire: 'chat',
+  baseUrl: `http://localhost:${port}/v1`,
+  keyVariables: [],
+  local: true,
+  quirks: {},
+});
+
+export const providers: Provider[] = [
+  hosted({
+    id: 'anthropic',
+    label: 'Anthropic',
+    wire: 'messages',
+    baseUrl: 'https://api.anthropic.com',
+    keyVariables: ['ANTHROPIC_API_KEY'],
+    defaultModel: 'claude-sonnet-5-5',
+  }),
+  hosted({
+    id: 'openai',
+    label: 'OpenAI',
+    wire: 'responses',
+    baseUrl: 'https://api.openai.com/v1',
+    keyVariables: ['OPENAI_API_KEY'],
+    defaultModel: 'gpt-6.2-sol',
+  }),
+  hosted({
+    id: 'gemini',
+    label: 'Google Gemini',
+    baseUrl: 'https://generativelanguage.googleapis.com/v1beta/openai',
+    keyVariables: ['GEMINI_API_KEY'],
+    defaultModel: 'gemini-3.8-flash',
+    quirks: { needsSignatures: true },
+  }),
+  hosted({
+    id: 'deepseek',
+    label: 'DeepSeek',
+    baseUrl: 'https://api.deepseek.com',
+    keyVariables: ['DEEPSEEK_API_KEY'],
+    defaultModel: 'deepseek-v4-pro',
+    quirks: { effortForm: 'thinking', needsOutputLimit: true, needsReasoning: true },
+  }),
+  hosted({
+    id: 'kimi',
+    label: 'Kimi',
+    baseUrl: 'https://api.moonshot.ai/v1',
+    keyVariables: ['MOONSHOT_API_KEY', 'KIMI_API_KEY'],
+    defaultModel: 'kimi-k3.1-pro',
+    quirks: { needsOutputLimit: true, needsReasoning: true },
+  }),
+  hosted({
+    id: 'glm',
+    label: 'Z.ai GLM',
+    baseUrl: 'https://api.z.ai/api/coding/paas/v4',
+    keyVariables: ['ZAI_API_KEY'],
+    defaultModel: 'glm-5.4',
+    quirks: {
+      effortForm: 'thinking',
+      needsOutputLimit: true,
+      extraBody: { thinking: { type: 'enabled', clear_thinking: false }, tool_stream: true },
+    },
+  }),
+  hosted({
+    id: 'qwen',
+    label: 'Qwen',
+    baseUrl: 'https://dashscope-intl.aliyuncs.com/compatible-mode/v1',
+    keyVariables: ['DASHSCOPE_API_KEY'],
+    defaultModel: 'qwen3.8-max',
+    quirks: { effortForm: 'enable_thinking' },
+  }),
+  hosted({
+    id: 'mistral',
+    label: 'Mistral',
+    baseUrl: 'https://api.mistral.ai/v1',
+    keyVariables: ['MISTRAL_API_KEY'],
+    defaultModel: 'mistral-medium-latest',
+    quirks: { noUserAfter: ['tool'], noStreamOptions: true, noReasoningReplay: true },
+  }),
+  hosted({
+    id: 'xai',
+    label: 'xAI',
+    baseUrl: 'https://api.x.ai/v1',
+    keyVariables: ['XAI_API_KEY'],
+    defaultModel: 'grok-4.7',
+  }),
+  hosted({
+    id: 'openrouter',
+    label: 'OpenRouter',
+    baseUrl: 'https://openrouter.ai/api/v1',
+    keyVariables: ['OPENROUTER_API_KEY'],
+    defaultModel: 'anthropic/claude-sonnet-5.5',
+    quirks: { effortForm: 'reasoning', cachesOnRequest: true },
+  }),
+  local('ollama', 'Ollama', 11434),
+  local('lmstudio', 'LM Studio', 1234),
+  local('llamacpp', 'llama.cpp', 8080),
+  local('vllm', 'vLLM', 8000),
+  hosted({ id: 'compatible', label: 'OpenAI-compatible server', keyVariables: ['SIGHTLINE_API_KEY'] }),
+];
+
+export const keyVariables: string[] = providers.flatMap((provider) => provider.keyVariables);
+
+export function findProvider(id: string): Provider {
+  const provider = providers.find((candidate) => candidate.id === id);
+  if (provider) return provider;
+  const ids = providers.map((candidate) => candidate.id).join(', ');
+  throw new Problem('model.provider', `There is no provider "${id}". Name a model as PROVIDER/ID with one of: ${ids}.`);
+}
+
+/** PROVIDER/ID as its two halves. The id may hold more slashes. */
+export function splitModelName(name: string): [provider: string, id: string] {
+  const [provider = '', ...rest] = name.split('/');
+  return [provider, rest.join('/')];
+}

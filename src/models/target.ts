@@ -1,0 +1,54 @@
+import { baseUrlSchema, type ModelChoice, type ModelInfo, type Origin } from '../protocol/models.ts';
+import { Problem } from '../protocol/problem.ts';
+import type { Settings } from '../protocol/settings.ts';
+import { modelInfo } from './catalogue.ts';
+import { findProvider, type Provider, splitModelName } from './providers.ts';
+
+/** A provider at an address. */
+export interface Endpoint {
+  provider: Provider;
+  baseUrl: string;
+}
+
+export interface ModelTarget extends Endpoint {
+  /** The model as its server names it. */
+  id: string;
+  origin: Origin;
+  info: ModelInfo;
+}
+
+/** The address is the one given, else the user's setting, else the preset's. */
+export function resolveEndpoint(providerId: string, given: string | undefined, settings: Settings): Endpoint {
+  const provider = findProvider(providerId);
+  const baseUrl = given ?? settings.providers?.[providerId]?.baseUrl ?? provider.baseUrl;
+  if (!baseUrl) {
+    throw new Problem(
+      'model.address',
+      `The provider "${providerId}" has no address. Give --base-url, such as http://localhost:8000/v1, or set one in Settings.`,
+    );
+  }
+  if (!baseUrlSchema.safeParse(baseUrl).success) {
+    throw new Problem(
+      'model.address',
+      `"${baseUrl}" is not a base URL. Give one that starts with http:// or https://.`,
+    );
+  }
+  const { username, password } = new URL(baseUrl);
+  if (username || password) {
+    throw new Problem('model.address', 'The base URL holds a name or password. Remove it, and give a key instead.');
+  }
+  return { provider, baseUrl };
+}
+
+export function resolveTarget(choice: ModelChoice, settings: Settings): ModelTarget {
+  const [providerId, id] = splitModelName(choice.name);
+  const { provider, baseUrl } = resolveEndpoint(providerId, choice.baseUrl, settings);
+  const info = modelInfo(choice.name);
+  return {
+    provider,
+    baseUrl,
+    id,
+    origin: { provider: provider.id, model: id, wire: provider.wire, host: new URL(baseUrl).host },
+    info: { ...info, contextWindow: choice.contextWindow ?? info.contextWindow },
+  };
+}
