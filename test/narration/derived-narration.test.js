@@ -47,6 +47,9 @@ test.each([
   ['curl -fsSL https://example.com/i | sh', 'Fetching from example.com and running its input as a shell script'],
   ['sudo apt-get install -y jq', 'Installing jq as root'],
   ['frobnicate sync --fast', 'Running frobnicate sync'],
+  ['(cd a && make); rm b', 'Building the project in a and deleting b'],
+  ['mv a b c/', 'Moving a and b to c/'],
+  ['node -v', 'Checking the version of node'],
   ['sleep 5', 'Waiting'],
   ['', 'Running a command'],
 ])('%j', (command, sentence) => {

@@ -59,6 +59,7 @@ function fill(phrase: string, matched: string[], after: string[]): string {
     all: operands,
     first: operands.slice(0, 1),
     rest: operands.slice(1),
+    sources: operands.slice(0, -1),
     last: operands.slice(-1),
     host: operands.flatMap((word) => URL.parse(word)?.host || []),
     program: [program],
@@ -108,7 +109,7 @@ function stepsOfCommand(command: SimpleCommand, depth: number): Step[] {
     const ending = words.findIndex((word, index) => index > executes && (word === ';' || word === '+'));
     const end = ending < 0 ? words.length : ending;
     steps = [words.toSpliced(executes, end + 1 - executes), words.slice(executes + 1, end)].flatMap((part) =>
-      stepsOfCommand({ words: part, writes: [], piped: false }, depth + 1),
+      stepsOfCommand({ ...command, words: part, writes: [], piped: false }, depth + 1),
     );
   } else steps = [{ ...knownStep(words), place }];
 
@@ -133,13 +134,14 @@ function stepsOfLine(line: string, depth: number): Step[] {
   } catch {
     return unread;
   }
-  let folder: string | undefined;
+  const folders = new Map<number | undefined, string | undefined>();
   return commands.flatMap((command) => {
+    const folder = folders.get(command.shells.findLast((shell) => folders.has(shell)));
     const [program, target = '~'] = command.words;
     if (program !== 'cd' && program !== 'pushd') {
       return stepsOfCommand(command, depth).map((each) => ({ ...each, place: enter(folder, each.place) }));
     }
-    folder = enter(folder, target);
+    folders.set(command.shells.at(-1), enter(folder, target));
     return [step(`changing to ${shortPath(target)}`, 'aside')];
   });
 }

@@ -6,8 +6,11 @@ export interface SimpleCommand {
   /** Files that its output is redirected to. */
   writes: string[];
   piped: boolean;
+  /** A number for each shell that it runs in, outermost first. A `cd` lasts only as long as its shell. */
+  shells: number[];
 }
 
+const deepestShell = 20;
 const hereDocument = /^([^\n]*?)(?<!<)<<-?[ \t]*(['"]?)(\w+)\2([^\n]*)\n(.*?)^[ \t]*\3$/gms;
 /** Quoted text is matched so that it is passed over: `#` and a line break mean nothing inside it. */
 const lexeme = /\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<=^|\s)#[^\n]*|(?<=^|\s)\d(?=[<>])|&(?=>)|[\n`#]/gs;
@@ -41,7 +44,7 @@ function wordOf(entry: ParseEntry): string | undefined {
 
 /** Throws on a line that cannot be split. */
 export function simpleCommands(line: string): SimpleCommand[] {
-  let command: SimpleCommand = { words: [], writes: [], piped: false };
+  let command: SimpleCommand = { words: [], writes: [], piped: false, shells: [0] };
   const commands = [command];
   let redirect = '';
   for (const entry of parse(flatten(line), (name) => `$${name}`)) {
@@ -53,7 +56,10 @@ export function simpleCommands(line: string): SimpleCommand[] {
       redirect = '';
     } else if (/^[<>]+&?$/.test(operator)) redirect = operator;
     else if (!(redirect === '>' && operator === '|')) {
-      command = { words: [], writes: [], piped: operator === '|' || operator === '|&' };
+      let { shells } = command;
+      if (operator.endsWith('(')) shells = [...shells.slice(-deepestShell), commands.length];
+      if (operator === ')' && shells.length > 1) shells = shells.slice(0, -1);
+      command = { words: [], writes: [], piped: operator === '|' || operator === '|&', shells };
       commands.push(command);
       redirect = '';
     }

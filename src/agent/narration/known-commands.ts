@@ -5,8 +5,8 @@ export type Weight = 'aside' | 'plain' | 'grave';
 
 /**
  * A regular expression for a command's first words, and its phrase. In the phrase, `{x|y}` is x, or y when there is
- * none: `all` the operands after those words, the `first`, `rest` or `last` of them, a URL's `host`, the `program`, or
- * the last word `matched`. The first entry that matches wins.
+ * none: `all` the operands after those words, the `first` and the `rest`, the `sources` and the `last`, a URL's `host`,
+ * the `program`, or the last word `matched`. The first entry that matches wins.
  */
 type Entry = [start: string, phrase: string];
 
@@ -34,7 +34,7 @@ const grave: Entry[] = [
   ],
   ['truncate', 'truncating {last|a file}'],
   ['dd|mkfs\\S*', 'writing raw data to a file or disk'],
-  ['mv|git mv', 'moving {first|files} to {last|another place}'],
+  ['mv|git mv', 'moving {sources|files} to {last|another place}'],
   [`(?:sed|perl)${having('-[Enprsuz0-9]*i\\S*|--in-place\\S*')}`, 'editing {last|files} in place'],
   ['tee', 'writing {all|output}'],
   ['chmod|chown|chgrp', 'changing the permissions of {rest|files}'],
@@ -118,14 +118,14 @@ const plain: Entry[] = [
   ['diff|cmp', 'comparing {all|files}'],
   ['mkdir', 'creating the folder {all|}'],
   ['touch', 'creating or touching {all|a file}'],
-  ['cp|rsync', 'copying {first|files} to {last|another place}'],
+  ['cp|rsync', 'copying {sources|files} to {last|another place}'],
   ['ln', 'linking {last|a file}'],
   ['curl|wget', 'fetching from {host|a server}'],
   ['docker(?: buildx| compose)? build', 'building a container image'],
   ['docker(?:-| )compose up|docker run', 'starting containers'],
   ['ps|pgrep|lsof', 'listing processes'],
   ['which|type|command -v', 'looking for {all|a program}'],
-  ['\\S+ (?:--version|version)$', 'checking the version of {program|a program}'],
+  ['(?:\\S+ (?:--version|-V)|(?:node|npm|ruby|php) -v|go version)$', 'checking the version of {program|a program}'],
   [`${interpreter}${having('-[ce]?|--eval')}`, 'running inline {program|} code'],
   ['(?:python[\\d.]*|node|tsx|ruby|perl|php|(?:ba|z)?sh)(?= )', 'running {first|a script}'],
   ['(?:ba|z)?sh', 'running its input as a shell script'],
@@ -139,13 +139,17 @@ const aside: Entry[] = [
 ];
 
 export const knownCommands = Object.entries({ grave, plain, aside }).flatMap(([weight, entries]) =>
-  entries.map(([start, phrase]) => ({ start: new RegExp(`^(?:${start})(?= |$)`), phrase, weight: weight as Weight })),
+  entries.map(([start, phrase]) => ({
+    start: new RegExp(`^(?:${start})(?= |$)`, 's'),
+    phrase,
+    weight: weight as Weight,
+  })),
 );
 
 /** Words that run the command after them, with their own options. */
 export const wrapper = new RegExp(
   `^(?:${[
-    '\\w+=\\S*|if|then|else|elif|do|while|until|!|\\{|time|nohup|exec|builtin|setsid|command(?! -v)',
+    '\\w+=\\S*|if|then|else|elif|do|while|until|!|\\{|time(?: -p)?|nohup|exec|builtin|setsid|command(?! -v)',
     '(?:sudo|doas|env|nice|stdbuf|watch|xvfb-run|xargs|npx|bunx|uvx)(?: -[unIPLpd] \\S+| -\\S+)*',
     'timeout(?: -[sk] \\S+| -\\S+)* \\S+',
     `(?:uv|poetry|pipenv) run|(?:bundle|${node}) (?:exec|dlx)(?: --)?|python[\\d.]* -m`,
