@@ -1,0 +1,168 @@
+// What edit, write and apply_patch share: only a file that the model has seen is changed, and all files or none.
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { Mutex } from 'async-mutex';
+import type { FileDiff } from '../../protocol/diff.ts';
+import type { ToolResult } from '../../protocol/events.ts';
+import { isSecretPath, redactionMarker } from '../../safety/secrets.ts';
+import { analyse } from '../../workspace/analysis.ts';
+import { diffFile } from '../../workspace/edits/diff-file.ts';
+import { contentHash, decodeText, encodeText, type FileText } from '../../workspace/edits/file-text.ts';
+import { writeSafely } from '../../workspace/edits/safe-write.ts';
+import { prompt } from '../../workspace/prompt-files.ts';
+import { grammarFor } from '../../workspace/syntax-grammars.ts';
+import { type Prepared, type ToolContext, ToolError } from '../tool.ts';
+import { checkUnmoved, fileError, inspect, type Place, touching } from './locate.ts';
+
+/** Matching runs in the engine's process, which must stay responsive. */
+export const largestEditable = 8 * 1024 * 1024;
+const largestParsed = 1024 * 1024;
+
+export interface Change {
+  place: Place;
+  /** Absent for a file that does not exist, before or after. */
+  before?: Uint8Array;
+  after?: Uint8Array;
+  /** The file that becomes this one. It is removed by a change of its own. */
+  movedFrom?: Change;
+  /** For the user, on the diff. */
+  remark?: string;
+  /** For the model. */
+  note?: string;
+}
+
+/** Sessions share a process, and another's write must not come between a check and the write that relies on it. */
+const writing = new Mutex();
+
+async function currentBytes(place: Place): Promise<Uint8Array | undefined> {
+  const stats = await inspect(place);
+  if (!stats) return undefined;
+  if (stats.isDirectory()) throw fileError('is-a-folder', { ...place });
+  if (stats.size > largestEditable) throw fileError('too-large', { ...place });
+  if ((stats.mode & 0o222) === 0) throw fileError('read-only', { ...place });
+  return touching(place, async () => {
+    await fs.access(place.real, fs.constants.W_OK);
+    return fs.readFile(place.real);
+  });
+}
+
+/** The file's bytes, which are those that the model last saw, or undefined when there is no such file. */
+export async function knownBytes(place: Place, context: ToolContext): Promise<Uint8Array | undefined> {
+  if (isSecretPath(place.real, context.home)) {
+    throw new ToolError(prompt('files/errors', 'secret', { ...place }), 'secret file', 'denied');
+  }
+  const bytes = await currentBytes(place);
+  const seen = context.seen.get(place.real);
+  if (bytes && seen !== contentHash(bytes)) throw fileError(seen ? 'changed-since-read' : 'not-read', { ...place });
+  return bytes;
+}
+
+export function textOf(place: Place, bytes: Uint8Array): FileText {
+  const file = decodeText(bytes);
+  if (!file) throw fileError('binary', { ...place });
+  return file;
+}
+
+/** The bytes of `file` with another text. */
+export function bytesOf(place: Place, file: FileText | undefined, text: string): Uint8Array {
+  const markers = (within: string) => within.split(redactionMarker).length;
+  if (markers(text) > markers(file?.text ?? '')) throw fileError('redacted-text', { ...place, redactionMarker });
+  const bytes = encodeText({ encoding: 'utf-8', bom: false, ...file, text });
+  if (!bytes) throw fileError('cannot-encode', { ...place, unknown: file?.encoding === 'unknown' });
+  return bytes;
+}
+
+export async function prepareChanges(changes: Change[], context: ToolContext, review?: string): Promise<Prepared> {
+  const shown = changes.filter((change) => !changes.some(({ movedFrom }) => movedFrom === change));
+  const diffs = await Promise.all(shown.map(diffOf));
+  return {
+    action: { type: 'edit', paths: changes.map(({ place }) => place.real), ...(review && { review }) },
+    diffs,
+    async run(): Promise<ToolResult> {
+      await writing.runExclusive(() => commit(changes, context));
+      const faults = await Promise.all(shown.map((change) => syntaxNote(change, context.signal)));
+      const lines = diffs.map((diff) => prompt('files/results', diff.movedFrom ? 'moved' : diff.change, diff));
+      const total = (side: 'added' | 'removed') => diffs.reduce((sum, diff) => sum + diff[side], 0);
+      return {
+        status: 'ok',
+        output: [...lines, ...shown.map(({ note }) => note), ...faults].filter(Boolean).join('\n'),
+        outcome: `+${total('added')} −${total('removed')}${faults.some(Boolean) ? ', syntax error' : ''}`,
+        diffs,
+        seen: Object.fromEntries(
+          changes.flatMap(({ place, after }) => (after ? [[place.real, contentHash(after)]] : [])),
+        ),
+      };
+    },
+  };
+}
+
+async function diffOf({ place, before, after, movedFrom, remark }: Change): Promise<FileDiff> {
+  const diff = await diffFile(place.path, movedFrom?.before ?? before, after);
+  const remarks = [remark, diff.remark].filter(Boolean).join(' ');
+  return { ...diff, ...(movedFrom && { movedFrom: movedFrom.place.path }), ...(remarks && { remark: remarks }) };
+}
+
+async function commit(changes: Change[], context: ToolContext): Promise<void> {
+  for (const { place, before } of changes) {
+    checkUnmoved(place, context);
+    const now = await currentBytes(place);
+    const same = now && before ? Buffer.compare(now, before) === 0 : now === before;
+    if (!same) throw fileError('changed-since-read', { ...place });
+  }
+  context.signal.throwIfAborted();
+  const undo: (() => Promise<unknown>)[] = [];
+  try {
+    // Removals go last, so that a failed write finds every file still there.
+    for (const change of changes.toSorted((a, b) => Number(!a.after) - Number(!b.after))) {
+      await touching(change.place, () => apply(change, changes, context.home, undo));
+    }
+  } catch (error) {
+    const failures: string[] = [];
+    for (const step of undo.reverse()) await step().catch(({ message }: Error) => failures.push(message));
+    if (failures.length === 0) throw error;
+    throw fileError('partly-written', { cause: (error as Error).message, failures });
+  }
+}
+
+/** Carries out one change, and adds to `undo` what reverses each of its steps. */
+async function apply(change: Change, changes: Change[], home: string, undo: (() => Promise<unknown>)[]) {
+  const { before, after, movedFrom } = change;
+  const file = change.place.real;
+  if (!after) {
+    if (!before || changes.some((other) => other.movedFrom === change)) return;
+    const { mode } = await fs.stat(file);
+    await fs.unlink(file);
+    undo.push(() => writeSafely(file, before, home).then(() => fs.chmod(file, mode)));
+    return;
+  }
+  await makeFolder(path.dirname(file), undo);
+  if (movedFrom) {
+    await fs.rename(movedFrom.place.real, file);
+    undo.push(() => fs.rename(file, movedFrom.place.real));
+  }
+  const old = movedFrom?.before ?? before;
+  if (old && Buffer.compare(old, after) === 0) return;
+  await writeSafely(file, after, home);
+  undo.push(() => (old ? writeSafely(file, old, home) : fs.unlink(file)));
+}
+
+async function makeFolder(folder: string, undo: (() => Promise<unknown>)[]): Promise<void> {
+  if (await fs.stat(folder).catch(() => undefined)) return;
+  await makeFolder(path.dirname(folder), undo);
+  await fs.mkdir(folder);
+  undo.push(() => fs.rmdir(folder));
+}
+
+/** An interrupt does not wait for the parser: the files are written, and the result must say so. */
+async function syntaxNote({ place, before, after, movedFrom }: Change, signal: AbortSignal): Promise<string> {
+  const grammar = grammarFor(place.real);
+  if (!grammar || !after || after.length > largestParsed || signal.aborted) return '';
+  const text = (bytes?: Uint8Array) => (bytes && decodeText(bytes)?.text) ?? '';
+  const parsed = analyse('introducedFaults', grammar, text(movedFrom?.before ?? before), text(after));
+  const interrupt = Promise.withResolvers<undefined>();
+  const stop = () => interrupt.resolve(undefined);
+  signal.addEventListener('abort', stop);
+  const faults = await Promise.race([parsed, interrupt.promise]);
+  signal.removeEventListener('abort', stop);
+  return faults?.length ? prompt('files/results', 'syntax', { ...place, faults }) : '';
+}

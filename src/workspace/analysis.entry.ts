@@ -1,0 +1,10 @@
+import { parentPort } from 'node:worker_threads';
+import { hunksBetween } from './edits/hunks.ts';
+import { introducedFaults } from './syntax.ts';
+
+const analyses = { hunksBetween, introducedFaults };
+export type Analyses = typeof analyses;
+
+parentPort?.on('message', async ({ name, args }: { name: keyof Analyses; args: unknown[] }) => {
+  parentPort?.postMessage(await Reflect.apply(analyses[name], undefined, args));
+});

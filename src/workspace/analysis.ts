@@ -1,0 +1,44 @@
+// Parsing and large diffs run in a worker, which starts on first use and never keeps the process alive while idle.
+import { Worker } from 'node:worker_threads';
+import type { Analyses } from './analysis.entry.ts';
+import { entryPath } from './app-paths.ts';
+
+const deadline = 20_000;
+/** Grammars hold tens of megabytes, which go back when the worker does. */
+const idleLifetime = 60_000;
+
+let worker: Worker | undefined;
+let idle: NodeJS.Timeout | undefined;
+let queue: Promise<unknown> = Promise.resolve();
+
+/** Undefined when the worker fails or overruns: every analysis is one that its caller can do without. */
+export function analyse<Name extends keyof Analyses>(name: Name, ...args: Parameters<Analyses[Name]>) {
+  const result = queue.then(() => ask({ name, args }));
+  queue = result;
+  return result as Promise<Awaited<ReturnType<Analyses[Name]>> | undefined>;
+}
+
+function ask(request: unknown): Promise<unknown> {
+  clearTimeout(idle);
+  worker ??= new Worker(entryPath('analysis'), { execArgv: [] });
+  const asked = worker;
+  return new Promise((resolve) => {
+    const settle = (answer: unknown) => {
+      clearTimeout(overrun);
+      asked.off('message', settle).off('error', fail).unref();
+      idle = setTimeout(retire, idleLifetime).unref();
+      resolve(answer);
+    };
+    const fail = () => {
+      retire();
+      settle(undefined);
+    };
+    const overrun = setTimeout(fail, deadline);
+    asked.on('message', settle).on('error', fail).postMessage(request);
+  });
+}
+
+function retire(): void {
+  void worker?.on('error', () => {}).terminate();
+  worker = undefined;
+}
