@@ -13,15 +13,18 @@ const mayBecomeTag = (held: string): boolean =>
   tagStarts.some((start) => start.startsWith(held.slice(0, start.length).toLowerCase())) &&
   !/[>\n]/.test(held);
 
-/** Whether the end of the prose so far lies in a code fence or in inline code. */
-class CodeContext {
+/** Whether the end of the prose so far lies in a code fence, in inline code, or in reasoning sent as <think> text. */
+class Quoting {
   #fence = '';
   #line = '';
+  #thinking = false;
 
   add(text: string): void {
     for (const character of text) {
       if (character === '\n') this.endLine();
       else this.#line += character;
+      if (character === '>')
+        this.#thinking = this.#thinking ? !this.#line.endsWith('</think>') : this.#line === '<think>';
     }
   }
 
@@ -32,16 +35,16 @@ class CodeContext {
     this.#line = '';
   }
 
-  get inCode(): boolean {
+  get isQuoted(): boolean {
     let open = '';
     for (const run of this.#line.match(/`+/g) ?? []) open = run === open ? '' : open || run;
-    return Boolean(this.#fence || open);
+    return Boolean(this.#fence || open || this.#thinking);
   }
 }
 
 export class CallScanner {
   readonly segments: Segment[] = [];
-  readonly #code = new CodeContext();
+  readonly #quoting = new Quoting();
   /** Characters that may turn out to be a tag. */
   #held = '';
   /** Prose after a call. It is kept only if another call follows, since the model has not seen the result. */
@@ -84,7 +87,7 @@ export class CallScanner {
   }
 
   #say(text: string): void {
-    this.#code.add(text);
+    this.#quoting.add(text);
     const last = this.segments.at(-1);
     if (last?.type === 'call') this.#trailing += text;
     else if (last) this.#append(last, text);
@@ -97,11 +100,11 @@ export class CallScanner {
     if (mayBecomeTag(this.#held)) return;
     const text = this.#release();
     const name = opener.exec(text)?.[1];
-    if (name && !this.#code.inCode) {
+    if (name && !this.#quoting.isQuoted) {
       if (this.#trailing.trim()) this.#open({ type: 'text', text: '' }, this.#trailing);
       this.#trailing = '';
       this.#json = 'before';
-      this.#code.endLine();
+      this.#quoting.endLine();
       this.#open({ type: 'call', name, text: '', closed: false }, '');
     } else if (this.segments.at(-1)?.type === 'call' && inventedResult.test(text)) this.#ended = true;
     else this.#say(text);

@@ -1,6 +1,7 @@
 // Tool calls for a model with no function calling, carried as tags in its reply.
-import { randomBytes } from 'node:crypto';
+
 import type { ModelRequest, Reply, ReplyDelta, ReplyPart } from '../protocol/conversation.ts';
+import { newCallId } from './draft.ts';
 import { requestAsText } from './text-calls-request.ts';
 import { CallScanner, type Segment } from './text-calls-scanner.ts';
 
@@ -8,8 +9,6 @@ type OnDelta = (delta: ReplyDelta) => void;
 
 /** Calls `onRestart` when the deltas so far are void because the request is being tried again. */
 type Send = (request: ModelRequest, onDelta: OnDelta, onRestart: () => void) => Promise<Reply>;
-
-const newCallId = (): string => randomBytes(24).toString('base64').replace(/\W/g, '').slice(0, 9);
 
 /** Turns deltas of plain text into deltas of text and calls, numbered in the order in which they first appear. */
 function translateDeltas(onDelta: OnDelta): OnDelta {

@@ -11,7 +11,7 @@ const routes = {
     compatible/claude-opus-4-5@20251101 compatible/databricks-claude-sonnet-4 anthropic/claude-sonnet-4-6[1m]
     compatible/bedrock/global.anthropic.claude-sonnet-4-6 compatible/Claude-Opus-5`,
   gpt: `openai/gpt-5 openai/gpt-5.4-mini openai/gpt-5.1-codex openai/gpt-6.3-astra openai/gpt-6-luna
-    openai/codex-mini-latest openrouter/openai/gpt-5.5 compatible/azure/GPT-5.6-sol`,
+    openai/codex-mini-latest openai/chat-latest openrouter/openai/gpt-5.5 compatible/azure/GPT-5.6-sol`,
   'gpt-4': `openai/gpt-4o openai/gpt-4.1-nano openai/gpt-4-turbo openai/o1 openai/o3-pro openai/o4-mini
     openai/chatgpt-4o-latest compatible/gpt-35-turbo groq/openai/gpt-oss-120b ollama/gpt-oss:20b
     compatible/openai.gpt-oss-120b-1:0 openai/ft:gpt-4o-mini-2024-07-18:acme::abc123`,

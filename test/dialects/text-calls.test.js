@@ -51,12 +51,13 @@ test.each([
   `\`\`\`\`\n\`\`\`\n${tag('{}')}\n\`\`\`\n\`\`\`\``,
   `Write \`${tag('{}')}\` to read.`,
   `Write \`\`a \` ${tag('{}')}\`\`.`,
+  `<think>\nMaybe ${tag('{}')}\n</think>No.`,
   'A <callback> and a <result> and <cal',
 ])('%j is an answer', async (text) => {
   expect((await receive([text])).parts).toEqual([{ type: 'answer', text }]);
 });
 
-test.each(['```js\r\nx\r\n```\r\n', 'See `x`. ', 'A stray ` mark.\n', '```x``` then\n'])(
+test.each(['```js\r\nx\r\n```\r\n', 'See `x`. ', '<think>Hm.</think>', 'A stray ` mark.\n', '```x``` then\n'])(
   'a call after %j runs',
   async (text) => {
     expect((await receive([text + tag('{}')])).parts.at(-1)).toEqual(call('{}'));
