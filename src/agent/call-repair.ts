@@ -14,7 +14,7 @@ type Args = Record<string, unknown>;
 
 export type CallReading =
   | { tool: Tool; args: Args; intent?: string; repairs: string[] }
-  | { tool?: Tool; name: string; args: Args; intent?: string; error: string };
+  | { tool?: Tool; name: string; args: Args; intent?: string; subject: string; error: string };
 
 /** How much of a call's arguments is looked at while they stream. The intent and the subject come first. */
 const previewLength = 2000;
@@ -113,6 +113,7 @@ export function readCall(call: CallPart, tools: Tool[]): CallReading {
     name,
     args,
     intent,
+    subject: subjectOf(tool, args),
     error: prompt('call-repair', section, { name, ...values }),
   });
 
@@ -127,7 +128,7 @@ export function readCall(call: CallPart, tools: Tool[]): CallReading {
 }
 
 /** The file, command or pattern of a call, even when its arguments are unfinished or wrong. */
-export function subjectOf(tool: Tool | undefined, args: Args): string {
+function subjectOf(tool: Tool | undefined, args: Args): string {
   if (!tool) return '';
   const { shape } = tool.schema;
   const fits = ([key, value]: [string, unknown]) =>

@@ -54,7 +54,7 @@ test.each([
   ['shell', { command: ['echo', 'a; b'] }, 'shell', { command: "echo 'a; b'" }],
   [
     'TodoWrite',
-    { todos: '[{"content":"a","status":"in_progress"}]' },
+    { todos: '[{"content":"a","activeForm":"b","status":"in_progress"}]' },
     'todo',
     { todos: [{ text: 'a', status: 'active' }] },
   ],
@@ -102,6 +102,7 @@ test('a truncated call never runs, but keeps what can be shown of it', () => {
   expect(read('read', { path: 'a' }, { truncated: true }).error).toMatch(/ended in the middle/);
   expect(read('write', '{"intent":"Saving","path":"a","content":"x', { truncated: true })).toMatchObject({
     intent: 'Saving',
+    subject: 'a',
     args: { path: 'a' },
   });
 });

@@ -23,6 +23,10 @@ const idleValues = new Map<string, unknown[]>([
   ['isbackground', [false]],
 ]);
 
+/** `activeForm` is only a second wording of a to-do item. */
+const asksNothing = (key: string, value: unknown): boolean =>
+  value === null || key === 'activeForm' || Boolean(idleValues.get(fold(key))?.includes(value));
+
 const asSchema = (schema: unknown): JsonSchema => (isRecord(schema) ? schema : {});
 
 function commandFrom(argv: string[]): string | undefined {
@@ -77,7 +81,7 @@ export function fitArguments(
     }
     const name = argumentMeant(key, known);
     if (name === undefined) {
-      if (value === null || idleValues.get(fold(key))?.includes(value)) {
+      if (asksNothing(key, value)) {
         findings.repairs.push(`ignored ${prefix}${key}, which asked for nothing`);
       } else findings.faults.push(prompt('call-repair', 'unknown-argument', { name: prefix + key }));
       continue;

@@ -36,6 +36,7 @@ const argumentAliases: Aliases = {
   id: 'session_id shell_id bash_id terminal_id',
   text: 'chars input content step title',
   todos: 'items plan tasks',
+  choices: 'options',
   url: 'uri link',
 };
 
