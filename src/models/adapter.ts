@@ -30,12 +30,15 @@ export function ownNative<Native>({ origin, native }: AssistantMessage, target: 
 export const outputLimit = ({ request, target: { info } }: Ask): number =>
   Math.min(info.maxOutput, request.maxOutput ?? Math.min(64_000, Math.ceil(info.contextWindow / 4)));
 
-/** Never empty, with no blank text, and with no image for a model that cannot see. */
+/** Never empty, with no blank text, no half of a surrogate pair, and no image for a model that cannot see. */
 export function sendable(content: Content[], { info }: ModelTarget): Content[] {
   const note = (section: string): Content => ({ type: 'text', text: prompt('models', section) });
   const kept = content
     .filter((piece) => piece.type === 'image' || piece.text.trim())
-    .map((piece) => (piece.type === 'image' && !info.vision ? note('image-omitted') : piece));
+    .map((piece) => {
+      if (piece.type === 'text') return { ...piece, text: piece.text.toWellFormed() };
+      return info.vision ? piece : note('image-omitted');
+    });
   return kept.length > 0 ? kept : [note('empty')];
 }
 
@@ -53,6 +56,9 @@ export function parseObject(text: string): Record<string, unknown> | undefined {
     return undefined;
   }
 }
+
+/** A call's name in the form that servers insist on, whatever name a model made up. */
+export const wireName = ({ name }: CallPart): string => name.replace(/[^\w-]/g, '_').slice(0, 64) || '_';
 
 /** A call's arguments as the text of a JSON object, which servers insist on even for a call that was broken. */
 export function jsonArguments(call: CallPart, tools: ToolSpec[]): string {

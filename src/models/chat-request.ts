@@ -16,6 +16,7 @@ import {
   sendable,
   textIn,
   WireIds,
+  wireName,
 } from './adapter.ts';
 import { claudeAbilities } from './claude.ts';
 
@@ -60,7 +61,7 @@ function assistantMessage(message: AssistantMessage, ask: Ask, ids: WireIds): Ch
     return {
       id: ids.assign(call.callId, message.earlierEpoch ? undefined : own?.id),
       type: 'function' as const,
-      function: { name: call.name, arguments: jsonArguments(call, ask.request.tools) },
+      function: { name: wireName(call), arguments: jsonArguments(call, ask.request.tools) },
       extra_content: own?.extra ?? (quirks.needsSignatures && position === 0 ? foreignSignature : undefined),
     };
   });

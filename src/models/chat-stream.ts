@@ -63,10 +63,24 @@ function usageOf(usage: ChatUsage): Usage {
   };
 }
 
+interface OpenCall {
+  index?: number;
+  piece: DraftCall;
+  own: ChatNative['calls'][string];
+}
+
+/** Indexes can be absent or all zero, and ids blank or repeated. So a name after whole arguments also starts a call. */
+function startsAnother({ id, function: given }: CallDelta, { own, piece }: OpenCall): boolean {
+  if (!given?.name) return false;
+  if (id && own.id && id !== own.id) return true;
+  const bringsMore = Boolean(given.arguments) || given.name !== piece.name;
+  return bringsMore && parseObject(piece.text) !== undefined;
+}
+
 class ChatReply {
   readonly native: ChatNative = { reasoning: {}, details: [], calls: {} };
   readonly #speech: Partial<Record<Speech['type'], Speech>> = {};
-  readonly #calls: { index?: number; piece: DraftCall; own: ChatNative['calls'][string] }[] = [];
+  readonly #calls: OpenCall[] = [];
 
   constructor(private readonly draft: Draft) {}
 
@@ -82,6 +96,16 @@ class ChatReply {
     }
     this.#say('text', delta.refusal);
     for (const call of delta.tool_calls ?? []) this.#addCall(call);
+  }
+
+  /** A server with no parser for reasoning leaves it at the start of the text, in tags. */
+  separateReasoning(): void {
+    const { text } = this.#speech;
+    const [tagged, thought] = /^\s*<think>(.*?)(?:<\/think>\s*|$)/s.exec(text?.text ?? '') ?? [];
+    if (!text || !tagged) return;
+    const rest = this.draft.speech('text');
+    rest.text = text.text.slice(tagged.length);
+    Object.assign(text, { type: 'reasoning', text: thought?.trim() });
   }
 
   #say(type: Speech['type'], text: string | null | undefined): void {
@@ -100,14 +124,11 @@ class ChatReply {
     }
   }
 
-  /** Indexes can be absent or all zero, and ids blank or repeated. So a name after whole arguments also starts a call. */
-  #addCall({ index, id, function: given, extra_content: extra }: CallDelta): void {
-    const text =
-      typeof given?.arguments === 'string' ? given.arguments : (JSON.stringify(given?.arguments ?? undefined) ?? '');
-    let call = this.#calls.findLast(
-      (open) => (index == null || open.index === index) && (!id || open.own.id === id || !given?.name),
-    );
-    if (!call || (given?.name && (text || given.name !== call.piece.name) && parseObject(call.piece.text))) {
+  #addCall(delta: CallDelta): void {
+    const { index, id, function: given, extra_content: extra } = delta;
+    const text = typeof given?.arguments === 'string' ? given.arguments : JSON.stringify(given?.arguments ?? undefined);
+    let call = this.#calls.findLast((open) => index == null || open.index === index);
+    if (!call || startsAnother(delta, call)) {
       call = { index, piece: this.draft.call(given?.name ?? ''), own: { id } };
       this.#calls.push(call);
       this.native.calls[call.piece.callId] = call.own;
@@ -134,6 +155,7 @@ export const streamChat: Adapter = async (ask, connection, draft) => {
   }
   if (!finish) throw cutShort();
   if (brokenOff.test(finish)) throw answeredFailure(`the reply ended with "${finish}"`);
+  reply.separateReasoning();
   const stop = stops[finish] ?? 'end';
   const parts = draft.parts(stop);
   return {

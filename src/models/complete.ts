@@ -98,8 +98,10 @@ export async function complete(target: ModelTarget, request: ModelRequest, optio
  */
 export async function listModels(endpoint: Endpoint, key: string | undefined): Promise<ModelInfo[]> {
   requireKey(endpoint, key);
-  const connection = new Connection(endpoint, { key, purpose: 'models', stallMs: 15_000 });
+  const connection = new Connection(endpoint, { key, stallMs: 15_000 });
+  const { keyTestPath } = endpoint.provider.quirks;
   try {
+    if (keyTestPath) await (await connection.openAi()).get(keyTestPath);
     const { data } =
       endpoint.provider.wire === 'messages'
         ? await (await connection.anthropic()).models.list({ limit: 1000 })

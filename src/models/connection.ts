@@ -1,4 +1,5 @@
 // One attempt's link to a server. The SDKs make their requests through it.
+import type { Purpose } from '../protocol/conversation.ts';
 import { answeredFailure, Failure } from './failure.ts';
 import type { Endpoint } from './target.ts';
 
@@ -8,9 +9,22 @@ const droppedConnection = ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET', 'UND_ERR_HEA
 
 interface Options {
   key?: string;
-  purpose: string;
+  purpose?: Purpose;
   signal?: AbortSignal;
   stallMs: number;
+}
+
+let proxy: RequestInit['dispatcher'];
+
+/** Node's fetch ignores HTTPS_PROXY. Plain HTTP is a server nearby, and is always reached directly. */
+async function send(url: string | URL | Request, init: RequestInit): Promise<Response> {
+  if (String(url).startsWith('https:') && (process.env.https_proxy || process.env.HTTPS_PROXY)) {
+    const { EnvHttpProxyAgent } = await import('undici');
+    // Node's copy of undici's types is a little older than the package's.
+    proxy ??= new EnvHttpProxyAgent() as unknown as typeof proxy;
+    return fetch(url, { ...init, dispatcher: proxy });
+  }
+  return fetch(url, init);
 }
 
 function networkFailure(error: unknown): Failure {
@@ -88,11 +102,11 @@ export class Connection {
   readonly #fetch = async (url: string | URL | Request, init: RequestInit = {}): Promise<Response> => {
     const { key, purpose, signal } = this.options;
     const headers = new Headers([...new Headers(init.headers)].filter(([name]) => sentHeaders.includes(name)));
-    headers.set('x-sightline-purpose', purpose);
+    if (purpose) headers.set('x-sightline-purpose', purpose);
     if (key) headers.set('authorization', `Bearer ${key}`);
     const signals = AbortSignal.any([this.#stop.signal, signal, init.signal].filter((each) => each != null));
     try {
-      const response = await fetch(url, { ...init, headers, signal: signals });
+      const response = await send(url, { ...init, headers, signal: signals });
       const unexpected = init.method === 'POST' ? /json|html/ : /html/;
       if (response.ok && !unexpected.test(response.headers.get('content-type') ?? '')) {
         return new Response(response.body && ReadableStream.from(this.#watch(response.body)), response);

@@ -36,24 +36,24 @@ const signs: [Cause, statuses: number[], wording: RegExp][] = [
     /prompt (is )?too long|prompt exceeds max length|context.(length|window|limit|size)|input token count.*exceeds|exceeded model token limit|range of input length|too large for model with|maximum prompt length/i,
   ],
   [
+    'unknown',
+    [],
+    /model.not.(found|exist)|not_found_error model:|\bmodels?\b.{0,120}(not found|does not exist)|(unknown|invalid|not a valid|no such) model|no endpoints found for/i,
+  ],
+  [
     'no-tools',
     [],
     /(not support|unsupported|no endpoints found that support).{0,20}(tool|function)|(tools?|tool use|function call\w*) (is|are) not (supported|enabled)|enable-auto-tool-choice|--jinja/i,
   ],
-  ['image', [], /(?<![a-z])(images?|vision|multi-?modal)(?![a-z])/i],
+  ['image', [], /(?<![a-z-])(images?|vision|multi-?modal)(?![a-z-])/i],
   ['overflow', [413], /request_too_large/],
-  [
-    'unknown',
-    [],
-    /model.not.(found|exist)|not_found_error model:|\bmodels?\b.{0,120}(not found|does not exist)|(unknown|invalid|not a valid|no such) model|no endpoints found/i,
-  ],
   [
     'history',
     [],
     /signature|different conversation|`(redacted_)?thinking`|encrypted.content|without its required|not persisted|reasoning_content|tool_(use|result|call_id)|'tool_calls'|tool call id|no tool (output|call) found|function (calls? and responses|response parts)/i,
   ],
   ['unreachable', [404, 405], /unexpected endpoint/i],
-  ['key', [403], /permission_error/],
+  ['key', [], /permission_(error|denied)/i],
 ];
 
 const textOf = ({ message, details }: Failure): string => `${details.codes ?? ''} ${message}`;
@@ -104,7 +104,10 @@ export interface Addressee extends Endpoint {
 
 /** The server's words on one short line, without the key, which some servers quote. */
 function quote({ message, details }: Failure, key: string | undefined): string {
-  const words = (key ? message.replaceAll(key, '[key]') : message).replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  // A placeholder of a letter or two is no secret, and would be found in every word.
+  const words = (key && key.length > 3 ? message.replaceAll(key, '[key]') : message)
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim();
   return [details.status, words.length > 400 ? `${words.slice(0, 400)}…` : words].filter(Boolean).join(' ');
 }
 
@@ -117,7 +120,7 @@ export const retryReason = (failure: Failure, to: Addressee): string => `${nameO
 
 function waysToGiveKey({ provider }: Endpoint): string {
   const [variable] = provider.keyVariables;
-  return variable ? `set ${variable}, or paste one in Settings` : 'paste one in Settings';
+  return variable ? `set ${variable}, or leave that unset and paste one in Settings` : 'paste one in Settings';
 }
 
 export const missingKey = (to: Endpoint): Problem =>

@@ -17,6 +17,7 @@ import {
   ownNative,
   sendable,
   WireIds,
+  wireName,
 } from './adapter.ts';
 import { claudeAbilities } from './claude.ts';
 
@@ -54,7 +55,7 @@ function assistantBlocks(message: AssistantMessage, { target, request }: Ask, id
       if (part.type === 'reasoning') return [];
       if (part.type !== 'call') return { type: 'text', text: part.text };
       const input = JSON.parse(jsonArguments(part, request.tools));
-      return { type: 'tool_use', id: part.callId, name: part.name, input };
+      return { type: 'tool_use', id: part.callId, name: wireName(part), input };
     });
   const valid = blocks.filter((block) =>
     block.type === 'text' ? block.text.trim() : block.type !== 'thinking' || block.signature,

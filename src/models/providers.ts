@@ -19,6 +19,8 @@ export interface Quirks {
   noUserAfter?: ('tool' | 'user')[];
   /** Claude behind this gateway caches only when asked to. */
   cachesOnRequest?: boolean;
+  /** The list of models is public, so a key is tested at this path. */
+  keyTestPath?: string;
   noReasoningReplay?: boolean;
   noStreamOptions?: boolean;
   noEffort?: boolean;
@@ -140,7 +142,7 @@ export const providers: Provider[] = [
     baseUrl: 'https://openrouter.ai/api/v1',
     keyVariables: ['OPENROUTER_API_KEY'],
     defaultModel: 'anthropic/claude-sonnet-5.5',
-    quirks: { effortForm: 'reasoning', cachesOnRequest: true },
+    quirks: { effortForm: 'reasoning', cachesOnRequest: true, keyTestPath: '/key' },
   }),
   local('ollama', 'Ollama', 11434),
   local('lmstudio', 'LM Studio', 1234),

@@ -20,6 +20,7 @@ import {
   sendable,
   textIn,
   WireIds,
+  wireName,
 } from './adapter.ts';
 
 export type ReplyItem =
@@ -55,7 +56,7 @@ function neutralCall(call: CallPart, ask: Ask): ResponseInputItem {
   const { tools } = ask.request;
   const tool = tools.find((candidate) => candidate.name === name);
   const grammar = grammarOf(tool, ask);
-  if (!grammar) return { type: 'function_call', call_id, name, arguments: jsonArguments(call, tools) };
+  if (!grammar) return { type: 'function_call', call_id, name: wireName(call), arguments: jsonArguments(call, tools) };
   const text = call.freeform ? undefined : parseObject(call.input)?.[grammar.argument];
   return { type: 'custom_tool_call', call_id, name, input: typeof text === 'string' ? text : call.input };
 }

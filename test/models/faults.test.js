@@ -1,4 +1,6 @@
-import { describe, expect, test, vi } from 'vitest';
+import { once } from 'node:events';
+import http from 'node:http';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { listModels } from '../../src/models/complete.ts';
 import { resolveEndpoint, resolveTarget } from '../../src/models/target.ts';
 import { Problem } from '../../src/protocol/problem.ts';
@@ -140,6 +142,33 @@ test.each([
 ])('on %s, a reply that ends with %s is discarded and asked for again', async (wire, stop) => {
   const talk = new Conversation(await serve([{ ...lost, stop }, { text: 'Done.' }]), wire);
   expect((await talk.step()).parts).toEqual(answer);
+});
+
+test('a wrong key fails the test of a host whose list of models is public', async () => {
+  const server = await serve();
+  const { target } = new Conversation(server, 'openrouter');
+  await expect(listModels(target, 'sk-wrong-dummy')).rejects.toMatchObject({ code: 'model.key' });
+  expect(await listModels(target, server.key)).toHaveLength(1);
+});
+
+test('HTTPS goes through HTTPS_PROXY, and plain HTTP does not', async () => {
+  const tunnels = [];
+  const proxy = http.createServer().on('connect', (request, socket) => {
+    tunnels.push(request.url);
+    socket.end('HTTP/1.1 502 Bad Gateway\r\n\r\n');
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  vi.stubEnv('HTTPS_PROXY', `http://127.0.0.1:${proxy.address().port}`);
+  onTestFinished(() => {
+    vi.unstubAllEnvs();
+    proxy.close();
+  });
+  const server = await serve();
+  const { target } = new Conversation(server, 'chat');
+  expect(await listModels(target, server.key)).not.toEqual([]);
+  const secure = { ...target, baseUrl: target.baseUrl.replace('http', 'https') };
+  await expect(listModels(secure, server.key)).rejects.toMatchObject({ code: 'model.unreachable' });
+  expect(tunnels).toEqual([target.origin.host]);
 });
 
 test('a hosted provider with no key fails before any request', async () => {

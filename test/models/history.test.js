@@ -49,6 +49,15 @@ test.each([
   expect(found).toEqual([false, true, outlivesEpoch]);
 });
 
+test.each(wires)('%s accepts a history in which a weak model made up a name for a tool', async (wire) => {
+  const server = await serve([{ calls: [{ name: 'functions.read file' }, { name: '' }] }, { text: 'Done.' }]);
+  const talk = new Conversation(server, 'llamacpp');
+  await talk.step();
+  talk.switchTo(wire);
+  await talk.step();
+  expect(server.steps[1].messages[1].calls.map((call) => call.name)).toEqual(['functions_read_file', '_']);
+});
+
 test.each(wires)("%s does not send one server's reasoning to another", async (wire) => {
   const [first, second] = [await serve(working), await serve(working)];
   const talk = new Conversation(first, wire);
@@ -110,7 +119,9 @@ const replies = fc.record(
   },
   { requiredKeys: [] },
 );
-const contents = fc.array(fc.constantFrom(text('Words.'), text(''), text(' '), image), { maxLength: 2 });
+const contents = fc.array(fc.constantFrom(text('Words.'), text(''), text(' '), text('🙂'.slice(0, 1)), image), {
+  maxLength: 2,
+});
 const steps = fc.record({
   reply: replies,
   result: contents,

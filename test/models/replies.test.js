@@ -115,6 +115,14 @@ test('a grammar tool is a custom tool on Responses, and its call is JSON on the 
   }
 });
 
+test('reasoning that a server leaves in tags is not taken for the answer', async () => {
+  const talk = new Conversation(await serve([{ text: '<think>\nHmm.\n</think>\n\nUse <think> tags.' }]), 'vllm');
+  expect((await talk.step()).parts).toEqual([
+    { type: 'reasoning', text: 'Hmm.' },
+    { type: 'answer', text: 'Use <think> tags.' },
+  ]);
+});
+
 test('a paused reply can be sent again as it is', async () => {
   const talk = new Conversation(await serve([{ text: 'So far', stop: 'pause' }, { text: 'Done.' }]), 'messages');
   expect((await talk.step()).stop).toBe('pause');

@@ -57,7 +57,8 @@ export function checkPairing(messages, wording) {
       continue;
     }
     check(open.size === 0, wording.unanswered([...open].join(', ')));
-    for (const { id } of message.calls ?? []) {
+    for (const { id, name } of message.calls ?? []) {
+      check(/^[\w-]{1,128}$/.test(name), `A call's name should match pattern '^[a-zA-Z0-9_-]+$': "${name}"`);
       check(/^[\w:.-]{1,64}$/.test(id) && !seen.has(id), `tool call ids must be unique and well formed: "${id}"`);
       seen.add(id);
       open.add(id);

@@ -117,6 +117,8 @@ export async function startScriptedServer(script = [], options = {}) {
     check(purposes.includes(request.purpose), 'X-Sightline-Purpose is missing.');
     check(body.stream === true, 'This server only streams.');
     check(body.tools?.length !== 0, 'tools: [] is too short');
+    const wellFormed = request.messages.every(({ text }) => text.isWellFormed());
+    check(wellFormed, 'The request body is not valid JSON: no low surrogate in string');
     wire.validate(request);
     const { total, cached } = measure(cache, [body.model, ...wire.prompt(body)]);
     if (total > options.contextWindow) throw new Refusal(wire.overflow(request, total, options.contextWindow));
@@ -138,11 +140,12 @@ export async function startScriptedServer(script = [], options = {}) {
     const host = prefix in chatHosts ? prefix : undefined;
     const name = wireAt[route] ?? (incoming.headers['anthropic-version'] ? 'messages' : 'chat');
     try {
-      if (prefix !== host || !(route in wireAt || route === '/v1/models')) {
+      if (prefix !== host || !(route in wireAt || ['/v1/models', '/v1/key'].includes(route))) {
         throw new Refusal({ status: 404, type: 'not_found_error', message: 'Not Found' });
       }
       if (route in wireAt) return await answer(incoming, response, name, host);
-      checkKey(incoming.headers, host);
+      // OpenRouter shows its models to anyone.
+      if (host !== 'openrouter' || route === '/v1/key') checkKey(incoming.headers, host);
       const own = name === 'messages' ? [hosts.messages] : host ? [hosts[host]] : [hosts.chat, hosts.responses];
       const data = (options.models ?? own.map(({ id }) => id)).map((id) => ({ id, object: 'model', type: 'model' }));
       sendJson(response, 200, { object: 'list', data, has_more: false });
