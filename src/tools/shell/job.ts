@@ -1,0 +1,139 @@
+// A command as the shell tools see it: waiting for it, and telling the model how it stands.
+import { z } from 'zod';
+import type { ToolResult } from '../../protocol/events.ts';
+import type { Rights } from '../../safety/actions.ts';
+import type { Rules } from '../../safety/sandbox/rules.ts';
+import type { Sandbox } from '../../safety/sandbox.ts';
+import type { Secrets } from '../../safety/secrets.ts';
+import { displayPath } from '../../workspace/paths.ts';
+import { prompt } from '../../workspace/prompt-files.ts';
+import type { Report, Status } from '../../workspace/shell/channel.ts';
+import type { Terminal } from '../../workspace/shell/terminal.ts';
+import type { Terminals } from '../../workspace/terminals.ts';
+import type { ToolContext } from '../tool.ts';
+import { explainBlocks } from './blocks.ts';
+import type { Connections } from './connections.ts';
+import { copyFile, keepTail, saveCopy } from './output-files.ts';
+
+export interface ShellServices {
+  terminals: Terminals;
+  sandbox: Sandbox;
+  secrets: Secrets;
+}
+
+export interface Job {
+  terminal: Terminal;
+  rights: Rights;
+  /** Absent when there is no sandbox. */
+  rules?: Rules;
+  connections: Connections;
+  /** The status that stood when the model was last told that the command waits for input. */
+  toldOfPrompt?: Status;
+}
+
+export const waitSeconds = z.number().min(0).optional();
+const longestWaitSeconds = 1800;
+/** Long enough for git to remove its lock files, short enough for an interrupt to feel instant. */
+const interruptGraceMs = 25;
+
+/** Resolves when `done`, on an interrupt, or when the time is up. Time spent asking the user does not count. */
+function wait({ terminal, connections }: Job, seconds: number, signal: AbortSignal, done: (status: Status) => boolean) {
+  const { promise, resolve } = Promise.withResolvers<void>();
+  let timer: NodeJS.Timeout | undefined;
+  const check = () => {
+    const held = connections.asking > 0 && terminal.status.state === 'running';
+    if (signal.aborted || (!held && done(terminal.status))) resolve();
+    if (held) {
+      clearTimeout(timer);
+      timer = undefined;
+    } else timer ??= setTimeout(resolve, Math.min(seconds, longestWaitSeconds) * 1000);
+  };
+  terminal.on('change', check);
+  connections.on('change', check);
+  signal.addEventListener('abort', check);
+  check();
+  return promise.finally(() => {
+    clearTimeout(timer);
+    terminal.off('change', check);
+    connections.off('change', check);
+    signal.removeEventListener('abort', check);
+  });
+}
+
+/** Call before the command starts or is typed into. The result deals with protected files that it then creates. */
+export async function guardProtected(sandbox: Sandbox, rules: Rules | undefined, context: ToolContext) {
+  const check = rules?.writable.length ? await sandbox.guard(`${context.sessionId}-${context.callId}`) : undefined;
+  return async (): Promise<string[]> => {
+    const moved = await check?.();
+    if (!moved?.files.length) return [];
+    const files = moved.files.map((file) => displayPath(context.root, file)).join(', ');
+    const text = `Appeared while a command ran, and could change what agents may do: ${files}. Moved to ${moved.folder}; move back what you want to keep.`;
+    context.record({ type: 'notice', level: 'warning', text });
+    return [prompt('tools/shell', 'set-aside', { files })];
+  };
+}
+
+const sizeOf = (bytes: number) => (bytes < 1e6 ? `${Math.round(bytes / 1e3)} KB` : `${(bytes / 1e6).toFixed(1)} MB`);
+
+async function printed({ head, cut }: Report, terminal: Terminal, secrets: Secrets, context: ToolContext) {
+  if (!cut) return head;
+  const file = copyFile(context);
+  const saving = saveCopy(file, terminal.copy(cut.pieces), secrets).then(
+    () => true,
+    () => false,
+  );
+  // An interrupt cannot wait for the copy, which is finished a moment later.
+  const saved = context.signal.aborted || (await saving);
+  const gap = prompt('tools/shell', 'cut', { size: sizeOf(cut.bytes), file: saved && file, dropped: cut.dropped });
+  return `${head}\n${gap}\n${cut.tail}`;
+}
+
+function standing(id: string, { status, survivors }: Report, ending?: 'stopped' | 'interrupted'): ToolResult {
+  const { state, exitCode, waiting, ports } = status;
+  const values = {
+    id,
+    exitCode,
+    ports: ports.join(', '),
+    hidden: waiting === 'hidden',
+    survivors: survivors.slice(0, 10).join(', '),
+  };
+  const say = (section: string) => prompt('tools/shell', section, values);
+  if (ending) return { status: ending === 'stopped' ? 'ok' : ending, outcome: ending, output: say(ending) };
+  if (state === 'running') {
+    const outcome = waiting ? 'waiting for input' : 'still running';
+    return { status: 'ok', outcome, running: true, output: say(waiting ? 'waiting' : 'running') };
+  }
+  if (exitCode === undefined) return { status: 'error', outcome: 'killed', output: say('lost') };
+  return { status: exitCode === 0 ? 'ok' : 'error', outcome: `exit ${exitCode}`, exitCode, output: say('exited') };
+}
+
+export interface Watch {
+  seconds: number;
+  done(status: Status): boolean;
+  /** From `guardProtected`. */
+  setAside(): Promise<string[]>;
+  stopped?: boolean;
+}
+
+/** Waits for a command, and returns what it has printed since the last result. */
+export async function watch(job: Job, how: Watch, secrets: Secrets, context: ToolContext): Promise<ToolResult> {
+  const { terminal, rules, connections } = job;
+  const dropTail = keepTail(terminal, secrets, context);
+  await wait(job, how.seconds, context.signal, how.done);
+  const interrupted = context.signal.aborted && terminal.live;
+  if (interrupted) await terminal.stop(interruptGraceMs);
+  const report = await terminal.report();
+  job.toldOfPrompt = report.status.waiting && terminal.status;
+  const output = await printed(report, terminal, secrets, context);
+  const result = standing(terminal.id, report, interrupted ? 'interrupted' : how.stopped ? 'stopped' : undefined);
+  const settingAside = how
+    .setAside()
+    .catch((error: Error) => [prompt('tools/shell', 'set-aside.failed', { why: error.message })]);
+  const notes = [
+    ...(rules ? explainBlocks(rules, context.root, terminal.title, output) : []),
+    ...connections.takeRefusals(),
+    ...(interrupted ? [] : await settingAside),
+  ];
+  dropTail();
+  return { ...result, output: [output || prompt('tools/shell', 'silent'), result.output, ...notes].join('\n') };
+}

@@ -1,0 +1,57 @@
+// The output that the model has not been given yet, in bounded memory however much is printed.
+import type { Report } from './channel.ts';
+import { plainText, render, type Size } from './render.ts';
+import { endOf, startOf, Tail } from './text-ends.ts';
+
+/** All in characters. */
+const forModel = { head: 5000, tail: 11_000 };
+const renderedEnd = 48_000;
+const keptEnd = 4_000_000;
+const pieceSize = 250_000;
+
+function pieces(text: string): string[] {
+  const all: string[] = [];
+  for (let rest = text; rest !== ''; rest = rest.slice(all.at(-1)?.length)) all.push(startOf(rest, pieceSize));
+  return all;
+}
+
+export class Capture {
+  #head = '';
+  #tail = new Tail(keptEnd);
+  #length = 0;
+  #bytes = 0;
+  /** The unfinished last line of the previous report, usually a prompt, which what follows continues. */
+  #carried = '';
+  #copy: string[] = [];
+
+  add(data: string): void {
+    if (this.#head.length < keptEnd) this.#head += data;
+    else this.#tail.add(data);
+    this.#length += data.length;
+    this.#bytes += Buffer.byteLength(data);
+  }
+
+  async take(size: Size): Promise<Pick<Report, 'head' | 'cut'>> {
+    if (this.#length === 0) return { head: '' };
+    const [head, tail, bytes] = [this.#head, this.#tail.text, this.#bytes];
+    const dropped = head.length + tail.length < this.#length;
+    const raw = this.#carried + head + tail;
+    const lastLine = raw.slice(raw.lastIndexOf('\n') + 1);
+    this.#carried = lastLine.length < forModel.head ? lastLine : '';
+    [this.#head, this.#tail, this.#length, this.#bytes] = ['', new Tail(keptEnd), 0, 0];
+
+    const whole = raw.length <= 2 * renderedEnd ? (await render(raw, size)).trimEnd() : undefined;
+    if (whole !== undefined && whole.length <= forModel.head + forModel.tail) return { head: whole };
+    const start = whole ?? (await render(startOf(raw, renderedEnd), size));
+    const end = whole ?? (await render(endOf(raw, renderedEnd), size));
+    this.#copy = dropped ? [...pieces(startOf(head, keptEnd - 1)), '\n[…]\n', ...pieces(tail)] : pieces(whole ?? raw);
+    return {
+      head: startOf(start, forModel.head).trimEnd(),
+      cut: { tail: endOf(end.trimEnd(), forModel.tail), bytes, pieces: this.#copy.length, dropped },
+    };
+  }
+
+  nextPiece(): string {
+    return plainText(this.#copy.shift() ?? '');
+  }
+}

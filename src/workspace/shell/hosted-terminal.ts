@@ -1,0 +1,213 @@
+// One PTY in the shell host, with everything that it has started and printed.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type IPty, spawn } from 'node-pty';
+import { Capture } from './capture.ts';
+import type { Report, StartRequest, Status } from './channel.ts';
+import { ExitMark } from './exit-mark.ts';
+import { waitingFor } from './input-wait.ts';
+import { markVariable, type Process, ProcessTree, socketsOf } from './process-tree.ts';
+import { commandProgram, userShellProgram } from './programs.ts';
+import { plainText } from './render.ts';
+import { Screen } from './screen.ts';
+import { listeningPorts, type TcpSocket, tcpSockets } from './tcp-table.ts';
+import { Tail } from './text-ends.ts';
+import { Viewer } from './viewer.ts';
+
+const recentSize = 8000;
+const look = { soonestMs: 100, latestMs: 1000 };
+/** How long the output of background jobs is still gathered after their command has exited. */
+const drainMs = 50;
+const killRounds = 20;
+
+export class HostedTerminal {
+  readonly screen: Screen;
+  readonly capture = new Capture();
+  readonly viewers = new Map<number, Viewer>();
+  readonly #pty: IPty & { ptsName?: string };
+  readonly #tree: ProcessTree;
+  readonly #isCommand: boolean;
+  readonly #recent = new Tail(recentSize);
+  #status: Status = { state: 'running', ports: [] };
+  #exitCode?: number;
+  #closed = false;
+  #activeAt = performance.now();
+  #unpeeked = false;
+  #listening = { sockets: '', ports: [] as number[], until: 0 };
+  #timer?: NodeJS.Timeout;
+
+  constructor(
+    { id, command, cwd, env, cols, rows }: StartRequest,
+    private readonly announce: (status: Status) => void,
+  ) {
+    const mark = new ExitMark();
+    const { file, args } = command === undefined ? userShellProgram() : commandProgram(command, mark.text);
+    this.#isCommand = command !== undefined;
+    this.#tree = new ProcessTree(id);
+    this.#pty = spawn(file, args, { name: 'xterm-256color', cwd, cols, rows, env: { ...env, [markVariable]: id } });
+    // A window's own terminal answers a program's questions, and one answer is enough.
+    this.screen = new Screen({ cols, rows }, (reply) => this.viewers.size === 0 && this.write(reply));
+    this.#pty.onData((chunk) => {
+      const { output, exitCode } = mark.scan(chunk);
+      if (output !== '') this.#print(output);
+      if (exitCode !== undefined) void this.#exited(exitCode);
+    });
+    this.#pty.onExit(({ exitCode, signal }) => {
+      this.#closed = true;
+      void this.#exited(signal ? 128 + signal : exitCode);
+    });
+    this.#lookLater();
+  }
+
+  write(data: string): void {
+    this.#stir();
+    if (this.#open) this.#pty.write(data);
+  }
+
+  resize(cols: number, rows: number): void {
+    this.screen.resize({ cols, rows });
+    if (this.#open) this.#pty.resize(cols, rows);
+  }
+
+  attach(viewerId: number, send: (data: string, reset: boolean) => void): Promise<string> {
+    const viewer = new Viewer(this.screen, send);
+    this.viewers.set(viewerId, viewer);
+    return viewer.open();
+  }
+
+  detach(viewerId: number): void {
+    this.viewers.get(viewerId)?.close();
+    this.viewers.delete(viewerId);
+  }
+
+  peek(): string | undefined {
+    const text = this.#unpeeked ? plainText(this.#recent.text) : undefined;
+    this.#unpeeked = false;
+    return text;
+  }
+
+  async report(): Promise<Report> {
+    if (this.#status.state === 'detached') await this.#look();
+    const status = this.#status;
+    const output = await this.capture.take(this.screen.size);
+    const picture = status.state === 'running' ? await this.screen.fullScreen() : undefined;
+    const survivors = status.state === 'detached' ? this.#processes().map(({ name }) => name) : [];
+    return { status, survivors, ...(picture === undefined ? output : { head: picture }) };
+  }
+
+  async sockets(): Promise<TcpSocket[]> {
+    const own = socketsOf(this.#processes());
+    return own.size === 0 ? [] : (await tcpSockets()).filter(({ name }) => own.has(name));
+  }
+
+  async stop(graceMs: number): Promise<void> {
+    if (this.#status.state === 'exited') return;
+    // An interactive shell ignores SIGTERM, but saves its history on a hang-up.
+    this.#tree.signal(this.#pty.pid, this.#isCommand ? 'SIGTERM' : 'SIGHUP');
+    const until = performance.now() + graceMs;
+    const alive = () => this.#exitCode === undefined || this.#processes().length > 0;
+    while (alive() && performance.now() < until) await sleep(5);
+    this.#exitCode ??= 128 + 9;
+    this.kill();
+    this.#finish();
+  }
+
+  /** Repeated, since a process may start another in the moment before it is killed. */
+  kill(): void {
+    if (this.#status.state === 'exited') return;
+    for (let round = 0; round < killRounds && this.#tree.signal(this.#pty.pid, 'SIGKILL'); round++);
+  }
+
+  dispose(): void {
+    this.kill();
+    this.#finish();
+    for (const viewer of this.viewers.values()) viewer.close();
+    this.screen.dispose();
+  }
+
+  /** Without the process that only keeps a command's terminal open. */
+  #processes(): Process[] {
+    if (this.#status.state === 'exited') return [];
+    return this.#tree.members(this.#pty.pid).filter(({ localPid }) => !this.#isCommand || localPid !== this.#pty.pid);
+  }
+
+  get #open(): boolean {
+    return !this.#closed && this.#status.state !== 'exited';
+  }
+
+  #print(output: string): void {
+    this.#stir();
+    this.screen.add(output);
+    for (const viewer of this.viewers.values()) viewer.add(output);
+    if (!this.#isCommand) return;
+    this.capture.add(output);
+    this.#recent.add(output);
+    this.#unpeeked = true;
+  }
+
+  #stir(): void {
+    const wasQuiet = performance.now() - this.#activeAt > look.soonestMs;
+    this.#activeAt = performance.now();
+    if (this.#status.waiting) this.#update({ waiting: undefined });
+    if (wasQuiet) this.#lookLater();
+  }
+
+  async #exited(exitCode: number): Promise<void> {
+    if (this.#exitCode !== undefined) return;
+    this.#exitCode = exitCode;
+    if (this.#processes().length > 0) await sleep(drainMs);
+    if (this.#processes().length === 0) return this.#finish();
+    this.#update({ state: 'detached', exitCode, waiting: undefined });
+    this.#lookLater();
+  }
+
+  #finish(): void {
+    if (this.#status.state === 'exited') return;
+    if (!this.#closed) this.#pty.kill(process.platform === 'win32' ? undefined : 'SIGKILL');
+    clearTimeout(this.#timer);
+    this.#update({ state: 'exited', exitCode: this.#exitCode, waiting: undefined, ports: [] });
+  }
+
+  #update(change: Partial<Status>): void {
+    const next = { ...this.#status, ...change };
+    if (this.#status.state === 'exited' || JSON.stringify(next) === JSON.stringify(this.#status)) return;
+    this.#status = next;
+    this.announce(next);
+  }
+
+  /** Soon after any output, and less often the longer it has been quiet. A shell at its prompt needs no watching. */
+  #lookLater(): void {
+    clearTimeout(this.#timer);
+    if (this.#status.state === 'exited' || (!this.#isCommand && this.#status.state === 'running')) return;
+    const delay = Math.min(Math.max((performance.now() - this.#activeAt) / 2, look.soonestMs), look.latestMs);
+    this.#timer = setTimeout(() => this.#look().then(() => this.#lookLater()), delay);
+  }
+
+  async #look(): Promise<void> {
+    const processes = this.#processes();
+    if (this.#status.state === 'detached' && processes.length === 0) return this.#finish();
+    this.#update({ ports: await this.#ports(processes) });
+    const activeAt = this.#activeAt;
+    const quietMs = performance.now() - activeAt;
+    if (this.#exitCode !== undefined || this.#status.waiting || quietMs < look.soonestMs / 2) return;
+    const recent = this.#recent.text;
+    const waiting = await waitingFor({
+      device: this.#pty.ptsName ?? '',
+      processes,
+      quietMs,
+      lastLine: plainText(recent.slice(recent.lastIndexOf('\n') + 1)).trim(),
+      cursorHidden: recent.lastIndexOf('\x1b[?25l') > recent.lastIndexOf('\x1b[?25h'),
+    });
+    // It may only be waiting for the terminal's own answer.
+    if (waiting) await this.screen.catchUp();
+    if (this.#activeAt === activeAt && this.#exitCode === undefined) this.#update({ waiting });
+  }
+
+  /** The kernel's table is slow to read, so it is read when the sockets change, and now and then besides. */
+  async #ports(processes: Process[]): Promise<number[]> {
+    const sockets = [...socketsOf(processes)].join();
+    if (sockets !== this.#listening.sockets || performance.now() > this.#listening.until) {
+      this.#listening = { sockets, ports: listeningPorts(await this.sockets()), until: performance.now() + 3000 };
+    }
+    return this.#listening.ports;
+  }
+}

@@ -1,0 +1,58 @@
+// The shell host: opens a PTY for each command, and kills them all when the engine's end of its input closes.
+import { type Channel, type EngineApi, type HostApi, openChannel, type Status, unanswered } from './channel.ts';
+import { HostedTerminal } from './hosted-terminal.ts';
+import { without } from './login-environment.ts';
+import { Tunnels } from './tunnels.ts';
+
+const environment = without(process.env, (name) => name === 'ELECTRON_RUN_AS_NODE');
+const terminals = new Map<string, HostedTerminal>();
+const tunnels: Tunnels = new Tunnels(
+  () => engine,
+  () => true,
+);
+
+function terminal(id: string): HostedTerminal {
+  const found = terminals.get(id);
+  if (!found) throw new Error(`The terminal ${id} has been closed.`);
+  return found;
+}
+
+const api: HostApi = {
+  ...tunnels.api,
+  ping() {},
+  start(request) {
+    const env = { ...environment, ...request.env };
+    const announce = (status: Status) => engine.changed.asEvent(request.id, status);
+    terminals.set(request.id, new HostedTerminal({ ...request, env }, announce));
+  },
+  write: (id, data) => terminal(id).write(data),
+  resize: (id, cols, rows) => terminal(id).resize(cols, rows),
+  stop: (id, graceMs) => terminal(id).stop(graceMs),
+  forget(id) {
+    terminal(id).dispose();
+    terminals.delete(id);
+  },
+  report: (id) => terminal(id).report(),
+  nextPiece: (id) => terminal(id).capture.nextPiece(),
+  peek: (id) => terminal(id).peek(),
+  snapshot: (id) => terminal(id).screen.snapshot(),
+  attach: (id, viewer) => terminal(id).attach(viewer, (data, reset) => unanswered(engine.draw(viewer, data, reset))),
+  ack: (id, viewer, length) => terminal(id).viewers.get(viewer)?.ack(length),
+  detach: (id, viewer) => terminal(id).detach(viewer),
+  async connectedTo(ports) {
+    const connected = [];
+    for (const [id, one] of terminals) {
+      if ((await one.sockets()).some(({ remotePort }) => ports.includes(remotePort))) connected.push(id);
+    }
+    return connected;
+  },
+  mirror: async (ports) => void (await tunnels.expose(ports, 'skip')),
+};
+
+const engine: Channel<EngineApi, HostApi> = openChannel(api, process.stdin, process.stdout);
+
+process.on('exit', () => {
+  for (const one of terminals.values()) one.kill();
+});
+process.stdin.on('close', () => process.exit());
+for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => process.exit());

@@ -1,0 +1,159 @@
+// The engine's end of one shell host.
+import { type ChildProcess, spawn } from 'node:child_process';
+import type { Readable, Writable } from 'node:stream';
+import { Problem } from '../../protocol/problem.ts';
+import { entryPath } from '../app-paths.ts';
+import { type Channel, type EngineApi, type HostApi, openChannel, type Status, unanswered } from './channel.ts';
+import { type Environment, without } from './login-environment.ts';
+import { machinePorts } from './tcp-table.ts';
+import { Tunnels } from './tunnels.ts';
+
+/** What a host needs of the terminals that it runs. */
+export interface Tenant {
+  readonly id: string;
+  readonly live: boolean;
+  /** Ended, and with nothing left that the model has not been told. */
+  readonly settled: boolean;
+  changed(status: Status): void;
+  mayConnect(host: string, port?: number): Promise<boolean>;
+  /** Keeps its last screen, since the host is about to close. */
+  preserve(): Promise<void>;
+  hostEnded(): void;
+}
+
+export type HostProcess = ChildProcess & { stdin: Writable; stdout: Readable; stderr: Readable };
+
+/** Present for a host with a loopback of its own. All such hosts of a project share the set. */
+export type ForwardedPorts = Set<number>;
+
+const closeMs = 3000;
+const mostForwarded = 50;
+
+/** The environment in which Electron's binary runs one of our scripts as Node. */
+export const scriptEnvironment = (env: Environment): Environment => ({
+  ...without(env, (name) => name === 'NODE_OPTIONS'),
+  ELECTRON_RUN_AS_NODE: '1',
+});
+
+export class ShellHost {
+  readonly api: Channel<HostApi, EngineApi>;
+  readonly tenants = new Map<string, Tenant>();
+  readonly viewers = new Map<number, (data: string, reset: boolean) => void>();
+  /** Rejects, with what the process said, when it could not start. */
+  readonly ready: Promise<void>;
+  readonly ended: Promise<void>;
+  /** False once it is closing or has died. */
+  usable = true;
+  readonly #tunnels: Tunnels;
+  readonly #listening = new Map<string, number[]>();
+  #forwards = new Map<number, number>();
+  #mirrored = '';
+  #updates = Promise.resolve();
+
+  /** A host with no sandbox around it. */
+  static plain(env: Environment): ShellHost {
+    // Detached, so that a signal to the engine's process group leaves it time to end what it started.
+    const options = { env: scriptEnvironment(env), detached: true, windowsHide: true };
+    return new ShellHost(spawn(process.execPath, [entryPath('shell-host')], options));
+  }
+
+  constructor(
+    private readonly child: HostProcess,
+    private readonly forwarded?: ForwardedPorts,
+  ) {
+    this.#tunnels = new Tunnels(
+      () => this.api,
+      (port) => forwarded?.has(port) || this.mayConnect('localhost', port, [port]),
+    );
+    const engine: EngineApi = {
+      ...this.#tunnels.api,
+      changed: (id, status) => this.#changed(id, status),
+      // Deferred, so that whoever attached has its first screen before anything that follows it.
+      draw: (viewer, data, reset) => void setImmediate(() => this.viewers.get(viewer)?.(data, reset)),
+    };
+    this.api = openChannel(engine, child.stdout, child.stdin);
+    let complaint = '';
+    child.stderr.on('data', (data) => {
+      complaint = (complaint + data).slice(-2000);
+    });
+    child.on('error', (error) => {
+      complaint = error.message;
+    });
+    this.ended = new Promise((resolve) => child.on('close', resolve)).then(() => this.#clearUp(complaint.trim()));
+    this.ready = this.api.ping();
+    unanswered(this.ready);
+  }
+
+  get idle(): boolean {
+    return [...this.tenants.values()].every((tenant) => tenant.settled);
+  }
+
+  /** Asks on behalf of the command that holds a connection to one of `through`, or failing that the newest. */
+  async mayConnect(host: string, port: number | undefined, through: number[]): Promise<boolean> {
+    const live = [...this.tenants.values()].filter((tenant) => tenant.live);
+    const connected = live.length > 1 ? await this.api.connectedTo(through) : [];
+    const asker = live.findLast(({ id }) => connected.includes(id)) ?? live.at(-1);
+    return asker?.mayConnect(host, port) ?? false;
+  }
+
+  /** Gives each port in use on the machine a stand-in on the host's loopback, so that a connection can be asked about. */
+  async mirrorPorts(): Promise<void> {
+    if (!this.forwarded) return;
+    const own = [...this.#forwards.values()];
+    const ports = (await machinePorts()).filter((port) => !own.includes(port));
+    if (String(ports) === this.#mirrored) return;
+    this.#mirrored = String(ports);
+    await this.api.mirror(ports);
+  }
+
+  /** Resolves when every status that the host has sent so far has reached its terminal. */
+  caughtUp(): Promise<void> {
+    return this.#updates;
+  }
+
+  /** Closes an idle host. Its terminals can still be shown. */
+  async retire(): Promise<void> {
+    this.usable = false;
+    await Promise.allSettled([...this.tenants.values()].map((tenant) => tenant.preserve()));
+    await this.close();
+  }
+
+  async close(): Promise<void> {
+    this.usable = false;
+    this.child.stdin.end();
+    const timer = setTimeout(() => this.child.kill('SIGKILL'), closeMs);
+    await this.ended;
+    clearTimeout(timer);
+  }
+
+  #changed(id: string, { state, exitCode, waiting, ports }: Status): void {
+    const update = async () => {
+      if (ports.length > 0) this.#listening.set(id, ports);
+      else this.#listening.delete(id);
+      await this.#forward();
+      const outside = this.forwarded ? ports.flatMap((port) => this.#forwards.get(port) ?? []) : ports;
+      this.tenants.get(id)?.changed({ state, exitCode, waiting, ports: outside });
+    };
+    // A sandboxed host could be made to send nonsense, which must not stop later updates.
+    this.#updates = this.#updates.then(update).catch(() => {});
+  }
+
+  async #forward(): Promise<void> {
+    if (!this.forwarded) return;
+    const ports = [...this.#listening.values()].flat().filter(Number.isInteger).slice(0, mostForwarded);
+    const forwards = await this.#tunnels.expose(ports, 'any');
+    for (const port of this.#forwards.values()) this.forwarded.delete(port);
+    for (const port of forwards.values()) this.forwarded.add(port);
+    this.#forwards = forwards;
+  }
+
+  async #clearUp(complaint: string): Promise<void> {
+    this.usable = false;
+    this.api.$close(new Problem('shell.ended', complaint || 'The process that runs commands has ended.'));
+    await this.#updates;
+    this.#listening.clear();
+    await this.#forward();
+    await this.#tunnels.close();
+    for (const tenant of this.tenants.values()) tenant.hostEnded();
+  }
+}

@@ -1,0 +1,131 @@
+// The engine's handle on one command, or one shell of the user's.
+import { randomBytes } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import type { TerminalInfo } from '../../protocol/terminals.ts';
+import { type Report, type Status, unanswered } from './channel.ts';
+import type { ShellHost, Tenant } from './shell-host.ts';
+
+export interface Attachment {
+  /** Bytes that draw all that came before. */
+  screen: string;
+  ack(length: number): void;
+  detach(): void;
+}
+
+const politeMs = 1500;
+let viewerCount = 0;
+
+export class Terminal extends EventEmitter<{ change: [] }> implements Tenant {
+  /** Random, so that an id from before a restart never names another command. */
+  readonly id = `sh-${randomBytes(3).toString('hex')}`;
+  readonly #startedAt = Date.now();
+  status: Status = { state: 'running', ports: [] };
+  changedAt = 0;
+  /** Set by whoever can ask the user. */
+  mayConnect: Tenant['mayConnect'] = async () => false;
+  #reported = false;
+  #lastScreen?: string;
+
+  constructor(
+    private readonly host: ShellHost,
+    readonly title: string,
+    readonly sessionId?: string,
+  ) {
+    super();
+    host.tenants.set(this.id, this);
+  }
+
+  get info(): TerminalInfo {
+    const { state, exitCode, ports } = this.status;
+    return {
+      id: this.id,
+      sessionId: this.sessionId,
+      title: this.title,
+      startedAt: this.#startedAt,
+      state,
+      exitCode,
+      ports,
+    };
+  }
+
+  get live(): boolean {
+    return this.status.state !== 'exited';
+  }
+
+  get settled(): boolean {
+    return !this.live && this.#reported;
+  }
+
+  changed(status: Status): void {
+    this.status = status;
+    this.changedAt = performance.now();
+    this.emit('change');
+  }
+
+  async preserve(): Promise<void> {
+    this.#lastScreen = await this.host.api.snapshot(this.id);
+  }
+
+  hostEnded(): void {
+    this.#lastScreen ??= '';
+    if (this.live) this.changed({ state: 'exited', exitCode: this.status.exitCode, ports: [] });
+  }
+
+  async attach(send: (data: string, reset: boolean) => void): Promise<Attachment> {
+    if (this.#lastScreen !== undefined) return { screen: this.#lastScreen, ack() {}, detach() {} };
+    const { api, viewers } = this.host;
+    const viewer = ++viewerCount;
+    viewers.set(viewer, send);
+    return {
+      screen: await api.attach(this.id, viewer),
+      ack: (length) => unanswered(api.ack(this.id, viewer, length)),
+      detach: () => {
+        viewers.delete(viewer);
+        unanswered(api.detach(this.id, viewer));
+      },
+    };
+  }
+
+  /** Resolves once the status no longer says that it waits for this input. */
+  write(data: string): Promise<void> {
+    return this.#tell(this.host.api.write(this.id, data));
+  }
+
+  resize(cols: number, rows: number): void {
+    unanswered(this.host.api.resize(this.id, cols, rows));
+  }
+
+  stop(graceMs = politeMs): Promise<void> {
+    return this.#tell(this.host.api.stop(this.id, graceMs));
+  }
+
+  /** What it has printed since the last report. The status has no exit code if its host died. */
+  async report(): Promise<Report> {
+    const report = await this.host.api.report(this.id).catch(() => undefined);
+    await (report ? this.host.caughtUp() : this.host.ended);
+    const status = { ...(report?.status ?? this.status), ports: this.status.ports };
+    this.#reported = status.state === 'exited' && !report?.cut;
+    return { head: '', survivors: [], ...report, status };
+  }
+
+  /** The copy that a report announced. */
+  async *copy(pieces: number): AsyncGenerator<string> {
+    for (let piece = 0; piece < pieces; piece++) yield await this.host.api.nextPiece(this.id);
+    this.#reported = !this.live;
+  }
+
+  peek(): Promise<string | undefined> {
+    return this.host.api.peek(this.id).catch(() => undefined);
+  }
+
+  forget(): void {
+    unanswered(this.host.api.forget(this.id));
+    this.host.tenants.delete(this.id);
+  }
+
+  /** A host that has ended has nothing left to type into or stop. */
+  async #tell(call: Promise<void>): Promise<void> {
+    await call.catch(() => {});
+    await this.host.caughtUp();
+  }
+}
