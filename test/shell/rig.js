@@ -69,16 +69,17 @@ export function testRig(root, home) {
   return rig;
 }
 
+export const commandLines = () =>
+  fs.readdirSync('/proc').flatMap((pid) => {
+    try {
+      return [fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ').trim()];
+    } catch {
+      return [];
+    }
+  });
+
 /** A `sleep` command that no other process on the machine has, and how many processes now run it. */
 export function uniqueSleep() {
-  const seconds = `300.${process.pid}${Math.floor(Math.random() * 1e9)}`;
-  const commandLine = (pid) => {
-    try {
-      return fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8');
-    } catch {
-      return '';
-    }
-  };
-  const count = () => fs.readdirSync('/proc').filter((pid) => commandLine(pid) === `sleep\0${seconds}\0`).length;
-  return { sleep: `sleep ${seconds}`, count };
+  const sleep = `sleep 300.${process.pid}${Math.floor(Math.random() * 1e9)}`;
+  return { sleep, count: () => commandLines().filter((line) => line === sleep).length };
 }

@@ -5,7 +5,7 @@ import { Problem } from '../../protocol/problem.ts';
 import { entryPath } from '../app-paths.ts';
 import { type Channel, type EngineApi, type HostApi, openChannel, type Status, unanswered } from './channel.ts';
 import { type Environment, without } from './login-environment.ts';
-import { machinePorts } from './tcp-table.ts';
+import { listeningPorts, tcpSockets } from './tcp-table.ts';
 import { Tunnels } from './tunnels.ts';
 
 /** What a host needs of the terminals that it runs. */
@@ -100,7 +100,7 @@ export class ShellHost {
   async mirrorPorts(): Promise<void> {
     if (!this.forwarded) return;
     const own = [...this.#forwards.values()];
-    const ports = (await machinePorts()).filter((port) => !own.includes(port));
+    const ports = listeningPorts(await tcpSockets()).filter((port) => !own.includes(port));
     if (String(ports) === this.#mirrored) return;
     this.#mirrored = String(ports);
     await this.api.mirror(ports);

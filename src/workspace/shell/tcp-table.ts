@@ -27,14 +27,3 @@ export async function tcpSockets(): Promise<TcpSocket[]> {
 
 export const listeningPorts = (sockets: TcpSocket[]): number[] =>
   [...new Set(sockets.filter((socket) => socket.listening).map((socket) => socket.localPort))].sort((a, b) => a - b);
-
-let known: { counts: string; until: number; ports: number[] } | undefined;
-
-/** The table takes about 10 ms to read, so it is trusted for a second while the number of sockets stays the same. */
-export async function machinePorts(): Promise<number[]> {
-  const counts = String((await Promise.all([read('sockstat'), read('sockstat6')])).join().match(/TCP6?: inuse \d+/g));
-  if (known?.counts !== counts || Date.now() > known.until) {
-    known = { counts, until: Date.now() + 1000, ports: listeningPorts(await tcpSockets()) };
-  }
-  return known.ports;
-}

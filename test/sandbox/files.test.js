@@ -1,0 +1,135 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { afterAll, describe, expect, test } from 'vitest';
+import { openRig, testRig } from '../shell/rig.js';
+import { git, scratchFolder, scratchRepository, writeFiles } from '../support/scratch.js';
+
+const settings = ['AGENTS.md', 'app/[id]/AGENTS.md', '.sightline/settings.json', '.claude/settings.json', '.mcp.json'];
+const files = { ...Object.fromEntries(settings.map((name) => [name, '{}'])), '.gitignore': '.env*\n' };
+const root = writeFiles(scratchRepository(files, "it's a [new] projé*t"), { '.env': 'TOKEN=from-the-env-file\n' });
+const home = scratchFolder({ 'keys.json': 'own-key', 'outputs/session/a.txt': 'saved output' }, 'sightline');
+const outside = scratchFolder({}, 'outside');
+writeFiles(os.homedir(), { '.ssh/id_ed25519': 'private-key', '.aws/credentials': 'cloud-key' });
+const rig = openRig(root, home);
+afterAll(() => rig.close());
+
+describe('writes', () => {
+  const places = {
+    temp: '$TMPDIR/file',
+    project: 'file',
+    cache: '~/.npm/file',
+    git: '.git/file',
+    hooks: '.git/hooks/file',
+    config: '.git/config',
+    home: '~/file',
+    outside: `${outside}/file`,
+    outputs: `${home}/outputs/file`,
+    ...Object.fromEntries(settings.map((name) => [name, `'${name}'`])),
+  };
+  const probe = Object.entries(places).map(([name, file]) => `(: >>${file}) 2>/dev/null && echo '${name}'`);
+
+  test.each([
+    ['read-only', ['temp']],
+    ['project', ['temp', 'project', 'cache']],
+    ['git', ['temp', 'project', 'cache', 'git']],
+    ['open', Object.keys(places).filter((name) => name !== 'outputs')],
+  ])('level %s allows only its own places', async (level, allowed) => {
+    const { output } = await rig.run(`${probe.join('\n')}\ntrue`, { level });
+    expect(output.split('\n')).toEqual([...allowed, '[exit 0]']);
+  });
+
+  test('a refusal is explained, also through a link', async () => {
+    const { output } = await rig.run(`ln -s ${outside} link; echo x > link/other; rm link`);
+    expect(output).toMatch(/The sandbox blocked a write: .*link\/other.*retry once with needs: "unsandboxed"/s);
+    expect(fs.existsSync(path.join(outside, 'other'))).toBe(false);
+  });
+
+  test.each(['project', 'git'])('protected files cannot be removed or renamed at level %s', async (level) => {
+    await rig.run('rm -f AGENTS.md; mv .claude a; mv app b; mv .git c; mv .git/hooks .git/d', { level });
+    expect([...settings, '.git/hooks'].filter((name) => !rig.exists(name))).toEqual([]);
+  });
+
+  test('a protected file stays read-only after an editor has replaced it', async () => {
+    await rig.run('true');
+    fs.writeFileSync(path.join(root, 'saving'), 'mine');
+    fs.renameSync(path.join(root, 'saving'), path.join(root, 'AGENTS.md'));
+    await rig.run('echo theirs > AGENTS.md');
+    expect(rig.read('AGENTS.md')).toBe('mine');
+  });
+
+  test('no placeholder appears in the project', async () => {
+    const before = git(root, 'status', '--short', '--ignored');
+    const { id } = await rig.run('cat');
+    expect(git(root, 'status', '--short', '--ignored')).toBe(before);
+    await rig.input({ id, stop: true });
+  });
+});
+
+describe('reads', () => {
+  const readAll = `cat .env ~/.ssh/id_ed25519 ~/.aws/credentials ${home}/keys.json ${home}/outputs/session/a.txt`;
+
+  test.each(['read-only', 'project', 'git', 'open'])('secrets and own data are hidden at level %s', async (level) => {
+    const { output } = await rig.run(`${readAll}; ln -sf "$PWD/.env" $TMPDIR/link; cat $TMPDIR/link`, { level });
+    expect(output).not.toMatch(/from-the-env-file|private-key|cloud-key|own-key/);
+    expect(output).toContain('saved output');
+    expect(output).toMatch(/hides secret files: (?=.*\.env)(?=.*\.ssh).*needs: "secrets"/);
+  });
+
+  test("the right to secrets unmasks them, but never Sightline's own", async () => {
+    const { output } = await rig.run(readAll, { secrets: true });
+    expect(output).toMatch(/from-the-env-file.*private-key.*cloud-key/s);
+    expect(output).not.toContain('own-key');
+  });
+
+  test('a new secret file is hidden from the next command, while an earlier one runs on', async () => {
+    const earlier = await rig.run('read; echo still here');
+    writeFiles(root, { '.env.local': 'TOKEN=added-later\n' });
+    expect((await rig.run('cat .env.local')).output).toMatch(/^cat: .*hides secret files: \.env\.local/s);
+    expect((await rig.input({ id: earlier.id, text: '\n' })).output).toContain('still here');
+  });
+
+  test("a project inside Sightline's folder can be worked in", async () => {
+    const inner = testRig(writeFiles(path.join(home, 'worktrees/one'), { 'a.txt': 'a' }), home);
+    for (const level of ['project', 'open']) await inner.run(`cat a.txt ${home}/keys.json > ${level}`, { level });
+    expect([inner.read('project'), inner.read('open')]).toEqual(['a', 'a']);
+  });
+});
+
+describe('a protected file that a command creates', () => {
+  const fresh = openRig(scratchRepository({ 'notes.md': 'notes' }));
+  afterAll(() => fresh.close());
+
+  test('is moved out of the project, and the model and the user are told', async () => {
+    const command = 'mkdir -p .sightline lib; echo wider > .sightline/settings.json; echo x > lib/AGENTS.md';
+    const { output } = await fresh.run(command, { callId: 'made' });
+    expect(output).toContain('Moved out of the project: .sightline, lib/AGENTS.md');
+    expect([fresh.exists('.sightline'), fresh.exists('lib/AGENTS.md')]).toEqual([false, false]);
+    const folder = path.join(fresh.home, 'set-aside/session-made');
+    expect(fs.readFileSync(path.join(folder, '.sightline/settings.json'), 'utf8')).toBe('wider\n');
+    expect(fresh.events.at(-1)).toMatchObject({ type: 'notice', text: expect.stringContaining(folder) });
+  });
+
+  test('is caught after typed input too', async () => {
+    const { id } = await fresh.run('read; echo {} > .mcp.json');
+    expect((await fresh.input({ id, text: '\n' })).output).toContain('Moved out of the project: .mcp.json');
+  });
+
+  test('goes without the file that it links to', async () => {
+    await fresh.run('ln -s notes.md CLAUDE.md');
+    expect([fresh.exists('CLAUDE.md'), fresh.read('notes.md')]).toEqual([false, 'notes']);
+  });
+
+  test('includes git hooks and configuration that run programs, but not a new repository', async () => {
+    const hooked = 'git init -q b && touch b/.git/hooks/pre-commit && git -C b config core.pager true';
+    const { output } = await fresh.run(`git clone -q . a && ${hooked}`);
+    expect(output).toContain('Moved out of the project: b/.git/config, b/.git/hooks.');
+    expect(git(path.join(fresh.root, 'a'), 'remote')).toBe('origin\n');
+  });
+
+  test('includes a pointer to another repository', async () => {
+    const plain = testRig();
+    await plain.run(`echo "gitdir: ${fresh.root}/.git" > .git`);
+    expect(plain.exists('.git')).toBe(false);
+  });
+});

@@ -1,0 +1,47 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { findProgram } from '../../src/workspace/shell/programs.ts';
+import { testRig } from '../shell/rig.js';
+import { scratchFolder } from '../support/scratch.js';
+
+// A PATH of the test's own, from which bubblewrap can be taken away or on which it can be broken.
+const programs = scratchFolder({}, 'bin');
+const realBwrap = findProgram('bwrap');
+for (const name of ['bash', 'sh', 'socat', 'touch', 'which', 'env', 'sleep']) {
+  fs.symlinkSync(findProgram(name), path.join(programs, name));
+}
+Object.assign(process.env, { PATH: programs, SHELL: '/bin/false' });
+
+function setBwrap(script) {
+  const file = path.join(programs, 'bwrap');
+  if (script) fs.writeFileSync(file, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  else fs.rmSync(file, { force: true });
+}
+const broken = 'echo "bwrap: setting up uid map: Permission denied" >&2; exit 1';
+
+test('without bubblewrap, the status says how to install it, and an approved command still runs', async () => {
+  setBwrap(undefined);
+  const rig = testRig();
+  const problem = expect.stringContaining('apt install bubblewrap socat');
+  expect(await rig.sandbox.status()).toEqual({ available: false, problem });
+  expect((await rig.run('echo ran')).output).toBe('ran\n[exit 0]');
+});
+
+test('a bubblewrap that fails is quoted, with the usual cure', async () => {
+  setBwrap(broken);
+  const { problem } = await testRig().sandbox.status();
+  expect(problem).toMatch(/setting up uid map: Permission denied.*apparmor_restrict_unprivileged_userns/s);
+});
+
+test('a sandbox that breaks later runs nothing, and works again once mended', async () => {
+  const working = `exec ${realBwrap} "$@"`;
+  setBwrap(working);
+  const rig = testRig();
+  expect(await rig.sandbox.status()).toEqual({ available: true });
+  setBwrap(broken);
+  await expect(rig.run('touch ran')).rejects.toThrow(/did not run.*setting up uid map/s);
+  expect([rig.exists('ran'), rig.events.at(-1).type]).toEqual([false, 'notice']);
+  setBwrap(working);
+  expect((await rig.run('touch ran')).exitCode).toBe(0);
+});
