@@ -76,7 +76,8 @@ const inStore = new RegExp(`/(${anyOf(stores)})(/|$)`, 'i');
 const isLogin = new RegExp(`/(${anyOf(logins)})(\\.(bak|old|orig)|~)?$`, 'i');
 const isSetting = new RegExp(`/(${anyOf(settings)})$`, 'i');
 const publicInStore = /\.pub$|\/\.ssh\/(config|known_hosts[^/]*|authorized_keys)$/i;
-const envFile = /\/(\.env([.\-_~][^/]*)?|[^/]+\.env)$/i;
+const envFile = /\/\.env([.\-_~][^/]*)?$/i;
+const namedEnvFile = /\.env$/i;
 const example = /[./_-](example|sample|template|tmpl|tpl|dist|defaults?|schema)s?([._-][^/]*)?$/i;
 const sourceFile = /\.([cm]?[jt]sx?|py|rb|go|rs|md)$/i;
 const keyFile = /\/id_(rsa|dsa|ecdsa|ed25519)([_-][^/.]*)?(\.(bak|old|orig))?$|\.(p12|pfx|ppk)$/i;
@@ -116,6 +117,8 @@ function byName(file: string): boolean | RegExp {
   if (isLogin.test(name) || keyFile.test(name) || processMemory.test(name)) return true;
   // A folder named .env is a Python environment.
   if (envFile.test(name)) return !example.test(`/${path.basename(file)}`) && !sourceFile.test(name) && !isFolder(file);
+  // Only a real file, since `process.env` is a common thing to search for.
+  if (namedEnvFile.test(name)) return !example.test(`/${path.basename(file)}`) && /=/;
   if (isSetting.test(name)) return login;
   if (mayHoldKey.test(name)) return privateKey;
   return mayHoldAccount.test(name) && account;

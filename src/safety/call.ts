@@ -1,0 +1,122 @@
+// An action, taken apart into the facts that the policy's chain looks at.
+import { fileURLToPath } from 'node:url';
+import type { Mode } from '../protocol/approvals.ts';
+import { resolvePath } from '../workspace/paths.ts';
+import type { Action, Rights } from './actions.ts';
+import { type Endpoint, isPrivateHost, plainHost } from './hosts.ts';
+import { protection } from './protected-paths.ts';
+import type { Rules } from './rules.ts';
+import { analyseCommand, type Piece, type Touch } from './shell/analyse.ts';
+
+export interface Situation {
+  mode: Mode;
+  /** The real path of the folder in which the session works. */
+  root: string;
+  /** Sightline's data folder. */
+  home: string;
+  rules: Rules;
+  /** Whether the OS sandbox works on this computer. */
+  sandboxed: boolean;
+}
+
+export interface Call extends Situation {
+  action: Action;
+  /** The parts of a command, or of a line typed into a shell. */
+  pieces: Piece[];
+  touches: Touch[];
+  /** The protected files that it would change. */
+  guarded: (Touch & { holds: 'settings' | 'git' })[];
+  endpoint?: Endpoint;
+  /** The least with which it can do its work. */
+  rights: Rights;
+}
+
+const longestPath = 1024;
+
+/** Each string in a tool's arguments that could be a path. A command line is tried word by word. */
+function possiblePaths(value: unknown, key = ''): string[] {
+  if (Array.isArray(value)) return value.flatMap((inner) => possiblePaths(inner, key));
+  if (value && typeof value === 'object')
+    return Object.entries(value).flatMap(([name, inner]) => possiblePaths(inner, name));
+  if (typeof value !== 'string') return [];
+  const texts = /^(command|cmd|script|args)$/i.test(key) ? value.split(/[\s'"=;|&<>()]+/) : [value.trim()];
+  return texts
+    .filter((text) => text !== '' && text.length <= longestPath && !/[\n\0]|^https?:/.test(text))
+    .map(fromFileUrl);
+}
+
+function fromFileUrl(text: string): string {
+  try {
+    return text.startsWith('file:') ? fileURLToPath(text) : text;
+  } catch {
+    return text;
+  }
+}
+
+async function piecesOf(action: Action, root: string): Promise<Piece[]> {
+  if (action.type === 'shell') return analyseCommand(action.command, root);
+  if (action.type !== 'input' || isKeystroke(action.text)) return [];
+  const intoShell = (await analyseCommand(action.command, root)).some(({ prompt }) => prompt);
+  return intoShell ? analyseCommand(action.text.replaceAll('\r', '\n'), root) : [];
+}
+
+/** Only waiting, Ctrl-C or Ctrl-D. */
+export const isKeystroke = (text: string): boolean => ['', '\x03', '\x04'].includes(text);
+
+function touchesOf(action: Action, pieces: Piece[], root: string): Touch[] {
+  if (action.type === 'read') return action.paths.map((path) => ({ path, access: 'read' }));
+  if (action.type === 'edit') return action.paths.map((path) => ({ path, access: 'write' }));
+  if (action.type !== 'mcp') return pieces.flatMap(({ touches }) => touches);
+  const paths = possiblePaths(action.args).map((text) => resolvePath(root, text));
+  return paths.flatMap((path): Touch[] => [
+    { path, access: 'read' },
+    ...(action.readOnly ? [] : [{ path, access: 'write' as const }]),
+  ]);
+}
+
+function endpointOf(action: Action): Endpoint | undefined {
+  if (action.type === 'connect')
+    return { host: plainHost(action.host), port: action.port, private: isPrivateHost(action.host) };
+  if (action.type !== 'fetch') return undefined;
+  const { hostname, port, protocol } = new URL(action.url);
+  return {
+    host: plainHost(hostname),
+    port: Number(port) || (protocol === 'http:' ? 80 : 443),
+    private: action.privateAddress || isPrivateHost(hostname),
+  };
+}
+
+function rightsFor(action: Action, pieces: Piece[], { mode, sandboxed }: Situation): Rights {
+  if (action.type === 'input') return action.rights;
+  const needs = action.type === 'shell' ? action.needs : undefined;
+  const changes = (what: Piece['git']) => pieces.some(({ git }) => git === what);
+  const rights = (level: Rights['level']) => ({ level, secrets: needs === 'secrets' });
+  if (mode === 'full' || (action.type === 'shell' && !sandboxed)) return rights('open');
+  if (mode === 'plan') return rights('read-only');
+  if (needs === 'unsandboxed' || changes('configuration')) return rights('open');
+  // Git over SSH needs the keys and a connection that no proxy carries.
+  if (needs === 'secrets' && pieces.some(({ remote }) => remote)) return rights('open');
+  // Commands share one set of rights where they can, since only then can they reach each other's servers.
+  return rights(changes('data') ? 'git' : 'project');
+}
+
+export async function examine(action: Action, situation: Situation): Promise<Call> {
+  const { root, mode } = situation;
+  const pieces = await piecesOf(action, root);
+  const touches = touchesOf(action, pieces, root);
+  const writes = mode === 'full' ? [] : touches.filter(({ access, swept }) => access === 'write' && !swept);
+  const holdsOf = writes.length > 0 ? await protection(root) : undefined;
+  const guarded = writes.flatMap((touch) => {
+    const holds = holdsOf?.(touch.path);
+    return holds ? [{ ...touch, holds }] : [];
+  });
+  return {
+    ...situation,
+    action,
+    pieces,
+    touches,
+    guarded,
+    endpoint: endpointOf(action),
+    rights: rightsFor(action, pieces, situation),
+  };
+}

@@ -1,0 +1,152 @@
+// The rules in force in one project: the user's, the project's own, and what the user has granted there.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { z } from 'zod';
+import { Problem } from '../protocol/problem.ts';
+import { type Settings, settingsSchema } from '../protocol/settings.ts';
+import { readJsonFile } from '../workspace/json-file.ts';
+import { checkRule, type Rules } from './rules.ts';
+import { narrowing, type Wish, wishesOf } from './trust.ts';
+
+export interface ListedRule {
+  rule: string;
+  effect: keyof Rules;
+  source: 'user' | 'project' | 'grant';
+}
+
+const effects = ['deny', 'ask', 'allow'] as const;
+const grantSchema = z.object({ rule: z.string() });
+const trustSchema = z.object({ hash: z.string() });
+
+const sha256 = (text: string) => createHash('sha256').update(text).digest('hex');
+const hashOf = (wishes: Wish[]) => sha256(JSON.stringify(wishes.map(({ content }) => content)));
+
+function checkRules(rules: string[], source: string): void {
+  for (const rule of rules) {
+    const fault = checkRule(rule);
+    if (fault) throw new Problem('rule.invalid', `${source}"${rule}" is not a rule. ${fault}`);
+  }
+}
+
+const rulesIn = ({ permissions }: Settings, source: ListedRule['source']): ListedRule[] =>
+  effects.flatMap((effect) => (permissions?.[effect] ?? []).map((rule) => ({ rule, effect, source })));
+
+function checkSettings(settings: Settings, file: string): Settings {
+  checkRules(
+    effects.flatMap((effect) => settings.permissions?.[effect] ?? []),
+    `${file}: `,
+  );
+  return settings;
+}
+
+/**
+ * Everything is read afresh at each call, so a change by the user or by another process holds at once.
+ * Each grant is a file of its own, so two processes cannot overwrite each other's.
+ */
+export class Permissions {
+  readonly #root: string;
+  readonly #home: string;
+  readonly #store: string;
+  #trustedThisRun: string | undefined;
+
+  constructor({ root, home }: { root: string; home: string }) {
+    this.#root = root;
+    this.#home = home;
+    this.#store = path.join(home, 'permissions', sha256(root).slice(0, 32));
+  }
+
+  rules(userSettings: Settings): Rules {
+    const listed = this.list(userSettings);
+    const withEffect = (wanted: keyof Rules) =>
+      listed.filter(({ effect }) => effect === wanted).map(({ rule }) => rule);
+    return { allow: withEffect('allow'), ask: withEffect('ask'), deny: withEffect('deny') };
+  }
+
+  /** The rules in force. An untrusted project's allow rules are not among them. */
+  list(userSettings: Settings): ListedRule[] {
+    return [
+      ...rulesIn(checkSettings(userSettings, path.join(this.#home, 'settings.json')), 'user'),
+      ...rulesIn(this.projectSettings(), 'project'),
+      ...this.#grants().map((rule): ListedRule => ({ rule, effect: 'allow', source: 'grant' })),
+    ];
+  }
+
+  /** What may apply now of the project's settings. `userSettings` tells which of its modes would be stricter. */
+  projectSettings(userSettings: Settings = {}): Settings {
+    const settings = this.#written();
+    return this.#isTrusted(() => wishesOf(this.#root, settings)) ? settings : narrowing(settings, userSettings);
+  }
+
+  /** Stores allow rules for this project: all of them, or none if one is malformed. */
+  grant(rules: string[]): void {
+    checkRules(rules, '');
+    for (const rule of rules) this.#save(this.#grantFile(rule), { rule: rule.trim() });
+  }
+
+  revoke(rule: string): void {
+    fs.rmSync(this.#grantFile(rule), { force: true });
+  }
+
+  /** Trusts what the project asks for now, and nothing that it asks for later. */
+  trust(): void {
+    this.#save(this.#trustFile, { hash: hashOf(this.#wishes()) });
+  }
+
+  /** The same, without storing it. */
+  trustForThisRun(): void {
+    this.#trustedThisRun = hashOf(this.#wishes());
+  }
+
+  distrust(): void {
+    this.#trustedThisRun = undefined;
+    fs.rmSync(this.#trustFile, { force: true });
+  }
+
+  /** `wants` says in plain words what trusting turns on. `changed` means that an earlier trust has lapsed. */
+  trustState(): { trusted: boolean; wants: string[]; changed: boolean } {
+    const wishes = this.#wishes();
+    const trusted = this.#isTrusted(() => wishes);
+    return { trusted, wants: wishes.map(({ words }) => words), changed: !trusted && this.#trustedHashes().length > 0 };
+  }
+
+  get #trustFile(): string {
+    return path.join(this.#store, 'trust.json');
+  }
+
+  #grantFile(rule: string): string {
+    return path.join(this.#store, 'grants', `${sha256(rule.trim()).slice(0, 32)}.json`);
+  }
+
+  #grants(): string[] {
+    const folder = path.join(this.#store, 'grants');
+    const files = fs.existsSync(folder) ? fs.readdirSync(folder).filter((name) => name.endsWith('.json')) : [];
+    return files.flatMap((name) => readJsonFile(path.join(folder, name), grantSchema)?.rule ?? []).sort();
+  }
+
+  #save(file: string, value: object): void {
+    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+    writeFileAtomic.sync(file, JSON.stringify({ project: this.#root, ...value }));
+  }
+
+  #written(): Settings {
+    const file = path.join(this.#root, '.sightline', 'settings.json');
+    return checkSettings(readJsonFile(file, settingsSchema) ?? {}, file);
+  }
+
+  #wishes(): Wish[] {
+    return wishesOf(this.#root, this.#written());
+  }
+
+  #trustedHashes(): string[] {
+    return [this.#trustedThisRun, readJsonFile(this.#trustFile, trustSchema)?.hash].filter(
+      (hash) => hash !== undefined,
+    );
+  }
+
+  #isTrusted(wishes: () => Wish[]): boolean {
+    const hashes = this.#trustedHashes();
+    return hashes.length > 0 && hashes.includes(hashOf(wishes()));
+  }
+}

@@ -1,0 +1,153 @@
+// What each part of a command would do, in the terms that the policy needs.
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { isInside, resolvePath } from '../../workspace/paths.ts';
+import { registryUsedBy } from '../hosts.ts';
+import { gitFiles, type NamedFile, namedFiles } from './files.ts';
+import { type GitCommand, gitCommand } from './git.ts';
+import { enter, isSystemProgram, type Part, parseCommand, type Span } from './parse.ts';
+import { isHarmlessVariable, isReadOnly } from './read-only.ts';
+import { isTemporary, riskOf, runsItsInput } from './risks.ts';
+import { names, operands, plainWord, type Word } from './words.ts';
+import { programName, shells } from './wrappers.ts';
+
+/** A real path that a call would use. */
+export interface Touch extends Pick<NamedFile, 'access' | 'deep' | 'derived'> {
+  path: string;
+  /** It was not named, only caught by a pattern such as `*`. */
+  swept?: boolean;
+  span?: Span;
+}
+
+export interface Piece {
+  span: Span;
+  /** What an allow rule must match. Empty for a redirect, which is judged by its file. */
+  words: string[];
+  /** Every way to write it that a deny or ask rule may name. */
+  spellings: string[][];
+  /** The words of the narrowest rule that would allow it again. Absent when its words do not say what it does. */
+  suggestion?: { words: string[]; anyArguments: boolean };
+  touches: Touch[];
+  readOnly: boolean;
+  /** It neither reads nor writes a file, so wider rights give it nothing. */
+  inert: boolean;
+  /** What it changes in the project's repository. */
+  git?: 'data' | 'configuration';
+  /** Git that talks to a remote. */
+  remote: boolean;
+  /** The package registry from which it installs. */
+  registry?: string;
+  risk?: string;
+  /** What it will run cannot be told from the text. */
+  unclear: boolean;
+  implied: boolean;
+  /** A shell that runs what is typed into it. */
+  prompt: boolean;
+}
+
+const mostMatches = 500;
+const longestPath = 1024;
+const device = /^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/\d+)$/;
+const filters = names('head tail wc grep cat sort uniq echo true pwd sleep set');
+/** Their arguments differ each time, and none of them loses work. */
+const routineGit = names('add commit');
+
+async function matches(pattern: string, cwd: string): Promise<string[]> {
+  const found: string[] = [];
+  // To a shell, `**` is `*`.
+  for await (const file of fs.glob(pattern.replace(/\*+/g, '*'), { cwd })) if (found.push(file) >= mostMatches) break;
+  return found;
+}
+
+async function touchesOf({ word, ...use }: NamedFile, folder: string, span: Span): Promise<Touch[]> {
+  const text = word.text.replace(/^\$(PWD\b|\{PWD\}|\(pwd\))/, '.');
+  if (text === '' || text.length > longestPath || /[\n\0]/.test(text) || device.test(text)) return [];
+  const touch = (file: string, swept = false) => ({ ...use, path: resolvePath(folder, file), span, swept });
+  const found = word.glob ? await matches(text, folder).catch(() => []) : [];
+  return [touch(text), ...found.map((file) => touch(file, path.basename(text).startsWith('*')))];
+}
+
+function isUnclear(part: Part, git: GitCommand | undefined): boolean {
+  const [name, ...args] = part.words;
+  if (part.unparsed) return true;
+  if (name && (name.glob || (name.dynamic && !/\/[\w.+-]+$/.test(name.text)))) return true;
+  if (git) return /[$`\\]/.test(git.subcommand) || (!git.plain && args.some(({ text }) => /^alias\./i.test(text)));
+  return shells.has(programName(name)) && part.fedBy !== undefined && runsItsInput(part);
+}
+
+function showsReadOnly(part: Part, git: GitCommand | undefined, touches: Touch[], root: string): boolean {
+  const [name, ...args] = part.words;
+  if (part.redirect) {
+    const { access, file } = part.redirect;
+    if (file.text.startsWith('/dev/tcp/') || file.text.startsWith('/dev/udp/')) return false;
+    return access === 'read' || (!file.dynamic && touches.length === 0 && device.test(file.text));
+  }
+  if (!name) return true;
+  if (!isSystemProgram(name)) return false;
+  // Another repository's configuration can make even `git status` run a program.
+  const ours = git?.folder !== undefined && (isInside(root, git.folder) || isInside(git.folder, root));
+  if (git) return ours && git.plain && git.changes === 'nothing' && !args.some(({ dynamic }) => dynamic);
+  return isReadOnly(programName(name), args);
+}
+
+function isInert({ words: [name, ...args], folder }: Part, touches: Touch[], root: string): boolean {
+  const program = programName(name);
+  if (program === 'cd') return isInside(root, enter(folder, operands(args)[0] ?? plainWord('/')) ?? '/');
+  const usesFiles = touches.some(({ path: file }) => !/^\+?\d+$/.test(path.basename(file)));
+  const searchesFolder = program === 'grep' && args.some(({ text }) => /^-\w*[rRd]|^--(rec|der|dir)/.test(text));
+  const known = args.every(({ dynamic, text }) => !dynamic && !text.startsWith('--files0'));
+  return (!name || filters.has(program)) && !usesFiles && !searchesFolder && known;
+}
+
+const texts = (words: Word[]) => words.map(({ text }) => text);
+const byName = ([name, ...args]: Word[]) => [programName(name), ...texts(args)];
+
+async function analysePart(part: Part, root: string): Promise<Piece> {
+  const [name, ...args] = part.words;
+  const program = programName(name);
+  const git = program === 'git' ? gitCommand(args, part.folder) : undefined;
+  const folder = git ? git.folder : part.folder;
+  const redirected = part.redirect ? [{ word: part.redirect.file, access: part.redirect.access }] : [];
+  const files = [...redirected, ...(git ? gitFiles(git) : namedFiles(program, args))];
+  const touches = (await Promise.all(files.map((file) => touchesOf(file, folder ?? root, part.span)))).flat();
+
+  const variables = part.variables.filter(({ text }) => !isHarmlessVariable(text));
+  const unclear = isUnclear(part, git);
+  const readOnly = !unclear && variables.length === 0 && showsReadOnly(part, git, touches, root);
+  const elsewhere = folder !== undefined && isTemporary(folder, root);
+
+  const bareGit = git && ['git', git.subcommand, ...texts(git.args)].filter((text, at) => text || at > 1);
+  const inProject = folder !== undefined && isInside(root, folder);
+  const own =
+    isSystemProgram(name) && name ? (git?.plain && inProject && bareGit) || byName(part.words) : texts(part.words);
+  const words = [...texts(variables), ...own];
+  const routine = words[0] === 'git' && routineGit.has(words[1] ?? '');
+  const exact = !unclear && !runsItsInput(part) && ![...variables, ...part.words].some(({ dynamic }) => dynamic);
+
+  return {
+    span: part.span,
+    words,
+    spellings: [words, texts(part.words), byName(part.words), bareGit ?? [], ...part.wrappers.map(byName)].filter(
+      ([first]) => first,
+    ),
+    suggestion: routine
+      ? { words: words.slice(0, 2), anyArguments: true }
+      : exact && words.length > 0
+        ? { words, anyArguments: false }
+        : undefined,
+    touches,
+    readOnly,
+    inert: readOnly && isInert(part, touches, root),
+    git: !elsewhere && (git?.changes === 'data' || git?.changes === 'configuration') ? git.changes : undefined,
+    remote: /^(push|pull|fetch|clone|ls-remote)$/.test(git?.subcommand ?? ''),
+    registry: registryUsedBy(byName(part.words)),
+    risk: riskOf(part, git, files, root),
+    unclear,
+    implied: part.implied ?? false,
+    prompt: shells.has(program) && runsItsInput(part),
+  };
+}
+
+export async function analyseCommand(command: string, root: string): Promise<Piece[]> {
+  return Promise.all((await parseCommand(command, root)).map((part) => analysePart(part, root)));
+}

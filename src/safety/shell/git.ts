@@ -1,0 +1,134 @@
+// What a git command does to the repository.
+import fs from 'node:fs';
+import path from 'node:path';
+import { enter } from './parse.ts';
+import { afterOptions, hasFlag, names, operands, optionValues, type Word } from './words.ts';
+
+export interface GitCommand {
+  subcommand: string;
+  args: Word[];
+  folder: string | undefined;
+  /** It has no option before the subcommand that could change what git runs. */
+  plain: boolean;
+  /** What it changes: nothing, working files only, the repository's data, or its configuration. */
+  changes: 'nothing' | 'files' | 'data' | 'configuration';
+}
+
+const readers = names(`status diff log show blame annotate grep shortlog describe rev-parse rev-list ls-files ls-tree
+  cat-file show-ref show-branch for-each-ref merge-base name-rev diff-tree diff-files diff-index range-diff cherry
+  check-ignore check-attr check-ref-format count-objects whatchanged version var`);
+const leaveDataAlone = names('apply archive format-patch clean ls-remote help fsck merge-file diff-pairs');
+const harmlessSetting =
+  /^(color\.[\w.]+=|core\.quotepath=|user\.(name|email)=|(core\.pager|pager\.\w+)=(cat|false)?$)/i;
+const harmlessOption = /^(--no-pager|-P|--no-optional-locks|--literal-pathspecs|--version|-C|-c)$/;
+
+function onlyLooks(subcommand: string, args: Word[]): boolean {
+  const [first, second] = operands(args).map(({ text }) => text);
+  switch (subcommand) {
+    case '':
+      return true;
+    case 'branch':
+    case 'tag':
+      if (hasFlag(args, '-d', '-D', '-m', '-M', '-c', '-C', '-u', '-f', '--delete', '--move', '--copy')) return false;
+      if (hasFlag(args, '--set-upstream-to', '--unset-upstream', '--edit-description')) return false;
+      return !first || hasFlag(args, '-l', '--list', '--contains', '--merged', '--no-merged', '--points-at');
+    case 'stash':
+    case 'notes':
+    case 'worktree':
+      return args[0]?.text === 'list' || args[0]?.text === 'show';
+    case 'remote':
+      return !first || first === 'get-url' || first === 'show';
+    case 'submodule':
+      return !first || first === 'status' || first === 'summary';
+    case 'lfs':
+      return first === 'ls-files' || first === 'status';
+    case 'reflog':
+      return !['expire', 'delete', 'drop', 'write'].includes(first ?? '');
+    case 'symbolic-ref':
+      return !second && !hasFlag(args, '-d', '--delete');
+    case 'config':
+      if (hasFlag(args, '--unset', '--unset-all', '--add', '--edit', '-e', '--remove-section')) return false;
+      if (first === 'get' || first === 'list' || hasFlag(args, '--get', '--get-all', '--get-regexp', '--list', '-l'))
+        return true;
+      return second === undefined && first !== 'edit';
+    case 'clean':
+      return hasFlag(args, '-n', '--dry-run');
+    case 'apply':
+      return hasFlag(args, '--check', '--stat') && !hasFlag(args, '--apply');
+    default:
+      return readers.has(subcommand);
+  }
+}
+
+function changes(subcommand: string, args: Word[]): GitCommand['changes'] {
+  if (onlyLooks(subcommand, args)) {
+    const writes =
+      hasFlag(args, '--output', '--ext-diff', '--open-files-in-pager') ||
+      (subcommand === 'grep' && hasFlag(args, '-O'));
+    return writes ? 'files' : 'nothing';
+  }
+  if (subcommand === 'config' || (subcommand === 'remote' && !/^(update|prune)$/.test(args[0]?.text ?? '')))
+    return 'configuration';
+  return leaveDataAlone.has(subcommand) && !hasFlag(args, '--index', '--cached', '--3way', '-3') ? 'files' : 'data';
+}
+
+/** `words` are those after `git`. */
+export function gitCommand(words: Word[], start: string | undefined): GitCommand {
+  const [name, ...args] = afterOptions(words, '-C -c --git-dir --work-tree --namespace --config-env');
+  const options = words.slice(0, name ? words.indexOf(name) : undefined);
+  const subcommand = name?.text ?? '';
+  return {
+    subcommand,
+    args,
+    folder: optionValues(options, '-C').reduce(enter, start),
+    plain:
+      options.every(({ text }, at) => harmlessOption.test(text) || /^-[cC]$/.test(options[at - 1]?.text ?? '')) &&
+      optionValues(options, '-c').every(({ text, dynamic }) => !dynamic && harmlessSetting.test(text)),
+    changes: changes(subcommand, args),
+  };
+}
+
+export function overwritesRemote({ subcommand, args }: GitCommand): boolean {
+  if (subcommand !== 'push') return false;
+  const forced = hasFlag(args, '-f', '-d', '--force', '--force-with-lease', '--mirror', '--delete', '--prune');
+  return forced || operands(args).some(({ text }) => /^[+:]./.test(text));
+}
+
+export function discardsWork({ subcommand, args, folder }: GitCommand): boolean {
+  const forced = hasFlag(args, '-f', '--force');
+  switch (subcommand) {
+    case 'reset':
+      return hasFlag(args, '--hard');
+    case 'clean':
+      return !hasFlag(args, '-n', '--dry-run');
+    case 'restore':
+      return !hasFlag(args, '-S', '--staged') || hasFlag(args, '-W', '--worktree');
+    case 'checkout': {
+      const given = operands(args, '-b -B --orphan');
+      const isFile = ({ text, glob }: Word) =>
+        glob || /^:|\*/.test(text) || fs.existsSync(path.resolve(folder ?? '/', text));
+      return (
+        forced ||
+        given.length > 1 ||
+        given.some(isFile) ||
+        args.some(({ text }) => text === '--') ||
+        hasFlag(args, '-p')
+      );
+    }
+    case 'switch':
+      return forced || hasFlag(args, '--discard-changes');
+    case 'stash':
+      return args[0]?.text === 'drop' || args[0]?.text === 'clear';
+    case 'branch':
+      return hasFlag(args, '-D') || (forced && hasFlag(args, '-d', '--delete'));
+    case 'rm':
+      return forced && !hasFlag(args, '--cached');
+    case 'checkout-index':
+      return forced;
+    case 'worktree':
+    case 'submodule':
+      return forced && args[0]?.text !== 'add';
+    default:
+      return false;
+  }
+}

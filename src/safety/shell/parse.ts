@@ -1,0 +1,286 @@
+// A command line as the list of what it will really run.
+import { createRequire } from 'node:module';
+import os from 'node:os';
+import type { Node, Parser } from '@vscode/tree-sitter-wasm';
+import { resolvePath } from '../../workspace/paths.ts';
+import { childrenOf, operands, plainWord, type Word, wordsOf } from './words.ts';
+import { programName, unwrap } from './wrappers.ts';
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** One program with its arguments, or one redirect, or variables being set, or text that could not be understood. */
+export interface Part {
+  span: Span;
+  /** Undefined after a `cd` to a place that is only known when it runs. */
+  folder: string | undefined;
+  /** Variables set for it, as NAME=value. */
+  variables: Word[];
+  words: Word[];
+  /** The words of each wrapper around it, such as `timeout 5 …`. */
+  wrappers: Word[][];
+  redirect?: { access: 'read' | 'write'; file: Word };
+  /** The parts whose output is its input. Undefined when nothing is fed to it. */
+  fedBy?: Part[];
+  /** The parts whose output is among its words. */
+  builtFrom: Part[];
+  /** It is run by another part, such as `npx`, and a rule that allows that one covers it. */
+  implied?: boolean;
+  unparsed?: boolean;
+}
+
+/** What a part takes over from the text around it. */
+interface Scope extends Pick<Part, 'variables' | 'wrappers' | 'fedBy' | 'implied'> {
+  /** Shared by commands that run in one shell, so that a `cd` reaches those after it. */
+  shell: { folder: string | undefined };
+  locate(node: Node): Span;
+  depth: number;
+}
+
+const deepest = 400;
+const redirects = ['file_redirect', 'heredoc_redirect', 'herestring_redirect'];
+
+let loading: Promise<Parser> | undefined;
+
+async function loadParser(): Promise<Parser> {
+  const require = createRequire(import.meta.url);
+  const treeSitter: typeof import('@vscode/tree-sitter-wasm') = require('@vscode/tree-sitter-wasm');
+  await treeSitter.Parser.init();
+  const bash = await treeSitter.Language.load(require.resolve('@vscode/tree-sitter-wasm/wasm/tree-sitter-bash.wasm'));
+  return new treeSitter.Parser().setLanguage(bash);
+}
+
+const field = (node: Node, name: string) => node.childrenForFieldName(name).filter((child) => child !== null);
+const hidesCommand = (text: string) => /`|\$\(/.test(text.replace(/\\./gs, ''));
+const isQuoted = (heredoc: Node | null) =>
+  /['"\\]/.test(heredoc?.children.find((child) => child?.type === 'heredoc_start')?.text ?? '');
+
+/** Places where the grammar reports no error and yet reads the text differently from a shell. */
+function misread(node: Node): boolean {
+  const { type } = node;
+  if (type === 'word') return hidesCommand(node.text) || node.text.includes('\n');
+  if (type === 'regex' || type === 'extglob_pattern') return hidesCommand(node.text);
+  if (type === 'command_substitution') return node.text.startsWith('`') && node.text.slice(1, -1).includes('`');
+  if (type === 'test_command') return /^\[\s[^'"]*[^\\]>/.test(node.text);
+  if (type === 'command') return /[^\s\\]\\\n\S/.test(node.text.replace(/'[^']*'|"[^"]*"/g, 'x'));
+  if (type !== 'heredoc_body' || isQuoted(node.parent)) return false;
+  const seen = childrenOf(node).filter(
+    (child) => child.type === 'command_substitution' || child.type === 'arithmetic_expansion',
+  );
+  return hidesCommand(seen.reduce((rest, child) => rest.replace(child.text, ''), node.text));
+}
+
+/** The grammar hangs a redirect on a whole list or pipeline; a shell gives it to the last command. */
+function lastCommand(node: Node): Node {
+  const last = ['list', 'pipeline', 'negated_command'].includes(node.type) ? node.lastNamedChild : null;
+  return last ? lastCommand(last) : node;
+}
+
+/** The text of a here-document or here-string. */
+function inputOf(redirect: Node): string[] {
+  if (redirect.type === 'herestring_redirect')
+    return childrenOf(redirect)
+      .slice(-1)
+      .flatMap(wordsOf)
+      .map(({ text }) => text);
+  return childrenOf(redirect)
+    .filter(({ type }) => type === 'heredoc_body')
+    .map(({ text }) => text);
+}
+
+/** Arguments written after a redirect, which the grammar counts as part of it. */
+const strayArguments = (redirect: Node): Node[] => [
+  ...field(redirect, 'destination').slice(1),
+  ...field(redirect, 'argument'),
+  ...field(redirect, 'redirect').flatMap(strayArguments),
+];
+
+/** The folder that a word names, seen from another. */
+export const enter = (from: string | undefined, { text, dynamic, glob }: Word): string | undefined =>
+  dynamic || glob || text === '-' || (from === undefined && !text.startsWith('/'))
+    ? undefined
+    : resolvePath(from ?? '/', text);
+
+class Walk {
+  readonly parts: Part[] = [];
+  /** By the id of the command to which they belong. */
+  readonly #redirects = new Map<number, Node[]>();
+
+  constructor(private readonly parser: Parser) {}
+
+  script(text: string, whole: Span, scope: Scope): void {
+    const tree = this.parser.parse(text);
+    if (!tree || tree.rootNode.hasError) this.#add(whole, scope, { unparsed: true });
+    if (tree) this.#visit(tree.rootNode, scope);
+    tree?.delete();
+  }
+
+  #add(span: Span, { shell, variables, wrappers, fedBy, implied }: Scope, part: Partial<Part>): void {
+    this.parts.push({
+      span,
+      folder: shell.folder,
+      variables,
+      wrappers,
+      fedBy,
+      implied,
+      words: [],
+      builtFrom: [],
+      ...part,
+    });
+  }
+
+  /** Visits nodes, and returns the parts found in them. */
+  #visitAll(nodes: Node[], scope: Scope): Part[] {
+    const first = this.parts.length;
+    for (const node of nodes) this.#visit(node, scope);
+    return this.parts.slice(first);
+  }
+
+  #visit(node: Node, outer: Scope): void {
+    const scope = { ...outer, depth: outer.depth + 1 };
+    const span = scope.locate(node);
+    if (scope.depth > deepest || misread(node)) this.#add(span, scope, { unparsed: true });
+    if (scope.depth > deepest) return;
+    const children = childrenOf(node);
+    switch (node.type) {
+      case 'command':
+        this.#command(node, scope);
+        break;
+      case 'redirected_statement':
+        this.#redirected(node, scope);
+        break;
+      case 'file_redirect':
+        this.#file(node, scope);
+        break;
+      case 'pipeline': {
+        let { fedBy } = scope;
+        for (const stage of children.filter(({ isNamed }) => isNamed)) {
+          fedBy = [...(fedBy ?? []), ...this.#visitAll([stage], { ...scope, fedBy, shell: { ...scope.shell } })];
+        }
+        break;
+      }
+      case 'subshell':
+      case 'command_substitution':
+      case 'process_substitution':
+      case 'function_definition':
+        this.#visitAll(children, { ...scope, shell: { ...scope.shell } });
+        break;
+      case 'variable_assignment':
+        this.#visitAll(children, scope);
+        if (node.parent?.type !== 'command') this.#add(span, scope, { variables: wordsOf(node) });
+        break;
+      case 'for_statement':
+        for (const name of field(node, 'variable')) {
+          this.#add(scope.locate(name), scope, { variables: [{ ...plainWord(`${name.text}=`), dynamic: true }] });
+        }
+        this.#visitAll(children, scope);
+        break;
+      case 'declaration_command': {
+        // `export NAME=value` is judged by its assignments; options and quoted names could set anything.
+        const plain = children.slice(1).every(({ type }) => type === 'variable_assignment' || type === 'variable_name');
+        if (!plain) this.#add(span, scope, { words: children.flatMap(wordsOf) });
+        this.#visitAll(children, scope);
+        break;
+      }
+      default:
+        this.#visitAll(children, scope);
+    }
+  }
+
+  #redirected(node: Node, scope: Scope): void {
+    const body = field(node, 'body');
+    const attached = childrenOf(node).filter(({ type }) => redirects.includes(type));
+    for (const statement of body) this.#redirects.set(lastCommand(statement).id, attached);
+    const fedBy = this.#visitAll(body, scope);
+    // What follows a here-document on its first line is, to the grammar, inside it.
+    for (const inner of attached.flatMap((one) => (one.type === 'heredoc_redirect' ? childrenOf(one) : [one]))) {
+      const piped = inner.type === 'pipeline' || inner.type === 'file_redirect';
+      this.#visit(inner, piped ? { ...scope, fedBy } : scope);
+    }
+  }
+
+  #file(node: Node, scope: Scope): void {
+    const builtFrom = this.#visitAll(childrenOf(node), scope);
+    const operator = childrenOf(node).find(({ isNamed }) => !isNamed)?.text ?? '';
+    const [target] = field(node, 'destination');
+    if (!target || target.type === 'process_substitution') return;
+    if (operator.endsWith('&') && /^(\d+|-)$/.test(target.text)) return;
+    for (const file of wordsOf(target)) {
+      const access = operator.includes('>') ? 'write' : 'read';
+      this.#add(scope.locate(node), scope, { redirect: { access, file }, variables: [], wrappers: [], builtFrom });
+    }
+  }
+
+  #command(node: Node, scope: Scope): void {
+    const children = childrenOf(node);
+    const attached = [
+      ...children.filter(({ type }) => redirects.includes(type)),
+      ...(this.#redirects.get(node.id) ?? []),
+    ];
+    this.#redirects.delete(node.id);
+    const builtFrom = this.#visitAll(children, scope);
+    const written = [
+      ...children.filter(({ type }) => type === 'variable_assignment'),
+      ...field(node, 'name'),
+      ...field(node, 'argument'),
+      ...attached.flatMap(strayArguments),
+    ];
+    const fed = attached.some(({ text }) => text.startsWith('<'));
+    const inner = { ...scope, fedBy: scope.fedBy ?? (fed ? [] : undefined) };
+    this.#run(written.flatMap(wordsOf), inner, { node, builtFrom, input: attached.flatMap(inputOf).at(-1) });
+  }
+
+  #run(all: Word[], outer: Scope, source: { node: Node; builtFrom: Part[]; input: string | undefined }): void {
+    const span = outer.locate(source.node);
+    const nameAt = all.findIndex(({ text }) => !/^\w+(\[.*\])?\+?=/.test(text));
+    const words = nameAt < 0 ? [] : all.slice(nameAt);
+    const variables = [...outer.variables, ...all.slice(0, all.length - words.length)];
+    const scope = { ...outer, variables, depth: outer.depth + 1 };
+    const [name, ...args] = words;
+    const program = programName(name);
+    const wrapped = scope.depth > deepest ? undefined : unwrap(program, args, source.input);
+    // A file of the project may be named like a wrapper and do anything.
+    if (!wrapped || wrapped.counts || !isSystemProgram(name)) {
+      this.#add(span, scope, { words, builtFrom: source.builtFrom, unparsed: scope.depth > deepest });
+    }
+    if (program === 'cd' || program === 'pushd') {
+      scope.shell.folder = enter(scope.shell.folder, operands(args)[0] ?? plainWord(os.homedir()));
+    } else if (program === 'popd') scope.shell.folder = undefined;
+    if (!wrapped) return;
+
+    const sameShell = ['eval', 'builtin', 'command', 'time'].includes(program);
+    const folder = wrapped.folder ? enter(scope.shell.folder, wrapped.folder) : scope.shell.folder;
+    const inner: Scope = {
+      ...scope,
+      shell: sameShell ? scope.shell : { folder },
+      wrappers: [...scope.wrappers, words],
+      implied: scope.implied || (wrapped.counts && !['find', 'xargs'].includes(program) && !wrapped.script),
+    };
+    for (const command of wrapped.commands ?? []) this.#run(command, inner, source);
+    if (wrapped.script === undefined) return;
+    // Marks reach into the script when it stands in the command letter for letter.
+    const offset = span.end - span.start === source.node.text.length ? source.node.text.indexOf(wrapped.script) : -1;
+    const start = span.start + offset;
+    const locate = (node: Node) => (offset < 0 ? span : { start: start + node.startIndex, end: start + node.endIndex });
+    this.script(wrapped.script, span, { ...inner, locate });
+  }
+}
+
+/** Whether a program is found on the PATH or in a system folder, so that its name says what it is. */
+export const isSystemProgram = (name: Word | undefined): boolean =>
+  !name?.dynamic && /^((\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/)?[^/]*$/.test(name?.text ?? '');
+
+/** The parts of a command that starts in `folder`, in the order in which they run. */
+export async function parseCommand(command: string, folder: string): Promise<Part[]> {
+  loading ??= loadParser();
+  const walk = new Walk(await loading);
+  const locate = (node: Node) => ({ start: node.startIndex, end: node.endIndex });
+  walk.script(
+    command,
+    { start: 0, end: command.length },
+    { shell: { folder }, variables: [], wrappers: [], locate, depth: 0 },
+  );
+  return walk.parts;
+}

@@ -1,0 +1,64 @@
+// The short list of things that always ask outside full mode. Each is worded for the approval card.
+import os from 'node:os';
+import path from 'node:path';
+import { isInside, resolvePath } from '../../workspace/paths.ts';
+import type { NamedFile } from './files.ts';
+import { discardsWork, type GitCommand, overwritesRemote } from './git.ts';
+import type { Part } from './parse.ts';
+import { hasFlag, names, operands } from './words.ts';
+import { privileged, programName, shellOperands, shells } from './wrappers.ts';
+
+const downloaders = names('curl wget fetch http https xh aria2c nc ncat');
+const interpreter = /^(python[\d.]*|node|deno|bun|ruby|perl|php|pwsh|source|\.)$/;
+const systemTool = /^(mkfs(\..+)?|fdisk|parted|wipefs|shutdown|reboot|poweroff|halt)$/;
+const publishing = /^((npm|pnpm|yarn|bun|cargo|poetry|uv) (un)?publish|twine upload|gem push)$/;
+
+const downloads = (parts: Part[] = []) => parts.some(({ words }) => downloaders.has(programName(words[0])));
+
+/** Whether a shell or an interpreter takes its program from its input. */
+export function runsItsInput({ words: [name, ...args] }: Part): boolean {
+  const program = programName(name);
+  if (!shells.has(program) && !interpreter.test(program)) return false;
+  if (hasFlag(args, '--version', '--help')) return false;
+  const [script] = shells.has(program) ? shellOperands(args) : operands(args);
+  return !script || /^(-|\/dev\/stdin)$/.test(script.text) || (shells.has(program) && hasFlag(args, '-s'));
+}
+
+function runsDownload(part: Part): boolean {
+  const [name, ...args] = part.words;
+  if (downloads(part.fedBy) && runsItsInput(part)) return true;
+  const interprets = shells.has(programName(name)) || interpreter.test(programName(name));
+  return downloads(part.builtFrom) && Boolean(name?.dynamic || (interprets && operands(args)[0]?.dynamic));
+}
+
+/** Temporary folders are any command's to write in. */
+export function isTemporary(file: string, root: string): boolean {
+  if ([root, resolvePath('/', os.homedir())].some((kept) => isInside(kept, file) || isInside(file, kept))) return false;
+  return [os.tmpdir(), '/tmp']
+    .map((folder) => resolvePath('/', folder))
+    .some((folder) => file !== folder && isInside(folder, file));
+}
+
+function deletion({ word }: NamedFile, folder: string | undefined, root: string): string | undefined {
+  if (word.dynamic || (folder === undefined && !path.isAbsolute(word.text))) {
+    return 'This deletes a whole folder, and which one is only known when it runs.';
+  }
+  const target = resolvePath(folder ?? '/', word.glob ? word.text.replace(/(^|\/)\.?\*+\/?$/, '$1.') : word.text);
+  if (isInside(target, root)) return 'This deletes the whole project.';
+  return isInside(root, target) || isTemporary(target, root) ? undefined : 'This deletes a folder outside the project.';
+}
+
+/** Why a part must be seen by the user, if it must. */
+export function riskOf(part: Part, git: GitCommand | undefined, files: NamedFile[], root: string): string | undefined {
+  const program = programName(part.words[0]);
+  if (privileged.has(program)) return 'This runs with the rights of another user.';
+  if (systemTool.test(program)) return 'This acts on the disks or the power of this computer.';
+  if (git && overwritesRemote(git)) return 'This overwrites or deletes history on the remote.';
+  if (git && discardsWork(git)) return 'This discards work that git may not be able to bring back.';
+  if (runsDownload(part)) return 'This runs a download as a program.';
+  if (publishing.test(`${program} ${part.words[1]?.text}`) && !hasFlag(part.words, '--dry-run')) {
+    return 'This changes what is published in a package registry.';
+  }
+  if (!['rm', 'rimraf', 'find'].includes(program)) return undefined;
+  return files.map((file) => (file.deep ? deletion(file, part.folder, root) : undefined)).find(Boolean);
+}

@@ -1,0 +1,76 @@
+// What a project may set for itself at once, and what must wait for the user's trust.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { modeSchema } from '../protocol/approvals.ts';
+import type { Settings } from '../protocol/settings.ts';
+
+/** Something in a project that would widen rights, steer the agent or run code. */
+export interface Wish {
+  /** For the user. */
+  words: string;
+  /** Trust lapses when this changes. */
+  content: unknown;
+}
+
+/** Files and folders that only take effect in a trusted project. */
+const trustedFiles = [{ name: '.sightline/dialects', words: 'Replace the prompts that models are given' }];
+
+/** Settings that give nothing away. Any other, one added later too, waits for trust. */
+const harmless = ['$schema', 'theme', 'notifications', 'exactEdits'];
+
+/** The part of a project's settings that can only narrow. */
+export function narrowing(settings: Settings, user: Settings): Settings {
+  const { mode, permissions } = settings;
+  // Without a mode of the user's, `ask` is the strictest default that it could replace.
+  const stricter = mode && modeSchema.options.indexOf(mode) <= modeSchema.options.indexOf(user.mode ?? 'ask');
+  return {
+    ...Object.fromEntries(Object.entries(settings).filter(([name]) => harmless.includes(name))),
+    ...(stricter && { mode }),
+    ...(permissions && { permissions: { ask: permissions.ask ?? [], deny: permissions.deny ?? [] } }),
+  };
+}
+
+function describe(name: string, settings: Settings): string[] {
+  if (harmless.includes(name)) return [];
+  switch (name) {
+    case 'permissions':
+      return (settings.permissions?.allow ?? []).map((rule) => `Allow ${rule} without asking`);
+    case 'mode':
+      return settings.mode === 'plan' ? [] : [`Start sessions in ${settings.mode} mode`];
+    case 'providers':
+      return Object.entries(settings.providers ?? {}).map(
+        ([provider, { baseUrl }]) => `Send your code and your ${provider} key to ${baseUrl ?? 'its usual address'}`,
+      );
+    default:
+      return [`Set ${name} to ${JSON.stringify(settings[name])}`];
+  }
+}
+
+/** Each file at or below a path, with the hash of its bytes. Links are followed, as they are when the files are used. */
+function fingerprints(file: string, entered = new Set<string>()): string[][] {
+  try {
+    const stats = fs.statSync(file);
+    if (stats.isFile()) return [[file, createHash('sha256').update(fs.readFileSync(file)).digest('hex')]];
+    const real = fs.realpathSync(file);
+    if (entered.has(real)) return [];
+    entered.add(real);
+    return fs
+      .readdirSync(file)
+      .sort()
+      .flatMap((name) => fingerprints(path.join(file, name), entered));
+  } catch {
+    return [];
+  }
+}
+
+export function wishesOf(root: string, settings: Settings): Wish[] {
+  const ofSettings = Object.keys(settings)
+    .sort()
+    .flatMap((name) => describe(name, settings));
+  const ofFiles = trustedFiles.flatMap(({ name, words }) => {
+    const content = fingerprints(path.join(root, name));
+    return content.length > 0 ? [{ words: `${words} (${name})`, content }] : [];
+  });
+  return [...ofSettings.map((words) => ({ words, content: words })), ...ofFiles];
+}

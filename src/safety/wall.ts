@@ -1,0 +1,33 @@
+// What no mode and no rule lets through. The sandbox masks the same files, which holds for what cannot be seen here.
+import fs from 'node:fs';
+import { displayPath, isInside, resolvePath } from '../workspace/paths.ts';
+import type { Call } from './call.ts';
+import { isSecretPath, redactionMarker } from './secrets.ts';
+import type { Touch } from './shell/analyse.ts';
+import { deny, type Verdict } from './verdicts.ts';
+
+function carriesMarker({ action, pieces }: Call): boolean {
+  if (action.type === 'shell')
+    return action.command.includes(redactionMarker) && !pieces.every(({ readOnly }) => readOnly);
+  if (action.type === 'input') return action.text.includes(redactionMarker);
+  return action.type === 'mcp' && !action.readOnly && JSON.stringify(action.args).includes(redactionMarker);
+}
+
+export function wall(call: Call): Verdict | undefined {
+  const { action, root, home, rights, sandboxed } = call;
+  if (carriesMarker(call)) return deny('holds a hidden secret', 'marker', { marker: redactionMarker });
+
+  const isOwn = (file: string) => isInside(resolvePath('/', home), file) && !isInside(root, file);
+  const reaches = ({ path, access, swept }: Touch) => {
+    // `grep x *` should not fail over one key file, when the sandbox masks that file anyway.
+    if ((swept && sandboxed) || !isSecretPath(path, home)) return false;
+    if (isOwn(path)) return true;
+    // A new .env holds only what the model put there.
+    return !rights.secrets && (access === 'read' || fs.existsSync(path));
+  };
+  const secret = call.touches.find(reaches);
+  if (!secret) return undefined;
+  const values = { path: displayPath(root, secret.path) };
+  if (isOwn(secret.path)) return deny("Sightline's own data", 'own-data', values);
+  return deny('secret file', action.type === 'shell' ? 'secret-in-command' : 'secret', values);
+}
