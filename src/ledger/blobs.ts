@@ -1,0 +1,29 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+
+/** Files beside the ledger, named by their content. */
+export class Blobs {
+  readonly #folder: string;
+
+  constructor(home: string) {
+    this.#folder = path.join(home, 'blobs');
+  }
+
+  put(bytes: Uint8Array): string {
+    const name = createHash('sha256').update(bytes).digest('hex');
+    const file = path.join(this.#folder, name);
+    if (!fs.existsSync(file)) {
+      fs.mkdirSync(this.#folder, { recursive: true });
+      writeFileAtomic.sync(file, Buffer.from(bytes));
+    }
+    return name;
+  }
+
+  /** Undefined when the file has been deleted. */
+  base64(name: string): string | undefined {
+    const file = path.join(this.#folder, name);
+    return fs.existsSync(file) ? fs.readFileSync(file, 'base64') : undefined;
+  }
+}
