@@ -68,8 +68,12 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     system: z.string(),
     tools: z.array(toolSpecSchema),
     encoding: z.enum(['native', 'text']),
+    /** The server has said that this model has no function calling. */
+    functionsRefused: z.boolean().optional(),
     vision: z.boolean(),
     contextWindow: z.int(),
+    /** The provider refused an image, so none from before this epoch is sent again. */
+    dropImages: z.boolean().optional(),
   }),
   event('user.message', { inputId: z.string(), text: z.string(), interjected: z.boolean() }),
   /** Sightline's own words to the model. A note is sent again only when the `value` of its `topic` changes. */

@@ -1,5 +1,7 @@
 // The reply that is streaming right now. None of it is stored; `model.replied` replaces it.
 
+import type { ProblemData } from './problem.ts';
+
 export type LivePart =
   | { type: 'reasoning' | 'commentary' | 'text'; text: string }
   /** `narration` is the call's intent so far, and `subject` its file or command once that has arrived. */
@@ -9,6 +11,8 @@ export interface Live {
   /** Set from the moment a request is sent until its reply is stored. */
   waitingSince?: number;
   retry?: { why: string; attempt: number; at: number };
+  /** The turn has stopped, and even its end could not be stored. */
+  problem?: ProblemData;
   /** By the index of the part; may have gaps. */
   parts: (LivePart | undefined)[];
 }

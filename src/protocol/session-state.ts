@@ -4,6 +4,7 @@ import { addUsage, noUsage, promptTokens, type Usage } from './models.ts';
 
 export interface SessionState {
   seq: number;
+  updatedAt: number;
   title: string;
   config: SessionConfig;
   /** Present while a turn runs. */
@@ -13,6 +14,8 @@ export interface SessionState {
   approvals: EventOf<'approval.requested'>[];
   /** Calls that are announced and have no result yet. */
   openCalls: EventOf<'tool.called'>[];
+  /** The ids of those that have begun to run. */
+  startedCalls: string[];
   epoch?: EventOf<'epoch.started'>;
   todos: Todo[];
   grants: string[];
@@ -24,11 +27,13 @@ export interface SessionState {
 
 export const emptySessionState: SessionState = {
   seq: 0,
+  updatedAt: 0,
   title: '',
   config: { mode: 'ask' },
   queue: [],
   approvals: [],
   openCalls: [],
+  startedCalls: [],
   todos: [],
   grants: [],
   usage: noUsage,
@@ -37,7 +42,7 @@ export const emptySessionState: SessionState = {
 };
 
 export function foldSessionState(state: SessionState, event: SessionEvent): SessionState {
-  return { ...state, ...changes(state, event), seq: event.seq };
+  return { ...state, ...changes(state, event), seq: event.seq, updatedAt: event.at };
 }
 
 function changes(state: SessionState, event: SessionEvent): Partial<SessionState> {
@@ -76,8 +81,13 @@ function changes(state: SessionState, event: SessionEvent): Partial<SessionState
           byModel: state.calls.byModel + (event.narration.source === 'derived' ? 0 : 1),
         },
       };
+    case 'tool.started':
+      return { startedCalls: [...state.startedCalls, event.callId] };
     case 'tool.finished':
-      return { openCalls: state.openCalls.filter((call) => call.callId !== event.callId) };
+      return {
+        openCalls: state.openCalls.filter((call) => call.callId !== event.callId),
+        startedCalls: state.startedCalls.filter((callId) => callId !== event.callId),
+      };
     case 'approval.requested':
       return { approvals: [...state.approvals, event] };
     case 'approval.resolved':

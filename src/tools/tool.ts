@@ -2,9 +2,10 @@ import type { z } from 'zod';
 import type { ApprovalRequest, Decision } from '../protocol/approvals.ts';
 import type { ImageRef, Purpose, ToolSpec } from '../protocol/conversation.ts';
 import type { FileDiff } from '../protocol/diff.ts';
-import type { EventBody, ToolResult } from '../protocol/events.ts';
+import type { EventBody, SessionConfig, ToolResult } from '../protocol/events.ts';
 import type { Settings } from '../protocol/settings.ts';
 import type { Action, Rights } from '../safety/actions.ts';
+import { prompt } from '../workspace/prompt-files.ts';
 
 /**
  * A tool first prepares, which changes nothing and says what it would do. The policy judges that, the user may be
@@ -39,6 +40,8 @@ export interface ToolContext {
   /** Sightline's data folder. */
   home: string;
   settings: Settings;
+  /** As it stands now: the user can change it while the call runs. */
+  config(): SessionConfig;
   signal: AbortSignal;
   /** Whether the model can see images. */
   vision: boolean;
@@ -62,6 +65,18 @@ export class ToolError extends Error {
     readonly status: ToolResult['status'] = 'error',
   ) {
     super(message);
+  }
+}
+
+/** What the model is told of a call that was not allowed. `why` is the reason for which the user was asked. */
+export function rejection(decision: Exclude<Decision, { verdict: 'allow' }>, why: string): ToolError {
+  switch (decision.verdict) {
+    case 'reject':
+      return new ToolError(prompt('calls', 'rejected', { reason: decision.reason.trim() }), 'rejected', 'rejected');
+    case 'unattended':
+      return new ToolError(prompt('calls', 'unattended', { why }), 'rejected: no terminal to ask at', 'rejected');
+    case 'cancelled':
+      return new ToolError(prompt('calls', 'not-started'), 'not run', 'interrupted');
   }
 }
 

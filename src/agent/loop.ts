@@ -1,0 +1,48 @@
+import { callsOf, type Reply } from '../protocol/conversation.ts';
+import { Problem } from '../protocol/problem.ts';
+import { brief } from './briefing.ts';
+import { Budget } from './budget.ts';
+import { runCalls } from './scheduler.ts';
+import type { SessionLog } from './session-log.ts';
+import { takeStep } from './step.ts';
+import type { Turn } from './turn.ts';
+
+/** Takes steps until the model has nothing more to do. It throws when the turn fails or is interrupted. */
+export async function runTurn(turn: Turn): Promise<void> {
+  const { log } = turn;
+  const budget = new Budget(turn);
+  log.append({ type: 'turn.started' });
+  let [opening] = log.state.queue;
+
+  while (true) {
+    const inputs = log.state.queue.filter((input) => input === opening || input.delivery === 'interject');
+    brief(turn);
+    log.append(
+      ...inputs.map((input) => ({
+        type: 'user.message' as const,
+        inputId: input.inputId,
+        text: input.text,
+        interjected: input !== opening,
+      })),
+    );
+    opening = undefined;
+
+    const { reply, calls } = await takeStep(turn);
+    if (reply.stop === 'refusal') {
+      throw new Problem('model.refusal', 'The model declined to go on. Reword the request, or choose another model.');
+    }
+    await runCalls(turn, calls);
+    turn.signal.throwIfAborted();
+
+    const interjected = log.state.queue.some((input) => input.delivery === 'interject');
+    if (callsOf(reply.parts).length === 0 && reply.stop !== 'pause' && !interjected) return explainEnd(log, reply);
+    if (!(await budget.allowsAnotherStep())) return;
+  }
+}
+
+/** A turn must not end in silence, nor with half an answer that looks whole. */
+function explainEnd(log: SessionLog, reply: Reply): void {
+  const warn = (text: string) => log.append({ type: 'notice', level: 'warning', text });
+  if (reply.stop === 'length') warn("The reply was cut off at the model's output limit. Ask it to go on.");
+  else if (reply.parts.every((part) => part.type === 'reasoning')) warn('The model ended its turn without an answer.');
+}

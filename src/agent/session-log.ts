@@ -1,0 +1,96 @@
+import { EventEmitter } from 'node:events';
+import { Conversation } from '../context/conversation.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import type { EventBody, SessionEvent } from '../protocol/events.ts';
+import { foldLive, type Live, type LiveUpdate, nothingLive } from '../protocol/live.ts';
+import { Problem } from '../protocol/problem.ts';
+import {
+  emptySessionState,
+  foldSessionState,
+  type SessionState,
+  type SessionSummary,
+  statusOf,
+} from '../protocol/session-state.ts';
+
+/** One session's events and the folds over them. An event is committed before anyone hears of it. */
+export class SessionLog extends EventEmitter<{ events: [SessionEvent[]]; live: [LiveUpdate] }> {
+  readonly id: string;
+  readonly project: string;
+  readonly conversation: Conversation;
+  state: SessionState = emptySessionState;
+  live: Live = nothingLive;
+  readonly #ledger: Ledger;
+  #release?: () => void;
+  #holders = 0;
+
+  constructor(ledger: Ledger, project: string, id: string) {
+    super();
+    this.id = id;
+    this.project = project;
+    this.#ledger = ledger;
+    this.conversation = new Conversation(ledger.blobs);
+    this.catchUp();
+  }
+
+  /** Takes in what other processes have stored. */
+  catchUp(): void {
+    this.#publish(this.#ledger.events(this.id, this.state.seq));
+  }
+
+  /** Makes this process the session's writer until the returned function is called. Undefined when another is. */
+  tryHold(): (() => void) | undefined {
+    if (this.#holders === 0) {
+      this.#release = this.#ledger.claim(this.id);
+      if (!this.#release) return undefined;
+      this.catchUp();
+    }
+    this.#holders++;
+    return () => {
+      if (--this.#holders === 0) this.#release?.();
+    };
+  }
+
+  hold(): () => void {
+    const release = this.tryHold();
+    if (release) return release;
+    throw new Problem('session.busy', 'This session is running in another Sightline process. Stop it there, or wait.');
+  }
+
+  /** Stores the events together, or none of them. */
+  append(...bodies: EventBody[]): void {
+    if (bodies.length === 0) return;
+    const release = this.hold();
+    try {
+      const at = Date.now();
+      const events = bodies.map((body, index) => ({
+        ...body,
+        sessionId: this.id,
+        seq: this.state.seq + 1 + index,
+        at,
+      }));
+      this.#ledger.append(this.summary(events.reduce(foldSessionState, this.state)), events);
+      this.#publish(events);
+    } finally {
+      release();
+    }
+  }
+
+  summary(state = this.state): SessionSummary {
+    const { title, updatedAt } = state;
+    return { id: this.id, project: this.project, title, status: statusOf(state), updatedAt };
+  }
+
+  show(update: LiveUpdate): void {
+    this.live = foldLive(this.live, update);
+    this.emit('live', update);
+  }
+
+  #publish(events: SessionEvent[]): void {
+    if (events.length === 0) return;
+    for (const event of events) {
+      this.state = foldSessionState(this.state, event);
+      this.conversation.add(event);
+    }
+    this.emit('events', events);
+  }
+}

@@ -1,0 +1,112 @@
+// One model call, with the repairs that keep a session alive when a provider refuses it.
+import { complete } from '../models/complete.ts';
+import { type ModelTarget, resolveTarget } from '../models/target.ts';
+import { completeWithTextCalls } from '../models/text-calls.ts';
+import type { ModelRequest, Reply, ReplyDelta } from '../protocol/conversation.ts';
+import { noUsage } from '../protocol/models.ts';
+import { Problem } from '../protocol/problem.ts';
+import { choiceBeside } from './consult.ts';
+import { enterEpoch } from './epoch.ts';
+import { LiveReply } from './live-reply.ts';
+import { type AnnouncedCall, announce } from './narration.ts';
+import type { Turn } from './turn.ts';
+
+/** Each is tried once a step: a new epoch with these fields, and a notice. */
+const repairs = {
+  'model.history': { fields: {}, notice: 'The provider refused the history, so it is sent without earlier reasoning.' },
+  'model.image': {
+    fields: { dropImages: true },
+    notice: 'The provider refused an image, so earlier images are left out.',
+  },
+  'model.no-tools': {
+    fields: { encoding: 'text', functionsRefused: true },
+    notice: 'This model has no function calling, so it now writes its calls as text.',
+  },
+} as const;
+
+type Repair = (typeof repairs)[keyof typeof repairs];
+
+/** Asks the model, and stores its reply together with the narration of every call in it. */
+export async function takeStep(turn: Turn): Promise<{ reply: Reply; calls: AnnouncedCall[] }> {
+  const tried = new Set<Repair>();
+  let repair: Repair | undefined;
+  while (true) {
+    try {
+      return await attempt(turn, repair);
+    } catch (error) {
+      if (!(error instanceof Problem) || turn.signal.aborted) throw error;
+      repair = repairs[error.code as keyof typeof repairs];
+      if (repair && !tried.has(repair)) {
+        tried.add(repair);
+        turn.log.append({ type: 'notice', level: 'warning', text: repair.notice });
+      } else if (error.code !== 'model.busy' || !fallBack(turn)) throw error;
+    }
+  }
+}
+
+function fallBack(turn: Turn): boolean {
+  const { fallbackModel } = turn.bench.settings();
+  const { model } = turn.log.state.config;
+  if (turn.fallback || !fallbackModel || fallbackModel === model?.name) return false;
+  turn.fallback = choiceBeside(model, fallbackModel);
+  const text = `${model?.name} stays busy, so ${fallbackModel} takes over for the rest of this turn.`;
+  turn.log.append({ type: 'notice', level: 'warning', text });
+  return true;
+}
+
+async function attempt(turn: Turn, repair?: Repair): Promise<{ reply: Reply; calls: AnnouncedCall[] }> {
+  const { log, bench, signal } = turn;
+  const choice = turn.fallback ?? log.state.config.model;
+  if (!choice) {
+    throw new Problem('model.none', 'No model is chosen. Add a key or a local server in Settings, or pass --model.');
+  }
+  const target = resolveTarget(choice, bench.settings());
+  const { system, tools: specs, encoding } = enterEpoch(turn, target, repair?.fields);
+  const tools = bench.tools.filter((tool) => specs.some((spec) => spec.name === tool.name));
+  const messages = log.conversation.messages();
+  const { effort } = log.state.config;
+  const request: ModelRequest = { purpose: 'step', system, tools: specs, encoding, messages, effort, cacheKey: log.id };
+
+  const startedAt = Date.now();
+  const live = new LiveReply(log, tools);
+  const stored = (reply: Reply) => ({ type: 'model.replied' as const, ...reply, durationMs: Date.now() - startedAt });
+  try {
+    const reply = await send(turn, target, request, live);
+    const calls = announce(reply, tools, bench.tools);
+    log.append(stored(reply), ...calls.map((call) => call.event));
+    return { reply, calls };
+  } catch (error) {
+    const text = live.said();
+    if (signal.aborted && text.trim()) {
+      log.append(stored({ origin: target.origin, parts: [{ type: 'answer', text }], stop: 'cut', usage: noUsage }));
+    }
+    throw error;
+  } finally {
+    live.clear();
+  }
+}
+
+async function send(
+  { bench, signal }: Turn,
+  target: ModelTarget,
+  request: ModelRequest,
+  live: LiveReply,
+): Promise<Reply> {
+  const key = (await bench.keys.get(target.origin.provider))?.key;
+  const { stallSeconds } = bench.settings();
+  const overTheWire = (sent: ModelRequest, onDelta: (delta: ReplyDelta) => void, onRestart?: () => void) =>
+    complete(target, sent, {
+      key,
+      signal,
+      stallMs: stallSeconds && stallSeconds * 1000,
+      onDelta,
+      onRetry(retry) {
+        onRestart?.();
+        live.restart(retry);
+      },
+    });
+  const onDelta = (delta: ReplyDelta) => live.add(delta);
+  return request.encoding === 'text'
+    ? completeWithTextCalls(request, onDelta, overTheWire)
+    : overTheWire(request, onDelta);
+}

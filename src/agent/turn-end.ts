@@ -1,0 +1,41 @@
+import { note } from '../context/notes.ts';
+import type { EventBody } from '../protocol/events.ts';
+import type { ProblemData } from '../protocol/problem.ts';
+import { printedBeforeCrash } from '../tools/shell.ts';
+import { prompt } from '../workspace/prompt-files.ts';
+import type { SessionLog } from './session-log.ts';
+
+export type Ending = { outcome: 'completed' | 'interrupted' | 'crashed' } | { outcome: 'failed'; problem: ProblemData };
+
+const crashNotice = 'Sightline closed during this turn. Nothing was run again.';
+
+/** Ends a turn in one write that leaves nothing open: every request settled, every call answered. */
+export function endTurn(log: SessionLog, home: string, ending: Ending): void {
+  const { approvals, openCalls, queue, turn } = log.state;
+  const events: EventBody[] = [];
+  for (const { approvalId } of approvals) {
+    events.push({ type: 'approval.resolved', approvalId, decision: { verdict: 'cancelled' } });
+  }
+  for (const { callId, tool } of openCalls) {
+    const result = log.state.startedCalls.includes(callId)
+      ? {
+          output: prompt('calls', 'interrupted', { printed: printedBeforeCrash(home, log.id, callId) }),
+          outcome: 'interrupted',
+        }
+      : { output: prompt('calls', 'not-started'), outcome: 'not run' };
+    events.push({ type: 'tool.finished', callId, tool, status: 'interrupted', ...result, durationMs: 0 });
+  }
+  if (ending.outcome !== 'completed') {
+    for (const { inputId } of queue) events.push({ type: 'input.removed', inputId, returned: true });
+  }
+  if (turn) {
+    if (ending.outcome === 'crashed') events.push({ type: 'notice', level: 'warning', text: crashNotice });
+    if (ending.outcome === 'crashed' || ending.outcome === 'interrupted') events.push(note(ending.outcome));
+    events.push({
+      ...ending,
+      type: 'turn.ended',
+      outcome: ending.outcome === 'crashed' ? 'interrupted' : ending.outcome,
+    });
+  }
+  log.append(...events);
+}

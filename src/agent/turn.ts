@@ -1,0 +1,58 @@
+import { Instructions } from '../context/instructions.ts';
+import { type Dialect, loadDialects } from '../models/dialects.ts';
+import type { ModelChoice } from '../protocol/models.ts';
+import { Approvals } from './approvals.ts';
+import { Repeats } from './repeats.ts';
+import type { SessionLog } from './session-log.ts';
+import type { Workbench } from './workbench.ts';
+
+/** What lasts from a user's message until control returns. */
+export class Turn {
+  readonly log: SessionLog;
+  readonly bench: Workbench;
+  readonly approvals: Approvals;
+  readonly instructions: Instructions;
+  readonly repeats = new Repeats();
+  /** How many repeated calls were refused with nobody to ask. */
+  refusedRepeats = 0;
+  /** Stands in for the session's model after lasting overload. */
+  fallback?: ModelChoice;
+  readonly #controller = new AbortController();
+  readonly #warned: Set<string>;
+  #dialects?: Dialect[];
+
+  /** `warned` outlives the turn, so that a warning is not given again in the next one. */
+  constructor(log: SessionLog, bench: Workbench, attended: boolean, warned: Set<string>) {
+    this.log = log;
+    this.bench = bench;
+    this.approvals = new Approvals(log, attended);
+    this.instructions = new Instructions(bench.root, bench.home);
+    this.#warned = warned;
+  }
+
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  stop(): void {
+    this.#controller.abort();
+    this.approvals.close();
+  }
+
+  warnOnce(text: string): void {
+    if (this.#warned.has(text)) return;
+    this.#warned.add(text);
+    this.log.append({ type: 'notice', level: 'warning', text });
+  }
+
+  /** Read once a turn, so that an edited prompt applies from the next message. */
+  dialects(): Dialect[] {
+    if (!this.#dialects) {
+      const { home, root, permissions } = this.bench;
+      const { dialects, problems } = loadDialects({ home, root, trusted: permissions.trustState().trusted });
+      for (const problem of problems) this.warnOnce(problem);
+      this.#dialects = dialects;
+    }
+    return this.#dialects;
+  }
+}

@@ -1,0 +1,25 @@
+import type { Ledger } from '../ledger/ledger.ts';
+import type { Keys } from '../models/keys.ts';
+import type { Settings } from '../protocol/settings.ts';
+import type { Permissions } from '../safety/permissions.ts';
+import type { Sandbox } from '../safety/sandbox.ts';
+import type { Secrets } from '../safety/secrets.ts';
+import type { Tool } from '../tools/tool.ts';
+import type { ReadWriteLock } from './read-write-lock.ts';
+
+/** What the sessions that work in one folder share. */
+export interface Workbench {
+  root: string;
+  home: string;
+  ledger: Ledger;
+  keys: Keys;
+  permissions: Permissions;
+  sandbox: Sandbox;
+  secrets: Secrets;
+  lock: ReadWriteLock;
+  tools: Tool[];
+  /** The user's settings as they are on disk now. Throws a Problem when they are malformed. */
+  userSettings(): Settings;
+  /** The same, under what of the project's settings may apply. */
+  settings(): Settings;
+}
