@@ -28,7 +28,7 @@ const input = Object.fromEntries(
 const { preload, ...programs } = input;
 
 fs.rmSync(dir, { recursive: true, force: true });
-const shared = { cwd: root, external, platform: 'node', logLevel: 'warn' };
+const shared = { cwd: root, external, platform: 'node', logLevel: 'warn', resolve: { mainFields: ['module', 'main'] } };
 await build({ ...shared, input: programs, output: { dir, format: 'esm', chunkFileNames: 'chunk-[name]-[hash].js' } });
 // A sandboxed renderer loads its preload script as CommonJS.
 if (preload) await build({ ...shared, input: preload, output: { file: path.join(dir, 'preload.cjs'), format: 'cjs' } });

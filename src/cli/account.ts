@@ -1,0 +1,82 @@
+import { answerOf, callsOf } from '../protocol/conversation.ts';
+import type { EventOf, SessionEvent } from '../protocol/events.ts';
+import type { Live } from '../protocol/live.ts';
+
+const subjectLength = 160;
+
+/** Tells a turn as lines of text: each sentence before its call runs, and the facts under it once they are known. */
+export class Account {
+  /** The model's last answer. */
+  answer = '';
+  readonly #write: (line: string) => void;
+  /** The step's calls, in order, that have no result yet. */
+  #open: EventOf<'tool.called'>[] = [];
+  readonly #introduced = new Set<string>();
+  #lastSentence = '';
+  /** What the model said in this step that no call has taken as its sentence. */
+  #unsaid: string[] = [];
+
+  constructor(write: (line: string) => void) {
+    this.#write = write;
+  }
+
+  tell(event: SessionEvent): void {
+    switch (event.type) {
+      case 'model.replied':
+        this.#sayRest();
+        this.#lastSentence = '';
+        this.#introduced.clear();
+        this.#unsaid = event.parts.flatMap((part) => (part.type === 'commentary' ? [part.text.trim()] : []));
+        this.answer = callsOf(event.parts).length > 0 ? '' : answerOf(event.parts).trim();
+        break;
+      case 'tool.called':
+        this.#open.push(event);
+        this.#unsaid = this.#unsaid.filter((text) => text !== event.narration.text);
+        break;
+      case 'tool.started':
+      case 'approval.requested':
+        this.#introduce(event.callId);
+        break;
+      case 'tool.finished':
+        this.#finish(event);
+        break;
+      case 'notice':
+        this.#write(`${event.level === 'warning' ? '!' : 'i'} ${event.text}`);
+        break;
+      case 'turn.ended':
+        this.#sayRest();
+        if (event.outcome === 'interrupted') this.#write('Interrupted.');
+        break;
+    }
+  }
+
+  retrying({ why, attempt, at }: NonNullable<Live['retry']>): void {
+    this.#write(
+      `… ${why.replace(/\.$/, '')}. Retry ${attempt} in ${Math.max(0, Math.round((at - Date.now()) / 1000))}s.`,
+    );
+  }
+
+  #sayRest(): void {
+    for (const text of this.#unsaid.splice(0)) if (text) this.#write(`● ${text}`);
+  }
+
+  #introduce(callId: string | undefined): void {
+    const call = this.#open.find((other) => other.callId === callId);
+    if (!call || this.#introduced.has(call.callId)) return;
+    this.#introduced.add(call.callId);
+    this.#sayRest();
+    const { text, source } = call.narration;
+    if (text !== this.#lastSentence)
+      this.#write(source === 'derived' ? `○ ${text} (described by Sightline)` : `● ${text}`);
+    this.#lastSentence = text;
+  }
+
+  #finish({ callId, tool, outcome, durationMs }: EventOf<'tool.finished'>): void {
+    this.#introduce(callId);
+    const subject = this.#open.find((call) => call.callId === callId)?.subject.replace(/\s+/g, ' ') ?? '';
+    this.#open = this.#open.filter((call) => call.callId !== callId);
+    const shown = subject.length > subjectLength ? `${subject.slice(0, subjectLength)}…` : subject;
+    const took = durationMs >= 100 ? `, ${(durationMs / 1000).toFixed(1)}s` : '';
+    this.#write(`    ${`${tool} ${shown}`.trimEnd()} → ${outcome}${took}`);
+  }
+}

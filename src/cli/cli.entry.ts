@@ -1,0 +1,48 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describeProblem } from '../protocol/problem.ts';
+import { appRoot } from '../workspace/app-paths.ts';
+import { plainText } from './plain-text.ts';
+import { usage } from './usage.ts';
+
+/** Each is loaded only when it is used. It returns the exit code. */
+const subcommands: Record<string, (args: string[]) => Promise<number>> = {
+  run: async (args) => (await import('./run.ts')).run(args),
+};
+
+/** Mistakes in the command itself, which exit with 2. */
+const badUsage = new Set(['usage', 'project.missing', 'session.unknown', 'model.provider']);
+
+export interface Launcher {
+  /** Starts the app with these arguments, and resolves to its exit code. */
+  openWindow(args: string[]): Promise<number>;
+}
+
+export async function main(args: string[], launcher: Launcher): Promise<number> {
+  // A reader that has gone away, as in `sightline run --json | head`, is no reason to crash.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  try {
+    return await dispatch(args, launcher);
+  } catch (error) {
+    const { code, message } = describeProblem(error);
+    console.error(`sightline: ${plainText(message)}${code === 'usage' ? '\nSee `sightline --help`.' : ''}`);
+    return badUsage.has(code) ? 2 : 1;
+  }
+}
+
+async function dispatch(args: string[], launcher: Launcher): Promise<number> {
+  const flags = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  if (flags.includes('--help') || flags.includes('-h')) {
+    console.log(usage);
+    return 0;
+  }
+  if (flags.includes('--version') || flags.includes('-v')) {
+    console.log(JSON.parse(fs.readFileSync(path.join(appRoot, 'package.json'), 'utf8')).version);
+    return 0;
+  }
+  const [name = '', ...rest] = args;
+  const subcommand = Object.hasOwn(subcommands, name) ? subcommands[name] : undefined;
+  if (subcommand) return subcommand(rest);
+  (await import('./window-arguments.ts')).checkWindowArguments(args);
+  return launcher.openWindow(args);
+}

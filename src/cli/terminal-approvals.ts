@@ -1,0 +1,54 @@
+import { createInterface } from 'node:readline/promises';
+import type { Client } from '../engine/client.ts';
+import type { ApprovalRequest, UserDecision } from '../protocol/approvals.ts';
+import type { EventOf, SessionEvent } from '../protocol/events.ts';
+import { plainText } from './plain-text.ts';
+
+/** Puts a turn's questions to the user at the terminal, one at a time. */
+export class TerminalApprovals {
+  readonly #client: Client;
+  readonly #interrupt: () => void;
+  readonly #turnOver = new AbortController();
+  #asked = Promise.resolve();
+
+  constructor(client: Client, interrupt: () => void) {
+    this.#client = client;
+    this.#interrupt = interrupt;
+  }
+
+  hear(event: SessionEvent): void {
+    if (event.type === 'turn.ended') this.#turnOver.abort();
+    // Ctrl+C or Ctrl+D at a question stops the turn.
+    if (event.type === 'approval.requested')
+      this.#asked = this.#asked.then(() => this.#ask(event)).catch(this.#interrupt);
+  }
+
+  async #ask({ sessionId, approvalId, request }: EventOf<'approval.requested'>): Promise<void> {
+    const { signal } = this.#turnOver;
+    if (signal.aborted) return;
+    process.stderr.write(`\n${plainText(describe(request))}\n`);
+    const reader = createInterface({ input: process.stdin, output: process.stderr });
+    try {
+      const question = request.kind === 'question' ? 'Your answer: ' : 'Type y to allow, or a reason to reject: ';
+      const decision = decide(request, (await reader.question(question, { signal })).trim());
+      await this.#client.call('approval.resolve', { sessionId, approvalId, decision });
+    } finally {
+      reader.close();
+    }
+  }
+}
+
+function describe({ why, subject, text, diffs = [], choices = [] }: ApprovalRequest): string {
+  const changes = diffs.flatMap((diff) => [
+    `--- ${diff.path}${diff.remark ? ` (${diff.remark})` : ''}`,
+    ...diff.hunks.flatMap((hunk) => [`@@ line ${hunk.oldStart}`, ...hunk.lines]),
+  ]);
+  const numbered = choices.map((choice, index) => `  ${index + 1}. ${choice}`);
+  return [why, subject, text, ...changes, ...numbered].filter(Boolean).join('\n');
+}
+
+function decide({ kind, choices }: ApprovalRequest, typed: string): UserDecision {
+  if (kind === 'question' && typed) return { verdict: 'allow', text: choices?.[Number(typed) - 1] ?? typed };
+  if (/^y(es)?$/i.test(typed)) return { verdict: 'allow' };
+  return { verdict: 'reject', reason: /^no?$/i.test(typed) ? '' : typed };
+}

@@ -1,0 +1,24 @@
+export const usage = `Sightline: a coding agent that narrates every action.
+
+Usage:
+  sightline [DIR] [options]              open that project's window
+  sightline run [options] [PROMPT | -]   one turn with no window; - reads the prompt from standard input
+
+Options:
+  --project DIR          the project's folder (default: the current one)
+  --model PROVIDER/ID    anthropic, openai, compatible, or a preset such as ollama or openrouter
+  --base-url URL         the provider's address, as its SDK takes it
+  --mode MODE            plan, ask, auto or full (default: auto for run, ask for a window)
+  --effort LEVEL         reasoning effort: none, minimal, low, medium, high, xhigh or max
+  --dialect NAME         use this dialect instead of the one that the model's id selects
+  --context-window N     the model's window in tokens, in place of the catalogue's
+  --resume ID | last     go on with a session of this project
+  --trust                load this project's allow rules and its other widening settings
+  --json                 print the events, one JSON object a line
+  -h, --help             print this
+  -v, --version          print the version
+
+Keys come from ANTHROPIC_API_KEY, OPENAI_API_KEY, each preset's usual variable, SIGHTLINE_API_KEY for
+compatible, or the window's Settings. SIGHTLINE_HOME moves all data and settings from ~/.sightline.
+
+run exits with 0 when the turn ended, 1 when it failed, 2 on bad usage and 130 when interrupted.`;

@@ -1,0 +1,77 @@
+import { z } from 'zod';
+import { type Call, type EngineCommands, engineCommands, type Push } from '../protocol/commands/index.ts';
+import { Problem } from '../protocol/problem.ts';
+import type { SessionSummary } from '../protocol/session-state.ts';
+import type { Caller, Handlers } from './commands/caller.ts';
+import { projectHandlers } from './commands/project.ts';
+import { providerHandlers } from './commands/providers.ts';
+import { sessionHandlers } from './commands/sessions.ts';
+import { terminalHandlers } from './commands/terminals.ts';
+import type { Project } from './project.ts';
+
+const handlers: Handlers<EngineCommands> = {
+  ...sessionHandlers,
+  ...projectHandlers,
+  ...providerHandlers,
+  ...terminalHandlers,
+};
+
+type ClientSetup = Omit<Caller, 'project' | 'projectIfAny' | 'subscriptions'> & { project?: Project; onClose(): void };
+
+/** One window's or one command's connection to the engine. It reaches only its own project. */
+export class Client {
+  /** The project's real path. */
+  readonly root?: string;
+  /** The session that `--resume` named. */
+  readonly resume?: string;
+  readonly push: (message: Push) => void;
+  readonly #caller: Caller;
+  readonly #onClose: () => void;
+
+  constructor({ project, onClose, ...setup }: ClientSetup) {
+    const { options, push } = setup;
+    this.root = project?.root;
+    this.resume = options.resume && project?.resumed(options.resume).log.id;
+    this.push = push;
+    this.#onClose = onClose;
+    this.#caller = {
+      ...setup,
+      subscriptions: new Map(),
+      projectIfAny: project,
+      get project() {
+        if (project) return project;
+        throw new Problem('project.none', 'Open a folder first.');
+      },
+    };
+    if (project) this.#follow(project);
+  }
+
+  readonly call: Call<EngineCommands> = async (name, input) => {
+    if (!Object.hasOwn(engineCommands, name)) throw new Problem('command.unknown', `There is no command ${name}.`);
+    const parsed = engineCommands[name].input.safeParse(input);
+    if (!parsed.success) throw new Problem('command.invalid', z.prettifyError(parsed.error));
+    // The compiler cannot see that `name` picks the schema and the handler alike.
+    const handle = handlers[name] as (input: unknown, caller: Caller) => never;
+    return handle(parsed.data, this.#caller);
+  };
+
+  close(): void {
+    for (const subscription of this.#caller.subscriptions.values()) subscription.detach();
+    this.#caller.subscriptions.clear();
+    this.#onClose();
+  }
+
+  #follow(project: Project): void {
+    const onSession = (session: SessionSummary) => this.push({ channel: 'session', session });
+    project.on('session', onSession);
+    const stopTerminals = project.terminals.onChange(() =>
+      this.push({ channel: 'terminals', terminals: project.terminals.list() }),
+    );
+    this.#caller.subscriptions.set('project', {
+      detach() {
+        project.off('session', onSession);
+        stopTerminals();
+      },
+    });
+  }
+}

@@ -1,0 +1,37 @@
+import type { Command } from '../../protocol/commands/define.ts';
+import type { InputOf, Push, ResultOf } from '../../protocol/commands/index.ts';
+import type { LaunchOptions } from '../launch-options.ts';
+import type { Project, Stores } from '../project.ts';
+
+export interface Subscription {
+  detach(): void;
+  ack?(length: number): void;
+}
+
+/** What a command's handler knows of the client that sent it. */
+export interface Caller extends Stores {
+  /** Throws a Problem in a window that has none. */
+  readonly project: Project;
+  readonly projectIfAny?: Project;
+  options: LaunchOptions;
+  attended: boolean;
+  /** By session or terminal id. All are detached when the client closes. */
+  subscriptions: Map<string, Subscription>;
+  push(message: Push): void;
+  /** Pushes to every client. */
+  broadcast(message: Push): void;
+}
+
+export type Handlers<Commands extends Record<string, Command>> = {
+  [Name in keyof Commands]: (
+    input: InputOf<Commands[Name]>,
+    caller: Caller,
+  ) => ResultOf<Commands[Name]> | Promise<ResultOf<Commands[Name]>>;
+};
+
+/** Replaces or, with no subscription given, ends the one that the caller holds under this id. */
+export function subscribe({ subscriptions }: Caller, id: string, subscription?: Subscription): void {
+  subscriptions.get(id)?.detach();
+  if (subscription) subscriptions.set(id, subscription);
+  else subscriptions.delete(id);
+}

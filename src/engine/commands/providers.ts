@@ -1,0 +1,54 @@
+import { catalogueModels, modelInfo } from '../../models/catalogue.ts';
+import { listModels } from '../../models/complete.ts';
+import { loadDialects, routeDialect } from '../../models/dialects.ts';
+import { providers } from '../../models/providers.ts';
+import { resolveEndpoint } from '../../models/target.ts';
+import type { providerCommands } from '../../protocol/commands/providers.ts';
+import type { Caller, Handlers } from './caller.ts';
+import { tolerantSettings } from './project.ts';
+
+function dialectsFor({ home, projectIfAny: project }: Caller) {
+  const trusted = project?.bench.permissions.trustState().trusted ?? false;
+  return loadDialects({ home, root: project?.root, trusted }).dialects;
+}
+
+export const providerHandlers: Handlers<typeof providerCommands> = {
+  'providers.list'(_, caller) {
+    const { user } = tolerantSettings(caller);
+    return Promise.all(
+      providers.map(async ({ id, label, wire, baseUrl, keyVariables, local }) => ({
+        id,
+        label,
+        wire,
+        baseUrl: user.providers?.[id]?.baseUrl ?? baseUrl,
+        keyVariables,
+        // A key that cannot be used counts as none here. Testing or using it says what is wrong.
+        keySource: (await caller.keys.get(id).catch(() => undefined))?.source,
+        local,
+      })),
+    );
+  },
+
+  async 'provider.saveKey'({ provider, key }, { keys, broadcast }) {
+    const source = await keys.save(provider, key);
+    broadcast({ channel: 'stale', topic: 'providers' });
+    return source;
+  },
+
+  async 'provider.removeKey'({ provider }, { keys, broadcast }) {
+    await keys.remove(provider);
+    broadcast({ channel: 'stale', topic: 'providers' });
+  },
+
+  'provider.test': async ({ provider, baseUrl }, { keys, settings }) =>
+    listModels(resolveEndpoint(provider, baseUrl, settings.read()), (await keys.get(provider))?.key),
+
+  'models.list': () => catalogueModels(),
+
+  'model.describe': ({ name }, caller) => ({
+    ...modelInfo(name),
+    dialect: routeDialect(dialectsFor(caller), name).dialect.name,
+  }),
+
+  'dialects.list': (_, caller) => dialectsFor(caller).map(({ name, description }) => ({ name, description })),
+};

@@ -1,0 +1,28 @@
+import type { terminalCommands } from '../../protocol/commands/terminals.ts';
+import { type Handlers, subscribe } from './caller.ts';
+
+export const terminalHandlers: Handlers<typeof terminalCommands> = {
+  'terminals.list': (_, { project }) => project.terminals.list(),
+
+  'terminal.open': (size, { project }) => project.terminals.openShell(size),
+
+  async 'terminal.attach'({ terminalId }, caller) {
+    const attachment = await caller.project.terminals.attach(terminalId, (data, reset) =>
+      caller.push({ channel: 'terminal-data', terminalId, data, reset }),
+    );
+    subscribe(caller, terminalId, attachment);
+    return { screen: attachment.screen };
+  },
+
+  'terminal.detach': ({ terminalId }, caller) => subscribe(caller, terminalId),
+
+  'terminal.ack': ({ terminalId, length }, { subscriptions }) => subscriptions.get(terminalId)?.ack?.(length),
+
+  'terminal.write': ({ terminalId, data }, { project }) => project.terminals.write(terminalId, data),
+
+  'terminal.resize': ({ terminalId, cols, rows }, { project }) => project.terminals.resize(terminalId, cols, rows),
+
+  'terminal.stop': ({ terminalId }, { project }) => project.terminals.stop(terminalId),
+
+  'terminal.close': ({ terminalId }, { project }) => project.terminals.close(terminalId),
+};

@@ -1,0 +1,108 @@
+import { EventEmitter } from 'node:events';
+import fs from 'node:fs';
+import { Ledger } from '../ledger/ledger.ts';
+import { Keys } from '../models/keys.ts';
+import type { Push } from '../protocol/commands/index.ts';
+import { Problem } from '../protocol/problem.ts';
+import type { SessionSummary } from '../protocol/session-state.ts';
+import { resolvePath } from '../workspace/paths.ts';
+import { Client } from './client.ts';
+import type { LaunchOptions } from './launch-options.ts';
+import { Project, type Stores } from './project.ts';
+import { UserSettings } from './user-settings.ts';
+
+/** How often a window looks for what other Sightline processes have stored. */
+const catchUpMs = 1000;
+
+export interface Connection {
+  /** Absent for a window that has no project yet. */
+  root?: string;
+  options?: LaunchOptions;
+  /** Whether someone can answer approvals. */
+  attended: boolean;
+  push(message: Push): void;
+}
+
+/** All of Sightline but its faces. The window and the command line each reach it through a Client. */
+export class Engine {
+  readonly #stores: Stores;
+  readonly #projects = new Map<string, Project>();
+  readonly #clients = new Set<Client>();
+  readonly #news = new EventEmitter<{ session: [SessionSummary] }>();
+  #watch?: NodeJS.Timeout;
+
+  constructor(folder: string) {
+    const home = resolvePath(process.cwd(), folder);
+    this.#stores = { home, ledger: new Ledger(home), keys: new Keys(home), settings: new UserSettings(home) };
+  }
+
+  connect({ root, options = {}, attended, push }: Connection): Client {
+    const project = root === undefined ? undefined : this.#open(root);
+    if (options.trust) project?.bench.permissions.trustForThisRun();
+    if (attended) this.#watch ??= this.#watchOtherProcesses();
+    const client = new Client({
+      ...this.#stores,
+      project,
+      options,
+      attended,
+      push,
+      broadcast: (message) => {
+        for (const other of this.#clients) other.push(message);
+      },
+      onClose: () => this.#clients.delete(client),
+    });
+    this.#clients.add(client);
+    return client;
+  }
+
+  /** Hears of every change of title or status, in every open project. */
+  onSession(listener: (summary: SessionSummary) => void): void {
+    this.#news.on('session', listener);
+  }
+
+  /** Interrupts the project's turns and ends its commands. Closing a client does neither, so that a reload is safe. */
+  async closeProject(root: string): Promise<void> {
+    const project = this.#projects.get(root);
+    this.#projects.delete(root);
+    await project?.close();
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#watch);
+    await Promise.all([...this.#projects.keys()].map((root) => this.closeProject(root)));
+    for (const client of this.#clients) client.close();
+    this.#stores.ledger.close();
+  }
+
+  #open(folder: string): Project {
+    const root = projectRoot(folder);
+    let project = this.#projects.get(root);
+    if (!project) {
+      project = new Project(root, this.#stores);
+      project.on('session', (summary) => this.#news.emit('session', summary));
+      this.#projects.set(root, project);
+    }
+    this.#stores.ledger.noteProjectOpened(root);
+    return project;
+  }
+
+  #watchOtherProcesses(): NodeJS.Timeout {
+    const { ledger } = this.#stores;
+    let last = { version: ledger.outsideVersion(), at: Date.now() };
+    return setInterval(() => {
+      const version = ledger.outsideVersion();
+      if (version === last.version) return;
+      const since = last.at - catchUpMs;
+      last = { version, at: Date.now() };
+      for (const project of this.#projects.values()) project.catchUp(since);
+    }, catchUpMs).unref();
+  }
+}
+
+/** The real path of a folder that can be a project. */
+export function projectRoot(folder: string): string {
+  const root = resolvePath(process.cwd(), folder);
+  const fault = !fs.existsSync(root) ? 'does not exist' : !fs.statSync(root).isDirectory() && 'is a file';
+  if (fault) throw new Problem('project.missing', `${folder} ${fault}. Give the path of a project's folder.`);
+  return root;
+}

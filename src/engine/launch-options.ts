@@ -1,0 +1,57 @@
+// The options that `sightline`, `sightline run` and the app all take.
+import path from 'node:path';
+import { type ParseArgsOptionsConfig, parseArgs } from 'node:util';
+import { z } from 'zod';
+import { modeSchema } from '../protocol/approvals.ts';
+import { baseUrlSchema, effortSchema, modelNameSchema } from '../protocol/models.ts';
+import { Problem } from '../protocol/problem.ts';
+
+const tokens = 'expected a whole number of tokens, such as 128000';
+
+const flagsSchema = z.object({
+  project: z.string().min(1).optional(),
+  model: modelNameSchema.optional(),
+  'base-url': baseUrlSchema.optional(),
+  mode: z.enum(modeSchema.options, 'expected plan, ask, auto or full').optional(),
+  effort: z.enum(effortSchema.options, `expected one of ${effortSchema.options.join(', ')}`).optional(),
+  dialect: z.string().min(1).optional(),
+  'context-window': z
+    .string()
+    .regex(/^[1-9]\d{0,11}$/, tokens)
+    .transform(Number)
+    .optional(),
+  resume: z.string().min(1).optional(),
+  trust: z.boolean().optional(),
+  json: z.boolean().optional(),
+});
+
+const switches = new Set(['trust', 'json']);
+
+type Flags = z.infer<typeof flagsSchema>;
+export type LaunchOptions = Omit<Flags, 'base-url' | 'context-window'> & { baseUrl?: string; contextWindow?: number };
+
+/** `parseArgs`, with its errors as usage Problems. */
+export function parseFlags<Options extends ParseArgsOptionsConfig>(args: string[], options: Options) {
+  try {
+    return parseArgs({ args, options, allowPositionals: true });
+  } catch (error) {
+    throw new Problem('usage', (error as Error).message);
+  }
+}
+
+export function parseLaunchOptions(args: string[], cwd: string): { options: LaunchOptions; positionals: string[] } {
+  const names = Object.keys(flagsSchema.shape);
+  const { values, positionals } = parseFlags(
+    args,
+    Object.fromEntries(names.map((name) => [name, { type: switches.has(name) ? 'boolean' : 'string' } as const])),
+  );
+  const parsed = flagsSchema.safeParse(values);
+  if (!parsed.success) {
+    const faults = parsed.error.issues.map(
+      ({ path: [name], message }) => `--${String(name)} ${values[String(name)]}: ${message}`,
+    );
+    throw new Problem('usage', `${faults.join('; ')}.`);
+  }
+  const { 'base-url': baseUrl, 'context-window': contextWindow, project, ...rest } = parsed.data;
+  return { options: { ...rest, baseUrl, contextWindow, project: project && path.resolve(cwd, project) }, positionals };
+}

@@ -1,0 +1,104 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { commandLine } from '../support/command.js';
+import { call, startSession, until, wires } from '../support/engine.js';
+
+const files = { 'a.txt': 'one\n' };
+const read = call('read', { path: 'a.txt' }, { reasoning: 'Look first.' });
+const busy = { fault: { status: 429, headers: { 'retry-after-ms': '1' } } };
+const notices = (session) => session.of('notice').map((notice) => notice.text);
+
+describe.each(wires)('on %s, the next message works after', (wire) => {
+  test('a crash during a command, which is not run again', async () => {
+    const command = 'echo x >> runs; echo halfway; touch printed; sleep 60';
+    const script = [call('shell', { command, wait_seconds: 60 }, { reasoning: 'Run it.' }), { text: 'Back.' }];
+    const { start, run, root, server } = await commandLine(script, { wire });
+    const first = start('Go');
+    await until(() => fs.existsSync(path.join(root, 'printed')));
+    first.child.kill('SIGKILL');
+    await first.done;
+    expect(await run('--resume', 'last', 'Still there?')).toMatchObject({ code: 0, stdout: 'Back.\n' });
+    expect(server.refusals).toEqual([]);
+    expect(server.steps[1].messages.find((message) => message.role === 'tool').text).toContain('outcome is unknown');
+    expect(fs.readFileSync(path.join(root, 'runs'), 'utf8')).toBe('x\n');
+  });
+
+  test('an interrupt in the middle of a reply, whose words are kept', async () => {
+    const session = await startSession([{ text: 'Half a thought', hold: new Promise(() => {}) }, { text: 'Back.' }], {
+      wire,
+    });
+    await session.send('Go');
+    await until(() => session.pushes.map(({ update }) => update?.text).join('') === 'Half a thought');
+    await session.call('session.interrupt');
+    expect(await session.turn('Again')).toMatchObject({ outcome: 'completed' });
+    expect(session.lastSent('assistant')).toEqual(['Half a thought']);
+  });
+
+  test('a refusal', async () => {
+    const session = await startSession([{ ...read, stop: 'refusal' }, { text: 'Back.' }], { wire, files });
+    expect(await session.turn('Go')).toMatchObject({ outcome: 'failed', problem: { code: 'model.refusal' } });
+    expect(await session.turn('Again')).toMatchObject({ outcome: 'completed' });
+    expect(session.of('tool.started')).toEqual([]);
+  });
+
+  test('an empty reply', async () => {
+    const session = await startSession([{}, { text: 'Back.' }], { wire });
+    await session.turn('Go');
+    expect(notices(session)).toEqual(['The model ended its turn without an answer.']);
+    expect(await session.turn('Again')).toMatchObject({ outcome: 'completed' });
+  });
+
+  test('a call that was cut off, which never runs', async () => {
+    const cut = { calls: [{ name: 'shell', raw: '{"command": "touch ran' }], stop: 'length' };
+    const session = await startSession([cut, { text: 'Back.' }], { wire });
+    expect(await session.turn('Go')).toMatchObject({ outcome: 'completed' });
+    expect(session.of('tool.started')).toEqual([]);
+  });
+
+  test('a stream cut inside a call, of which nothing enters the history', async () => {
+    const session = await startSession([{ ...read, fault: { cut: 'middle' } }, read, { text: 'Done.' }], {
+      wire,
+      files,
+    });
+    expect(await session.turn('Go')).toMatchObject({ outcome: 'completed' });
+    expect(session.server.steps[1].body).toEqual(session.server.steps[0].body);
+    expect(session.pushes.some(({ update }) => update?.live?.retry)).toBe(true);
+  });
+});
+
+test('a history that the provider refuses is repaired, with a notice', async () => {
+  const refusal = { fault: { status: 400, message: 'The block is bound to a different conversation' } };
+  const session = await startSession([read, refusal, { text: 'Done.' }], { wire: 'messages', files });
+  expect(await session.turn('Go')).toMatchObject({ outcome: 'completed' });
+  expect(notices(session)).toEqual([expect.stringContaining('refused the history')]);
+  expect(JSON.stringify(session.server.steps[1].body.messages)).toContain('signature');
+  expect(JSON.stringify(session.server.steps[2].body.messages)).not.toContain('signature');
+});
+
+test('a model with no function calling goes on in text', async () => {
+  const refusal = { fault: { status: 400, message: 'scripted-model does not support tools' } };
+  const session = await startSession([refusal, { text: 'A' }, { text: 'B' }]);
+  await session.turn('One');
+  await session.turn('Two');
+  expect(session.server.steps.map((step) => step.tools.length > 0)).toEqual([true, false, false]);
+});
+
+test('a fallback model takes over after lasting rate limits, and says so', async () => {
+  const script = (request) => (request.body.model === 'scripted-spare' ? { text: 'Done.' } : busy);
+  const session = await startSession(script, { settings: { fallbackModel: 'compatible/scripted-spare' } });
+  expect(await session.turn('Go')).toMatchObject({ outcome: 'completed' });
+  expect(notices(session)).toEqual([expect.stringContaining('compatible/scripted-spare takes over')]);
+});
+
+test('a failed turn gives queued text back, and can be tried again', async () => {
+  const hold = Promise.withResolvers();
+  const session = await startSession([() => hold.promise, { text: 'Done.' }]);
+  await session.send('Go');
+  await session.send('Queued');
+  hold.resolve({ fault: { status: 403, message: 'Not in this region' } });
+  expect((await session.idle()).outcome).toBe('failed');
+  expect(session.of('input.removed')).toMatchObject([{ returned: true }]);
+  await session.call('session.continue');
+  expect((await session.idle()).outcome).toBe('completed');
+});

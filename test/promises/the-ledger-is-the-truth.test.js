@@ -1,0 +1,49 @@
+import { expect, test } from 'vitest';
+import { Ledger } from '../../src/ledger/ledger.ts';
+import { eventBodySchema } from '../../src/protocol/events.ts';
+import { commandLine } from '../support/command.js';
+import { call, startSession, until } from '../support/engine.js';
+import { forRandomSessions } from '../support/random-session.js';
+
+const asStored = (value) => JSON.parse(JSON.stringify(value));
+
+test('what a window was told live is exactly what is stored, and fits the schema', () =>
+  forRandomSessions(async (session) => {
+    const told = asStored(session.events);
+    await session.restart();
+    expect(session.events).toEqual(told);
+    for (const { sessionId, seq, at, ...body } of told) expect(eventBodySchema.parse(body)).toEqual(body);
+    expect(session.state).toMatchObject({ approvals: [], openCalls: [], queue: [] });
+  }));
+
+test('an event of an unknown type is kept, and the session goes on', async () => {
+  const session = await startSession([{ text: 'A' }, { text: 'B' }]);
+  await session.turn('One');
+  const ledger = new Ledger(session.home);
+  const future = { type: 'from.the.future', sessionId: session.id, seq: session.state.seq + 1, at: 1, detail: [1] };
+  ledger.append(ledger.summary(session.id), [future]);
+  await session.restart();
+  expect(await session.turn('Two')).toMatchObject({ outcome: 'completed' });
+  expect(session.events).toContainEqual(future);
+});
+
+test('a window follows a turn that another process runs, and cannot write to it meanwhile', async () => {
+  const hold = Promise.withResolvers();
+  const session = await startSession([{ text: 'Here again.' }]);
+  const { start, env } = await commandLine(
+    [call('glob', { pattern: '*' }, { hold: hold.promise }), { text: 'From afar.' }],
+    {
+      root: session.root,
+    },
+  );
+  env.SIGHTLINE_HOME = session.home;
+  const command = start('--resume', session.id, 'Elsewhere');
+  await until(() => session.of('user.message').length === 1);
+  await expect(session.send('Me too')).rejects.toThrow('running in another Sightline process');
+  hold.resolve();
+  expect((await command.done).stdout).toBe('From afar.\n');
+  await until(() => !session.state.turn);
+  await session.configure(session.config);
+  await session.turn('Back');
+  expect(session.lastSent('assistant').join()).toContain('From afar.');
+});
