@@ -1,0 +1,54 @@
+import { readInsights } from '../engine/commands/insights.ts';
+import { projectRoot } from '../engine/engine.ts';
+import { parseFlags } from '../engine/launch-options.ts';
+import { Ledger } from '../ledger/ledger.ts';
+import type { InsightRow } from '../protocol/insights.ts';
+import { promptTokens } from '../protocol/models.ts';
+import { Problem } from '../protocol/problem.ts';
+import { sightlineHome } from '../workspace/app-paths.ts';
+import { plainText } from './plain-text.ts';
+
+const barWidth = 20;
+
+const number = (value: number): string => value.toLocaleString('en-US', { maximumFractionDigits: 1 });
+
+const line = (label: string, value: string): string => `  ${label.padEnd(26)}${value}`;
+
+function share(label: string, part: number, whole: number): string {
+  if (whole === 0) return line(label, '–');
+  const bar = '█'.repeat(Math.round((part / whole) * barWidth)).padEnd(barWidth, '░');
+  const percent = `${Math.round((part / whole) * 100)}%`.padStart(4);
+  return line(label, `${bar} ${percent}  ${number(part)} of ${number(whole)}`);
+}
+
+function report(row: InsightRow): string {
+  const { calls, usage, rates } = row;
+  const cost = usage.cost === undefined ? 'price unknown' : `$${usage.cost.toFixed(usage.cost < 1 ? 4 : 2)}`;
+  return [
+    `${row.model} on ${row.host}`,
+    ...Object.entries(row.bySource).map(([source, count]) => share(`Narration: ${source}`, count, calls)),
+    line('Calls per sentence', rates.callsPerSentence === null ? '–' : number(rates.callsPerSentence)),
+    share('Spoke before acting', row.turnsThatSpokeFirst, row.turnsWithCalls),
+    share('Strict: text', row.callsAfterText, calls),
+    share('Strict: text or thinking', row.callsAfterTextOrThinking, calls),
+    share('Edit failures', row.editFailures, row.edits),
+    share('Malformed calls', row.malformedCalls, calls),
+    share('Repaired calls', row.repairedCalls, calls),
+    share('Cache hits', usage.cacheRead, promptTokens(usage)),
+    line('Requests', number(row.requests)),
+    line('Tokens', `${number(promptTokens(usage))} in, ${number(usage.output)} out`),
+    line('Cost', cost),
+  ].join('\n');
+}
+
+/** `sightline stats`: the Insights figures for each model and host. */
+export async function stats(args: string[]): Promise<number> {
+  const { values, positionals } = parseFlags(args, { json: { type: 'boolean' }, project: { type: 'string' } });
+  if (positionals.length > 0) throw new Problem('usage', 'stats takes only --json and --project DIR.');
+  const root = values.project === undefined ? undefined : projectRoot(values.project);
+  const ledger = new Ledger(sightlineHome());
+  const rows = await readInsights(ledger, ledger.sessionIds(root)).finally(() => ledger.close());
+  const nothing = `No model has been used ${root ? `in ${root} ` : ''}yet.`;
+  console.log(plainText(values.json ? JSON.stringify(rows, null, 2) : rows.map(report).join('\n\n') || nothing));
+  return 0;
+}
