@@ -149,7 +149,7 @@ test("another model's history becomes alternating text, and each request extends
   ];
   const [first, second] = [await sentFor(history.slice(0, 1)), await sentFor(history)];
   expect(first.tools).toEqual([]);
-  expect(first.system).toMatch(/^Be good\.\n\n.*## read\nReads a file\.\nArguments: \{"type":"object"\}/s);
+  expect(first.system).toMatch(/^Be good\.\n\n.*## read\n+Reads a file\.\nArguments: \{"type":"object"\}/s);
   expect([second.system, second.messages[0]]).toEqual([first.system, first.messages[0]]);
   expect(second.messages[1].native).toBeUndefined();
   expect(second.messages[1].parts[0].text).toBe(
