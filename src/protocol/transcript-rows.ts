@@ -1,0 +1,75 @@
+// The rows of a transcript, and which of them each level of detail shows.
+import type { ApprovalRequest, Decision } from './approvals.ts';
+import type { EventOf, Narration } from './events.ts';
+import type { ProblemData } from './problem.ts';
+
+export interface Approval {
+  approvalId: string;
+  request: ApprovalRequest;
+  /** Absent while it waits. */
+  decision?: Decision;
+}
+
+export interface CallEntry {
+  called: EventOf<'tool.called'>;
+  startedAt?: number;
+  terminalId?: string;
+  approvals: Approval[];
+  result?: EventOf<'tool.finished'>;
+}
+
+/** One sentence of narration, and the calls made under it. */
+export interface Beat {
+  kind: 'beat';
+  key: string;
+  /** The sequence number of the reply that it belongs to. */
+  step: number;
+  narration: Narration;
+  /** For commentary, the calls that followed it in the reply. */
+  leadsTo: string[];
+  calls: CallEntry[];
+}
+
+/** A row's `key` is unique, and begins with the sequence number of the event that made it. */
+export type Row =
+  | Beat
+  | { kind: 'user'; key: string; text: string; interjected: boolean }
+  | { kind: 'answer' | 'reasoning'; key: string; text: string }
+  | { kind: 'note'; key: string; topic: string; text: string }
+  | { kind: 'notice'; key: string; level: 'info' | 'warning'; text: string }
+  | { kind: 'model'; key: string; model: string; dialect: string }
+  | { kind: 'approval'; key: string; approval: Approval }
+  | { kind: 'interrupted'; key: string }
+  | { kind: 'failed'; key: string; problem?: ProblemData };
+
+export type ShownRow = Row | { kind: 'reads'; key: string; beats: Beat[] };
+
+export type Detail = 'narration' | 'actions' | 'everything';
+
+const readingTools = new Set(['read', 'grep', 'glob']);
+
+/** A read that failed or asked the user keeps a row of its own. */
+const isPlainRead = ({ called, approvals, result }: CallEntry): boolean =>
+  readingTools.has(called.tool) && approvals.length === 0 && (!result || result.status === 'ok');
+
+const onlyReads = (row: Row): row is Beat =>
+  row.kind === 'beat' && row.calls.length > 0 && row.calls.every(isPlainRead);
+
+/** Below `everything`, reasoning and notes are left out and each run of reads becomes one row. */
+export function rowsAt(rows: Row[], detail: Detail): ShownRow[] {
+  if (detail === 'everything') return rows;
+  const shown: ShownRow[] = [];
+  for (const row of rows) {
+    if (row.kind === 'reasoning' || row.kind === 'note') continue;
+    const last = shown.at(-1);
+    if (!onlyReads(row)) shown.push(row);
+    else if (last?.kind === 'reads') last.beats.push(row);
+    else shown.push({ kind: 'reads', key: row.key, beats: [row] });
+  }
+  return shown;
+}
+
+export function approvalsIn(row: ShownRow): Approval[] {
+  if (row.kind === 'approval') return [row.approval];
+  return row.kind === 'beat' ? row.calls.flatMap((call) => call.approvals) : [];
+}

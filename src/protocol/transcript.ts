@@ -1,0 +1,162 @@
+// The fold from events to the rows of a transcript.
+import { type EventOf, eventTypes, type SessionEvent } from './events.ts';
+import { type Approval, approvalsIn, type Beat, type CallEntry, type Row } from './transcript-rows.ts';
+
+export interface Transcript {
+  rows: Row[];
+  /** The sequence number of the latest reply. */
+  step: number;
+  speaker?: { model: string; dialect: string };
+  /** The Markdown of the plan that was last approved. */
+  plan?: string;
+  metUnknown: boolean;
+}
+
+export const emptyTranscript: Transcript = { rows: [], step: 0, metUnknown: false };
+
+/** Copies the list once per batch. A row that no event touches keeps its identity, so it is not drawn again. */
+export function foldTranscript(transcript: Transcript, events: SessionEvent[]): Transcript {
+  const next = { ...transcript, rows: [...transcript.rows] };
+  for (const event of events) apply(next, event);
+  return next;
+}
+
+function apply(transcript: Transcript, event: SessionEvent): void {
+  const { rows } = transcript;
+  const key = String(event.seq);
+  switch (event.type) {
+    case 'user.message':
+      rows.push({ kind: 'user', key, text: event.text, interjected: event.interjected });
+      break;
+    case 'note.added':
+      rows.push({ kind: 'note', key, topic: event.topic, text: event.text });
+      break;
+    case 'notice':
+      rows.push({ kind: 'notice', key, level: event.level, text: event.text });
+      break;
+    case 'epoch.started': {
+      const { model, dialect } = event;
+      const before = transcript.speaker;
+      if (before && (before.model !== model || before.dialect !== dialect)) {
+        rows.push({ kind: 'model', key, model, dialect });
+      }
+      transcript.speaker = { model, dialect };
+      break;
+    }
+    case 'model.replied':
+      transcript.step = event.seq;
+      rows.push(...replyRows(event));
+      break;
+    case 'tool.called':
+      placeCall(transcript, event);
+      break;
+    case 'tool.started':
+      changeCall(rows, event.callId, (call) => ({ ...call, startedAt: event.at }));
+      break;
+    case 'terminal.opened':
+      changeCall(rows, event.callId, (call) => ({ ...call, terminalId: event.terminalId }));
+      break;
+    case 'tool.finished':
+      changeCall(rows, event.callId, (call) => ({ ...call, result: event }));
+      break;
+    case 'approval.requested':
+      placeApproval(rows, event);
+      break;
+    case 'approval.resolved':
+      resolveApproval(transcript, event);
+      break;
+    case 'turn.ended':
+      if (event.outcome === 'interrupted') rows.push({ kind: 'interrupted', key });
+      if (event.outcome === 'failed') rows.push({ kind: 'failed', key, problem: event.problem });
+      break;
+    default:
+      if (eventTypes.has(event.type) || transcript.metUnknown) break;
+      transcript.metUnknown = true;
+      rows.push({
+        kind: 'notice',
+        key,
+        level: 'info',
+        text: 'Parts of this session were written by a newer Sightline and are not shown. Update to see them.',
+      });
+  }
+}
+
+function replyRows({ parts, seq }: EventOf<'model.replied'>): Row[] {
+  const rows: Row[] = [];
+  let said: Beat | undefined;
+  for (const [index, part] of parts.entries()) {
+    const key = `${seq}.${index}`;
+    if (part.type === 'call') said?.leadsTo.push(part.callId);
+    else if (!part.text.trim()) continue;
+    else if (part.type === 'commentary') {
+      const narration = { text: part.text.trim(), source: part.source };
+      said = { kind: 'beat', key, step: seq, narration, leadsTo: [], calls: [] };
+      rows.push(said);
+    } else rows.push({ kind: part.type, key, text: part.text });
+  }
+  return rows;
+}
+
+/** Under the commentary that led to it, else under the same sentence just above, else under one of its own. */
+function placeCall({ rows, step }: Transcript, called: EventOf<'tool.called'>): void {
+  const { narration, callId } = called;
+  const ofStep = (row: Row | undefined): row is Beat => row?.kind === 'beat' && row.step === step;
+  const leadsToOthers = (row: Row | undefined) =>
+    ofStep(row) && row.calls.length === 0 && row.leadsTo.length > 0 && !row.leadsTo.includes(callId);
+  const shares = (beat: Beat) =>
+    narration.source === 'channel' || narration.source === 'text'
+      ? beat.leadsTo.includes(callId) || beat.narration.text === narration.text
+      : beat.narration.source === narration.source && beat.narration.text === narration.text;
+
+  // All of a reply's words are shown as soon as it is stored, so those that follow this call may be there already.
+  const first = rows.findLastIndex((row) => Number.parseInt(row.key, 10) < step) + 1;
+  const later = rows.slice(first).findIndex(leadsToOthers);
+  const place = later < 0 ? rows.length : first + later;
+  const above = rows.slice(first, place).findLast((row) => ofStep(row) && row.calls.length + row.leadsTo.length > 0);
+
+  const call: CallEntry = { called, approvals: [] };
+  if (ofStep(above) && shares(above)) rows[rows.lastIndexOf(above)] = { ...above, calls: [...above.calls, call] };
+  else rows.splice(place, 0, { kind: 'beat', key: String(called.seq), step, narration, leadsTo: [], calls: [call] });
+}
+
+/** Searches from the end, where the calls that can still change are. */
+function findCall(rows: Row[], callId: string | undefined) {
+  for (let index = rows.length - 1; callId && index >= 0; index--) {
+    const beat = rows[index];
+    if (beat?.kind !== 'beat') continue;
+    const call = beat.calls.find(({ called }) => called.callId === callId);
+    if (call) return { index, beat, call };
+  }
+}
+
+function changeCall(rows: Row[], callId: string | undefined, change: (call: CallEntry) => CallEntry): void {
+  const found = findCall(rows, callId);
+  if (!found) return;
+  const { index, beat, call } = found;
+  rows[index] = { ...beat, calls: beat.calls.map((other) => (other === call ? change(call) : other)) };
+}
+
+/** A command that has yielded may ask long after its row has scrolled away, so that question goes at the end. */
+function placeApproval(rows: Row[], { approvalId, request, callId, seq }: EventOf<'approval.requested'>): void {
+  const approval = { approvalId, request };
+  const call = findCall(rows, callId)?.call;
+  if (!call || call.result) rows.push({ kind: 'approval', key: String(seq), approval });
+  else changeCall(rows, callId, () => ({ ...call, approvals: [...call.approvals, approval] }));
+}
+
+function resolveApproval(transcript: Transcript, { approvalId, decision }: EventOf<'approval.resolved'>): void {
+  const { rows } = transcript;
+  const decide = (approval: Approval): Approval => {
+    if (approval.approvalId !== approvalId) return approval;
+    if (approval.request.kind === 'plan' && decision.verdict === 'allow') {
+      transcript.plan = decision.text ?? approval.request.text;
+    }
+    return { ...approval, decision };
+  };
+  const index = rows.findLastIndex((row) => approvalsIn(row).some((approval) => approval.approvalId === approvalId));
+  const row = rows[index];
+  if (row?.kind === 'approval') rows[index] = { ...row, approval: decide(row.approval) };
+  if (row?.kind === 'beat') {
+    rows[index] = { ...row, calls: row.calls.map((call) => ({ ...call, approvals: call.approvals.map(decide) })) };
+  }
+}
