@@ -1,0 +1,94 @@
+import { type ReactNode, useState } from 'react';
+import { Group, Panel, Separator } from 'react-resizable-panels';
+import { SessionView } from '../session/session-view.tsx';
+import { SidePanel, useSidePanelOpen } from '../side-panel/side-panel.tsx';
+import { Sidebar } from '../sidebar/sidebar.tsx';
+import { remember, useView } from '../state/view.ts';
+import { StatusBar } from '../status-bar/status-bar.tsx';
+import { TerminalPane, useTerminalTabs } from '../terminal/terminal-pane.tsx';
+import { useShortcuts } from './use-shortcuts.ts';
+
+/** A pane that keeps its size in pixels as the window changes, and remembers it. */
+function Pane({
+  id,
+  size,
+  min,
+  max,
+  children,
+}: {
+  id: string;
+  size: number;
+  min: number;
+  max: string;
+  children: ReactNode;
+}) {
+  const key = `size:${id}` as const;
+  const [initial] = useState(() => useView.getState()[key] ?? size);
+  return (
+    <Panel
+      id={id}
+      defaultSize={initial}
+      minSize={min}
+      maxSize={max}
+      groupResizeBehavior="preserve-pixel-size"
+      onResize={({ inPixels }, _id, before) => before && remember(key, Math.round(inPixels))}
+    >
+      {children}
+    </Panel>
+  );
+}
+
+function Centre() {
+  const hasTerminal = useTerminalTabs().current !== undefined;
+  const open = useView((view) => view.terminalOpen !== false);
+  return (
+    <main className="centre">
+      <Group orientation="vertical">
+        <Panel id="session" minSize={240}>
+          <SessionView />
+        </Panel>
+        {hasTerminal && open && (
+          <>
+            <Separator className="divider" aria-label="Resize the terminal" />
+            <Pane id="terminal" size={190} min={90} max="70%">
+              <TerminalPane open />
+            </Pane>
+          </>
+        )}
+      </Group>
+      {!open && <TerminalPane open={false} />}
+    </main>
+  );
+}
+
+export function ProjectView() {
+  const sidebarOpen = useView((view) => !view.sidebarHidden);
+  const sidePanelOpen = useSidePanelOpen();
+  useShortcuts(sidePanelOpen);
+  return (
+    <>
+      <Group className="panes">
+        {sidebarOpen && (
+          <>
+            <Pane id="sidebar" size={244} min={170} max="35%">
+              <Sidebar />
+            </Pane>
+            <Separator className="divider" aria-label="Resize the sidebar" />
+          </>
+        )}
+        <Panel id="centre" minSize={440}>
+          <Centre />
+        </Panel>
+        {sidePanelOpen && (
+          <>
+            <Separator className="divider" aria-label="Resize the side panel" />
+            <Pane id="side-panel" size={320} min={200} max="55%">
+              <SidePanel />
+            </Pane>
+          </>
+        )}
+      </Group>
+      <StatusBar />
+    </>
+  );
+}

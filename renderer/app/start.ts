@@ -1,0 +1,44 @@
+// Loads what the first frame needs, and keeps it fresh.
+import { describeProblem, type ProblemData } from '../../src/protocol/problem.ts';
+import { attempt, useAlert } from '../state/alert.ts';
+import { call, onPush } from '../state/bridge.ts';
+import { loadProject } from '../state/project.ts';
+import { useSession } from '../state/session.ts';
+import { loadSessions, openSession } from '../state/session-list.ts';
+import { loadProviders, loadSettings } from '../state/settings.ts';
+import { loadTerminals } from '../state/terminals.ts';
+import { loadView, useView } from '../state/view.ts';
+
+export interface Opened {
+  hasProject: boolean;
+  problem?: ProblemData;
+}
+
+/** Settings, the branch and the sessions can all change outside the app, so they are read again on coming back to it. */
+function keepFresh(load: () => Promise<unknown>): Promise<unknown> {
+  window.addEventListener('focus', () => attempt(load()));
+  onPush('stale', () => attempt(load()));
+  return load();
+}
+
+async function startProject(resume: string | undefined): Promise<void> {
+  await Promise.all([loadView(), keepFresh(loadProject), keepFresh(() => loadSessions())]);
+  attempt(loadTerminals());
+  useSession.subscribe(({ id }, before) => {
+    if (id !== before.id) attempt(call('window.showing', { sessionId: id }));
+  });
+  onPush('reveal', ({ sessionId }) => openSession(sessionId));
+  openSession(resume ?? useView.getState().session);
+}
+
+export async function start(): Promise<Opened> {
+  try {
+    const { root, resume, problem } = await call('window.describe', {});
+    await Promise.all([keepFresh(loadSettings), root && startProject(resume)]);
+    attempt(keepFresh(loadProviders));
+    if (root && problem) useAlert.setState({ message: problem.message });
+    return { hasProject: root !== undefined, problem };
+  } catch (error) {
+    return { hasProject: false, problem: describeProblem(error) };
+  }
+}

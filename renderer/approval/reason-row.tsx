@@ -1,0 +1,38 @@
+import { CornerDownLeft } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { ApprovalRequest, UserDecision } from '../../src/protocol/approvals.ts';
+import { Button } from '../controls/buttons.tsx';
+import { onChords } from '../controls/keys.ts';
+import { useDraft } from '../state/view.ts';
+
+export interface FormProps {
+  approvalId: string;
+  request: ApprovalRequest;
+  decide(decision: UserDecision): void;
+}
+
+/** The way to say no. `children` are the ways to say yes, which Enter in the box never takes. */
+export function ReasonRow({ approvalId, decide, children }: FormProps & { children: ReactNode }) {
+  const [draft, setDraft] = useDraft(approvalId);
+  const reason = draft.trim();
+  const reject = () => decide({ verdict: 'reject', reason });
+  return (
+    <div className="approval-actions">
+      <input
+        className="field"
+        aria-label="Reason"
+        placeholder="Say what to do instead"
+        value={draft}
+        onChange={(event) => setDraft(event.target.value)}
+        onKeyDown={onChords({ Enter: () => reason && reject() })}
+      />
+      <div className="row">
+        <Button primary={Boolean(reason)} onClick={reject}>
+          Reject with reason
+          <CornerDownLeft />
+        </Button>
+        {children}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,81 @@
+import './code.css';
+import { useState } from 'react';
+import type { FileDiff, Hunk } from '../../src/protocol/diff.ts';
+import { ExactText } from '../controls/exact-text.tsx';
+import { counted } from '../controls/figures.ts';
+import { useHighlighted } from './use-highlighted.tsx';
+
+const linesAtOnce = 400;
+
+interface DiffLine {
+  key: string;
+  kind: 'added' | 'removed' | 'same' | 'remark';
+  number?: number;
+  text: string;
+  startsHunk: boolean;
+}
+
+const signs = { added: '+', removed: '−', same: '', remark: '' };
+
+function linesOf(hunk: Hunk): DiffLine[] {
+  let { oldStart: before, newStart: after } = hunk;
+  return hunk.lines.map((line, index) => {
+    const shared = {
+      key: `${hunk.oldStart}.${index}`,
+      text: line.slice(1).replace(/\r$/, ''),
+      startsHunk: index === 0,
+    };
+    if (line.startsWith('+')) return { ...shared, kind: 'added', number: after++ };
+    if (line.startsWith('-')) return { ...shared, kind: 'removed', number: before++ };
+    if (line.startsWith('\\')) return { ...shared, kind: 'remark' };
+    before++;
+    return { ...shared, kind: 'same', number: after++ };
+  });
+}
+
+export function DiffCounts({ diffs }: { diffs: FileDiff[] }) {
+  const total = (side: 'added' | 'removed') => diffs.reduce((sum, diff) => sum + diff[side], 0);
+  return (
+    <small className="figure">
+      <span className="good">+{total('added')}</span> <span className="bad">−{total('removed')}</span>
+    </small>
+  );
+}
+
+/** The path is left out when `subject`, shown just above, already says all there is to say. */
+export function DiffView({ diff, subject }: { diff: FileDiff; subject: string }) {
+  const [limit, setLimit] = useState(linesAtOnce);
+  const all = diff.hunks.flatMap(linesOf);
+  const lines = all.slice(0, limit);
+  const code = useHighlighted(lines.map((line) => line.text).join('\n'), diff.path);
+  return (
+    <div className="diff">
+      {(diff.path !== subject || diff.movedFrom || diff.change !== 'modified') && (
+        <div className="diff-head row">
+          <code className="grow">
+            <ExactText text={diff.movedFrom ? `${diff.movedFrom} → ${diff.path}` : diff.path} />
+          </code>
+          {diff.change !== 'modified' && (
+            <span className="tag">{diff.change === 'added' ? 'new file' : 'deleted'}</span>
+          )}
+          <DiffCounts diffs={[diff]} />
+        </div>
+      )}
+      {diff.remark && <p className="diff-remark">{diff.remark}</p>}
+      <div className="diff-lines mono">
+        {lines.map((line, index) => (
+          <div key={line.key} className={`diff-line ${line.kind} ${line.startsHunk && index > 0 ? 'gap' : ''}`}>
+            <span className="diff-number">{line.number}</span>
+            <span className="diff-sign">{signs[line.kind]}</span>
+            <span className="diff-text">{line.kind === 'remark' ? line.text : code[index]}</span>
+          </div>
+        ))}
+      </div>
+      {all.length > limit && (
+        <button type="button" className="link diff-more" onClick={() => setLimit(limit * 5)}>
+          Show more ({counted(all.length - limit, 'line')} left)
+        </button>
+      )}
+    </div>
+  );
+}

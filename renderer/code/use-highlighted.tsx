@@ -1,0 +1,32 @@
+import { type ReactNode, useEffect, useState } from 'react';
+import type { ThemedToken } from 'shiki/core';
+import { ExactText } from '../controls/exact-text.tsx';
+import { attempt } from '../state/alert.ts';
+import { languageOf } from './languages.ts';
+
+/** Longer code stays plain, since colouring it would hold up typing. */
+const longest = 30_000;
+/** Code that is still streaming is coloured when it pauses. */
+const settleMs = 60;
+
+/** The lines of `code`, plain at first and then in colour. */
+export function useHighlighted(code: string, hint: string): ReactNode[] {
+  const [coloured, setColoured] = useState<ThemedToken[][]>([]);
+  useEffect(() => {
+    const language = languageOf(hint);
+    if (!language || code.length > longest) return;
+    const colour = async () => setColoured(await (await import('./highlighter.ts')).highlight(code, language));
+    const timer = setTimeout(() => attempt(colour()), settleMs);
+    return () => clearTimeout(timer);
+  }, [code, hint]);
+
+  return code.split('\n').map((line, index) => {
+    const tokens = coloured[index];
+    if (tokens?.map((token) => token.content).join('') !== line) return <ExactText key={line} text={line} />;
+    return tokens.map((token) => (
+      <span key={token.offset} style={{ color: token.color }}>
+        <ExactText text={token.content} />
+      </span>
+    ));
+  });
+}

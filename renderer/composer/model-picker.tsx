@@ -1,0 +1,53 @@
+import { ChevronDown } from 'lucide-react';
+import { Popover } from 'radix-ui';
+import { useState } from 'react';
+import { keepWhileComposing } from '../controls/keys.ts';
+import { ModelList } from '../settings/model-list.tsx';
+import { attempt } from '../state/alert.ts';
+import { listModels } from '../state/models.ts';
+import { chooseModel, useConfig } from '../state/session-actions.ts';
+import { idOf, openSettings } from '../state/settings.ts';
+import { useLoaded } from '../state/use-loaded.ts';
+
+function Catalogue({ onChoose }: { onChoose(name: string): void }) {
+  const models = useLoaded(listModels);
+  return models && <ModelList models={models} onChoose={onChoose} />;
+}
+
+export function ModelPicker() {
+  const name = useConfig().model?.name;
+  const [open, setOpen] = useState(false);
+  const choose = (chosen: string) => {
+    setOpen(false);
+    attempt(chooseModel(chosen));
+  };
+  return (
+    <Popover.Root open={open} onOpenChange={setOpen}>
+      <Popover.Trigger
+        className={name ? 'chip' : 'chip attention'}
+        aria-label={`Model: ${name ?? 'none'}`}
+        title={name}
+      >
+        <span className="clip">{name ? idOf(name) : 'Choose a model'}</span>
+        <ChevronDown />
+      </Popover.Trigger>
+      <Popover.Portal>
+        <Popover.Content
+          className="menu model-menu"
+          aria-label="Models"
+          side="top"
+          align="start"
+          sideOffset={6}
+          collisionPadding={8}
+          onEscapeKeyDown={keepWhileComposing}
+          onOpenAutoFocus={(event) => event.preventDefault()}
+        >
+          <Catalogue onChoose={choose} />
+          <Popover.Close className="link model-menu-settings" onClick={() => openSettings()}>
+            Keys and local servers…
+          </Popover.Close>
+        </Popover.Content>
+      </Popover.Portal>
+    </Popover.Root>
+  );
+}

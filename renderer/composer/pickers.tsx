@@ -1,0 +1,72 @@
+import type { Mode } from '../../src/protocol/approvals.ts';
+import type { Effort } from '../../src/protocol/models.ts';
+import { ChipMenu, type Choice } from '../controls/choices.tsx';
+import { attempt } from '../state/alert.ts';
+import { call } from '../state/bridge.ts';
+import { useModelInfo } from '../state/models.ts';
+import { configure, useConfig } from '../state/session-actions.ts';
+import { useLoaded } from '../state/use-loaded.ts';
+
+export const modes: Choice<Mode>[] = [
+  { value: 'plan', label: 'Plan', hint: 'Reads only, and ends in a plan for you to approve' },
+  { value: 'ask', label: 'Ask', hint: 'You review each edit, and each command that may change something' },
+  { value: 'auto', label: 'Auto', hint: 'Edits in the project and sandboxed commands just run' },
+  { value: 'full', label: 'Full', hint: 'No questions. Deny rules hold, and secrets stay closed' },
+];
+
+export function ModePicker() {
+  const { mode } = useConfig();
+  const shown = modes.find(({ value }) => value === mode)?.label ?? mode;
+  return (
+    <ChipMenu
+      label="Mode"
+      value={mode}
+      shown={shown}
+      attention={mode === 'full'}
+      choices={modes}
+      onChange={(mode) => attempt(configure({ mode }))}
+    />
+  );
+}
+
+export function EffortPicker() {
+  const { effort } = useConfig();
+  const efforts = useModelInfo()?.efforts ?? [];
+  if (efforts.length === 0) return null;
+  const choices: Choice<Effort | ''>[] = [
+    { value: '', label: 'The model’s default' },
+    ...efforts.map((value) => ({ value, label: value })),
+  ];
+  return (
+    <ChipMenu
+      label="Thinking effort"
+      value={effort ?? ''}
+      shown={effort ? `Effort ${effort}` : 'Effort'}
+      choices={choices}
+      onChange={(value) => attempt(configure({ effort: value || undefined }))}
+    />
+  );
+}
+
+// A broken dialect fails the turn, which is where its problem is shown.
+const listDialects = () => call('dialects.list', {}).catch(() => []);
+
+export function DialectPicker() {
+  const { dialect } = useConfig();
+  const routed = useModelInfo()?.dialect;
+  const dialects = useLoaded(listDialects) ?? [];
+  if (!routed) return null;
+  const choices = [
+    { value: '', label: 'Automatic', hint: `This model gets the ${routed} dialect` },
+    ...dialects.map(({ name, description }) => ({ value: name, label: name, hint: description })),
+  ];
+  return (
+    <ChipMenu
+      label="Dialect"
+      value={dialect ?? ''}
+      shown={dialect ?? 'Dialect'}
+      choices={choices}
+      onChange={(value) => attempt(configure({ dialect: value || undefined }))}
+    />
+  );
+}

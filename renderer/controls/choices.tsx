@@ -1,0 +1,72 @@
+// Two ways to pick one of a few values.
+import { Check, ChevronDown } from 'lucide-react';
+import { DropdownMenu, ToggleGroup } from 'radix-ui';
+
+export interface Choice<Value extends string> {
+  value: Value;
+  label: string;
+  hint?: string;
+}
+
+interface ChoiceProps<Value extends string> {
+  label: string;
+  value: Value;
+  choices: Choice<Value>[];
+  onChange(value: Value): void;
+}
+
+export function Segments<Value extends string>({ label, value, choices, onChange }: ChoiceProps<Value>) {
+  return (
+    <ToggleGroup.Root type="single" className="segments" aria-label={label} value={value}>
+      {choices.map((choice) => (
+        <ToggleGroup.Item
+          key={choice.value}
+          value={choice.value}
+          title={choice.hint}
+          onClick={() => onChange(choice.value)}
+        >
+          {choice.label}
+        </ToggleGroup.Item>
+      ))}
+    </ToggleGroup.Root>
+  );
+}
+
+/** `shown` is the chip's text, and `attention` colours it. */
+export function ChipMenu<Value extends string>(props: ChoiceProps<Value> & { shown: string; attention?: boolean }) {
+  const { label, value, choices, onChange, shown, attention } = props;
+  return (
+    <DropdownMenu.Root>
+      <DropdownMenu.Trigger
+        className={attention ? 'chip attention' : 'chip'}
+        aria-label={`${label}: ${shown}`}
+        title={label}
+      >
+        <span className="clip">{shown}</span>
+        <ChevronDown />
+      </DropdownMenu.Trigger>
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content className="menu" side="top" align="start" sideOffset={6} collisionPadding={8}>
+          <DropdownMenu.RadioGroup value={value}>
+            {choices.map((choice) => (
+              <DropdownMenu.RadioItem
+                key={choice.value}
+                className="menu-item"
+                value={choice.value}
+                onSelect={() => onChange(choice.value)}
+              >
+                <span className="grow">
+                  {choice.label}
+                  {choice.hint && <small className="menu-hint">{choice.hint}</small>}
+                </span>
+                <DropdownMenu.ItemIndicator asChild>
+                  <Check />
+                </DropdownMenu.ItemIndicator>
+              </DropdownMenu.RadioItem>
+            ))}
+          </DropdownMenu.RadioGroup>
+        </DropdownMenu.Content>
+      </DropdownMenu.Portal>
+    </DropdownMenu.Root>
+  );
+}

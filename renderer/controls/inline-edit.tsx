@@ -1,0 +1,37 @@
+import { useEffect, useRef, useState } from 'react';
+import { onChords } from './keys.ts';
+
+interface InlineEditProps {
+  label: string;
+  initial: string;
+  multiline?: boolean;
+  /** Called once: with the new text, or with nothing when it is unchanged, empty or cancelled. */
+  onDone(text?: string): void;
+}
+
+/** Enter or leaving the box keeps the change, and Esc drops it. */
+export function InlineEdit({ label, initial, multiline, onDone }: InlineEditProps) {
+  const [text, setText] = useState(initial);
+  const box = useRef<HTMLInputElement & HTMLTextAreaElement>(null);
+  const done = useRef(false);
+  useEffect(() => {
+    box.current?.focus();
+    box.current?.select();
+  }, []);
+  const finish = (value: string) => {
+    if (!done.current) onDone(value.trim() && value !== initial ? value : undefined);
+    done.current = true;
+  };
+  const Box = multiline ? 'textarea' : 'input';
+  return (
+    <Box
+      ref={box}
+      className="field grow"
+      aria-label={label}
+      value={text}
+      onChange={(event) => setText(event.target.value)}
+      onBlur={() => finish(text)}
+      onKeyDown={onChords({ Enter: () => finish(text), Escape: () => finish(initial) })}
+    />
+  );
+}

@@ -1,0 +1,12 @@
+import '@fontsource-variable/inter/wght.css';
+import '@fontsource-variable/inter/wght-italic.css';
+import '@fontsource-variable/jetbrains-mono/wght.css';
+import './theme.css';
+import './controls/controls.css';
+import { createRoot } from 'react-dom/client';
+import { App } from './app/app.tsx';
+import { start } from './app/start.ts';
+
+const opened = await start();
+const root = document.getElementById('root');
+if (root) createRoot(root).render(<App {...opened} />);

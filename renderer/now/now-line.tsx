@@ -1,0 +1,56 @@
+import './now.css';
+import { ListChecks } from 'lucide-react';
+import { ExactText } from '../controls/exact-text.tsx';
+import { elapsed } from '../controls/figures.ts';
+import { useClock } from '../controls/use-clock.ts';
+import { useSession } from '../state/session.ts';
+import { interrupt } from '../state/session-actions.ts';
+import { remember } from '../state/view.ts';
+import { activityOf } from './activity.ts';
+
+function TodoProgress() {
+  const todos = useSession((session) => session.state.todos);
+  if (todos.length === 0) return null;
+  const show = () => {
+    remember('sidePanelTab', 'plan');
+    remember('sidePanelOpen', true);
+  };
+  return (
+    <button type="button" className="tag" title={todos.find(({ status }) => status === 'active')?.text} onClick={show}>
+      <ListChecks /> {todos.filter(({ status }) => status === 'done').length} of {todos.length} done
+    </button>
+  );
+}
+
+/** Shown only while a turn runs. */
+export function NowLine({ turn }: { turn: { startedAt: number; steps: number } }) {
+  const { state, live } = useSession();
+  const now = useClock(1000);
+  const { doing, subject, cause } = activityOf(state, live, now);
+  const waiting = state.approvals.length > 0;
+  const step = Math.max(1, turn.steps + (waiting || state.openCalls.length > 0 ? 0 : 1));
+  return (
+    <section className="now row" aria-label="Now">
+      <span className={waiting || cause ? 'dot waiting' : 'dot running'} />
+      <b className="figure">{doing}</b>
+      {subject && (
+        <code className="clip">
+          <ExactText text={subject} />
+        </code>
+      )}
+      {cause && (
+        <span className="clip" title={cause}>
+          {cause}
+        </span>
+      )}
+      <span className="dim figure">
+        step {step} · {elapsed(now - turn.startedAt)}
+      </span>
+      <span className="grow" />
+      <TodoProgress />
+      <button type="button" className="now-stop" onClick={interrupt}>
+        Stop <kbd aria-hidden>Esc</kbd>
+      </button>
+    </section>
+  );
+}

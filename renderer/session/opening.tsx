@@ -1,0 +1,43 @@
+import { Button } from '../controls/buttons.tsx';
+import { shortcut } from '../controls/keys.ts';
+import { Logo } from '../controls/logo.tsx';
+import { useProject } from '../state/project.ts';
+import { useConfig } from '../state/session-actions.ts';
+import { openSettings } from '../state/settings.ts';
+
+const keys = [
+  ['Enter', 'sends, or queues while the agent works'],
+  [shortcut('S'), 'interjects at its next step'],
+  ['Esc', 'stops it'],
+];
+
+/** What a session shows before its first message. */
+export function Opening() {
+  const name = useProject((state) => state.project?.name);
+  const { model } = useConfig();
+  return (
+    <div className="opening">
+      <Logo />
+      <h2>{model ? `What shall we do in ${name}?` : 'First, connect a model'}</h2>
+      {model ? (
+        <dl className="dim">
+          {keys.map(([key, meaning]) => (
+            <div key={key}>
+              <dt>
+                <kbd>{key}</kbd>
+              </dt>
+              <dd>{meaning}</dd>
+            </div>
+          ))}
+        </dl>
+      ) : (
+        <>
+          <p className="dim">Paste a provider’s API key, or pick a server on this computer.</p>
+          <Button primary onClick={() => openSettings()}>
+            Set up a model
+          </Button>
+        </>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,46 @@
+import { PanelLeft, PanelRight, SquareTerminal } from 'lucide-react';
+import type { Detail } from '../../src/protocol/transcript-rows.ts';
+import { IconButton } from '../controls/buttons.tsx';
+import { type Choice, Segments } from '../controls/choices.tsx';
+import { useSidePanelOpen } from '../side-panel/side-panel.tsx';
+import { attempt } from '../state/alert.ts';
+import { useSession } from '../state/session.ts';
+import { toggleTerminal } from '../state/terminals.ts';
+import { remember, useDetail, useView } from '../state/view.ts';
+
+const levels: Choice<Detail>[] = [
+  { value: 'narration', label: 'Narration', hint: 'The sentences, and whatever went wrong' },
+  { value: 'actions', label: 'Actions', hint: 'Each call under its sentence' },
+  { value: 'everything', label: 'Everything', hint: 'Also reasoning, full output and notes to the model' },
+];
+
+export function SessionHeader() {
+  const title = useSession(({ id, state }) => (id ? state.title : 'New session'));
+  const detail = useDetail();
+  const sidebarOpen = useView((view) => !view.sidebarHidden);
+  const sidePanelOpen = useSidePanelOpen();
+  return (
+    <header className="session-header row">
+      <IconButton
+        icon={PanelLeft}
+        label="Sidebar"
+        aria-pressed={sidebarOpen}
+        onClick={() => remember('sidebarHidden', sidebarOpen)}
+      />
+      <h1 className="grow clip">{title}</h1>
+      <Segments
+        label="Level of detail"
+        value={detail}
+        choices={levels}
+        onChange={(level) => remember('detail', level)}
+      />
+      <IconButton icon={SquareTerminal} label="Show or hide the terminal" onClick={() => attempt(toggleTerminal())} />
+      <IconButton
+        icon={PanelRight}
+        label="Side panel"
+        aria-pressed={sidePanelOpen}
+        onClick={() => remember('sidePanelOpen', !sidePanelOpen)}
+      />
+    </header>
+  );
+}

@@ -1,0 +1,52 @@
+import { modes } from '../composer/pickers.tsx';
+import { Segments } from '../controls/choices.tsx';
+import { attempt } from '../state/alert.ts';
+import { useSettings, writeSetting } from '../state/settings.ts';
+import { SettingRow, SwitchSetting, TextSetting } from './setting-rows.tsx';
+
+const secondModels = [
+  { name: 'fallbackModel', label: 'Fallback model', hint: 'Takes over after lasting rate limits or overload.' },
+  { name: 'repairModel', label: 'Repair model', hint: 'Mends an edit whose text does not match the file.' },
+  { name: 'reviewModel', label: 'Review model', hint: 'Reviews what Auto mode would ask you about.' },
+] as const;
+
+export function AgentSection() {
+  const { settings } = useSettings();
+  return (
+    <>
+      <SettingRow label="Starting mode" hint="The mode of a new session.">
+        <Segments
+          label="Starting mode"
+          value={settings.mode ?? 'ask'}
+          choices={modes}
+          onChange={(mode) => attempt(writeSetting(['mode'], mode))}
+        />
+      </SettingRow>
+      <TextSetting
+        label="Step budget"
+        hint="A turn pauses for you after each run of this many steps."
+        path={['budget', 'steps']}
+        value={settings.budget?.steps}
+        placeholder="None"
+        numeric
+      />
+      <TextSetting
+        label="Cost budget"
+        hint="A turn pauses each time it has spent this many US dollars."
+        path={['budget', 'cost']}
+        value={settings.budget?.cost}
+        placeholder="None"
+        numeric
+      />
+      {secondModels.map(({ name, ...described }) => (
+        <TextSetting key={name} {...described} path={[name]} value={settings[name]} placeholder="PROVIDER/ID" />
+      ))}
+      <SwitchSetting
+        label="Exact edits"
+        hint="Refuse an edit unless its text matches the file exactly."
+        name="exactEdits"
+        value={settings.exactEdits ?? false}
+      />
+    </>
+  );
+}

@@ -1,0 +1,35 @@
+import { type Choice, Segments } from '../controls/choices.tsx';
+import { attempt } from '../state/alert.ts';
+import { useSettings, writeSetting } from '../state/settings.ts';
+import { SettingRow, SwitchSetting } from './setting-rows.tsx';
+
+const themes: Choice<string>[] = [
+  { value: 'system', label: 'System' },
+  { value: 'light', label: 'Light' },
+  { value: 'dark', label: 'Dark' },
+];
+
+export function GeneralSection() {
+  const { settings, file } = useSettings();
+  return (
+    <>
+      <SettingRow label="Theme" hint="For all windows.">
+        <Segments
+          label="Theme"
+          value={settings.theme ?? 'system'}
+          choices={themes}
+          onChange={(theme) => attempt(writeSetting(['theme'], theme))}
+        />
+      </SettingRow>
+      <SwitchSetting
+        label="Notifications"
+        hint="When a session out of sight finishes or needs you."
+        name="notifications"
+        value={settings.notifications ?? true}
+      />
+      <p className="settings-file dim">
+        Settings are kept in <code>{file}</code>
+      </p>
+    </>
+  );
+}

@@ -1,0 +1,69 @@
+import './settings.css';
+import { Command } from 'cmdk';
+import { Check } from 'lucide-react';
+import { useState } from 'react';
+import type { ModelInfo } from '../../src/protocol/models.ts';
+import { tokens } from '../controls/figures.ts';
+import { useConfig } from '../state/session-actions.ts';
+import { idOf, providerOf, useSettings } from '../state/settings.ts';
+
+const shownPerProvider = 40;
+
+interface ModelListProps {
+  models: ModelInfo[];
+  /** When all are one provider's, a typed id needs no PROVIDER/ in front. */
+  provider?: string;
+  onChoose(name: string): void;
+}
+
+/** Searchable, with the providers that have a key first. A model that is not listed can be typed. */
+export function ModelList({ models, provider, onChoose }: ModelListProps) {
+  const current = useConfig().model?.name;
+  const providers = useSettings((state) => state.providers);
+  const [search, setSearch] = useState('');
+  const query = search.trim();
+  const words = query.toLowerCase().split(/\s+/);
+  const found = models.filter(({ name }) => words.every((word) => name.toLowerCase().includes(word)));
+  const byProvider = Map.groupBy(found, ({ name }) => providerOf(name));
+  const typed = provider && providerOf(query) !== provider ? `${provider}/${query}` : query;
+  const canType = /^[^/\s]+\/\S+$/.test(typed) && !models.some(({ name }) => name === typed);
+
+  return (
+    <Command className="model-list" label="Search models" shouldFilter={false} vimBindings={false}>
+      <Command.Input
+        autoFocus
+        value={search}
+        onValueChange={setSearch}
+        placeholder={`Search, or type ${provider ? 'an id' : 'PROVIDER/ID'}`}
+      />
+      <Command.List>
+        <Command.Empty>No listed model matches. Type its full name to use it anyway.</Command.Empty>
+        {providers
+          .filter(({ id }) => byProvider.has(id))
+          .toSorted((a, b) => Number(!a.keySource) - Number(!b.keySource))
+          .map(({ id, label, keySource, local }) => (
+            <Command.Group key={id} heading={provider ? undefined : keySource || local ? label : `${label} (no key)`}>
+              {byProvider
+                .get(id)
+                ?.slice(0, shownPerProvider)
+                .map(({ name, contextWindow, price, known }) => (
+                  <Command.Item key={name} className="menu-item" value={name} onSelect={() => onChoose(name)}>
+                    <span className="grow clip">{idOf(name)}</span>
+                    {name === current && <Check aria-label="In use" />}
+                    <small className="dim figure" title="Context window, and dollars per million tokens in and out">
+                      {known && tokens(contextWindow)}
+                      {price && ` · $${price.input} / $${price.output}`}
+                    </small>
+                  </Command.Item>
+                ))}
+            </Command.Group>
+          ))}
+        {canType && (
+          <Command.Item className="menu-item" value={typed} onSelect={() => onChoose(typed)}>
+            Use {typed}
+          </Command.Item>
+        )}
+      </Command.List>
+    </Command>
+  );
+}

@@ -1,0 +1,49 @@
+import './settings.css';
+import { X } from 'lucide-react';
+import { Dialog, Tabs } from 'radix-ui';
+import { IconButton } from '../controls/buttons.tsx';
+import { Callout } from '../controls/callout.tsx';
+import { keepWhileComposing } from '../controls/keys.ts';
+import { closeSettings, openSettings, useSettings } from '../state/settings.ts';
+import { sections } from './sections.ts';
+
+/** A box saves when it is left, which removing it from the page does not count as. */
+function close(): void {
+  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+  closeSettings();
+}
+
+export function SettingsDialog() {
+  const { section, problem } = useSettings();
+  return (
+    <Dialog.Root open={section !== undefined} onOpenChange={close}>
+      <Dialog.Portal>
+        <Dialog.Overlay className="settings-overlay" />
+        <Dialog.Content className="settings" aria-describedby={undefined} onEscapeKeyDown={keepWhileComposing}>
+          <Tabs.Root className="settings-tabs" orientation="vertical" value={section} onValueChange={openSettings}>
+            <div className="settings-nav">
+              <Dialog.Title>Settings</Dialog.Title>
+              <Tabs.List aria-label="Sections">
+                {sections.map(({ id, label, icon: Icon }) => (
+                  <Tabs.Trigger key={id} className="row settings-item" value={id}>
+                    <Icon /> {label}
+                  </Tabs.Trigger>
+                ))}
+              </Tabs.List>
+            </div>
+            {sections.map(({ id, label, Content }) => (
+              <Tabs.Content key={id} className="settings-section" value={id} tabIndex={-1}>
+                <h3>{label}</h3>
+                {problem && <Callout level="error" text={problem.message} />}
+                <Content />
+              </Tabs.Content>
+            ))}
+          </Tabs.Root>
+          <Dialog.Close asChild>
+            <IconButton className="settings-close" icon={X} label="Close Settings" />
+          </Dialog.Close>
+        </Dialog.Content>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}

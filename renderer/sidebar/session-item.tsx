@@ -1,0 +1,64 @@
+import { Pencil } from 'lucide-react';
+import { useState } from 'react';
+import type { SessionSummary } from '../../src/protocol/session-state.ts';
+import { IconButton } from '../controls/buttons.tsx';
+import { age } from '../controls/figures.ts';
+import { InlineEdit } from '../controls/inline-edit.tsx';
+import { onChords } from '../controls/keys.ts';
+import { attempt } from '../state/alert.ts';
+import { call } from '../state/bridge.ts';
+import { useSession } from '../state/session.ts';
+import { openSession } from '../state/session-list.ts';
+import { useView } from '../state/view.ts';
+
+const marks = {
+  waiting: { word: 'needs you', tone: 'asking' },
+  running: { word: 'working', tone: 'dim' },
+  failed: { word: 'failed', tone: 'bad' },
+  done: { word: 'finished', tone: 'good' },
+  idle: { word: undefined, tone: 'dim' },
+};
+
+export function SessionItem({
+  session: { id, title, status, updatedAt },
+  now,
+}: {
+  session: SessionSummary;
+  now: number;
+}) {
+  const current = useSession((session) => session.id === id);
+  const unseen = useView((view) => view.unseen?.includes(id));
+  const [renaming, setRenaming] = useState(false);
+  const finishRenaming = (renamed?: string) => {
+    setRenaming(false);
+    if (renamed) attempt(call('session.rename', { sessionId: id, title: renamed.trim() }));
+  };
+  if (renaming)
+    return (
+      <li className="row">
+        <InlineEdit label="Title" initial={title} onDone={finishRenaming} />
+      </li>
+    );
+
+  const mark = status === 'idle' && unseen ? 'done' : status;
+  const { word = age(updatedAt, now), tone } = marks[mark];
+  const rename = () => setRenaming(true);
+  return (
+    <li className="session-item">
+      <button
+        type="button"
+        className="row sidebar-item"
+        aria-current={current}
+        title={title}
+        onClick={() => openSession(id)}
+        onDoubleClick={rename}
+        onKeyDown={onChords({ F2: rename })}
+      >
+        <span className={`dot ${mark}`} />
+        <span className="grow clip">{title || 'Untitled'}</span>
+        <small className={`figure ${tone}`}>{word}</small>
+      </button>
+      <IconButton small icon={Pencil} label="Rename" tabIndex={-1} onClick={rename} />
+    </li>
+  );
+}

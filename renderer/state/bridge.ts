@@ -1,0 +1,35 @@
+// The page's only way to the engine.
+import type { Bridge, WindowCommands, WindowPush } from '../../src/protocol/bridge.ts';
+import type { Call, ResultOf } from '../../src/protocol/commands/index.ts';
+import { Problem } from '../../src/protocol/problem.ts';
+
+declare global {
+  interface Window {
+    sightline: Bridge;
+  }
+}
+
+export type Result<Name extends keyof WindowCommands> = ResultOf<WindowCommands[Name]>;
+
+export const call: Call<WindowCommands> = async (name, input) => {
+  const answer = await window.sightline.call(name, input);
+  if ('problem' in answer) throw new Problem(answer.problem.code, answer.problem.message);
+  return answer.result as Result<typeof name>;
+};
+
+const listeners = new Set<(push: WindowPush) => void>();
+window.sightline.listen((pushes) => {
+  for (const push of pushes) for (const listener of listeners) listener(push);
+});
+
+/** Returns the function that stops listening. */
+export function onPush<Channel extends WindowPush['channel']>(
+  channel: Channel,
+  handle: (push: Extract<WindowPush, { channel: Channel }>) => void,
+): () => void {
+  const listener = (push: WindowPush) => {
+    if (push.channel === channel) handle(push as Extract<WindowPush, { channel: Channel }>);
+  };
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}

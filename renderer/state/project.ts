@@ -1,0 +1,19 @@
+import { create } from 'zustand';
+import type { ProjectInfo } from '../../src/protocol/commands/project.ts';
+import type { SessionConfig } from '../../src/protocol/events.ts';
+import { call } from './bridge.ts';
+
+interface ProjectState {
+  project?: ProjectInfo;
+  /** What a new session starts with. */
+  defaults: SessionConfig;
+  /** What the user has picked for the session that is yet to be created. */
+  picked: Partial<SessionConfig>;
+}
+
+export const useProject = create<ProjectState>(() => ({ defaults: { mode: 'ask' }, picked: {} }));
+
+export async function loadProject(): Promise<void> {
+  const { project, config } = await call('project.describe', {});
+  useProject.setState({ project, defaults: config });
+}

@@ -1,0 +1,68 @@
+// What the user does to the session on show.
+import { useShallow } from 'zustand/react/shallow';
+import type { Delivery, SessionConfig } from '../../src/protocol/events.ts';
+import { attempt, dismissAlert } from './alert.ts';
+import { call } from './bridge.ts';
+import { useProject } from './project.ts';
+import { showSession, useSession } from './session.ts';
+import { loadSettings, providerOf, useSettings, writeSetting } from './settings.ts';
+import { draftKey, remember, useView } from './view.ts';
+
+const historyLimit = 100;
+
+function currentConfig(): SessionConfig {
+  const { id, state } = useSession.getState();
+  const { defaults, picked } = useProject.getState();
+  return id ? state.config : { ...defaults, ...picked };
+}
+
+export function useConfig(): SessionConfig {
+  const stored = useSession(({ id, state }) => (id && state.seq > 0 ? state.config : undefined));
+  const fresh = useProject(useShallow(({ defaults, picked }) => ({ ...defaults, ...picked })));
+  return stored ?? fresh;
+}
+
+export async function configure(change: Partial<SessionConfig>): Promise<void> {
+  const sessionId = useSession.getState().id;
+  if (sessionId) await call('session.configure', { sessionId, config: { ...currentConfig(), ...change } });
+  else useProject.setState(({ picked }) => ({ picked: { ...picked, ...change } }));
+}
+
+/** It also becomes the default. An address given on the command line holds for the same provider's other models. */
+export async function chooseModel(name: string): Promise<void> {
+  const before = currentConfig().model;
+  const baseUrl = before && providerOf(before.name) === providerOf(name) ? before.baseUrl : undefined;
+  await configure({ model: { name, baseUrl } });
+  await writeSetting(['model'], name);
+}
+
+async function createSession(): Promise<string> {
+  const { id } = await call('session.create', { config: currentConfig() });
+  remember(draftKey(id), useView.getState()[draftKey(undefined)]);
+  remember(draftKey(undefined), undefined);
+  useProject.setState({ picked: {} });
+  await showSession(id);
+  return id;
+}
+
+/** The draft is cleared only once the engine has stored it, and what was typed meanwhile is kept. */
+export async function sendDraft(text: string, delivery: Delivery): Promise<void> {
+  const sessionId = useSession.getState().id ?? (await createSession());
+  await call('session.send', { sessionId, text, delivery });
+  // What stood in the way of an earlier attempt has been mended.
+  dismissAlert();
+  if (useSettings.getState().problem) attempt(loadSettings());
+  const { history = [], [draftKey(sessionId)]: draft } = useView.getState();
+  if (draft?.startsWith(text)) remember(draftKey(sessionId), draft.slice(text.length) || undefined);
+  remember('history', [...history.filter((earlier) => earlier !== text), text].slice(-historyLimit));
+}
+
+export function interrupt(): void {
+  const { id, state } = useSession.getState();
+  if (id && state.turn) attempt(call('session.interrupt', { sessionId: id }));
+}
+
+export function continueTurn(): void {
+  const sessionId = useSession.getState().id;
+  if (sessionId) attempt(call('session.continue', { sessionId }));
+}

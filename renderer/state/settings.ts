@@ -1,0 +1,31 @@
+import { create } from 'zustand';
+import type { ProviderStatus } from '../../src/protocol/models.ts';
+import { call, type Result } from './bridge.ts';
+
+interface SettingsState extends Result<'settings.read'> {
+  providers: ProviderStatus[];
+  /** The section on show while the dialog is open. */
+  section?: string;
+}
+
+export const useSettings = create<SettingsState>(() => ({ settings: {}, file: '', providers: [] }));
+
+export async function loadSettings(): Promise<void> {
+  useSettings.setState({ problem: undefined, ...(await call('settings.read', {})) });
+}
+
+export async function loadProviders(): Promise<void> {
+  useSettings.setState({ providers: await call('providers.list', {}) });
+}
+
+/** No `value` removes the setting. */
+export async function writeSetting(path: string[], value?: unknown): Promise<void> {
+  await call('settings.write', { path, value });
+  await loadSettings();
+}
+
+export const openSettings = (section = 'models'): void => useSettings.setState({ section });
+export const closeSettings = (): void => useSettings.setState({ section: undefined });
+
+export const providerOf = (model: string): string => model.slice(0, model.indexOf('/'));
+export const idOf = (model: string): string => model.slice(model.indexOf('/') + 1);

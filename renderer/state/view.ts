@@ -1,0 +1,58 @@
+// What the window remembers for its project across reloads and restarts.
+import { create } from 'zustand';
+import type { Detail } from '../../src/protocol/transcript-rows.ts';
+import { attempt } from './alert.ts';
+import { call } from './bridge.ts';
+
+interface View {
+  session?: string;
+  detail?: Detail;
+  sidebarHidden?: boolean;
+  /** Absent until the user has opened or closed it. */
+  sidePanelOpen?: boolean;
+  sidePanelTab?: string;
+  terminalOpen?: boolean;
+  /** Sent messages, oldest first. */
+  history?: string[];
+  /** Sessions that finished while another was shown. */
+  unseen?: string[];
+  /** In pixels, by pane. */
+  [size: `size:${string}`]: number | undefined;
+  /** Unsent text, by session or approval. */
+  [draft: `draft:${string}`]: string | undefined;
+  /** By session, the last event whose returned text has been put back in the composer. */
+  [returned: `returned:${string}`]: number | undefined;
+}
+
+export const useView = create<View>(() => ({}));
+
+export async function loadView(): Promise<void> {
+  useView.setState((await call('view.load', {})) as View);
+}
+
+const saving = new Set<keyof View>();
+
+/** Saves at once, and again afterwards if the value has changed meanwhile, so no timer can lose the last keystroke. */
+async function save(key: keyof View): Promise<void> {
+  if (saving.has(key)) return;
+  saving.add(key);
+  const value = useView.getState()[key];
+  await call('view.save', { key, value }).finally(() => saving.delete(key));
+  if (useView.getState()[key] !== value) await save(key);
+}
+
+export function remember<Key extends keyof View>(key: Key, value: View[Key]): void {
+  if (useView.getState()[key] === value) return;
+  useView.setState((view) => ({ ...view, [key]: value }));
+  attempt(save(key));
+}
+
+export const useDetail = (): Detail => useView((view) => view.detail ?? 'actions');
+
+/** `owner` is a session or an approval; the session that is yet to be created has none. */
+export const draftKey = (owner: string | undefined) => `draft:${owner ?? 'new'}` as const;
+
+export function useDraft(owner: string | undefined): [string, (text: string) => void] {
+  const key = draftKey(owner);
+  return [useView((view) => view[key] ?? ''), (text) => remember(key, text || undefined)];
+}

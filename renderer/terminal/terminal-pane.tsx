@@ -1,0 +1,95 @@
+import './terminal.css';
+import { ChevronDown, ChevronUp, CircleStop, ExternalLink, Plus, X } from 'lucide-react';
+import { useCallback } from 'react';
+import type { TerminalInfo } from '../../src/protocol/terminals.ts';
+import { IconButton } from '../controls/buttons.tsx';
+import { ExactText } from '../controls/exact-text.tsx';
+import { attempt } from '../state/alert.ts';
+import { call } from '../state/bridge.ts';
+import { useSession } from '../state/session.ts';
+import { openShell, showTerminal, terminalsOf, useTerminals } from '../state/terminals.ts';
+import { remember } from '../state/view.ts';
+import { TerminalScreen } from './terminal-screen.tsx';
+
+/** The tabs of the session on show, and the one that is selected: failing a choice, the latest. */
+export function useTerminalTabs(): { tabs: TerminalInfo[]; current?: TerminalInfo } {
+  const sessionId = useSession((session) => session.id);
+  const { terminals, selected } = useTerminals();
+  const tabs = terminalsOf(terminals, sessionId).toSorted((a, b) => a.startedAt - b.startedAt);
+  return { tabs, current: tabs.find(({ id }) => id === selected) ?? tabs.at(-1) };
+}
+
+function Tab({ terminal, current }: { terminal: TerminalInfo; current: boolean }) {
+  const { id, sessionId, title, state, exitCode } = terminal;
+  const reveal = useCallback(
+    (tab: HTMLElement | null) => {
+      if (current) tab?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+    },
+    [current],
+  );
+  const mark = state !== 'exited' ? 'running' : exitCode === 0 ? 'done' : exitCode === undefined ? '' : 'failed';
+  return (
+    <li ref={reveal} className={current ? 'terminal-tab current' : 'terminal-tab'}>
+      <button type="button" className="row" aria-current={current} title={title} onClick={() => showTerminal(id)}>
+        <span className={`dot ${mark}`} />
+        <span className="clip">
+          {sessionId ? 'Agent' : 'You'}: <ExactText text={title} />
+        </span>
+      </button>
+      <IconButton
+        small
+        icon={X}
+        label={state === 'exited' ? 'Close the tab' : 'End it and close the tab'}
+        onClick={() => attempt(call('terminal.close', { terminalId: id }))}
+      />
+    </li>
+  );
+}
+
+function Standing({ terminal: { id, state, exitCode, ports, sessionId } }: { terminal: TerminalInfo }) {
+  if (state === 'exited')
+    return <small className="dim figure">{exitCode === undefined ? 'Ended' : `Exited with ${exitCode}`}</small>;
+  return (
+    <>
+      {ports.map((port) => (
+        <a key={port} className="tag" href={`http://localhost:${port}/`} target="_blank" rel="noreferrer">
+          localhost:{port} <ExternalLink />
+        </a>
+      ))}
+      {state === 'detached' && <small className="dim figure">Running in the background</small>}
+      {sessionId && (
+        <IconButton
+          icon={CircleStop}
+          label="End the command"
+          onClick={() => attempt(call('terminal.stop', { terminalId: id }))}
+        />
+      )}
+    </>
+  );
+}
+
+/** When not `open`, only its row of tabs. */
+export function TerminalPane({ open }: { open: boolean }) {
+  const { tabs, current } = useTerminalTabs();
+  if (!current) return null;
+  return (
+    <section className={open ? 'terminal-pane open' : 'terminal-pane'} aria-label="Terminal">
+      <div className="terminal-bar row">
+        <ul className="terminal-tabs plain-list">
+          {tabs.map((tab) => (
+            <Tab key={tab.id} terminal={tab} current={tab === current} />
+          ))}
+        </ul>
+        <IconButton icon={Plus} label="New shell" onClick={() => attempt(openShell())} />
+        <span className="grow" />
+        <Standing terminal={current} />
+        <IconButton
+          icon={open ? ChevronDown : ChevronUp}
+          label={open ? 'Collapse the terminal' : 'Expand the terminal'}
+          onClick={() => remember('terminalOpen', !open)}
+        />
+      </div>
+      {open && <TerminalScreen key={current.id} id={current.id} />}
+    </section>
+  );
+}

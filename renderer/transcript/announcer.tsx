@@ -1,0 +1,21 @@
+import type { Row } from '../../src/protocol/transcript-rows.ts';
+import { useSession } from '../state/session.ts';
+
+function spokenFor(row: Row | undefined): string {
+  if (row?.kind === 'beat') return row.narration.text;
+  return row?.kind === 'answer' ? 'The answer is ready.' : '';
+}
+
+/** Reads each new sentence to a screen reader. The list itself cannot, since it redraws old rows as it scrolls. */
+export function Announcer() {
+  const text = useSession(({ state, transcript }) => {
+    if (state.approvals[0]) return 'Sightline needs your decision.';
+    const last = transcript.rows.at(-1);
+    return state.turn || last?.kind === 'answer' ? spokenFor(last) : '';
+  });
+  return (
+    <div className="offscreen" aria-live="polite" aria-atomic>
+      {text}
+    </div>
+  );
+}

@@ -1,0 +1,58 @@
+import type { Narration } from '../../src/protocol/events.ts';
+import type { Beat, CallEntry } from '../../src/protocol/transcript-rows.ts';
+import { Markdown } from '../markdown/markdown.tsx';
+import { useDetail } from '../state/view.ts';
+import { CallView, toolLabel, wentWrong } from './call-view.tsx';
+
+export const DerivedTag = () => (
+  <span
+    className="tag"
+    title="The model gave no reason for this, so Sightline wrote the sentence from the call itself."
+  >
+    described by Sightline
+  </span>
+);
+
+/** Sightline's own sentences quote paths and patterns, so only the model's are read as Markdown. */
+export function Sentence({ narration }: { narration: Narration }) {
+  if (narration.source !== 'derived')
+    return (
+      <div className="sentence">
+        <Markdown text={narration.text} />
+      </div>
+    );
+  return (
+    <p className="sentence dim">
+      <span>{narration.text}</span> <DerivedTag />
+    </p>
+  );
+}
+
+const isWaiting = (call: CallEntry) => call.approvals.some(({ decision }) => !decision);
+
+function markOf({ calls, narration }: Beat): string {
+  if (calls.some(isWaiting)) return 'waiting';
+  if (calls.some((call) => call.result?.status === 'error')) return 'failed';
+  return narration.source === 'derived' ? 'derived' : '';
+}
+
+/** At the Narration level a call that went well shrinks to a word or two beside its sentence. */
+export function BeatRow({ beat }: { beat: Beat }) {
+  const brief = useDetail() === 'narration';
+  const inFull = beat.calls.filter((call) => !brief || wentWrong(call) || call.approvals.length > 0);
+  const gist = beat.calls
+    .filter((call) => !inFull.includes(call))
+    .map(({ called, result }) => `${toolLabel(called.tool)} ${result?.outcome ?? '…'}`)
+    .join(' · ');
+  return (
+    <div className={`beat ${markOf(beat)}`}>
+      <div className="beat-head">
+        <Sentence narration={beat.narration} />
+        {gist && <small className="gist clip">{gist}</small>}
+      </div>
+      {inFull.map((call) => (
+        <CallView key={call.called.callId} call={call} />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,99 @@
+import { ChevronRight, SquareTerminal } from 'lucide-react';
+import type { CallEntry } from '../../src/protocol/transcript-rows.ts';
+import { ApprovalView } from '../approval/approval-view.tsx';
+import { DiffCounts } from '../code/diff-view.tsx';
+import { ExactText } from '../controls/exact-text.tsx';
+import { duration } from '../controls/figures.ts';
+import { showTerminal, useTerminals } from '../state/terminals.ts';
+import { useDetail } from '../state/view.ts';
+import { CallDetails } from './call-details.tsx';
+import { useDisclosure } from './use-disclosure.ts';
+
+const labels = new Map(
+  Object.entries({
+    read: 'Read',
+    grep: 'Search',
+    glob: 'Find',
+    edit: 'Edit',
+    write: 'Write',
+    apply_patch: 'Patch',
+    shell: 'Shell',
+    shell_input: 'Input',
+    todo: 'To-do',
+    ask_user: 'Ask',
+    propose_plan: 'Plan',
+    web_fetch: 'Fetch',
+  }),
+);
+
+export const toolLabel = (tool: string): string => labels.get(tool) ?? tool;
+
+export const wentWrong = ({ result }: CallEntry): boolean =>
+  result !== undefined && (result.status !== 'ok' || Boolean(result.exitCode));
+
+/** A diff of up to this many lines is open at the Actions level. */
+const shortDiff = 14;
+
+function hasShortDiff({ result }: CallEntry): boolean {
+  const lines = result?.diffs?.flatMap((diff) => diff.hunks.flatMap((hunk) => hunk.lines)).length ?? 0;
+  return result?.status === 'ok' && lines > 0 && lines <= shortDiff;
+}
+
+function Outcome({ call }: { call: CallEntry }) {
+  const { result, startedAt } = call;
+  if (!result) return <small className="figure">{startedAt ? 'running' : 'not started'}</small>;
+  const tone =
+    result.status === 'rejected' || result.status === 'interrupted' ? 'asking' : wentWrong(call) ? 'bad' : '';
+  return (
+    <>
+      {result.status === 'ok' && result.diffs?.length ? (
+        <DiffCounts diffs={result.diffs} />
+      ) : (
+        <small className={`facts-outcome clip ${tone}`}>{result.outcome}</small>
+      )}
+      {startedAt && <small className="figure">{duration(result.durationMs)}</small>}
+    </>
+  );
+}
+
+function TerminalLink({ id }: { id: string }) {
+  const alive = useTerminals(({ terminals }) => terminals.some((other) => other.id === id && other.state !== 'exited'));
+  if (!alive) return null;
+  return (
+    <button type="button" className="link row terminal-link" onClick={() => showTerminal(id)}>
+      <SquareTerminal /> Show terminal
+    </button>
+  );
+}
+
+/** The facts of one call, which open to what it produced. While it waits to start, its card stands in for them. */
+export function CallView({ call }: { call: CallEntry }) {
+  const { called, approvals, terminalId, startedAt } = call;
+  const detail = useDetail();
+  const byDefault = detail === 'everything' || (detail === 'actions' && hasShortDiff(call));
+  const [open, toggle] = useDisclosure(`${detail}:${called.callId}`, byDefault);
+  const asking = approvals.some(
+    ({ decision, request }) => !decision && (!startedAt || request.subject === called.subject),
+  );
+  return (
+    <>
+      {!asking && (
+        <div className="row">
+          <button type="button" className="facts" aria-expanded={open} data-discloses onClick={toggle}>
+            <span className="facts-tool">{toolLabel(called.tool)}</span>
+            <code className={open ? 'grow' : 'grow clip'}>
+              <ExactText text={called.subject} />
+            </code>
+            <Outcome call={call} />
+            <ChevronRight className="facts-chevron" />
+          </button>
+          {terminalId && <TerminalLink id={terminalId} />}
+        </div>
+      )}
+      {!asking && open && <CallDetails call={call} full={detail === 'everything'} />}
+      {approvals.map((approval) => (
+        <ApprovalView key={approval.approvalId} approval={approval} />
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,53 @@
+import { useDeferredValue } from 'react';
+import type { LivePart } from '../../src/protocol/live.ts';
+import { ExactText } from '../controls/exact-text.tsx';
+import { useSession } from '../state/session.ts';
+import { useDetail } from '../state/view.ts';
+import { Sentence } from './beat-row.tsx';
+import { toolLabel } from './call-view.tsx';
+import { Answer, Aside } from './messages.tsx';
+
+/** `spoken` says that the model has said something in this reply, which will then stand for its calls' intents. */
+function Part({ part, hasCalls, spoken }: { part: LivePart; hasCalls: boolean; spoken: boolean }) {
+  const detail = useDetail();
+  if (part.type === 'reasoning') return detail === 'everything' && <Aside title="Reasoning" text={part.text} />;
+  if (part.type === 'text' && !hasCalls) return <Answer text={part.text} />;
+  if (part.type !== 'call')
+    return (
+      <div className="beat">
+        <Sentence narration={{ text: part.text, source: 'text' }} />
+      </div>
+    );
+  return (
+    <div className={spoken ? 'beat continued' : 'beat'}>
+      {!spoken && part.narration && <Sentence narration={{ text: part.narration, source: 'intent' }} />}
+      {detail !== 'narration' && (
+        <div className="facts">
+          <span className="facts-tool">{toolLabel(part.tool)}</span>
+          <code className="grow clip">
+            <ExactText text={part.subject} />
+          </code>
+        </div>
+      )}
+    </div>
+  );
+}
+
+/** The reply that is streaming, drawn as it will look once stored. */
+export function LiveReply() {
+  const latest = useSession((session) => session.live.parts);
+  // Parsing a long answer gives way to typing, but a stored reply must never be on screen twice.
+  const deferred = useDeferredValue(latest);
+  const parts = [...(latest.length > 0 ? deferred : latest).entries()].flatMap(([position, part]) =>
+    part && (part.type === 'call' || part.text.trim()) ? [{ position, part }] : [],
+  );
+  const hasCalls = parts.some(({ part }) => part.type === 'call');
+  const spoken = parts.some(({ part }) => part.type === 'text' || part.type === 'commentary');
+  return (
+    <div className="column live-reply">
+      {parts.map(({ position, part }) => (
+        <Part key={position} part={part} hasCalls={hasCalls} spoken={spoken} />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,62 @@
+import { ChevronRight } from 'lucide-react';
+import type { Beat } from '../../src/protocol/transcript-rows.ts';
+import { ExactText } from '../controls/exact-text.tsx';
+import { counted } from '../controls/figures.ts';
+import { useDetail } from '../state/view.ts';
+import { BeatRow, DerivedTag, Sentence } from './beat-row.tsx';
+import { CallView } from './call-view.tsx';
+import { useDisclosure } from './use-disclosure.ts';
+
+/** A run of reads and searches: every sentence, then one line that names what was looked at. */
+export function ReadsRow({ beats }: { beats: Beat[] }) {
+  const calls = beats.flatMap((beat) => beat.calls);
+  const [open, toggle] = useDisclosure(`reads:${calls[0]?.called.callId}`, false);
+  const brief = useDetail() === 'narration';
+  if (beats[0] && calls.length === 1) return <BeatRow beat={beats[0]} />;
+
+  const files = new Set(calls.filter(({ called }) => called.tool === 'read').map(({ called }) => called.subject));
+  const searches = calls.filter(({ called }) => called.tool !== 'read').map(({ called }) => called.subject);
+  const tally = [
+    files.size > 0 && counted(files.size, 'file'),
+    searches.length > 0 && counted(searches.length, 'search', 'searches'),
+  ]
+    .filter(Boolean)
+    .join(', ');
+  const spoken = beats.filter(({ narration }) => narration.source !== 'derived');
+  const derived = beats.filter(({ narration }) => narration.source === 'derived');
+
+  return (
+    <div className={spoken.length > 0 ? 'beat' : 'beat derived'}>
+      <div className="beat-head">
+        <div className="grow">
+          {spoken.map((beat) => (
+            <Sentence key={beat.key} narration={beat.narration} />
+          ))}
+          {derived.length > 0 && (
+            <p className="sentence dim">
+              {derived.map(({ narration }) => narration.text).join(' · ')} <DerivedTag />
+            </p>
+          )}
+        </div>
+        {brief && <small className="gist clip">{tally}</small>}
+      </div>
+      {!brief && (
+        <button type="button" className="facts reads" aria-expanded={open} data-discloses onClick={toggle}>
+          <span className="facts-tool">{files.size > 0 ? 'Read' : 'Search'}</span>
+          <code className="grow">
+            <ExactText text={[...files, ...searches.map((pattern) => `“${pattern}”`)].join(', ')} />
+          </code>
+          <small className="figure">{tally}</small>
+          <ChevronRight className="facts-chevron" />
+        </button>
+      )}
+      {!brief && open && (
+        <div className="reads-calls">
+          {calls.map((call) => (
+            <CallView key={call.called.callId} call={call} />
+          ))}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,43 @@
+import { memo } from 'react';
+import type { ShownRow } from '../../src/protocol/transcript-rows.ts';
+import { ApprovalView } from '../approval/approval-view.tsx';
+import { Callout } from '../controls/callout.tsx';
+import { BeatRow } from './beat-row.tsx';
+import { Answer, Aside, UserMessage } from './messages.tsx';
+import { ReadsRow } from './reads-row.tsx';
+import { Failure, Interruption } from './turn-end.tsx';
+
+function contentOf(row: ShownRow) {
+  switch (row.kind) {
+    case 'user':
+      return <UserMessage text={row.text} interjected={row.interjected} />;
+    case 'beat':
+      return <BeatRow beat={row} />;
+    case 'reads':
+      return <ReadsRow beats={row.beats} />;
+    case 'answer':
+      return <Answer text={row.text} />;
+    case 'reasoning':
+      return <Aside title="Reasoning" text={row.text} />;
+    case 'note':
+      return <Aside title={`Note to the model: ${row.topic}`} text={row.text} verbatim />;
+    case 'notice':
+      return <Callout level={row.level} text={row.text} />;
+    case 'model':
+      return (
+        <p className="marker">
+          Now using {row.model}, in the {row.dialect} dialect
+        </p>
+      );
+    case 'approval':
+      return <ApprovalView approval={row.approval} standalone />;
+    case 'interrupted':
+      return <Interruption rowKey={row.key} />;
+    case 'failed':
+      return <Failure rowKey={row.key} problem={row.problem} />;
+  }
+}
+
+export const TranscriptRow = memo(({ row }: { row: ShownRow }) => (
+  <div className={`column transcript-row is-${row.kind}`}>{contentOf(row)}</div>
+));

@@ -1,0 +1,48 @@
+import { RotateCcw } from 'lucide-react';
+import type { ProblemData } from '../../src/protocol/problem.ts';
+import { Button } from '../controls/buttons.tsx';
+import { Callout } from '../controls/callout.tsx';
+import { useSession } from '../state/session.ts';
+import { continueTurn } from '../state/session-actions.ts';
+import { openSettings } from '../state/settings.ts';
+
+/** Codes of the problems that a key, an address or a model in Settings can mend. */
+const mendedInSettings = /^model\.(?!refusal)/;
+
+/** Only the end of the last turn offers to go on. */
+const useIsLatest = (rowKey: string): boolean =>
+  useSession(
+    ({ state, transcript }) => !state.turn && transcript.rows.findLast((row) => row.kind !== 'notice')?.key === rowKey,
+  );
+
+export function Interruption({ rowKey }: { rowKey: string }) {
+  const latest = useIsLatest(rowKey);
+  return (
+    <p className="marker">
+      Interrupted
+      {latest && (
+        <button type="button" className="link" onClick={continueTurn}>
+          Continue
+        </button>
+      )}
+    </p>
+  );
+}
+
+export function Failure({ rowKey, problem }: { rowKey: string; problem?: ProblemData }) {
+  const latest = useIsLatest(rowKey);
+  return (
+    <Callout level={latest ? 'error' : 'info'} text={problem?.message ?? 'The turn failed.'}>
+      {latest && (
+        <>
+          <Button onClick={continueTurn}>
+            <RotateCcw /> Try again
+          </Button>
+          {problem && mendedInSettings.test(problem.code) && (
+            <Button onClick={() => openSettings()}>Open Settings</Button>
+          )}
+        </>
+      )}
+    </Callout>
+  );
+}

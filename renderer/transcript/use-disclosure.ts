@@ -1,0 +1,9 @@
+import { create } from 'zustand';
+
+/** Kept outside the rows, which are unmounted as they scroll away. */
+const useOpened = create<Record<string, boolean>>(() => ({}));
+
+export function useDisclosure(key: string, byDefault: boolean): [open: boolean, toggle: () => void] {
+  const open = useOpened((opened) => opened[key]) ?? byDefault;
+  return [open, () => useOpened.setState({ [key]: !open })];
+}

@@ -1,0 +1,86 @@
+import { useCallback, useEffect, useRef, useState } from 'react';
+
+const slack = 8;
+/** How long after a wheel turn or a key press scrolling still counts as the user's. */
+const gestureMs = 400;
+
+const atBottom = ({ scrollHeight, scrollTop, clientHeight }: HTMLElement) =>
+  scrollHeight - scrollTop - clientHeight < slack;
+
+/**
+ * Keeps a list at its end until the user scrolls away or opens something to read, and again once they return or
+ * `lastSent` changes. The list also scrolls by itself as rows are measured, which must not count as leaving.
+ */
+export function useFollowing(lastSent: string | undefined) {
+  const [scroller, setElement] = useState<HTMLElement>();
+  const [following, setFollowing] = useState(true);
+  const attached = useRef(true);
+
+  const attach = useCallback((value: boolean) => {
+    attached.current = value;
+    setFollowing(value);
+  }, []);
+
+  const keepUp = useCallback(() => {
+    const settle = () => {
+      if (!scroller) return;
+      if (attached.current) scroller.scrollTop = scroller.scrollHeight;
+      else attach(atBottom(scroller));
+    };
+    // The list reports its new height before it has drawn it.
+    requestAnimationFrame(settle);
+  }, [scroller, attach]);
+
+  const follow = useCallback(() => {
+    attach(true);
+    keepUp();
+  }, [attach, keepUp]);
+
+  useEffect(() => {
+    if (lastSent) follow();
+  }, [lastSent, follow]);
+
+  useEffect(() => {
+    if (!scroller) return;
+    const listening = new AbortController();
+    const options = { signal: listening.signal, passive: true };
+    let gestureUntil = 0;
+    const gesture = (ms: number) => {
+      gestureUntil = performance.now() + ms;
+    };
+    const onScroll = () => {
+      if (atBottom(scroller)) attach(true);
+      else if (performance.now() < gestureUntil) attach(false);
+      else if (attached.current) keepUp();
+    };
+    const onClick = ({ target }: MouseEvent) => {
+      if (target instanceof Element && target.closest('[data-discloses]')) attached.current = false;
+    };
+    const onWheel = ({ deltaY }: WheelEvent) => {
+      gesture(gestureMs);
+      if (deltaY < 0 && scroller.scrollTop > 0) attached.current = false;
+    };
+    scroller.addEventListener('scroll', onScroll, options);
+    scroller.addEventListener('click', onClick, options);
+    scroller.addEventListener('wheel', onWheel, options);
+    scroller.addEventListener(
+      'keydown',
+      ({ key }) => /^(Page|Arrow|Home|Tab)/.test(key) && gesture(gestureMs),
+      options,
+    );
+    scroller.addEventListener('pointerdown', () => gesture(Number.POSITIVE_INFINITY), options);
+    for (const end of ['pointerup', 'pointercancel']) window.addEventListener(end, () => gesture(0), options);
+    const resizing = new ResizeObserver(keepUp);
+    resizing.observe(scroller);
+    return () => {
+      listening.abort();
+      resizing.disconnect();
+    };
+  }, [scroller, attach, keepUp]);
+
+  const setScroller = useCallback((element: HTMLElement | Window | null) => {
+    setElement(element instanceof HTMLElement ? element : undefined);
+  }, []);
+
+  return { following, setScroller, keepUp, follow };
+}

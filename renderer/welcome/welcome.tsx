@@ -1,0 +1,53 @@
+import './welcome.css';
+import { Folder, FolderOpen } from 'lucide-react';
+import type { ProblemData } from '../../src/protocol/problem.ts';
+import { Button } from '../controls/buttons.tsx';
+import { Callout } from '../controls/callout.tsx';
+import { age } from '../controls/figures.ts';
+import { Logo } from '../controls/logo.tsx';
+import { attempt } from '../state/alert.ts';
+import { call } from '../state/bridge.ts';
+import { openSettings } from '../state/settings.ts';
+import { useLoaded } from '../state/use-loaded.ts';
+
+const listRecent = () => call('projects.recent', {});
+const open = (root?: string) => attempt(call('window.openProject', { root }));
+
+export function Welcome({ problem }: { problem?: ProblemData }) {
+  const recent = useLoaded(listRecent) ?? [];
+  return (
+    <main className="welcome">
+      <div>
+        <Logo />
+        <h1>Sightline</h1>
+        <p className="dim">A coding agent that tells you what it is about to do, every time.</p>
+        {problem && <Callout level="error" text={problem.message} />}
+        <div className="row welcome-actions">
+          <Button primary onClick={() => open()}>
+            <FolderOpen /> Open Folder
+          </Button>
+          <Button onClick={() => openSettings()}>Settings</Button>
+        </div>
+        {recent.length > 0 && <h2 className="caption">Recent projects</h2>}
+        <ul className="plain-list">
+          {recent.map(({ root, name, openedAt, missing }) => (
+            <li key={root}>
+              <button
+                type="button"
+                className="row welcome-project"
+                disabled={missing}
+                title={root}
+                onClick={() => open(root)}
+              >
+                <Folder className="dim" />
+                <b className="figure">{name}</b>
+                <span className="grow clip dim">{root}</span>
+                <small className="dim figure">{missing ? 'folder is missing' : age(openedAt, Date.now())}</small>
+              </button>
+            </li>
+          ))}
+        </ul>
+      </div>
+    </main>
+  );
+}

@@ -1,0 +1,102 @@
+import path from 'node:path';
+import { BrowserWindow, dialog, nativeTheme } from 'electron';
+import type { Client } from '../engine/client.ts';
+import type { Engine } from '../engine/engine.ts';
+import type { LaunchOptions } from '../engine/launch-options.ts';
+import { pushChannel, type WindowPush } from '../protocol/bridge.ts';
+import { describeProblem, type ProblemData } from '../protocol/problem.ts';
+import { appRoot } from '../workspace/app-paths.ts';
+import { limitPage } from './page-limits.ts';
+
+const frameMs = 16;
+/** A page that crashes again this soon would do so for ever. */
+const crashLoopMs = 5000;
+
+/** One window and its connection to the engine. With no project, it is the welcome screen. */
+export class AppWindow {
+  readonly browser = new BrowserWindow({
+    width: 1360,
+    height: 860,
+    minWidth: 860,
+    minHeight: 540,
+    backgroundColor: nativeTheme.shouldUseDarkColors ? '#17181b' : '#fcfcfb',
+    webPreferences: {
+      preload: path.join(appRoot, 'dist/node/preload.cjs'),
+      sandbox: true,
+      contextIsolation: true,
+      spellcheck: false,
+    },
+  });
+  client: Client;
+  /** Why the project that was asked for is not open. */
+  problem?: ProblemData;
+  /** The session on show, or the one to show first. */
+  sessionId?: string;
+  readonly #engine: Engine;
+  #pushes: WindowPush[] = [];
+  #frame?: NodeJS.Timeout;
+  #crashedAt = 0;
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+    this.client = this.#connect();
+    limitPage(this.browser.webContents);
+    this.browser.on('page-title-updated', (event) => event.preventDefault());
+    this.browser.on('focus', () => this.browser.flashFrame(false));
+    this.browser.on('closed', () => this.client.close());
+    this.browser.webContents.on('render-process-gone', (_event, { reason }) => this.#recover(reason));
+  }
+
+  /** Loads the page afresh. When `folder` cannot be opened, the window keeps what it had and `problem` says why. */
+  load(folder?: string, options?: LaunchOptions): void {
+    try {
+      const client = this.#connect(folder, options);
+      this.client.close();
+      this.client = client;
+      this.sessionId = client.resume;
+      this.problem = undefined;
+    } catch (error) {
+      this.problem = describeProblem(error);
+    }
+    const { root } = this.client;
+    this.browser.setTitle(root ? `${path.basename(root)} – Sightline` : 'Sightline');
+    // It rejects only when another load, or closing, has overtaken it.
+    this.browser.loadFile(path.join(appRoot, 'dist/renderer/index.html')).catch(() => {});
+  }
+
+  raise(): void {
+    if (this.browser.isMinimized()) this.browser.restore();
+    this.browser.show();
+  }
+
+  /** Pushes go to the page once a frame. */
+  push(message: WindowPush): void {
+    this.#pushes.push(message);
+    this.#frame ??= setTimeout(() => this.flush(), frameMs);
+  }
+
+  flush(): void {
+    clearTimeout(this.#frame);
+    this.#frame = undefined;
+    const pushes = this.#pushes.splice(0);
+    if (pushes.length === 0 || this.browser.isDestroyed() || this.browser.webContents.isCrashed()) return;
+    this.browser.webContents.send(pushChannel, pushes);
+  }
+
+  #connect(root?: string, options?: LaunchOptions): Client {
+    return this.#engine.connect({ root, options, attended: true, push: (message) => this.push(message) });
+  }
+
+  /** Turns and approvals live in the engine, so a new page picks up where the old one was. */
+  async #recover(reason: string): Promise<void> {
+    if (reason === 'clean-exit') return;
+    const again = Date.now() - this.#crashedAt < crashLoopMs;
+    if (again)
+      await dialog.showMessageBox(this.browser, {
+        message: `The window crashed again (${reason}).`,
+        buttons: ['Reload'],
+      });
+    this.#crashedAt = Date.now();
+    if (!this.browser.isDestroyed()) this.browser.webContents.reload();
+  }
+}

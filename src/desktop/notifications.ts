@@ -1,0 +1,36 @@
+import path from 'node:path';
+import { Notification } from 'electron';
+import type { SessionStatus, SessionSummary } from '../protocol/session-state.ts';
+import type { Windows } from './windows.ts';
+
+const news: Partial<Record<SessionStatus, string>> = { idle: 'Finished', waiting: 'Needs you', failed: 'Failed' };
+
+/** Returns a listener for sessions, which tells the user when one out of sight stops running. */
+export function notifier(windows: Windows, isWanted: () => boolean): (session: SessionSummary) => void {
+  const running = new Set<string>();
+  /** The latest for each session. One that is collected no longer hears its click. */
+  const shown = new Map<string, Notification>();
+
+  return ({ id, project, title, status }) => {
+    if (status === 'running') {
+      running.add(id);
+      shown.get(id)?.close();
+      shown.delete(id);
+      return;
+    }
+    const window = windows.ofProject(project);
+    if (!running.delete(id) || !window || !isWanted()) return;
+    const focused = window.browser.isFocused();
+    if (focused && window.sessionId === id) return;
+
+    const notification = new Notification({ title: `${news[status]}: ${path.basename(project)}`, body: title });
+    notification.on('click', () => {
+      const target = windows.ofProject(project);
+      target?.raise();
+      target?.push({ channel: 'reveal', sessionId: id });
+    });
+    shown.set(id, notification);
+    notification.show();
+    if (!focused && status === 'waiting') window.browser.flashFrame(true);
+  };
+}

@@ -1,0 +1,46 @@
+// Answers the commands that pages send.
+import { ipcMain } from 'electron';
+import { type Answer, callChannel } from '../protocol/bridge.ts';
+import { desktopCommands } from '../protocol/commands/desktop.ts';
+import type { ResultOf } from '../protocol/commands/index.ts';
+import { describeProblem, Problem } from '../protocol/problem.ts';
+import type { AppWindow } from './app-window.ts';
+import type { Windows } from './windows.ts';
+
+function run(windows: Windows, window: AppWindow, name: unknown, input: unknown): unknown {
+  switch (name) {
+    case 'window.describe': {
+      const { client, sessionId, problem } = window;
+      window.problem = client.root ? undefined : problem;
+      return { root: client.root, resume: sessionId, problem } satisfies ResultOf<
+        (typeof desktopCommands)[typeof name]
+      >;
+    }
+    case 'window.openProject': {
+      const { root } = desktopCommands[name].input.parse(input);
+      return root === undefined ? windows.askForFolder() : windows.open(root);
+    }
+    case 'window.showing':
+      window.sessionId = desktopCommands[name].input.parse(input).sessionId;
+      return undefined;
+    default:
+      // The client refuses a name that it does not know, and checks the input against the command's schema.
+      return window.client.call(name as never, input as never);
+  }
+}
+
+export function servePages(windows: Windows): void {
+  ipcMain.handle(callChannel, async ({ sender, senderFrame }, name: unknown, input: unknown): Promise<Answer> => {
+    const window = senderFrame === sender.mainFrame ? windows.ofPage(sender) : undefined;
+    try {
+      if (!window) throw new Problem('command.sender', 'Only a Sightline window can send commands.');
+      return { result: await run(windows, window, name, input) };
+    } catch (error) {
+      if (!(error instanceof Problem)) console.error(error);
+      return { problem: describeProblem(error) };
+    } finally {
+      // What a command caused is on screen by the time that it is answered.
+      window?.flush();
+    }
+  });
+}

@@ -1,0 +1,99 @@
+import { app, dialog, type WebContents } from 'electron';
+import { type Engine, projectRoot } from '../engine/engine.ts';
+import type { LaunchOptions } from '../engine/launch-options.ts';
+import { describeProblem } from '../protocol/problem.ts';
+import { AppWindow } from './app-window.ts';
+import { type CommandLine, readCommandLine } from './launch.ts';
+
+/** The open windows: one for each project, and at most one welcome screen. */
+export class Windows {
+  readonly #engine: Engine;
+  readonly #open = new Set<AppWindow>();
+  /** The project of each session in which a turn is under way. */
+  readonly #working = new Map<string, string>();
+  #quitting = false;
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+    engine.onSession(({ id, project, status }) => {
+      if (status === 'running' || status === 'waiting') this.#working.set(id, project);
+      else this.#working.delete(id);
+    });
+    app.on('before-quit', () => {
+      this.#quitting = true;
+    });
+  }
+
+  ofProject(root: string | undefined): AppWindow | undefined {
+    return [...this.#open].find(({ client }) => client.root === root);
+  }
+
+  ofPage(page: WebContents): AppWindow | undefined {
+    return [...this.#open].find(({ browser }) => browser.webContents === page);
+  }
+
+  launch(commandLine: CommandLine): void {
+    try {
+      const { folder, options } = readCommandLine(commandLine);
+      this.open(folder, options);
+    } catch (error) {
+      this.open();
+      const welcome = this.ofProject(undefined);
+      if (welcome) welcome.problem = describeProblem(error);
+    }
+  }
+
+  /** Raises the project's window if it has one. Otherwise the project takes over the welcome screen, or a new window. */
+  open(folder?: string, options: LaunchOptions = {}): void {
+    const root = folder === undefined ? undefined : projectRoot(folder);
+    const existing = root === undefined ? undefined : this.ofProject(root);
+    const window = existing ?? this.ofProject(undefined) ?? this.#create();
+    if (!existing || Object.values(options).some(Boolean)) window.load(root, options);
+    window.raise();
+  }
+
+  async askForFolder(): Promise<void> {
+    const { filePaths } = await dialog.showOpenDialog({
+      title: 'Open Folder',
+      properties: ['openDirectory', 'createDirectory'],
+    });
+    if (filePaths[0]) this.open(filePaths[0]);
+  }
+
+  #create(): AppWindow {
+    const window = new AppWindow(this.#engine);
+    this.#open.add(window);
+    let confirmed = false;
+    window.browser.on('close', async (event) => {
+      if (confirmed || ![...this.#working.values()].some((root) => root === window.client.root)) return;
+      event.preventDefault();
+      const quitting = this.#quitting;
+      this.#quitting = false;
+      confirmed = await confirmStopping(window);
+      if (confirmed && quitting) app.quit();
+      else if (confirmed) window.browser.close();
+    });
+    window.browser.on('closed', () => {
+      this.#open.delete(window);
+      const { root } = window.client;
+      // When quitting, closing the engine closes every project, and is waited for.
+      const isLast = this.#open.size === 0 && process.platform !== 'darwin';
+      if (isLast) app.quit();
+      else if (root && !this.#quitting) this.#engine.closeProject(root).catch(console.error);
+    });
+    return window;
+  }
+}
+
+async function confirmStopping({ browser }: AppWindow): Promise<boolean> {
+  const { response } = await dialog.showMessageBox(browser, {
+    type: 'question',
+    message: 'The agent is still working in this project.',
+    detail:
+      'Closing the window interrupts it and ends its commands. The session is kept, and you can continue it later.',
+    buttons: ['Keep Working', 'Interrupt and Close'],
+    defaultId: 0,
+    cancelId: 0,
+  });
+  return response === 1;
+}
