@@ -23,7 +23,7 @@ async function time(name, runs, once) {
 async function measure() {
   const { openRig } = await import('../test/shell/rig.js');
   const files = Object.fromEntries(Array.from({ length: 500 }, (_, n) => [`src/${n % 50}/${n}.js`, '']));
-  const rig = openRig(scratchRepository(files), scratchFolder());
+  const rig = openRig(scratchRepository(files), scratchFolder(), { probe: true });
   const run = async (command) => {
     const result = await rig.run(command);
     if (result.exitCode !== 0) throw new Error(result.output);

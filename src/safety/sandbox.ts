@@ -7,13 +7,14 @@ import { Problem } from '../protocol/problem.ts';
 import { resolvePath } from '../workspace/paths.ts';
 import { type Environment, loginEnvironment, without } from '../workspace/shell/login-environment.ts';
 import { type ForwardedPorts, ShellHost } from '../workspace/shell/shell-host.ts';
+import { listeningPorts, tcpSockets } from '../workspace/shell/tcp-table.ts';
 import type { Rights } from './actions.ts';
-import { protectedPaths } from './protected-paths.ts';
+import { type ProtectedPaths, protectedPaths } from './protected-paths.ts';
 import { launchHost } from './sandbox/launch.ts';
 import { packageCaches } from './sandbox/package-caches.ts';
 import { explainFailure } from './sandbox/remedy.ts';
 import { fingerprint, libraryConfig, type Rules, rulesFor } from './sandbox/rules.ts';
-import { setAsideCreated } from './sandbox/set-aside.ts';
+import { createdSince, setAsideCreated } from './sandbox/set-aside.ts';
 import type { Secrets } from './secrets.ts';
 
 /** Where one command is to run. */
@@ -23,6 +24,15 @@ export interface Enclosure {
   env: Environment;
   /** Absent when there is no sandbox. */
   rules?: Rules;
+  guarded?: ProtectedPaths;
+}
+
+export interface Guard {
+  /** Protected files that appeared between calls while a command ran. The user may have made them, so they stay. */
+  doubtful: string[];
+  folder: string;
+  /** Moves the protected files that have appeared since the guard was set into `folder`, and says which they were. */
+  setAside(): Promise<string[]>;
 }
 
 const startMs = 30_000;
@@ -41,6 +51,8 @@ export class Sandbox {
   readonly #sweeper = setInterval(() => this.#sweep(), sweepMs).unref();
   #status?: Promise<SandboxStatus>;
   #scratch?: string;
+  /** The protected paths at the end of the last call, if a command was still running then. */
+  #leftRunning?: ProtectedPaths;
   #disposed = false;
 
   constructor({ root, home, secrets }: { root: string; home: string; secrets: Secrets }) {
@@ -62,6 +74,8 @@ export class Sandbox {
     if (!(await this.status()).available) {
       return { host: this.#host('none', '', () => ShellHost.plain(env)), env: restored };
     }
+    // The kernel takes several milliseconds over this, which pass while the project is searched.
+    const sockets = tcpSockets();
     const [guarded, masked] = await Promise.all([
       protectedPaths(this.#root),
       rights.secrets ? [] : this.#secrets.paths(),
@@ -70,18 +84,27 @@ export class Sandbox {
     const key = `${rights.level} ${rights.secrets}`;
     const host = this.#host(key, fingerprint(rules), () => this.#launch(rules, env));
     await this.#started(host);
+    await host.mirrorPorts(listeningPorts(await sockets));
     const network: Environment = rules.open ? {} : { NO_PROXY: unproxied, no_proxy: unproxied };
-    return { host, rules, env: { ...restored, ...network, TMPDIR: this.#temp() } };
+    return { host, rules, guarded, env: { ...restored, ...network, TMPDIR: this.#temp() } };
   }
 
-  /**
-   * Notes the protected files there are now. The function that it returns moves any new ones out of the project, to a
-   * folder of the given name, and says which they were.
-   */
-  async guard(name: string): Promise<() => Promise<{ files: string[]; folder: string }>> {
-    const before = await protectedPaths(this.#root);
+  /** Call before a command starts or is typed into. `known` saves a search when the protected paths were just listed. */
+  async guard(name: string, known?: ProtectedPaths): Promise<Guard> {
+    const before = known ?? (await protectedPaths(this.#root));
+    const unwatched = this.#leftRunning;
+    this.#leftRunning = undefined;
     const folder = path.join(this.#home, 'set-aside', name);
-    return async () => ({ files: await setAsideCreated(this.#root, before, folder), folder });
+    return {
+      doubtful: unwatched ? await createdSince(this.#root, unwatched) : [],
+      folder,
+      setAside: async () => {
+        const running = [...this.#hosts.keys()].some((host) => host.busy);
+        const files = await setAsideCreated(this.#root, before, folder);
+        if (running) this.#leftRunning = await protectedPaths(this.#root);
+        return files;
+      },
+    };
   }
 
   async dispose(): Promise<void> {

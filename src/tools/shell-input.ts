@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { prompt } from '../workspace/prompt-files.ts';
 import type { Status } from '../workspace/shell/channel.ts';
 import type { Terminal } from '../workspace/shell/terminal.ts';
-import { guardProtected, type Job, type ShellServices, waitSeconds, watch } from './shell/job.ts';
+import { guardProtected } from './shell/guard.ts';
+import { type Job, type ShellServices, waitSeconds, watch } from './shell/job.ts';
 import { defineTool, type Tool, ToolError } from './tool.ts';
 
 const defaultWaitSeconds = 10;
@@ -44,7 +45,7 @@ export function shellInputTool({ terminals, sandbox, secrets }: ShellServices, j
         action: typed ? { type: 'input', text: typed, command: terminal.title, rights } : { type: 'none' },
         async run() {
           job.connections.context = context;
-          const setAside = await guardProtected(sandbox, terminal.live ? job.rules : undefined, context);
+          const setAside = await guardProtected(sandbox, job, context);
           const from = terminal.status;
           const stopped = stop && terminal.live;
           if (stopped) await terminal.stop();

@@ -6,7 +6,8 @@ import type { Rights } from '../safety/actions.ts';
 import { prompt } from '../workspace/prompt-files.ts';
 import type { Terminal } from '../workspace/shell/terminal.ts';
 import { Connections } from './shell/connections.ts';
-import { guardProtected, type Job, type ShellServices, waitSeconds, watch } from './shell/job.ts';
+import { guardProtected } from './shell/guard.ts';
+import { type Job, type ShellServices, waitSeconds, watch } from './shell/job.ts';
 import { shellInputTool } from './shell-input.ts';
 import { defineTool, type Tool, type ToolContext, ToolError } from './tool.ts';
 
@@ -44,7 +45,7 @@ export function shellTools(services: ShellServices): Tool[] {
 
   async function enclose(rights: Rights, context: ToolContext) {
     const enclosure = await sandbox.enclose(rights, await terminals.environment());
-    return { ...enclosure, setAside: await guardProtected(sandbox, enclosure.rules, context) };
+    return { ...enclosure, setAside: await guardProtected(sandbox, enclosure, context) };
   }
 
   async function run(command: string, seconds: number, rights: Rights, context: ToolContext): Promise<ToolResult> {

@@ -118,7 +118,6 @@ export class Terminals {
 
   async #start(terminal: Terminal, host: ShellHost, request: Omit<StartRequest, 'id' | 'cwd'>): Promise<void> {
     try {
-      await host.mirrorPorts();
       await host.api.start({ ...request, id: terminal.id, cwd: this.#root });
     } catch (error) {
       terminal.forget();

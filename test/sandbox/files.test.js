@@ -115,6 +115,14 @@ describe('a protected file that a command creates', () => {
     expect((await fresh.input({ id, text: '\n' })).output).toContain('Moved out of the project: .mcp.json');
   });
 
+  test("is left in place, with a warning, when it appears between calls and may be the user's", async () => {
+    const { id } = await fresh.run('cat');
+    writeFiles(fresh.root, { 'GEMINI.md': 'mine' });
+    await fresh.input({ id, stop: true });
+    expect(fresh.read('GEMINI.md')).toBe('mine');
+    expect(fresh.events.at(-1).text).toMatch(/GEMINI\.md\. Check it/);
+  });
+
   test('goes without the file that it links to', async () => {
     await fresh.run('ln -s notes.md CLAUDE.md');
     expect([fresh.exists('CLAUDE.md'), fresh.read('notes.md')]).toEqual([false, 'notes']);

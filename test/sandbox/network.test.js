@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, describe, expect, test } from 'vitest';
+import net from 'node:net';
+import path from 'node:path';
+import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openRig, patiently } from '../shell/rig.js';
 import { scratchFolder } from '../support/scratch.js';
 import { allowing, localServer } from './local-server.js';
@@ -43,8 +44,24 @@ describe.each([
 
 test('a command does not yield while the user is being asked', async () => {
   const { url } = await localServer();
-  const result = await rig.run(`curl -s ${url}`, { wait_seconds: 2, permit: () => sleep(2500) });
-  expect(result.output).toBe('from the machine\n[exit 0]');
+  const answer = Promise.withResolvers();
+  const permit = vi.fn(() => answer.promise);
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const running = rig.run(`curl -s ${url}`, { wait_seconds: 1800, permit });
+  await vi.waitUntil(() => permit.mock.calls.length > 0, patiently);
+  await vi.advanceTimersByTimeAsync(3_600_000);
+  answer.resolve();
+  expect((await running).output).toBe('from the machine\n[exit 0]');
+});
+
+test("a Unix socket, such as Docker's, needs the open level", async () => {
+  const socket = path.join(scratchFolder(), 'socket');
+  const server = net.createServer((connection) => connection.end('answered')).listen(socket);
+  onTestFinished(() => void server.close());
+  const command = `socat -u UNIX-CONNECT:${socket} -`;
+  expect((await rig.run(command)).output).toMatch(/no Unix sockets.*needs: "unsandboxed"/);
+  expect((await rig.run(command, { level: 'open' })).output).toBe('answered\n[exit 0]');
 });
 
 test('the open level connects unasked', async () => {

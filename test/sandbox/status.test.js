@@ -18,11 +18,12 @@ function setBwrap(script) {
   if (script) fs.writeFileSync(file, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   else fs.rmSync(file, { force: true });
 }
+const probedRig = () => testRig(scratchFolder(), scratchFolder(), { probe: true });
 const broken = 'echo "bwrap: setting up uid map: Permission denied" >&2; exit 1';
 
 test('without bubblewrap, the status says how to install it, and an approved command still runs', async () => {
   setBwrap(undefined);
-  const rig = testRig();
+  const rig = probedRig();
   const problem = expect.stringContaining('apt install bubblewrap socat');
   expect(await rig.sandbox.status()).toEqual({ available: false, problem });
   expect((await rig.run('echo ran')).output).toBe('ran\n[exit 0]');
@@ -30,14 +31,14 @@ test('without bubblewrap, the status says how to install it, and an approved com
 
 test('a bubblewrap that fails is quoted, with the usual cure', async () => {
   setBwrap(broken);
-  const { problem } = await testRig().sandbox.status();
+  const { problem } = await probedRig().sandbox.status();
   expect(problem).toMatch(/setting up uid map: Permission denied.*apparmor_restrict_unprivileged_userns/s);
 });
 
 test('a sandbox that breaks later runs nothing, and works again once mended', async () => {
   const working = `exec ${realBwrap} "$@"`;
   setBwrap(working);
-  const rig = testRig();
+  const rig = probedRig();
   expect(await rig.sandbox.status()).toEqual({ available: true });
   setBwrap(broken);
   await expect(rig.run('touch ran')).rejects.toThrow(/did not run.*setting up uid map/s);

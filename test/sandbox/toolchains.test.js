@@ -14,6 +14,9 @@ import { allowing, localServer } from './local-server.js';
 const rustup = path.join(path.dirname(findProgram('cargo') ?? ''), '../../.rustup');
 if (fs.existsSync(rustup)) process.env.RUSTUP_HOME = rustup;
 
+// Go compiles its standard library into an empty cache, which takes ten seconds, so this one is kept between runs.
+process.env.GOCACHE = path.join(os.tmpdir(), `sightline-go-cache-${os.userInfo().uid}`);
+
 const missing = (command) => spawnSync(command, { shell: true }).status !== 0;
 const inHome = (name) => fs.readdirSync(path.join(os.homedir(), name));
 

@@ -133,6 +133,11 @@ describe('input', () => {
     expect((await rig.input({ id, text: '\x03' })).exitCode).toBe(130);
   });
 
+  test('a full-screen program leaves no trace once it is over', async () => {
+    const { id } = await rig.run(String.raw`printf '\e[?1049hmenu'; read; printf 'saving\e[?1049lsaved'`);
+    expect((await rig.input({ id, text: '\n' })).output).toBe('saved\n[exit 0]');
+  });
+
   test('a program that asks where the cursor is gets an answer', async () => {
     const result = await rig.run(String.raw`stty -echo; printf 'ab\e[6n'; read -d R at; echo " at $(cut -c3- <<<$at)"`);
     expect(result.output).toBe('ab at 1;3\n[exit 0]');

@@ -1,7 +1,8 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { scratchFolder } from '../support/scratch.js';
+import { patiently } from './rig.js';
 
-afterEach(() => vi.unstubAllEnvs());
+afterEach(() => vi.unstubAllEnvs().useRealTimers());
 
 /** The login environment of an app that was started from the desktop. */
 async function withProfile(profile, variables = {}) {
@@ -29,8 +30,15 @@ test("keeps a folder that was on PATH at launch, but not npm's own settings", as
   expect([env.PATH, env.npm_config_local_prefix]).toEqual(['/venv/bin:/usr/bin:/bin', undefined]);
 });
 
+test('gives up on a profile that blocks', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout'] });
+  const reading = withProfile('sleep 600');
+  await vi.waitUntil(() => vi.getTimerCount() > 0, patiently);
+  vi.advanceTimersByTime(5000);
+  expect((await reading).PATH).toBe('/usr/bin:/bin');
+});
+
 test.each([
-  ['a profile that blocks', 'sleep 600', {}],
   ['a profile that exits', 'exit 1', {}],
   ['a shell that is not installed', '', { SHELL: '/no/such/shell' }],
 ])('falls back to the inherited environment with %s', async (_name, profile, variables) => {

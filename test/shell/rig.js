@@ -16,10 +16,12 @@ async function refuse() {
   throw new ToolError('The user said no.', 'rejected', 'rejected');
 }
 
-export function openRig(root = scratchFolder(), home = scratchFolder({}, 'sightline')) {
+/** Unless `probe` is set, the sandbox is taken to work. That saves a start, and a command fails if it does not. */
+export function openRig(root = scratchFolder(), home = scratchFolder({}, 'sightline'), { probe = false } = {}) {
   const secrets = new Secrets({ root, home });
   const terminals = new Terminals({ root, hiddenVariables: ['OPENAI_API_KEY'] });
   const sandbox = new Sandbox({ root, home, secrets });
+  if (!probe) sandbox.status = async () => ({ available: true });
   const [shell, input] = shellTools({ terminals, sandbox, secrets });
   const events = [];
   let calls = 0;
@@ -63,8 +65,8 @@ export function openRig(root = scratchFolder(), home = scratchFolder({}, 'sightl
 }
 
 /** A rig that is closed when the test ends. */
-export function testRig(root, home) {
-  const rig = openRig(root, home);
+export function testRig(...args) {
+  const rig = openRig(...args);
   onTestFinished(() => rig.close());
   return rig;
 }

@@ -1,5 +1,6 @@
 // The sandbox can only guard files that exist. One of a protected name that a command creates is caught here.
 import { execFile } from 'node:child_process';
+import { lstatSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
@@ -33,22 +34,14 @@ async function isHarmless(file: string): Promise<boolean> {
   }
 }
 
-async function created(root: string, before: ProtectedPaths): Promise<string[]> {
+/** The protected files that are new since `before`, less those that can do no harm. */
+export async function createdSince(root: string, before: ProtectedPaths): Promise<string[]> {
   const now = await protectedPaths(root);
   const added = (kind: keyof ProtectedPaths) => now[kind].filter((file) => !before[kind].includes(file));
   // A pointer or link in place of the project's own .git would open another repository to commits.
   const ownGit = path.join(root, '.git');
-  const redirected = added('git').some((folder) => folder !== ownGit && !isInside(root, folder));
-  if (
-    redirected &&
-    !before.git.includes(ownGit) &&
-    (await fs.lstat(ownGit).then(
-      (is) => !is.isDirectory(),
-      () => false,
-    ))
-  ) {
-    return [ownGit];
-  }
+  const redirected = !before.git.includes(ownGit) && added('git').some((folder) => !isInside(root, folder));
+  if (redirected && lstatSync(ownGit, { throwIfNoEntry: false })?.isDirectory() === false) return [ownGit];
   const found = [];
   for (const file of added('gitControl')) {
     const wasWritable = [root, ...before.git].some((folder) => isInside(folder, file));
@@ -63,7 +56,7 @@ async function created(root: string, before: ProtectedPaths): Promise<string[]> 
 
 /** Moves each protected file that is new since `before` into `folder`, and returns where they were. */
 export async function setAsideCreated(root: string, before: ProtectedPaths, folder: string): Promise<string[]> {
-  const files = await created(root, before);
+  const files = await createdSince(root, before);
   for (const file of files) {
     const place = path.join(folder, path.relative(isInside(root, file) ? root : path.parse(file).root, file));
     await fs.cp(file, place, { recursive: true, verbatimSymlinks: true });

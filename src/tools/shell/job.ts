@@ -5,7 +5,6 @@ import type { Rights } from '../../safety/actions.ts';
 import type { Rules } from '../../safety/sandbox/rules.ts';
 import type { Sandbox } from '../../safety/sandbox.ts';
 import type { Secrets } from '../../safety/secrets.ts';
-import { displayPath } from '../../workspace/paths.ts';
 import { prompt } from '../../workspace/prompt-files.ts';
 import type { Report, Status } from '../../workspace/shell/channel.ts';
 import type { Terminal } from '../../workspace/shell/terminal.ts';
@@ -58,19 +57,6 @@ function wait({ terminal, connections }: Job, seconds: number, signal: AbortSign
     connections.off('change', check);
     signal.removeEventListener('abort', check);
   });
-}
-
-/** Call before the command starts or is typed into. The result deals with protected files that it then creates. */
-export async function guardProtected(sandbox: Sandbox, rules: Rules | undefined, context: ToolContext) {
-  const check = rules?.writable.length ? await sandbox.guard(`${context.sessionId}-${context.callId}`) : undefined;
-  return async (): Promise<string[]> => {
-    const moved = await check?.();
-    if (!moved?.files.length) return [];
-    const files = moved.files.map((file) => displayPath(context.root, file)).join(', ');
-    const text = `Appeared while a command ran, and could change what agents may do: ${files}. Moved to ${moved.folder}; move back what you want to keep.`;
-    context.record({ type: 'notice', level: 'warning', text });
-    return [prompt('tools/shell', 'set-aside', { files })];
-  };
 }
 
 const sizeOf = (bytes: number) => (bytes < 1e6 ? `${Math.round(bytes / 1e3)} KB` : `${(bytes / 1e6).toFixed(1)} MB`);
@@ -126,14 +112,14 @@ export async function watch(job: Job, how: Watch, secrets: Secrets, context: Too
   job.toldOfPrompt = report.status.waiting && terminal.status;
   const output = await printed(report, terminal, secrets, context);
   const result = standing(terminal.id, report, interrupted ? 'interrupted' : how.stopped ? 'stopped' : undefined);
-  const settingAside = how
-    .setAside()
-    .catch((error: Error) => [prompt('tools/shell', 'set-aside.failed', { why: error.message })]);
+  const settingAside = how.setAside();
   const notes = [
     ...(rules ? explainBlocks(rules, context.root, terminal.title, output) : []),
     ...connections.takeRefusals(),
     ...(interrupted ? [] : await settingAside),
   ];
   dropTail();
-  return { ...result, output: [output || prompt('tools/shell', 'silent'), result.output, ...notes].join('\n') };
+  const text = [output || prompt('tools/shell', 'silent'), result.output, ...notes].join('\n');
+  // A cut may have split a character in two, which providers refuse.
+  return { ...result, output: text.toWellFormed() };
 }

@@ -51,6 +51,11 @@ export class Capture {
     };
   }
 
+  /** What follows is drawn on the second screen, and leaves no trace once the program gives that up. */
+  continueFullScreen(): void {
+    this.#carried = '\x1b[?1049h';
+  }
+
   nextPiece(): string {
     return plainText(this.#copy.shift() ?? '');
   }

@@ -90,6 +90,7 @@ export class HostedTerminal {
     const status = this.#status;
     const output = await this.capture.take(this.screen.size);
     const picture = status.state === 'running' ? await this.screen.fullScreen() : undefined;
+    if (picture !== undefined) this.capture.continueFullScreen();
     const survivors = status.state === 'detached' ? this.#processes().map(({ name }) => name) : [];
     return { status, survivors, ...(picture === undefined ? output : { head: picture }) };
   }

@@ -1,5 +1,5 @@
 // What a terminal shows now. Output is only drawn when something needs it, and a flood is skipped to its end.
-import { SerializeAddon } from '@xterm/addon-serialize';
+import { SerializeAddon } from '@xterm/addon-serialize/lib/addon-serialize.mjs';
 import type { Terminal } from '@xterm/headless';
 import { newEmulator, type Size, textOf } from './render.ts';
 import { Tail } from './text-ends.ts';

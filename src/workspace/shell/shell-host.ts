@@ -5,7 +5,6 @@ import { Problem } from '../../protocol/problem.ts';
 import { entryPath } from '../app-paths.ts';
 import { type Channel, type EngineApi, type HostApi, openChannel, type Status, unanswered } from './channel.ts';
 import { type Environment, without } from './login-environment.ts';
-import { listeningPorts, tcpSockets } from './tcp-table.ts';
 import { Tunnels } from './tunnels.ts';
 
 /** What a host needs of the terminals that it runs. */
@@ -84,6 +83,11 @@ export class ShellHost {
     unanswered(this.ready);
   }
 
+  get busy(): boolean {
+    return [...this.tenants.values()].some((tenant) => tenant.live);
+  }
+
+  /** Nothing would be lost by closing it. */
   get idle(): boolean {
     return [...this.tenants.values()].every((tenant) => tenant.settled);
   }
@@ -97,10 +101,10 @@ export class ShellHost {
   }
 
   /** Gives each port in use on the machine a stand-in on the host's loopback, so that a connection can be asked about. */
-  async mirrorPorts(): Promise<void> {
+  async mirrorPorts(inUse: number[]): Promise<void> {
     if (!this.forwarded) return;
     const own = [...this.#forwards.values()];
-    const ports = listeningPorts(await tcpSockets()).filter((port) => !own.includes(port));
+    const ports = inUse.filter((port) => !own.includes(port));
     if (String(ports) === this.#mirrored) return;
     this.#mirrored = String(ports);
     await this.api.mirror(ports);
