@@ -113,16 +113,7 @@ function widerRights(call: Call): Verdict | undefined {
   const causes = gapsInRights(call);
   if (causes.length === 0) return allow(call);
   const rules = closing(causes);
-  const why = rights.secrets
-    ? 'This command asks for secrets.'
-    : rights.level === 'git'
-      ? `This changes the git repository${rules.length > 0 ? '' : ', and all that runs with it could too'}.`
-      : call.pieces.some(({ git }) => git === 'configuration')
-        ? "This changes git's configuration."
-        : sandboxed
-          ? 'This command asks to leave the sandbox.'
-          : '';
-  return ask(call, { why, causes, rules, reviewable: true });
+  return ask(call, { why: reasonForRights(call, rules.length > 0), causes, rules, reviewable: true });
 }
 
 /** The user allowed a command with wide rights, not whatever may be typed into it later. */
@@ -172,4 +163,14 @@ function reasonToAsk({ action, endpoint, root }: Call): string {
   return action.paths.every((file) => isInside(root, file))
     ? 'Ask mode shows you each edit.'
     : 'This file is outside the project.';
+}
+
+/** The card itself adds what the rights would permit. */
+function reasonForRights({ rights, pieces, sandboxed }: Call, onlyGit: boolean): string {
+  if (rights.secrets) return 'This command asks for secrets.';
+  if (!sandboxed) return '';
+  if (rights.level === 'git')
+    return `This changes the git repository${onlyGit ? '' : ', and all that runs with it could too'}.`;
+  const configures = pieces.some(({ git }) => git === 'configuration');
+  return configures ? "This changes git's configuration." : 'This command asks to leave the sandbox.';
 }

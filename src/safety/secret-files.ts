@@ -88,7 +88,7 @@ const processMemory = /^\/proc\/[^/]+\/(task\/[^/]+\/)?(environ|mem)$/;
 const privateKey = /^-----BEGIN [A-Z ]*PRIVATE KEY/m;
 const account = /"(private_key|client_secret|refresh_token)"\s*:\s*"[^"\s]{16}|"private_key"\s*:\s*"-----BEGIN/;
 const login =
-  /^(?!\s*[#;]).*?((token|auth|authident|password|secret|_key)["']?[ \t]*[=:> ][ \t]*["']?[^\s"'$<{=:]{4}|:\/\/[^\s/:@]+:[^\s/@$]+@)/im;
+  /^(?!\s*[#;]).*?((token|[_"]auth|authident|password|secret|_key)["']?[ \t]*[=:> ][ \t]*["']?[^\s"'$<{=:]{4}|:\/\/[^\s/:@]+:[^\s/@$]+@)/im;
 
 const largestSecret = 256 * 1024;
 

@@ -1,5 +1,6 @@
 // What each part of a command would do, in the terms that the policy needs.
 import fs from 'node:fs/promises';
+import os from 'node:os';
 import path from 'node:path';
 import { isInside, resolvePath } from '../../workspace/paths.ts';
 import { registryUsedBy } from '../hosts.ts';
@@ -60,7 +61,7 @@ async function matches(pattern: string, cwd: string): Promise<string[]> {
 }
 
 async function touchesOf({ word, ...use }: NamedFile, folder: string, span: Span): Promise<Touch[]> {
-  const text = word.text.replace(/^\$(PWD\b|\{PWD\}|\(pwd\))/, '.');
+  const text = word.text.replace(/^\$(PWD\b|\{PWD\}|\(pwd\))/, '.').replace(/^\$(TMPDIR\b|\{TMPDIR\})/, os.tmpdir);
   if (text === '' || text.length > longestPath || /[\n\0]/.test(text) || device.test(text)) return [];
   const touch = (file: string, swept = false) => ({ ...use, path: resolvePath(folder, file), span, swept });
   const found = word.glob ? await matches(text, folder).catch(() => []) : [];
@@ -102,6 +103,28 @@ function isInert({ words: [name, ...args], folder }: Part, touches: Touch[], roo
 const texts = (words: Word[]) => words.map(({ text }) => text);
 const byName = ([name, ...args]: Word[]) => [programName(name), ...texts(args)];
 
+/** How rules see a part. `variables` are those that could change what it runs. */
+function wording(
+  part: Part,
+  git: GitCommand | undefined,
+  variables: Word[],
+  unclear: boolean,
+  root: string,
+): Pick<Piece, 'words' | 'spellings' | 'suggestion'> {
+  const bareGit = git?.subcommand ? ['git', git.subcommand, ...texts(git.args)] : undefined;
+  const isOurGit = git?.plain && git.folder !== undefined && isInside(root, git.folder);
+  const usual = (isOurGit && bareGit) || byName(part.words);
+  const words = [...texts(variables), ...(part.words[0] && isSystemProgram(part.words[0]) ? usual : texts(part.words))];
+  const spellings = [words, texts(part.words), byName(part.words), bareGit ?? [], ...part.wrappers.map(byName)].filter(
+    ([first]) => first,
+  );
+  if (words[0] === 'git' && routineGit.has(words[1] ?? '')) {
+    return { words, spellings, suggestion: { words: words.slice(0, 2), anyArguments: true } };
+  }
+  const saysAll = !unclear && !runsItsInput(part) && ![...variables, ...part.words].some(({ dynamic }) => dynamic);
+  return { words, spellings, suggestion: saysAll && words.length > 0 ? { words, anyArguments: false } : undefined };
+}
+
 async function analysePart(part: Part, root: string): Promise<Piece> {
   const [name, ...args] = part.words;
   const program = programName(name);
@@ -116,25 +139,9 @@ async function analysePart(part: Part, root: string): Promise<Piece> {
   const readOnly = !unclear && variables.length === 0 && showsReadOnly(part, git, touches, root);
   const elsewhere = folder !== undefined && isTemporary(folder, root);
 
-  const bareGit = git && ['git', git.subcommand, ...texts(git.args)].filter((text, at) => text || at > 1);
-  const inProject = folder !== undefined && isInside(root, folder);
-  const own =
-    isSystemProgram(name) && name ? (git?.plain && inProject && bareGit) || byName(part.words) : texts(part.words);
-  const words = [...texts(variables), ...own];
-  const routine = words[0] === 'git' && routineGit.has(words[1] ?? '');
-  const exact = !unclear && !runsItsInput(part) && ![...variables, ...part.words].some(({ dynamic }) => dynamic);
-
   return {
     span: part.span,
-    words,
-    spellings: [words, texts(part.words), byName(part.words), bareGit ?? [], ...part.wrappers.map(byName)].filter(
-      ([first]) => first,
-    ),
-    suggestion: routine
-      ? { words: words.slice(0, 2), anyArguments: true }
-      : exact && words.length > 0
-        ? { words, anyArguments: false }
-        : undefined,
+    ...wording(part, git, variables, unclear, root),
     touches,
     readOnly,
     inert: readOnly && isInert(part, touches, root),

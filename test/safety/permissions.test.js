@@ -1,0 +1,88 @@
+import { expect, test, vi } from 'vitest';
+import { Permissions } from '../../src/safety/permissions.ts';
+import { review } from '../../src/safety/review.ts';
+import { scratchFolder, writeFiles } from '../support/scratch.js';
+
+const settingsFile = (settings) => ({ '.sightline/settings.json': JSON.stringify(settings) });
+const project = (settings = {}) => ({ root: scratchFolder(settingsFile(settings)), home: scratchFolder() });
+const wide = {
+  mode: 'full',
+  providers: { openai: { baseUrl: 'http://localhost:1/v1' } },
+  permissions: { allow: ['shell(make)'], deny: ['edit(db)'] },
+};
+
+test('an untrusted project can only narrow', () => {
+  const permissions = new Permissions(project(wide));
+  expect(permissions.projectSettings()).toEqual({ permissions: { ask: [], deny: ['edit(db)'] } });
+  expect(permissions.rules({ permissions: { ask: ['host(*)'] } })).toEqual({
+    allow: [],
+    ask: ['host(*)'],
+    deny: ['edit(db)'],
+  });
+  expect(permissions.trustState().wants).toEqual([
+    'Start sessions in full mode',
+    'Allow shell(make) without asking',
+    'Send your code and your openai key to http://localhost:1/v1',
+  ]);
+  const asking = new Permissions(project({ mode: 'ask' }));
+  expect([asking.projectSettings({ mode: 'auto' }), asking.projectSettings({ mode: 'plan' })]).toEqual([
+    { mode: 'ask' },
+    {},
+  ]);
+});
+
+test.each([
+  ['an allow rule', settingsFile({ ...wide, permissions: { allow: ['shell(*)'] } }), false],
+  ['a dialect', { '.sightline/dialects/a/system.md': 'x' }, false],
+  ['a deny rule', settingsFile({ ...wide, permissions: { allow: ['shell(make)'], deny: ['edit(x)'] } }), true],
+])('trust outlives a restart; after a change to %s it holds only if nothing widened', (_, files, trusted) => {
+  const place = project(wide);
+  new Permissions(place).trust();
+  const permissions = new Permissions(place);
+  expect(permissions.projectSettings()).toEqual(wide);
+  writeFiles(place.root, files);
+  expect(permissions.trustState()).toMatchObject({ trusted, changed: !trusted });
+  expect(permissions.rules({}).allow).toEqual(trusted ? ['shell(make)'] : []);
+});
+
+test('trust for one run is not stored, and can be withdrawn', () => {
+  const place = project(wide);
+  const permissions = new Permissions(place);
+  permissions.trustForThisRun();
+  expect([permissions.trustState().trusted, new Permissions(place).trustState().trusted]).toEqual([true, false]);
+  permissions.distrust();
+  expect(permissions.rules({}).allow).toEqual([]);
+});
+
+test('grants are shared by all who have the project open, and by no other project', () => {
+  const place = project();
+  const [one, two] = [new Permissions(place), new Permissions(place)];
+  one.grant(['shell(a)']);
+  two.grant(['shell(b)']);
+  two.revoke('shell(a)');
+  expect(() => one.grant(['shell(c)', 'c'])).toThrow('"c" is not a rule');
+  expect(one.list({})).toEqual([{ rule: 'shell(b)', effect: 'allow', source: 'grant' }]);
+  expect(new Permissions({ ...place, root: scratchFolder() }).list({})).toEqual([]);
+});
+
+test('a malformed rule names its file', () => {
+  const place = project({ permissions: { deny: ['Bash(rm)'] } });
+  expect(() => new Permissions(place).rules({})).toThrow(
+    `${place.root}/.sightline/settings.json: "Bash(rm)" is not a rule`,
+  );
+});
+
+test.each([
+  [['ALLOW'], true],
+  [['ASK', 'It commits.\nALLOW: The user asked for a commit.'], true],
+  [['I would not ALLOW this', 'ALLOW: no, wait.\nASK: Nobody asked for it.'], false],
+  [['', 'Probably fine'], false],
+  [[new Error('overloaded')], false],
+])('a review that answers %j allows: %s', async (answers, allowed) => {
+  const left = [...answers];
+  const ask = vi.fn(async () => (left[0] instanceof Error ? Promise.reject(left[0]) : left.shift()));
+  expect(await review({ kind: 'command', why: '', subject: 'git commit' }, ['Commit it'], ask)).toMatchObject({
+    allowed,
+  });
+  expect(ask).toHaveBeenCalledTimes(answers.length);
+});
