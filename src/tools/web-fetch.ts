@@ -1,0 +1,66 @@
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import { z } from 'zod';
+import { entryPath } from '../workspace/app-paths.ts';
+import { prompt } from '../workspace/prompt-files.ts';
+import { defineTool } from './tool.ts';
+import { type Download, download, failure, fetchAction, type Limits, webAddress } from './web/download.ts';
+
+const limits: Limits = { bytes: 5_000_000, seconds: 30 };
+const pageLength = 20_000;
+const errorLength = 1000;
+const textual = /^(text\/|$)|json|xml|javascript|yaml|toml/i;
+
+async function toMarkdown(html: string, url: URL, stop: AbortSignal): Promise<string> {
+  const workerData = { html, url: url.href };
+  const worker = new Worker(entryPath('markdown'), { workerData, resourceLimits: { maxOldGenerationSizeMb: 512 } });
+  try {
+    const signal = AbortSignal.any([stop, AbortSignal.timeout(limits.seconds * 1000)]);
+    return (await once(worker, 'message', { signal }))[0];
+  } catch {
+    stop.throwIfAborted();
+    throw failure('tangled', 'cannot be read', { url });
+  } finally {
+    void worker.terminate();
+  }
+}
+
+async function textOf({ url, contentType, bytes }: Download, signal: AbortSignal): Promise<string> {
+  const isHtml = /html/i.test(contentType);
+  const declared = `${contentType} ${isHtml ? bytes.toString('latin1', 0, 1024) : ''}`;
+  const charset = /charset=["']?([\w-]+)/i.exec(declared)?.[1];
+  let text: string;
+  try {
+    text = new TextDecoder(charset).decode(bytes);
+  } catch {
+    throw failure('not-text', 'not text', { url, type: `text in the unknown encoding ${charset}` });
+  }
+  return isHtml ? toMarkdown(text, url, signal) : text;
+}
+
+export const webFetchTool = defineTool({
+  name: 'web_fetch',
+  schema: z.object({ url: z.string(), offset: z.int().min(0).optional() }),
+  access: 'none',
+  subject: ({ url }) => url ?? '',
+  prepare({ url: given, offset = 0 }, context) {
+    const first = webAddress(given);
+    return {
+      action: fetchAction(first),
+      async run() {
+        const page = await download(first, limits, context);
+        const { url, status, contentType, cut } = page;
+        const isText = textual.test(contentType);
+        const text = isText ? await textOf(page, context.signal) : '';
+        if (status >= 400) throw failure('status', `HTTP ${status}`, { url, status, text: text.slice(0, errorLength) });
+        if (!isText) throw failure('not-text', 'not text', { url, type: contentType });
+        const total = text.length;
+        if (offset > 0 && offset >= total) throw failure('past-end', 'past the end', { offset, total });
+        const end = Math.min(offset + pageLength, total);
+        const values = { url, text: text.slice(offset, end).toWellFormed(), total, next: end < total && end, cut };
+        const output = prompt('tools/web_fetch', text.trim() ? 'page' : 'empty', values);
+        return { status: 'ok', output, outcome: `${(end - offset).toLocaleString('en')} characters` };
+      },
+    };
+  },
+});

@@ -1,0 +1,120 @@
+// Fetches a URL, one permitted hop at a time.
+import type { LookupAddress } from 'node:dns';
+import dns from 'node:dns/promises';
+import type { LookupFunction } from 'node:net';
+import type { Response } from 'undici';
+import type { Action } from '../../safety/actions.ts';
+import { isPrivateHost } from '../../safety/hosts.ts';
+import { prompt } from '../../workspace/prompt-files.ts';
+import { type ToolContext, ToolError } from '../tool.ts';
+
+export interface Download {
+  url: URL;
+  status: number;
+  contentType: string;
+  bytes: Buffer;
+  /** It went on past the size limit. */
+  cut: boolean;
+}
+
+export interface Limits {
+  bytes: number;
+  /** For each hop and for the conversion. Time spent waiting for the user does not count. */
+  seconds: number;
+}
+
+const mostRedirects = 10;
+const headers = { accept: 'text/markdown, text/html;q=0.9, */*;q=0.5', 'user-agent': 'Sightline' };
+
+export const failure = (section: string, outcome: string, values: Record<string, unknown>) =>
+  new ToolError(prompt('tools/web_fetch', section, values), outcome);
+
+export function webAddress(text: string, base?: URL): URL {
+  const url = URL.parse(text.trim(), base?.href);
+  if (!url || !['http:', 'https:'].includes(url.protocol) || url.username || url.password) {
+    throw failure('address', 'not a web address', { url: text });
+  }
+  return url;
+}
+
+/** Judged by its text alone: even looking a name up would carry data out. */
+export const fetchAction = (url: URL): Action => ({
+  type: 'fetch',
+  url: url.href,
+  privateAddress: isPrivateHost(url.hostname),
+});
+
+async function receive(url: URL, response: Response, limit: number): Promise<Download> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of response.body ?? []) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > limit) break;
+  }
+  const contentType = response.headers.get('content-type') ?? '';
+  return {
+    url,
+    status: response.status,
+    contentType,
+    bytes: Buffer.concat(chunks, Math.min(size, limit)),
+    cut: size > limit,
+  };
+}
+
+/** Connects only to `addresses`, so a name cannot lead elsewhere once judged. A string is where it redirects. */
+async function request(
+  url: URL,
+  addresses: LookupAddress[],
+  limits: Limits,
+  stop: AbortSignal,
+): Promise<Download | string> {
+  const { Agent, fetch } = await import('undici');
+  const lookup: LookupFunction = (_host, _options, done) => done(null, addresses);
+  const dispatcher = new Agent({ connect: { lookup, autoSelectFamily: true } });
+  const deadline = AbortSignal.timeout(limits.seconds * 1000);
+  try {
+    const response = await fetch(url, {
+      dispatcher,
+      headers,
+      redirect: 'manual',
+      signal: AbortSignal.any([stop, deadline]),
+    });
+    const location = [301, 302, 303, 307, 308].includes(response.status) && response.headers.get('location');
+    return location || (await receive(url, response, limits.bytes));
+  } catch (error) {
+    stop.throwIfAborted();
+    if (deadline.aborted) throw failure('slow', 'timed out', { url, seconds: limits.seconds });
+    throw unreachable(url, error);
+  } finally {
+    await dispatcher.destroy();
+  }
+}
+
+function unreachable(url: URL, error: unknown): ToolError {
+  const { message, code } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
+  return failure('unreachable', 'unreachable', { url, cause: message || code });
+}
+
+/** `first` has been allowed already. One yes covers a host and port for the whole call. */
+export async function download(first: URL, limits: Limits, { permit, signal }: ToolContext): Promise<Download> {
+  const allowed = new Set([first.host]);
+  const allowedPrivate = new Set<string>();
+  let url = first;
+  for (let hop = 0; hop <= mostRedirects; hop++) {
+    if (!allowed.has(url.host)) await permit(fetchAction(url));
+    allowed.add(url.host);
+    const addresses = await dns.lookup(url.hostname.replace(/^\[|\]$/g, ''), { all: true }).catch((error) => {
+      throw unreachable(url, error);
+    });
+    const leadsInside = !isPrivateHost(url.hostname) && addresses.some(({ address }) => isPrivateHost(address));
+    if (leadsInside && !allowedPrivate.has(url.origin)) {
+      await permit({ type: 'fetch', url: url.href, privateAddress: true });
+      allowedPrivate.add(url.origin);
+    }
+    const answer = await request(url, addresses, limits, signal);
+    if (typeof answer !== 'string') return answer;
+    url = webAddress(answer, url);
+  }
+  throw failure('redirects', 'too many redirects', { url: first });
+}
