@@ -1,9 +1,9 @@
 // A command line as the list of what it will really run.
 import { createRequire } from 'node:module';
 import os from 'node:os';
-import type { Node, Parser } from '@vscode/tree-sitter-wasm';
+import type { Node, Parser } from 'web-tree-sitter';
 import { resolvePath } from '../../workspace/paths.ts';
-import { childrenOf, operands, plainWord, type Word, wordsOf } from './words.ts';
+import { operands, plainWord, type Word, wordsOf } from './words.ts';
 import { programName, unwrap } from './wrappers.ts';
 
 export interface Span {
@@ -45,28 +45,31 @@ const redirects = ['file_redirect', 'heredoc_redirect', 'herestring_redirect'];
 let loading: Promise<Parser> | undefined;
 
 async function loadParser(): Promise<Parser> {
-  const require = createRequire(import.meta.url);
-  const treeSitter: typeof import('@vscode/tree-sitter-wasm') = require('@vscode/tree-sitter-wasm');
-  await treeSitter.Parser.init();
-  const bash = await treeSitter.Language.load(require.resolve('@vscode/tree-sitter-wasm/wasm/tree-sitter-bash.wasm'));
-  return new treeSitter.Parser().setLanguage(bash);
+  const { Language, Parser } = await import('web-tree-sitter');
+  await Parser.init();
+  const grammar = createRequire(import.meta.url).resolve('@vscode/tree-sitter-wasm/wasm/tree-sitter-bash.wasm');
+  const bash = await Language.load(grammar);
+  return new Parser().setLanguage(bash);
 }
 
-const field = (node: Node, name: string) => node.childrenForFieldName(name).filter((child) => child !== null);
+const field = (node: Node, name: string) => node.childrenForFieldName(name);
 const hidesCommand = (text: string) => /`|\$\(/.test(text.replace(/\\./gs, ''));
 const isQuoted = (heredoc: Node | null) =>
-  /['"\\]/.test(heredoc?.children.find((child) => child?.type === 'heredoc_start')?.text ?? '');
+  /['"\\]/.test(heredoc?.children.find((child) => child.type === 'heredoc_start')?.text ?? '');
 
 /** Places where the grammar reports no error and yet reads the text differently from a shell. */
 function misread(node: Node): boolean {
   const { type } = node;
   if (type === 'word') return hidesCommand(node.text) || node.text.includes('\n');
+  // Bash runs a substitution in an array's index, and in a prompt, even when it was quoted.
+  if (type === 'raw_string') return /^'\w+\[[^\]]*(`|\$\()/.test(node.text);
+  if (type === 'expansion') return node.text.endsWith('@P}');
   if (type === 'regex' || type === 'extglob_pattern') return hidesCommand(node.text);
   if (type === 'command_substitution') return node.text.startsWith('`') && node.text.slice(1, -1).includes('`');
   if (type === 'test_command') return /^\[\s[^'"]*[^\\]>/.test(node.text);
   if (type === 'command') return /[^\s\\]\\\n\S/.test(node.text.replace(/'[^']*'|"[^"]*"/g, 'x'));
   if (type !== 'heredoc_body' || isQuoted(node.parent)) return false;
-  const seen = childrenOf(node).filter(
+  const seen = node.children.filter(
     (child) => child.type === 'command_substitution' || child.type === 'arithmetic_expansion',
   );
   return hidesCommand(seen.reduce((rest, child) => rest.replace(child.text, ''), node.text));
@@ -81,13 +84,11 @@ function lastCommand(node: Node): Node {
 /** The text of a here-document or here-string. */
 function inputOf(redirect: Node): string[] {
   if (redirect.type === 'herestring_redirect')
-    return childrenOf(redirect)
+    return redirect.children
       .slice(-1)
       .flatMap(wordsOf)
       .map(({ text }) => text);
-  return childrenOf(redirect)
-    .filter(({ type }) => type === 'heredoc_body')
-    .map(({ text }) => text);
+  return redirect.children.filter(({ type }) => type === 'heredoc_body').map(({ text }) => text);
 }
 
 /** Arguments written after a redirect, which the grammar counts as part of it. */
@@ -111,7 +112,8 @@ class Walk {
   constructor(private readonly parser: Parser) {}
 
   script(text: string, whole: Span, scope: Scope): void {
-    const tree = this.parser.parse(text);
+    // The grammar rejects `<<EOF 2>&1 | tail`. Joining two outputs means nothing to the policy, so it is blanked.
+    const tree = this.parser.parse(text.replace(/(<<-? ?['"]?\w+['"]? +)2>&1(?= *\|)/g, '$1    '));
     if (!tree || tree.rootNode.hasError) this.#add(whole, scope, { unparsed: true });
     if (tree) this.#visit(tree.rootNode, scope);
     tree?.delete();
@@ -143,7 +145,7 @@ class Walk {
     const span = scope.locate(node);
     if (scope.depth > deepest || misread(node)) this.#add(span, scope, { unparsed: true });
     if (scope.depth > deepest) return;
-    const children = childrenOf(node);
+    const children = node.children;
     switch (node.type) {
       case 'command':
         this.#command(node, scope);
@@ -191,19 +193,19 @@ class Walk {
 
   #redirected(node: Node, scope: Scope): void {
     const body = field(node, 'body');
-    const attached = childrenOf(node).filter(({ type }) => redirects.includes(type));
+    const attached = node.children.filter(({ type }) => redirects.includes(type));
     for (const statement of body) this.#redirects.set(lastCommand(statement).id, attached);
     const fedBy = this.#visitAll(body, scope);
     // What follows a here-document on its first line is, to the grammar, inside it.
-    for (const inner of attached.flatMap((one) => (one.type === 'heredoc_redirect' ? childrenOf(one) : [one]))) {
+    for (const inner of attached.flatMap((one) => (one.type === 'heredoc_redirect' ? one.children : [one]))) {
       const piped = inner.type === 'pipeline' || inner.type === 'file_redirect';
       this.#visit(inner, piped ? { ...scope, fedBy } : scope);
     }
   }
 
   #file(node: Node, scope: Scope): void {
-    const builtFrom = this.#visitAll(childrenOf(node), scope);
-    const operator = childrenOf(node).find(({ isNamed }) => !isNamed)?.text ?? '';
+    const builtFrom = this.#visitAll(node.children, scope);
+    const operator = node.children.find(({ isNamed }) => !isNamed)?.text ?? '';
     const [target] = field(node, 'destination');
     if (!target || target.type === 'process_substitution') return;
     if (operator.endsWith('&') && /^(\d+|-)$/.test(target.text)) return;
@@ -214,7 +216,7 @@ class Walk {
   }
 
   #command(node: Node, scope: Scope): void {
-    const children = childrenOf(node);
+    const children = node.children;
     const attached = [
       ...children.filter(({ type }) => redirects.includes(type)),
       ...(this.#redirects.get(node.id) ?? []),
@@ -241,8 +243,9 @@ class Walk {
     const [name, ...args] = words;
     const program = programName(name);
     const wrapped = scope.depth > deepest ? undefined : unwrap(program, args, source.input);
-    // A file of the project may be named like a wrapper and do anything.
-    if (!wrapped || wrapped.counts || !isSystemProgram(name)) {
+    // A file of the project may be named like a wrapper, and a variable in a script may hold more commands.
+    const openEnded = !isSystemProgram(name) || (wrapped?.script !== undefined && args.some(({ dynamic }) => dynamic));
+    if (!wrapped || wrapped.counts || openEnded) {
       this.#add(span, scope, { words, builtFrom: source.builtFrom, unparsed: scope.depth > deepest });
     }
     if (program === 'cd' || program === 'pushd') {

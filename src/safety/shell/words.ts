@@ -1,6 +1,6 @@
 // From the words of a command as written to the arguments that a program gets.
 import os from 'node:os';
-import type { Node } from '@vscode/tree-sitter-wasm';
+import type { Node } from 'web-tree-sitter';
 
 export interface Word {
   /** Without quotes. A variable or a substitution stays as it was written, except that `$HOME` is filled in. */
@@ -17,7 +17,6 @@ const mostAlternatives = 64;
 const expansions = ['simple_expansion', 'expansion', 'command_substitution', 'process_substitution'];
 
 const escaped = (text: string) => text.replace(/[\\{},*?[~]/g, '\\$&');
-export const childrenOf = (node: Node): Node[] => node.children.filter((child) => child !== null);
 
 /** The word with its quotes turned into backslashes. */
 function spell(node: Node): string {
@@ -30,16 +29,16 @@ function spell(node: Node): string {
     const inside = text.slice(1, -1).replace(/^\$(HOME\b|\{HOME\})/, os.homedir);
     return escaped(inside.replace(/\\([$`"\\])|\\\n/g, '$1'));
   }
-  if (type === 'translated_string') return childrenOf(node).slice(1).map(spell).join('');
+  if (type === 'translated_string') return node.children.slice(1).map(spell).join('');
   return ['concatenation', 'command_name', 'variable_assignment'].includes(type)
-    ? childrenOf(node).map(spell).join('')
+    ? node.children.map(spell).join('')
     : text;
 }
 
 function isDynamic(node: Node): boolean {
   // Codes such as \x72 can spell anything.
   if (node.type === 'ansi_c_string') return /\\[^nt'\\]/.test(node.text);
-  return expansions.includes(node.type) || childrenOf(node).some(isDynamic);
+  return expansions.includes(node.type) || node.children.some(isDynamic);
 }
 
 /** `a{b,c}` is `ab ac`. Returns undefined when there are too many to list. */

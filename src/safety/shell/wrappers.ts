@@ -67,7 +67,8 @@ function find(args: Word[]): Unwrapped {
     if (!/^-(exec|ok)(dir)?$/.test(text)) return [];
     const end = args.findIndex((word, index) => index > at && /^[;+]$/.test(word.text));
     const command = args.slice(at + 1, end < 0 ? undefined : end);
-    return [command.flatMap((word) => (word.text === '{}' ? findResults(args) : [word]))];
+    const fill = (word: Word) => (word.text.includes('{}') ? { ...word, dynamic: true } : word);
+    return [command.flatMap((word) => (word.text === '{}' ? findResults(args) : [fill(word)]))];
   });
   return { counts: true, commands };
 }
@@ -80,6 +81,14 @@ function env(args: Word[]): Unwrapped | undefined {
   const split = optionValues(options, '-S', '--split-string');
   if (split.length > 0) return { script: joined([...split, ...command]) };
   return command.length > 0 ? { commands: [command], folder: optionValues(options, '-C', '--chdir')[0] } : undefined;
+}
+
+function git([subcommand, ...args]: Word[]): Unwrapped | undefined {
+  const scripts = subcommand?.text === 'rebase' ? optionValues(args, '-x', '--exec') : [];
+  if (scripts.length > 0) return { counts: true, script: scripts.map(({ text }) => text).join('\n') };
+  const form = `${subcommand?.text} ${args[0]?.text}`;
+  if (form === 'submodule foreach') return { counts: true, script: joined(afterOptions(args.slice(1))) };
+  return form === 'bisect run' ? { counts: true, commands: [args.slice(1)] } : undefined;
 }
 
 /** The words after a shell's own options. */
@@ -121,6 +130,8 @@ export function unwrap(program: string, args: Word[], input: string | undefined)
       return xargs(args);
     case 'find':
       return find(args);
+    case 'git':
+      return git(args);
     case 'timeout':
       return { commands: [afterOptions(args, '-s -k --signal --kill-after').slice(1)] };
     case 'eval':
