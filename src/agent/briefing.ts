@@ -1,7 +1,8 @@
 import os from 'node:os';
-import { note } from '../context/notes.ts';
+import { type Note, standingNote } from '../context/notes.ts';
 import { repositoryRoot } from '../workspace/repository.ts';
 import { shellName } from '../workspace/shell/login-environment.ts';
+import type { SessionLog } from './session-log.ts';
 import type { Turn } from './turn.ts';
 
 const systems: Record<string, string> = { darwin: 'macOS', win32: 'Windows', linux: 'Linux' };
@@ -15,10 +16,21 @@ export function brief(turn: Turn): void {
 
   const system = systems[os.platform()] ?? os.platform();
   const notes = [
-    note('environment', { root: bench.root, git: repositoryRoot(bench.root), system, shell: shellName() }),
-    note('date', { date: new Date().toDateString() }),
+    standingNote('environment', { root: bench.root, git: repositoryRoot(bench.root), system, shell: shellName() }),
+    standingNote('date', { date: new Date().toDateString() }),
     ...instructions,
-    note(`mode-${log.state.config.mode}`, {}, 'mode'),
+    ...turn.instructions.withdrawn(told.keys()),
+    ...corrections(log),
+    standingNote(`mode-${log.state.config.mode}`, {}, 'mode'),
   ];
   log.append(...notes.filter(({ topic, value }) => told.get(topic) !== value));
+}
+
+/** What the user has pinned or written in the Summary panel. After a compaction, their summary is in the opening. */
+function corrections({ memory, conversation }: SessionLog): Note[] {
+  const pins = [...memory.pins.values()].filter(({ source, rules }) => source === 'user' || rules.length > 0);
+  const notes = pins.length > 0 || conversation.told.has('pins') ? [standingNote('pins', { pins })] : [];
+  const edited = memory.revisions.findLast(({ author }) => author === 'user');
+  if (edited && memory.compactedThrough === 0) notes.push(standingNote('summary-corrected', { summary: edited.text }));
+  return notes;
 }

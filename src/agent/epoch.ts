@@ -7,9 +7,9 @@ import type { Turn } from './turn.ts';
 
 type Epoch = Extract<EventBody, { type: 'epoch.started' }>;
 
-/** Returns the epoch in which the next request belongs, starting one when the head of the request has to change. */
-export function enterEpoch(turn: Turn, target: ModelTarget, repair?: Partial<Epoch>): Epoch {
-  const { config, epoch: current } = turn.log.state;
+/** Starts a new epoch if the next request cannot extend the last. */
+export function enterEpoch(turn: Turn, target: ModelTarget, repair?: Partial<Epoch>): void {
+  const { config, epoch: current, epochDue } = turn.log.state;
   const { name: model, vision, contextWindow } = target.info;
   const { dialect } = routeDialect(turn.dialects(), model, config.dialect);
   // A model whose server has refused function calling keeps the text encoding.
@@ -25,11 +25,8 @@ export function enterEpoch(turn: Turn, target: ModelTarget, repair?: Partial<Epo
     contextWindow,
   } as const;
 
-  const reason = repair ? 'repair' : current ? changeFrom(current, head) : 'start';
-  if (current && !reason) return current;
-  const epoch: Epoch = { type: 'epoch.started', reason: reason ?? 'start', ...head, ...repair };
-  turn.log.append(epoch);
-  return epoch;
+  const reason = repair ? 'repair' : current ? (changeFrom(current, head) ?? epochDue) : 'start';
+  if (reason) turn.log.append({ type: 'epoch.started', reason, ...head, ...repair });
 }
 
 function changeFrom(

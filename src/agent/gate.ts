@@ -2,7 +2,7 @@
 import type { ApprovalRequest } from '../protocol/approvals.ts';
 import type { FileDiff } from '../protocol/diff.ts';
 import type { Rights } from '../safety/actions.ts';
-import { judge } from '../safety/policy.ts';
+import { deniedWritePaths, judge } from '../safety/policy.ts';
 import { review } from '../safety/review.ts';
 import { type Prepared, rejection, type ToolContext, ToolError } from '../tools/tool.ts';
 import { consult } from './consult.ts';
@@ -18,29 +18,28 @@ export async function permit(
   const sandboxStatus = action.type === 'shell' || action.type === 'input' ? await sandbox.status() : undefined;
   if (sandboxStatus?.available === false) turn.warnOnce(sandboxStatus.problem);
   const { config, grants } = turn.log.state;
-  const rules = permissions.rules(turn.bench.userSettings());
-  const verdict = await judge(action, {
-    mode: config.mode,
-    root,
-    home,
-    rules: { ...rules, allow: [...rules.allow, ...grants] },
-    sandboxed: sandboxStatus?.available ?? true,
-  });
-
+  const stored = permissions.rules(turn.bench.userSettings());
+  const rules = { ...stored, allow: [...stored.allow, ...grants], deny: [...stored.deny, ...turn.log.memory.rules] };
+  const sandboxed = sandboxStatus?.available ?? true;
+  const verdict = await judge(action, { mode: config.mode, root, home, rules, sandboxed });
   if (verdict.verdict === 'deny') throw new ToolError(verdict.message, verdict.why, 'denied');
-  if (verdict.verdict === 'allow') return verdict.rights;
+
+  const rights = { ...verdict.rights, denied: action.type === 'shell' ? await deniedWritePaths(rules, root) : [] };
+  if (verdict.verdict === 'allow') return rights;
   const request = { ...verdict.request, diffs: diffs && redactDiffs(diffs, await secrets.redactor()) };
-  if (verdict.reviewable && (await reviewerAllows(turn, request))) return verdict.rights;
+  if (verdict.reviewable && (await reviewerAllows(turn, request))) return rights;
   const decision = await context.ask(request);
   if (decision.verdict !== 'allow') throw rejection(decision, request.why);
-  return verdict.rights;
+  return rights;
 }
 
 async function reviewerAllows(turn: Turn, request: ApprovalRequest): Promise<boolean> {
   const model = turn.bench.settings().reviewModel;
   if (!model) return false;
-  const { allowed, why } = await review(request, turn.log.conversation.userWords, (system, text) =>
-    consult(turn, { model, purpose: 'review', system, text }),
+  const { allowed, why } = await review(
+    request,
+    turn.log.memory.words.map(({ text }) => text),
+    (system, text) => consult(turn, { model, purpose: 'review', system, text }),
   );
   if (allowed) turn.log.append({ type: 'notice', level: 'info', text: `${model} allowed ${request.subject}: ${why}` });
   return allowed;

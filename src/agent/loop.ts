@@ -2,6 +2,7 @@ import { callsOf, type Reply } from '../protocol/conversation.ts';
 import { Problem } from '../protocol/problem.ts';
 import { brief } from './briefing.ts';
 import { Budget } from './budget.ts';
+import { deliver } from './delivery.ts';
 import { runCalls } from './scheduler.ts';
 import type { SessionLog } from './session-log.ts';
 import { takeStep } from './step.ts';
@@ -17,14 +18,7 @@ export async function runTurn(turn: Turn): Promise<void> {
   while (true) {
     const inputs = log.state.queue.filter((input) => input === opening || input.delivery === 'interject');
     brief(turn);
-    log.append(
-      ...inputs.map((input) => ({
-        type: 'user.message' as const,
-        inputId: input.inputId,
-        text: input.text,
-        interjected: input !== opening,
-      })),
-    );
+    for (const input of inputs) await deliver(turn, input, input !== opening);
     opening = undefined;
 
     const { reply, calls } = await takeStep(turn);

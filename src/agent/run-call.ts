@@ -1,11 +1,13 @@
 import { addAbortListener } from 'node:events';
+import path from 'node:path';
+import { spill } from '../context/spill.ts';
 import type { ToolResult } from '../protocol/events.ts';
 import { Problem } from '../protocol/problem.ts';
-import { rejection, type ToolContext, ToolError } from '../tools/tool.ts';
+import { rejection, ToolError } from '../tools/tool.ts';
 import { prompt } from '../workspace/prompt-files.ts';
-import { consult } from './consult.ts';
 import { permit, redactDiffs } from './gate.ts';
 import type { AnnouncedCall } from './narration.ts';
+import { outputLimit, toolContext } from './tool-context.ts';
 import type { Turn } from './turn.ts';
 
 /** How long a tool has, after an interrupt, to stop and say what it had done. */
@@ -23,7 +25,9 @@ export async function runCall(turn: Turn, call: AnnouncedCall): Promise<void> {
   const durationMs = clock.startedAt ? Date.now() - clock.startedAt : 0;
   turn.repeats.record(tool, args, result);
   const redacted = redactResult(result, await turn.bench.secrets.redactor());
-  turn.log.append({ type: 'tool.finished', callId, tool, ...redacted, durationMs });
+  const copy = path.join(turn.bench.home, 'outputs', turn.log.id, `${callId}.result.txt`);
+  const output = await spill(redacted.output, outputLimit(turn), copy);
+  turn.log.append({ type: 'tool.finished', callId, tool, ...redacted, output, durationMs });
 }
 
 async function execute(turn: Turn, call: AnnouncedCall, clock: { startedAt?: number }): Promise<ToolResult> {
@@ -31,7 +35,7 @@ async function execute(turn: Turn, call: AnnouncedCall, clock: { startedAt?: num
   if (!call.tool) throw new ToolError(call.error, 'malformed call');
 
   let release = () => {};
-  const context = contextFor(turn, call, () => release());
+  const context = toolContext(turn, call.event.callId, () => release());
   const prepared = await call.tool.prepare(call.event.args, context);
   const rights = await permit(turn, context, prepared);
   release = await turn.bench.lock.acquire(call.tool.access);
@@ -56,31 +60,6 @@ async function pauseIfRepeating(turn: Turn, { event }: AnnouncedCall): Promise<v
   if (decision.verdict !== 'unattended') throw rejection(decision, why);
   turn.refusedRepeats++;
   throw new ToolError(prompt('calls', 'repeating', { why }), 'rejected: repeated call', 'rejected');
-}
-
-/** `releaseLock` is called before any question, since nobody should wait on a lock while the user thinks. */
-function contextFor(turn: Turn, { event: { callId } }: AnnouncedCall, releaseLock: () => void): ToolContext {
-  const { log, bench, signal } = turn;
-  const context: ToolContext = {
-    sessionId: log.id,
-    callId,
-    root: bench.root,
-    home: bench.home,
-    settings: bench.settings(),
-    config: () => log.state.config,
-    signal,
-    vision: log.state.epoch?.vision ?? false,
-    seen: log.conversation.seen,
-    record: (event) => log.append(event),
-    storeImage: (bytes, mediaType) => ({ blob: bench.ledger.blobs.put(bytes), mediaType }),
-    ask(request) {
-      releaseLock();
-      return turn.approvals.ask(request, callId);
-    },
-    permit: (action) => permit(turn, context, { action }),
-    consult: (question) => consult(turn, question),
-  };
-  return context;
 }
 
 /** A Problem is for the user and fails the turn. Whatever else goes wrong in a call is told to the model. */

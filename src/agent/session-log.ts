@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import { Conversation } from '../context/conversation.ts';
+import { Replay } from '../context/replay.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { EventBody, SessionEvent } from '../protocol/events.ts';
 import { foldLive, type Live, type LiveUpdate, nothingLive } from '../protocol/live.ts';
@@ -13,13 +13,13 @@ import {
 } from '../protocol/session-state.ts';
 
 /** One session's events and the folds over them. An event is committed before anyone hears of it. */
-export class SessionLog extends EventEmitter<{ events: [SessionEvent[]]; live: [LiveUpdate] }> {
+export class SessionLog extends EventEmitter<{ events: [SessionEvent[]]; live: [LiveUpdate]; summarising: [] }> {
   readonly id: string;
   readonly project: string;
-  readonly conversation: Conversation;
-  state: SessionState = emptySessionState;
+  state: SessionState;
   live: Live = nothingLive;
   readonly #ledger: Ledger;
+  #replay: Replay;
   #release?: () => void;
   #holders = 0;
 
@@ -28,8 +28,21 @@ export class SessionLog extends EventEmitter<{ events: [SessionEvent[]]; live: [
     this.id = id;
     this.project = project;
     this.#ledger = ledger;
-    this.conversation = new Conversation(ledger.blobs);
-    this.catchUp();
+    const events = ledger.events(id);
+    this.state = events.reduce(foldSessionState, emptySessionState);
+    this.#replay = new Replay(events, ledger.blobs);
+  }
+
+  get conversation() {
+    return this.#replay.conversation;
+  }
+
+  get memory() {
+    return this.#replay.memory;
+  }
+
+  get requests() {
+    return this.#replay.requests;
   }
 
   /** Takes in what other processes have stored. */
@@ -87,10 +100,11 @@ export class SessionLog extends EventEmitter<{ events: [SessionEvent[]]; live: [
 
   #publish(events: SessionEvent[]): void {
     if (events.length === 0) return;
-    for (const event of events) {
-      this.state = foldSessionState(this.state, event);
-      this.conversation.add(event);
-    }
+    this.state = events.reduce(foldSessionState, this.state);
+    if (events.some((event) => event.type === 'session.rewound')) {
+      const all = this.#ledger.events(this.id).filter((event) => event.seq <= this.state.seq);
+      this.#replay = new Replay(all, this.#ledger.blobs);
+    } else for (const event of events) this.#replay.add(event);
     this.emit('events', events);
   }
 }

@@ -1,15 +1,25 @@
 import { randomUUID } from 'node:crypto';
 import { note } from '../context/notes.ts';
+import { modelInfo } from '../models/catalogue.ts';
 import type { UserDecision } from '../protocol/approvals.ts';
+import type { Attachment } from '../protocol/attachments.ts';
 import type { Delivery } from '../protocol/events.ts';
 import { describeProblem, Problem } from '../protocol/problem.ts';
-import { checkRule } from '../safety/rules.ts';
 import { noLongerWaiting } from './approvals.ts';
+import { swapIfDue, updateAfterLongTurn } from './compaction.ts';
+import { grant } from './grants.ts';
 import { runTurn } from './loop.ts';
 import type { SessionLog } from './session-log.ts';
-import { Turn } from './turn.ts';
+import { SummaryKeeper } from './summary-keeper.ts';
+import { type SessionParts, Turn } from './turn.ts';
 import { type Ending, endTurn } from './turn-end.ts';
 import type { Workbench } from './workbench.ts';
+
+export interface Input {
+  text: string;
+  attachments?: Attachment[];
+  delivery: Delivery;
+}
 
 const titleLength = 60;
 
@@ -24,16 +34,18 @@ function titleFrom(text: string): string {
 }
 
 /** What a user can do to a session: send, queue, interject, interrupt and answer. It runs one turn at a time. */
-export class Session {
+export class Session implements SessionParts {
   readonly log: SessionLog;
-  readonly #bench: Workbench;
-  readonly #warned = new Set<string>();
+  readonly bench: Workbench;
+  readonly summaries: SummaryKeeper;
+  readonly warned = new Set<string>();
   #turn?: Turn;
   #work?: Promise<void>;
 
   constructor(log: SessionLog, bench: Workbench) {
     this.log = log;
-    this.#bench = bench;
+    this.bench = bench;
+    this.summaries = new SummaryKeeper(log, bench);
     this.recover();
   }
 
@@ -43,17 +55,18 @@ export class Session {
     const release = this.log.tryHold();
     if (!release) return;
     try {
-      endTurn(this.log, this.#bench.home, { outcome: 'crashed' });
+      endTurn(this.log, this.bench.home, { outcome: 'crashed' });
     } finally {
       release();
     }
   }
 
   /** `attended` says whether someone can answer the questions of a turn that this starts. */
-  send(text: string, delivery: Delivery, attended: boolean): void {
+  send({ text, attachments, delivery }: Input, attended: boolean): void {
+    this.#expectToFit(text);
     this.#startIfIdle(attended, () => {
       if (!this.log.state.title) this.log.append({ type: 'session.titled', title: titleFrom(text) });
-      this.log.append({ type: 'input.queued', inputId: randomUUID(), text, delivery });
+      this.log.append({ type: 'input.queued', inputId: randomUUID(), text, attachments, delivery });
     });
   }
 
@@ -62,12 +75,13 @@ export class Session {
   }
 
   editInput(inputId: string, text: string, delivery: Delivery): void {
-    this.#expectQueued(inputId);
-    this.log.append({ type: 'input.queued', inputId, text, delivery });
+    const { attachments } = this.#queued(inputId);
+    this.#expectToFit(text);
+    this.log.append({ type: 'input.queued', inputId, text, attachments, delivery });
   }
 
   removeInput(inputId: string): void {
-    this.#expectQueued(inputId);
+    this.#queued(inputId);
     this.log.append({ type: 'input.removed', inputId, returned: false });
   }
 
@@ -83,22 +97,38 @@ export class Session {
     if (!this.#turn || !this.log.state.approvals.some((approval) => approval.approvalId === approvalId)) {
       throw noLongerWaiting();
     }
-    if (decision.verdict === 'allow' && decision.remember) this.#remember(decision.remember);
+    if (decision.verdict === 'allow' && decision.remember) grant(this.log, this.bench, decision.remember);
     this.#turn.approvals.resolve(approvalId, decision);
   }
 
-  #remember({ scope, rules }: { scope: 'session' | 'project'; rules: string[] }): void {
-    for (const rule of rules) {
-      const fault = checkRule(rule);
-      if (fault) throw new Problem('rule.invalid', `${rule} is not a rule: ${fault}`);
-    }
-    if (scope === 'project') this.#bench.permissions.grant(rules);
-    else this.log.append({ type: 'grants.changed', rules: [...new Set([...this.log.state.grants, ...rules])] });
+  /** /compact. During a turn, the swap is left to its next step. */
+  async compact(focus?: string): Promise<void> {
+    await this.summaries.revise({ cause: 'command', focus });
+    const limits = this.summaries.limits();
+    if (limits && !this.#work) swapIfDue(this.log, limits);
   }
 
-  #expectQueued(inputId: string): void {
-    if (this.log.state.queue.some((input) => input.inputId === inputId)) return;
-    throw new Problem('input.gone', 'That message has already been sent.');
+  async close(): Promise<void> {
+    await this.interrupt();
+    this.summaries.cancel();
+  }
+
+  #queued(inputId: string) {
+    const input = this.log.state.queue.find((other) => other.inputId === inputId);
+    if (!input) throw new Problem('input.gone', 'That message has already been sent.');
+    return input;
+  }
+
+  /** A request is never summarised, so one that fills the window would end the session. */
+  #expectToFit(text: string): void {
+    const { model } = this.log.state.config;
+    const window = model && (model.contextWindow ?? modelInfo(model.name).contextWindow);
+    const tokens = Math.round(text.length / 4);
+    if (!window || tokens < window / 2) return;
+    throw new Problem(
+      'input.large',
+      `This message has about ${tokens} tokens, and the model's window is ${window}. Save it as a file and give its path.`,
+    );
   }
 
   #startIfIdle(attended: boolean, store: () => void): void {
@@ -115,7 +145,7 @@ export class Session {
   async #runTurns(attended: boolean, release: () => void): Promise<void> {
     try {
       do {
-        const turn = new Turn(this.log, this.#bench, attended, this.#warned);
+        const turn = new Turn(this, attended);
         this.#turn = turn;
         const ending = await runTurn(turn).then(
           (): Ending => ({ outcome: turn.signal.aborted ? 'interrupted' : 'completed' }),
@@ -123,7 +153,8 @@ export class Session {
             turn.signal.aborted ? { outcome: 'interrupted' } : { outcome: 'failed', problem: describeProblem(error) },
         );
         turn.approvals.close();
-        endTurn(this.log, this.#bench.home, ending);
+        if (attended && ending.outcome === 'completed') updateAfterLongTurn(turn);
+        endTurn(this.log, this.bench.home, ending);
       } while (this.log.state.queue.length > 0);
     } catch (error) {
       // The ledger cannot be written, so the turn stays open there until the next message recovers it.

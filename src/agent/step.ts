@@ -1,10 +1,12 @@
 // One model call, with the repairs that keep a session alive when a provider refuses it.
+
 import { complete } from '../models/complete.ts';
 import { type ModelTarget, resolveTarget } from '../models/target.ts';
 import { completeWithTextCalls } from '../models/text-calls.ts';
 import type { ModelRequest, Reply, ReplyDelta } from '../protocol/conversation.ts';
 import { noUsage } from '../protocol/models.ts';
 import { Problem } from '../protocol/problem.ts';
+import { makeRoom, shrinkInStages } from './compaction.ts';
 import { choiceBeside } from './consult.ts';
 import { enterEpoch } from './epoch.ts';
 import { LiveReply } from './live-reply.ts';
@@ -29,6 +31,7 @@ type Repair = (typeof repairs)[keyof typeof repairs];
 /** Asks the model, and stores its reply together with the narration of every call in it. */
 export async function takeStep(turn: Turn): Promise<{ reply: Reply; calls: AnnouncedCall[] }> {
   const tried = new Set<Repair>();
+  const shrinking = shrinkInStages(turn);
   let repair: Repair | undefined;
   while (true) {
     try {
@@ -39,7 +42,8 @@ export async function takeStep(turn: Turn): Promise<{ reply: Reply; calls: Annou
       if (repair && !tried.has(repair)) {
         tried.add(repair);
         turn.log.append({ type: 'notice', level: 'warning', text: repair.notice });
-      } else if (error.code !== 'model.busy' || !fallBack(turn)) throw error;
+      } else if (error.code === 'model.overflow') await shrinking.next();
+      else if (error.code !== 'model.busy' || !fallBack(turn)) throw error;
     }
   }
 }
@@ -61,15 +65,23 @@ async function attempt(turn: Turn, repair?: Repair): Promise<{ reply: Reply; cal
     throw new Problem('model.none', 'No model is chosen. Add a key or a local server in Settings, or pass --model.');
   }
   const target = resolveTarget(choice, bench.settings());
-  const { system, tools: specs, encoding } = enterEpoch(turn, target, repair?.fields);
-  const tools = bench.tools.filter((tool) => specs.some((spec) => spec.name === tool.name));
-  const messages = log.conversation.messages();
-  const { effort } = log.state.config;
-  const request: ModelRequest = { purpose: 'step', system, tools: specs, encoding, messages, effort, cacheKey: log.id };
+  enterEpoch(turn, target, repair?.fields);
+  await makeRoom(turn);
+  enterEpoch(turn, target);
 
+  const { body, hash } = log.requests.next();
+  const { effort } = log.state.config;
+  const request: ModelRequest = { ...body, purpose: 'step', effort, cacheKey: log.id };
+  const proof = { after: log.state.seq, hash, effort };
+  const tools = bench.tools.filter((tool) => body.tools.some((spec) => spec.name === tool.name));
   const startedAt = Date.now();
   const live = new LiveReply(log, tools);
-  const stored = (reply: Reply) => ({ type: 'model.replied' as const, ...reply, durationMs: Date.now() - startedAt });
+  const stored = (reply: Reply) => ({
+    type: 'model.replied' as const,
+    ...reply,
+    durationMs: Date.now() - startedAt,
+    request: proof,
+  });
   try {
     const reply = await send(turn, target, request, live);
     const calls = announce(reply, tools, bench.tools);

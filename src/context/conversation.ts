@@ -1,90 +1,144 @@
-import type { Blobs } from '../ledger/blobs.ts';
-import { type Content, callsOf, type ImageRef, type Message } from '../protocol/conversation.ts';
+import { callsOf } from '../protocol/conversation.ts';
 import type { EventOf, SessionEvent } from '../protocol/events.ts';
+import { promptTokens } from '../protocol/models.ts';
 import { prompt } from '../workspace/prompt-files.ts';
+import { type Entry, sizeOf, type ToolEntry } from './entries.ts';
 
-type Entry =
-  | { role: 'user'; seq: number; text: string }
-  | { role: 'assistant'; seq: number; reply: EventOf<'model.replied'> }
-  | { role: 'tool'; seq: number; callId: string; name: string; result?: EventOf<'tool.finished'> };
+/** Results shorter than this stay, since their placeholder would be nearly as long. */
+const shortestPruned = 400;
 
-/** The fold from a session's events to what its model is sent. */
+export const canPrune = (entry: Entry): entry is ToolEntry => entry.role === 'tool' && sizeOf(entry) > shortestPruned;
+
+/** The fold from a session's events to what its model is sent, and how big that is. */
 export class Conversation {
   /** The content hash of each file as the model last saw it. */
   readonly seen = new Map<string, string>();
   /** The last value that the model was told for each topic. */
   readonly told = new Map<string, string | undefined>();
-  /** Every message of the user's. */
-  readonly userWords: string[] = [];
-  readonly #blobs: Blobs;
-  readonly #entries: Entry[] = [];
-  /** The messages of the first entries. They change only when an epoch starts. */
-  #messages: Message[] = [];
-  #epoch?: EventOf<'epoch.started'>;
-  #imagesFrom = 0;
+  entries: Entry[] = [];
+  epoch?: EventOf<'epoch.started'>;
+  /** The last event that changed what had already been sent. */
+  changedAt = 0;
+  /** Images up to this event are no longer sent. */
+  imagesAfter = 0;
+  /** In characters: the system prompt, the tools, and all entries. */
+  readonly sizes = { prompt: 0, tools: 0, entries: 0 };
+  /** Taken from the provider's last count. */
+  tokensPerCharacter = 1 / 4;
 
-  constructor(blobs: Blobs) {
-    this.#blobs = blobs;
+  get tokens(): number {
+    return this.tokensIn(this.sizes.prompt + this.sizes.tools + this.sizes.entries);
+  }
+
+  tokensIn(size: number): number {
+    return Math.round(size * this.tokensPerCharacter);
+  }
+
+  /** All entries, less a last step whose calls are still running. */
+  settled(): Entry[] {
+    const start = this.entries.findLastIndex((entry) => entry.role !== 'tool');
+    const running = this.entries.slice(start).some((entry) => entry.role === 'tool' && !entry.result);
+    return running ? this.entries.slice(0, start) : this.entries;
   }
 
   add(event: SessionEvent): void {
     const { seq } = event;
     switch (event.type) {
       case 'epoch.started':
-        this.#epoch = event;
-        if (event.dropImages) this.#imagesFrom = seq;
-        this.#messages = [];
+        this.epoch = event;
+        this.changedAt = seq;
+        if (event.dropImages) this.imagesAfter = seq;
+        Object.assign(this.sizes, { prompt: event.system.length, tools: JSON.stringify(event.tools).length });
         break;
-      case 'note.added':
-        this.told.set(event.topic, event.value);
-        this.#entries.push({ role: 'user', seq, text: event.text });
-        break;
-      case 'user.message':
-        this.userWords.push(event.text);
-        this.#entries.push({ role: 'user', seq, text: event.text });
-        break;
-      case 'model.replied':
-        // Each call gets its place at once, so results stand in call order and none can be missing.
-        this.#entries.push(
-          { role: 'assistant', seq, reply: event },
-          ...callsOf(event.parts).map(({ callId, name }) => ({ role: 'tool' as const, seq, callId, name })),
-        );
-        break;
-      case 'tool.finished': {
-        const entry = this.#entries.findLast((other) => other.role === 'tool' && other.callId === event.callId);
-        if (entry?.role === 'tool') entry.result = event;
-        for (const [file, hash] of Object.entries(event.seen ?? {})) this.seen.set(file, hash);
+      case 'note.added': {
+        const topic = event.value === undefined ? undefined : event.topic;
+        if (topic) this.told.set(topic, event.value);
+        this.#see(event.seen);
+        this.#push({ role: 'user', seq, kind: 'note', text: event.text, images: event.images, topic });
         break;
       }
+      case 'user.message': {
+        const images = event.attachments?.filter(({ mediaType }) => mediaType.startsWith('image/'));
+        this.#push({ role: 'user', seq, kind: 'message', text: event.text, images });
+        break;
+      }
+      case 'model.replied':
+        this.#addReply(event);
+        break;
+      case 'tool.called':
+        this.#amend(event.callId, { about: { narration: event.narration.text, subject: event.subject } });
+        break;
+      case 'tool.finished': {
+        const { status, outcome, output: text, images, diffs = [] } = event;
+        const files = diffs.map((diff) => diff.path);
+        this.#amend(event.callId, { result: { seq, failed: status !== 'ok', outcome, text, images, files } });
+        this.#see(event.seen);
+        break;
+      }
+      case 'context.pruned':
+        this.#replace(
+          seq,
+          this.entries.map((entry) => (entry.seq <= event.through ? pruned(entry) : entry)),
+        );
+        break;
+      case 'context.compacted':
+        this.#replace(seq, compacted(this.entries, event));
+        break;
+      case 'session.rewound':
+        this.changedAt = seq;
+        break;
     }
   }
 
-  /** Call it between steps only: a result that arrives later would not be shown. */
-  messages(): Message[] {
-    for (const entry of this.#entries.slice(this.#messages.length)) this.#messages.push(this.#message(entry));
-    return [...this.#messages];
+  /** Each call gets its place at once, so results stand in call order and none can be missing. */
+  #addReply({ seq, origin, parts, native, usage }: EventOf<'model.replied'>): void {
+    // No tokenizer gets eight characters into a token: a server that says so has not counted the whole request.
+    const counted = promptTokens(usage) / (this.sizes.prompt + this.sizes.tools + this.sizes.entries);
+    if (Number.isFinite(counted) && counted > 1 / 8) this.tokensPerCharacter = counted;
+    this.#push({ role: 'assistant', seq, reply: { origin, parts, native } });
+    for (const { callId, name } of callsOf(parts)) this.#push({ role: 'tool', seq, callId, name });
   }
 
-  #message(entry: Entry): Message {
-    if (entry.role === 'user') return { role: 'user', content: [{ type: 'text', text: entry.text }] };
-    if (entry.role === 'assistant') {
-      const { origin, parts, native } = entry.reply;
-      return { role: 'assistant', origin, parts, native, earlierEpoch: entry.seq < (this.#epoch?.seq ?? 0) };
-    }
-    const { callId, name, result } = entry;
-    const text = result ? result.output : prompt('calls', 'lost');
-    const images = (result?.images ?? []).map((image) => this.#image(image, entry.seq));
-    return {
-      role: 'tool',
-      callId,
-      name,
-      content: [{ type: 'text', text }, ...images],
-      isError: result?.status !== 'ok',
-    };
+  #push(entry: Entry): void {
+    this.entries.push(entry);
+    this.sizes.entries += sizeOf(entry);
   }
 
-  #image({ blob, mediaType }: ImageRef, seq: number): Content {
-    const base64 = this.#epoch?.vision && seq > this.#imagesFrom ? this.#blobs.base64(blob) : undefined;
-    return base64 ? { type: 'image', mediaType, base64 } : { type: 'text', text: prompt('notes', 'image-left-out') };
+  #amend(callId: string, fields: Partial<ToolEntry>): void {
+    const entry = this.entries.findLast((other) => other.role === 'tool' && other.callId === callId);
+    if (!entry) return;
+    this.sizes.entries -= sizeOf(entry);
+    this.sizes.entries += sizeOf(Object.assign(entry, fields));
   }
+
+  #replace(seq: number, entries: Entry[]): void {
+    this.changedAt = seq;
+    this.entries = [];
+    this.sizes.entries = 0;
+    for (const entry of entries) this.#push(entry);
+  }
+
+  #see(hashes: Record<string, string> = {}): void {
+    for (const [file, hash] of Object.entries(hashes)) this.seen.set(file, hash);
+  }
+}
+
+function pruned(entry: Entry): Entry {
+  if (!canPrune(entry) || !entry.result) return entry;
+  const text = prompt('context', 'pruned', entry.result);
+  return { ...entry, result: { ...entry.result, text, images: undefined } };
+}
+
+/** The standing notes that are still current, then the summary, then the tail. */
+function compacted(entries: Entry[], { through, text }: EventOf<'context.compacted'>): Entry[] {
+  const current = new Map(
+    entries.flatMap((entry) => (entry.role === 'user' && entry.topic ? [[entry.topic, entry]] : [])),
+  );
+  // The summary takes the place of any version of it that the user sent ahead.
+  current.delete('summary-corrected');
+  return [
+    ...[...current.values()].filter((entry) => entry.seq <= through),
+    { role: 'user', seq: through, kind: 'summary', text },
+    ...entries.filter((entry) => entry.seq > through),
+  ];
 }

@@ -6,9 +6,10 @@ import { isSecretPath } from '../safety/secrets.ts';
 import { readTextFile } from '../workspace/json-file.ts';
 import { displayPath, isInside, resolvePath } from '../workspace/paths.ts';
 import { repositoryRoot } from '../workspace/repository.ts';
-import { type Note, note } from './notes.ts';
+import { type Note, standingNote } from './notes.ts';
 
 const mostCharacters = 64_000;
+const topicPrefix = 'instructions:';
 
 /** Finds the instruction files that apply where the agent works. Each folder is looked at once. */
 export class Instructions {
@@ -44,6 +45,15 @@ export class Instructions {
     return found;
   }
 
+  /** Takes back each file that the model was told of and that has since been deleted. */
+  withdrawn(topics: Iterable<string>): Note[] {
+    return [...topics]
+      .filter((topic) => topic.startsWith(topicPrefix))
+      .map((topic) => topic.slice(topicPrefix.length))
+      .filter((file) => !fs.existsSync(path.resolve(this.#root, file)))
+      .map((file) => standingNote('instructions-gone', { file }, topicPrefix + file));
+  }
+
   /** The folders from `top` down to `folder` that have not been looked at, which now count as visited. */
   #unvisited(top: string, folder: string): string[] {
     if (this.#visited.has(folder) || !isInside(top, folder)) return [];
@@ -65,6 +75,6 @@ export class Instructions {
     }
     const text = readTextFile(real)?.trim();
     const shown = displayPath(this.#root, file);
-    return text ? note('instructions', { file: shown, text }, `instructions:${shown}`) : undefined;
+    return text ? standingNote('instructions', { file: shown, text }, topicPrefix + shown) : undefined;
   }
 }

@@ -3,9 +3,11 @@ import { type Call, type EngineCommands, engineCommands, type Push } from '../pr
 import { Problem } from '../protocol/problem.ts';
 import type { SessionSummary } from '../protocol/session-state.ts';
 import type { Caller, Handlers } from './commands/caller.ts';
+import { contextHandlers } from './commands/context.ts';
 import { projectHandlers } from './commands/project.ts';
 import { providerHandlers } from './commands/providers.ts';
 import { sessionHandlers } from './commands/sessions.ts';
+import { summaryHandlers } from './commands/summary.ts';
 import { terminalHandlers } from './commands/terminals.ts';
 import type { Project } from './project.ts';
 
@@ -14,6 +16,8 @@ const handlers: Handlers<EngineCommands> = {
   ...projectHandlers,
   ...providerHandlers,
   ...terminalHandlers,
+  ...summaryHandlers,
+  ...contextHandlers,
 };
 
 type ClientSetup = Omit<Caller, 'project' | 'projectIfAny' | 'subscriptions'> & { project?: Project; onClose(): void };

@@ -16,6 +16,7 @@ import { Secrets } from '../safety/secrets.ts';
 import { askUserTool } from '../tools/ask-user.ts';
 import { fileTools } from '../tools/file-tools.ts';
 import { proposePlanTool } from '../tools/propose-plan.ts';
+import { recallTool } from '../tools/recall.ts';
 import { shellTools } from '../tools/shell.ts';
 import { todoTool } from '../tools/todo.ts';
 import { Terminals } from '../workspace/terminals.ts';
@@ -57,7 +58,14 @@ export class Project extends EventEmitter<{ session: [SessionSummary] }> {
       sandbox,
       secrets,
       lock: new ReadWriteLock(),
-      tools: [...fileTools, ...shellTools({ terminals, sandbox, secrets }), todoTool, askUserTool, proposePlanTool],
+      tools: [
+        ...fileTools,
+        ...shellTools({ terminals, sandbox, secrets }),
+        recallTool(ledger),
+        todoTool,
+        askUserTool,
+        proposePlanTool,
+      ],
       userSettings: () => settings.read(),
       settings() {
         const own = settings.read();
@@ -96,7 +104,7 @@ export class Project extends EventEmitter<{ session: [SessionSummary] }> {
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.#sessions.values()].map((session) => session.interrupt()));
+    await Promise.all([...this.#sessions.values()].map((session) => session.close()));
     await this.terminals.dispose();
     await this.bench.sandbox.dispose();
   }

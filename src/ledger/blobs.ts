@@ -22,8 +22,8 @@ export class Blobs {
   }
 
   /** Undefined when the file has been deleted. */
-  base64(name: string): string | undefined {
+  read(name: string): Buffer | undefined {
     const file = path.join(this.#folder, name);
-    return fs.existsSync(file) ? fs.readFileSync(file, 'base64') : undefined;
+    return fs.existsSync(file) ? fs.readFileSync(file) : undefined;
   }
 }

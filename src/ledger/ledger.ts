@@ -1,3 +1,4 @@
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type Database from 'better-sqlite3';
 import type { SessionEvent } from '../protocol/events.ts';
 import { Problem } from '../protocol/problem.ts';
@@ -73,6 +74,15 @@ export class Ledger {
     )
       .all(sessionId, after, JSON.stringify(types), limit)
       .map(toEvent);
+  }
+
+  /** All of one session's events of the given types. It lets other work run between pages. */
+  async *scan(sessionId: string, types: readonly string[]): AsyncGenerator<SessionEvent> {
+    for (let after: number | undefined = 0; after !== undefined; await yieldToOthers()) {
+      const page = this.eventsOfTypes(sessionId, types, after, 500);
+      yield* page;
+      after = page.at(-1)?.seq;
+    }
   }
 
   summary(sessionId: string): SessionSummary | undefined {

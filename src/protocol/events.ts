@@ -1,9 +1,12 @@
 // What the ledger stores and `sightline run --json` prints. Types and fields may be added, never changed.
+
 import { z } from 'zod';
 import { approvalRequestSchema, decisionSchema, modeSchema } from './approvals.ts';
+import { attachmentSchema } from './attachments.ts';
 import { imageRefSchema, replySchema, toolSpecSchema } from './conversation.ts';
 import { fileDiffSchema } from './diff.ts';
 import { effortSchema, modelChoiceSchema, originSchema, usageSchema } from './models.ts';
+import { revisionSchema } from './summary.ts';
 
 export const sessionConfigSchema = z.object({
   /** Absent until the user has chosen one. */
@@ -41,6 +44,8 @@ export const toolResultSchema = z.object({
 });
 export type ToolResult = z.infer<typeof toolResultSchema>;
 
+const attachments = z.array(attachmentSchema).optional();
+
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
 
@@ -50,7 +55,7 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   event('session.titled', { title: z.string() }),
 
   /** Also an edit: a later one with the same id replaces the earlier. */
-  event('input.queued', { inputId: z.string(), text: z.string(), delivery: deliverySchema }),
+  event('input.queued', { inputId: z.string(), text: z.string(), attachments, delivery: deliverySchema }),
   /** `returned` text goes back to the composer. */
   event('input.removed', { inputId: z.string(), returned: z.boolean() }),
 
@@ -62,7 +67,7 @@ export const eventBodySchema = z.discriminatedUnion('type', [
 
   /** The frozen head of every request until the next epoch. */
   event('epoch.started', {
-    reason: z.enum(['start', 'model', 'dialect', 'tools', 'repair']),
+    reason: z.enum(['start', 'model', 'dialect', 'tools', 'repair', 'prune', 'compaction', 'summary', 'rewind']),
     model: z.string(),
     dialect: z.string(),
     system: z.string(),
@@ -75,10 +80,20 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     /** The provider refused an image, so none from before this epoch is sent again. */
     dropImages: z.boolean().optional(),
   }),
-  event('user.message', { inputId: z.string(), text: z.string(), interjected: z.boolean() }),
-  /** Sightline's own words to the model. A note is sent again only when the `value` of its `topic` changes. */
-  event('note.added', { topic: z.string(), value: z.string().optional(), text: z.string() }),
-  event('model.replied', { ...replySchema.shape, durationMs: z.number() }),
+  event('user.message', { inputId: z.string(), text: z.string(), attachments, interjected: z.boolean() }),
+  /** Sightline's own words to the model. One with a `value` holds until the next of its `topic` has another. */
+  event('note.added', {
+    topic: z.string(),
+    value: z.string().optional(),
+    text: z.string(),
+    ...toolResultSchema.pick({ images: true, seen: true }).shape,
+  }),
+  event('model.replied', {
+    ...replySchema.shape,
+    durationMs: z.number(),
+    /** The request was folded from the events up to `after`, and had this hash. */
+    request: z.object({ after: z.int(), hash: z.string(), effort: effortSchema.optional() }).optional(),
+  }),
   /** A model call that is not part of the conversation. */
   event('model.consulted', { purpose: z.string(), origin: originSchema, usage: usageSchema }),
 
@@ -104,6 +119,17 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   event('approval.resolved', { approvalId: z.string(), decision: decisionSchema }),
   /** The allow rules that the user has granted for this session. */
   event('grants.changed', { rules: z.array(z.string()) }),
+
+  event('summary.revised', revisionSchema.shape),
+  /** Adds a pin, or changes the one with this text. A pin that states a constraint needs no event. */
+  event('pin.set', { text: z.string(), source: z.enum(['user', 'auto', 'summariser']), rules: z.array(z.string()) }),
+  event('pin.removed', { text: z.string() }),
+  /** Long tool output up to the event `through` is no longer sent. */
+  event('context.pruned', { through: z.int(), tokens: z.number() }),
+  /** `text` is sent in place of the conversation up to the event `through`, which had about `tokens` tokens. */
+  event('context.compacted', { revision: z.int(), through: z.int(), text: z.string(), tokens: z.number() }),
+  /** The conversation is again as it was after the event `to`. */
+  event('session.rewound', { to: z.int() }),
 
   event('todos.updated', { todos: z.array(todoSchema) }),
   /** For the user only. */

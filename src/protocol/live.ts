@@ -10,6 +10,8 @@ export type LivePart =
 export interface Live {
   /** Set from the moment a request is sent until its reply is stored. */
   waitingSince?: number;
+  /** Set while the next step waits for a summary to make room. */
+  summarisingSince?: number;
   retry?: { why: string; attempt: number; at: number };
   /** The turn has stopped, and even its end could not be stored. */
   problem?: ProblemData;

@@ -17,6 +17,8 @@ export interface SessionState {
   /** The ids of those that have begun to run. */
   startedCalls: string[];
   epoch?: EventOf<'epoch.started'>;
+  /** Why the next request must begin a new epoch. */
+  epochDue?: EventOf<'epoch.started'>['reason'];
   todos: Todo[];
   grants: string[];
   usage: Usage;
@@ -64,7 +66,13 @@ function changes(state: SessionState, event: SessionEvent): Partial<SessionState
     case 'turn.ended':
       return { turn: undefined, lastOutcome: event.outcome };
     case 'epoch.started':
-      return { epoch: event };
+      return { epoch: event, epochDue: undefined };
+    case 'context.pruned':
+      return { epochDue: 'prune' };
+    case 'context.compacted':
+      return { epochDue: event.tokens > 0 ? 'compaction' : (state.epochDue ?? 'summary') };
+    case 'session.rewound':
+      return { epochDue: 'rewind' };
     case 'model.replied':
       return {
         turn: state.turn && { ...state.turn, steps: state.turn.steps + 1 },

@@ -20,6 +20,15 @@ export const settingsSchema = z.looseObject({
   permissions: z.strictObject({ allow: rules, ask: rules, deny: rules }).optional(),
   /** A turn pauses each time it has used this much more. */
   budget: z.strictObject({ steps: z.int().positive().optional(), cost: z.number().positive().optional() }).optional(),
+  compaction: z
+    .strictObject({
+      /** Room is made at this share of the window, or at `cap` tokens if that comes first. */
+      share: z.number().min(0.1).max(0.9).optional(),
+      cap: z.int().min(1000).optional(),
+      /** In the window, the summary is brought up to date after a long turn. */
+      updateAfterLongTurns: z.boolean().optional(),
+    })
+    .optional(),
   exactEdits: z.boolean().optional(),
   /** How long a reply may stay silent before it is retried. */
   stallSeconds: z.number().positive().optional(),

@@ -45,6 +45,8 @@ export interface ToolContext {
   signal: AbortSignal;
   /** Whether the model can see images. */
   vision: boolean;
+  /** In characters. A longer output is saved to a file, and the model gets its head and tail. */
+  outputLimit: number;
   /** The content hash of each file as the model last saw or wrote it, by real path. */
   seen: ReadonlyMap<string, string>;
   record(event: EventBody): void;

@@ -34,8 +34,10 @@ export const sessionHandlers: Handlers<typeof sessionCommands> = {
     session.recover();
     const onEvents = (events: SessionEvent[]) => caller.push({ channel: 'events', sessionId, events });
     const onLive = (update: LiveUpdate) => caller.push({ channel: 'live', sessionId, update });
-    subscribe(caller, sessionId, { detach: () => log.off('events', onEvents).off('live', onLive) });
-    log.on('events', onEvents).on('live', onLive);
+    const onSummarising = () => caller.push({ channel: 'summarising', sessionId });
+    const detach = () => log.off('events', onEvents).off('live', onLive).off('summarising', onSummarising);
+    subscribe(caller, sessionId, { detach });
+    log.on('events', onEvents).on('live', onLive).on('summarising', onSummarising);
     const events = caller.ledger.events(sessionId, after).filter((event) => event.seq <= log.state.seq);
     return { events, live: log.live };
   },
@@ -47,8 +49,7 @@ export const sessionHandlers: Handlers<typeof sessionCommands> = {
   'session.rename': ({ sessionId, title }, { project }) =>
     project.session(sessionId).log.append({ type: 'session.titled', title: title.trim() }),
 
-  'session.send': ({ sessionId, text, delivery }, caller) =>
-    readyToRun(sessionId, caller).send(text, delivery, caller.attended),
+  'session.send': ({ sessionId, ...input }, caller) => readyToRun(sessionId, caller).send(input, caller.attended),
 
   'session.continue': ({ sessionId }, caller) => readyToRun(sessionId, caller).continue(caller.attended),
 
@@ -67,7 +68,7 @@ export const sessionHandlers: Handlers<typeof sessionCommands> = {
   },
 
   'blob.read'({ blob }, { ledger }) {
-    const base64 = ledger.blobs.base64(blob);
+    const base64 = ledger.blobs.read(blob)?.toString('base64');
     if (base64 === undefined) throw new Problem('blob.missing', 'This image is no longer stored.');
     return base64;
   },

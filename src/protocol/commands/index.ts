@@ -1,16 +1,26 @@
 // The one map of what a client may ask of the engine, and what the engine pushes to it.
+
 import type { z } from 'zod';
 import type { SessionEvent } from '../events.ts';
 import type { LiveUpdate } from '../live.ts';
 import type { SessionSummary } from '../session-state.ts';
 import type { TerminalInfo } from '../terminals.ts';
+import { contextCommands } from './context.ts';
 import type { Command } from './define.ts';
 import { projectCommands } from './project.ts';
 import { providerCommands } from './providers.ts';
 import { sessionCommands } from './sessions.ts';
+import { summaryCommands } from './summary.ts';
 import { terminalCommands } from './terminals.ts';
 
-export const engineCommands = { ...sessionCommands, ...projectCommands, ...providerCommands, ...terminalCommands };
+export const engineCommands = {
+  ...sessionCommands,
+  ...projectCommands,
+  ...providerCommands,
+  ...terminalCommands,
+  ...summaryCommands,
+  ...contextCommands,
+};
 export type EngineCommands = typeof engineCommands;
 
 export type InputOf<C extends Command> = z.infer<C['input']>;
@@ -26,6 +36,8 @@ export type Push =
   /** For subscribed sessions. The two kinds arrive in the order in which they happened. */
   | { channel: 'events'; sessionId: string; events: SessionEvent[] }
   | { channel: 'live'; sessionId: string; update: LiveUpdate }
+  /** For subscribed sessions: a model has begun or stopped writing the summary. */
+  | { channel: 'summarising'; sessionId: string }
   /** A session of the project is new, or its title or status has changed. */
   | { channel: 'session'; session: SessionSummary }
   | { channel: 'terminals'; terminals: TerminalInfo[] }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { userDecisionSchema } from '../approvals.ts';
+import { attachmentSchema } from '../attachments.ts';
 import { deliverySchema, type SessionEvent, sessionConfigSchema } from '../events.ts';
 import type { Live } from '../live.ts';
 import type { SessionSummary } from '../session-state.ts';
@@ -18,7 +19,9 @@ export const sessionCommands = {
   'session.configure': command(ofSession.extend({ config: sessionConfigSchema }))(),
   'session.rename': command(ofSession.extend({ title: text }))(),
   /** Resolves once the text is stored. It starts a turn when none is running. */
-  'session.send': command(ofSession.extend({ text, delivery: deliverySchema }))(),
+  'session.send': command(
+    ofSession.extend({ text, attachments: z.array(attachmentSchema).max(20).optional(), delivery: deliverySchema }),
+  )(),
   /** Goes on after a failed or interrupted turn, with no new message. */
   'session.continue': command(ofSession)(),
   /** Resolves once the turn has ended. Queued text comes back in `input.removed` events and in the result. */

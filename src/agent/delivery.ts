@@ -1,0 +1,56 @@
+// Hands the user's messages to the model, each after the files that go with it.
+import fs from 'node:fs';
+import { type Note, note } from '../context/notes.ts';
+import type { Attachment } from '../protocol/attachments.ts';
+import type { EventOf } from '../protocol/events.ts';
+import { readTool } from '../tools/read.ts';
+import { ToolError } from '../tools/tool.ts';
+import { resolvePath } from '../workspace/paths.ts';
+import { permit } from './gate.ts';
+import { toolContext } from './tool-context.ts';
+import type { Turn } from './turn.ts';
+
+/** `@path`, `@path:10-20` or `@"a path with spaces"`, but not the middle of an e-mail address. */
+const mention = /(?<![^\s([])@(?:"([^"\n]+)"|([^\s:]*[^\s:.,;!?)\]]))(?::(\d+)(?:-(\d+))?)?/g;
+const mostMentions = 20;
+
+export async function deliver(turn: Turn, { inputId }: EventOf<'input.queued'>, interjected: boolean): Promise<void> {
+  const queued = () => turn.log.state.queue.find((input) => input.inputId === inputId);
+  const { text = '', attachments = [] } = queued() ?? {};
+  const notes = attachments.flatMap((attachment) => attachedText(turn, attachment));
+  for (const match of [...text.matchAll(mention)].slice(0, mostMentions)) notes.push(...(await mentioned(turn, match)));
+  // The user may have changed or removed it while a file was being read.
+  const input = queued();
+  if (!input) return;
+  turn.log.append(...notes, {
+    type: 'user.message',
+    inputId,
+    text: input.text,
+    attachments: input.attachments,
+    interjected,
+  });
+}
+
+function attachedText({ bench }: Turn, { name, blob, mediaType }: Attachment): Note[] {
+  return mediaType === 'text/plain'
+    ? [note('attached', { name, text: bench.ledger.blobs.read(blob)?.toString() })]
+    : [];
+}
+
+/** A mentioned file is read by the read tool, behind the same gate. A mention of nothing that exists is just text. */
+async function mentioned(turn: Turn, [, quoted, bare, first, last]: RegExpExecArray): Promise<Note[]> {
+  const name = quoted ?? bare ?? '';
+  if (!fs.existsSync(resolvePath(turn.bench.root, name))) return [];
+  const range = first ? { offset: Number(first), limit: Math.max(1, Number(last ?? first) - Number(first) + 1) } : {};
+  const context = toolContext(turn);
+  try {
+    const prepared = await readTool.prepare({ path: name, ...range }, context);
+    const { output, images, seen } = await prepared.run(await permit(turn, context, prepared));
+    const redact = await turn.bench.secrets.redactor();
+    return [{ ...note('mentioned', { name, text: redact(output) }), images, seen }];
+  } catch (error) {
+    if (!(error instanceof ToolError)) throw error;
+    turn.log.append({ type: 'notice', level: 'warning', text: `@${name} was not sent: ${error.outcome}.` });
+    return [];
+  }
+}

@@ -1,0 +1,33 @@
+import type { ToolContext } from '../tools/tool.ts';
+import { consult } from './consult.ts';
+import { permit } from './gate.ts';
+import type { Turn } from './turn.ts';
+
+/** In characters. Before the first request, the model's window is not known yet. */
+export const outputLimit = ({ summaries }: Turn): number => (summaries.limits()?.result ?? 5000) * 4;
+
+/** `releaseLock` is called before any question, since nobody should wait on a lock while the user thinks. */
+export function toolContext(turn: Turn, callId?: string, releaseLock?: () => void): ToolContext {
+  const { log, bench, signal } = turn;
+  const context: ToolContext = {
+    sessionId: log.id,
+    callId: callId ?? '',
+    root: bench.root,
+    home: bench.home,
+    settings: bench.settings(),
+    config: () => log.state.config,
+    signal,
+    vision: log.state.epoch?.vision ?? true,
+    outputLimit: outputLimit(turn),
+    seen: log.conversation.seen,
+    record: (event) => log.append(event),
+    storeImage: (bytes, mediaType) => ({ blob: bench.ledger.blobs.put(bytes), mediaType }),
+    ask(request) {
+      releaseLock?.();
+      return turn.approvals.ask(request, callId);
+    },
+    permit: (action) => permit(turn, context, { action }),
+    consult: (question) => consult(turn, question),
+  };
+  return context;
+}

@@ -1,0 +1,59 @@
+// Finds the sentences in which a user states a constraint. It errs towards finding: a needless pin is one click to remove.
+
+const cues = [
+  /\b(?:do not|don['’]?t|never|must(?:n['’]?t)?|should(?: not|n['’]?t)|always|avoid|make sure|be sure to|ensure)\b/,
+  /\b(?:only|without|at most|at least|no more than|under no circumstances|off[- ]limits|hands off|from now on)\b/,
+  /\b(?:not allowed|forbidden|prohibited|may not|has to|have to|needs? to (?:stay|remain)|should (?:stay|remain))\b/,
+  /(?:^|[,;:] (?:and |but )?|\b(?:and|but|please) )(?:keep|preserve|stick (?:to|with)|stay|prefer|remember|stop|use|no)\b(?!,)/,
+  /\bleave\b.+\b(?:alone|as (?:it is|they are|is)|untouched|unchanged|intact)\b/,
+  /^(?:important|note|rule|constraint|requirement)s?\b/,
+  // German, French, Spanish and Portuguese, Russian, Chinese, Japanese, Korean.
+  /(?<!\p{L})(?:nicht|nie|niemals|immer|keine?n?|jamais|toujours|ne \S+ pas|nunca|siempre|sempre|não|не|никогда|всегда|нельзя)(?!\p{L})/u,
+  /不要|不得|不能|禁止|必须|务必|别(?:动|改|删)|ないで|ないこと|必ず|지 마|반드시/,
+];
+
+/** These have a cue, and constrain nothing. */
+const remarks =
+  /\b(?:i|we) (?:do not|don['’]?t) (?:know|understand|see|think|remember|get|mind|care)\b|\bnever ?mind\b|\bkeep (?:going|at it|it up)\b|^no (?:idea|worries|problem|thanks)\b/g;
+
+const longestPin = 600;
+const sentences = new Intl.Segmenter('en', { granularity: 'sentence' });
+
+const bullet = /^\s*(?:[-*•]|\d+[.)])\s+/;
+
+/** Each is an exact quote. Questions, quotations and code are passed over. */
+export function constraintsIn(text: string): string[] {
+  const prose = text.replace(/^\s*(```|~~~)[\s\S]*?(?:^\s*\1|(?![\s\S]))/gm, '').replace(/^\s*>.*$/gm, '');
+  return blocksOf(prose)
+    .flatMap((block) => (block.list ? [block.text] : sentencesOf(block.text.replace(bullet, ''))))
+    .map((sentence) => sentence.trim())
+    .filter((sentence) => sentence.length <= longestPin && sentence.length > 5 && statesConstraint(sentence));
+}
+
+/** A line that was wrapped in the middle of a sentence stays whole, and so does the list under "Never edit these:". */
+function blocksOf(prose: string): { text: string; list: boolean }[] {
+  const blocks: { text: string; list: boolean }[] = [];
+  for (const line of prose.split('\n')) {
+    const last = blocks.at(-1);
+    const leadsList = last && (last.list || (/:\s*$/.test(last.text) && statesConstraint(last.text)));
+    if (leadsList && bullet.test(line) && last.text.length + line.length < longestPin) {
+      Object.assign(last, { text: `${last.text}\n${line}`, list: true });
+    } else if (last && /[\p{L}\p{N},]\s*$/u.test(last.text) && /^\s*\p{Ll}/u.test(line) && !statesConstraint(line)) {
+      last.text += `\n${line}`;
+    } else blocks.push({ text: line, list: false });
+  }
+  return blocks;
+}
+
+/** The segmenter ends a sentence at every line break, so it is shown the block without them. */
+function sentencesOf(block: string): string[] {
+  return [...sentences.segment(block.replace(/[\r\n]/g, ' '))].map(({ index, segment }) =>
+    block.slice(index, index + segment.length),
+  );
+}
+
+function statesConstraint(sentence: string): boolean {
+  const words = sentence.toLowerCase().replace(/\s+/g, ' ').replace(remarks, '');
+  const asksWhy = /^(?:why|how|what|where|when|which|is|are|does|did)\b.*[?？]$/.test(words);
+  return !asksWhy && cues.some((cue) => cue.test(words));
+}

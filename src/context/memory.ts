@@ -1,0 +1,81 @@
+import type { SessionEvent } from '../protocol/events.ts';
+import type { Pin, Revision } from '../protocol/summary.ts';
+import { constraintsIn } from './constraints.ts';
+
+/** Something that the user wrote. `about` is what a reason or an answer replied to. */
+export interface Words {
+  seq: number;
+  kind: 'request' | 'interjection' | 'reason' | 'answer';
+  text: string;
+  about?: string;
+}
+
+/** The fold from events to what must outlast the context window: the user's words, the pins and the summary. */
+export class Memory {
+  readonly words: Words[] = [];
+  readonly pins = new Map<string, Pin>();
+  /** Pins that the user has removed, which the summariser may not bring back. */
+  readonly unpinned = new Set<string>();
+  readonly revisions: Revision[] = [];
+  /** The last event that a summary stands in for, or 0. */
+  compactedThrough = 0;
+  /** The user has changed the summary or removed a pin since the last compaction. */
+  corrected = false;
+  readonly #asked = new Map<string, string>();
+
+  get rules(): string[] {
+    return [...this.pins.values()].flatMap((pin) => pin.rules);
+  }
+
+  add(event: SessionEvent): void {
+    const { seq, at } = event;
+    switch (event.type) {
+      case 'user.message':
+        this.#hear({ seq, kind: event.interjected ? 'interjection' : 'request', text: event.text });
+        break;
+      case 'approval.requested':
+        this.#asked.set(event.approvalId, event.request.subject);
+        break;
+      case 'approval.resolved': {
+        const { decision, approvalId } = event;
+        const about = this.#asked.get(approvalId);
+        this.#asked.delete(approvalId);
+        if (decision.verdict === 'reject') this.#hear({ seq, kind: 'reason', text: decision.reason, about });
+        if (decision.verdict === 'allow') this.#hear({ seq, kind: 'answer', text: decision.text ?? '', about });
+        break;
+      }
+      case 'pin.set':
+        this.pins.set(event.text, { text: event.text, source: event.source, rules: event.rules });
+        break;
+      case 'pin.removed':
+        this.pins.delete(event.text);
+        this.unpinned.add(event.text);
+        this.corrected = true;
+        break;
+      case 'summary.revised': {
+        const { text, author, cause, through, focus, cost } = event;
+        this.revisions.push({ number: this.revisions.length + 1, at, text, author, cause, through, focus, cost });
+        this.corrected ||= author === 'user';
+        break;
+      }
+      case 'context.compacted': {
+        const revision = this.revisions[event.revision - 1];
+        const { through, tokens } = event;
+        if (revision && through > this.compactedThrough)
+          revision.replaced ??= { from: this.compactedThrough + 1, through, tokens };
+        this.compactedThrough = through;
+        this.corrected = false;
+        break;
+      }
+    }
+  }
+
+  #hear(words: Words): void {
+    if (!words.text.trim()) return;
+    this.words.push(words);
+    // An answer may be a whole plan, most of it in the model's words.
+    for (const text of words.kind === 'answer' ? [] : constraintsIn(words.text)) {
+      if (!this.pins.has(text)) this.pins.set(text, { text, source: 'auto', rules: [] });
+    }
+  }
+}

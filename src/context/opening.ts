@@ -1,0 +1,46 @@
+// What stands in for the compacted part of a conversation. Code writes all of it but the summary.
+import { shorten } from './entries.ts';
+import type { Memory, Words } from './memory.ts';
+import { note } from './notes.ts';
+
+/**
+ * The user's words up to `through` that are carried verbatim: the first request and the live one always, and
+ * then the newest that fit in `budget` characters.
+ */
+function carried({ words }: Memory, through: number, budget: number): Words[] {
+  const live = words.findLast(({ kind }) => kind === 'request');
+  const earlier = words.filter(({ seq }) => seq <= through);
+  const kept = new Set(earlier.filter((said) => said === words[0] || said === live));
+  const texts = new Set([...kept].map(({ text }) => text));
+  let left = budget;
+  for (const said of earlier.toReversed()) {
+    const size = said.text.length + framing;
+    if (texts.has(said.text) || size > left) continue;
+    kept.add(said);
+    texts.add(said.text);
+    left -= size;
+  }
+  return earlier.filter((said) => kept.has(said));
+}
+
+/** The characters around each carried message. */
+const framing = 40;
+
+export function opening(memory: Memory, through: number, budget: number): string {
+  const words = carried(memory, through, budget);
+  const live = memory.words.findLast(({ kind }) => kind === 'request');
+  const shown = words.map((said) => ({
+    text: said.text,
+    kind: said.kind,
+    about: said.about && shorten(said.about, 120).replace(/\s+/g, ' '),
+  }));
+  const liveAt = live ? words.indexOf(live) : -1;
+  const revision = memory.revisions.at(-1);
+  return note('opening', {
+    summary: revision?.text,
+    corrected: revision?.author === 'user',
+    pins: [...memory.pins.keys()],
+    earlier: liveAt < 0 ? shown : shown.slice(0, liveAt),
+    live: liveAt < 0 ? [] : shown.slice(liveAt),
+  }).text;
+}

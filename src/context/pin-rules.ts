@@ -1,0 +1,59 @@
+// From a pinned prohibition to the deny rules that would enforce it. The user sees them, and can edit them, first.
+import fs from 'node:fs';
+import path from 'node:path';
+import { displayPath, isInside } from '../workspace/paths.ts';
+
+const prohibition =
+  /\b(?:do not|don['’]?t|never|not|no|avoid|without|leave|keep|stay out|hands off|off[- ]limits|forbidden)\b/i;
+/** What follows one of these is what the user does want. */
+const alternative =
+  /[,;—]\s*(?:but |and |please )?(?:use|run|edit|put|prefer|instead)\b|\b(?:except|outside|other than|unless)\b/i;
+
+const namedActions: [RegExp, string][] = [
+  [/\bforce[- ]push/i, 'shell(git push *--force*)'],
+  [/(?<!force[- ])\bpush(?:es|ing)?\b/i, 'shell(git push *)'],
+  [/\bcommit(?:s|ting)?\b/i, 'shell(git commit *)'],
+  [/\brebas(?:e|ing)\b/i, 'shell(git rebase *)'],
+  [/\bsudo\b/i, 'shell(sudo *)'],
+];
+const bareCommand =
+  /\b(?:git|npm|pnpm|yarn|pip|cargo|docker|kubectl|terraform) (?!(?:or|and|in|for|to|here|at|on)\b)[a-z][\w-]+/g;
+
+export function suggestRules(text: string, root: string): string[] {
+  const start = text.search(prohibition);
+  if (start < 0) return [];
+  const end = text.slice(start).search(alternative);
+  const forbidden = end < 0 ? text : text.slice(0, start + end);
+  const quoted = [...forbidden.matchAll(/`([^`]+)`/g)].map(([, code = '']) => code.trim());
+  const prose = forbidden.replace(/`[^`]*`/g, ' ');
+  const words = prose.split(/\s+/).map((word) => word.replace(/^[("'“@]+|[)"'”.,;:!?]+$/g, ''));
+
+  const paths = [...quoted, ...words].flatMap(
+    (word) => pathPattern(word, root, quoted.includes(word) || /\b(?:folder|directory|dir)\b/i.test(prose)) ?? [],
+  );
+  const commands = [
+    ...quoted.filter(
+      (code) => !pathPattern(code, root, true) && (/\s/.test(code) || /\b(?:run|call|use)\b/i.test(prose)),
+    ),
+    ...(prose.match(bareCommand) ?? []),
+  ];
+  const rules = [
+    ...paths.map((pattern) => `${/\b(?:read|open|look)\b/i.test(prose) ? 'read' : 'edit'}(${pattern})`),
+    ...commands.map((command) => `shell(${command} *)`),
+    ...namedActions.filter(([words]) => paths.length === 0 && words.test(prose)).map(([, rule]) => rule),
+  ];
+  return [...new Set(rules)];
+}
+
+/** A bare word counts as a path only when it exists and the sentence marks it as one. */
+function pathPattern(word: string, root: string, marked: boolean): string | undefined {
+  if (!/^[\w.*/@-]+$/.test(word) || /^\.+$/.test(word)) return undefined;
+  if (word.includes('*')) return word;
+  const file = path.join(root, word);
+  if (!isInside(root, file)) return undefined;
+  const stats = fs.existsSync(file) ? fs.statSync(file) : undefined;
+  if (word.endsWith('/') || (stats?.isDirectory() && (marked || word.includes('/'))))
+    return `${displayPath(root, file)}/**`;
+  const looksLikeFile = /\/.+\.\w+$/.test(word) || (stats?.isFile() && (marked || /[./]|^[A-Z]/.test(word)));
+  return looksLikeFile ? displayPath(root, file) : undefined;
+}

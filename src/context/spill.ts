@@ -1,0 +1,18 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { prompt } from '../workspace/prompt-files.ts';
+import { shorten } from './entries.ts';
+
+/** An output over `limit` characters goes whole to `file`, and the model gets its head, its tail and the way to the rest. */
+export async function spill(output: string, limit: number, file: string): Promise<string> {
+  if (output.length <= limit) return output;
+  const saved = await fs
+    .mkdir(path.dirname(file), { recursive: true })
+    .then(() => fs.writeFile(file, output, { mode: 0o600 }))
+    .then(
+      () => file,
+      () => undefined,
+    );
+  const lines = output.split('\n').length;
+  return prompt('context', 'spilled', { text: shorten(output, limit), size: output.length, lines, file: saved });
+}

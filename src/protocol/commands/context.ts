@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import type { Attachment } from '../attachments.ts';
+import type { StepReport } from '../cache-report.ts';
+import { command } from './define.ts';
+import { ofSession } from './sessions.ts';
+
+export const contextParts = ['prompt', 'tools', 'instructions', 'summary', 'messages', 'replies', 'results'] as const;
+export type ContextPart = (typeof contextParts)[number];
+
+export interface ContextView {
+  /** Absent before the first request. A summary is begun at `trigger` tokens. */
+  limits?: { window: number; trigger: number };
+  /** In tokens. Their sum is the provider's last count plus what came since; the split is by length. */
+  parts: Record<ContextPart, number>;
+  steps: StepReport[];
+}
+
+export const contextCommands = {
+  'context.read': command(ofSession)<ContextView>(),
+  /** The body of a step's request, rebuilt from the ledger. `verified` when it matches the hash stored with the step. */
+  'context.request': command(ofSession.extend({ seq: z.int() }))<{ body: string; hash: string; verified: boolean }>(),
+
+  /** Checks a pasted or dropped file, shrinks it if it is an image, and stores it. */
+  'attachment.add': command(z.object({ name: z.string(), base64: z.base64() }))<Attachment>(),
+  /** The project's files that best match, for @mentions. */
+  'files.search': command(z.object({ query: z.string() }))<string[]>(),
+};
