@@ -36,7 +36,7 @@ function announceCall(part: CallPart, said: Narration | undefined, offered: Tool
       ? { text: call.intent.trim(), source: 'intent' }
       : { text: deriveNarration(name, call.args), source: 'derived' });
   const event = { type: 'tool.called', callId: part.callId, tool: name, args: call.args, narration } as const;
-  if ('error' in call) return { event: { ...event, subject: '' }, error: call.error };
+  if ('error' in call) return { event: { ...event, subject: call.subject }, error: call.error };
   const repairs = call.repairs.length > 0 ? call.repairs : undefined;
   return { event: { ...event, subject: call.tool.subject(call.args), repairs }, tool: call.tool };
 }

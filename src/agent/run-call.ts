@@ -2,6 +2,7 @@ import { addAbortListener } from 'node:events';
 import path from 'node:path';
 import { spill } from '../context/spill.ts';
 import type { ToolResult } from '../protocol/events.ts';
+import { malformedOutcome } from '../protocol/insights.ts';
 import { Problem } from '../protocol/problem.ts';
 import { rejection, ToolError } from '../tools/tool.ts';
 import { prompt } from '../workspace/prompt-files.ts';
@@ -32,7 +33,7 @@ export async function runCall(turn: Turn, call: AnnouncedCall): Promise<void> {
 
 async function execute(turn: Turn, call: AnnouncedCall, clock: { startedAt?: number }): Promise<ToolResult> {
   await pauseIfRepeating(turn, call);
-  if (!call.tool) throw new ToolError(call.error, 'malformed call');
+  if (!call.tool) throw new ToolError(call.error, malformedOutcome);
 
   let release = () => {};
   const context = toolContext(turn, call.event.callId, () => release());

@@ -8,6 +8,8 @@ import { usage } from './usage.ts';
 /** Each is loaded only when it is used. It returns the exit code. */
 const subcommands: Record<string, (args: string[]) => Promise<number>> = {
   run: async (args) => (await import('./run.ts')).run(args),
+  stats: async (args) => (await import('./stats.ts')).stats(args),
+  dialect: async (args) => (await import('./dialect.ts')).dialect(args),
 };
 
 /** Mistakes in the command itself, which exit with 2. */

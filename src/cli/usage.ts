@@ -3,6 +3,8 @@ export const usage = `Sightline: a coding agent that narrates every action.
 Usage:
   sightline [DIR] [options]              open that project's window
   sightline run [options] [PROMPT | -]   one turn with no window; - reads the prompt from standard input
+  sightline stats [options]              how each model behaves; takes --project and --json
+  sightline dialect MODEL [options]      the dialect that a model gets, and its system prompt
 
 Options:
   --project DIR          the project's folder (default: the current one)

@@ -4,6 +4,7 @@ import { Problem } from '../protocol/problem.ts';
 import type { SessionSummary } from '../protocol/session-state.ts';
 import type { Caller, Handlers } from './commands/caller.ts';
 import { contextHandlers } from './commands/context.ts';
+import { insightsHandlers } from './commands/insights.ts';
 import { projectHandlers } from './commands/project.ts';
 import { providerHandlers } from './commands/providers.ts';
 import { sessionHandlers } from './commands/sessions.ts';
@@ -18,6 +19,7 @@ const handlers: Handlers<EngineCommands> = {
   ...terminalHandlers,
   ...summaryHandlers,
   ...contextHandlers,
+  ...insightsHandlers,
 };
 
 type ClientSetup = Omit<Caller, 'project' | 'projectIfAny' | 'subscriptions'> & { project?: Project; onClose(): void };

@@ -7,6 +7,7 @@ import type { SessionSummary } from '../session-state.ts';
 import type { TerminalInfo } from '../terminals.ts';
 import { contextCommands } from './context.ts';
 import type { Command } from './define.ts';
+import { insightsCommands } from './insights.ts';
 import { projectCommands } from './project.ts';
 import { providerCommands } from './providers.ts';
 import { sessionCommands } from './sessions.ts';
@@ -20,6 +21,7 @@ export const engineCommands = {
   ...terminalCommands,
   ...summaryCommands,
   ...contextCommands,
+  ...insightsCommands,
 };
 export type EngineCommands = typeof engineCommands;
 
