@@ -19,6 +19,7 @@ import { proposePlanTool } from '../tools/propose-plan.ts';
 import { recallTool } from '../tools/recall.ts';
 import { shellTools } from '../tools/shell.ts';
 import { todoTool } from '../tools/todo.ts';
+import { webFetchTool } from '../tools/web-fetch.ts';
 import { Terminals } from '../workspace/terminals.ts';
 import type { UserSettings } from './user-settings.ts';
 
@@ -61,6 +62,7 @@ export class Project extends EventEmitter<{ session: [SessionSummary] }> {
       tools: [
         ...fileTools,
         ...shellTools({ terminals, sandbox, secrets }),
+        webFetchTool,
         recallTool(ledger),
         todoTool,
         askUserTool,
