@@ -6,7 +6,13 @@ import './controls/controls.css';
 import { createRoot } from 'react-dom/client';
 import { App } from './app/app.tsx';
 import { start } from './app/start.ts';
+import { Contained } from './controls/contained.tsx';
 
 const opened = await start();
 const root = document.getElementById('root');
-if (root) createRoot(root).render(<App {...opened} />);
+if (root)
+  createRoot(root).render(
+    <Contained>
+      <App {...opened} />
+    </Contained>,
+  );

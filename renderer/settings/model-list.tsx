@@ -2,7 +2,7 @@ import './settings.css';
 import { Command } from 'cmdk';
 import { Check } from 'lucide-react';
 import { useState } from 'react';
-import type { ModelInfo } from '../../src/protocol/models.ts';
+import type { ModelInfo, ProviderStatus } from '../../src/protocol/models.ts';
 import { tokens } from '../controls/figures.ts';
 import { useConfig } from '../state/session-actions.ts';
 import { idOf, providerOf, useSettings } from '../state/settings.ts';
@@ -16,15 +16,18 @@ interface ModelListProps {
   onChoose(name: string): void;
 }
 
-/** Searchable, with the providers that have a key first. A model that is not listed can be typed. */
+/** Searchable, with the model in use and then the providers that have a key first. A model that is not listed can be typed. */
 export function ModelList({ models, provider, onChoose }: ModelListProps) {
   const current = useConfig().model?.name;
   const providers = useSettings((state) => state.providers);
   const [search, setSearch] = useState('');
   const query = search.trim();
   const words = query.toLowerCase().split(/\s+/);
-  const found = models.filter(({ name }) => words.every((word) => name.toLowerCase().includes(word)));
+  const found = models
+    .filter(({ name }) => words.every((word) => name.toLowerCase().includes(word)))
+    .sort((a, b) => Number(b.name === current) - Number(a.name === current));
   const byProvider = Map.groupBy(found, ({ name }) => providerOf(name));
+  const rank = ({ id, keySource }: ProviderStatus) => (current && providerOf(current) === id ? 0 : keySource ? 1 : 2);
   const typed = provider && providerOf(query) !== provider ? `${provider}/${query}` : query;
   const canType = /^[^/\s]+\/\S+$/.test(typed) && !models.some(({ name }) => name === typed);
 
@@ -40,7 +43,7 @@ export function ModelList({ models, provider, onChoose }: ModelListProps) {
         <Command.Empty>No listed model matches. Type its full name to use it anyway.</Command.Empty>
         {providers
           .filter(({ id }) => byProvider.has(id))
-          .toSorted((a, b) => Number(!a.keySource) - Number(!b.keySource))
+          .toSorted((a, b) => rank(a) - rank(b))
           .map(({ id, label, keySource, local }) => (
             <Command.Group key={id} heading={provider ? undefined : keySource || local ? label : `${label} (no key)`}>
               {byProvider
@@ -56,6 +59,9 @@ export function ModelList({ models, provider, onChoose }: ModelListProps) {
                     </small>
                   </Command.Item>
                 ))}
+              {(byProvider.get(id)?.length ?? 0) > shownPerProvider && (
+                <small className="model-list-more dim">Search to find the rest.</small>
+              )}
             </Command.Group>
           ))}
         {canType && (

@@ -1,10 +1,11 @@
 import type { Narration } from '../../src/protocol/events.ts';
-import type { Beat, CallEntry } from '../../src/protocol/transcript-rows.ts';
+import type { Approval, Beat, CallEntry } from '../../src/protocol/transcript-rows.ts';
+import { ExactText } from '../controls/exact-text.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { useDetail } from '../state/view.ts';
 import { CallView, toolLabel, wentWrong } from './call-view.tsx';
 
-export const DerivedTag = () => (
+const DerivedTag = () => (
   <span
     className="tag"
     title="The model gave no reason for this, so Sightline wrote the sentence from the call itself."
@@ -23,12 +24,14 @@ export function Sentence({ narration }: { narration: Narration }) {
     );
   return (
     <p className="sentence dim">
-      <span>{narration.text}</span> <DerivedTag />
+      <ExactText text={narration.text} /> <DerivedTag />
     </p>
   );
 }
 
 const isWaiting = (call: CallEntry) => call.approvals.some(({ decision }) => !decision);
+
+const isNotable = ({ request, decision }: Approval) => decision?.verdict !== 'allow' || request.kind === 'question';
 
 function markOf({ calls, narration }: Beat): string {
   if (calls.some(isWaiting)) return 'waiting';
@@ -39,7 +42,7 @@ function markOf({ calls, narration }: Beat): string {
 /** At the Narration level a call that went well shrinks to a word or two beside its sentence. */
 export function BeatRow({ beat }: { beat: Beat }) {
   const brief = useDetail() === 'narration';
-  const inFull = beat.calls.filter((call) => !brief || wentWrong(call) || call.approvals.length > 0);
+  const inFull = beat.calls.filter((call) => !brief || wentWrong(call) || call.approvals.some(isNotable));
   const gist = beat.calls
     .filter((call) => !inFull.includes(call))
     .map(({ called, result }) => `${toolLabel(called.tool)} ${result?.outcome ?? '…'}`)

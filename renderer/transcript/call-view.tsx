@@ -73,7 +73,7 @@ export function CallView({ call }: { call: CallEntry }) {
   const byDefault = detail === 'everything' || (detail === 'actions' && hasShortDiff(call));
   const [open, toggle] = useDisclosure(`${detail}:${called.callId}`, byDefault);
   const asking = approvals.some(
-    ({ decision, request }) => !decision && (!startedAt || request.subject === called.subject),
+    ({ decision, request }) => !decision && (!startedAt || request.kind === 'question' || request.kind === 'plan'),
   );
   return (
     <>

@@ -3,9 +3,24 @@ import type { Beat } from '../../src/protocol/transcript-rows.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { counted } from '../controls/figures.ts';
 import { useDetail } from '../state/view.ts';
-import { BeatRow, DerivedTag, Sentence } from './beat-row.tsx';
+import { BeatRow, Sentence } from './beat-row.tsx';
 import { CallView } from './call-view.tsx';
 import { useDisclosure } from './use-disclosure.ts';
+
+/** Sightline's own short sentences share a line, and one mark, where they follow each other. */
+function joinDerived(beats: Beat[]): Beat[] {
+  const joined: Beat[] = [];
+  for (const beat of beats) {
+    const last = joined.at(-1);
+    if (last?.narration.source !== 'derived' || beat.narration.source !== 'derived') joined.push(beat);
+    else
+      joined.splice(-1, 1, {
+        ...last,
+        narration: { source: 'derived', text: `${last.narration.text} · ${beat.narration.text}` },
+      });
+  }
+  return joined;
+}
 
 /** A run of reads and searches: every sentence, then one line that names what was looked at. */
 export function ReadsRow({ beats }: { beats: Beat[] }) {
@@ -22,21 +37,15 @@ export function ReadsRow({ beats }: { beats: Beat[] }) {
   ]
     .filter(Boolean)
     .join(', ');
-  const spoken = beats.filter(({ narration }) => narration.source !== 'derived');
-  const derived = beats.filter(({ narration }) => narration.source === 'derived');
+  const sentences = joinDerived(beats);
 
   return (
-    <div className={spoken.length > 0 ? 'beat' : 'beat derived'}>
+    <div className={sentences.some(({ narration }) => narration.source !== 'derived') ? 'beat' : 'beat derived'}>
       <div className="beat-head">
         <div className="grow">
-          {spoken.map((beat) => (
+          {sentences.map((beat) => (
             <Sentence key={beat.key} narration={beat.narration} />
           ))}
-          {derived.length > 0 && (
-            <p className="sentence dim">
-              {derived.map(({ narration }) => narration.text).join(' · ')} <DerivedTag />
-            </p>
-          )}
         </div>
         {brief && <small className="gist clip">{tally}</small>}
       </div>

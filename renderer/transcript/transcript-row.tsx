@@ -2,6 +2,7 @@ import { memo } from 'react';
 import type { ShownRow } from '../../src/protocol/transcript-rows.ts';
 import { ApprovalView } from '../approval/approval-view.tsx';
 import { Callout } from '../controls/callout.tsx';
+import { Contained } from '../controls/contained.tsx';
 import { BeatRow } from './beat-row.tsx';
 import { Answer, Aside, UserMessage } from './messages.tsx';
 import { ReadsRow } from './reads-row.tsx';
@@ -39,5 +40,7 @@ function contentOf(row: ShownRow) {
 }
 
 export const TranscriptRow = memo(({ row }: { row: ShownRow }) => (
-  <div className={`column transcript-row is-${row.kind}`}>{contentOf(row)}</div>
+  <div className={`column transcript-row is-${row.kind}`}>
+    <Contained>{contentOf(row)}</Contained>
+  </div>
 ));

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { BrowserWindow, dialog, nativeTheme } from 'electron';
 import type { Client } from '../engine/client.ts';
 import type { Engine } from '../engine/engine.ts';
@@ -7,6 +8,7 @@ import { pushChannel, type WindowPush } from '../protocol/bridge.ts';
 import { describeProblem, type ProblemData } from '../protocol/problem.ts';
 import { appRoot } from '../workspace/app-paths.ts';
 import { limitPage } from './page-limits.ts';
+import { rememberedSize, rememberSize } from './window-size.ts';
 
 const frameMs = 16;
 /** A page that crashes again this soon would do so for ever. */
@@ -15,8 +17,7 @@ const crashLoopMs = 5000;
 /** One window and its connection to the engine. With no project, it is the welcome screen. */
 export class AppWindow {
   readonly browser = new BrowserWindow({
-    width: 1360,
-    height: 860,
+    ...rememberedSize(),
     minWidth: 860,
     minHeight: 540,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#17181b' : '#fcfcfb',
@@ -42,6 +43,7 @@ export class AppWindow {
     this.client = this.#connect();
     limitPage(this.browser.webContents);
     this.browser.on('page-title-updated', (event) => event.preventDefault());
+    this.browser.on('close', () => rememberSize(this.browser));
     this.browser.on('focus', () => this.browser.flashFrame(false));
     this.browser.on('closed', () => this.client.close());
     this.browser.webContents.on('render-process-gone', (_event, { reason }) => this.#recover(reason));
@@ -90,6 +92,8 @@ export class AppWindow {
   /** Turns and approvals live in the engine, so a new page picks up where the old one was. */
   async #recover(reason: string): Promise<void> {
     if (reason === 'clean-exit') return;
+    // Reloading from inside the event that reports the crash takes the whole app down.
+    await setImmediate();
     const again = Date.now() - this.#crashedAt < crashLoopMs;
     if (again)
       await dialog.showMessageBox(this.browser, {
