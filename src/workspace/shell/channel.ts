@@ -77,7 +77,7 @@ export function openChannel<Remote extends object, Local extends object>(
     on: (receive) => void readline.createInterface({ input }).on('line', receive),
     serialize: (message) => JSON.stringify(message, withErrorText),
     deserialize: (line) => {
-      const message = JSON.parse(line);
+      const message = Object(JSON.parse(line));
       return message.e ? { ...message, e: new Error(message.e.message) } : message;
     },
     // A line that is not a message, such as a warning from the runtime, is skipped.
