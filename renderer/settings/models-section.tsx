@@ -20,7 +20,7 @@ export function ModelsSection() {
             {heading}
           </p>,
           ...members.map(({ id, label, keySource }) => (
-            <Tabs.Trigger key={id} className="row settings-item" value={id}>
+            <Tabs.Trigger key={id} className="row list-item" value={id}>
               <span className="grow clip">{label}</span>
               {keySource && <span className="dot done" title="Has a key" />}
             </Tabs.Trigger>

@@ -25,7 +25,7 @@ export function SettingsDialog() {
               <Dialog.Title>Settings</Dialog.Title>
               <Tabs.List aria-label="Sections">
                 {sections.map(({ id, label, icon: Icon }) => (
-                  <Tabs.Trigger key={id} className="row settings-item" value={id}>
+                  <Tabs.Trigger key={id} className="row list-item" value={id}>
                     <Icon /> {label}
                   </Tabs.Trigger>
                 ))}

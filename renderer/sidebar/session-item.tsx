@@ -47,7 +47,7 @@ export function SessionItem({
     <li className="session-item">
       <button
         type="button"
-        className="row sidebar-item"
+        className="row list-item"
         aria-current={current}
         title={title}
         onClick={() => openSession(id)}

@@ -55,7 +55,7 @@ export function Sidebar() {
         )}
       </div>
       <div className="row sidebar-foot">
-        <button type="button" className="row grow sidebar-item dim" onClick={() => openSettings()}>
+        <button type="button" className="row grow list-item dim" onClick={() => openSettings()}>
           <Settings /> Settings
         </button>
         <IconButton
