@@ -1,0 +1,51 @@
+// Launches the real app, for the window's tests and the screenshot script.
+import { fileURLToPath } from 'node:url';
+import { _electron } from '@playwright/test';
+import { chromiumFlags } from '../../scripts/electron-runtime.js';
+import { cleanEnvironment } from './scratch.js';
+
+const appFolder = fileURLToPath(new URL('../..', import.meta.url));
+
+export const appArguments = (args) => [
+  ...chromiumFlags,
+  '--disable-gpu',
+  '--disable-background-networking',
+  appFolder,
+  ...args,
+];
+
+/** A home of its own, and nothing of the machine's but PATH and the display. */
+export function appEnvironment(extra = {}) {
+  const display = Object.entries(process.env).filter(([name]) => ['DISPLAY', 'XAUTHORITY'].includes(name));
+  // With no session bus, no keyring or notification of the machine's is touched.
+  return cleanEnvironment({ ...Object.fromEntries(display), DBUS_SESSION_BUS_ADDRESS: 'disabled:', ...extra });
+}
+
+/** Whatever a page throws or logs as an error is added to `errors`. */
+export async function launchApp({ args = [], env, errors, executablePath = process.env.SIGHTLINE_TEST_ELECTRON }) {
+  const app = await _electron.launch({ executablePath, args: appArguments(args), env, colorScheme: null });
+  app.context().on('weberror', (error) => errors.push(error.error().stack));
+  app.context().on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+  return { app, page: await app.firstWindow() };
+}
+
+/** Makes the app's next questions get the button of this number, and counts them in `globalThis.asked`. */
+export const answerDialogs = (app, response) =>
+  app.evaluate(({ dialog }, response) => {
+    dialog.showMessageBox = async () => {
+      globalThis.asked = (globalThis.asked ?? 0) + 1;
+      return { response };
+    };
+  }, response);
+
+/** Quits as a user would, agreeing to interrupt whatever still runs. */
+export async function quit(app) {
+  await answerDialogs(app, 1);
+  await app.close();
+}
+
+export async function send(page, text, key = 'Enter') {
+  const box = page.getByRole('textbox', { name: 'Message' });
+  await box.fill(text);
+  await box.press(key);
+}

@@ -1,0 +1,107 @@
+import { send } from '../support/app.js';
+import { button, expect, gate, region, sentIn, test, textbox } from '../support/window.js';
+
+const readme = { name: 'read', args: { intent: 'Checking the README first.', path: 'README.md' } };
+
+test('Enter queues, Ctrl+S interjects, and Esc interrupts and gives queued text back', async ({ open, server }) => {
+  const [first, second] = [gate(), gate()];
+  server.add(
+    { calls: [readme], hold: first.hold },
+    { text: 'Half an answer', hold: second.hold },
+    { text: 'Going on.' },
+  );
+  const { page } = await open();
+  const [transcript, box] = [region(page, 'Transcript'), textbox(page, 'Message')];
+  const queue = page.getByRole('list', { name: 'Waiting to be sent' }).getByRole('listitem');
+
+  await send(page, 'Start.');
+  await expect(transcript).toContainText('Checking the README first.');
+  for (const [text, key] of [
+    ['Later one', 'Enter'],
+    ['Never mind', 'Enter'],
+    ['Use tabs.', 'Control+s'],
+  ]) {
+    await expect(box).toHaveValue('');
+    await send(page, text, key);
+  }
+  await expect(queue).toHaveText([/Queued.*Later one/, /Queued.*Never mind/, /At the next step.*Use tabs/]);
+  await button(queue.nth(1), 'Remove').click();
+  await button(queue.first(), 'Edit').click();
+  await textbox(page, 'Queued text').fill('Later, edited');
+  await page.keyboard.press('Enter');
+  first.release();
+
+  await expect(transcript).toContainText('Half an answer');
+  await expect(queue).toHaveText([/Later, edited/]);
+  expect(sentIn(server.steps[1])).toContain('Use tabs.');
+  expect(sentIn(server.steps[1])).not.toMatch(/Later|Never mind/);
+
+  await test.step('keys that belong to a menu or an input method do nothing else', async () => {
+    await button(page, 'Mode: Ask').click();
+    await expect(page.getByRole('menu')).toBeVisible();
+    await page.keyboard.press('Escape');
+    await expect(page.getByRole('menu')).toBeHidden();
+    await box.fill('にほん');
+    for (const key of ['Enter', 'Escape'])
+      await box.dispatchEvent('keydown', { key, isComposing: true, bubbles: true });
+    await button(page, 'Mode: Ask').click();
+    await page.getByRole('menuitemradio', { name: /^Auto/ }).click();
+    await expect(button(page, 'Mode: Auto')).toBeVisible();
+    await expect(region(page, 'Now')).toContainText('Replying');
+    await expect(queue).toHaveCount(1);
+  });
+
+  await box.press('Escape');
+  await expect(transcript).toContainText('Interrupted');
+  await expect(box).toHaveValue('Later, edited\n\nにほん');
+  await page.reload();
+  await expect(transcript).toContainText('Interrupted');
+  await expect(box).toHaveValue('Later, edited\n\nにほん');
+
+  await box.fill('');
+  await box.press('ArrowUp');
+  await expect(box).toHaveValue('Use tabs.');
+  await button(transcript, 'Continue').click();
+  await expect(transcript).toContainText('Going on.');
+  second.release();
+});
+
+test('the transcript follows the stream only while it is at the bottom', async ({ open, server }) => {
+  const { hold, release } = gate();
+  const paragraphs = (name) => Array.from({ length: 60 }, (_, index) => `${name} ${index}.`).join('\n\n');
+  server.add({ text: paragraphs('Early'), calls: [readme] }, { text: paragraphs('Late'), hold, holdAt: 'start' });
+  const { page } = await open();
+  const transcript = region(page, 'Transcript');
+  await send(page, 'Talk at length.');
+  await expect.poll(() => server.steps.length).toBe(2);
+  await expect(transcript.getByText('Early 59.')).toBeInViewport();
+
+  await transcript.hover();
+  await page.mouse.wheel(0, -10_000);
+  await expect(transcript.getByText('Talk at length.')).toBeInViewport();
+  release();
+  await expect(region(page, 'Now')).toBeHidden();
+  await expect(transcript.getByText('Talk at length.')).toBeInViewport();
+  await button(page, 'Jump to latest').click();
+  await expect(transcript.getByText('Late 59.')).toBeInViewport();
+});
+
+test('a retry says why, a loop pauses, and a typed model takes over mid-turn', async ({ open, server }) => {
+  const limited = { fault: { status: 429, headers: { 'retry-after': '3' } } };
+  server.add(limited, { calls: [readme] }, { calls: [readme] }, { calls: [readme] }, { text: 'Moving on.' });
+  const { page } = await open();
+  const card = region(page, 'Approval');
+  await send(page, 'Read it.');
+  await expect(region(page, 'Now')).toContainText(/Retrying in \ds.*429/);
+  await expect(card).toContainText('repeating itself');
+
+  await page.getByRole('button', { name: /^Model:/ }).click();
+  await page.getByRole('combobox').fill('compatible/scripted-other');
+  await page.keyboard.press('Enter');
+  await expect(button(page, 'Model: compatible/scripted-other')).toBeVisible();
+  await textbox(card, 'Reason').fill('You have read it already.');
+  await page.keyboard.press('Enter');
+  await expect(region(page, 'Transcript')).toContainText(/Now using compatible\/scripted-other.*Moving on/);
+  expect(server.steps.at(-1).body.model).toBe('scripted-other');
+  expect(sentIn(server.steps.at(-1))).toContain('You have read it already.');
+});

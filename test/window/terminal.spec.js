@@ -1,0 +1,35 @@
+import { send } from '../support/app.js';
+import { button, expect, gate, region, test, textbox } from '../support/window.js';
+
+test('the user types into a waiting command, and has a shell of their own', async ({ open, server }) => {
+  const { hold, release } = gate();
+  const command = 'read -p "Name? " name; echo "Hello, $name"';
+  server.add({ calls: [{ name: 'shell', args: { command, wait_seconds: 1 } }] }, { text: 'It wants a name.', hold });
+  const { page } = await open({ mode: 'full' });
+  const terminal = region(page, 'Terminal');
+  const screen = terminal.locator('.xterm-rows');
+  await send(page, 'Greet me.');
+  await expect(screen).toContainText('Name?');
+  await expect(textbox(page, 'Message')).toBeFocused();
+
+  await button(page, 'Show terminal').click();
+  await expect(terminal.getByRole('textbox')).toBeFocused();
+  await page.keyboard.type('Sam\n');
+  await expect(screen).toContainText('Hello, Sam');
+  await expect(terminal).toContainText('Exited with 0');
+
+  await button(terminal, 'New shell').click();
+  await expect(screen).toContainText(/[$#] /);
+  await expect(terminal.getByRole('textbox')).toBeFocused();
+  await page.keyboard.type('echo $((6 * 7))-$(ls)\n');
+  await expect(screen).toContainText('42-README.md');
+  await page.keyboard.press('Escape');
+
+  await page.reload();
+  await expect(screen).toContainText('42-README.md');
+  await expect(region(page, 'Now')).toBeVisible();
+  release();
+  await button(terminal, 'End it and close the tab').click();
+  await expect(screen).toContainText('Hello, Sam');
+  await expect(region(page, 'Transcript')).not.toContainText('Interrupted');
+});

@@ -1,0 +1,91 @@
+import AxeBuilder from '@axe-core/playwright';
+import { send } from '../support/app.js';
+import { button, expect, region, test } from '../support/window.js';
+
+const level = (page, name) => page.getByRole('radio', { name }).click();
+
+test('30 calls by a model that never speaks read as an account at each level', async ({ open, server }) => {
+  const parts = [1, 2, 3, 4, 5];
+  const files = Object.fromEntries(parts.map((n) => [`src/part${n}.js`, `export const part${n} = 'old';\n`]));
+  for (const n of parts) {
+    const path = `src/part${n}.js`;
+    server.add(
+      {
+        calls: [
+          { name: 'glob', args: { pattern: `**/part${n}.*` } },
+          { name: 'grep', args: { pattern: `part${n} =` } },
+          { name: 'read', args: { path } },
+        ],
+      },
+      {
+        reasoning: `Private thought ${n}`,
+        calls: [
+          { name: 'edit', args: { path, old_string: 'old', new_string: 'new' } },
+          { name: 'write', args: { path: `docs/part${n}.md`, content: 'Notes\n' } },
+          { name: 'shell', args: { command: `echo $((${n} * 1111))` } },
+        ],
+      },
+    );
+  }
+  server.add({ text: 'All done.' });
+  const { page } = await open({ files, mode: 'full' });
+  const transcript = region(page, 'Transcript');
+  await send(page, 'Update every part.');
+  await expect(transcript.getByText('All done.')).toBeInViewport();
+  await expect(page.getByRole('contentinfo')).toContainText('Narrated 30 of 30 (0 by the model)');
+  await expect(transcript.getByRole('button', { name: /^Read src\/part5\.js.*1 file, 2 searches/ })).toBeVisible();
+  await expect(transcript).toContainText("export const part5 = 'new';");
+  await expect(transcript).not.toContainText(/5555|Private thought/);
+
+  await level(page, 'Narration');
+  await expect(transcript.getByText('described by Sightline')).toHaveCount(20);
+  for (const n of parts)
+    await expect(transcript).toContainText(new RegExp(`Reading \\S*part${n}.js.*Editing \\S*part${n}.js`));
+  await expect(transcript).not.toContainText("'new'");
+
+  await level(page, 'Everything');
+  await expect(transcript).toContainText('Private thought 5');
+  await expect(transcript).toContainText('5555');
+  await expect(transcript.getByText('All done.')).toBeInViewport();
+});
+
+test('text from a model stays text, and its links open only in the browser', async ({ open, server }) => {
+  const text = [
+    '<script>window.ran = true</script>',
+    `<img src="${server.url}/pixel" onerror="window.ran = true">`,
+    `![chart](${server.url}/chart.png) [run](javascript:window.ran=true) [file](file:///notes.txt) [docs](${server.url}/docs)`,
+    '```js\nconst answer = 42;\n```',
+  ].join('\n\n');
+  server.add({ text }, { calls: [{ name: 'shell', args: { command: 'touch \u202Etxt.a' } }] });
+  const { app, page } = await open();
+  await app.evaluate(({ shell }) => {
+    globalThis.opened = [];
+    shell.openExternal = async (url) => void globalThis.opened.push(url);
+  });
+  const transcript = region(page, 'Transcript');
+  await send(page, '<b>Show me.</b>');
+  await expect(transcript).toContainText('<script>window.ran = true</script>');
+  await expect(transcript).toContainText('<b>Show me.</b>');
+  await expect(transcript.getByText('const', { exact: true })).toHaveAttribute('style', /keyword/);
+  await expect(transcript.locator('img, script')).toHaveCount(0);
+  await expect(transcript.getByRole('link')).toHaveText(['[image: chart]', 'docs']);
+
+  await page.evaluate(() => window.open('file:///notes.txt'));
+  await transcript.getByRole('link', { name: 'docs' }).click();
+  await expect.poll(() => app.evaluate(() => globalThis.opened)).toEqual([`${server.url}/docs`]);
+  expect(app.windows()).toHaveLength(1);
+  expect(await page.evaluate(() => [window.ran, typeof require, typeof process])).toEqual([
+    undefined,
+    'undefined',
+    'undefined',
+  ]);
+
+  await button(transcript, 'Copy').click();
+  await expect.poll(() => app.evaluate(({ clipboard }) => clipboard.readText())).toBe('const answer = 42;');
+
+  await send(page, 'Make the file.');
+  await expect(region(page, 'Approval')).toContainText('touch U+202Etxt.a');
+  await expect(button(page, 'Allow')).toBeEnabled();
+  const { violations } = await new AxeBuilder({ page }).setLegacyMode().withTags(['wcag2a', 'wcag2aa']).analyze();
+  expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
+});

@@ -1,0 +1,91 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { answerDialogs, appArguments, send } from '../support/app.js';
+import { scratchFolder } from '../support/scratch.js';
+import { button, expect, gate, region, test, textbox } from '../support/window.js';
+
+test('a second launch opens its project beside the first, and closing a busy window asks', async ({ open, server }) => {
+  const { hold } = gate();
+  server.add({ text: 'Working in the first', hold }, { text: 'Answer in the second.' });
+  const { app, page, env, root } = await open();
+  const launchAgain = (...args) =>
+    promisify(execFile)(process.env.SIGHTLINE_TEST_ELECTRON, appArguments(args), { env });
+  await send(page, 'First project');
+  await expect(region(page, 'Transcript')).toContainText('Working in the first');
+
+  const [second] = await Promise.all([
+    app.waitForEvent('window'),
+    launchAgain(scratchFolder({}, 'other'), ...server.model('chat').args),
+  ]);
+  await send(second, 'Second project');
+  await expect(region(second, 'Transcript')).toContainText('Answer in the second.');
+  for (const each of [page, second]) await expect(each.getByRole('navigation').getByRole('listitem')).toHaveCount(1);
+
+  const window = await app.browserWindow(page);
+  await answerDialogs(app, 0);
+  await window.evaluate((browser) => browser.close());
+  await expect.poll(() => app.evaluate(() => globalThis.asked)).toBe(1);
+  await expect(region(page, 'Now')).toBeVisible();
+  await answerDialogs(app, 1);
+  await Promise.all([page.waitForEvent('close'), window.evaluate((browser) => browser.close())]);
+
+  const [reopened] = await Promise.all([app.waitForEvent('window'), launchAgain(root)]);
+  await expect(region(reopened, 'Transcript')).toContainText(/First project.*Interrupted/);
+});
+
+test('a session out of sight is marked and announced, and a crashed page comes back', async ({ open, server }) => {
+  const { hold, release } = gate();
+  server.add({ text: 'Slow answer.', hold });
+  const { app, page } = await open();
+  const sidebar = page.getByRole('navigation');
+  await app.evaluate(({ Notification }) => {
+    Notification.prototype.show = function () {
+      globalThis.notification = this;
+    };
+  });
+  await send(page, 'Take your time.');
+  await expect(region(page, 'Transcript')).toContainText('Slow answer.');
+  await textbox(page, 'Message').fill('A draft for the first');
+  await app.evaluate(({ Menu, BrowserWindow }) => {
+    Menu.getApplicationMenu().getMenuItemById('new-session').click(undefined, BrowserWindow.getAllWindows()[0]);
+  });
+  await expect(textbox(page, 'Message')).toHaveValue('');
+
+  release();
+  await expect(sidebar).toContainText('finished');
+  expect(await app.evaluate(() => globalThis.notification.title)).toBe('Finished: project');
+  await app.evaluate(() => globalThis.notification.emit('click'));
+  await expect(textbox(page, 'Message')).toHaveValue('A draft for the first');
+  await expect(sidebar).not.toContainText('finished');
+
+  await sidebar.getByRole('listitem').hover();
+  await button(sidebar, 'Rename').click();
+  await page.keyboard.type('A better name\n');
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('A better name');
+
+  // Playwright cannot drive a page that has crashed, so the new one is read through the main process.
+  await app.evaluate(({ BrowserWindow }) => {
+    const { webContents } = BrowserWindow.getAllWindows()[0];
+    webContents.forcefullyCrashRenderer();
+    return new Promise((loaded) => webContents.once('did-finish-load', () => loaded()));
+  });
+  const text = () =>
+    app.evaluate(({ BrowserWindow }) =>
+      BrowserWindow.getAllWindows()[0].webContents.executeJavaScript('document.body.innerText'),
+    );
+  await expect.poll(text).toContain('Slow answer.');
+});
+
+test('a signal ends a busy app without a question, and queued text comes back', async ({ open, server }) => {
+  server.add({ text: 'Still going', hold: gate().hold });
+  const { app, page, reopen } = await open();
+  await send(page, 'Start.');
+  await expect(region(page, 'Transcript')).toContainText('Still going');
+  await send(page, 'And then this');
+  await expect(textbox(page, 'Message')).toHaveValue('');
+  await Promise.all([app.waitForEvent('close'), app.process().kill('SIGTERM')]);
+
+  const { page: again } = await reopen();
+  await expect(region(again, 'Transcript')).toContainText('Interrupted');
+  await expect(textbox(again, 'Message')).toHaveValue('And then this');
+});
