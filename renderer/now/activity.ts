@@ -1,7 +1,7 @@
 import type { Live } from '../../src/protocol/live.ts';
 import type { SessionState } from '../../src/protocol/session-state.ts';
 
-export interface Activity {
+interface Activity {
   doing: string;
   /** The file or command. */
   subject?: string;
@@ -32,6 +32,7 @@ export function activityOf(state: SessionState, live: Live, now: number): Activi
     const seconds = Math.ceil((at - now) / 1000);
     return { doing: seconds > 0 ? `Retrying in ${seconds}s` : 'Retrying', cause: `${why} (attempt ${attempt})` };
   }
+  if (live.summarisingSince) return { doing: 'Summarising to make room' };
   const [open] = state.openCalls;
   if (open) return { doing: verbs.get(open.tool) ?? `Using ${open.tool}`, subject: open.subject };
 

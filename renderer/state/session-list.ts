@@ -40,7 +40,7 @@ export function openNeighbour(offset: 1 | -1): void {
   if (neighbour) openSession(neighbour.id);
 }
 
-export const isBusy = ({ status }: SessionSummary): boolean => status === 'running' || status === 'waiting';
+const isBusy = ({ status }: SessionSummary): boolean => status === 'running' || status === 'waiting';
 
 onPush('session', ({ session }) => {
   const before = useSessionList.getState().sessions.find(({ id }) => id === session.id);
