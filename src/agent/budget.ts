@@ -2,7 +2,7 @@ import { note } from '../context/notes.ts';
 import { Problem } from '../protocol/problem.ts';
 import type { Turn } from './turn.ts';
 
-/** Pauses a turn each time it has used the steps or the money that the settings allow. */
+/** Pauses a turn each time it has used the steps or the money that the settings allow. Sub-agents' cost counts. */
 export class Budget {
   readonly #turn: Turn;
   #from: { steps: number; cost: number };
@@ -33,17 +33,18 @@ export class Budget {
 
   #overrun(): string | undefined {
     const { budget } = this.#turn.bench.settings();
+    if (!budget) return undefined;
     const { steps, cost } = this.#used();
-    if (budget?.steps && steps - this.#from.steps >= budget.steps) {
+    if (budget.steps && steps - this.#from.steps >= budget.steps) {
       return `The turn has used its budget of ${budget.steps} ${budget.steps === 1 ? 'step' : 'steps'}.`;
     }
-    if (budget?.cost && cost - this.#from.cost >= budget.cost)
-      return `The turn has used its budget of $${budget.cost}.`;
+    if (budget.cost && cost - this.#from.cost >= budget.cost) return `The turn has used its budget of $${budget.cost}.`;
     return undefined;
   }
 
   #used() {
-    const { turn, usage } = this.#turn.log.state;
-    return { steps: turn?.steps ?? 0, cost: usage.cost ?? 0 };
+    const { log, bench } = this.#turn;
+    const cost = bench.ledger.tree(log.id).reduce((sum, { usage }) => sum + (usage.cost ?? 0), 0);
+    return { steps: log.state.turn?.steps ?? 0, cost };
   }
 }

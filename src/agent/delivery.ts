@@ -6,7 +6,6 @@ import type { EventOf } from '../protocol/events.ts';
 import { readTool } from '../tools/read.ts';
 import { ToolError } from '../tools/tool.ts';
 import { resolvePath } from '../workspace/paths.ts';
-import { permit } from './gate.ts';
 import { toolContext } from './tool-context.ts';
 import type { Turn } from './turn.ts';
 
@@ -27,6 +26,7 @@ export async function deliver(turn: Turn, { inputId }: EventOf<'input.queued'>, 
     inputId,
     text: input.text,
     attachments: input.attachments,
+    byAgent: input.byAgent,
     interjected,
   });
 }
@@ -45,7 +45,7 @@ async function mentioned(turn: Turn, [, quoted, bare, first, last]: RegExpExecAr
   const context = toolContext(turn);
   try {
     const prepared = await readTool.prepare({ path: name, ...range }, context);
-    const { output, images, seen } = await prepared.run(await permit(turn, context, prepared));
+    const { output, images, seen } = await prepared.run(await context.gate.permit(prepared));
     const redact = await turn.bench.secrets.redactor();
     return [{ ...note('mentioned', { name, text: redact(output) }), images, seen }];
   } catch (error) {

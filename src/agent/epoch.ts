@@ -18,7 +18,10 @@ export function enterEpoch(turn: Turn, target: ModelTarget, repair?: Partial<Epo
     model,
     dialect: dialect.name,
     system: systemPrompt(dialect),
-    tools: turn.bench.tools.filter((tool) => dialect.offers(tool.name)).map(specOf),
+    tools: turn
+      .tools()
+      .filter((tool) => dialect.offers(tool.name))
+      .map(specOf),
     encoding: forcedText ? 'text' : dialect.encoding,
     functionsRefused: forcedText || undefined,
     vision,

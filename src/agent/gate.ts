@@ -1,53 +1,78 @@
-// The one gate that every action passes: the policy, then the review model, then the user.
-import type { ApprovalRequest } from '../protocol/approvals.ts';
-import type { FileDiff } from '../protocol/diff.ts';
+import type { ApprovalRequest, Decision } from '../protocol/approvals.ts';
 import type { Rights } from '../safety/actions.ts';
-import { deniedWritePaths, judge } from '../safety/policy.ts';
+import { judge } from '../safety/policy.ts';
+import { redactDiffs } from '../safety/redact-diffs.ts';
 import { review } from '../safety/review.ts';
-import { type Prepared, rejection, type ToolContext, ToolError } from '../tools/tool.ts';
+import { deniedPaths, pathRule, type Rules } from '../safety/rules.ts';
+import { type Prepared, rejection, ToolError } from '../tools/tool.ts';
 import { consult } from './consult.ts';
+import { lineage, modeOf, rootOf, userWords } from './sub-agents/lineage.ts';
 import type { Turn } from './turn.ts';
 
-/** Resolves to the rights with which the action may run, or throws the ToolError that tells the model why not. */
-export async function permit(
-  turn: Turn,
-  context: Pick<ToolContext, 'ask'>,
-  { action, diffs }: Pick<Prepared, 'action' | 'diffs'>,
-): Promise<Rights> {
-  const { root, home, permissions, sandbox, secrets } = turn.bench;
-  const sandboxStatus = action.type === 'shell' || action.type === 'input' ? await sandbox.status() : undefined;
-  if (sandboxStatus?.available === false) turn.warnOnce(sandboxStatus.problem);
-  const { config, grants } = turn.log.state;
-  const stored = permissions.rules(turn.bench.userSettings());
-  const rules = { ...stored, allow: [...stored.allow, ...grants], deny: [...stored.deny, ...turn.log.memory.rules] };
-  const sandboxed = sandboxStatus?.available ?? true;
-  const verdict = await judge(action, { mode: config.mode, root, home, rules, sandboxed });
-  if (verdict.verdict === 'deny') throw new ToolError(verdict.message, verdict.why, 'denied');
+/** What everything that one call does must pass: the policy, then the review model, then the user. */
+export class Gate {
+  readonly #turn: Turn;
+  readonly #ask: (request: ApprovalRequest) => Promise<Decision>;
+  /** Allow rules that a yes to this call implies, such as its package registry. */
+  readonly #implied: string[] = [];
 
-  const rights = { ...verdict.rights, denied: action.type === 'shell' ? await deniedWritePaths(rules, root) : [] };
-  if (verdict.verdict === 'allow') return rights;
-  const request = { ...verdict.request, diffs: diffs && redactDiffs(diffs, await secrets.redactor()) };
-  if (verdict.reviewable && (await reviewerAllows(turn, request))) return rights;
-  const decision = await context.ask(request);
-  if (decision.verdict !== 'allow') throw rejection(decision, request.why);
-  return rights;
-}
+  constructor(turn: Turn, ask: (request: ApprovalRequest) => Promise<Decision>) {
+    this.#turn = turn;
+    this.#ask = ask;
+  }
 
-async function reviewerAllows(turn: Turn, request: ApprovalRequest): Promise<boolean> {
-  const model = turn.bench.settings().reviewModel;
-  if (!model) return false;
-  const { allowed, why } = await review(
-    request,
-    turn.log.memory.words.map(({ text }) => text),
-    (system, text) => consult(turn, { model, purpose: 'review', system, text }),
-  );
-  if (allowed) turn.log.append({ type: 'notice', level: 'info', text: `${model} allowed ${request.subject}: ${why}` });
-  return allowed;
-}
+  /** Resolves to the rights with which the action may run, or throws the ToolError that tells the model why not. */
+  async permit({ action, diffs }: Pick<Prepared, 'action' | 'diffs'>): Promise<Rights> {
+    const turn = this.#turn;
+    const { root, home, sandbox, secrets } = turn.bench;
+    const status = action.type === 'shell' || action.type === 'input' ? await sandbox.status() : undefined;
+    if (status?.available === false) turn.warnOnce(status.problem);
+    const rules = this.#rules();
+    const verdict = await judge(action, {
+      mode: modeOf(turn.session),
+      root,
+      home,
+      rules,
+      sandboxed: status?.available ?? true,
+    });
+    if (verdict.verdict === 'deny') throw new ToolError(verdict.message, verdict.why, 'denied');
 
-export function redactDiffs(diffs: FileDiff[], redact: (text: string) => string): FileDiff[] {
-  return diffs.map((diff) => ({
-    ...diff,
-    hunks: diff.hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.map(redact) })),
-  }));
+    if (verdict.verdict === 'ask') {
+      const request = { ...verdict.request, diffs: diffs && redactDiffs(diffs, await secrets.redactor()) };
+      if (!(verdict.reviewable && (await this.#reviewerAllows(request)))) {
+        const decision = await this.#ask(request);
+        if (decision.verdict !== 'allow') throw rejection(decision, request.why);
+      }
+      this.#implied.push(...verdict.whileRunning);
+    }
+    return action.type === 'shell' ? { ...verdict.rights, denied: await deniedPaths(rules, root) } : verdict.rights;
+  }
+
+  /** For a search, which is judged by its folder and then meets many files. */
+  readable(): (file: string) => boolean {
+    const { deny } = this.#rules();
+    return (file) => !pathRule(deny, ['read'], this.#turn.bench.root, file);
+  }
+
+  #rules(): Rules {
+    const { session, bench } = this.#turn;
+    const stored = bench.permissions.rules(bench.userSettings());
+    return {
+      ask: stored.ask,
+      allow: [...stored.allow, ...rootOf(session).log.state.grants, ...this.#implied],
+      deny: [...stored.deny, ...lineage(session).flatMap(({ log }) => log.memory.rules)],
+    };
+  }
+
+  async #reviewerAllows(request: ApprovalRequest): Promise<boolean> {
+    const turn = this.#turn;
+    const model = turn.bench.settings().reviewModel;
+    if (!model) return false;
+    const { allowed, why } = await review(request, userWords(turn.session), (system, text) =>
+      consult(turn, { model, purpose: 'review', system, text }),
+    );
+    if (allowed)
+      turn.log.append({ type: 'notice', level: 'info', text: `${model} allowed ${request.subject}: ${why}` });
+    return allowed;
+  }
 }

@@ -13,6 +13,8 @@ export async function runTurn(turn: Turn): Promise<void> {
   const { log } = turn;
   const budget = new Budget(turn);
   log.append({ type: 'turn.started' });
+  // The file behind a link named like a secret counts as one only once it has been found.
+  await turn.bench.secrets.paths();
   let [opening] = log.state.queue;
 
   while (true) {
@@ -28,8 +30,10 @@ export async function runTurn(turn: Turn): Promise<void> {
     await runCalls(turn, calls);
     turn.signal.throwIfAborted();
 
-    const interjected = log.state.queue.some((input) => input.delivery === 'interject');
-    if (callsOf(reply.parts).length === 0 && reply.stop !== 'pause' && !interjected) return explainEnd(log, reply);
+    if (callsOf(reply.parts).length === 0 && reply.stop !== 'pause') {
+      await turn.delegation.news(turn.signal);
+      if (!log.hasNews) return explainEnd(log, reply);
+    }
     if (!(await budget.allowsAnotherStep())) return;
   }
 }

@@ -9,7 +9,7 @@ export class ReadWriteLock {
 
   /** Resolves to the release, which may be called more than once. */
   async acquire(access: Tool['access']): Promise<() => void> {
-    if (access === 'none') return () => {};
+    if (access !== 'read' && access !== 'write') return () => {};
     const [, release] = await this.#places.acquire(access === 'write' ? mostReaders : 1);
     return release;
   }

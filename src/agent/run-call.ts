@@ -4,9 +4,9 @@ import { spill } from '../context/spill.ts';
 import type { ToolResult } from '../protocol/events.ts';
 import { malformedOutcome } from '../protocol/insights.ts';
 import { Problem } from '../protocol/problem.ts';
+import { redactDiffs } from '../safety/redact-diffs.ts';
 import { rejection, ToolError } from '../tools/tool.ts';
 import { prompt } from '../workspace/prompt-files.ts';
-import { permit, redactDiffs } from './gate.ts';
 import type { AnnouncedCall } from './narration.ts';
 import { outputLimit, toolContext } from './tool-context.ts';
 import type { Turn } from './turn.ts';
@@ -38,7 +38,7 @@ async function execute(turn: Turn, call: AnnouncedCall, clock: { startedAt?: num
   let release = () => {};
   const context = toolContext(turn, call.event.callId, () => release());
   const prepared = await call.tool.prepare(call.event.args, context);
-  const rights = await permit(turn, context, prepared);
+  const rights = await context.gate.permit(prepared);
   release = await turn.bench.lock.acquire(call.tool.access);
   try {
     turn.signal.throwIfAborted();

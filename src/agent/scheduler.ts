@@ -7,7 +7,7 @@ import type { Turn } from './turn.ts';
 /** With nobody to ask, a turn fails once this many repeated calls have been refused. */
 const mostRefusedRepeats = 2;
 
-/** Runs a step's calls in the order given, except that neighbours which only read run together. */
+/** Runs a step's calls in the order given, except that neighbours which only read, or only delegate, run together. */
 export async function runCalls(turn: Turn, calls: AnnouncedCall[]): Promise<void> {
   for (const batch of batches(calls)) {
     if (turn.signal.aborted) return;
@@ -32,4 +32,6 @@ function batches(calls: AnnouncedCall[]): AnnouncedCall[][] {
 
 /** Identical calls run one after the other, so that they count as repeats. */
 const runTogether = (a: AnnouncedCall, b: AnnouncedCall) =>
-  a.tool?.access === 'read' && b.tool?.access === 'read' && !isDeepStrictEqual(a.event.args, b.event.args);
+  (a.tool?.access === 'read' || a.tool?.access === 'delegate') &&
+  a.tool.access === b.tool?.access &&
+  !isDeepStrictEqual(a.event.args, b.event.args);

@@ -9,7 +9,7 @@ import {
   foldSessionState,
   type SessionState,
   type SessionSummary,
-  statusOf,
+  summaryOf,
 } from '../protocol/session-state.ts';
 
 /** One session's events and the folds over them. An event is committed before anyone hears of it. */
@@ -43,6 +43,11 @@ export class SessionLog extends EventEmitter<{ events: [SessionEvent[]]; live: [
 
   get requests() {
     return this.#replay.requests;
+  }
+
+  /** Something waits for the model's next step: an interjection, or a note such as a sub-agent's answer. */
+  get hasNews(): boolean {
+    return this.state.queuedNotes.length > 0 || this.state.queue.some(({ delivery }) => delivery === 'interject');
   }
 
   /** Takes in what other processes have stored. */
@@ -89,8 +94,7 @@ export class SessionLog extends EventEmitter<{ events: [SessionEvent[]]; live: [
   }
 
   summary(state = this.state): SessionSummary {
-    const { title, updatedAt } = state;
-    return { id: this.id, project: this.project, title, status: statusOf(state), updatedAt };
+    return summaryOf(this.id, this.project, state);
   }
 
   show(update: LiveUpdate): void {

@@ -3,50 +3,65 @@ import { note } from '../context/notes.ts';
 import { modelInfo } from '../models/catalogue.ts';
 import type { UserDecision } from '../protocol/approvals.ts';
 import type { Attachment } from '../protocol/attachments.ts';
-import type { Delivery } from '../protocol/events.ts';
+import type { Delivery, EventOf } from '../protocol/events.ts';
 import { describeProblem, Problem } from '../protocol/problem.ts';
 import { noLongerWaiting } from './approvals.ts';
 import { swapIfDue, updateAfterLongTurn } from './compaction.ts';
 import { grant } from './grants.ts';
 import { runTurn } from './loop.ts';
 import type { SessionLog } from './session-log.ts';
+import { rootOf } from './sub-agents/lineage.ts';
 import { SummaryKeeper } from './summary-keeper.ts';
-import { type SessionParts, Turn } from './turn.ts';
+import { titleFrom } from './title.ts';
+import { Turn } from './turn.ts';
 import { type Ending, endTurn } from './turn-end.ts';
 import type { Workbench } from './workbench.ts';
 
 export interface Input {
   text: string;
   attachments?: Attachment[];
+  byAgent?: boolean;
   delivery: Delivery;
 }
 
-const titleLength = 60;
+export type SessionOrigin = Pick<EventOf<'session.created'>, 'config' | 'parent' | 'worktree'>;
 
-function titleFrom(text: string): string {
-  const letters = [...text.trim().replace(/\s+/g, ' ')];
-  return letters.length > titleLength
-    ? `${letters
-        .slice(0, titleLength - 1)
-        .join('')
-        .trimEnd()}…`
-    : letters.join('');
+/** Where a session finds and starts others. */
+export interface SessionHost {
+  create(origin: SessionOrigin): Session;
+  session(id: string): Session;
 }
 
 /** What a user can do to a session: send, queue, interject, interrupt and answer. It runs one turn at a time. */
-export class Session implements SessionParts {
+export class Session {
   readonly log: SessionLog;
   readonly bench: Workbench;
   readonly summaries: SummaryKeeper;
+  readonly host: SessionHost;
+  readonly parent?: Session;
+  readonly children = new Set<Session>();
+  /** The warnings that it has given, which are not given again. */
   readonly warned = new Set<string>();
   #turn?: Turn;
   #work?: Promise<void>;
 
-  constructor(log: SessionLog, bench: Workbench) {
+  constructor({ log, bench, host, parent }: Pick<Session, 'log' | 'bench' | 'host' | 'parent'>) {
     this.log = log;
     this.bench = bench;
+    this.host = host;
+    this.parent = parent;
     this.summaries = new SummaryKeeper(log, bench);
-    this.recover();
+    parent?.children.add(this);
+  }
+
+  /** A turn is running in this process. */
+  get busy(): boolean {
+    return this.#work !== undefined;
+  }
+
+  /** Resolves once no turn is running or queued. */
+  async idle(): Promise<void> {
+    await this.#work;
   }
 
   /** Closes a turn that a dead process left open. Nothing of it is run again. */
@@ -62,11 +77,11 @@ export class Session implements SessionParts {
   }
 
   /** `attended` says whether someone can answer the questions of a turn that this starts. */
-  send({ text, attachments, delivery }: Input, attended: boolean): void {
-    this.#expectToFit(text);
+  send(input: Input, attended: boolean): void {
+    this.#expectToFit(input.text);
     this.#startIfIdle(attended, () => {
-      if (!this.log.state.title) this.log.append({ type: 'session.titled', title: titleFrom(text) });
-      this.log.append({ type: 'input.queued', inputId: randomUUID(), text, attachments, delivery });
+      if (!this.log.state.title) this.log.append({ type: 'session.titled', title: titleFrom(input.text) });
+      this.log.append({ type: 'input.queued', inputId: randomUUID(), ...input });
     });
   }
 
@@ -85,11 +100,11 @@ export class Session implements SessionParts {
     this.log.append({ type: 'input.removed', inputId, returned: false });
   }
 
-  /** Resolves to the queued text that was not sent. */
+  /** Stops its sub-agents too. Resolves to the queued text that was not sent. */
   async interrupt(): Promise<string[]> {
     const returned = this.log.state.queue.map((input) => input.text);
     this.#turn?.stop();
-    await this.#work;
+    await Promise.all([this.#work, ...[...this.children].map((child) => child.interrupt())]);
     return returned;
   }
 
@@ -97,7 +112,7 @@ export class Session implements SessionParts {
     if (!this.#turn || !this.log.state.approvals.some((approval) => approval.approvalId === approvalId)) {
       throw noLongerWaiting();
     }
-    if (decision.verdict === 'allow' && decision.remember) grant(this.log, this.bench, decision.remember);
+    if (decision.verdict === 'allow' && decision.remember) grant(rootOf(this).log, this.bench, decision.remember);
     this.#turn.approvals.resolve(approvalId, decision);
   }
 
@@ -153,7 +168,8 @@ export class Session implements SessionParts {
             turn.signal.aborted ? { outcome: 'interrupted' } : { outcome: 'failed', problem: describeProblem(error) },
         );
         turn.approvals.close();
-        if (attended && ending.outcome === 'completed') updateAfterLongTurn(turn);
+        await turn.delegation.stop();
+        if (attended && !this.parent && ending.outcome === 'completed') updateAfterLongTurn(turn);
         endTurn(this.log, this.bench.home, ending);
       } while (this.log.state.queue.length > 0);
     } catch (error) {

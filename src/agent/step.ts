@@ -73,7 +73,7 @@ async function attempt(turn: Turn, repair?: Repair): Promise<{ reply: Reply; cal
   const { effort } = log.state.config;
   const request: ModelRequest = { ...body, purpose: 'step', effort, cacheKey: log.id };
   const proof = { after: log.state.seq, hash, effort };
-  const tools = bench.tools.filter((tool) => body.tools.some((spec) => spec.name === tool.name));
+  const tools = turn.tools().filter((tool) => body.tools.some((spec) => spec.name === tool.name));
   const startedAt = Date.now();
   const live = new LiveReply(log, tools);
   const stored = (reply: Reply) => ({
@@ -84,7 +84,7 @@ async function attempt(turn: Turn, repair?: Repair): Promise<{ reply: Reply; cal
   });
   try {
     const reply = await send(turn, target, request, live);
-    const calls = announce(reply, tools, bench.tools);
+    const calls = announce(reply, tools, turn.tools());
     log.append(stored(reply), ...calls.map((call) => call.event));
     return { reply, calls };
   } catch (error) {

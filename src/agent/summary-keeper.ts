@@ -134,7 +134,7 @@ export class SummaryKeeper {
     const accepted = [...new Set(quotes)].filter(
       (quote) =>
         quote.length >= shortestQuote &&
-        words.some((said) => said.text.includes(quote)) &&
+        words.some((said) => !said.byAgent && said.text.includes(quote)) &&
         !known.some((pin) => pin.includes(quote)) &&
         ![...unpinned].some((pin) => quote.includes(pin)),
     );

@@ -1,15 +1,21 @@
 import type { ToolContext } from '../tools/tool.ts';
 import { consult } from './consult.ts';
-import { permit } from './gate.ts';
+import { Gate } from './gate.ts';
 import type { Turn } from './turn.ts';
 
 /** In characters. Before the first request, the model's window is not known yet. */
 export const outputLimit = ({ summaries }: Turn): number => (summaries.limits()?.result ?? 5000) * 4;
 
 /** `releaseLock` is called before any question, since nobody should wait on a lock while the user thinks. */
-export function toolContext(turn: Turn, callId?: string, releaseLock?: () => void): ToolContext {
+export function toolContext(turn: Turn, callId?: string, releaseLock?: () => void): ToolContext & { gate: Gate } {
   const { log, bench, signal } = turn;
-  const context: ToolContext = {
+  const ask: ToolContext['ask'] = (request) => {
+    releaseLock?.();
+    return turn.approvals.ask(request, callId);
+  };
+  const gate = new Gate(turn, ask);
+  return {
+    gate,
     sessionId: log.id,
     callId: callId ?? '',
     root: bench.root,
@@ -22,12 +28,9 @@ export function toolContext(turn: Turn, callId?: string, releaseLock?: () => voi
     seen: log.conversation.seen,
     record: (event) => log.append(event),
     storeImage: (bytes, mediaType) => ({ blob: bench.ledger.blobs.put(bytes), mediaType }),
-    ask(request) {
-      releaseLock?.();
-      return turn.approvals.ask(request, callId);
-    },
-    permit: (action) => permit(turn, context, { action }),
+    ask,
+    permit: (action) => gate.permit({ action }),
+    readable: () => gate.readable(),
     consult: (question) => consult(turn, question),
   };
-  return context;
 }

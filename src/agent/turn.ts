@@ -1,23 +1,23 @@
 import { Instructions } from '../context/instructions.ts';
+import { type AgentKind, loadAgentKinds } from '../extensions/agent-kinds.ts';
 import { type Dialect, loadDialects } from '../models/dialects.ts';
 import type { ModelChoice } from '../protocol/models.ts';
+import type { Tool } from '../tools/tool.ts';
 import { Approvals } from './approvals.ts';
 import { Repeats } from './repeats.ts';
+import type { Session } from './session.ts';
 import type { SessionLog } from './session-log.ts';
+import { agentTools } from './sub-agents/agent-tool.ts';
+import { Delegation } from './sub-agents/delegation.ts';
 import type { SummaryKeeper } from './summary-keeper.ts';
 import type { Workbench } from './workbench.ts';
 
-/** What a turn takes over from its session. */
-export interface SessionParts {
-  log: SessionLog;
-  bench: Workbench;
-  summaries: SummaryKeeper;
-  /** The warnings that have been given. */
-  warned: Set<string>;
-}
-
 /** What lasts from a user's message until control returns. */
 export class Turn {
+  readonly session: Session;
+  /** Whether someone can answer its questions. */
+  readonly attended: boolean;
+  readonly delegation: Delegation;
   readonly log: SessionLog;
   readonly bench: Workbench;
   readonly summaries: SummaryKeeper;
@@ -31,16 +31,20 @@ export class Turn {
   /** Stands in for the session's model after lasting overload. */
   fallback?: ModelChoice;
   readonly #controller = new AbortController();
-  readonly #warned: Set<string>;
   #dialects?: Dialect[];
+  #agentKinds?: AgentKind[];
+  #tools?: Tool[];
 
-  constructor({ log, bench, summaries, warned }: SessionParts, attended: boolean) {
+  constructor(session: Session, attended: boolean) {
+    const { log, bench, summaries } = session;
+    this.session = session;
+    this.attended = attended;
+    this.delegation = new Delegation(session);
     this.summaries = summaries;
     this.log = log;
     this.bench = bench;
     this.approvals = new Approvals(log, attended);
     this.instructions = new Instructions(bench.root, bench.home);
-    this.#warned = warned;
   }
 
   get signal(): AbortSignal {
@@ -53,8 +57,8 @@ export class Turn {
   }
 
   warnOnce(text: string, topic = text): void {
-    if (this.#warned.has(topic)) return;
-    this.#warned.add(topic);
+    if (this.session.warned.has(topic)) return;
+    this.session.warned.add(topic);
     this.log.append({ type: 'notice', level: 'warning', text });
   }
 
@@ -67,5 +71,23 @@ export class Turn {
       this.#dialects = dialects;
     }
     return this.#dialects;
+  }
+
+  agentKinds(): AgentKind[] {
+    if (!this.#agentKinds) {
+      const { kinds, problems } = loadAgentKinds(this.bench);
+      for (const problem of problems) this.warnOnce(problem);
+      this.#agentKinds = kinds;
+    }
+    return this.#agentKinds;
+  }
+
+  /** Every tool that the session has; its dialect may offer fewer. Only the root's plan goes to the user. */
+  tools(): Tool[] {
+    this.#tools ??= [
+      ...this.bench.tools.filter(({ name }) => !(this.session.parent && name === 'propose_plan')),
+      ...agentTools(this),
+    ];
+    return this.#tools;
   }
 }

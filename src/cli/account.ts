@@ -1,13 +1,10 @@
-import { answerOf, callsOf } from '../protocol/conversation.ts';
 import type { EventOf, SessionEvent } from '../protocol/events.ts';
 import type { Live } from '../protocol/live.ts';
 
 const subjectLength = 160;
 
 /** Tells a turn as lines of text: each sentence before its call runs, and the facts under it once they are known. */
-export class Account {
-  /** The model's last answer. */
-  answer = '';
+class Account {
   readonly #write: (line: string) => void;
   /** The step's calls, in order, that have no result yet. */
   #open: EventOf<'tool.called'>[] = [];
@@ -27,7 +24,6 @@ export class Account {
         this.#lastSentence = '';
         this.#introduced.clear();
         this.#unsaid = event.parts.flatMap((part) => (part.type === 'commentary' ? [part.text.trim()] : []));
-        this.answer = callsOf(event.parts).length > 0 ? '' : answerOf(event.parts).trim();
         break;
       case 'tool.called':
         this.#open.push(event);
@@ -48,12 +44,6 @@ export class Account {
         if (event.outcome === 'interrupted') this.#write('Interrupted.');
         break;
     }
-  }
-
-  retrying({ why, attempt, at }: NonNullable<Live['retry']>): void {
-    this.#write(
-      `… ${why.replace(/\.$/, '')}. Retry ${attempt} in ${Math.max(0, Math.round((at - Date.now()) / 1000))}s.`,
-    );
   }
 
   #sayRest(): void {
@@ -78,5 +68,33 @@ export class Account {
     const shown = subject.length > subjectLength ? `${subject.slice(0, subjectLength)}…` : subject;
     const took = durationMs >= 100 ? `, ${(durationMs / 1000).toFixed(1)}s` : '';
     this.#write(`    ${`${tool} ${shown}`.trimEnd()} → ${outcome}${took}`);
+  }
+}
+
+/** An account for each session of a tree. A sub-agent's lines begin with its title. */
+export class Accounts {
+  readonly #write: (line: string) => void;
+  readonly #accounts = new Map<string, Account>();
+  readonly #labels = new Map<string, string>();
+
+  constructor(write: (line: string) => void) {
+    this.#write = write;
+  }
+
+  tell(event: SessionEvent): void {
+    const { sessionId } = event;
+    const isRoot = this.#accounts.size === 0 || [...this.#accounts.keys()][0] === sessionId;
+    if (!isRoot && !this.#labels.has(sessionId)) this.#labels.set(sessionId, '  [sub-agent] ');
+    if (!isRoot && event.type === 'session.titled') this.#labels.set(sessionId, `  [${event.title}] `);
+    const account =
+      this.#accounts.get(sessionId) ?? new Account((line) => this.#write((this.#labels.get(sessionId) ?? '') + line));
+    this.#accounts.set(sessionId, account);
+    account.tell(event);
+  }
+
+  retrying({ why, attempt, at }: NonNullable<Live['retry']>): void {
+    this.#write(
+      `… ${why.replace(/\.$/, '')}. Retry ${attempt} in ${Math.max(0, Math.round((at - Date.now()) / 1000))}s.`,
+    );
   }
 }

@@ -5,12 +5,13 @@ import { type LaunchOptions, parseLaunchOptions } from '../engine/launch-options
 import { withOptions } from '../engine/session-config.ts';
 import { findProvider } from '../models/providers.ts';
 import type { Push } from '../protocol/commands/index.ts';
+import { answerOf } from '../protocol/conversation.ts';
 import type { EventOf, SessionEvent } from '../protocol/events.ts';
 import { providerOf } from '../protocol/model-names.ts';
 import { Problem } from '../protocol/problem.ts';
 import { emptySessionState, foldSessionState } from '../protocol/session-state.ts';
 import { sightlineHome } from '../workspace/app-paths.ts';
-import { Account } from './account.ts';
+import { Accounts } from './account.ts';
 import { plainText } from './plain-text.ts';
 import { TerminalApprovals } from './terminal-approvals.ts';
 
@@ -38,33 +39,37 @@ async function readPrompt(words: string[]): Promise<string> {
 async function runTurn(engine: Engine, options: LaunchOptions, text: string): Promise<number> {
   const attended = Boolean(process.stdin.isTTY && process.stderr.isTTY) && !process.stdin.readableEnded;
   const ended = Promise.withResolvers<EventOf<'turn.ended'>>();
-  const account = new Account((line) => process.stderr.write(`${plainText(line)}\n`));
+  const accounts = new Accounts((line) => process.stderr.write(`${plainText(line)}\n`));
+  let sessionId = '';
+  let answer = '';
 
   function hear(event: SessionEvent): void {
     if (options.json) process.stdout.write(`${plainText(JSON.stringify(event))}\n`);
-    if (!options.json || attended) account.tell(event);
+    if (!options.json || attended) accounts.tell(event);
     approvals?.hear(event);
+    if (event.sessionId !== sessionId) return;
+    if (event.type === 'model.replied') answer = answerOf(event.parts).trim();
     if (event.type === 'turn.ended') ended.resolve(event);
   }
   function push(message: Push): void {
     if (message.channel === 'events') message.events.forEach(hear);
     if (message.channel !== 'live' || message.update.type !== 'reset') return;
     const { retry, problem } = message.update.live;
-    if (retry) account.retrying(retry);
+    if (retry) accounts.retrying(retry);
     if (problem) ended.reject(new Problem(problem.code, problem.message));
   }
 
   const client = engine.connect({ root: options.project ?? process.cwd(), options, attended, push });
   const interrupt = () => void client.call('session.interrupt', { sessionId });
   const approvals = attended ? new TerminalApprovals(client, interrupt) : undefined;
-  const { sessionId, earlier } = await openSession(client, options);
-  if (!client.resume) earlier.forEach(hear);
+  const opened = await openSession(client, options);
+  sessionId = opened.sessionId;
+  if (!client.resume) opened.earlier.forEach(hear);
   await client.call('session.send', { sessionId, text, delivery: 'queue' });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, interrupt);
 
   const { outcome, problem } = await ended.promise;
-  if (!options.json && outcome === 'completed' && account.answer)
-    process.stdout.write(`${plainText(account.answer)}\n`);
+  if (!options.json && outcome === 'completed' && answer) process.stdout.write(`${plainText(answer)}\n`);
   if (problem)
     console.error(`sightline: ${plainText(problem.message)}\nYour message is kept: go on with --resume ${sessionId}.`);
   return exitCodes[outcome];
@@ -87,7 +92,7 @@ async function openSession(client: Client, options: LaunchOptions) {
     }
     sessionId = (await client.call('session.create', { config })).id;
   }
-  const { events: earlier } = await client.call('session.subscribe', { sessionId, after: 0 });
+  const { events: earlier } = await client.call('session.subscribe', { sessionId, after: 0, subAgents: true });
   const { config } = earlier.reduce(foldSessionState, emptySessionState);
   if (client.resume) await client.call('session.configure', { sessionId, config: withOptions(config, options) });
   return { sessionId, earlier };

@@ -8,7 +8,8 @@ import { plainText } from './plain-text.ts';
 export class TerminalApprovals {
   readonly #client: Client;
   readonly #interrupt: () => void;
-  readonly #turnOver = new AbortController();
+  /** Aborted when the request has been settled some other way. */
+  readonly #open = new Map<string, AbortController>();
   #asked = Promise.resolve();
 
   constructor(client: Client, interrupt: () => void) {
@@ -17,14 +18,17 @@ export class TerminalApprovals {
   }
 
   hear(event: SessionEvent): void {
-    if (event.type === 'turn.ended') this.#turnOver.abort();
+    if (event.type === 'approval.resolved') this.#open.get(event.approvalId)?.abort();
+    if (event.type !== 'approval.requested') return;
+    const settled = new AbortController();
+    this.#open.set(event.approvalId, settled);
     // Ctrl+C or Ctrl+D at a question stops the turn.
-    if (event.type === 'approval.requested')
-      this.#asked = this.#asked.then(() => this.#ask(event)).catch(this.#interrupt);
+    this.#asked = this.#asked
+      .then(() => this.#ask(event, settled.signal))
+      .catch(() => void (settled.signal.aborted || this.#interrupt()));
   }
 
-  async #ask({ sessionId, approvalId, request }: EventOf<'approval.requested'>): Promise<void> {
-    const { signal } = this.#turnOver;
+  async #ask({ sessionId, approvalId, request }: EventOf<'approval.requested'>, signal: AbortSignal): Promise<void> {
     if (signal.aborted) return;
     process.stderr.write(`\n${plainText(describe(request))}\n`);
     const reader = createInterface({ input: process.stdin, output: process.stderr });

@@ -8,6 +8,8 @@ export interface Words {
   kind: 'request' | 'interjection' | 'reason' | 'answer';
   text: string;
   about?: string;
+  /** A sub-agent's brief is carried like a request, though it is not the user's. */
+  byAgent?: boolean;
 }
 
 /** The fold from events to what must outlast the context window: the user's words, the pins and the summary. */
@@ -31,7 +33,12 @@ export class Memory {
     const { seq, at } = event;
     switch (event.type) {
       case 'user.message':
-        this.#hear({ seq, kind: event.interjected ? 'interjection' : 'request', text: event.text });
+        this.#hear({
+          seq,
+          kind: event.interjected ? 'interjection' : 'request',
+          text: event.text,
+          byAgent: event.byAgent,
+        });
         break;
       case 'approval.requested':
         this.#asked.set(event.approvalId, event.request.subject);
@@ -74,7 +81,7 @@ export class Memory {
     if (!words.text.trim()) return;
     this.words.push(words);
     // An answer may be a whole plan, most of it in the model's words.
-    for (const text of words.kind === 'answer' ? [] : constraintsIn(words.text)) {
+    for (const text of words.kind === 'answer' || words.byAgent ? [] : constraintsIn(words.text)) {
       if (!this.pins.has(text)) this.pins.set(text, { text, source: 'auto', rules: [] });
     }
   }

@@ -5,6 +5,7 @@ import type { SessionSummary } from '../protocol/session-state.ts';
 import type { Caller, Handlers } from './commands/caller.ts';
 import { contextHandlers } from './commands/context.ts';
 import { insightsHandlers } from './commands/insights.ts';
+import { oversightHandlers } from './commands/oversight.ts';
 import { projectHandlers } from './commands/project.ts';
 import { providerHandlers } from './commands/providers.ts';
 import { sessionHandlers } from './commands/sessions.ts';
@@ -20,6 +21,7 @@ const handlers: Handlers<EngineCommands> = {
   ...summaryHandlers,
   ...contextHandlers,
   ...insightsHandlers,
+  ...oversightHandlers,
 };
 
 type ClientSetup = Omit<Caller, 'project' | 'projectIfAny' | 'subscriptions'> & { project?: Project; onClose(): void };

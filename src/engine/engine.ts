@@ -8,8 +8,9 @@ import type { SessionSummary } from '../protocol/session-state.ts';
 import { resolvePath } from '../workspace/paths.ts';
 import { Client } from './client.ts';
 import type { LaunchOptions } from './launch-options.ts';
-import { Project, type Stores } from './project.ts';
+import { Project } from './project.ts';
 import { UserSettings } from './user-settings.ts';
+import type { Stores } from './workbenches.ts';
 
 /** How often a window looks for what other Sightline processes have stored. */
 const catchUpMs = 1000;

@@ -1,93 +1,58 @@
 import { randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { ReadWriteLock } from '../agent/read-write-lock.ts';
-import { Session } from '../agent/session.ts';
+import { Session, type SessionHost, type SessionOrigin } from '../agent/session.ts';
 import { SessionLog } from '../agent/session-log.ts';
-import type { Workbench } from '../agent/workbench.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import type { Keys } from '../models/keys.ts';
-import { keyVariables } from '../models/providers.ts';
-import type { SessionConfig } from '../protocol/events.ts';
+import type { SessionEvent } from '../protocol/events.ts';
 import { Problem } from '../protocol/problem.ts';
 import type { SessionSummary } from '../protocol/session-state.ts';
-import { Permissions } from '../safety/permissions.ts';
-import { Sandbox } from '../safety/sandbox.ts';
-import { Secrets } from '../safety/secrets.ts';
-import { askUserTool } from '../tools/ask-user.ts';
-import { fileTools } from '../tools/file-tools.ts';
-import { proposePlanTool } from '../tools/propose-plan.ts';
-import { recallTool } from '../tools/recall.ts';
-import { shellTools } from '../tools/shell.ts';
-import { todoTool } from '../tools/todo.ts';
-import { webFetchTool } from '../tools/web-fetch.ts';
-import { Terminals } from '../workspace/terminals.ts';
-import type { UserSettings } from './user-settings.ts';
+import { type Stores, Workbenches } from './workbenches.ts';
 
-/** What all projects share. */
-export interface Stores {
-  home: string;
-  ledger: Ledger;
-  keys: Keys;
-  settings: UserSettings;
-}
-
-/** An open folder: its sessions, its terminals, and the tools that work in it. */
-export class Project extends EventEmitter<{ session: [SessionSummary] }> {
+/** An open folder and its sessions. */
+export class Project
+  extends EventEmitter<{ session: [SessionSummary]; events: [Session, SessionEvent[]] }>
+  implements SessionHost
+{
   readonly root: string;
-  readonly bench: Workbench;
-  readonly terminals: Terminals;
+  readonly benches: Workbenches;
   readonly #ledger: Ledger;
   readonly #sessions = new Map<string, Session>();
-  /** The title and status last reported for each session. */
+  /** What was last reported of each session. */
   readonly #reported = new Map<string, string>();
 
-  constructor(root: string, { home, ledger, keys, settings }: Stores) {
+  constructor(root: string, stores: Stores) {
     super();
+    // Each subscription of each window listens.
+    this.setMaxListeners(0);
     this.root = root;
-    this.#ledger = ledger;
-    const terminals = new Terminals({ root, hiddenVariables: keyVariables });
-    const secrets = new Secrets({ root, home, ownKeys: () => keyVariables.flatMap((name) => process.env[name] ?? []) });
-    const sandbox = new Sandbox({ root, home, secrets });
-    const permissions = new Permissions({ root, home });
-    this.terminals = terminals;
-    this.bench = {
-      root,
-      home,
-      ledger,
-      keys,
-      permissions,
-      sandbox,
-      secrets,
-      lock: new ReadWriteLock(),
-      tools: [
-        ...fileTools,
-        ...shellTools({ terminals, sandbox, secrets }),
-        webFetchTool,
-        recallTool(ledger),
-        todoTool,
-        askUserTool,
-        proposePlanTool,
-      ],
-      userSettings: () => settings.read(),
-      settings() {
-        const own = settings.read();
-        return { ...own, ...permissions.projectSettings(own) };
-      },
-    };
+    this.#ledger = stores.ledger;
+    this.benches = new Workbenches(root, stores);
     this.#recoverUnfinished();
   }
 
-  create(config: SessionConfig): Session {
-    const session = this.#load(randomBytes(8).toString('hex'));
-    session.log.append({ type: 'session.created', project: this.root, config });
+  get bench() {
+    return this.benches.at(this.root);
+  }
+
+  get terminals() {
+    return this.benches.terminals;
+  }
+
+  create(origin: SessionOrigin): Session {
+    const log = new SessionLog(this.#ledger, this.root, randomBytes(8).toString('hex'));
+    const session = this.#adopt(log, origin);
+    log.append({ type: 'session.created', project: this.root, ...origin });
     return session;
   }
 
   session(id: string): Session {
     const loaded = this.#sessions.get(id);
     if (loaded) return loaded;
-    if (this.#ledger.summary(id)?.project === this.root) return this.#load(id);
-    throw new Problem('session.unknown', `${this.root} has no session ${id}. Use "last" for its most recent one.`);
+    if (this.#ledger.summary(id)?.project !== this.root) {
+      throw new Problem('session.unknown', `${this.root} has no session ${id}. Use "last" for its most recent one.`);
+    }
+    const log = new SessionLog(this.#ledger, this.root, id);
+    return this.#adopt(log, log.state);
   }
 
   /** The session that `--resume` names. */
@@ -102,29 +67,32 @@ export class Project extends EventEmitter<{ session: [SessionSummary] }> {
   catchUp(since: number): void {
     for (const session of this.#sessions.values()) session.log.catchUp();
     this.#recoverUnfinished();
-    for (const summary of this.#ledger.sessions(this.root, 50)) if (summary.updatedAt >= since) this.#report(summary);
+    for (const summary of this.#ledger.updatedSince(this.root, since)) this.#report(summary);
   }
 
   async close(): Promise<void> {
     await Promise.all([...this.#sessions.values()].map((session) => session.close()));
-    await this.terminals.dispose();
-    await this.bench.sandbox.dispose();
+    await this.benches.close();
   }
 
   #recoverUnfinished(): void {
     for (const { id } of this.#ledger.unfinished(this.root)) this.session(id).recover();
   }
 
-  #load(id: string): Session {
-    const log = new SessionLog(this.#ledger, this.root, id);
-    log.on('events', () => this.#report(log.summary()));
-    const session = new Session(log, this.bench);
-    this.#sessions.set(id, session);
+  #adopt(log: SessionLog, { parent, worktree }: SessionOrigin): Session {
+    const bench = this.benches.at(worktree?.folder ?? this.root);
+    const session = new Session({ log, bench, host: this, parent: parent && this.session(parent.sessionId) });
+    this.#sessions.set(log.id, session);
+    log.on('events', (events) => {
+      this.#report(log.summary());
+      this.emit('events', session, events);
+    });
+    session.recover();
     return session;
   }
 
   #report(summary: SessionSummary): void {
-    const news = `${summary.status} ${summary.title}`;
+    const news = JSON.stringify({ ...summary, updatedAt: 0 });
     if (this.#reported.get(summary.id) === news) return;
     this.#reported.set(summary.id, news);
     this.emit('session', summary);

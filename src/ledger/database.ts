@@ -8,11 +8,13 @@ const migrations = [
   `CREATE TABLE sessions (
      id TEXT PRIMARY KEY,
      project TEXT NOT NULL,
-     title TEXT NOT NULL,
+     parent_id TEXT REFERENCES sessions ON DELETE CASCADE,
      status TEXT NOT NULL,
-     updated_at INTEGER NOT NULL
+     updated_at INTEGER NOT NULL,
+     summary TEXT NOT NULL
    ) STRICT;
    CREATE INDEX sessions_by_project ON sessions (project, updated_at);
+   CREATE INDEX sessions_by_parent ON sessions (parent_id);
    CREATE TABLE events (
      id INTEGER PRIMARY KEY,
      session_id TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,

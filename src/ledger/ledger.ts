@@ -15,8 +15,8 @@ interface EventRow {
   body: string;
 }
 
+const pageSize = 200;
 const eventColumns = 'session_id AS sessionId, seq, at, type, body';
-const summaryColumns = 'id, project, title, status, updated_at AS updatedAt';
 
 const toEvent = ({ type, sessionId, seq, at, body }: EventRow): SessionEvent => ({
   type,
@@ -51,9 +51,9 @@ export class Ledger {
 
   #insert(summary: SessionSummary, events: SessionEvent[]): void {
     this.#sql(
-      `INSERT INTO sessions (id, project, title, status, updated_at) VALUES (@id, @project, @title, @status, @updatedAt)
-       ON CONFLICT DO UPDATE SET title = @title, status = @status, updated_at = @updatedAt`,
-    ).run(summary);
+      `INSERT INTO sessions VALUES (@id, @project, @parentId, @status, @updatedAt, @json)
+       ON CONFLICT DO UPDATE SET status = @status, updated_at = @updatedAt, summary = @json`,
+    ).run({ ...summary, parentId: summary.parentId ?? null, json: JSON.stringify(summary) });
     const insert = this.#sql('INSERT INTO events (session_id, seq, at, type, body) VALUES (?, ?, ?, ?, ?)');
     for (const { sessionId, seq, at, type, ...body } of events)
       insert.run(sessionId, seq, at, type, JSON.stringify(body));
@@ -66,34 +66,40 @@ export class Ledger {
       .map(toEvent);
   }
 
-  /** A page of one session's events of the given types, so that a long scan can yield between pages. */
-  eventsOfTypes(sessionId: string, types: readonly string[], after: number, limit: number): SessionEvent[] {
-    return this.#sql<EventRow>(
-      `SELECT ${eventColumns} FROM events
-       WHERE session_id = ? AND seq > ? AND type IN (SELECT value FROM json_each(?)) ORDER BY seq LIMIT ?`,
-    )
-      .all(sessionId, after, JSON.stringify(types), limit)
-      .map(toEvent);
-  }
-
   /** All of one session's events of the given types. It lets other work run between pages. */
   async *scan(sessionId: string, types: readonly string[]): AsyncGenerator<SessionEvent> {
+    const page = this.#sql<EventRow>(
+      `SELECT ${eventColumns} FROM events
+       WHERE session_id = ? AND seq > ? AND type IN (SELECT value FROM json_each(?)) ORDER BY seq LIMIT ${pageSize}`,
+    );
     for (let after: number | undefined = 0; after !== undefined; await yieldToOthers()) {
-      const page = this.eventsOfTypes(sessionId, types, after, 500);
-      yield* page;
-      after = page.at(-1)?.seq;
+      const events: SessionEvent[] = page.all(sessionId, after, JSON.stringify(types)).map(toEvent);
+      yield* events;
+      after = events[pageSize - 1]?.seq;
     }
   }
 
   summary(sessionId: string): SessionSummary | undefined {
-    return this.#sql<SessionSummary>(`SELECT ${summaryColumns} FROM sessions WHERE id = ?`).get(sessionId);
+    return this.#summaries('id = ?', sessionId)[0];
   }
 
-  /** Newest first. */
+  /** Newest first, without sub-agents. */
   sessions(project: string, limit: number, before = Number.MAX_SAFE_INTEGER): SessionSummary[] {
-    return this.#sql<SessionSummary>(
-      `SELECT ${summaryColumns} FROM sessions WHERE project = ? AND updated_at < ? ORDER BY updated_at DESC LIMIT ?`,
-    ).all(project, before, limit);
+    const where = 'project = ? AND +parent_id IS NULL AND updated_at < ? ORDER BY updated_at DESC LIMIT ?';
+    return this.#summaries(where, project, before, limit);
+  }
+
+  /** A session and all sub-agents below it, in the order in which they were started. */
+  tree(sessionId: string): SessionSummary[] {
+    const below = 'SELECT ? UNION ALL SELECT sessions.id FROM sessions JOIN tree ON parent_id = tree.id';
+    return this.#summaries(
+      `id IN (WITH RECURSIVE tree (id) AS (${below}) SELECT id FROM tree) ORDER BY rowid`,
+      sessionId,
+    );
+  }
+
+  updatedSince(project: string, since: number): SessionSummary[] {
+    return this.#summaries('project = ? AND updated_at >= ?', project, since);
   }
 
   /** The ids of one project's sessions, or of all. */
@@ -105,9 +111,7 @@ export class Ledger {
 
   /** Sessions whose last turn has no end: they are running somewhere, or their process died. */
   unfinished(project: string): SessionSummary[] {
-    return this.#sql<SessionSummary>(
-      `SELECT ${summaryColumns} FROM sessions WHERE project = ? AND status IN ('running', 'waiting')`,
-    ).all(project);
+    return this.#summaries("project = ? AND status IN ('running', 'waiting')", project);
   }
 
   /** Makes the caller the session's one writer. Returns the release, or undefined when another has it. */
@@ -142,6 +146,12 @@ export class Ledger {
 
   close(): void {
     this.#database.close();
+  }
+
+  #summaries(where: string, ...values: unknown[]): SessionSummary[] {
+    return this.#sql<{ summary: string }>(`SELECT summary FROM sessions WHERE ${where}`)
+      .all(...values)
+      .map((row) => JSON.parse(row.summary));
   }
 
   #sql<Row = unknown>(source: string): Database.Statement<unknown[], Row> {

@@ -7,6 +7,8 @@ import { Problem } from '../protocol/problem.ts';
 import { readJsonFile } from '../workspace/json-file.ts';
 import { findProvider } from './providers.ts';
 
+type FoundKey = { key: string; source: KeySource };
+
 const keyFileSchema = z.record(z.string(), z.string());
 
 /** A key travels in a header, and an error about a bad header would quote it. */
@@ -18,6 +20,8 @@ function checked(key: string, where: string): string {
 
 /** Providers' keys: from the environment, else the OS keyring, else a file that only the user can read. */
 export class Keys {
+  /** Every key that has been handed out, so that it can be kept out of all output. */
+  readonly used = new Set<string>();
   readonly #home: string;
   readonly #file: string;
 
@@ -26,7 +30,13 @@ export class Keys {
     this.#file = path.join(this.#home, 'keys.json');
   }
 
-  async get(providerId: string): Promise<{ key: string; source: KeySource } | undefined> {
+  async get(providerId: string): Promise<FoundKey | undefined> {
+    const found = await this.#find(providerId);
+    if (found) this.used.add(found.key);
+    return found;
+  }
+
+  async #find(providerId: string): Promise<FoundKey | undefined> {
     for (const variable of findProvider(providerId).keyVariables) {
       const key = process.env[variable];
       if (key?.trim()) return { key: checked(key, variable), source: 'environment' };

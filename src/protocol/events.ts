@@ -44,18 +44,44 @@ export const toolResultSchema = z.object({
 });
 export type ToolResult = z.infer<typeof toolResultSchema>;
 
+/** What a sub-agent was started by. */
+export const parentSchema = z.object({
+  sessionId: z.string(),
+  callId: z.string(),
+  kind: z.string(),
+  readOnly: z.boolean(),
+});
+export type Parent = z.infer<typeof parentSchema>;
+
+/** A git worktree in which a session works instead of the project's own folder. */
+export const worktreeSchema = z.object({
+  /** The project's counterpart in it. */
+  folder: z.string(),
+  branch: z.string(),
+  /** The commit from which it started. */
+  base: z.string(),
+});
+export type Worktree = z.infer<typeof worktreeSchema>;
+
+/** Set when the text is a parent's brief, and not the user's. */
+const byAgent = z.boolean().optional();
 const attachments = z.array(attachmentSchema).optional();
 
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
 
 export const eventBodySchema = z.discriminatedUnion('type', [
-  event('session.created', { project: z.string(), config: sessionConfigSchema }),
+  event('session.created', {
+    project: z.string(),
+    config: sessionConfigSchema,
+    parent: parentSchema.optional(),
+    worktree: worktreeSchema.optional(),
+  }),
   event('session.configured', { config: sessionConfigSchema }),
   event('session.titled', { title: z.string() }),
 
   /** Also an edit: a later one with the same id replaces the earlier. */
-  event('input.queued', { inputId: z.string(), text: z.string(), attachments, delivery: deliverySchema }),
+  event('input.queued', { inputId: z.string(), text: z.string(), attachments, byAgent, delivery: deliverySchema }),
   /** `returned` text goes back to the composer. */
   event('input.removed', { inputId: z.string(), returned: z.boolean() }),
 
@@ -80,14 +106,18 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     /** The provider refused an image, so none from before this epoch is sent again. */
     dropImages: z.boolean().optional(),
   }),
-  event('user.message', { inputId: z.string(), text: z.string(), attachments, interjected: z.boolean() }),
+  event('user.message', { inputId: z.string(), text: z.string(), attachments, byAgent, interjected: z.boolean() }),
   /** Sightline's own words to the model. One with a `value` holds until the next of its `topic` has another. */
   event('note.added', {
     topic: z.string(),
     value: z.string().optional(),
     text: z.string(),
     ...toolResultSchema.pick({ images: true, seen: true }).shape,
+    /** The `note.queued` event that it delivers. */
+    queued: z.int().optional(),
   }),
+  /** A note that waits for the next step. */
+  event('note.queued', { topic: z.string(), text: z.string() }),
   event('model.replied', {
     ...replySchema.shape,
     durationMs: z.number(),
@@ -108,6 +138,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     repairs: z.array(z.string()).optional(),
   }),
   event('tool.started', { callId: z.string() }),
+  /** Also a follow-up to an earlier sub-agent. */
+  event('agent.started', { callId: z.string(), childId: z.string(), background: z.boolean() }),
   event('terminal.opened', { callId: z.string(), terminalId: z.string() }),
   event('tool.finished', { callId: z.string(), tool: z.string(), ...toolResultSchema.shape, durationMs: z.number() }),
 

@@ -1,10 +1,11 @@
-// How each model behaves, folded from stored events. docs/dialects.md defines the figures.
+// How each model behaves, folded from stored events. docs/insights.md defines the figures.
 import type { ReplyPart } from './conversation.ts';
 import type { EventOf, Narration, SessionEvent } from './events.ts';
 import { addUsage, noUsage, type Origin, promptTokens, type Usage } from './models.ts';
 
 /** The only events that the fold looks at. */
 export const insightEventTypes = [
+  'session.created',
   'turn.started',
   'user.message',
   'note.added',
@@ -27,6 +28,8 @@ interface Counts {
   bySource: Record<Narration['source'], number>;
   /** Narrations in the model's own words. One that stands over several calls counts once. */
   sentences: number;
+  /** Calls of the main chain, without sub-agents'. The strict rates are shares of these. */
+  mainCalls: number;
   callsAfterText: number;
   callsAfterTextOrThinking: number;
   turnsWithCalls: number;
@@ -50,6 +53,7 @@ export interface InsightRow extends Counts {
 interface Chain {
   last: 'text' | 'thinking' | 'call' | 'result' | 'user';
   turn: 'silent' | 'spoke' | 'acted';
+  subAgent?: boolean;
   /** The model that wrote the latest reply, and so the calls that follow it. */
   author?: Counts;
   /** The latest narration of this step. */
@@ -64,8 +68,11 @@ function countPart(chain: Chain, author: Counts, part: ReplyPart): void {
   if (part.type === 'reasoning') chain.last = 'thinking';
   else if (part.type === 'call') {
     author.calls++;
-    if (chain.last === 'text') author.callsAfterText++;
-    if (chain.last === 'text' || chain.last === 'thinking') author.callsAfterTextOrThinking++;
+    if (!chain.subAgent) {
+      author.mainCalls++;
+      if (chain.last === 'text') author.callsAfterText++;
+      if (chain.last === 'text' || chain.last === 'thinking') author.callsAfterTextOrThinking++;
+    }
     if (chain.turn !== 'acted') author.turnsWithCalls++;
     if (chain.turn === 'spoke') author.turnsThatSpokeFirst++;
     chain.last = 'call';
@@ -101,6 +108,9 @@ export class InsightsFold {
     const chain = this.#chains.get(event.sessionId) ?? { last: 'user', turn: 'silent' };
     this.#chains.set(event.sessionId, chain);
     switch (event.type) {
+      case 'session.created':
+        chain.subAgent = event.parent !== undefined;
+        break;
       case 'turn.started':
         chain.turn = 'silent';
         break;
@@ -131,8 +141,8 @@ export class InsightsFold {
       .map((counts) => ({
         ...structuredClone(counts),
         rates: {
-          strictText: ratio(counts.callsAfterText, counts.calls),
-          strictTextOrThinking: ratio(counts.callsAfterTextOrThinking, counts.calls),
+          strictText: ratio(counts.callsAfterText, counts.mainCalls),
+          strictTextOrThinking: ratio(counts.callsAfterTextOrThinking, counts.mainCalls),
           spokeFirst: ratio(counts.turnsThatSpokeFirst, counts.turnsWithCalls),
           editFailure: ratio(counts.editFailures, counts.edits),
           cacheHit: ratio(counts.usage.cacheRead, promptTokens(counts.usage)),
@@ -153,6 +163,7 @@ export class InsightsFold {
       calls: 0,
       bySource: { channel: 0, text: 0, intent: 0, derived: 0 },
       sentences: 0,
+      mainCalls: 0,
       callsAfterText: 0,
       callsAfterTextOrThinking: 0,
       turnsWithCalls: 0,

@@ -1,16 +1,28 @@
 // The fold from events to where a session stands. The engine and the window both use it.
-import type { EventOf, SessionConfig, SessionEvent, Todo } from './events.ts';
+import { answerOf } from './conversation.ts';
+import type { EventOf, Parent, SessionConfig, SessionEvent, Todo, Worktree } from './events.ts';
 import { addUsage, noUsage, promptTokens, type Usage } from './models.ts';
+import type { ProblemData } from './problem.ts';
 
 export interface SessionState {
   seq: number;
   updatedAt: number;
   title: string;
   config: SessionConfig;
+  createdAt: number;
+  parent?: Parent;
+  worktree?: Worktree;
   /** Present while a turn runs. */
   turn?: { startedAt: number; steps: number };
   lastOutcome?: EventOf<'turn.ended'>['outcome'];
+  lastProblem?: ProblemData;
+  /** Of the last turn: its answer, the sentence of its latest call, and the files that it changed. */
+  answer: string;
+  sentence: string;
+  changedFiles: string[];
+  steps: number;
   queue: EventOf<'input.queued'>[];
+  queuedNotes: EventOf<'note.queued'>[];
   approvals: EventOf<'approval.requested'>[];
   /** Calls that are announced and have no result yet. */
   openCalls: EventOf<'tool.called'>[];
@@ -32,7 +44,13 @@ export const emptySessionState: SessionState = {
   updatedAt: 0,
   title: '',
   config: { mode: 'ask' },
+  createdAt: 0,
+  answer: '',
+  sentence: '',
+  changedFiles: [],
+  steps: 0,
   queue: [],
+  queuedNotes: [],
   approvals: [],
   openCalls: [],
   startedCalls: [],
@@ -50,6 +68,7 @@ export function foldSessionState(state: SessionState, event: SessionEvent): Sess
 function changes(state: SessionState, event: SessionEvent): Partial<SessionState> {
   switch (event.type) {
     case 'session.created':
+      return { config: event.config, parent: event.parent, worktree: event.worktree, createdAt: event.at };
     case 'session.configured':
       return { config: event.config };
     case 'session.titled':
@@ -62,9 +81,13 @@ function changes(state: SessionState, event: SessionEvent): Partial<SessionState
     case 'user.message':
       return { queue: state.queue.filter((input) => input.inputId !== event.inputId) };
     case 'turn.started':
-      return { turn: { startedAt: event.at, steps: 0 } };
+      return { turn: { startedAt: event.at, steps: 0 }, answer: '', sentence: '', changedFiles: [] };
     case 'turn.ended':
-      return { turn: undefined, lastOutcome: event.outcome };
+      return { turn: undefined, lastOutcome: event.outcome, lastProblem: event.problem };
+    case 'note.queued':
+      return { queuedNotes: [...state.queuedNotes, event] };
+    case 'note.added':
+      return { queuedNotes: state.queuedNotes.filter(({ seq }) => seq !== event.queued) };
     case 'epoch.started':
       return { epoch: event, epochDue: undefined };
     case 'context.pruned':
@@ -72,10 +95,12 @@ function changes(state: SessionState, event: SessionEvent): Partial<SessionState
     case 'context.compacted':
       return { epochDue: event.tokens > 0 ? 'compaction' : (state.epochDue ?? 'summary') };
     case 'session.rewound':
-      return { epochDue: 'rewind' };
+      return { epochDue: 'rewind', queuedNotes: [] };
     case 'model.replied':
       return {
         turn: state.turn && { ...state.turn, steps: state.turn.steps + 1 },
+        steps: state.steps + 1,
+        answer: answerOf(event.parts),
         usage: addUsage(state.usage, event.usage),
         contextTokens: promptTokens(event.usage) + event.usage.output || state.contextTokens,
       };
@@ -84,6 +109,7 @@ function changes(state: SessionState, event: SessionEvent): Partial<SessionState
     case 'tool.called':
       return {
         openCalls: [...state.openCalls, event],
+        sentence: event.narration.text,
         calls: {
           total: state.calls.total + 1,
           byModel: state.calls.byModel + (event.narration.source === 'derived' ? 0 : 1),
@@ -94,6 +120,7 @@ function changes(state: SessionState, event: SessionEvent): Partial<SessionState
     case 'tool.finished':
       return {
         openCalls: state.openCalls.filter((call) => call.callId !== event.callId),
+        changedFiles: withPaths(state.changedFiles, event.diffs),
         startedCalls: state.startedCalls.filter((callId) => callId !== event.callId),
       };
     case 'approval.requested':
@@ -109,6 +136,9 @@ function changes(state: SessionState, event: SessionEvent): Partial<SessionState
   }
 }
 
+const withPaths = (paths: string[], files: { path: string }[] = []) =>
+  files.length > 0 ? [...new Set([...paths, ...files.map(({ path }) => path)])] : paths;
+
 export type SessionStatus = 'idle' | 'running' | 'waiting' | 'failed';
 
 export function statusOf(state: SessionState): SessionStatus {
@@ -117,11 +147,45 @@ export function statusOf(state: SessionState): SessionStatus {
   return state.lastOutcome === 'failed' ? 'failed' : 'idle';
 }
 
-/** A row of the sidebar. */
+/** A row of the sidebar, and what a parent's card shows of a sub-agent. */
 export interface SessionSummary {
   id: string;
   project: string;
   title: string;
   status: SessionStatus;
+  createdAt: number;
   updatedAt: number;
+  parentId?: string;
+  /** A sub-agent's kind. */
+  kind?: string;
+  /** The branch of its worktree. */
+  branch?: string;
+  /** The sentence of its latest call. */
+  sentence: string;
+  steps: number;
+  /** Its own, without its sub-agents'. */
+  usage: Usage;
+  /** The ids of its approvals that wait for the user. */
+  approvals: string[];
+}
+
+const longestSentence = 300;
+
+export function summaryOf(id: string, project: string, state: SessionState): SessionSummary {
+  const { title, createdAt, updatedAt, parent, steps, usage } = state;
+  return {
+    id,
+    project,
+    title,
+    status: statusOf(state),
+    createdAt,
+    updatedAt,
+    parentId: parent?.sessionId,
+    kind: parent?.kind,
+    branch: state.worktree?.branch,
+    sentence: state.sentence.slice(0, longestSentence),
+    steps,
+    usage,
+    approvals: state.approvals.map(({ approvalId }) => approvalId),
+  };
 }

@@ -29,6 +29,10 @@ export const settingsSchema = z.looseObject({
       updateAfterLongTurns: z.boolean().optional(),
     })
     .optional(),
+  /** How deep sub-agents may nest, where 0 turns them off, and how many may work at once. */
+  agents: z
+    .strictObject({ depth: z.int().min(0).max(5).optional(), running: z.int().min(1).max(64).optional() })
+    .optional(),
   exactEdits: z.boolean().optional(),
   /** How long a reply may stay silent before it is retried. */
   stallSeconds: z.number().positive().optional(),

@@ -24,6 +24,6 @@ export interface Rights {
   level: 'read-only' | 'project' | 'git' | 'open';
   /** Secret files are unmasked. Only the user can grant this. */
   secrets: boolean;
-  /** What deny rules keep read-only, at every level. */
-  denied?: string[];
+  /** What deny rules hold back, at every level. */
+  denied?: { write: string[]; read: string[] };
 }

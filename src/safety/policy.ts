@@ -9,7 +9,7 @@ import { isTemporary } from './shell/risks.ts';
 import { allow, ask, deny, type Verdict } from './verdicts.ts';
 import { wall } from './wall.ts';
 
-export { checkRule, deniedWritePaths, type Rules } from './rules.ts';
+export { checkRule, type Rules } from './rules.ts';
 export type { Situation, Verdict };
 
 type Link = (call: Call) => Verdict | undefined;

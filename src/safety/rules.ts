@@ -124,9 +124,16 @@ export const ruleForPath = (kind: 'read' | 'edit', root: string, file: string): 
     .replace(/[*?{}\\]/g, '\\$&')})`;
 
 /** The existing paths that deny rules keep from being changed, for the sandbox to make read-only. */
-export async function deniedWritePaths(rules: Pick<Rules, 'deny'>, root: string): Promise<string[]> {
+export async function deniedPaths({ deny }: Pick<Rules, 'deny'>, root: string) {
+  return {
+    write: await existingPaths(ofKind(deny, 'edit'), root),
+    read: await existingPaths(ofKind(deny, 'read'), root),
+  };
+}
+
+async function existingPaths(rules: { pattern: string }[], root: string): Promise<string[]> {
   const found = new Set<string>();
-  for (const { pattern } of ofKind(rules.deny, 'edit', 'read')) {
+  for (const { pattern } of rules) {
     const { base, glob } = pathPattern(pattern, root);
     if (!(await fs.stat(base).catch(() => undefined))) continue;
     if (glob === '' || glob === '**') found.add(base);

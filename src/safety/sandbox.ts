@@ -80,8 +80,10 @@ export class Sandbox {
       protectedPaths(this.#root),
       rights.secrets ? [] : this.#secrets.paths(),
     ]);
-    const rules = rulesFor(rights.level, this.#root, guarded, masked);
-    const key = `${rights.level} ${rights.secrets}`;
+    const { write = [], read = [] } = rights.denied ?? {};
+    const rules = rulesFor(rights.level, this.#root, guarded, [...masked, ...read]);
+    rules.readOnly.push(...write);
+    const key = JSON.stringify([rights.level, rights.secrets, write, read]);
     const host = this.#host(key, fingerprint(rules), () => this.#launch(rules, env));
     await this.#started(host);
     await host.mirrorPorts(listeningPorts(await sockets));

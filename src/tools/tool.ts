@@ -16,8 +16,8 @@ export interface Tool<Schema extends z.ZodObject = z.ZodObject> {
   /** The arguments, without `intent`, which is added to every tool. */
   schema: Schema;
   grammar?: ToolSpec['grammar'];
-  /** Tools that read run together, those that write run alone, and `none` takes no lock. */
-  access: 'read' | 'write' | 'none';
+  /** Tools that read run together and those that write alone. The others take no lock, and delegations run together. */
+  access: 'read' | 'write' | 'delegate' | 'none';
   /** The file, command or pattern shown under the narration. It also gets arguments that are still streaming. */
   subject(args: Partial<z.infer<Schema>>): string;
   /** Throws a ToolError when the call cannot work. */
@@ -54,6 +54,8 @@ export interface ToolContext {
   ask(request: ApprovalRequest): Promise<Decision>;
   /** Judges something that came up while running, such as a redirect. Throws a ToolError when it is refused. */
   permit(action: Action): Promise<Rights>;
+  /** Returns a test of whether the deny rules let a file be read. */
+  readable(): (file: string) => boolean;
   /** One question to another model, outside the conversation. */
   consult(question: { model: string; purpose: Purpose; system: string; text: string }): Promise<string>;
 }

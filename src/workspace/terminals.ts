@@ -16,6 +16,8 @@ const setAll = (names: string[], value: string) => Object.fromEntries(names.map(
 
 /** Nobody is there to leave a pager or an editor. */
 const unattended = {
+  // npm's check for a newer npm would make every `npm test` ask for the network.
+  NPM_CONFIG_UPDATE_NOTIFIER: 'false',
   ...setAll(
     ['PAGER', 'GIT_PAGER', 'GH_PAGER', 'MANPAGER', 'SYSTEMD_PAGER', 'PSQL_PAGER', 'BAT_PAGER', 'AWS_PAGER'],
     'cat',

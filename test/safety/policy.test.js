@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { checkRule, deniedWritePaths, judge } from '../../src/safety/policy.ts';
+import { checkRule, judge } from '../../src/safety/policy.ts';
+import { deniedPaths } from '../../src/safety/rules.ts';
 import { redactionMarker } from '../../src/safety/secrets.ts';
 import { scratchRepository } from '../support/scratch.js';
 import { commands } from './commands.js';
@@ -195,8 +196,11 @@ describe('deny rules hold in every mode, over any allow rule', () => {
   });
 
   test('the sandbox is given the paths that exist', async () => {
-    const rules = { deny: ['edit(shortcut/**)', 'edit(*.js)', 'edit(missing)'] };
-    expect(await deniedWritePaths(rules, root)).toEqual([`${root}/db/migrations`, `${root}/src/app.js`]);
+    const rules = { deny: ['edit(shortcut/**)', 'edit(*.js)', 'edit(missing)', 'read(src/**)'] };
+    expect(await deniedPaths(rules, root)).toEqual({
+      write: [`${root}/db/migrations`, `${root}/src/app.js`],
+      read: [`${root}/src`],
+    });
   });
 });
 

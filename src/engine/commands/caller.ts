@@ -1,7 +1,8 @@
 import type { Command } from '../../protocol/commands/define.ts';
 import type { InputOf, Push, ResultOf } from '../../protocol/commands/index.ts';
 import type { LaunchOptions } from '../launch-options.ts';
-import type { Project, Stores } from '../project.ts';
+import type { Project } from '../project.ts';
+import type { Stores } from '../workbenches.ts';
 
 export interface Subscription {
   detach(): void;

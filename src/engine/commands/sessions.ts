@@ -1,4 +1,6 @@
 import type { Session } from '../../agent/session.ts';
+import { lineage, modeOf } from '../../agent/sub-agents/lineage.ts';
+import { tellParent } from '../../agent/sub-agents/stepping-in.ts';
 import type { sessionCommands } from '../../protocol/commands/sessions.ts';
 import type { SessionConfig, SessionEvent } from '../../protocol/events.ts';
 import type { LiveUpdate } from '../../protocol/live.ts';
@@ -6,8 +8,10 @@ import { Problem } from '../../protocol/problem.ts';
 import { atLaunchAddress } from '../session-config.ts';
 import { type Caller, type Handlers, subscribe } from './caller.ts';
 
-function configure({ log }: Session, wanted: SessionConfig, { options }: Caller): void {
-  const config = atLaunchAddress(wanted, options);
+/** A sub-agent has no mode of its own. */
+function configure(session: Session, wanted: SessionConfig, { options }: Caller): void {
+  const { log } = session;
+  const config = atLaunchAddress(session.parent ? { ...wanted, mode: modeOf(session) } : wanted, options);
   if (JSON.stringify(config) !== JSON.stringify(log.state.config)) log.append({ type: 'session.configured', config });
 }
 
@@ -22,22 +26,32 @@ function readyToRun(sessionId: string, caller: Caller): Session {
 }
 
 export const sessionHandlers: Handlers<typeof sessionCommands> = {
-  'sessions.list': ({ limit, before }, { ledger, project }) => ledger.sessions(project.root, limit, before),
+  'sessions.list': ({ limit, before }, { ledger, project }) =>
+    ledger.sessions(project.root, limit, before).flatMap(({ id }) => ledger.tree(id)),
 
   'session.create': ({ config }, { project, options }) =>
-    project.create(atLaunchAddress(config, options)).log.summary(),
+    project.create({ config: atLaunchAddress(config, options) }).log.summary(),
 
-  'session.subscribe'({ sessionId, after }, caller) {
-    const session = caller.project.session(sessionId);
+  'session.subscribe'({ sessionId, after, subAgents }, caller) {
+    const { project, push } = caller;
+    const session = project.session(sessionId);
     const { log } = session;
     log.catchUp();
     session.recover();
-    const onEvents = (events: SessionEvent[]) => caller.push({ channel: 'events', sessionId, events });
-    const onLive = (update: LiveUpdate) => caller.push({ channel: 'live', sessionId, update });
-    const onSummarising = () => caller.push({ channel: 'summarising', sessionId });
-    const detach = () => log.off('events', onEvents).off('live', onLive).off('summarising', onSummarising);
-    subscribe(caller, sessionId, { detach });
-    log.on('events', onEvents).on('live', onLive).on('summarising', onSummarising);
+    const onEvents = (source: Session, events: SessionEvent[]) => {
+      const wanted = subAgents ? lineage(source).includes(session) : source === session;
+      if (wanted) push({ channel: 'events', sessionId: source.log.id, events });
+    };
+    const onLive = (update: LiveUpdate) => push({ channel: 'live', sessionId, update });
+    const onSummarising = () => push({ channel: 'summarising', sessionId });
+    subscribe(caller, sessionId, {
+      detach() {
+        project.off('events', onEvents);
+        log.off('live', onLive).off('summarising', onSummarising);
+      },
+    });
+    project.on('events', onEvents);
+    log.on('live', onLive).on('summarising', onSummarising);
     const events = caller.ledger.events(sessionId, after).filter((event) => event.seq <= log.state.seq);
     return { events, live: log.live };
   },
@@ -49,13 +63,19 @@ export const sessionHandlers: Handlers<typeof sessionCommands> = {
   'session.rename': ({ sessionId, title }, { project }) =>
     project.session(sessionId).log.append({ type: 'session.titled', title: title.trim() }),
 
-  'session.send': ({ sessionId, ...input }, caller) => readyToRun(sessionId, caller).send(input, caller.attended),
+  'session.send'({ sessionId, ...input }, caller) {
+    const session = readyToRun(sessionId, caller);
+    session.send(input, caller.attended);
+    tellParent(session, 'wrote', input.text);
+  },
 
   'session.continue': ({ sessionId }, caller) => readyToRun(sessionId, caller).continue(caller.attended),
 
-  'session.interrupt': async ({ sessionId }, { project }) => ({
-    returned: await project.session(sessionId).interrupt(),
-  }),
+  async 'session.interrupt'({ sessionId }, { project }) {
+    const session = project.session(sessionId);
+    if (session.busy) tellParent(session, 'stopped');
+    return { returned: await session.interrupt() };
+  },
 
   'input.edit': ({ sessionId, inputId, text, delivery }, { project }) =>
     project.session(sessionId).editInput(inputId, text, delivery),
@@ -63,7 +83,9 @@ export const sessionHandlers: Handlers<typeof sessionCommands> = {
   'input.remove': ({ sessionId, inputId }, { project }) => project.session(sessionId).removeInput(inputId),
 
   'approval.resolve'({ sessionId, approvalId, decision }, { project, broadcast }) {
-    project.session(sessionId).decide(approvalId, decision);
+    const session = project.session(sessionId);
+    session.decide(approvalId, decision);
+    if (decision.verdict === 'reject') tellParent(session, 'rejected', decision.reason);
     if (decision.verdict === 'allow' && decision.remember) broadcast({ channel: 'stale', topic: 'permissions' });
   },
 

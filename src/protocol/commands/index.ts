@@ -8,6 +8,7 @@ import type { TerminalInfo } from '../terminals.ts';
 import { contextCommands } from './context.ts';
 import type { Command } from './define.ts';
 import { insightsCommands } from './insights.ts';
+import { oversightCommands } from './oversight.ts';
 import { projectCommands } from './project.ts';
 import { providerCommands } from './providers.ts';
 import { sessionCommands } from './sessions.ts';
@@ -22,6 +23,7 @@ export const engineCommands = {
   ...summaryCommands,
   ...contextCommands,
   ...insightsCommands,
+  ...oversightCommands,
 };
 export type EngineCommands = typeof engineCommands;
 
@@ -40,7 +42,7 @@ export type Push =
   | { channel: 'live'; sessionId: string; update: LiveUpdate }
   /** For subscribed sessions: a model has begun or stopped writing the summary. */
   | { channel: 'summarising'; sessionId: string }
-  /** A session of the project is new, or its title or status has changed. */
+  /** A session of the project is new, or its summary has changed. */
   | { channel: 'session'; session: SessionSummary }
   | { channel: 'terminals'; terminals: TerminalInfo[] }
   /** With `reset`, the client has fallen behind and `data` draws the whole screen afresh. */

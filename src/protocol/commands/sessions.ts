@@ -10,11 +10,14 @@ export const ofSession = z.object({ sessionId: z.string() });
 const text = z.string().regex(/\S/, 'the message is empty');
 
 export const sessionCommands = {
-  /** Newest first. `before` is the `updatedAt` of the last one already shown. */
+  /** Newest first, each followed by its sub-agents, which `limit` does not count. `before` is an `updatedAt`. */
   'sessions.list': command(z.object({ limit: z.int().positive(), before: z.number().optional() }))<SessionSummary[]>(),
   'session.create': command(z.object({ config: sessionConfigSchema }))<SessionSummary>(),
-  /** Returns what is stored after `after`; all that follows is pushed. */
-  'session.subscribe': command(ofSession.extend({ after: z.int() }))<{ events: SessionEvent[]; live: Live }>(),
+  /** Returns what is stored after `after`; all that follows is pushed, with `subAgents` theirs too. */
+  'session.subscribe': command(ofSession.extend({ after: z.int(), subAgents: z.boolean().optional() }))<{
+    events: SessionEvent[];
+    live: Live;
+  }>(),
   'session.unsubscribe': command(ofSession)(),
   'session.configure': command(ofSession.extend({ config: sessionConfigSchema }))(),
   'session.rename': command(ofSession.extend({ title: text }))(),

@@ -8,7 +8,7 @@ import type { Rights } from '../actions.ts';
 import type { ProtectedPaths } from '../protected-paths.ts';
 
 export interface Rules {
-  /** Writes and network are open, and only `masked` and Sightline's folder are held back. */
+  /** Writes and network are open, and only `readOnly`, `masked` and Sightline's folder are held back. */
   open: boolean;
   writable: string[];
   readOnly: string[];
@@ -70,7 +70,12 @@ export function libraryConfig(rules: Rules, { root, home, temp }: Places, caches
   };
   if (rules.open) {
     return {
-      filesystem: { ...reading, allowWrite: existing(['/', ...ownProject]), denyWrite: [], allowGitConfig: true },
+      filesystem: {
+        ...reading,
+        allowWrite: existing(['/', ...ownProject]),
+        denyWrite: existing(rules.readOnly),
+        allowGitConfig: true,
+      },
       // With no list of hosts, the library leaves the network alone.
       network: { allowAllUnixSockets: true },
       allowPty: true,

@@ -1,0 +1,67 @@
+import { once } from 'node:events';
+import { shorten } from '../../context/entries.ts';
+import { note } from '../../context/notes.ts';
+import type { ToolResult } from '../../protocol/events.ts';
+import { prompt } from '../../workspace/prompt-files.ts';
+import type { Session } from '../session.ts';
+import { treeOf } from './lineage.ts';
+
+const longestBackgroundReport = 20_000;
+
+/** The sub-agents that one turn has set to work. The turn does not end before they do. */
+export class Delegation {
+  readonly #parent: Session;
+  readonly #working = new Map<Session, Promise<unknown>>();
+
+  constructor(parent: Session) {
+    this.#parent = parent;
+  }
+
+  /** Gives a child its brief, and resolves to what the parent is told. A child's failure is a result like any other. */
+  run(child: Session, text: string, attended: boolean, onReport?: (result: ToolResult) => void): Promise<ToolResult> {
+    child.send({ text, delivery: 'queue', byAgent: true }, attended);
+    const done = child.idle().then(() => {
+      this.#working.delete(child);
+      const result = report(child);
+      onReport?.(result);
+      return result;
+    });
+    // It rejects only when the ledger cannot be written, which the parent's own next write reports.
+    this.#working.set(
+      child,
+      done.catch(() => {}),
+    );
+    return done;
+  }
+
+  /** The same, with the result left as a note for the parent's next step. */
+  runInBackground(child: Session, text: string, attended: boolean): void {
+    void this.run(child, text, attended, ({ output }) => {
+      const told = note('agent-report', { text: shorten(output, longestBackgroundReport) });
+      this.#parent.log.append({ ...told, type: 'note.queued' });
+    });
+  }
+
+  /** Waits until a sub-agent has finished or the user has interjected. It returns at once when none is working. */
+  async news(signal: AbortSignal): Promise<void> {
+    const { log } = this.#parent;
+    while (this.#working.size > 0 && !log.hasNews) {
+      const heard = new AbortController();
+      const event = once(log, 'events', { signal: AbortSignal.any([signal, heard.signal]) });
+      await Promise.race([event, ...this.#working.values()]).finally(() => heard.abort());
+    }
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([...this.#working].flatMap(([child, done]) => [child.interrupt(), done]));
+  }
+}
+
+function report(child: Session): ToolResult {
+  const { title, answer, lastOutcome: outcome = 'failed', lastProblem: problem } = child.log.state;
+  const files = [...new Set(treeOf(child).flatMap(({ log }) => log.state.changedFiles))];
+  const values = { id: child.log.id, title, answer, files, problem, [outcome]: true };
+  const status = ({ completed: 'ok', failed: 'error', interrupted: 'interrupted' } as const)[outcome];
+  const ending = ({ completed: 'finished', failed: 'failed', interrupted: 'stopped' } as const)[outcome];
+  return { status, output: prompt('tools/agent', 'report', values), outcome: ending };
+}

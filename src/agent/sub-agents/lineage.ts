@@ -1,0 +1,25 @@
+// What a sub-agent takes from the sessions above it. It never has more rights than they do.
+import type { Mode } from '../../protocol/approvals.ts';
+import type { Pin } from '../../protocol/summary.ts';
+import type { Session } from '../session.ts';
+
+/** From the root down to the session itself. */
+export const lineage = (session: Session): Session[] =>
+  session.parent ? [...lineage(session.parent), session] : [session];
+
+export const rootOf = (session: Session): Session => (session.parent ? rootOf(session.parent) : session);
+
+/** The session and everything below it that is loaded, which includes all that is running. */
+export const treeOf = (session: Session): Session[] => [session, ...[...session.children].flatMap(treeOf)];
+
+export const isReadOnly = (session: Session): boolean => lineage(session).some(({ log }) => log.state.parent?.readOnly);
+
+export const modeOf = (session: Session): Mode =>
+  isReadOnly(session) ? 'plan' : rootOf(session).log.state.config.mode;
+
+export const inheritedPins = ({ parent }: Session): Pin[] =>
+  parent ? lineage(parent).flatMap(({ log }) => [...log.memory.pins.values()]) : [];
+
+/** What the user, and not an agent, has written anywhere from the root down. */
+export const userWords = (session: Session): string[] =>
+  lineage(session).flatMap(({ log }) => log.memory.words.filter(({ byAgent }) => !byAgent).map(({ text }) => text));

@@ -1,0 +1,75 @@
+import { ReadWriteLock } from '../agent/read-write-lock.ts';
+import type { Workbench } from '../agent/workbench.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import type { Keys } from '../models/keys.ts';
+import { keyVariables } from '../models/providers.ts';
+import { Permissions } from '../safety/permissions.ts';
+import { Sandbox } from '../safety/sandbox.ts';
+import { Secrets } from '../safety/secrets.ts';
+import { askUserTool } from '../tools/ask-user.ts';
+import { fileTools } from '../tools/file-tools.ts';
+import { proposePlanTool } from '../tools/propose-plan.ts';
+import { recallTool } from '../tools/recall.ts';
+import { shellTools } from '../tools/shell.ts';
+import { todoTool } from '../tools/todo.ts';
+import { webFetchTool } from '../tools/web-fetch.ts';
+import { Terminals } from '../workspace/terminals.ts';
+import type { UserSettings } from './user-settings.ts';
+
+/** What all projects share. */
+export interface Stores {
+  home: string;
+  ledger: Ledger;
+  keys: Keys;
+  settings: UserSettings;
+}
+
+/** A workbench for a project's folder and for each of its worktrees. They share its permissions and its terminals. */
+export class Workbenches {
+  readonly terminals: Terminals;
+  readonly #stores: Stores;
+  readonly #permissions: Permissions;
+  readonly #benches = new Map<string, Workbench>();
+
+  constructor(root: string, stores: Stores) {
+    this.#stores = stores;
+    this.#permissions = new Permissions({ root, home: stores.home });
+    this.terminals = new Terminals({ root, hiddenVariables: keyVariables });
+  }
+
+  at(folder: string): Workbench {
+    const bench = this.#benches.get(folder) ?? this.#build(folder);
+    this.#benches.set(folder, bench);
+    return bench;
+  }
+
+  async close(): Promise<void> {
+    await this.terminals.dispose();
+    await Promise.all([...this.#benches.values()].map(({ sandbox }) => sandbox.dispose()));
+  }
+
+  #build(root: string): Workbench {
+    const { home, ledger, keys, settings } = this.#stores;
+    const permissions = this.#permissions;
+    const ownKeys = () => [...keys.used, ...keyVariables.flatMap((name) => process.env[name] ?? [])];
+    const secrets = new Secrets({ root, home, ownKeys });
+    const sandbox = new Sandbox({ root, home, secrets });
+    const shell = shellTools({ terminals: this.terminals, sandbox, secrets });
+    return {
+      root,
+      home,
+      ledger,
+      keys,
+      permissions,
+      sandbox,
+      secrets,
+      lock: new ReadWriteLock(),
+      tools: [...fileTools, ...shell, webFetchTool, recallTool(ledger), todoTool, askUserTool, proposePlanTool],
+      userSettings: () => settings.read(),
+      settings() {
+        const own = settings.read();
+        return { ...own, ...permissions.projectSettings(own) };
+      },
+    };
+  }
+}
