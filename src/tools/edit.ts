@@ -1,6 +1,9 @@
 import { z } from 'zod';
+import { replaceText } from '../workspace/edits/replace.ts';
+import { prompt } from '../workspace/prompt-files.ts';
 import { bytesOf, knownBytes, prepareChanges, textOf } from './files/changes.ts';
 import { fileError, locate, notFound } from './files/locate.ts';
+import { revise } from './files/revise.ts';
 import { defineTool } from './tool.ts';
 
 export const editTool = defineTool({
@@ -13,14 +16,22 @@ export const editTool = defineTool({
   }),
   access: 'write',
   subject: ({ path }) => path ?? '',
-  async prepare({ path, old_string, new_string, replace_all }, context) {
+  async prepare({ path, old_string: old, new_string: added, replace_all: all }, context) {
     const place = locate(path, context);
     const before = await knownBytes(place, context);
-    if (!before) throw await notFound(place, context);
-    const file = textOf(place, before);
-    const pieces = file.text.split(old_string);
-    if (!old_string || pieces.length === 1 || (pieces.length > 2 && !replace_all))
-      throw fileError('no-match', { ...place });
-    return prepareChanges([{ place, before, after: bytesOf(place, file, pieces.join(new_string)) }], context);
+    const file = before && textOf(place, before);
+    if (old === '') {
+      if (file?.text) throw fileError('nothing-to-replace', { ...place });
+      return prepareChanges([{ place, before, after: bytesOf(place, file, added) }], context);
+    }
+    if (!file) throw await notFound(place, context);
+
+    const result = replaceText(file.text, old, added, { all, exactOnly: context.settings.exactEdits });
+    if (old === added || ('text' in result && result.text === file.text)) throw fileError('no-change', { ...place });
+    const request = prompt('files/repair', 'replacement', { old, added });
+    const revision = await revise(place, file, { result, added, request }, context);
+    const count = 'places' in result && result.places > 1 && prompt('tools/edit', 'replaced', { ...result });
+    const note = [count, revision.note].filter(Boolean).join('\n');
+    return prepareChanges([{ place, before, ...revision, note }], context);
   },
 });

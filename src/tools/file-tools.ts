@@ -1,3 +1,4 @@
+import { applyPatchTool } from './apply-patch.ts';
 import { editTool } from './edit.ts';
 import { globTool } from './glob.ts';
 import { grepTool } from './grep.ts';
@@ -5,4 +6,4 @@ import { readTool } from './read.ts';
 import type { Tool } from './tool.ts';
 import { writeTool } from './write.ts';
 
-export const fileTools: Tool[] = [readTool, grepTool, globTool, editTool, writeTool];
+export const fileTools: Tool[] = [readTool, grepTool, globTool, editTool, writeTool, applyPatchTool];

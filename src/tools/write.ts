@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { bytesOf, knownBytes, prepareChanges } from './files/changes.ts';
-import { locate } from './files/locate.ts';
+import { knownBytes, prepareChanges } from './files/changes.ts';
+import { fileError, locate } from './files/locate.ts';
+import { rewritten } from './files/revise.ts';
 import { defineTool } from './tool.ts';
 
 export const writeTool = defineTool({
@@ -10,7 +11,8 @@ export const writeTool = defineTool({
   subject: ({ path }) => path ?? '',
   async prepare({ path, content }, context) {
     const place = locate(path, context);
+    if (/[\\/]$/.test(path)) throw fileError('is-a-folder', { path });
     const before = await knownBytes(place, context);
-    return prepareChanges([{ place, before, after: bytesOf(place, undefined, content) }], context);
+    return prepareChanges([{ place, before, ...(await rewritten(place, before, content, context)) }], context);
   },
 });

@@ -3,6 +3,8 @@ import { Problem } from '../protocol/problem.ts';
 /** Within every provider's limits, however many images a request holds and after base64. */
 const longestSide = 2000;
 const mostBytes = 3_500_000;
+/** A GIF is decoded on the calling thread. */
+const mostGifPixels = 9_000_000;
 
 const signatures = {
   'image/png': /^\x89PNG/,
@@ -21,8 +23,11 @@ export function imageType(bytes: Uint8Array): string | undefined {
 export async function prepareImage(bytes: Uint8Array): Promise<{ bytes: Uint8Array; mediaType: string }> {
   const { Transformer } = await import('@napi-rs/image');
   try {
-    const { width, height, orientation = 1 } = await new Transformer(bytes).metadata(true);
     const mediaType = imageType(bytes);
+    // Providers refuse animation, and the image library cannot decode a GIF.
+    if (mediaType === 'image/gif')
+      return await prepareImage(await Transformer.fromRgbaPixels(...(await firstFrame(bytes))).png());
+    const { width, height, orientation = 1 } = await new Transformer(bytes).metadata(true);
     const fits = Math.max(width, height) <= longestSide && bytes.length <= mostBytes;
     if (mediaType && fits && orientation === 1) return { bytes, mediaType };
 
@@ -38,7 +43,17 @@ export async function prepareImage(bytes: Uint8Array): Promise<{ bytes: Uint8Arr
       if (jpeg.length <= mostBytes) return { bytes: jpeg, mediaType: 'image/jpeg' };
     }
   } catch (error) {
+    if (error instanceof Problem) throw error;
     const cause = (error as Error).message;
     throw new Problem('image.invalid', `The image cannot be decoded (${cause}). Save it again as PNG or JPEG.`);
   }
+}
+
+async function firstFrame(gif: Uint8Array): Promise<[pixels: Uint8Array, width: number, height: number]> {
+  const { GifReader } = (await import('omggif')).default;
+  const reader = new GifReader(gif);
+  if (reader.width * reader.height > mostGifPixels) throw new Error('it has too many pixels');
+  const pixels = new Uint8Array(reader.width * reader.height * 4);
+  reader.decodeAndBlitFrameRGBA(0, pixels);
+  return [pixels, reader.width, reader.height];
 }

@@ -29,6 +29,8 @@ export interface Change {
   remark?: string;
   /** For the model. */
   note?: string;
+  /** Why the user must see this change, whatever the mode. */
+  review?: string;
 }
 
 /** Sessions share a process, and another's write must not come between a check and the write that relies on it. */
@@ -65,14 +67,17 @@ export function textOf(place: Place, bytes: Uint8Array): FileText {
 
 /** The bytes of `file` with another text. */
 export function bytesOf(place: Place, file: FileText | undefined, text: string): Uint8Array {
-  const markers = (within: string) => within.split(redactionMarker).length;
-  if (markers(text) > markers(file?.text ?? '')) throw fileError('redacted-text', { ...place, redactionMarker });
-  const bytes = encodeText({ encoding: 'utf-8', bom: false, ...file, text });
-  if (!bytes) throw fileError('cannot-encode', { ...place, unknown: file?.encoding === 'unknown' });
+  const adds = (mark: string) => text.split(mark).length > (file?.text ?? '').split(mark).length;
+  if (adds(redactionMarker)) throw fileError('redacted-text', { ...place, redactionMarker });
+  // The model was shown U+FFFD for each stray byte, and must not write that in its place.
+  const stray = file?.encoding === 'damaged' && adds('\ufffd');
+  const bytes = !stray && encodeText({ encoding: 'utf-8', bom: false, ...file, text });
+  if (!bytes) throw fileError('cannot-encode', { ...place, unknown: stray || file?.encoding === 'unknown' });
   return bytes;
 }
 
-export async function prepareChanges(changes: Change[], context: ToolContext, review?: string): Promise<Prepared> {
+export async function prepareChanges(changes: Change[], context: ToolContext): Promise<Prepared> {
+  const review = changes.find((change) => change.review)?.review;
   const shown = changes.filter((change) => !changes.some(({ movedFrom }) => movedFrom === change));
   const diffs = await Promise.all(shown.map(diffOf));
   return {

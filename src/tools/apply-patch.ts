@@ -1,0 +1,101 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { z } from 'zod';
+import { applyChunks } from '../workspace/edits/patch-chunks.ts';
+import {
+  type Chunk,
+  type FilePatch,
+  PatchSyntaxError,
+  parsePatch,
+  patchPaths,
+} from '../workspace/edits/patch-parser.ts';
+import { prompt } from '../workspace/prompt-files.ts';
+import { type Change, knownBytes, prepareChanges, textOf } from './files/changes.ts';
+import { fileError, locate, notFound, type Place } from './files/locate.ts';
+import { revise, rewritten } from './files/revise.ts';
+import { defineTool, type ToolContext, ToolError } from './tool.ts';
+
+export const applyPatchTool = defineTool({
+  name: 'apply_patch',
+  schema: z.object({ patch: z.string() }),
+  get grammar() {
+    return { argument: 'patch', lark: prompt('tools/apply_patch', 'grammar') };
+  },
+  access: 'write',
+  subject: ({ patch }) => [...new Set(patchPaths(patch ?? ''))].join(', '),
+  async prepare({ patch }, context) {
+    const plan = new Map<string, Change>();
+    for (const file of parse(patch)) await addToPlan(plan, file, context);
+    const changes = [...plan.values()].filter(({ before, after }) => before || after);
+    // A file that was moved and then written anew was in fact copied.
+    for (const change of changes) if (change.movedFrom?.after) change.movedFrom = undefined;
+    if (changes.every(({ before, after }) => before && after && Buffer.compare(before, after) === 0)) {
+      throw fileError('no-change', { path: patchPaths(patch).join(', ') });
+    }
+    return prepareChanges(changes, context);
+  },
+});
+
+function parse(patch: string): FilePatch[] {
+  try {
+    return parsePatch(patch);
+  } catch (error) {
+    if (!(error instanceof PatchSyntaxError)) throw error;
+    const expected = prompt('tools/apply_patch', `expected.${error.expected}`);
+    const values = { line: error.line, text: error.text.slice(0, 200), expected };
+    throw new ToolError(prompt('tools/apply_patch', 'malformed', values), 'malformed patch');
+  }
+}
+
+/** The plan holds one change for each real path, so a patch may come back to a file that it has already changed. */
+async function addToPlan(plan: Map<string, Change>, file: FilePatch, context: ToolContext): Promise<void> {
+  const changeAt = async (given: string): Promise<Change> => {
+    const place = locate(given, context);
+    const planned = plan.get(place.real);
+    if (planned) return planned;
+    const before = await knownBytes(place, context);
+    const change = { place, before, after: before };
+    plan.set(place.real, change);
+    return change;
+  };
+  const change = await changeAt(file.path);
+  const { place, after: current } = change;
+  if (file.type === 'add') return amend(change, await rewritten(place, current ?? change.before, file.text, context));
+  if (!current) throw await notFound(place, context);
+  if (file.type === 'update' && file.chunks.length > 0)
+    amend(change, await patched(place, current, file.chunks, context));
+
+  const target = file.type === 'update' && file.moveTo ? await changeAt(file.moveTo) : undefined;
+  if (target === change || (file.type === 'update' && !target)) return;
+  await refuseLink(file.path, context);
+  if (target) {
+    amend(target, change);
+    // Only a move to a free name is a rename. Over another file, the user must see what that file loses.
+    if (!target.before && change.before) target.movedFrom = change;
+  }
+  Object.assign(change, { after: undefined, movedFrom: undefined, note: undefined, remark: undefined });
+}
+
+function amend(change: Change, { after, note, remark, review }: Partial<Change>): void {
+  const joined = (first?: string, second?: string) => [...new Set([first, second])].filter(Boolean).join(' ');
+  Object.assign(change, { after, note: joined(change.note, note), remark: joined(change.remark, remark) });
+  change.review ??= review;
+}
+
+function patched(place: Place, bytes: Uint8Array, chunks: Chunk[], context: ToolContext) {
+  const file = textOf(place, bytes);
+  const result = applyChunks(file.text, chunks, context.settings.exactEdits);
+  const added = chunks.flatMap(({ rows }) => rows.filter(({ sign }) => sign === '+').map(({ text }) => text));
+  return revise(
+    place,
+    file,
+    { result, added: added.join('\n'), request: prompt('files/repair', 'patch', { chunks }) },
+    context,
+  );
+}
+
+/** Paths are resolved through links, so removing one would remove the file that it points to. */
+async function refuseLink(given: string, context: ToolContext): Promise<void> {
+  const named = path.join(locate(path.dirname(given), context).real, path.basename(given));
+  if ((await fs.lstat(named).catch(() => undefined))?.isSymbolicLink()) throw fileError('is-a-link', { path: given });
+}

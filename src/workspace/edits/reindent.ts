@@ -1,0 +1,91 @@
+// Works out how a model's indentation relates to the file's, from the lines that it quoted.
+import { indentOf, isBlank } from './lines.ts';
+
+/** How a quoted line was indented, and how it is in the file. */
+export type IndentPair = readonly [quoted: string, actual: string];
+
+type Mapping = (indent: string) => string | undefined;
+
+const commonWidths = [2, 3, 4, 8];
+
+/** One level of indentation, as the lines have it. */
+function indentUnit(lines: string[]): string | undefined {
+  const steps = stepsOf(lines.filter((line) => !isBlank(line)).map(indentOf)).filter((step) => step !== ' ');
+  const tally = Map.groupBy(steps, (step) => (step.startsWith('\t') ? '\t' : step));
+  return [...tally].sort(([a, as], [b, bs]) => bs.length - as.length || a.length - b.length)[0]?.[0];
+}
+
+/** What is added each time the indentation deepens. */
+function stepsOf(indents: string[]): string[] {
+  return indents.flatMap((indent, i) => {
+    const above = indents[i - 1] ?? indent;
+    return indent !== above && indent.startsWith(above) ? [indent.slice(above.length)] : [];
+  });
+}
+
+/**
+ * The file's indentation for each of the `wanted` ones, which are those of the new text in order. Undefined when no
+ * rule explains the pairs, or when two rules explain them equally well and disagree.
+ */
+export function reindent(pairs: IndentPair[], wanted: string[], file: string[]): Map<string, string> | undefined {
+  const anchor = pairs.find(([quoted]) => quoted !== '') ?? pairs[0];
+  if (!anchor || pairs.every(([quoted, actual]) => quoted === actual)) return new Map(wanted.map((own) => [own, own]));
+
+  const unit = unitAt(pairs, file);
+  const readings = rules(anchor, unit)
+    .filter(({ map }) => pairs.every(([quoted, actual]) => map(quoted) === actual))
+    .flatMap(({ map, slips }) => {
+      const indents = wanted.map(map);
+      if (!indents.every((indent) => indent !== undefined)) return [];
+      const odd = stepsOf([pairs[0]?.[1] ?? '', ...indents]).filter((step) => step !== unit).length;
+      const mixed = indents.some((indent) => (unit === '\t' ? /^ {2}| \t/ : /\t/).test(indent));
+      return [{ indents, cost: slips + 2 * odd + 10 * Number(mixed) }];
+    });
+  const least = Math.min(...readings.map(({ cost }) => cost));
+  const [best, ...rivals] = readings.filter(({ cost }) => cost === least).map(({ indents }) => indents);
+  if (!best) return lookUp(pairs, wanted);
+  if (rivals.some((rival) => rival.join('\n') !== best.join('\n'))) return undefined;
+  return new Map(wanted.map((indent, i) => [indent, best[i] ?? indent]));
+}
+
+/** The matched lines say whether tabs or spaces are used here, whatever the rest of the file does. */
+function unitAt(pairs: IndentPair[], file: string[]): string {
+  if (pairs.some(([, actual]) => actual.startsWith('\t'))) return '\t';
+  const spaces = pairs.some(([, actual]) => actual.startsWith('  '));
+  return indentUnit(spaces ? file.filter((line) => !line.startsWith('\t')) : file) ?? '    ';
+}
+
+/** The ways in which the quoted indentation could have come from the real one, and how many slips each takes. */
+function rules([quoted, actual]: IndentPair, unit: string): { map: Mapping; slips: number }[] {
+  const rescaled = commonWidths.flatMap((width) => {
+    const rescale = (indent: string) => {
+      const spaces = indent.replaceAll('\t', '').length;
+      const tabs = indent.length - spaces;
+      // Spaces after tabs, or short of a level, align text and are not levels.
+      const levels = tabs || Math.floor(spaces / width);
+      return unit.repeat(levels) + ' '.repeat(tabs ? spaces : spaces % width);
+    };
+    const shift = shifting(rescale(quoted), actual);
+    const slips = 1 + Number(rescale(quoted) !== actual) + (width === 3 ? 0.5 : 0);
+    return shift ? [{ map: (indent: string) => shift(rescale(indent)), slips }] : [];
+  });
+  const shift = shifting(quoted, actual);
+  return shift ? [{ map: shift, slips: 1 }, ...rescaled] : rescaled;
+}
+
+/** Adds or removes at the margin whatever turns `from` into `to`. */
+function shifting(from: string, to: string): Mapping | undefined {
+  if (to.endsWith(from)) return (indent) => to.slice(0, to.length - from.length) + indent;
+  if (!from.endsWith(to)) return undefined;
+  const extra = from.slice(0, from.length - to.length);
+  return (indent) => (indent.startsWith(extra) ? indent.slice(extra.length) : undefined);
+}
+
+/** With no rule, depths that were quoted can still be used, provided that they keep their order. */
+function lookUp(pairs: IndentPair[], wanted: string[]): Map<string, string> | undefined {
+  const known = new Map(pairs);
+  const depths = [...known].sort(([a], [b]) => a.length - b.length).map(([, actual]) => actual);
+  const ordered = stepsOf(depths).length === depths.length - 1;
+  const consistent = pairs.every(([quoted, actual]) => known.get(quoted) === actual);
+  return ordered && consistent && wanted.every((indent) => known.has(indent)) ? known : undefined;
+}
