@@ -32,7 +32,7 @@ export const globTool = defineTool({
 });
 
 async function glob(pattern: string, start: Place, { root, signal }: ToolContext): Promise<ToolResult> {
-  const named = await globFilter(pattern, [start.real]);
+  const named = globFilter(pattern, [start.real]);
   const found: string[] = [];
   for await (const file of listFiles(start.real, signal)) {
     if (named(file) && found.push(displayPath(root, file)) === mostCounted) break;

@@ -31,7 +31,7 @@ async function grep(
 ): Promise<ToolResult> {
   checkUnmoved(place, context);
   if (!(await inspect(place))) throw await notFound(place, context);
-  const named = await globFilter(glob ?? '', [place.real, context.root]);
+  const named = globFilter(glob ?? '', [place.real, context.root]);
   // Every path is real, since the search starts at a real path and follows no link. A secret file's matches are not
   // even counted: a count would give its content away a guess at a time.
   const wanted = (file: string) => named(file) && !isSecretPath(file, context.home);

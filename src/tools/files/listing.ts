@@ -1,5 +1,6 @@
 // What read, grep and glob share in choosing and bounding what they show.
 import path from 'node:path';
+import picomatch from 'picomatch';
 import { displayPath } from '../../workspace/paths.ts';
 
 /** The most text that one result lists: about 10,000 tokens. */
@@ -23,8 +24,7 @@ export function firstRows(rows: string[], most: number): string[] {
  * Tests files against a glob, taken from any of the `folders`. As in .gitignore, one with no slash matches a name at any
  * depth. ripgrep is not given it, because there a glob overrides .gitignore.
  */
-export async function globFilter(glob: string, folders: string[]): Promise<(file: string) => boolean> {
-  const { default: picomatch } = await import('picomatch');
+export function globFilter(glob: string, folders: string[]): (file: string) => boolean {
   const excluding = /^!(?!\()/.test(glob);
   const pattern = glob.slice(excluding ? 1 : 0).replace(/\/$/, '/**') || '**';
   const matches = picomatch(pattern, { dot: true });

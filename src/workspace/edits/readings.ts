@@ -34,7 +34,7 @@ function unescaped(old: string, next: string): Reading[] {
   const quotes = ['"', "'", '`', '$'].filter((mark) => old.includes(`\\${mark}`)).join('');
   // Text with real newlines was not escaped as a whole, and its \n is its own.
   const whole = !old.includes('\n') && !(next.includes('\n') && next.includes('\\'));
-  const sets = [quotes, `${quotes}\\\\`, ...(whole ? [`${quotes}"nrt\\\\`] : [])];
+  const sets = [quotes, `${quotes}\\\\`, ...(whole ? ['"nrt\\\\', `${quotes}"nrt\\\\`] : [])];
   return sets.flatMap((set) => {
     const escaped = new RegExp(`\\\\([${set}])`, 'g');
     const undo = (text: string) => text.replace(escaped, (_, mark: string) => controls[mark] ?? mark);

@@ -10,7 +10,12 @@ const commonWidths = [2, 3, 4, 8];
 
 /** One level of indentation, as the lines have it. */
 function indentUnit(lines: string[]): string | undefined {
-  const steps = stepsOf(lines.filter((line) => !isBlank(line)).map(indentOf)).filter((step) => step !== ' ');
+  const filled = lines.filter((line) => !isBlank(line));
+  const stepsAfter = (above: RegExp) =>
+    filled.flatMap((line, i) => (above.test(line) ? stepsOf([line, filled[i + 1] ?? ''].map(indentOf)) : []));
+  // Continuation lines often step further than blocks do.
+  const inBlocks = stepsAfter(/[:{]\s*$/);
+  const steps = (inBlocks.length > 0 ? inBlocks : stepsAfter(/./)).filter((step) => step !== ' ');
   const tally = Map.groupBy(steps, (step) => (step.startsWith('\t') ? '\t' : step));
   return [...tally].sort(([a, as], [b, bs]) => bs.length - as.length || a.length - b.length)[0]?.[0];
 }
@@ -34,6 +39,7 @@ export function reindent(pairs: IndentPair[], wanted: string[], file: string[]):
   const unit = unitAt(pairs, file);
   const readings = rules(anchor, unit)
     .filter(({ map }) => pairs.every(([quoted, actual]) => map(quoted) === actual))
+    .filter(({ map }) => keepsOrder([...pairs.map(([quoted]) => quoted), ...wanted], map))
     .flatMap(({ map, slips }) => {
       const indents = wanted.map(map);
       if (!indents.every((indent) => indent !== undefined)) return [];
@@ -46,6 +52,14 @@ export function reindent(pairs: IndentPair[], wanted: string[], file: string[]):
   if (!best) return lookUp(pairs, wanted);
   if (rivals.some((rival) => rival.join('\n') !== best.join('\n'))) return undefined;
   return new Map(wanted.map((indent, i) => [indent, best[i] ?? indent]));
+}
+
+/** Whether what was deeper stays deeper. */
+function keepsOrder(indents: string[], map: Mapping): boolean {
+  const columns = (indent = '') => indent.replaceAll('\t', ' '.repeat(8)).length;
+  const depths = [...new Set(indents)];
+  const deeper = (a: string, b: string) => a !== b && a.startsWith(b);
+  return depths.every((a) => depths.every((b) => !deeper(a, b) || columns(map(a)) > columns(map(b))));
 }
 
 /** The matched lines say whether tabs or spaces are used here, whatever the rest of the file does. */
@@ -66,7 +80,7 @@ function rules([quoted, actual]: IndentPair, unit: string): { map: Mapping; slip
       return unit.repeat(levels) + ' '.repeat(tabs ? spaces : spaces % width);
     };
     const shift = shifting(rescale(quoted), actual);
-    const slips = 1 + Number(rescale(quoted) !== actual) + (width === 3 ? 0.5 : 0);
+    const slips = 1 + 2 * Number(rescale(quoted) !== actual) + (width === 3 ? 0.5 : 0);
     return shift ? [{ map: (indent: string) => shift(rescale(indent)), slips }] : [];
   });
   const shift = shifting(quoted, actual);
