@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { Group, Panel, Separator } from 'react-resizable-panels';
+import { Inbox } from '../inbox/inbox.tsx';
 import { SessionView } from '../session/session-view.tsx';
 import { SidePanel, useSidePanelOpen } from '../side-panel/side-panel.tsx';
 import { Sidebar } from '../sidebar/sidebar.tsx';
@@ -89,6 +90,7 @@ export function ProjectView() {
         )}
       </Group>
       <StatusBar />
+      <Inbox />
     </>
   );
 }

@@ -5,8 +5,9 @@ import { chordOf } from '../controls/keys.ts';
 import { newSession } from '../sidebar/sidebar.tsx';
 import { attempt } from '../state/alert.ts';
 import { onPush } from '../state/bridge.ts';
+import { showInbox } from '../state/inbox.ts';
 import { interrupt } from '../state/session-actions.ts';
-import { openNeighbour } from '../state/session-list.ts';
+import { openNeighbour, openParent, openSibling } from '../state/session-list.ts';
 import { openShell, toggleTerminal } from '../state/terminals.ts';
 import { remember, useView } from '../state/view.ts';
 
@@ -23,6 +24,10 @@ export function useShortcuts(sidePanelOpen: boolean): void {
       'new-session': newSession,
       'next-session': () => openNeighbour(1),
       'previous-session': () => openNeighbour(-1),
+      'parent-session': openParent,
+      'next-sibling': () => openSibling(1),
+      'previous-sibling': () => openSibling(-1),
+      inbox: () => showInbox(true),
       'focus-composer': focusComposer,
       'toggle-sidebar': () => remember('sidebarHidden', !useView.getState().sidebarHidden),
       'toggle-side-panel': () => remember('sidePanelOpen', !sidePanelOpen),

@@ -72,7 +72,8 @@ export function PermissionForm(props: FormProps) {
   return (
     <>
       <div className="approval-body">
-        {kind !== 'edit' && subject && <MarkedSubject request={request} />}
+        {kind === 'budget' && <p className="approval-prose">{subject}</p>}
+        {kind !== 'edit' && kind !== 'budget' && subject && <MarkedSubject request={request} />}
         {text && (
           <pre className="approval-text dim">
             <ExactText text={text} />

@@ -1,10 +1,13 @@
 import type { Live } from '../../src/protocol/live.ts';
 import type { SessionState } from '../../src/protocol/session-state.ts';
+import { counted } from '../controls/figures.ts';
 
 interface Activity {
   doing: string;
   /** The file or command. */
   subject?: string;
+  /** In words, whom or what it waits for. */
+  awaited?: string;
   /** Why, when it is not the ordinary course of things. */
   cause?: string;
 }
@@ -20,23 +23,30 @@ const verbs = new Map(
     shell: 'Running',
     shell_input: 'Attending to',
     web_fetch: 'Fetching',
+    recall: 'Recalling',
+    repo_map: 'Mapping',
+    agent: 'Delegating',
   }),
 );
 const writingTools = new Set(['edit', 'write', 'apply_patch']);
 
-/** What a running turn is doing at the time `now`. */
-export function activityOf(state: SessionState, live: Live, now: number): Activity {
+/** What a running turn is doing at the time `now`. `working` holds the titles of its sub-agents that have yet to finish. */
+export function activityOf(state: SessionState, live: Live, working: string[], now: number): Activity {
   if (state.approvals.length > 0) return { doing: 'Waiting for you' };
   if (live.retry) {
     const { at, attempt, why } = live.retry;
     const seconds = Math.ceil((at - now) / 1000);
     return { doing: seconds > 0 ? `Retrying in ${seconds}s` : 'Retrying', cause: `${why} (attempt ${attempt})` };
   }
-  if (live.summarisingSince) return { doing: 'Summarising to make room' };
-  const [open] = state.openCalls;
+  if (live.summarisingSince) return { doing: 'Making room', awaited: 'by summarising the conversation' };
+  const ownCall = state.openCalls.find(({ tool, callId }) => tool !== 'agent' && state.startedCalls.includes(callId));
+  const part = live.parts.findLast(Boolean);
+  const ownWork = ownCall ?? part ?? live.waitingSince;
+  if (working.length > 0 && !ownWork)
+    return { doing: `Waiting for ${counted(working.length, 'sub-agent')}`, awaited: working.join(', ') };
+  const open = ownCall ?? state.openCalls[0];
   if (open) return { doing: verbs.get(open.tool) ?? `Using ${open.tool}`, subject: open.subject };
 
-  const part = live.parts.findLast(Boolean);
   if (!part) return { doing: live.waitingSince ? 'Waiting for the model' : 'Preparing the request' };
   if (part.type === 'reasoning') return { doing: 'Thinking' };
   if (part.type !== 'call') return { doing: 'Replying' };

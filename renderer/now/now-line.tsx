@@ -1,10 +1,12 @@
 import './now.css';
 import { ListChecks } from 'lucide-react';
 import { ExactText } from '../controls/exact-text.tsx';
-import { elapsed } from '../controls/figures.ts';
+import { counted, elapsed } from '../controls/figures.ts';
 import { useClock } from '../controls/use-clock.ts';
 import { useSession } from '../state/session.ts';
 import { interrupt } from '../state/session-actions.ts';
+import { useOpenPath } from '../state/session-list.ts';
+import { isBusy } from '../state/session-tree.ts';
 import { remember } from '../state/view.ts';
 import { activityOf } from './activity.ts';
 
@@ -26,26 +28,34 @@ function TodoProgress() {
 export function NowLine({ turn }: { turn: { startedAt: number; steps: number } }) {
   const { state, live } = useSession();
   const now = useClock(1000);
-  const { doing, subject, cause } = activityOf(state, live, now);
+  const node = useOpenPath().at(-1);
+  const working = node?.children.filter(isBusy).map(({ session }) => session.title) ?? [];
+  const { doing, subject, awaited, cause } = activityOf(state, live, working, now);
+  const remark = cause ?? awaited;
   const waiting = state.approvals.length > 0;
-  const step = Math.max(1, turn.steps + (waiting || state.openCalls.length > 0 ? 0 : 1));
+  const step = Math.max(1, turn.steps + (waiting || awaited || state.openCalls.length > 0 ? 0 : 1));
   return (
     <section className="now row" aria-label="Now">
-      <span className={waiting || cause ? 'dot waiting' : 'dot running'} />
-      <b className="figure">{doing}</b>
+      <span className={waiting || cause || node?.status === 'waiting' ? 'dot waiting' : 'dot running'} />
+      <b className="now-doing">{doing}</b>
       {subject && (
         <code className="clip">
           <ExactText text={subject} />
         </code>
       )}
-      {cause && (
-        <span className="clip" title={cause}>
-          {cause}
+      {remark && (
+        <span className="clip" title={remark}>
+          {remark}
         </span>
       )}
       <span className="dim figure">
         step {step} · {elapsed(now - turn.startedAt)}
       </span>
+      {working.length > 0 && !awaited && (
+        <span className="dim clip" title={working.join(', ')}>
+          · {counted(working.length, 'sub-agent')} working
+        </span>
+      )}
       <span className="grow" />
       <TodoProgress />
       <button type="button" className="now-stop" onClick={interrupt}>

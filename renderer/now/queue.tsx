@@ -43,7 +43,7 @@ function QueuedInput({ input: { sessionId, inputId, text, delivery } }: { input:
 }
 
 export function Queue() {
-  const queue = useSession((session) => session.state.queue);
+  const queue = useSession((session) => session.state.queue).filter(({ byAgent }) => !byAgent);
   if (queue.length === 0) return null;
   return (
     <ul className="queue plain-list" aria-label="Waiting to be sent">

@@ -7,6 +7,7 @@ import { attempt } from '../state/alert.ts';
 import { useSession } from '../state/session.ts';
 import { toggleTerminal } from '../state/terminals.ts';
 import { remember, useDetail, useView } from '../state/view.ts';
+import { Timeline } from '../sub-agents/timeline.tsx';
 
 const levels: Choice<Detail>[] = [
   { value: 'narration', label: 'Narration', hint: 'The sentences, and whatever went wrong' },
@@ -34,6 +35,7 @@ export function SessionHeader() {
         choices={levels}
         onChange={(level) => remember('detail', level)}
       />
+      <Timeline />
       <IconButton icon={SquareTerminal} label="Show or hide the terminal" onClick={() => attempt(toggleTerminal())} />
       <IconButton
         icon={PanelRight}

@@ -1,10 +1,12 @@
 import './session.css';
 import { Composer } from '../composer/composer.tsx';
 import { Callout } from '../controls/callout.tsx';
+import { AskedBelow } from '../inbox/asked-below.tsx';
 import { NowLine } from '../now/now-line.tsx';
 import { Queue } from '../now/queue.tsx';
 import { useSession } from '../state/session.ts';
 import { useSettings } from '../state/settings.ts';
+import { Breadcrumb } from '../sub-agents/breadcrumb.tsx';
 import { Announcer } from '../transcript/announcer.tsx';
 import { Transcript } from '../transcript/transcript.tsx';
 import { Opening } from './opening.tsx';
@@ -14,10 +16,12 @@ export function SessionView() {
   const id = useSession((session) => session.id);
   const hasRows = useSession((session) => session.transcript.rows.length > 0);
   const turn = useSession((session) => session.state.turn);
+  const halted = useSession((session) => session.live.problem);
   const problem = useSettings((state) => state.problem);
   return (
     <div className="session">
       <SessionHeader />
+      <Breadcrumb />
       {problem && (
         <div className="column session-banner">
           <Callout level="error" text={problem.message} />
@@ -25,8 +29,15 @@ export function SessionView() {
       )}
       {hasRows ? <Transcript key={id} /> : <div className="session-empty">{!id && <Opening />}</div>}
       <Announcer />
+      <AskedBelow />
       <div className="column">
-        {turn && <NowLine turn={turn} />}
+        {halted ? (
+          <div className="session-halted">
+            <Callout level="error" text={halted.message} />
+          </div>
+        ) : (
+          turn && <NowLine turn={turn} />
+        )}
         <Queue />
         <Composer />
       </div>

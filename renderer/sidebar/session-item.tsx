@@ -1,6 +1,5 @@
 import { Pencil } from 'lucide-react';
 import { useState } from 'react';
-import type { SessionSummary } from '../../src/protocol/session-state.ts';
 import { IconButton } from '../controls/buttons.tsx';
 import { age } from '../controls/figures.ts';
 import { InlineEdit } from '../controls/inline-edit.tsx';
@@ -9,6 +8,7 @@ import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { openSession } from '../state/session-list.ts';
+import type { SessionNode } from '../state/session-tree.ts';
 import { useView } from '../state/view.ts';
 
 const marks = {
@@ -19,13 +19,8 @@ const marks = {
   idle: { word: undefined, tone: 'dim' },
 };
 
-export function SessionItem({
-  session: { id, title, status, updatedAt },
-  now,
-}: {
-  session: SessionSummary;
-  now: number;
-}) {
+export function SessionItem({ node: { session, status }, now }: { node: SessionNode; now: number }) {
+  const { id, title, updatedAt } = session;
   const current = useSession((session) => session.id === id);
   const unseen = useView((view) => view.unseen?.includes(id));
   const [renaming, setRenaming] = useState(false);
@@ -35,16 +30,16 @@ export function SessionItem({
   };
   if (renaming)
     return (
-      <li className="row">
+      <div className="row">
         <InlineEdit label="Title" initial={title} onDone={finishRenaming} />
-      </li>
+      </div>
     );
 
   const mark = status === 'idle' && unseen ? 'done' : status;
   const { word = age(updatedAt, now), tone } = marks[mark];
   const rename = () => setRenaming(true);
   return (
-    <li className="session-item">
+    <div className="session-item">
       <button
         type="button"
         className="row list-item"
@@ -59,6 +54,6 @@ export function SessionItem({
         <small className={`figure ${tone}`}>{word}</small>
       </button>
       <IconButton small icon={Pencil} label="Rename" tabIndex={-1} onClick={rename} />
-    </li>
+    </div>
   );
 }

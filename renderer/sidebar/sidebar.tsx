@@ -4,12 +4,13 @@ import { focusComposer } from '../composer/composer.tsx';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { shortcut } from '../controls/keys.ts';
 import { useClock } from '../controls/use-clock.ts';
+import { InboxButton } from '../inbox/inbox.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useProject } from '../state/project.ts';
-import { loadSessions, openSession, useSessionList } from '../state/session-list.ts';
+import { loadOlderSessions, openSession, useOpenPath, useSessionList } from '../state/session-list.ts';
 import { openSettings } from '../state/settings.ts';
-import { SessionItem } from './session-item.tsx';
+import { SessionBranch } from './session-branch.tsx';
 
 export function newSession(): void {
   openSession(undefined);
@@ -18,7 +19,8 @@ export function newSession(): void {
 
 export function Sidebar() {
   const project = useProject((state) => state.project);
-  const { sessions, more } = useSessionList();
+  const { roots, more } = useSessionList();
+  const openPath = useOpenPath();
   const now = useClock(30_000);
   return (
     <nav className="sidebar" aria-label="Sessions">
@@ -37,19 +39,16 @@ export function Sidebar() {
         <span className="grow">New session</span>
         <kbd aria-hidden>{shortcut('N')}</kbd>
       </Button>
+      <InboxButton />
       <div className="sidebar-list">
-        {sessions.length > 0 && <h2 className="caption">Sessions</h2>}
+        {roots.length > 0 && <h2 className="caption">Sessions</h2>}
         <ul className="plain-list">
-          {sessions.map((session) => (
-            <SessionItem key={session.id} session={session} now={now} />
+          {roots.map((root) => (
+            <SessionBranch key={root.session.id} node={root} openPath={openPath} now={now} />
           ))}
         </ul>
         {more && (
-          <button
-            type="button"
-            className="link sidebar-more"
-            onClick={() => attempt(loadSessions(sessions.at(-1)?.updatedAt))}
-          >
+          <button type="button" className="link sidebar-more" onClick={() => attempt(loadOlderSessions())}>
             Show older
           </button>
         )}

@@ -1,50 +1,92 @@
-// The project's sessions, newest first, a page at a time.
+// The project's sessions, a page of trees at a time.
 import { create } from 'zustand';
+import { useShallow } from 'zustand/react/shallow';
+import type { Usage } from '../../src/protocol/models.ts';
 import type { SessionSummary } from '../../src/protocol/session-state.ts';
 import { attempt } from './alert.ts';
 import { call, onPush } from './bridge.ts';
 import { showSession, useSession } from './session.ts';
+import { type Forest, forestOf, isBusy, pathTo, type SessionNode } from './session-tree.ts';
 import { remember, useView } from './view.ts';
 
 const pageSize = 40;
 
-export const useSessionList = create<{ sessions: SessionSummary[]; more: boolean }>(() => ({
+export const useSessionList = create<Forest & { sessions: SessionSummary[]; more: boolean }>(() => ({
+  ...forestOf([]),
   sessions: [],
   more: false,
 }));
 
+/** A push may overtake a page that was read before it. */
 function merge(arrived: SessionSummary[]): void {
-  const kept = useSessionList.getState().sessions.filter(({ id }) => !arrived.some((session) => session.id === id));
-  useSessionList.setState({ sessions: [...arrived, ...kept].sort((a, b) => b.updatedAt - a.updatedAt) });
+  const byId = new Map(useSessionList.getState().sessions.map((session) => [session.id, session]));
+  for (const session of arrived) {
+    if (session.updatedAt >= (byId.get(session.id)?.updatedAt ?? 0)) byId.set(session.id, session);
+  }
+  const sessions = [...byId.values()];
+  useSessionList.setState({ sessions, ...forestOf(sessions) });
 }
 
 /** With no `before`, refreshes the newest page: `sightline run` may have added to it. */
 export async function loadSessions(before?: number): Promise<void> {
   const page = await call('sessions.list', { limit: pageSize, before });
   merge(page);
-  if (before || useSessionList.getState().sessions.length <= pageSize) {
-    useSessionList.setState({ more: page.length === pageSize });
+  if (before || useSessionList.getState().roots.length <= pageSize) {
+    useSessionList.setState({ more: page.filter(({ parentId }) => !parentId).length === pageSize });
   }
+}
+
+export const loadOlderSessions = (): Promise<void> =>
+  loadSessions(useSessionList.getState().roots.at(-1)?.session.updatedAt);
+
+/** The cards and the breadcrumb of an old session need the page that holds its tree. */
+async function loadTreeOf(id: string | undefined): Promise<void> {
+  if (!id) return;
+  const isMissing = ({ nodes, more } = useSessionList.getState()) => more && !nodes.has(id);
+  while (useSession.getState().id === id && isMissing()) await loadOlderSessions();
 }
 
 export function openSession(id: string | undefined): void {
   const { unseen = [] } = useView.getState();
   if (id && unseen.includes(id)) remember('unseen', unseen.toSpliced(unseen.indexOf(id), 1));
-  attempt(showSession(id));
+  attempt(showSession(id).then(() => loadTreeOf(id)));
 }
 
-export function openNeighbour(offset: 1 | -1): void {
-  const { sessions } = useSessionList.getState();
-  const index = sessions.findIndex(({ id }) => id === useSession.getState().id);
-  const neighbour = sessions.at(index < 0 ? 0 : (index + offset) % sessions.length);
-  if (neighbour) openSession(neighbour.id);
+const openPath = (): SessionNode[] => pathTo(useSessionList.getState().nodes, useSession.getState().id);
+
+/** From the root down to the session on show. */
+export function useOpenPath(): SessionNode[] {
+  const id = useSession((session) => session.id);
+  return useSessionList(useShallow(({ nodes }) => pathTo(nodes, id)));
 }
 
-const isBusy = ({ status }: SessionSummary): boolean => status === 'running' || status === 'waiting';
+/** What the session on show and all its sub-agents have used. */
+export function useTreeUsage(): Usage {
+  const own = useSession((session) => session.state.usage);
+  return useOpenPath().at(-1)?.usage ?? own;
+}
+
+function openBeside(nodes: SessionNode[], from: SessionNode | undefined, offset: 1 | -1): void {
+  const next = nodes.at(from ? (nodes.indexOf(from) + offset) % nodes.length : 0);
+  if (next) openSession(next.session.id);
+}
+
+export const openNeighbour = (offset: 1 | -1): void =>
+  openBeside(useSessionList.getState().roots, openPath()[0], offset);
+
+export function openSibling(offset: 1 | -1): void {
+  const path = openPath();
+  openBeside(path.at(-2)?.children ?? [], path.at(-1), offset);
+}
+
+export function openParent(): void {
+  const { parent } = useSession.getState().state;
+  if (parent) openSession(parent.sessionId);
+}
 
 onPush('session', ({ session }) => {
-  const before = useSessionList.getState().sessions.find(({ id }) => id === session.id);
-  if (before && isBusy(before) && !isBusy(session) && session.id !== useSession.getState().id) {
+  const before = useSessionList.getState().nodes.get(session.id)?.session;
+  if (before && isBusy(before) && !isBusy(session) && !session.parentId && session.id !== useSession.getState().id) {
     remember('unseen', [...new Set(useView.getState().unseen).add(session.id)]);
   }
   merge([session]);

@@ -87,7 +87,7 @@ function absorb(arrived: SessionEvent[]): void {
     if (event.type === 'input.removed' && event.returned) {
       const key = `returned:${event.sessionId}` as const;
       const input = state.queue.find(({ inputId }) => inputId === event.inputId);
-      if (input && event.seq > (useView.getState()[key] ?? 0)) {
+      if (input && !input.byAgent && event.seq > (useView.getState()[key] ?? 0)) {
         returned.push(input.text);
         remember(key, event.seq);
       }

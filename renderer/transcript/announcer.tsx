@@ -1,5 +1,6 @@
 import type { Row } from '../../src/protocol/transcript-rows.ts';
 import { useSession } from '../state/session.ts';
+import { useOpenPath } from '../state/session-list.ts';
 
 function spokenFor(row: Row | undefined): string {
   if (row?.kind === 'beat') return row.narration.text;
@@ -8,8 +9,9 @@ function spokenFor(row: Row | undefined): string {
 
 /** Reads each new sentence to a screen reader. The list itself cannot, since it redraws old rows as it scrolls. */
 export function Announcer() {
+  const asked = useOpenPath().at(-1)?.status === 'waiting';
   const text = useSession(({ state, transcript }) => {
-    if (state.approvals[0]) return 'Sightline needs your decision.';
+    if (asked) return 'Sightline needs your decision.';
     const last = transcript.rows.at(-1);
     return state.turn || last?.kind === 'answer' ? spokenFor(last) : '';
   });

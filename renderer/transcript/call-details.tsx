@@ -7,7 +7,7 @@ import { ExactText } from '../controls/exact-text.tsx';
 import { call as ask } from '../state/bridge.ts';
 import { useLoaded } from '../state/use-loaded.ts';
 
-function StoredImage({ image: { blob, mediaType }, name }: { image: ImageRef; name: string }) {
+export function StoredImage({ image: { blob, mediaType }, name }: { image: ImageRef; name: string }) {
   const base64 = useLoaded(useCallback(() => ask('blob.read', { blob }), [blob]));
   return base64 && <img className="call-image" src={`data:${mediaType};base64,${base64}`} alt={name} />;
 }

@@ -6,6 +6,7 @@ import { ExactText } from '../controls/exact-text.tsx';
 import { duration } from '../controls/figures.ts';
 import { showTerminal, useTerminals } from '../state/terminals.ts';
 import { useDetail } from '../state/view.ts';
+import { AgentCard } from '../sub-agents/agent-card.tsx';
 import { CallDetails } from './call-details.tsx';
 import { useDisclosure } from './use-disclosure.ts';
 
@@ -23,6 +24,9 @@ const labels = new Map(
     ask_user: 'Ask',
     propose_plan: 'Plan',
     web_fetch: 'Fetch',
+    recall: 'Recall',
+    repo_map: 'Map',
+    agent: 'Agent',
   }),
 );
 
@@ -66,18 +70,19 @@ function TerminalLink({ id }: { id: string }) {
   );
 }
 
-/** The facts of one call, which open to what it produced. While it waits to start, its card stands in for them. */
+/** The facts of one call, which open to what it produced. An approval's or a sub-agent's card stands in for them. */
 export function CallView({ call }: { call: CallEntry }) {
-  const { called, approvals, terminalId, startedAt } = call;
+  const { called, approvals, terminalId, startedAt, agent } = call;
   const detail = useDetail();
   const byDefault = detail === 'everything' || (detail === 'actions' && hasShortDiff(call));
   const [open, toggle] = useDisclosure(`${detail}:${called.callId}`, byDefault);
   const asking = approvals.some(
     ({ decision, request }) => !decision && (!startedAt || request.kind === 'question' || request.kind === 'plan'),
   );
+  const showsFacts = !asking && (!agent || detail === 'everything');
   return (
     <>
-      {!asking && (
+      {showsFacts && (
         <div className="row">
           <button type="button" className="facts" aria-expanded={open} data-discloses onClick={toggle}>
             <span className="facts-tool">{toolLabel(called.tool)}</span>
@@ -90,7 +95,8 @@ export function CallView({ call }: { call: CallEntry }) {
           {terminalId && <TerminalLink id={terminalId} />}
         </div>
       )}
-      {!asking && open && <CallDetails call={call} full={detail === 'everything'} />}
+      {showsFacts && open && <CallDetails call={call} full={detail === 'everything'} />}
+      {agent && <AgentCard agent={agent} />}
       {approvals.map((approval) => (
         <ApprovalView key={approval.approvalId} approval={approval} />
       ))}

@@ -1,12 +1,15 @@
 import { CopyButton } from '../controls/buttons.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
+import { useOpenPath } from '../state/session-list.ts';
 
-export function UserMessage({ text, interjected }: { text: string; interjected: boolean }) {
+/** What a parent told its sub-agent. */
+export function Brief({ text }: { text: string }) {
+  const parent = useOpenPath().at(-2)?.session.title;
   return (
-    <article className="user-message copyable" aria-label="You">
-      {interjected && <small className="dim">Interjected</small>}
+    <article className="brief copyable" aria-label="Brief">
+      <small className="dim">Brief from the parent agent{parent && `, in “${parent}”`}</small>
       <p>{text}</p>
-      <CopyButton text={text} label="Copy your text" />
+      <CopyButton text={text} label="Copy the brief" />
     </article>
   );
 }

@@ -3,15 +3,19 @@ import type { ShownRow } from '../../src/protocol/transcript-rows.ts';
 import { ApprovalView } from '../approval/approval-view.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { Contained } from '../controls/contained.tsx';
+import { tokens } from '../controls/figures.ts';
 import { BeatRow } from './beat-row.tsx';
-import { Answer, Aside, UserMessage } from './messages.tsx';
+import { Answer, Aside, Brief } from './messages.tsx';
 import { ReadsRow } from './reads-row.tsx';
 import { Failure, Interruption } from './turn-end.tsx';
+import { UserMessage } from './user-message.tsx';
 
 function contentOf(row: ShownRow) {
   switch (row.kind) {
     case 'user':
-      return <UserMessage text={row.text} interjected={row.interjected} />;
+      return <UserMessage row={row} />;
+    case 'brief':
+      return <Brief text={row.text} />;
     case 'beat':
       return <BeatRow beat={row} />;
     case 'reads':
@@ -30,6 +34,16 @@ function contentOf(row: ShownRow) {
           Now using {row.model}, in the {row.dialect} dialect
         </p>
       );
+    case 'pruned':
+      return <p className="marker">Old tool output set aside, freeing about {tokens(row.tokens)} tokens</p>;
+    case 'compacted':
+      return (
+        <p className="marker">
+          The summary now stands in for about {tokens(row.tokens)} tokens of earlier conversation
+        </p>
+      );
+    case 'rewound':
+      return <p className="marker">{row.undoes ? 'Rewind undone' : 'Rewound to here'}</p>;
     case 'approval':
       return <ApprovalView approval={row.approval} standalone />;
     case 'interrupted':

@@ -1,12 +1,14 @@
 import './transcript.css';
 import { ArrowDown } from 'lucide-react';
-import { useMemo, useRef } from 'react';
+import { useEffect, useMemo, useRef, useState } from 'react';
 import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso';
 import { approvalsIn, rowsAt, type ShownRow } from '../../src/protocol/transcript-rows.ts';
 import { Button } from '../controls/buttons.tsx';
 import { useSession } from '../state/session.ts';
 import { useDetail } from '../state/view.ts';
 import { LiveReply } from './live-reply.tsx';
+import { SelectionPin } from './pinning.tsx';
+import { notePlace, placeIn } from './reading-place.ts';
 import { TranscriptRow } from './transcript-row.tsx';
 import { useFollowing } from './use-following.ts';
 
@@ -20,7 +22,16 @@ export function Transcript() {
   const detail = useDetail();
   const rows = useMemo(() => rowsAt(stored, detail), [stored, detail]);
   const list = useRef<VirtuosoHandle>(null);
-  const { following, setScroller, keepUp, follow } = useFollowing(rows.findLast((row) => row.kind === 'user')?.key);
+  const [place] = useState(() => placeIn(useSession.getState().id, rows));
+  const lastSent = rows.findLast((row) => row.kind === 'user')?.key;
+  const { following, scroller, setScroller, keepUp, follow } = useFollowing(lastSent, place !== undefined);
+  useEffect(
+    () =>
+      useSession.subscribe(({ id }, before) => {
+        if (id !== before.id) notePlace(before.id, rows, following ? undefined : scroller);
+      }),
+    [rows, following, scroller],
+  );
 
   const catchUp = () => {
     const index = waiting ? rows.findIndex((row) => approvalsIn(row).some(({ decision }) => !decision)) : -1;
@@ -38,10 +49,11 @@ export function Transcript() {
         itemContent={drawRow}
         scrollerRef={setScroller}
         totalListHeightChanged={keepUp}
-        initialTopMostItemIndex={{ index: 'LAST', align: 'end' }}
+        initialTopMostItemIndex={place ?? { index: 'LAST', align: 'end' }}
         defaultItemHeight={56}
         increaseViewportBy={1200}
       />
+      {scroller && <SelectionPin list={scroller} />}
       {!following && (
         <div className="transcript-latest">
           <Button onClick={catchUp}>

@@ -9,10 +9,12 @@ import { openSettings } from '../state/settings.ts';
 /** Codes of the problems that a key, an address or a model in Settings can mend. */
 const mendedInSettings = /^model\.(?!refusal)/;
 
+const asides = new Set(['notice', 'pruned', 'compacted', 'rewound']);
+
 /** Only the end of the last turn offers to go on. */
 const useIsLatest = (rowKey: string): boolean =>
   useSession(
-    ({ state, transcript }) => !state.turn && transcript.rows.findLast((row) => row.kind !== 'notice')?.key === rowKey,
+    ({ state, transcript }) => !state.turn && transcript.rows.findLast((row) => !asides.has(row.kind))?.key === rowKey,
   );
 
 export function Interruption({ rowKey }: { rowKey: string }) {

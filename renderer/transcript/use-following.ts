@@ -10,11 +10,14 @@ const atBottom = ({ scrollHeight, scrollTop, clientHeight }: HTMLElement) =>
 /**
  * Keeps a list at its end until the user scrolls away or opens something to read, and again once they return or
  * `lastSent` changes. The list also scrolls by itself as rows are measured, which must not count as leaving.
+ * With `resumed` it opens away from its end, and stays so until the user acts.
  */
-export function useFollowing(lastSent: string | undefined) {
+export function useFollowing(lastSent: string | undefined, resumed: boolean) {
   const [scroller, setElement] = useState<HTMLElement>();
-  const [following, setFollowing] = useState(true);
-  const attached = useRef(true);
+  const [following, setFollowing] = useState(!resumed);
+  const attached = useRef(!resumed);
+  const holding = useRef(resumed);
+  const followed = useRef(lastSent);
 
   const attach = useCallback((value: boolean) => {
     attached.current = value;
@@ -23,7 +26,7 @@ export function useFollowing(lastSent: string | undefined) {
 
   const keepUp = useCallback(() => {
     const settle = () => {
-      if (!scroller) return;
+      if (!scroller || holding.current) return;
       if (attached.current) scroller.scrollTop = scroller.scrollHeight;
       else attach(atBottom(scroller));
     };
@@ -32,12 +35,14 @@ export function useFollowing(lastSent: string | undefined) {
   }, [scroller, attach]);
 
   const follow = useCallback(() => {
+    holding.current = false;
     attach(true);
     keepUp();
   }, [attach, keepUp]);
 
   useEffect(() => {
-    if (lastSent) follow();
+    if (lastSent !== followed.current) follow();
+    followed.current = lastSent;
   }, [lastSent, follow]);
 
   useEffect(() => {
@@ -46,9 +51,11 @@ export function useFollowing(lastSent: string | undefined) {
     const options = { signal: listening.signal, passive: true };
     let gestureUntil = 0;
     const gesture = (ms: number) => {
+      if (ms > 0) holding.current = false;
       gestureUntil = performance.now() + ms;
     };
     const onScroll = () => {
+      if (holding.current) return;
       if (atBottom(scroller)) attach(true);
       else if (performance.now() < gestureUntil) attach(false);
       else if (attached.current) keepUp();
@@ -82,5 +89,5 @@ export function useFollowing(lastSent: string | undefined) {
     setElement(element instanceof HTMLElement ? element : undefined);
   }, []);
 
-  return { following, setScroller, keepUp, follow };
+  return { following, scroller, setScroller, keepUp, follow };
 }

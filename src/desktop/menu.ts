@@ -19,6 +19,8 @@ export function installMenu(windows: Windows): void {
       .askForFolder()
       .catch((error) => dialog.showErrorBox('The folder cannot be opened', describeProblem(error).message));
   const isMac = process.platform === 'darwin';
+  // On macOS, Option with an arrow moves the caret.
+  const inTree = isMac ? 'Cmd+Alt' : 'Alt';
 
   Menu.setApplicationMenu(
     Menu.buildFromTemplate([
@@ -43,6 +45,7 @@ export function installMenu(windows: Windows): void {
           item('Narration', 'CmdOrCtrl+1', 'detail-narration'),
           item('Actions', 'CmdOrCtrl+2', 'detail-actions'),
           item('Everything', 'CmdOrCtrl+3', 'detail-everything'),
+          item('Pin the Selected Text', 'CmdOrCtrl+Shift+P', 'pin-selection'),
           separator,
           item('Sidebar', 'CmdOrCtrl+B', 'toggle-sidebar'),
           item('Side Panel', 'CmdOrCtrl+Shift+B', 'toggle-side-panel'),
@@ -64,6 +67,11 @@ export function installMenu(windows: Windows): void {
           item('Message Box', 'CmdOrCtrl+L', 'focus-composer'),
           item('Next Session', 'Ctrl+Tab', 'next-session'),
           item('Previous Session', 'Ctrl+Shift+Tab', 'previous-session'),
+          item('Inbox', 'CmdOrCtrl+I', 'inbox'),
+          separator,
+          item('Parent Session', `${inTree}+Up`, 'parent-session'),
+          item('Previous Sub-agent', `${inTree}+Left`, 'previous-sibling'),
+          item('Next Sub-agent', `${inTree}+Right`, 'next-sibling'),
         ],
       },
       ...(isMac ? [{ role: 'windowMenu' } as const] : []),

@@ -1,5 +1,6 @@
 // The rows of a transcript, and which of them each level of detail shows.
 import type { ApprovalRequest, Decision } from './approvals.ts';
+import type { Attachment } from './attachments.ts';
 import type { EventOf, Narration } from './events.ts';
 import type { ProblemData } from './problem.ts';
 
@@ -14,6 +15,8 @@ export interface CallEntry {
   called: EventOf<'tool.called'>;
   startedAt?: number;
   terminalId?: string;
+  /** The sub-agent that the call set to work. */
+  agent?: EventOf<'agent.started'>;
   approvals: Approval[];
   result?: EventOf<'tool.finished'>;
 }
@@ -33,12 +36,15 @@ export interface Beat {
 /** A row's `key` is unique, and begins with the sequence number of the event that made it. */
 export type Row =
   | Beat
-  | { kind: 'user'; key: string; text: string; interjected: boolean }
-  | { kind: 'answer' | 'reasoning'; key: string; text: string }
+  | { kind: 'user'; key: string; text: string; interjected: boolean; attachments: Attachment[] }
+  | { kind: 'brief' | 'answer' | 'reasoning'; key: string; text: string }
   | { kind: 'note'; key: string; topic: string; text: string }
   | { kind: 'notice'; key: string; level: 'info' | 'warning'; text: string }
   | { kind: 'model'; key: string; model: string; dialect: string }
   | { kind: 'approval'; key: string; approval: Approval }
+  | { kind: 'pruned' | 'compacted'; key: string; tokens: number }
+  /** With `undoes`, it brought back what an earlier rewind had taken away. */
+  | { kind: 'rewound'; key: string; seq: number; undoes: boolean }
   | { kind: 'interrupted'; key: string }
   | { kind: 'failed'; key: string; problem?: ProblemData };
 

@@ -1,9 +1,12 @@
 // The fold from events to the rows of a transcript.
+import { liveBranch } from './branch.ts';
 import { type EventOf, eventTypes, type SessionEvent } from './events.ts';
 import { type Approval, approvalsIn, type Beat, type CallEntry, type Row } from './transcript-rows.ts';
 
 export interface Transcript {
   rows: Row[];
+  /** All that were folded, on any branch, since a rewind can bring back rows that had gone. */
+  events: SessionEvent[];
   /** The sequence number of the latest reply. */
   step: number;
   speaker?: { model: string; dialect: string };
@@ -12,21 +15,42 @@ export interface Transcript {
   metUnknown: boolean;
 }
 
-export const emptyTranscript: Transcript = { rows: [], step: 0, metUnknown: false };
+export const emptyTranscript: Transcript = { rows: [], events: [], step: 0, metUnknown: false };
 
 /** Copies the list once per batch. A row that no event touches keeps its identity, so it is not drawn again. */
 export function foldTranscript(transcript: Transcript, events: SessionEvent[]): Transcript {
-  const next = { ...transcript, rows: [...transcript.rows] };
-  for (const event of events) apply(next, event);
+  const all = transcript.events.concat(events);
+  const rewinds = events.some(({ type }) => type === 'session.rewound');
+  const from = rewinds ? emptyTranscript : transcript;
+  const next = { ...from, rows: [...from.rows], events: all };
+  for (const event of rewinds ? liveBranch(all) : events) apply(next, event);
   return next;
+}
+
+/** Undoing an undo is a rewind again. */
+function undoes(events: SessionEvent[], rewind: EventOf<'session.rewound'>): boolean {
+  const firstDropped = events.find(({ seq }) => seq > rewind.to && seq < rewind.seq);
+  return firstDropped?.type === 'session.rewound' && !undoes(events, firstDropped);
 }
 
 function apply(transcript: Transcript, event: SessionEvent): void {
   const { rows } = transcript;
   const key = String(event.seq);
   switch (event.type) {
-    case 'user.message':
-      rows.push({ kind: 'user', key, text: event.text, interjected: event.interjected });
+    case 'user.message': {
+      const { text, interjected, attachments = [] } = event;
+      rows.push(event.byAgent ? { kind: 'brief', key, text } : { kind: 'user', key, text, interjected, attachments });
+      break;
+    }
+    case 'context.pruned':
+      rows.push({ kind: 'pruned', key, tokens: event.tokens });
+      break;
+    case 'context.compacted':
+      // One that replaces nothing only hands the model a newer summary.
+      if (event.tokens > 0) rows.push({ kind: 'compacted', key, tokens: event.tokens });
+      break;
+    case 'session.rewound':
+      rows.push({ kind: 'rewound', key, seq: event.seq, undoes: undoes(transcript.events, event) });
       break;
     case 'note.added':
       rows.push({ kind: 'note', key, topic: event.topic, text: event.text });
@@ -52,6 +76,9 @@ function apply(transcript: Transcript, event: SessionEvent): void {
       break;
     case 'tool.started':
       changeCall(rows, event.callId, (call) => ({ ...call, startedAt: event.at }));
+      break;
+    case 'agent.started':
+      changeCall(rows, event.callId, (call) => ({ ...call, agent: event }));
       break;
     case 'terminal.opened':
       changeCall(rows, event.callId, (call) => ({ ...call, terminalId: event.terminalId }));

@@ -132,3 +132,48 @@ test('however events are batched, every call is shown once and in order, and ear
     }),
   );
 });
+
+describe('rewinding', () => {
+  const user = (text) => ({ type: 'user.message', text });
+  const rewound = (to) => ({ type: 'session.rewound', to });
+  const story = ({ rows }) => rows.map((row) => row.text ?? (row.undoes ? 'undone' : row.kind));
+  const before = [user('One'), user('Two'), user('Three')];
+
+  test.each([
+    ['drops the later rows', [rewound(1), user('Other')], ['One', 'rewound', 'Other']],
+    ['is undone', [rewound(1), user('Other'), rewound(3)], ['One', 'Two', 'Three', 'undone']],
+    ['is done again', [rewound(1), user('Other'), rewound(3), rewound(5)], ['One', 'rewound', 'Other', 'rewound']],
+  ])('%s, in one batch or event by event', (_name, after, expected) => {
+    expect(story(fold(...before, ...after))).toEqual(expected);
+    const oneByOne = numbered([...before, ...after]).reduce(
+      (so, event) => foldTranscript(so, [event]),
+      emptyTranscript,
+    );
+    expect(story(oneByOne)).toEqual(expected);
+  });
+
+  test('forgets a plan that was approved after the point', () => {
+    const approved = [
+      asked('p', undefined, { kind: 'plan', text: 'The plan' }),
+      { type: 'approval.resolved', approvalId: 'p', decision: { verdict: 'allow' } },
+    ];
+    expect(fold(user('One'), ...approved).plan).toBe('The plan');
+    expect(fold(user('One'), ...approved, rewound(1)).plan).toBeUndefined();
+  });
+});
+
+test('a brief is not the user’s, making room leaves a row, and a mentioned file shows only in Everything', () => {
+  const { rows } = fold(
+    { type: 'user.message', text: 'Job', byAgent: true },
+    { type: 'note.added', topic: 'mention', text: 'The file' },
+    { type: 'context.pruned', tokens: 900 },
+    { type: 'context.compacted', tokens: 0 },
+    { type: 'context.compacted', tokens: 5000 },
+  );
+  expect(rowsAt(rows, 'actions')).toMatchObject([
+    { kind: 'brief' },
+    { kind: 'pruned', tokens: 900 },
+    { kind: 'compacted', tokens: 5000 },
+  ]);
+  expect(rowsAt(rows, 'everything').map(outline)).toContain('note');
+});

@@ -1,0 +1,26 @@
+import './inbox.css';
+import { showInbox, useInbox } from '../state/inbox.ts';
+import { useSession } from '../state/session.ts';
+import { WaitingItem } from './waiting-item.tsx';
+
+/** The oldest question of any sub-agent below the session on show. */
+export function AskedBelow() {
+  const id = useSession((session) => session.id);
+  const [oldest, ...others] = useInbox(({ waiting }) => waiting).flatMap((item) => {
+    const here = item.path.findIndex((step) => step.id === id);
+    return here < 0 || item.approval.sessionId === id ? [] : [{ ...item, path: item.path.slice(here + 1) }];
+  });
+  if (!oldest) return null;
+  return (
+    <section className="asked-below" aria-label="A sub-agent asks">
+      <div className="column">
+        <WaitingItem key={oldest.approval.approvalId} {...oldest} />
+        {others.length > 0 && (
+          <button type="button" className="link" onClick={() => showInbox(true)}>
+            {others.length} more in the inbox
+          </button>
+        )}
+      </div>
+    </section>
+  );
+}

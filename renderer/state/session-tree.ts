@@ -1,0 +1,47 @@
+// Sessions as the trees that their sub-agents make.
+import { addUsage, noUsage, type Usage } from '../../src/protocol/models.ts';
+import type { SessionStatus, SessionSummary } from '../../src/protocol/session-state.ts';
+
+export interface SessionNode {
+  session: SessionSummary;
+  /** In the order in which they were started. */
+  children: SessionNode[];
+  /** These three take in everything below. */
+  status: SessionStatus;
+  steps: number;
+  usage: Usage;
+}
+
+export interface Forest {
+  /** Newest first. */
+  roots: SessionNode[];
+  nodes: Map<string, SessionNode>;
+}
+
+export const isBusy = ({ status }: { status: SessionStatus }): boolean => status === 'running' || status === 'waiting';
+
+export function forestOf(sessions: SessionSummary[]): Forest {
+  const byParent = Map.groupBy(sessions, ({ parentId }) => parentId);
+  const nodes = new Map<string, SessionNode>();
+  const grow = (session: SessionSummary): SessionNode => {
+    const children = (byParent.get(session.id) ?? []).sort((a, b) => a.createdAt - b.createdAt).map(grow);
+    const parts = [session, ...children];
+    const busiest = parts.find(({ status }) => status === 'waiting') ?? parts.find(isBusy) ?? session;
+    const node = {
+      session,
+      children,
+      status: busiest.status,
+      steps: parts.reduce((sum, { steps }) => sum + steps, 0),
+      usage: parts.map(({ usage }) => usage).reduce(addUsage, noUsage),
+    };
+    nodes.set(session.id, node);
+    return node;
+  };
+  return { roots: (byParent.get(undefined) ?? []).sort((a, b) => b.updatedAt - a.updatedAt).map(grow), nodes };
+}
+
+/** From the root down to the session itself. */
+export function pathTo(nodes: Forest['nodes'], id: string | undefined): SessionNode[] {
+  const node = id && nodes.get(id);
+  return node ? [...pathTo(nodes, node.session.parentId), node] : [];
+}

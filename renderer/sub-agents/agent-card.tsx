@@ -1,0 +1,47 @@
+import './sub-agents.css';
+import { ArrowRight } from 'lucide-react';
+import type { EventOf } from '../../src/protocol/events.ts';
+import { promptTokens, type Usage } from '../../src/protocol/models.ts';
+import { ExactText } from '../controls/exact-text.tsx';
+import { counted, dollars, tokens } from '../controls/figures.ts';
+import { openSession, useSessionList } from '../state/session-list.ts';
+import type { SessionNode } from '../state/session-tree.ts';
+
+const spent = (usage: Usage): string =>
+  usage.cost === undefined ? `${tokens(promptTokens(usage) + usage.output)} tokens` : dollars(usage.cost);
+
+function standingOf({ status, session }: SessionNode): { mark: string; words: string } {
+  if (status === 'waiting') return { mark: status, words: 'Needs you' };
+  if (status === 'running') return { mark: status, words: session.sentence || 'Working' };
+  return status === 'failed' ? { mark: status, words: 'Failed' } : { mark: '', words: 'Ended' };
+}
+
+/** A sub-agent as its parent's transcript shows it. The figures take in the sub-agent's own sub-agents. */
+export function AgentCard({ agent }: { agent: EventOf<'agent.started'> }) {
+  const node = useSessionList(({ nodes }) => nodes.get(agent.childId));
+  const title = node?.session.title || 'Sub-agent';
+  const { mark, words } = node ? standingOf(node) : { mark: '', words: '' };
+  return (
+    <article className="card agent-card" aria-label={`Sub-agent: ${title}`}>
+      <div className="row agent-head">
+        <span className={`dot ${mark}`} />
+        <b className="clip" title={title}>
+          {title}
+        </b>
+        {node?.session.kind && node.session.kind !== 'general' && <span className="tag">{node.session.kind}</span>}
+        {agent.background && <span className="tag">background</span>}
+        <span className={`clip agent-words ${mark === 'waiting' ? 'asking' : 'dim'}`} title={words}>
+          <ExactText text={words} />
+        </span>
+        {node && node.steps > 0 && (
+          <small className="dim figure">
+            {counted(node.steps, 'step')} · {spent(node.usage)}
+          </small>
+        )}
+        <button type="button" className="link row" onClick={() => openSession(agent.childId)}>
+          Step in <ArrowRight />
+        </button>
+      </div>
+    </article>
+  );
+}

@@ -1,0 +1,35 @@
+import { Check, FileText, Pin } from 'lucide-react';
+import type { Row } from '../../src/protocol/transcript-rows.ts';
+import { CopyButton, IconButton } from '../controls/buttons.tsx';
+import { StoredImage } from './call-details.tsx';
+import { usePinning } from './pinning.tsx';
+
+export function UserMessage({ row: { text, interjected, attachments } }: { row: Extract<Row, { kind: 'user' }> }) {
+  const { pinned, pin } = usePinning(text);
+  const unique = new Map(attachments.map((attachment) => [`${attachment.name}:${attachment.blob}`, attachment]));
+  return (
+    <article className="user-message" aria-label="You">
+      {interjected && <small className="dim">Interjected</small>}
+      <p>{text}</p>
+      {attachments.length > 0 && (
+        <ul className="plain-list message-attachments" aria-label="Attachments">
+          {[...unique].map(([key, attachment]) => (
+            <li key={key} title={attachment.name}>
+              {attachment.mediaType.startsWith('image/') ? (
+                <StoredImage image={attachment} name={attachment.name} />
+              ) : (
+                <span className="tag">
+                  <FileText /> <span className="clip">{attachment.name}</span>
+                </span>
+              )}
+            </li>
+          ))}
+        </ul>
+      )}
+      <div className="message-actions">
+        <CopyButton text={text} label="Copy your text" />
+        <IconButton icon={pinned ? Check : Pin} label={pinned ? 'Pinned' : 'Pin'} onClick={pin} />
+      </div>
+    </article>
+  );
+}

@@ -1,0 +1,181 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import AxeBuilder from '@axe-core/playwright';
+import { send } from '../support/app.js';
+import { delegate, team, together } from '../support/team.js';
+import { button, expect, gate, region, sentIn, test, textbox } from '../support/window.js';
+
+const calling = (name, args) => ({ calls: [{ name, args }] });
+const write = (path) => calling('write', { intent: `Adding ${path}.`, path, content: 'hello\n' });
+const find = (pattern, intent) => calling('glob', { pattern, intent });
+
+const article = (scope, name) => scope.getByRole('article', { name, exact: true });
+const ask = (page, name, input) => page.evaluate(([name, input]) => window.sightline.call(name, input), [name, input]);
+const menu = (app, id) =>
+  app.evaluate(({ Menu, BrowserWindow }, id) => {
+    Menu.getApplicationMenu().getMenuItemById(id).click(undefined, BrowserWindow.getAllWindows()[0]);
+  }, id);
+
+function play(server, scripts) {
+  const script = team(scripts);
+  server.add(...Object.values(scripts).flatMap((replies) => replies.map(() => script)));
+}
+
+test('the user steps into a child, steers it, answers a grandchild from the root, and keeps their place', async ({
+  open,
+  server,
+}) => {
+  const [steered, ending] = [gate(), gate()];
+  const paragraphs = (word) => Array.from({ length: 25 }, (_, index) => `${word} ${index}.`).join('\n\n');
+  play(server, {
+    'Retry failed webhooks': [
+      { text: paragraphs('Earlier') },
+      {
+        text: 'Three jobs can go on at once.',
+        ...together(
+          delegate('Find the senders', { kind: 'explore', background: true }),
+          delegate('Write backoff tests\nCover a 429 reply.', { background: true }),
+          delegate('Update the docs', { background: true }),
+        ),
+      },
+      { text: paragraphs('Meanwhile') },
+      { text: 'Noted.' },
+      ...Array(10).fill({ text: 'All are in.' }),
+    ],
+    'Find the senders': [
+      find('*.md', 'Listing the senders.'),
+      { text: 'There are **two** senders.', hold: ending.hold },
+    ],
+    'Write backoff tests': [
+      { ...find('*.js'), hold: steered.hold },
+      delegate('Add a fixture'),
+      { text: 'The tests are written.', hold: ending.hold },
+    ],
+    'Update the docs': [{ text: 'Reading the docs', hold: gate().hold }],
+    'Add a fixture': [write('fixture.txt'), { text: 'I left the fixture out.' }],
+  });
+  const { app, page, root } = await open();
+  const [transcript, now] = [region(page, 'Transcript'), region(page, 'Now')];
+  const sidebar = page.getByRole('navigation', { name: 'Sessions' });
+  const title = page.getByRole('heading', { level: 1 });
+  const card = (name) => article(transcript, `Sub-agent: ${name}`);
+  await app.evaluate(({ Notification }) => {
+    globalThis.announced = [];
+    Notification.prototype.show = function () {
+      globalThis.announced.push(this.body);
+    };
+  });
+  await send(page, 'Retry failed webhooks');
+  await expect(transcript).toContainText('Earlier 24.');
+  await expect(now).toBeHidden();
+  await send(page, 'Split the work.');
+  await expect(now).toContainText(/Waiting for 3 sub-agents.*Find the senders/);
+  await expect(card('Find the senders')).toContainText(/Listing the senders\..*1 step/);
+
+  await transcript.hover();
+  await page.mouse.wheel(0, -450);
+  await expect(button(page, 'Jump to latest')).toBeVisible();
+  const top = async () => (await card('Write backoff tests').boundingBox())?.y;
+  await button(card('Write backoff tests'), 'Step in').hover();
+  const place = await top();
+  await button(card('Write backoff tests'), 'Step in').click();
+  await expect(title).toHaveText('Write backoff tests');
+  await expect(article(transcript, 'Brief')).toContainText('Cover a 429 reply.');
+  await expect(article(transcript, 'You')).toHaveCount(0);
+  await send(page, 'Use fake timers.', 'Control+s');
+  await expect(textbox(page, 'Message')).toHaveValue('');
+
+  await menu(app, 'next-sibling');
+  await expect(title).toHaveText('Update the docs');
+  await button(now, 'Stop').click();
+  await expect(transcript).toContainText('Interrupted');
+  await expect(page.getByRole('navigation', { name: 'Breadcrumb' })).toContainText(/Retry failed webhooks.*3 of 3/);
+  steered.release();
+  const asked = region(page, 'A sub-agent asks');
+  await expect(sidebar.getByText('needs you')).toHaveCount(3);
+  await expect(asked).toBeHidden();
+  await button(page, 'Previous sub-agent').click();
+  await expect(title).toHaveText('Write backoff tests');
+  await expect(asked).toContainText('Add a fixture asks');
+  await expect(button(asked, 'Allow')).toBeEnabled();
+  const { violations } = await new AxeBuilder({ page }).setLegacyMode().withTags(['wcag2a', 'wcag2aa']).analyze();
+  expect(violations).toEqual([]);
+  await menu(app, 'parent-session');
+  await expect(title).toHaveText('Retry failed webhooks');
+  await expect.poll(top).toBeCloseTo(place, -0.5);
+
+  await expect(asked).toContainText(/Write backoff tests › Add a fixture asks.*Adding fixture\.txt\./);
+  await textbox(asked, 'Reason').fill('Build it in the test');
+  await textbox(asked, 'Reason').press('Enter');
+  await expect(asked).toBeHidden();
+  await expect.poll(() => server.steps.map(sentIn).join()).toContain('I left the fixture out.');
+  const lastTo = (brief) =>
+    sentIn(
+      server.steps.findLast((step) =>
+        step.messages.some(({ role, text }) => role === 'user' && text.startsWith(brief)),
+      ),
+    );
+  expect(lastTo('Add a fixture')).toContain('Build it in the test');
+  expect(lastTo('Write backoff tests')).toContain('Use fake timers.');
+  expect(fs.existsSync(path.join(root, 'fixture.txt'))).toBe(false);
+  await expect.poll(top).toBeCloseTo(place, -0.5);
+
+  ending.release();
+  await expect(now).toBeHidden();
+  await expect(card('Write backoff tests')).toContainText('5 steps');
+  await expect(sidebar).not.toContainText('Find the senders');
+  await button(sidebar, '3 finished').click();
+  await expect(sidebar).toContainText('Find the senders');
+  const announced = await app.evaluate(() => globalThis.announced);
+  expect(announced.filter((body) => body !== 'Retry failed webhooks')).toEqual(['Add a fixture']);
+
+  await button(page, 'Timeline').click();
+  const lanes = page.getByRole('dialog', { name: 'Timeline' }).getByRole('button');
+  await expect(lanes).toHaveText([/Retry/, /Find the senders/, /Write backoff/, /Add a fixture/, /Update the docs/]);
+  await lanes.nth(3).click();
+  await expect(transcript).toContainText('You rejected this: Build it in the test');
+});
+
+test('the inbox gathers a repeat and a budget from two sessions, and words can be pinned', async ({ open, server }) => {
+  play(server, {
+    'Go in circles': [find('*.md'), find('*.md'), find('*.md'), { text: 'I will stop circling.' }],
+    'Go far': [...['a', 'b', 'c', 'd'].map((name) => find(`${name}*`)), { text: 'Went the distance.' }],
+  });
+  const { app, page } = await open();
+  const transcript = region(page, 'Transcript');
+  await ask(page, 'settings.write', { path: ['budget', 'steps'], value: 4 });
+  await send(page, 'Go in circles');
+  await expect(region(transcript, 'Approval')).toContainText('The model is repeating itself');
+  await menu(app, 'new-session');
+  await expect(transcript).toBeHidden();
+  await send(page, 'Go far');
+  await expect(region(transcript, 'Approval')).toContainText('budget of 4 steps');
+
+  await page.reload();
+  await button(page, 'Inbox 2').click();
+  const inbox = page.getByRole('dialog', { name: 'Inbox' });
+  await expect(inbox.getByRole('article')).toHaveText([/Go in circles.*third identical/, /Go far.*budget is used up/]);
+  await textbox(article(inbox, 'Go in circles'), 'Reason').fill('Try another pattern');
+  await button(article(inbox, 'Go in circles'), 'Reject with reason').click();
+  await expect(inbox.getByRole('article')).toHaveCount(1);
+  await button(inbox, 'Allow').click();
+  await expect(inbox).toContainText('Nothing is waiting for you');
+  await page.keyboard.press('Escape');
+  await expect(transcript).toContainText('Went the distance.');
+  await expect.poll(() => server.steps.map(sentIn).join()).toContain('Try another pattern');
+
+  await article(transcript, 'You').hover();
+  await button(transcript, 'Pin').click();
+  await transcript.getByText('Went the distance.').selectText();
+  await button(transcript, 'Pin selection').click();
+  const { result: sessions } = await ask(page, 'sessions.list', { limit: 2 });
+  const sessionId = sessions.find(({ title }) => title === 'Go far').id;
+  const pins = async () => (await ask(page, 'summary.read', { sessionId })).result.pins.map(({ text }) => text);
+  await expect.poll(pins).toEqual(['Go far', 'Went the distance.']);
+
+  const { result: file } = await ask(page, 'attachment.add', { name: 'notes.txt', base64: btoa('hello') });
+  server.add({ text: 'Read.' });
+  await ask(page, 'session.send', { sessionId, text: 'See this.', attachments: [file], delivery: 'queue' });
+  await expect(transcript.getByRole('list', { name: 'Attachments' })).toHaveText('notes.txt');
+  await expect(transcript).toContainText('Read.');
+});
