@@ -13,6 +13,9 @@ const resetScreen = '\x1bc';
 /** Chords left to the menu and the browser. Ctrl+Shift+V pastes. */
 const passedOn = new Set(['Mod+`', 'Mod+Shift+~', 'Mod+,', 'Mod+Shift+v']);
 
+/** The model reads an agent's screen, so a smaller pane scrolls over it and does not shrink it. */
+const agentMinimum = { cols: 80, rows: 24 };
+
 const openLink = (_event: MouseEvent, url: string) => window.open(url);
 /** The terminal may have been closed while a report about it was on its way. */
 const report = (sent: Promise<unknown>) => sent.catch(() => {});
@@ -21,7 +24,11 @@ const report = (sent: Promise<unknown>) => sent.catch(() => {});
 await document.fonts.load(`${fontSize}px ${fontFamily}`);
 
 /** Draws a terminal in `element` and passes keys to it, until `signal` aborts. */
-export async function connectScreen(element: HTMLElement, terminalId: string, signal: AbortSignal): Promise<void> {
+export async function connectScreen(
+  element: HTMLElement,
+  { id: terminalId, ofAgent }: { id: string; ofAgent: boolean },
+  signal: AbortSignal,
+): Promise<void> {
   const terminal = new Terminal({
     fontFamily,
     fontSize,
@@ -38,7 +45,22 @@ export async function connectScreen(element: HTMLElement, terminalId: string, si
   terminal.loadAddon(fit);
   terminal.loadAddon(new WebLinksAddon(openLink));
   terminal.open(element);
-  fit.fit();
+  const least = ofAgent ? agentMinimum : { cols: 2, rows: 1 };
+  const isVisible = () => !document.hidden && element.clientWidth > 0 && element.clientHeight > 0;
+  const showCursor = () => {
+    const rowHeight = (element.querySelector('.xterm-screen')?.clientHeight ?? 0) / terminal.rows;
+    element.scrollTop = (terminal.buffer.active.cursorY + 1) * rowHeight - element.clientHeight;
+  };
+  const fitPane = async () => {
+    const room = isVisible() && fit.proposeDimensions();
+    if (!room) return;
+    const [cols, rows] = [Math.max(room.cols, least.cols), Math.max(room.rows, least.rows)];
+    terminal.resize(cols, rows);
+    showCursor();
+    await report(call('terminal.resize', { terminalId, cols, rows }));
+  };
+  terminal.onCursorMove(showCursor);
+  document.addEventListener('visibilitychange', fitPane, { signal });
 
   terminal.attachCustomKeyEventHandler((event) => {
     const chord = chordOf(event) ?? '';
@@ -47,8 +69,6 @@ export async function connectScreen(element: HTMLElement, terminalId: string, si
     return false;
   });
   terminal.onData((data) => report(call('terminal.write', { terminalId, data })));
-  const sendSize = () => report(call('terminal.resize', { terminalId, cols: terminal.cols, rows: terminal.rows }));
-  terminal.onResize(sendSize);
   darkScheme.addEventListener(
     'change',
     () => {
@@ -56,7 +76,7 @@ export async function connectScreen(element: HTMLElement, terminalId: string, si
     },
     { signal },
   );
-  const resizing = new ResizeObserver(() => fit.fit());
+  const resizing = new ResizeObserver(fitPane);
   resizing.observe(element);
 
   const draw = ({ data, reset }: { data: string; reset?: boolean }) =>
@@ -77,7 +97,7 @@ export async function connectScreen(element: HTMLElement, terminalId: string, si
     report(call('terminal.detach', { terminalId }));
   });
 
-  await sendSize();
+  await fitPane();
   if (signal.aborted) return;
   const { screen } = await call('terminal.attach', { terminalId });
   if (signal.aborted) return;

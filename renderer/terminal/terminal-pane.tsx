@@ -89,7 +89,7 @@ export function TerminalPane({ open }: { open: boolean }) {
           onClick={() => remember('terminalOpen', !open)}
         />
       </div>
-      {open && <TerminalScreen key={current.id} id={current.id} />}
+      {open && <TerminalScreen key={current.id} id={current.id} ofAgent={Boolean(current.sessionId)} />}
     </section>
   );
 }

@@ -2,7 +2,7 @@ import { useEffect, useRef, useState } from 'react';
 import { attempt } from '../state/alert.ts';
 import { useTerminals } from '../state/terminals.ts';
 
-export function TerminalScreen({ id }: { id: string }) {
+export function TerminalScreen({ id, ofAgent }: { id: string; ofAgent: boolean }) {
   const host = useRef<HTMLDivElement>(null);
   const [connected, setConnected] = useState(false);
   const wanted = useTerminals((state) => state.wanted && state.selected === id);
@@ -12,12 +12,12 @@ export function TerminalScreen({ id }: { id: string }) {
     const connect = async () => {
       const { connectScreen } = await import('./connect-screen.ts');
       if (!host.current || mounted.signal.aborted) return;
-      await connectScreen(host.current, id, mounted.signal);
+      await connectScreen(host.current, { id, ofAgent }, mounted.signal);
       setConnected(true);
     };
     attempt(connect());
     return () => mounted.abort();
-  }, [id]);
+  }, [id, ofAgent]);
 
   useEffect(() => {
     if (!connected || !wanted) return;
@@ -27,7 +27,7 @@ export function TerminalScreen({ id }: { id: string }) {
 
   return (
     <div className="terminal-screen">
-      <div ref={host} />
+      <div ref={host} className={ofAgent ? 'scrolls' : undefined} />
     </div>
   );
 }

@@ -3,7 +3,7 @@ import { button, expect, gate, region, test, textbox } from '../support/window.j
 
 test('the user types into a waiting command, and has a shell of their own', async ({ open, server }) => {
   const { hold, release } = gate();
-  const command = 'read -p "Name? " name; echo "Hello, $name"';
+  const command = 'read -p "Name? " name; seq 30; echo "Hello, $name, on $(stty size)"';
   server.add({ calls: [{ name: 'shell', args: { command, wait_seconds: 1 } }] }, { text: 'It wants a name.', hold });
   const { page } = await open({ mode: 'full' });
   const terminal = region(page, 'Terminal');
@@ -15,7 +15,7 @@ test('the user types into a waiting command, and has a shell of their own', asyn
   await button(page, 'Show terminal').click();
   await expect(terminal.getByRole('textbox')).toBeFocused();
   await page.keyboard.type('Sam\n');
-  await expect(screen).toContainText('Hello, Sam');
+  await expect(screen.getByText(/Hello, Sam, on 24 (8\d|9\d|1\d\d)/)).toBeInViewport();
   await expect(terminal).toContainText('Exited with 0');
 
   await button(terminal, 'New shell').click();
