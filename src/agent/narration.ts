@@ -1,8 +1,10 @@
 // Gives every call its sentence, and records whose words it is.
+
 import type { CallPart, Reply } from '../protocol/conversation.ts';
 import type { EventBody, Narration } from '../protocol/events.ts';
 import type { Tool } from '../tools/tool.ts';
-import { readCall } from './call-repair.ts';
+import { patchFromCommand } from '../workspace/edits/patch-command.ts';
+import { type CallReading, readCall } from './call-repair.ts';
 import { deriveNarration } from './derived-narration.ts';
 
 /** A call with its narration. It has a tool to run, or else the error that the model is given. */
@@ -28,7 +30,7 @@ export function announce(reply: Reply, offered: Tool[], all: Tool[]): AnnouncedC
 }
 
 function announceCall(part: CallPart, said: Narration | undefined, offered: Tool[], all: Tool[]): AnnouncedCall {
-  const call = readCall(part, offered);
+  const call = reroutePatch(readCall(part, offered), all);
   const name = call.tool?.name ?? part.name;
   const narration: Narration =
     said ??
@@ -39,4 +41,12 @@ function announceCall(part: CallPart, said: Narration | undefined, offered: Tool
   if ('error' in call) return { event: { ...event, subject: call.subject }, error: call.error };
   const repairs = call.repairs.length > 0 ? call.repairs : undefined;
   return { event: { ...event, subject: call.tool.subject(call.args), repairs }, tool: call.tool };
+}
+
+/** A patch sent through the shell gets the same parser and the same approval as any other. */
+function reroutePatch(call: CallReading, all: Tool[]): CallReading {
+  if ('error' in call || call.tool.name !== 'shell') return call;
+  const patch = patchFromCommand(String(call.args.command));
+  const tool = all.find(({ name }) => name === 'apply_patch');
+  return patch === undefined || !tool ? call : { ...call, tool, args: { patch } };
 }

@@ -19,6 +19,15 @@ test("a rejection's reason becomes the call's result, and the turn goes on", asy
   expect(fs.readFileSync(session.file('a.txt'), 'utf8')).toBe('three\n');
 });
 
+test('a patch sent through the shell is reviewed as an edit, on a dialect without apply_patch too', async () => {
+  const command = "apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: a.txt\n-one\n+two\n*** End Patch\nEOF";
+  const session = await startSession([read, call('shell', { command }), { text: 'Done.' }], { files, mode: 'ask' });
+  await session.send('Change it');
+  expect(await session.decide(allow)).toMatchObject({ kind: 'edit', diffs: [{ path: 'a.txt', added: 1 }] });
+  await session.idle();
+  expect(fs.readFileSync(session.file('a.txt'), 'utf8')).toBe('two\n');
+});
+
 test('a change by the user while the approval is open is not overwritten', async () => {
   const session = await startSession([read, edit('two'), { text: 'Oh.' }], { files, mode: 'ask' });
   await session.send('Change it');
