@@ -1,0 +1,213 @@
+// Records what each call changes, and tells the model what the user has taken back.
+import path from 'node:path';
+import type { Note } from '../context/notes.ts';
+import { tryLock } from '../ledger/file-lock.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { liveBranch } from '../protocol/branch.ts';
+import type { Author, FileChange } from '../protocol/changes.ts';
+import { describeProblem } from '../protocol/problem.ts';
+import type { Action, Rights } from '../safety/actions.ts';
+import { isSecretPath } from '../safety/secrets.ts';
+import type { Scan } from '../workspace/checkpoints/scanner.ts';
+import { CheckpointStore } from '../workspace/checkpoints/store.ts';
+import { displayPath } from '../workspace/paths.ts';
+import { prompt } from '../workspace/prompt-files.ts';
+import type { Terminals } from '../workspace/terminals.ts';
+import type { SessionLog } from './session-log.ts';
+
+/** The part of a turn that is needed here. */
+interface Turn {
+  log: SessionLog;
+  bench: { ledger: Ledger };
+  warnOnce(text: string): void;
+}
+
+interface Call {
+  turn: Turn;
+  callId: string;
+}
+
+/** A call that may be changing files. Once it has returned, `terminals` are those that it left running. */
+type Command = Call & { terminals?: string[] };
+
+const mostNamed = 40;
+
+/** A section of prompts/changes.md that lists files. */
+export function filesNote(section: 'reverted' | 'rewound', files: FileChange[]): Note {
+  const text = prompt('changes', section, {
+    files: files.slice(0, mostNamed),
+    more: Math.max(0, files.length - mostNamed),
+  });
+  return { type: 'note.added', topic: section, text: prompt('notes', '', { text }) };
+}
+
+export class Checkpointing {
+  readonly store: CheckpointStore;
+  readonly #root: string;
+  readonly #terminals: Terminals;
+  readonly #isSecret: (file: string) => boolean;
+  readonly #stopListening: () => void;
+  /** For each session, the last event that has been searched for reverts. */
+  readonly #searched = new Map<string, number>();
+  #commands: Command[] = [];
+  /** The snapshots after commands that are under way. It resolves to whether the last one worked. */
+  #pending?: Promise<boolean>;
+
+  constructor({ root, home, terminals }: { root: string; home: string; terminals: Terminals }) {
+    this.#root = root;
+    this.#terminals = terminals;
+    this.#isSecret = (file) => isSecretPath(file, home);
+    this.store = new CheckpointStore({ root, home, isSecret: this.#isSecret, tryLock: (name) => tryLock(home, name) });
+    this.#stopListening = terminals.onChange(() => this.#noticeExits());
+  }
+
+  /** Does the slow part of a snapshot while the model thinks. What changed between turns is nobody's. */
+  beginTurn({ log }: Turn): void {
+    const others = this.#commands.some(
+      ({ turn, terminals }) => !terminals || (turn.log !== log && turn.log.state.turn),
+    );
+    // A failure is reported by the first call that needs a snapshot.
+    if (!others && !this.#pending && log.state.config.mode !== 'plan') this.store.snapshot().catch(() => {});
+  }
+
+  /** Runs a call that holds the write lock. */
+  async around<Result>(call: Call, action: Action, rights: Rights, run: () => Promise<Result>): Promise<Result> {
+    if (action.type === 'edit') return this.#aroundEdit(call, action.paths, run);
+    if (action.type === 'shell' && rights.level === 'read-only') return run();
+
+    // A snapshot that is still being taken will do, unless the user has had time to save since it began.
+    const { bench, log } = call.turn;
+    const asked = bench.ledger.events(log.id, log.state.seq - 2).some(({ type }) => type === 'approval.resolved');
+    const reusable = (await this.#pending) && !asked;
+    const previous = this.#commands.at(-1);
+    const command: Command = { ...call };
+    const earlier = this.#running(command);
+    this.#commands.push(command);
+    try {
+      if (!reusable) await this.#record(previous, 'command', await this.store.snapshot());
+    } catch (error) {
+      this.#drop(command);
+      this.#fail(call, error);
+      return run();
+    }
+    try {
+      return await run();
+    } finally {
+      command.terminals = this.#running(command).filter((id) => !earlier.includes(id));
+      if (command.terminals.length === 0) this.#drop(command);
+      this.#follow(command);
+    }
+  }
+
+  /** Resolves once all that commands have changed is recorded. Between turns, a running one is not blamed for more. */
+  async settle(): Promise<void> {
+    const command = this.#commands.at(-1);
+    if (command?.terminals && command.turn.log.state.turn && !this.#pending) this.#follow(command);
+    while (this.#pending) await this.#pending;
+  }
+
+  /** For a step boundary. It goes by the ledger, so that a restart loses nothing. */
+  tellOfReverts({ log, bench }: Turn): void {
+    const after = this.#searched.get(log.id) ?? 0;
+    this.#searched.set(log.id, log.state.seq);
+    if (bench.ledger.eventsOfTypes(log.id, ['files.reverted'], after, 1).length === 0) {
+      if (bench.ledger.eventsOfTypes(log.id, ['session.rewound'], after, 1).length === 0) return;
+    }
+    const untold = new Map<string, FileChange & { redone: boolean }>();
+    const redos = new Set<number>();
+    for (const event of liveBranch(bench.ledger.events(log.id))) {
+      if (event.type === 'note.added' && event.topic === 'reverted') untold.clear();
+      if (event.type !== 'files.reverted') continue;
+      if (event.undoes && !redos.has(event.undoes)) redos.add(event.seq);
+      for (const file of event.files) {
+        untold.set(file.path, {
+          ...file,
+          before: (untold.get(file.path) ?? file).before,
+          redone: redos.has(event.seq),
+        });
+      }
+    }
+    const files = [...untold.values()].filter((file) => file.before !== file.after);
+    if (files.length > 0) log.append(filesNote('reverted', files));
+  }
+
+  async close(): Promise<void> {
+    this.#stopListening();
+    await this.settle();
+    await this.store.close();
+  }
+
+  /** A file tool names its files, so only those are read, ignored or not. */
+  async #aroundEdit<Result>(call: Call, files: string[], run: () => Promise<Result>): Promise<Result> {
+    const names = files.map((file) => displayPath(this.#root, file));
+    const version = async (name: string) => {
+      const content = await this.store.current(name);
+      return content === 'uncovered' ? content : this.store.put(content);
+    };
+    await this.settle();
+    const old = await Promise.all(names.map(version)).catch((error) => this.#fail(call, error));
+    if (!old) return run();
+    const finish = async () => {
+      const scan: Scan = { files: [], uncovered: [] };
+      for (const [index, name] of names.entries()) {
+        const [before, after] = [old[index], await version(name)];
+        if (before !== 'uncovered' && after !== 'uncovered') {
+          if (before !== after) scan.files.push({ path: name, before, after });
+        } else if (!this.#isSecret(path.resolve(this.#root, name))) scan.uncovered.push(name);
+      }
+      this.store.accept(scan.files);
+      await this.#record(call, 'tool', scan);
+    };
+    // A call that fails may have found the user's save in its way, which is not its own change.
+    const result = await run();
+    await finish().catch((error) => this.#fail(call, error));
+    return result;
+  }
+
+  #running({ turn }: Call): string[] {
+    const own = this.#terminals.list().filter(({ sessionId }) => sessionId === turn.log.id);
+    return own.filter(({ state }) => state !== 'exited').map(({ id }) => id);
+  }
+
+  #drop(command: Command): void {
+    this.#commands = this.#commands.filter((other) => other !== command);
+  }
+
+  #noticeExits(): void {
+    for (const command of this.#commands) {
+      const running = this.#running(command);
+      if (!command.terminals || command.terminals.some((id) => running.includes(id))) continue;
+      this.#drop(command);
+      // While another call is running, its own snapshot takes these changes in.
+      if (this.#commands.every((other) => other.terminals)) this.#follow(command);
+    }
+  }
+
+  /** Records in the background what has changed, as this call's. */
+  #follow(call: Call): void {
+    const pending = Promise.all([this.store.changes(), this.#pending])
+      .then(([scan]) => this.#record(call, 'command', scan))
+      .then(() => true)
+      .catch((error) => this.#fail(call, error))
+      // Another process has taken the session over, so there is nowhere to say it.
+      .catch(() => false)
+      .then((worked) => {
+        if (this.#pending === pending) this.#pending = undefined;
+        return worked === true;
+      });
+    this.#pending = pending;
+  }
+
+  async #record(call: Call | undefined, by: Author, { files, uncovered }: Scan): Promise<void> {
+    if (!call || files.length + uncovered.length === 0) return;
+    const { turn, callId } = call;
+    await this.store.claim(turn.log.id, files);
+    turn.log.append({ type: 'files.changed', callId, by, files, ...(uncovered.length > 0 && { uncovered }) });
+  }
+
+  #fail({ turn, callId }: Call, error: unknown): undefined {
+    const cause = describeProblem(error).message;
+    turn.log.append({ type: 'checkpoint.failed', callId, cause });
+    turn.warnOnce(`No checkpoint could be taken, so some changes cannot be undone: ${cause}.`);
+  }
+}

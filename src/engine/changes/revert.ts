@@ -1,0 +1,160 @@
+// Takes changes back, around whatever the user has edited since, in a way that can itself be taken back.
+import path from 'node:path';
+import type { Session } from '../../agent/session.ts';
+import type { Author, Gaps, Reverted, RevertPreview, Reviewed, Scope } from '../../protocol/changes.ts';
+import type { EventOf } from '../../protocol/events.ts';
+import { describeProblem, Problem } from '../../protocol/problem.ts';
+import { type Content, removeFile, sameContent, writeContent } from '../../workspace/checkpoints/files.ts';
+import { carryOver } from '../../workspace/checkpoints/merge.ts';
+import { versionsIn } from '../../workspace/checkpoints/store.ts';
+import { type NetChange, netChanges, readHistory } from './history.ts';
+import { divide } from './review.ts';
+
+export interface Selection {
+  scope: Scope;
+  paths?: string[];
+  ids?: string[];
+}
+
+interface Write {
+  path: string;
+  by: Author;
+  of: number[];
+  now?: Content;
+  next?: Content;
+  conflict: boolean;
+}
+
+interface Plan extends Gaps {
+  writes: Write[];
+}
+
+export function listed(names: string[]): string {
+  return names.slice(0, 5).join(', ') + (names.length > 5 ? ` and ${names.length - 5} more` : '');
+}
+
+/** Keeps the agent's calls, and other processes, away while the work is done. */
+export async function exclusively<Result>({ log, bench }: Session, work: () => Promise<Result>): Promise<Result> {
+  const unlock = await bench.lock.acquire('write');
+  let release = () => {};
+  try {
+    release = log.hold();
+    await bench.checkpoints.settle();
+    return await work();
+  } finally {
+    release();
+    unlock();
+  }
+}
+
+async function planWrite(
+  { bench }: Session,
+  { path, by, of, base, tip }: Omit<NetChange, 'callIds' | 'steps'>,
+): Promise<Write[]> {
+  if (sameContent(base, tip)) return [];
+  const now = await bench.checkpoints.store.current(path);
+  if (now === 'uncovered') return [{ path, by, of, conflict: true }];
+  const { content: next, conflict } = carryOver(tip, base, now);
+  return conflict || !sameContent(now, next) ? [{ path, by, of, now, next, conflict }] : [];
+}
+
+export async function planRevert(session: Session, { scope, paths, ids }: Selection): Promise<Plan> {
+  const { trails, failed, uncovered } = await readHistory(session, scope, paths);
+  const writes: Write[] = [];
+  const missing = new Set(ids);
+  for await (const change of netChanges(session, trails)) {
+    const base = ids ? (await divide(change)).without((id) => missing.delete(id)) : change.base;
+    writes.push(...(await planWrite(session, { ...change, base })));
+  }
+  if (missing.size > 0)
+    throw new Problem('changes.stale', 'That change is no longer as it was shown. Look at it again.');
+  return paths || ids ? { writes, failed: [], uncovered: [] } : { writes, failed, uncovered };
+}
+
+function effectOf({ conflict, now, next }: Write): RevertPreview['files'][number]['effect'] {
+  if (conflict) return 'conflict';
+  if (!next) return 'delete';
+  return now ? 'change' : 'restore';
+}
+
+export function previewOf({ writes, ...gaps }: Plan): RevertPreview {
+  return { ...gaps, files: writes.map((write) => ({ path: write.path, by: write.by, effect: effectOf(write) })) };
+}
+
+export async function revert(
+  session: Session,
+  { confirmed, partial, ...selection }: Selection & { confirmed?: boolean; partial?: boolean },
+): Promise<Reverted> {
+  const { writes, failed } = await planRevert(session, selection);
+  const callId = selection.scope.type === 'call' ? selection.scope.callId : undefined;
+  if (failed[0] && (callId || !partial)) {
+    throw new Problem('checkpoint.failed', `This cannot be undone, since a checkpoint failed: ${failed[0].cause}.`);
+  }
+  const unsure = writes.filter(({ by, conflict }) => by === 'command' && !conflict).map((write) => write.path);
+  if (unsure.length > 0 && !confirmed) {
+    const why = 'changed while a command ran, perhaps by your own hand';
+    throw new Problem('changes.unconfirmed', `${listed(unsure)} ${why}. Confirm to revert.`);
+  }
+  return carryOut(session, writes, partial, { callId });
+}
+
+export function eventAt<Type extends 'files.reverted' | 'rewind.made'>(session: Session, seq: number, type: Type) {
+  const [event] = session.bench.ledger.eventsOfTypes(session.log.id, [type], seq - 1, 1);
+  if (event?.seq !== seq) throw new Problem('changes.unknown', 'There is nothing to take back at that point.');
+  return event as EventOf<Type>;
+}
+
+export async function redo(session: Session, seq: number, partial?: boolean): Promise<Reverted> {
+  const { files, callId } = eventAt(session, seq, 'files.reverted');
+  const contents = await session.bench.checkpoints.store.read(versionsIn(files));
+  const writes: Write[] = [];
+  for (const { path, of, before = '', after = '' } of files) {
+    const [base, tip] = [contents.get(before), contents.get(after)];
+    writes.push(...(await planWrite(session, { path, of, by: 'tool', base, tip })));
+  }
+  return carryOut(session, writes, partial, { callId, undoes: seq });
+}
+
+async function carryOut(
+  { log, bench }: Session,
+  writes: Write[],
+  partial: boolean | undefined,
+  origin: { callId?: string; undoes?: number },
+): Promise<Reverted> {
+  const { store } = bench.checkpoints;
+  const skipped = writes.filter(({ conflict }) => conflict).map((write) => write.path);
+  if (skipped.length > 0 && !partial) {
+    throw new Problem('changes.conflict', `Later edits to ${listed(skipped)} would be lost, so nothing was changed.`);
+  }
+  // Removals go first, since a file may have to give way to a folder, or a folder to a file.
+  const ordered = writes.filter(({ conflict }) => !conflict).sort((a, b) => Number(!!a.next) - Number(!!b.next));
+  const steps: (Write & { record: Reviewed })[] = [];
+  for (const write of ordered) {
+    const [before, after] = [await store.put(write.now), await store.put(write.next)];
+    steps.push({ ...write, record: { path: write.path, of: write.of, before, after } });
+  }
+  await store.claim(
+    log.id,
+    steps.map(({ record }) => record),
+  );
+
+  const files: Reviewed[] = [];
+  const failures: string[] = [];
+  for (const { now, next, record } of steps) {
+    const file = path.resolve(bench.root, record.path);
+    try {
+      const latest = await store.current(record.path);
+      if (latest === 'uncovered' || !sameContent(latest, now)) throw new Error('it was saved just now');
+      await (next ? writeContent(file, next, bench.home) : removeFile(bench.root, file));
+      files.push(record);
+    } catch (error) {
+      failures.push(`${record.path} (${describeProblem(error).message})`);
+    }
+  }
+  store.accept(files);
+  if (files.length > 0) log.append({ type: 'files.reverted', files, ...origin });
+  if (failures.length > 0) {
+    throw new Problem('changes.unwritten', `${listed(failures)} could not be written. Any other files were.`);
+  }
+  return { seq: files.length > 0 ? log.state.seq : undefined, paths: files.map((file) => file.path), skipped };
+}

@@ -1,0 +1,110 @@
+// Goes back to before one of the user's messages: the conversation, the files, or both.
+import { isDeepStrictEqual } from 'node:util';
+import { filesNote } from '../../agent/checkpointing.ts';
+import type { Session } from '../../agent/session.ts';
+import { liveBranch } from '../../protocol/branch.ts';
+import type { FileChange, Reverted } from '../../protocol/changes.ts';
+import type { EventBody, SessionEvent } from '../../protocol/events.ts';
+import { Problem } from '../../protocol/problem.ts';
+import { versionOfContent } from '../../workspace/checkpoints/shadow.ts';
+import { eventAt, exclusively, planRevert, previewOf, redo, revert } from './revert.ts';
+
+interface Rewind {
+  seq: number;
+  what: 'conversation' | 'files' | 'both';
+  confirmed?: boolean;
+  partial?: boolean;
+  interrupt?: boolean;
+}
+
+const comesWithMessage = (event: SessionEvent) =>
+  event.type === 'note.added' && (event.topic === 'attached' || event.topic === 'mentioned');
+
+/** `to` is the last event before the message, the files sent with it, and the turn that it began. */
+export function pointBefore(events: SessionEvent[], seq: number) {
+  const branch = liveBranch(events);
+  const message = branch.find((event) => event.seq === seq);
+  if (message?.type !== 'user.message') throw new Problem('rewind.unknown', 'That message is not in the conversation.');
+  const earlier = branch.filter((event) => event.seq < seq);
+  const opening = earlier.findLast(({ type }) => type === 'turn.started' || type === 'user.message');
+  const to =
+    opening?.type === 'turn.started'
+      ? opening.seq - 1
+      : (earlier.findLast((event) => !comesWithMessage(event))?.seq ?? 1);
+  const messages = branch.filter((event) => event.type === 'user.message' && event.seq >= seq).length;
+  return { to, messages, draft: { text: message.text, attachments: message.attachments } };
+}
+
+const eventsOf = ({ log, bench }: Session) => bench.ledger.events(log.id);
+
+function expectIdle({ log }: Session): void {
+  if (log.state.turn) throw new Problem('rewind.running', 'A turn is running. Stop it first.');
+}
+
+export async function previewRewind(session: Session, seq: number) {
+  const { messages, draft } = pointBefore(eventsOf(session), seq);
+  return { ...previewOf(await planRevert(session, { scope: { type: 'since', seq } })), ...draft, messages };
+}
+
+export async function rewind(session: Session, { seq, what, interrupt, ...consent }: Rewind) {
+  const { to, draft } = pointBefore(eventsOf(session), seq);
+  if (interrupt) await session.interrupt();
+  expectIdle(session);
+  return exclusively(session, async () => {
+    expectIdle(session);
+    const scope = { type: 'since' as const, seq };
+    const files = what === 'conversation' ? undefined : await revert(session, { scope, ...consent });
+    return { ...(await finish(session, what === 'files' ? undefined : to, files)), ...draft };
+  });
+}
+
+export function undoRewind(session: Session, seq: number, partial?: boolean) {
+  const { rewound, reverted } = eventAt(session, seq, 'rewind.made');
+  expectIdle(session);
+  return exclusively(session, async () => {
+    expectIdle(session);
+    const files = reverted ? await redo(session, reverted, partial) : undefined;
+    // To before the files were reverted, so that the model is not told of a revert that no longer stands.
+    return finish(session, rewound && (reverted ?? rewound) - 1, files, seq);
+  });
+}
+
+async function finish(session: Session, to: number | undefined, files: Reverted | undefined, undoes?: number) {
+  const { log } = session;
+  const rewound = to === undefined ? undefined : await rewindConversation(session, to);
+  log.append({ type: 'rewind.made', rewound, reverted: files?.seq, undoes });
+  return { seq: log.state.seq, files };
+}
+
+/** The files that the session has touched since an event, and that are not now as they were then. */
+export async function driftSince({ bench }: Session, events: SessionEvent[], seq: number): Promise<EventBody[]> {
+  const then = new Map<string, string | undefined>();
+  for (const event of events) {
+    if (event.seq <= seq || (event.type !== 'files.changed' && event.type !== 'files.reverted')) continue;
+    for (const { path, before } of event.files) if (!then.has(path)) then.set(path, before);
+  }
+  const files: FileChange[] = [];
+  for (const [path, before] of then) {
+    const now = await bench.checkpoints.store.current(path);
+    const after = typeof now === 'object' ? versionOfContent(now) : now;
+    if (after !== before) files.push({ path, before, after });
+  }
+  return files.length > 0 ? [filesNote('rewound', files)] : [];
+}
+
+/** Returns the number of the `session.rewound` event. */
+async function rewindConversation(session: Session, to: number): Promise<number> {
+  const { log } = session;
+  const events = eventsOf(session);
+  const drift = await driftSince(session, events, to);
+  expectIdle(session);
+  const byHand = [...log.memory.pins.values()].filter(({ source, rules }) => source === 'user' || rules.length > 0);
+  const then = liveBranch(events.filter(({ seq }) => seq <= to));
+  const todos = then.findLast((event) => event.type === 'todos.updated')?.todos ?? [];
+  const rewound = log.state.seq + 1;
+  log.append({ type: 'session.rewound', to }, ...drift);
+  const lost = byHand.filter((pin) => !isDeepStrictEqual(pin, log.memory.pins.get(pin.text)));
+  log.append(...lost.map((pin) => ({ type: 'pin.set' as const, ...pin })));
+  if (!isDeepStrictEqual(todos, log.state.todos)) log.append({ type: 'todos.updated', todos });
+  return rewound;
+}

@@ -1,0 +1,54 @@
+import type { changeCommands } from '../../protocol/commands/changes.ts';
+import { commitKept, draftMessage } from '../changes/commit.ts';
+import { fork } from '../changes/fork.ts';
+import { exclusively, planRevert, previewOf, redo, revert } from '../changes/revert.ts';
+import { partIds, readChanges } from '../changes/review.ts';
+import { previewRewind, rewind, undoRewind } from '../changes/rewind.ts';
+import { viewFile } from '../changes/view-file.ts';
+import type { Handlers } from './caller.ts';
+
+export const changeHandlers: Handlers<typeof changeCommands> = {
+  'changes.read': ({ sessionId, scope, paths }, { project }) => readChanges(project.session(sessionId), scope, paths),
+
+  async 'changes.keep'({ sessionId, scope, paths, ids, kept }, { project }) {
+    const session = project.session(sessionId);
+    session.log.append({ type: 'changes.kept', ids: ids ?? (await partIds(session, scope, paths)), kept });
+  },
+
+  'changes.preview': async ({ sessionId, ...selection }, { project }) =>
+    previewOf(await planRevert(project.session(sessionId), selection)),
+
+  'changes.revert'({ sessionId, ...request }, { project }) {
+    const session = project.session(sessionId);
+    return exclusively(session, () => revert(session, request));
+  },
+
+  'changes.redo'({ sessionId, seq, partial }, { project }) {
+    const session = project.session(sessionId);
+    return exclusively(session, () => redo(session, seq, partial));
+  },
+
+  'changes.draftMessage': ({ sessionId, scope }, { project }) => draftMessage(project.session(sessionId), scope),
+
+  'changes.commit'({ sessionId, scope, message }, { project }) {
+    const session = project.session(sessionId);
+    return exclusively(session, async () => commitKept(session, scope, message, await project.terminals.environment()));
+  },
+
+  'file.read': ({ path }, { project }) => viewFile(project.bench, path),
+
+  'rewind.preview': ({ sessionId, seq }, { project }) => previewRewind(project.session(sessionId), seq),
+
+  'rewind.apply': ({ sessionId, ...request }, { project }) => rewind(project.session(sessionId), request),
+
+  'rewind.undo': ({ sessionId, seq, partial }, { project }) => undoRewind(project.session(sessionId), seq, partial),
+
+  'session.fork': ({ sessionId, seq }, { project }) => fork(project, project.session(sessionId), seq),
+
+  'checkpoints.size': async (_, { project }) => ({ bytes: await project.bench.checkpoints.store.size() }),
+
+  'checkpoints.forget'({ sessionId }, { project }) {
+    const session = project.session(sessionId);
+    return exclusively(session, () => project.bench.checkpoints.store.forget(session.log.id));
+  },
+};

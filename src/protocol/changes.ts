@@ -1,0 +1,109 @@
+// What changed in the project's files, and the ways back.
+import { z } from 'zod';
+import type { FileDiff } from './diff.ts';
+
+/** A stored file: its mode in octal, a colon, and the id of its bytes. */
+const version = z.string();
+
+export const fileChangeSchema = z.object({
+  /** Relative to the project when inside it, else absolute. */
+  path: z.string(),
+  /** Absent for a file that does not exist, before or after. */
+  before: version.optional(),
+  after: version.optional(),
+});
+export type FileChange = z.infer<typeof fileChangeSchema>;
+
+/** `of` holds the `files.changed` events that it acts on. */
+const reviewedSchema = fileChangeSchema.extend({ of: z.array(z.int()) });
+export type Reviewed = z.infer<typeof reviewedSchema>;
+
+/** Only a file tool's writes are certainly the agent's. `command` means that the file changed while one ran. */
+const authorSchema = z.enum(['tool', 'command']);
+export type Author = z.infer<typeof authorSchema>;
+
+export const changeEvents = [
+  /** It may follow the call's result, and a command that goes on running may have several. */
+  z.object({
+    type: z.literal('files.changed'),
+    callId: z.string(),
+    by: authorSchema,
+    files: z.array(fileChangeSchema),
+    /** Files that changed too, but are too large or unreadable. */
+    uncovered: z.array(z.string()).optional(),
+  }),
+  /** What this call changed is unknown, and cannot be undone. */
+  z.object({ type: z.literal('checkpoint.failed'), callId: z.string(), cause: z.string() }),
+  /** The user took changes back or, with `undoes`, took an earlier event of this type back. */
+  z.object({
+    type: z.literal('files.reverted'),
+    files: z.array(reviewedSchema),
+    callId: z.string().optional(),
+    undoes: z.int().optional(),
+  }),
+  z.object({ type: z.literal('changes.kept'), ids: z.array(z.string()), kept: z.boolean() }),
+  z.object({ type: z.literal('changes.committed'), commit: z.string(), files: z.array(reviewedSchema) }),
+  /** Closes a rewind, and names its `session.rewound` and `files.reverted` events. */
+  z.object({
+    type: z.literal('rewind.made'),
+    rewound: z.int().optional(),
+    reverted: z.int().optional(),
+    undoes: z.int().optional(),
+  }),
+  /** The events up to `through` are copies, whose usage belongs to the session `from`. */
+  z.object({ type: z.literal('session.forked'), from: z.string(), through: z.int() }),
+] as const;
+
+export const scopeSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('session') }),
+  /** The turn that holds the event `seq`, or else the latest. */
+  z.object({ type: z.literal('turn'), seq: z.int().optional() }),
+  z.object({ type: z.literal('call'), callId: z.string() }),
+  /** All that came after an event. */
+  z.object({ type: z.literal('since'), seq: z.int() }),
+]);
+export type Scope = z.infer<typeof scopeSchema>;
+
+/** Whether a change is still in the file. In a `conflict`, its lines have been edited since. */
+export type Standing = 'applied' | 'reverted' | 'conflict';
+
+/** What can be kept or reverted by itself. Its id lasts as long as its changed lines do. */
+export interface Part {
+  id: string;
+  kept: boolean;
+  standing: Standing;
+}
+
+export interface ChangedFile extends FileDiff {
+  by: Author;
+  callIds: string[];
+  /** The file is no longer as the diff's new side shows it. */
+  editedSince: boolean;
+  /** One for each hunk or, when `whole`, one for the file. */
+  parts: Part[];
+  whole: boolean;
+}
+
+/** What a revert cannot reach. */
+export interface Gaps {
+  failed: { callId: string; cause: string }[];
+  uncovered: string[];
+}
+
+export interface Changes extends Gaps {
+  files: ChangedFile[];
+  /** Changed files beyond the most that are compared at once. Ask for them by path. */
+  more: string[];
+}
+
+export interface RevertPreview extends Gaps {
+  files: { path: string; by: Author; effect: 'restore' | 'delete' | 'change' | 'conflict' }[];
+}
+
+export interface Reverted {
+  /** The `files.reverted` event. Absent when no file had to change. */
+  seq?: number;
+  paths: string[];
+  /** Files in conflict, which were left alone. */
+  skipped: string[];
+}

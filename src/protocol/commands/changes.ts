@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import type { Attachment } from '../attachments.ts';
+import { type Changes, type Reverted, type RevertPreview, scopeSchema } from '../changes.ts';
+import type { SessionSummary } from '../session-state.ts';
+import { command } from './define.ts';
+import { ofSession } from './sessions.ts';
+
+const inScope = ofSession.extend({ scope: scopeSchema });
+const atEvent = ofSession.extend({ seq: z.int() });
+const paths = z.array(z.string()).optional();
+/** Some files, some parts of them or, with neither, the whole scope. */
+const selection = inScope.extend({ paths, ids: z.array(z.string()).optional() });
+/** Goes ahead with the rest when a file is in conflict or a checkpoint has failed. */
+const partial = z.boolean().optional();
+/** The user has seen the files that are not certainly the agent's. */
+const confirmed = z.boolean().optional();
+
+/** A message as it goes back to the composer. */
+interface Draft {
+  text: string;
+  attachments?: Attachment[];
+}
+
+export const changeCommands = {
+  'changes.read': command(inScope.extend({ paths }))<Changes>(),
+  'changes.keep': command(selection.extend({ kept: z.boolean() }))(),
+  /** What `changes.revert` would do. */
+  'changes.preview': command(selection)<RevertPreview>(),
+  'changes.revert': command(selection.extend({ confirmed, partial }))<Reverted>(),
+  /** Takes back the `files.reverted` event `seq`. */
+  'changes.redo': command(atEvent.extend({ partial }))<Reverted>(),
+  /** `problem` says why the model did not write it. */
+  'changes.draftMessage': command(inScope)<{ message: string; problem?: string }>(),
+  /** Commits the kept parts. `leftOut` files are ignored, or belong to another repository. */
+  'changes.commit': command(inScope.extend({ message: z.string().regex(/\S/, 'the message is empty') }))<{
+    commit: string;
+    paths: string[];
+    leftOut: string[];
+  }>(),
+  /** A text file of the project, for a viewer. */
+  'file.read': command(z.object({ path: z.string().regex(/^[^\0]+$/) }))<{ text: string; truncated: boolean }>(),
+
+  /** `seq` is a `user.message`. `messages` counts the user's messages that would go, that one included. */
+  'rewind.preview': command(atEvent)<RevertPreview & Draft & { messages: number }>(),
+  /** The result's `seq` is the `rewind.made` event. Without `interrupt`, it is refused while a turn runs. */
+  'rewind.apply': command(
+    atEvent.extend({
+      what: z.enum(['conversation', 'files', 'both']),
+      confirmed,
+      partial,
+      interrupt: z.boolean().optional(),
+    }),
+  )<Draft & { seq: number; files?: Reverted }>(),
+  /** Takes back the `rewind.made` event `seq`. */
+  'rewind.undo': command(atEvent.extend({ partial }))<{ seq: number; files?: Reverted }>(),
+  /** Copies the session up to an event. A user's message is not copied, but returned. */
+  'session.fork': command(ofSession.extend({ seq: z.int().optional() }))<{ session: SessionSummary; draft?: Draft }>(),
+
+  /** The disk space that the project's checkpoints take. */
+  'checkpoints.size': command(z.object({}))<{ bytes: number }>(),
+  /** Frees what only this session's changes need. They can no longer be shown or undone. */
+  'checkpoints.forget': command(ofSession)(),
+};

@@ -1,0 +1,71 @@
+// A file as a checkpoint sees it: bytes and a mode. A link is its own text, and is never followed.
+import type { Stats } from 'node:fs';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { writeSafely } from '../edits/safe-write.ts';
+import { isInside } from '../paths.ts';
+
+export interface Content {
+  mode: number;
+  bytes: Buffer;
+}
+
+export const linkMode = 0o120000;
+/** As large as a file tool can edit. */
+export const largestFile = 8 * 1024 * 1024;
+
+export const modeOf = (stats: Stats): number => (stats.isSymbolicLink() ? linkMode : stats.mode);
+
+export const sameContent = (a?: Content, b?: Content): boolean =>
+  a && b ? a.mode === b.mode && a.bytes.equals(b.bytes) : a === b;
+
+export const isRealFolder = async (folder: string): Promise<boolean> =>
+  (await fs.realpath(folder).catch(() => undefined)) === folder;
+
+/** Undefined unless a file or a link is there, and is reached through no link. */
+export async function statFile(file: string, isReal = isRealFolder): Promise<Stats | undefined> {
+  const stats = await fs.lstat(file).catch(() => undefined);
+  return (stats?.isFile() || stats?.isSymbolicLink()) && (await isReal(path.dirname(file))) ? stats : undefined;
+}
+
+export async function canStore(file: string, stats: Stats): Promise<boolean> {
+  if (stats.isSymbolicLink()) return true;
+  if (stats.size > largestFile) return false;
+  if (stats.uid === process.getuid?.() && stats.mode & 0o400) return true;
+  return fs.access(file, fs.constants.R_OK).then(
+    () => true,
+    () => false,
+  );
+}
+
+export async function readContent(file: string, stats: Stats): Promise<Content> {
+  const bytes = await (stats.isSymbolicLink() ? fs.readlink(file, 'buffer') : fs.readFile(file));
+  return { mode: modeOf(stats), bytes };
+}
+
+/** Also removes the folders under `root` that this leaves empty. */
+export async function removeFile(root: string, file: string): Promise<void> {
+  await fs.unlink(file);
+  for (let folder = path.dirname(file); folder !== root && isInside(root, folder); folder = path.dirname(folder)) {
+    if (await fs.rmdir(folder).catch(() => 'not empty')) return;
+  }
+}
+
+async function makeRealFolder(folder: string): Promise<void> {
+  if (await isRealFolder(folder)) return;
+  await makeRealFolder(path.dirname(folder));
+  await fs.mkdir(folder);
+}
+
+export async function writeContent(file: string, { mode, bytes }: Content, home: string): Promise<void> {
+  await makeRealFolder(path.dirname(file));
+  const old = await fs.lstat(file).catch(() => undefined);
+  if (old?.isDirectory()) await fs.rmdir(file);
+  else if (old && (mode === linkMode || !old.isFile())) await fs.unlink(file);
+  if (mode === linkMode) return fs.symlink(bytes, file);
+  if (old?.isFile()) {
+    if (!(old.mode & 0o200)) await fs.chmod(file, old.mode | 0o200);
+    await writeSafely(file, bytes, home);
+  } else await fs.writeFile(file, bytes, { mode, flag: 'wx' });
+  await fs.chmod(file, mode);
+}

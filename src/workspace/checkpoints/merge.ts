@@ -1,0 +1,99 @@
+// Merges and splices by line, on a file's own bytes.
+import { diffArrays } from 'diff';
+import type { Hunk } from '../../protocol/diff.ts';
+import { declaredEncoding, decodeText } from '../edits/file-text.ts';
+import { type Content, linkMode, sameContent } from './files.ts';
+
+/** The lines from `start` up to `end` give way to `lines`. */
+interface Edit {
+  start: number;
+  end: number;
+  lines: string[];
+}
+
+/** Beyond this, two texts count as differing throughout, since the engine must stay responsive. */
+const maxEditLength = 1500;
+const newlines = { 'utf-8': '\n', 'utf-16le': '\n\0', 'utf-16be': '\0\n' };
+
+/** Each line has its ending, and a character for each byte. */
+function linesOf({ bytes }: Content): string[] {
+  const newline = newlines[declaredEncoding(bytes)];
+  const text = bytes.toString('latin1');
+  const lines: string[] = [];
+  let start = 0;
+  for (let at = text.indexOf(newline); at >= 0; at = text.indexOf(newline, at + 1)) {
+    if (at % newline.length !== 0) continue;
+    lines.push(text.slice(start, at + newline.length));
+    start = at + newline.length;
+  }
+  return start < text.length ? [...lines, text.slice(start)] : lines;
+}
+
+const bytesOf = (lines: string[]) => Buffer.from(lines.join(''), 'latin1');
+
+/** Whether the lines of these files can be mixed. */
+export const areAlikeTexts = (...sides: Content[]): boolean =>
+  sides.every(({ mode, bytes }) => mode !== linkMode && decodeText(bytes)) &&
+  new Set(sides.map(({ bytes }) => declaredEncoding(bytes))).size === 1;
+
+function editsBetween(from: string[], to: string[]): Edit[] {
+  const parts = diffArrays(from, to, { maxEditLength });
+  if (!parts) return [{ start: 0, end: from.length, lines: to }];
+  const edits: Edit[] = [];
+  let at = 0;
+  for (const { added, removed, value } of parts) {
+    if (added || removed) {
+      if (edits.at(-1)?.end !== at) edits.push({ start: at, end: at, lines: [] });
+      Object.assign(edits.at(-1) ?? {}, added ? { lines: value } : { end: at + value.length });
+    }
+    if (!added) at += value.length;
+  }
+  return edits;
+}
+
+function applyEdits(lines: string[], edits: Edit[]): string[] {
+  const pieces: string[][] = [];
+  let at = 0;
+  for (const edit of edits.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+    pieces.push(lines.slice(at, edit.start), edit.lines);
+    at = edit.end;
+  }
+  return [...pieces, lines.slice(at)].flat();
+}
+
+const sameEdit = (a: Edit, b: Edit) => a.start === b.start && a.end === b.end && a.lines.join('') === b.lines.join('');
+const collide = (a: Edit, b: Edit) => (a.start < b.end && b.start < a.end) || (a.start === b.start && a.end === b.end);
+
+/** Makes in `onto` the change that leads `from` one file `to` another. Where they conflict, `onto` stays as it is. */
+export function carryOver(from?: Content, to?: Content, onto?: Content): { content?: Content; conflict: boolean } {
+  if (sameContent(from, onto)) return { content: to, conflict: false };
+  if (sameContent(from, to) || sameContent(to, onto)) return { content: onto, conflict: false };
+  if (!from || !to || !onto) return { content: onto, conflict: true };
+  const mode = from.mode === onto.mode ? to.mode : onto.mode;
+  if (![from, to, onto].some((side) => side.mode === linkMode)) {
+    if (from.bytes.equals(onto.bytes)) return { content: { mode, bytes: to.bytes }, conflict: false };
+    if (from.bytes.equals(to.bytes)) return { content: { mode, bytes: onto.bytes }, conflict: false };
+  }
+  if (!areAlikeTexts(from, to, onto)) return { content: onto, conflict: true };
+
+  const lines = linesOf(from);
+  const theirs = editsBetween(lines, linesOf(onto));
+  const wanted = editsBetween(lines, linesOf(to)).filter((edit) => !theirs.some((other) => sameEdit(edit, other)));
+  const possible = wanted.filter((edit) => !theirs.some((other) => collide(edit, other)));
+  const merged = applyEdits(lines, [...theirs, ...possible]);
+  // A last line with no ending would run into one that the other side put after it.
+  const newline = newlines[declaredEncoding(from.bytes)];
+  if (merged.slice(0, -1).some((line) => !line.endsWith(newline))) return { content: onto, conflict: true };
+  return { content: { mode, bytes: bytesOf(merged) }, conflict: possible.length < wanted.length };
+}
+
+/** `after`, with these hunks of its diff from `before` taken back. */
+export function withoutHunks(before: Content, after: Content, hunks: Hunk[]): Content {
+  const old = linesOf(before);
+  const edits = hunks.map(({ oldStart, oldLines, newStart, newLines }) => ({
+    start: newStart - 1,
+    end: newStart - 1 + newLines,
+    lines: old.slice(oldStart - 1, oldStart - 1 + oldLines),
+  }));
+  return { mode: after.mode, bytes: bytesOf(applyEdits(linesOf(after), edits)) };
+}

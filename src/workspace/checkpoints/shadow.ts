@@ -1,0 +1,129 @@
+// A git directory of Sightline's own, which holds the bytes of a project's files. It has no commits and no refs.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { deflate } from 'node:zlib';
+import writeFileAtomic from 'write-file-atomic';
+import { Problem } from '../../protocol/problem.ts';
+import type { Content } from './files.ts';
+import { type Git, gitWith } from './git.ts';
+
+const settings = {
+  'core.autocrlf': 'false',
+  'core.fileMode': 'true',
+  'core.symlinks': 'true',
+  'core.ignoreCase': 'false',
+  'core.protectNTFS': 'false',
+  'core.compression': '1',
+};
+/** These outrank every .gitattributes, so that what is stored is the file's own bytes. */
+const attributes = '* -text -eol -crlf -filter -ident -working-tree-encoding\n';
+const neverWanted = ['node_modules/', '.venv/', '__pycache__/', '.DS_Store', '.sightline-*.tmp', ''].join('\n');
+
+export const versionOf = (mode: number, id: string): string => `${mode.toString(8)}:${id}`;
+export const idOf = (version: string): string => version.slice(version.indexOf(':') + 1);
+
+const headerOf = (bytes: Buffer) => Buffer.from(`blob ${bytes.length}\0`);
+
+export const versionOfContent = ({ mode, bytes }: Content): string =>
+  versionOf(mode, createHash('sha1').update(headerOf(bytes)).update(bytes).digest('hex'));
+
+export async function folderSize(folder: string): Promise<number> {
+  const entries = await fs.readdir(folder, { recursive: true, withFileTypes: true }).catch(() => []);
+  let bytes = 0;
+  for (const entry of entries.filter((found) => found.isFile())) {
+    bytes += (await fs.stat(path.join(entry.parentPath, entry.name)).catch(() => undefined))?.size ?? 0;
+  }
+  return bytes;
+}
+
+export class Shadow {
+  readonly git: Git;
+  /** Never less than the folder's size, leaving aside what other processes have added. */
+  bytes = 0;
+  readonly #folder: string;
+  readonly #index: string;
+
+  /** The caller must be the only user of the index `slot`. */
+  constructor(folder: string, root: string, slot: number, signal: AbortSignal) {
+    this.#folder = folder;
+    this.#index = path.join(folder, `index-${slot}`);
+    const config = Object.entries({ ...settings, 'core.excludesFile': path.join(root, '.git/info/exclude') });
+    const env = {
+      PATH: process.env.PATH,
+      GIT_DIR: folder,
+      GIT_WORK_TREE: root,
+      GIT_INDEX_FILE: this.#index,
+      GIT_CONFIG_NOSYSTEM: '1',
+      GIT_LITERAL_PATHSPECS: '1',
+    };
+    const git = gitWith({ cwd: root, env, seconds: 30, signal });
+    const flags = config.flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+    this.git = (args, input) => git([...flags, ...args], input);
+  }
+
+  /** Laid out by hand, since two `git init` at once can fail each other. */
+  async open(): Promise<void> {
+    for (const name of ['objects/pack', 'refs', 'info']) {
+      await fs.mkdir(path.join(this.#folder, name), { recursive: true, mode: 0o700 });
+    }
+    const files = { HEAD: 'ref: refs/heads/none\n', 'info/attributes': attributes, 'info/exclude': neverWanted };
+    for (const [name, text] of Object.entries(files)) {
+      await writeFileAtomic(path.join(this.#folder, name), text, { fsync: false });
+    }
+    await fs.rm(`${this.#index}.lock`, { force: true });
+    await this.git(['rev-parse', '--git-dir']);
+    this.bytes = await folderSize(this.#folder);
+  }
+
+  async dropIndex(): Promise<void> {
+    for (const file of [this.#index, `${this.#index}.lock`]) await fs.rm(file, { force: true });
+  }
+
+  /** Writes a loose object itself, which spares every edit two processes. */
+  async put(content: Content): Promise<string> {
+    const version = versionOfContent(content);
+    const id = idOf(version);
+    const file = path.join(this.#folder, 'objects', id.slice(0, 2), id.slice(2));
+    if (await fs.stat(file).catch(() => undefined)) return version;
+    const packed = await promisify(deflate)(Buffer.concat([headerOf(content.bytes), content.bytes]), { level: 1 });
+    await fs.mkdir(path.dirname(file), { recursive: true });
+    await writeFileAtomic(file, packed, { fsync: false });
+    this.bytes += packed.length;
+    return version;
+  }
+
+  async read(versions: string[]): Promise<Map<string, Content>> {
+    const output = await this.git(['cat-file', '--batch'], versions.map((version) => `${idOf(version)}\n`).join(''));
+    const contents = new Map<string, Content>();
+    let at = 0;
+    for (const version of versions) {
+      const start = output.indexOf('\n', at) + 1;
+      const size = output.toString('latin1', at, start - 1).split(' ')[2];
+      if (!size) throw new Problem('checkpoint.gone', 'The checkpoints of these changes have been deleted.');
+      contents.set(version, { mode: Number.parseInt(version, 8), bytes: output.subarray(start, start + Number(size)) });
+      at = start + Number(size) + 1;
+    }
+    return contents;
+  }
+
+  /** Deletes every other object, and all indexes. No other process may have the folder open. */
+  async keepOnly(ids: string[]): Promise<void> {
+    const objects = path.join(this.#folder, 'objects');
+    const found = await this.git(['cat-file', '--batch-check=%(objectname)'], ids.map((id) => `${id}\n`).join(''));
+    const present = found.toString().replace(/^.* missing\n/gm, '');
+    const pack =
+      present && `${await this.git(['pack-objects', '-q', path.join(objects, 'pack/pack')], present)}`.trim();
+    const remove = async (folder: string, doomed: (name: string) => boolean) => {
+      for (const name of (await fs.readdir(folder)).filter(doomed)) {
+        await fs.rm(path.join(folder, name), { recursive: true, force: true });
+      }
+    };
+    // Indexes go first, so that a kill leaves none that names a deleted object.
+    await remove(this.#folder, (name) => name.startsWith('index-'));
+    await remove(objects, (name) => name !== 'pack');
+    await remove(path.join(objects, 'pack'), (name) => !pack || !name.includes(pack));
+    this.bytes = await folderSize(this.#folder);
+  }
+}
