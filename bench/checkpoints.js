@@ -28,7 +28,10 @@ async function measure(count) {
   const file = path.join(root, names[0]);
   const recorded = [];
   const log = { id: 'bench', state: { seq: 0 }, append: (event) => recorded.push(event.type) };
-  const call = { callId: 'call', turn: { log, bench: { ledger: { events: () => [] } }, warnOnce: console.error } };
+  const call = {
+    callId: 'call',
+    turn: { log, session: { log, bench: { root } }, bench: { ledger: { events: () => [] } }, warnOnce: console.error },
+  };
   let checkpoints = new Checkpointing(setup);
   const step = (action) =>
     checkpoints.around(call, action, { level: 'project' }, async () => fs.appendFileSync(file, 'x'));

@@ -15,10 +15,17 @@ import { prompt } from '../workspace/prompt-files.ts';
 import type { Terminals } from '../workspace/terminals.ts';
 import type { SessionLog } from './session-log.ts';
 
+interface Member {
+  log: SessionLog;
+  bench: { root: string };
+  parent?: Member;
+}
+
 /** The part of a turn that is needed here. */
 interface Turn {
   log: SessionLog;
   bench: { ledger: Ledger };
+  session: Member;
   warnOnce(text: string): void;
 }
 
@@ -41,14 +48,20 @@ export function filesNote(section: 'reverted' | 'rewound', files: FileChange[]):
   return { type: 'note.added', topic: section, text: prompt('notes', '', { text }) };
 }
 
+/** A sub-agent's changes are also those of the call that started it, when both work in one folder. */
+function owners({ log, bench, parent }: Member, callId: string): { log: SessionLog; callId: string }[] {
+  const started = parent?.bench.root === bench.root && log.state.parent;
+  return [{ log, callId }, ...(started ? owners(parent, started.callId) : [])];
+}
+
 export class Checkpointing {
   readonly store: CheckpointStore;
   readonly #root: string;
   readonly #terminals: Terminals;
   readonly #isSecret: (file: string) => boolean;
   readonly #stopListening: () => void;
-  /** For each session, the last event that has been searched for reverts. */
-  readonly #searched = new Map<string, number>();
+  /** For each session, the last revert or rewind that `tellOfReverts` has considered. */
+  readonly #considered = new Map<string, number>();
   #commands: Command[] = [];
   /** The snapshots after commands that are under way. It resolves to whether the last one worked. */
   #pending?: Promise<boolean>;
@@ -107,12 +120,11 @@ export class Checkpointing {
   }
 
   /** For a step boundary. It goes by the ledger, so that a restart loses nothing. */
-  tellOfReverts({ log, bench }: Turn): void {
-    const after = this.#searched.get(log.id) ?? 0;
-    this.#searched.set(log.id, log.state.seq);
-    if (bench.ledger.eventsOfTypes(log.id, ['files.reverted'], after, 1).length === 0) {
-      if (bench.ledger.eventsOfTypes(log.id, ['session.rewound'], after, 1).length === 0) return;
-    }
+  async tellOfReverts({ log, bench }: Turn): Promise<void> {
+    let latest = 0;
+    for await (const { seq } of bench.ledger.scan(log.id, ['files.reverted', 'session.rewound'])) latest = seq;
+    if (latest === (this.#considered.get(log.id) ?? 0)) return;
+    this.#considered.set(log.id, latest);
     const untold = new Map<string, FileChange & { redone: boolean }>();
     const redos = new Set<number>();
     for (const event of liveBranch(bench.ledger.events(log.id))) {
@@ -200,14 +212,17 @@ export class Checkpointing {
 
   async #record(call: Call | undefined, by: Author, { files, uncovered }: Scan): Promise<void> {
     if (!call || files.length + uncovered.length === 0) return;
-    const { turn, callId } = call;
-    await this.store.claim(turn.log.id, files);
-    turn.log.append({ type: 'files.changed', callId, by, files, ...(uncovered.length > 0 && { uncovered }) });
+    for (const { log, callId } of owners(call.turn.session, call.callId)) {
+      await this.store.claim(log.id, files);
+      log.append({ type: 'files.changed', callId, by, files, ...(uncovered.length > 0 && { uncovered }) });
+    }
   }
 
   #fail({ turn, callId }: Call, error: unknown): undefined {
     const cause = describeProblem(error).message;
-    turn.log.append({ type: 'checkpoint.failed', callId, cause });
+    for (const owner of owners(turn.session, callId)) {
+      owner.log.append({ type: 'checkpoint.failed', callId: owner.callId, cause });
+    }
     turn.warnOnce(`No checkpoint could be taken, so some changes cannot be undone: ${cause}.`);
   }
 }

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../support/scratch.js';
 import { edit, lines, session, shell, start, write } from './rig.js';
 
-const twoEdits = [edit('a', 'line 2\n', 'two\n'), edit('a', 'line 28', 'twenty-eight')];
+const twoEdits = [edit('a', 'line 4', 'four'), edit('a', 'line 28', 'twenty-eight')];
 const changedLines = ({ hunks }) => hunks.flatMap((hunk) => hunk.lines).filter((line) => /^[-+]/.test(line));
 const keep = (s, input) => s.call('changes.keep', { scope: session, kept: true, ...input });
 const commit = (s) => s.call('changes.commit', { scope: session, message: 'Change' });
@@ -23,8 +23,8 @@ test("the user's edits between turns are not shown, and ids and kept marks last"
     { path: 'a', by: 'tool', parts: [{ id, kept: true }, { kept: false }] },
     { path: 'made', by: 'command', whole: true },
   ]);
-  expect(changedLines(files[0])).toEqual(['-line 2', '+two', '-line 28', '+twenty-eight']);
-  expect(changedLines((await s.changes({ type: 'turn', seq: first })).files[0])).toEqual(['-line 2', '+two']);
+  expect(changedLines(files[0])).toEqual(['-line 4', '+four', '-line 28', '+twenty-eight']);
+  expect(changedLines((await s.changes({ type: 'turn', seq: first })).files[0])).toEqual(['-line 4', '+four']);
   expect(changedLines((await s.changes({ type: 'turn' })).files[0])).toEqual(['-line 28', '+twenty-eight']);
 });
 
@@ -36,7 +36,7 @@ test.each([
   const s = await start({ files: { a: encode(lines(30)) } });
   await s.does(...twoEdits);
   const mine = lines(30).replace('line 3\n', 'mine\n').replace('line 28', 'twenty-eight');
-  writeFiles(s.root, { a: encode(mine.replace('line 2\n', 'two\n')) });
+  writeFiles(s.root, { a: encode(mine.replace('line 4', 'four')) });
   const [first, second] = (await s.changes()).files[0].parts;
   await s.revert({ ids: [first.id], confirmed: false });
   expect(fs.readFileSync(s.file('a'))).toEqual(encode(mine));
@@ -47,7 +47,7 @@ test.each([
 test('a true conflict is flagged and refused, and nothing is written', async () => {
   const s = await start({ files: { a: lines(30) } });
   await s.does(...twoEdits, write('b', 'b\n'));
-  s.save('a', 'two', 'mine');
+  s.save('a', 'four', 'mine');
   expect((await s.changes()).files[0].parts).toMatchObject([{ standing: 'conflict' }, { standing: 'applied' }]);
   await expect(s.revert()).rejects.toMatchObject({ code: 'changes.conflict' });
   expect(s.text('b')).toBe('b\n');
@@ -83,17 +83,17 @@ test('a commit holds only the kept hunks, and other work stays staged or unstage
   const root = scratchRepository({ a: lines(30), staged: '1\n', gone: 'x\n', '.gitignore': '*.log\n' });
   writeFiles(root, { a: lines(30).replace('line 10', 'staged'), staged: '2\n' });
   git(root, 'add', '-A');
-  const s = await start({ root, server: { answers: { title: { text: 'Spell out two' } } } });
+  const s = await start({ root, server: { title: { text: 'Spell out four' } } });
   s.save('a', 'line 20', 'unstaged');
   await s.does(...twoEdits, write('new', 'n\n'), write('x.log', 'x\n'), shell('rm gone'));
   await expect(commit(s)).rejects.toMatchObject({ code: 'commit.empty' });
   await keep(s, { ids: [(await s.changes()).files[0].parts[0].id] });
   await keep(s, { paths: ['new', 'gone', 'x.log'] });
-  expect(await s.call('changes.draftMessage', { scope: session })).toEqual({ message: 'Spell out two' });
+  expect(await s.call('changes.draftMessage', { scope: session })).toEqual({ message: 'Spell out four' });
   expect(await commit(s)).toMatchObject({ paths: ['a', 'gone', 'new'], leftOut: ['x.log'] });
 
   const added = (...args) => git(root, 'diff', ...args).match(/^\+(?!\+).*/gm);
-  expect(added('HEAD~', 'HEAD')).toEqual(['+two', '+n']);
+  expect(added('HEAD~', 'HEAD')).toEqual(['+four', '+n']);
   expect(added('--cached')).toEqual(['+staged', '+2']);
   expect(added()).toEqual(['+unstaged', '+twenty-eight']);
   expect(git(root, 'log', '-1', '--format=%an %s')).toBe('Test Change\n');
@@ -106,7 +106,7 @@ test('a commit holds only the kept hunks, and other work stays staged or unstage
 
 test("a hook's refusal is shown, line-ending settings apply, and a failed draft has a fallback", async () => {
   const root = scratchRepository({ '.gitattributes': 'a text eol=crlf\n', a: lines(30).replaceAll('\n', '\r\n') });
-  const s = await start({ root, server: { answers: { title: { fault: { status: 401 } } } } });
+  const s = await start({ root, server: { title: { fault: { status: 401 } } } });
   await s.does(twoEdits[1]);
   await keep(s);
   const draft = await s.call('changes.draftMessage', { scope: session });

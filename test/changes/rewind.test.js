@@ -61,6 +61,14 @@ test('rewinding the files, one turn and then another, leaves the conversation', 
   expect(await nextRequest()).toMatch(/Request 2.*- a: some or all of your changes were reverted/s);
 });
 
+test("a sub-agent's changes are rewound with its parent's turn", async () => {
+  const s = await start({ files: { a: 'a\n' } });
+  const seq = await s.does(call('agent', { prompt: 'Edit a' }), edit('a', 'a', 'b'), { text: 'Edited.' });
+  expect((await s.changes()).files).toMatchObject([{ path: 'a', callIds: [s.of('agent.started')[0].callId] }]);
+  await s.call('rewind.apply', { seq, what: 'both' });
+  expect(s.text('a')).toBe('a\n');
+});
+
 test('a conflict stops the whole rewind', async () => {
   const { s, second, rewind } = await twoTurns();
   s.save('a', 'FIVE', 'mine');

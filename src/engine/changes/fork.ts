@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { Session } from '../../agent/session.ts';
 import type { EventBody, SessionEvent } from '../../protocol/events.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { emptySessionState, foldSessionState } from '../../protocol/session-state.ts';
+import { emptySessionState, foldSessionState, summaryOf } from '../../protocol/session-state.ts';
 import type { Project } from '../project.ts';
 import { driftSince, pointBefore } from './rewind.ts';
 
@@ -21,7 +21,9 @@ function settledPoint(events: SessionEvent[], seq: number): number {
 
 /** Every event keeps its number, so that those which refer to others stay true. The files are left as they are. */
 export async function fork(project: Project, source: Session, seq?: number) {
-  const { ledger, checkpoints } = project.bench;
+  if (source.parent)
+    throw new Problem('fork.sub-agent', 'A sub-agent cannot be forked. Fork the session that started it.');
+  const { ledger, checkpoints } = source.bench;
   await checkpoints.settle();
   const events = ledger.events(source.log.id);
   const at = seq === undefined ? events.at(-1) : events.find((event) => event.seq === seq);
@@ -43,11 +45,9 @@ export async function fork(project: Project, source: Session, seq?: number) {
     id,
     copied.flatMap((event) => ('files' in event ? event.files : [])),
   );
-  const all = [...copied, ...closing.map((body, index) => ({ ...body, seq: through + 1 + index, at: now }))];
-  ledger.append(
-    { ...source.log.summary(), id, status: 'idle', updatedAt: now },
-    all.map((event) => ({ ...event, sessionId: id })),
-  );
+  const added = closing.map((body, index) => ({ ...body, seq: through + 1 + index, at: now }));
+  const all = [...copied, ...added].map((event) => ({ ...event, sessionId: id }));
+  ledger.append(summaryOf(id, project.root, all.reduce(foldSessionState, emptySessionState)), all);
   const { log } = project.session(id);
   log.append(
     { type: 'session.configured', config: source.log.state.config },

@@ -98,14 +98,17 @@ export async function revert(
   return carryOut(session, writes, partial, { callId });
 }
 
-export function eventAt<Type extends 'files.reverted' | 'rewind.made'>(session: Session, seq: number, type: Type) {
-  const [event] = session.bench.ledger.eventsOfTypes(session.log.id, [type], seq - 1, 1);
-  if (event?.seq !== seq) throw new Problem('changes.unknown', 'There is nothing to take back at that point.');
-  return event as EventOf<Type>;
+export async function eventAt<Type extends 'files.reverted' | 'rewind.made'>(
+  { log, bench }: Session,
+  seq: number,
+  type: Type,
+) {
+  for await (const event of bench.ledger.scan(log.id, [type])) if (event.seq === seq) return event as EventOf<Type>;
+  throw new Problem('changes.unknown', 'There is nothing to take back at that point.');
 }
 
 export async function redo(session: Session, seq: number, partial?: boolean): Promise<Reverted> {
-  const { files, callId } = eventAt(session, seq, 'files.reverted');
+  const { files, callId } = await eventAt(session, seq, 'files.reverted');
   const contents = await session.bench.checkpoints.store.read(versionsIn(files));
   const writes: Write[] = [];
   for (const { path, of, before = '', after = '' } of files) {

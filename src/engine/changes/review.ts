@@ -1,9 +1,9 @@
 // A file's change as hunks that can be kept or reverted one by one.
 import { hash } from 'node:crypto';
-import { redactDiffs } from '../../agent/gate.ts';
 import type { Session } from '../../agent/session.ts';
 import type { ChangedFile, Changes, Scope, Standing } from '../../protocol/changes.ts';
 import type { FileDiff } from '../../protocol/diff.ts';
+import { redactDiffs } from '../../safety/redact-diffs.ts';
 import { type Content, linkMode, sameContent } from '../../workspace/checkpoints/files.ts';
 import { areAlikeTexts, carryOver, withoutHunks } from '../../workspace/checkpoints/merge.ts';
 import { versionOfContent } from '../../workspace/checkpoints/shadow.ts';

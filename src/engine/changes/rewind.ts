@@ -58,8 +58,8 @@ export async function rewind(session: Session, { seq, what, interrupt, ...consen
   });
 }
 
-export function undoRewind(session: Session, seq: number, partial?: boolean) {
-  const { rewound, reverted } = eventAt(session, seq, 'rewind.made');
+export async function undoRewind(session: Session, seq: number, partial?: boolean) {
+  const { rewound, reverted } = await eventAt(session, seq, 'rewind.made');
   expectIdle(session);
   return exclusively(session, async () => {
     expectIdle(session);

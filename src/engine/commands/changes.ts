@@ -35,7 +35,7 @@ export const changeHandlers: Handlers<typeof changeCommands> = {
     return exclusively(session, async () => commitKept(session, scope, message, await project.terminals.environment()));
   },
 
-  'file.read': ({ path }, { project }) => viewFile(project.bench, path),
+  'file.read': ({ sessionId, path }, { project }) => viewFile(project.session(sessionId).bench, path),
 
   'rewind.preview': ({ sessionId, seq }, { project }) => previewRewind(project.session(sessionId), seq),
 
@@ -49,6 +49,6 @@ export const changeHandlers: Handlers<typeof changeCommands> = {
 
   'checkpoints.forget'({ sessionId }, { project }) {
     const session = project.session(sessionId);
-    return exclusively(session, () => project.bench.checkpoints.store.forget(session.log.id));
+    return exclusively(session, () => session.bench.checkpoints.store.forget(session.log.id));
   },
 };

@@ -37,8 +37,11 @@ export const changeCommands = {
     paths: string[];
     leftOut: string[];
   }>(),
-  /** A text file of the project, for a viewer. */
-  'file.read': command(z.object({ path: z.string().regex(/^[^\0]+$/) }))<{ text: string; truncated: boolean }>(),
+  /** A text file of the session's folder, for a viewer. */
+  'file.read': command(ofSession.extend({ path: z.string().regex(/^[^\0]+$/) }))<{
+    text: string;
+    truncated: boolean;
+  }>(),
 
   /** `seq` is a `user.message`. `messages` counts the user's messages that would go, that one included. */
   'rewind.preview': command(atEvent)<RevertPreview & Draft & { messages: number }>(),
