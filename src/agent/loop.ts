@@ -15,11 +15,13 @@ export async function runTurn(turn: Turn): Promise<void> {
   log.append({ type: 'turn.started' });
   // The file behind a link named like a secret counts as one only once it has been found.
   await turn.bench.secrets.paths();
+  turn.bench.checkpoints.beginTurn(turn);
   let [opening] = log.state.queue;
 
   while (true) {
     const inputs = log.state.queue.filter((input) => input === opening || input.delivery === 'interject');
     brief(turn);
+    await turn.bench.checkpoints.tellOfReverts(turn);
     for (const input of inputs) await deliver(turn, input, input !== opening);
     opening = undefined;
 

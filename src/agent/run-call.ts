@@ -40,11 +40,15 @@ async function execute(turn: Turn, call: AnnouncedCall, clock: { startedAt?: num
   const prepared = await call.tool.prepare(call.event.args, context);
   const rights = await context.gate.permit(prepared);
   release = await turn.bench.lock.acquire(call.tool.access);
-  try {
+  const run = () => {
     turn.signal.throwIfAborted();
     turn.log.append({ type: 'tool.started', callId: call.event.callId });
     clock.startedAt = Date.now();
-    return await prepared.run(rights);
+    return prepared.run(rights);
+  };
+  try {
+    if (call.tool.access !== 'write') return await run();
+    return await turn.bench.checkpoints.around({ turn, callId: call.event.callId }, prepared.action, rights, run);
   } finally {
     release();
   }

@@ -169,6 +169,7 @@ export class Session {
         );
         turn.approvals.close();
         await turn.delegation.stop();
+        if (!turn.signal.aborted) await this.bench.checkpoints.settle();
         if (attended && !this.parent && ending.outcome === 'completed') updateAfterLongTurn(turn);
         endTurn(this.log, this.bench.home, ending);
       } while (this.log.state.queue.length > 0);

@@ -5,6 +5,7 @@ import type { Permissions } from '../safety/permissions.ts';
 import type { Sandbox } from '../safety/sandbox.ts';
 import type { Secrets } from '../safety/secrets.ts';
 import type { Tool } from '../tools/tool.ts';
+import type { Checkpointing } from './checkpointing.ts';
 import type { ReadWriteLock } from './read-write-lock.ts';
 
 /** What the sessions that work in one folder share. */
@@ -16,6 +17,7 @@ export interface Workbench {
   permissions: Permissions;
   sandbox: Sandbox;
   secrets: Secrets;
+  checkpoints: Checkpointing;
   lock: ReadWriteLock;
   tools: Tool[];
   /** The user's settings as they are on disk now. Throws a Problem when they are malformed. */

@@ -3,6 +3,7 @@ import { type Call, type EngineCommands, engineCommands, type Push } from '../pr
 import { Problem } from '../protocol/problem.ts';
 import type { SessionSummary } from '../protocol/session-state.ts';
 import type { Caller, Handlers } from './commands/caller.ts';
+import { changeHandlers } from './commands/changes.ts';
 import { contextHandlers } from './commands/context.ts';
 import { insightsHandlers } from './commands/insights.ts';
 import { oversightHandlers } from './commands/oversight.ts';
@@ -20,6 +21,7 @@ const handlers: Handlers<EngineCommands> = {
   ...terminalHandlers,
   ...summaryHandlers,
   ...contextHandlers,
+  ...changeHandlers,
   ...insightsHandlers,
   ...oversightHandlers,
 };

@@ -1,3 +1,4 @@
+import { Checkpointing } from '../agent/checkpointing.ts';
 import { ReadWriteLock } from '../agent/read-write-lock.ts';
 import type { Workbench } from '../agent/workbench.ts';
 import type { Ledger } from '../ledger/ledger.ts';
@@ -44,6 +45,7 @@ export class Workbenches {
   }
 
   async close(): Promise<void> {
+    await Promise.all([...this.#benches.values()].map(({ checkpoints }) => checkpoints.close()));
     await this.terminals.dispose();
     await Promise.all([...this.#benches.values()].map(({ sandbox }) => sandbox.dispose()));
   }
@@ -63,6 +65,7 @@ export class Workbenches {
       permissions,
       sandbox,
       secrets,
+      checkpoints: new Checkpointing({ root, home, terminals: this.terminals }),
       lock: new ReadWriteLock(),
       tools: [...fileTools, ...shell, webFetchTool, recallTool(ledger), todoTool, askUserTool, proposePlanTool],
       userSettings: () => settings.read(),

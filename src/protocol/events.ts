@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { approvalRequestSchema, decisionSchema, modeSchema } from './approvals.ts';
 import { attachmentSchema } from './attachments.ts';
+import { changeEvents } from './changes.ts';
 import { imageRefSchema, replySchema, toolSpecSchema } from './conversation.ts';
 import { fileDiffSchema } from './diff.ts';
 import { effortSchema, modelChoiceSchema, originSchema, usageSchema } from './models.ts';
@@ -162,6 +163,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   event('context.compacted', { revision: z.int(), through: z.int(), text: z.string(), tokens: z.number() }),
   /** The conversation is again as it was after the event `to`. */
   event('session.rewound', { to: z.int() }),
+
+  ...changeEvents,
 
   event('todos.updated', { todos: z.array(todoSchema) }),
   /** For the user only. */

@@ -96,6 +96,10 @@ function changes(state: SessionState, event: SessionEvent): Partial<SessionState
       return { epochDue: event.tokens > 0 ? 'compaction' : (state.epochDue ?? 'summary') };
     case 'session.rewound':
       return { epochDue: 'rewind', queuedNotes: [] };
+    case 'files.changed':
+      return { changedFiles: withPaths(state.changedFiles, event.files) };
+    case 'session.forked':
+      return { usage: noUsage, calls: emptySessionState.calls };
     case 'model.replied':
       return {
         turn: state.turn && { ...state.turn, steps: state.turn.steps + 1 },

@@ -27,7 +27,7 @@ test('children run at once, get the brief, pins and instructions, and report the
   const bothAsked = Promise.withResolvers();
   const script = team({
     'Split it': [{ ...together(delegate('Job A\nWrite a.txt'), delegate('Job B')), text: 'Private musings.' }, done],
-    'Job A': [{ ...write('a.txt'), hold: bothAsked.promise }, { text: 'A is written.' }],
+    'Job A': [{ ...call('shell', { command: 'touch a.txt' }), hold: bothAsked.promise }, { text: 'A is written.' }],
     'Job B': [() => bothAsked.resolve() ?? { text: 'B needs nothing.' }],
   });
   const session = await startSession(script, { files: { 'AGENTS.md': 'Indent with tabs.' } });

@@ -7,7 +7,10 @@ import type { Handlers } from './caller.ts';
 export async function readInsights(ledger: Ledger, sessionIds: string[]): Promise<InsightRow[]> {
   const fold = new InsightsFold();
   for (const sessionId of sessionIds) {
-    for await (const event of ledger.scan(sessionId, insightEventTypes)) fold.add(event);
+    // What a fork copied is counted in the session that it came from.
+    let copied = 0;
+    for await (const { seq } of ledger.scan(sessionId, ['session.forked'])) copied = seq;
+    for await (const event of ledger.scan(sessionId, insightEventTypes)) if (event.seq > copied) fold.add(event);
   }
   return fold.rows();
 }

@@ -5,6 +5,7 @@ import type { SessionEvent } from '../events.ts';
 import type { LiveUpdate } from '../live.ts';
 import type { SessionSummary } from '../session-state.ts';
 import type { TerminalInfo } from '../terminals.ts';
+import { changeCommands } from './changes.ts';
 import { contextCommands } from './context.ts';
 import type { Command } from './define.ts';
 import { insightsCommands } from './insights.ts';
@@ -22,6 +23,7 @@ export const engineCommands = {
   ...terminalCommands,
   ...summaryCommands,
   ...contextCommands,
+  ...changeCommands,
   ...insightsCommands,
   ...oversightCommands,
 };
