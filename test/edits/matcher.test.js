@@ -32,6 +32,11 @@ describe('a change to indented lines lands at the depth of the file', () => {
     expect(replaceText('all:\n\tcc a.c\n', '    cc a.c', '    cc a.c\n    ./a').text).toBe('all:\n\tcc a.c\n\t./a\n');
   });
 
+  test('the matched lines outweigh wider steps elsewhere', () => {
+    const file = 'f(\n    a,\n    b) {\n  run();\n}\n';
+    expect(replaceText(file, '\trun();', '\tif (a)\n\t\trun();').text).toBe(file.replace('run', 'if (a)\n    run'));
+  });
+
   test('a removed line takes all of its indentation with it', () => {
     for (const old of ['x = 1\n', '    x = 1\n']) {
       expect(replaceText(python, old, '').text).toBe(python.replace('        x = 1\n', ''));

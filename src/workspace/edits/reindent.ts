@@ -65,8 +65,10 @@ function keepsOrder(indents: string[], map: Mapping): boolean {
 /** The matched lines say whether tabs or spaces are used here, whatever the rest of the file does. */
 function unitAt(pairs: IndentPair[], file: string[]): string {
   if (pairs.some(([, actual]) => actual.startsWith('\t'))) return '\t';
-  const spaces = pairs.some(([, actual]) => actual.startsWith('  '));
-  return indentUnit(spaces ? file.filter((line) => !line.startsWith('\t')) : file) ?? '    ';
+  const spaced = pairs.map(([, actual]) => actual).filter((actual) => actual.startsWith('  '));
+  const unit = indentUnit(spaced.length > 0 ? file.filter((line) => !line.startsWith('\t')) : file) ?? '    ';
+  // A level is no wider than the indentation of an indented line.
+  return spaced.reduce((least, actual) => (actual.length < least.length ? actual : least), unit);
 }
 
 /** The ways in which the quoted indentation could have come from the real one, and how many slips each takes. */
