@@ -38,7 +38,8 @@ export async function consult(
 ): Promise<string> {
   const { log, bench } = asker;
   const target = resolveTarget(choiceBeside(log.state.config.model, model), bench.settings());
-  const messages = [{ role: 'user' as const, content: [{ type: 'text' as const, text }] }];
+  const redact = await bench.secrets.redactor();
+  const messages = [{ role: 'user' as const, content: [{ type: 'text' as const, text: redact(text) }] }];
   const cacheKey = `${log.id}-${purpose}`;
   return answerOf(
     (await consultWith(asker, target, { purpose, system, messages, tools: [], encoding: 'native', cacheKey })).parts,

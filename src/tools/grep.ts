@@ -34,7 +34,8 @@ async function grep(
   const named = globFilter(glob ?? '', [place.real, context.root]);
   // Every path is real, since the search starts at a real path and follows no link. A secret file's matches are not
   // even counted: a count would give its content away a guess at a time.
-  const wanted = (file: string) => named(file) && !isSecretPath(file, context.home);
+  const readable = context.readable();
+  const wanted = (file: string) => named(file) && readable(file) && !isSecretPath(file, context.home);
   const found: { path: string; row: string }[] = [];
   try {
     for await (const match of searchFiles(pattern.replaceAll('\0', '\\x00'), place.real, wanted, context.signal)) {

@@ -15,6 +15,8 @@ import { defineTool, type ToolContext, ToolError } from './tool.ts';
 
 const mostLines = 2000;
 const longestLine = 2000;
+/** For the lines that say how to go on. */
+const closingRoom = 400;
 const mostEntries = 200;
 const largestImage = 50 * 1024 * 1024;
 
@@ -63,7 +65,7 @@ async function readFile(file: fs.FileHandle, size: number, place: Place, range: 
   if (encoding === 'utf-8' && head.includes(0)) return { ...ok(say('binary', facts), 'binary'), ...seen };
 
   const chunks = whole ? slices(whole) : file.createReadStream({ start: 0, signal: context.signal, autoClose: false });
-  const result = await readLines(decoded(chunks, encoding), range, facts, whole !== undefined);
+  const result = await readLines(decoded(chunks, encoding), range, facts, whole !== undefined, context.outputLimit);
   const warning = whole && encoding === 'utf-8' && !isUtf8(whole) ? `\n${say('not-utf8', facts)}` : '';
   return { ...result, output: result.output + warning, ...seen };
 }
@@ -78,11 +80,18 @@ async function* decoded(chunks: AsyncIterable<Uint8Array>, encoding: string) {
   yield decoder.decode();
 }
 
-async function readLines(text: AsyncIterable<string>, range: Range, facts: PromptValues, countAll: boolean) {
+async function readLines(
+  text: AsyncIterable<string>,
+  range: Range,
+  facts: PromptValues,
+  countAll: boolean,
+  outputLimit: number,
+) {
   const first = range.offset || 1;
   const limit = Math.min(range.limit ?? mostLines, mostLines);
   const rows: string[] = [];
-  let room = mostCharacters;
+  // Within the limit, a read is never spilled to a file that would have to be read in turn.
+  let room = Math.max(Math.min(mostCharacters, outputLimit - closingRoom), 2 * longestLine);
   let total = 0;
   for await (const lines of splitRecords(text, '\n', longestLine)) {
     for (const { text, length } of lines) {

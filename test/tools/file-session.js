@@ -20,6 +20,8 @@ export function fileSession(files = {}, overrides = {}) {
     signal: new AbortController().signal,
     vision: true,
     seen: new Map(),
+    outputLimit: 50_000,
+    readable: () => () => true,
     storeImage: (bytes, mediaType) => ({ blob: String(images.push(bytes) - 1), mediaType }),
     ...overrides,
   };
