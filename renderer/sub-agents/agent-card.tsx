@@ -4,8 +4,10 @@ import type { EventOf } from '../../src/protocol/events.ts';
 import { promptTokens, type Usage } from '../../src/protocol/models.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { counted, dollars, tokens } from '../controls/figures.ts';
+import { Markdown } from '../markdown/markdown.tsx';
 import { openSession, useSessionList } from '../state/session-list.ts';
 import type { SessionNode } from '../state/session-tree.ts';
+import { useDisclosure } from '../transcript/use-disclosure.ts';
 
 const spent = (usage: Usage): string =>
   usage.cost === undefined ? `${tokens(promptTokens(usage) + usage.output)} tokens` : dollars(usage.cost);
@@ -16,11 +18,51 @@ function standingOf({ status, session }: SessionNode): { mark: string; words: st
   return status === 'failed' ? { mark: status, words: 'Failed' } : { mark: '', words: 'Ended' };
 }
 
+type Report = EventOf<'agent.finished'>;
+
+const endings = {
+  completed: { mark: 'done', words: 'Finished' },
+  interrupted: { mark: '', words: 'Stopped' },
+  failed: { mark: 'failed', words: 'Failed' },
+};
+
+/** An answer of more lines or characters than this is shown by its beginning until it is opened. */
+const shortAnswer = { lines: 6, characters: 500 };
+
+function Outcome({ report: { callId, answer, files, problem } }: { report: Report }) {
+  const long = answer.length > shortAnswer.characters || answer.split('\n').length > shortAnswer.lines;
+  const [open, toggle] = useDisclosure(`answer:${callId}`, !long);
+  if (!answer && !problem && files.length === 0) return null;
+  return (
+    <div className="agent-outcome">
+      {problem && <p className="bad">{problem}</p>}
+      {answer && (
+        <div className={open ? undefined : 'agent-folded'}>
+          <Markdown text={answer} />
+        </div>
+      )}
+      {long && (
+        <button type="button" className="link" aria-expanded={open} data-discloses onClick={toggle}>
+          {open ? 'Show less' : 'Show the whole answer'}
+        </button>
+      )}
+      {files.length > 0 && (
+        <p className="dim">
+          Changed{' '}
+          <code>
+            <ExactText text={files.join(', ')} />
+          </code>
+        </p>
+      )}
+    </div>
+  );
+}
+
 /** A sub-agent as its parent's transcript shows it. The figures take in the sub-agent's own sub-agents. */
-export function AgentCard({ agent }: { agent: EventOf<'agent.started'> }) {
+export function AgentCard({ agent, report }: { agent: EventOf<'agent.started'>; report?: Report }) {
   const node = useSessionList(({ nodes }) => nodes.get(agent.childId));
   const title = node?.session.title || 'Sub-agent';
-  const { mark, words } = node ? standingOf(node) : { mark: '', words: '' };
+  const { mark, words } = report ? endings[report.outcome] : node ? standingOf(node) : { mark: '', words: '' };
   return (
     <article className="card agent-card" aria-label={`Sub-agent: ${title}`}>
       <div className="row agent-head">
@@ -42,6 +84,7 @@ export function AgentCard({ agent }: { agent: EventOf<'agent.started'> }) {
           Step in <ArrowRight />
         </button>
       </div>
+      {report && <Outcome report={report} />}
     </article>
   );
 }

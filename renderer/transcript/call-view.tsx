@@ -96,7 +96,7 @@ export function CallView({ call }: { call: CallEntry }) {
         </div>
       )}
       {showsFacts && open && <CallDetails call={call} full={detail === 'everything'} />}
-      {agent && <AgentCard agent={agent} />}
+      {agent && <AgentCard agent={agent} report={call.report} />}
       {approvals.map((approval) => (
         <ApprovalView key={approval.approvalId} approval={approval} />
       ))}

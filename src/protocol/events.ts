@@ -141,6 +141,14 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   event('tool.started', { callId: z.string() }),
   /** Also a follow-up to an earlier sub-agent. */
   event('agent.started', { callId: z.string(), childId: z.string(), background: z.boolean() }),
+  /** How the work that this call handed over has ended. `problem` is why it failed. */
+  event('agent.finished', {
+    callId: z.string(),
+    outcome: z.enum(['completed', 'interrupted', 'failed']),
+    answer: z.string(),
+    files: z.array(z.string()),
+    problem: z.string().optional(),
+  }),
   event('terminal.opened', { callId: z.string(), terminalId: z.string() }),
   event('tool.finished', { callId: z.string(), tool: z.string(), ...toolResultSchema.shape, durationMs: z.number() }),
 

@@ -17,6 +17,7 @@ export interface CallEntry {
   terminalId?: string;
   /** The sub-agent that the call set to work. */
   agent?: EventOf<'agent.started'>;
+  report?: EventOf<'agent.finished'>;
   approvals: Approval[];
   result?: EventOf<'tool.finished'>;
 }

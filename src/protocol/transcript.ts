@@ -80,6 +80,9 @@ function apply(transcript: Transcript, event: SessionEvent): void {
     case 'agent.started':
       changeCall(rows, event.callId, (call) => ({ ...call, agent: event }));
       break;
+    case 'agent.finished':
+      changeCall(rows, event.callId, (call) => ({ ...call, report: event }));
+      break;
     case 'terminal.opened':
       changeCall(rows, event.callId, (call) => ({ ...call, terminalId: event.terminalId }));
       break;

@@ -122,7 +122,9 @@ test('the user steps into a child, steers it, answers a grandchild from the root
 
   ending.release();
   await expect(now).toBeHidden();
-  await expect(card('Write backoff tests')).toContainText('5 steps');
+  await expect(card('Write backoff tests')).toContainText(/Finished.*5 steps.*The tests are written\./);
+  await expect(card('Find the senders')).toContainText('There are two senders.');
+  await expect(card('Update the docs')).toContainText('Stopped');
   await expect(sidebar).not.toContainText('Find the senders');
   await button(sidebar, '3 finished').click();
   await expect(sidebar).toContainText('Find the senders');

@@ -53,8 +53,9 @@ async function delegate(turn: Turn, args: Args, callId: string): Promise<ToolRes
   const child = args.id ? earlierChild(session, args.id) : newChild(turn, args, callId);
   const background = args.background ?? false;
   log.append({ type: 'agent.started', callId, childId: child.log.id, background });
-  if (!background) return delegation.run(child, args.prompt, attended);
-  delegation.runInBackground(child, args.prompt, attended);
+  const brief = { callId, text: args.prompt, attended };
+  if (!background) return delegation.run(child, brief);
+  delegation.runInBackground(child, brief);
   return { status: 'ok', output: prompt('tools/agent', 'started', { id: child.log.id }), outcome: 'in the background' };
 }
 

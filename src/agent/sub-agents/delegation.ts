@@ -8,6 +8,12 @@ import { treeOf } from './lineage.ts';
 
 const longestBackgroundReport = 20_000;
 
+interface Brief {
+  callId: string;
+  text: string;
+  attended: boolean;
+}
+
 /** The sub-agents that one turn has set to work. The turn does not end before they do. */
 export class Delegation {
   readonly #parent: Session;
@@ -18,11 +24,13 @@ export class Delegation {
   }
 
   /** Gives a child its brief, and resolves to what the parent is told. A child's failure is a result like any other. */
-  run(child: Session, text: string, attended: boolean, onReport?: (result: ToolResult) => void): Promise<ToolResult> {
+  run(child: Session, { callId, text, attended }: Brief, onReport?: (result: ToolResult) => void): Promise<ToolResult> {
     child.send({ text, delivery: 'queue', byAgent: true }, attended);
     const done = child.idle().then(() => {
       this.#working.delete(child);
-      const result = report(child);
+      const ending = endingOf(child);
+      this.#parent.log.append({ type: 'agent.finished', callId, ...ending });
+      const result = report(child, ending);
       onReport?.(result);
       return result;
     });
@@ -35,8 +43,8 @@ export class Delegation {
   }
 
   /** The same, with the result left as a note for the parent's next step. */
-  runInBackground(child: Session, text: string, attended: boolean): void {
-    void this.run(child, text, attended, ({ output }) => {
+  runInBackground(child: Session, brief: Brief): void {
+    void this.run(child, brief, ({ output }) => {
       const told = note('agent-report', { text: shorten(output, longestBackgroundReport) });
       this.#parent.log.append({ ...told, type: 'note.queued' });
     });
@@ -57,10 +65,14 @@ export class Delegation {
   }
 }
 
-function report(child: Session): ToolResult {
-  const { title, answer, lastOutcome: outcome = 'failed', lastProblem: problem } = child.log.state;
+function endingOf(child: Session) {
+  const { answer, lastOutcome: outcome = 'failed', lastProblem } = child.log.state;
   const files = [...new Set(treeOf(child).flatMap(({ log }) => log.state.changedFiles))];
-  const values = { id: child.log.id, title, answer, files, problem, [outcome]: true };
+  return { outcome, answer, files, problem: lastProblem?.message };
+}
+
+function report({ log }: Session, { outcome, ...told }: ReturnType<typeof endingOf>): ToolResult {
+  const values = { id: log.id, title: log.state.title, ...told, [outcome]: true };
   const status = ({ completed: 'ok', failed: 'error', interrupted: 'interrupted' } as const)[outcome];
   const ending = ({ completed: 'finished', failed: 'failed', interrupted: 'stopped' } as const)[outcome];
   return { status, output: prompt('tools/agent', 'report', values), outcome: ending };
