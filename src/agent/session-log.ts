@@ -45,9 +45,13 @@ export class SessionLog extends EventEmitter<{ events: [SessionEvent[]]; live: [
     return this.#replay.requests;
   }
 
-  /** Something waits for the model's next step: an interjection, or a note such as a sub-agent's answer. */
+  /** Something waits that is worth a step of its own: an interjection, or a sub-agent's answer. */
   get hasNews(): boolean {
-    return this.state.queuedNotes.length > 0 || this.state.queue.some(({ delivery }) => delivery === 'interject');
+    const { queue, queuedNotes } = this.state;
+    return (
+      queue.some(({ delivery }) => delivery === 'interject') ||
+      queuedNotes.some(({ topic }) => topic === 'agent-report')
+    );
   }
 
   /** Takes in what other processes have stored. */

@@ -11,6 +11,7 @@ import { grant } from './grants.ts';
 import { runTurn } from './loop.ts';
 import type { SessionLog } from './session-log.ts';
 import { rootOf } from './sub-agents/lineage.ts';
+import { reportMessages } from './sub-agents/stepping-in.ts';
 import { SummaryKeeper } from './summary-keeper.ts';
 import { titleFrom } from './title.ts';
 import { Turn } from './turn.ts';
@@ -52,6 +53,7 @@ export class Session {
     this.parent = parent;
     this.summaries = new SummaryKeeper(log, bench);
     parent?.children.add(this);
+    if (parent) reportMessages(this);
   }
 
   /** A turn is running in this process. */

@@ -230,9 +230,8 @@ test('the user steps in to interject and to stop, and the parent is told', async
   expect(await session.idle()).toMatchObject({ outcome: 'completed' });
   expect(requestsOf(session, 'Job A')[1].messages.at(-1).text).toBe('Try the cache');
   expect(session.lastSent('tool')[1]).toContain('was stopped');
-  expect(session.lastSent('user').join()).toMatch(
-    /Job A\) and wrote to it: Try the cache[\s\S]*Job B\) and stopped it/,
-  );
+  expect(session.lastSent('user').join()).toContain('(Job A) and wrote to it: Try the cache');
+  expect(session.lastSent('user').join()).toContain('(Job B) and stopped it');
 });
 
 test("`run` tells a sub-agent's work, and prints only the root's answer", async () => {

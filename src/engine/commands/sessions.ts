@@ -63,11 +63,7 @@ export const sessionHandlers: Handlers<typeof sessionCommands> = {
   'session.rename': ({ sessionId, title }, { project }) =>
     project.session(sessionId).log.append({ type: 'session.titled', title: title.trim() }),
 
-  'session.send'({ sessionId, ...input }, caller) {
-    const session = readyToRun(sessionId, caller);
-    session.send(input, caller.attended);
-    tellParent(session, 'wrote', input.text);
-  },
+  'session.send': ({ sessionId, ...input }, caller) => readyToRun(sessionId, caller).send(input, caller.attended),
 
   'session.continue': ({ sessionId }, caller) => readyToRun(sessionId, caller).continue(caller.attended),
 
