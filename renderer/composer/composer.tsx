@@ -5,18 +5,31 @@ import type { Delivery } from '../../src/protocol/events.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { onChords, shortcut } from '../controls/keys.ts';
+import { TrustBanner } from '../permissions/trust.tsx';
 import { attempt } from '../state/alert.ts';
 import { useSession } from '../state/session.ts';
 import { sendDraft, useConfig } from '../state/session-actions.ts';
 import { openSettings } from '../state/settings.ts';
-import { useDraft } from '../state/view.ts';
+import { draftKey, remember, useDraft, useView } from '../state/view.ts';
+import { AttachButton, AttachmentList } from './attachment-list.tsx';
 import { ModelPicker } from './model-picker.tsx';
 import { DialectPicker, EffortPicker, ModePicker } from './pickers.tsx';
+import { commandIn, slashCommands } from './slash-commands.ts';
+import { useAttaching } from './use-attaching.ts';
 import { useHistory } from './use-history.ts';
+import { useSuggestions } from './use-suggestions.tsx';
 
 const boxId = 'composer';
 
 export const focusComposer = (): void => document.getElementById(boxId)?.focus();
+
+/** Adds text to the end of the draft of the session on show, and moves the keyboard there. */
+export function putInComposer(text: string): void {
+  const key = draftKey(useSession.getState().id);
+  const draft = useView.getState()[key] ?? '';
+  remember(key, /\S$/.test(draft) ? `${draft} ${text}` : draft + text);
+  focusComposer();
+}
 
 export function Composer() {
   const sessionId = useSession((session) => session.id);
@@ -25,9 +38,11 @@ export function Composer() {
   const { model } = useConfig();
   const [draft, setDraft] = useDraft(sessionId);
   const recall = useHistory(draft, setDraft);
+  const suggestions = useSuggestions(draft, setDraft, slashCommands);
+  const attaching = useAttaching(sessionId);
   const [triedWithoutModel, setTriedWithoutModel] = useState(false);
   const sending = useRef(false);
-  const empty = !draft.trim();
+  const unready = !draft.trim() || attaching.pending > 0;
 
   useEffect(() => {
     if (!sessionId || loading) focusComposer();
@@ -35,7 +50,17 @@ export function Composer() {
   useEffect(focusComposer, []);
 
   const send = (delivery: Delivery) => {
-    if (empty || sending.current) return;
+    if (unready || sending.current) return;
+    const command = commandIn(draft, slashCommands);
+    if (command) {
+      setDraft('');
+      const key = draftKey(sessionId);
+      const giveBack = (error: unknown) => {
+        remember(key, useView.getState()[key] ?? draft);
+        throw error;
+      };
+      return attempt(command().catch(giveBack));
+    }
     setTriedWithoutModel(!model);
     if (!model) return;
     sending.current = true;
@@ -47,28 +72,40 @@ export function Composer() {
     focusComposer();
   };
   const onKeyDown = (event: KeyboardEvent<HTMLTextAreaElement>) => {
+    suggestions.onKeyDown(event);
+    if (event.defaultPrevented) return;
     recall(event);
     onChords({ Enter: () => send('queue'), 'Mod+s': () => send(running ? 'interject' : 'queue') })(event);
   };
 
   return (
     <>
+      <TrustBanner />
+      {attaching.problems.length > 0 && (
+        <Callout level="error" text={attaching.problems.join('\n')}>
+          <Button onClick={attaching.dismiss}>Dismiss</Button>
+        </Callout>
+      )}
       {triedWithoutModel && !model && (
         <Callout level="warning" text="Sightline needs a model before it can start. Your message stays here meanwhile.">
           <Button onClick={() => openSettings()}>Open Settings</Button>
         </Callout>
       )}
-      <div className="composer">
+      <div className={attaching.dragging ? 'composer dropping' : 'composer'}>
+        {suggestions.list}
+        <AttachmentList sessionId={sessionId} pending={attaching.pending} />
         <textarea
           id={boxId}
           aria-label="Message"
-          placeholder={running ? 'Queue a follow-up, or interject to steer' : 'Ask for a change, or ask about the code'}
+          placeholder={running ? 'Queue a follow-up, or interject to steer' : 'Message, @file or /command'}
           value={draft}
-          onChange={(event) => setDraft(event.target.value)}
+          {...suggestions.boxProps}
+          onPaste={attaching.onPaste}
           onKeyDown={onKeyDown}
         />
         <div className="composer-bar">
           <div className="row composer-pickers">
+            <AttachButton onPick={attaching.attach} />
             <ModePicker />
             <ModelPicker />
             <EffortPicker />
@@ -76,11 +113,11 @@ export function Composer() {
           </div>
           <div className="row">
             {running && (
-              <Button disabled={empty} title="The model reads it at its next step" onClick={() => send('interject')}>
+              <Button disabled={unready} title="The model reads it at its next step" onClick={() => send('interject')}>
                 Interject <kbd aria-hidden>{shortcut('S')}</kbd>
               </Button>
             )}
-            <Button primary={!running} disabled={empty} onClick={() => send('queue')}>
+            <Button primary={!running} disabled={unready} onClick={() => send('queue')}>
               {running ? 'Queue' : 'Send'} <CornerDownLeft />
             </Button>
           </div>

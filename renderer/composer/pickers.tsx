@@ -4,6 +4,7 @@ import { ChipMenu, type Choice } from '../controls/choices.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useModelInfo } from '../state/models.ts';
+import { useSession } from '../state/session.ts';
 import { configure, useConfig } from '../state/session-actions.ts';
 import { useLoaded } from '../state/use-loaded.ts';
 
@@ -16,6 +17,19 @@ export const modes: Choice<Mode>[] = [
 
 export function ModePicker() {
   const { mode } = useConfig();
+  const isSubAgent = useSession(({ state }) => state.parent !== undefined);
+  if (isSubAgent) {
+    return (
+      <button
+        type="button"
+        className="chip"
+        disabled
+        title="Change the mode in the session that started this sub-agent"
+      >
+        Mode follows its parent
+      </button>
+    );
+  }
   const shown = modes.find(({ value }) => value === mode)?.label ?? mode;
   return (
     <ChipMenu

@@ -38,13 +38,37 @@ export function AgentSection() {
         placeholder="None"
         numeric
       />
+      <TextSetting
+        label="Sub-agent depth"
+        hint="How deep sub-agents may nest, up to 5. With 0 there are none."
+        path={['agents', 'depth']}
+        value={settings.agents?.depth}
+        placeholder="2"
+        numeric
+      />
+      <TextSetting
+        label="Sub-agents at once"
+        hint="How many may work at the same time, up to 64."
+        path={['agents', 'running']}
+        value={settings.agents?.running}
+        placeholder="8"
+        numeric
+      />
+      <TextSetting
+        label="Stall limit"
+        hint="A reply that stays silent for this many seconds is retried."
+        path={['stallSeconds']}
+        value={settings.stallSeconds}
+        placeholder="290"
+        numeric
+      />
       {secondModels.map(({ name, ...described }) => (
         <TextSetting key={name} {...described} path={[name]} value={settings[name]} placeholder="PROVIDER/ID" />
       ))}
       <SwitchSetting
         label="Exact edits"
         hint="Refuse an edit unless its text matches the file exactly."
-        name="exactEdits"
+        path={['exactEdits']}
         value={settings.exactEdits ?? false}
       />
     </>

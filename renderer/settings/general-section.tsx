@@ -24,7 +24,7 @@ export function GeneralSection() {
       <SwitchSetting
         label="Notifications"
         hint="When a session out of sight finishes or needs you."
-        name="notifications"
+        path={['notifications']}
         value={settings.notifications ?? true}
       />
       <p className="settings-file dim">

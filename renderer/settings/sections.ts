@@ -1,6 +1,8 @@
-import { Cpu, KeyRound, type LucideIcon, SlidersHorizontal } from 'lucide-react';
+import { Cpu, KeyRound, Layers, type LucideIcon, ShieldCheck, SlidersHorizontal } from 'lucide-react';
 import type { ComponentType } from 'react';
+import { PermissionsSection } from '../permissions/permissions-section.tsx';
 import { AgentSection } from './agent-section.tsx';
+import { ContextSection } from './context-section.tsx';
 import { GeneralSection } from './general-section.tsx';
 import { ModelsSection } from './models-section.tsx';
 
@@ -8,5 +10,7 @@ import { ModelsSection } from './models-section.tsx';
 export const sections: { id: string; label: string; icon: LucideIcon; Content: ComponentType }[] = [
   { id: 'models', label: 'Models', icon: KeyRound, Content: ModelsSection },
   { id: 'agent', label: 'Agent', icon: Cpu, Content: AgentSection },
+  { id: 'context', label: 'Context', icon: Layers, Content: ContextSection },
+  { id: 'permissions', label: 'Permissions', icon: ShieldCheck, Content: PermissionsSection },
   { id: 'general', label: 'General', icon: SlidersHorizontal, Content: GeneralSection },
 ];

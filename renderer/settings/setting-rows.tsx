@@ -27,14 +27,14 @@ export function SettingRow({ label, hint, problem, children }: Described & { pro
   );
 }
 
-export function SwitchSetting({ name, value, ...described }: Described & { name: string; value: boolean }) {
+export function SwitchSetting({ path, value, ...described }: Described & { path: string[]; value: boolean }) {
   return (
     <SettingRow {...described}>
       <Switch.Root
         className="switch"
         aria-label={described.label}
         checked={value}
-        onCheckedChange={(on) => attempt(writeSetting([name], on))}
+        onCheckedChange={(on) => attempt(writeSetting(path, on))}
       >
         <Switch.Thumb />
       </Switch.Root>

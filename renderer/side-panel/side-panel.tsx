@@ -1,18 +1,26 @@
 import './side-panel.css';
 import { Tabs } from 'radix-ui';
+import { useSyncExternalStore } from 'react';
+import { Contained } from '../controls/contained.tsx';
 import { useSession } from '../state/session.ts';
 import { remember, useView } from '../state/view.ts';
 import { panels } from './panels.ts';
 
-const roomyWidth = 1200;
+const roomy = window.matchMedia('(min-width: 1200px)');
 
-/** Until the user decides, the pane opens when there is both something to show and room for it. */
+function watchRoom(changed: () => void): () => void {
+  roomy.addEventListener('change', changed);
+  return () => roomy.removeEventListener('change', changed);
+}
+
+/** Until the user decides, the pane is open when there is room for it. */
 export function useSidePanelOpen(): boolean {
-  const hasContent = useSession(({ state, transcript }) => state.todos.length > 0 || transcript.plan !== undefined);
-  return useView((view) => view.sidePanelOpen) ?? (hasContent && window.innerWidth >= roomyWidth);
+  const hasRoom = useSyncExternalStore(watchRoom, () => roomy.matches);
+  return useView((view) => view.sidePanelOpen) ?? hasRoom;
 }
 
 export function SidePanel() {
+  const sessionId = useSession((session) => session.id);
   const chosen = useView((view) => view.sidePanelTab);
   const tab = (panels.find(({ id }) => id === chosen) ?? panels[0])?.id;
   return (
@@ -27,7 +35,9 @@ export function SidePanel() {
         </Tabs.List>
         {panels.map(({ id, Content }) => (
           <Tabs.Content key={id} className="side-panel-content" value={id}>
-            <Content />
+            <Contained key={sessionId}>
+              <Content />
+            </Contained>
           </Tabs.Content>
         ))}
       </aside>

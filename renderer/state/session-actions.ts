@@ -2,6 +2,7 @@
 import { useShallow } from 'zustand/react/shallow';
 import type { Delivery, SessionConfig } from '../../src/protocol/events.ts';
 import { attempt, dismissAlert } from './alert.ts';
+import { addAttachments, attachmentsOf, removeAttachments } from './attachments.ts';
 import { call } from './bridge.ts';
 import { useProject } from './project.ts';
 import { showSession, useSession } from './session.ts';
@@ -40,6 +41,8 @@ async function createSession(): Promise<string> {
   const { id } = await call('session.create', { config: currentConfig() });
   remember(draftKey(id), useView.getState()[draftKey(undefined)]);
   remember(draftKey(undefined), undefined);
+  addAttachments(id, attachmentsOf(undefined));
+  removeAttachments(undefined, attachmentsOf(undefined));
   useProject.setState({ picked: {} });
   await showSession(id);
   return id;
@@ -48,7 +51,9 @@ async function createSession(): Promise<string> {
 /** The draft is cleared only once the engine has stored it, and what was typed meanwhile is kept. */
 export async function sendDraft(text: string, delivery: Delivery): Promise<void> {
   const sessionId = useSession.getState().id ?? (await createSession());
-  await call('session.send', { sessionId, text, delivery });
+  const attachments = attachmentsOf(sessionId);
+  await call('session.send', { sessionId, text, delivery, ...(attachments.length > 0 && { attachments }) });
+  removeAttachments(sessionId, attachments);
   // What stood in the way of an earlier attempt has been mended.
   dismissAlert();
   if (useSettings.getState().problem) attempt(loadSettings());

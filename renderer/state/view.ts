@@ -1,5 +1,6 @@
 // What the window remembers for its project across reloads and restarts.
 import { create } from 'zustand';
+import type { Attachment } from '../../src/protocol/attachments.ts';
 import type { Detail } from '../../src/protocol/transcript-rows.ts';
 import { attempt } from './alert.ts';
 import { call } from './bridge.ts';
@@ -16,10 +17,17 @@ interface View {
   history?: string[];
   /** Sessions that finished while another was shown. */
   unseen?: string[];
+  insightsScope?: 'session' | 'project' | 'everything';
+  /** What the project asked for when the user put off trusting it. */
+  trustPutOff?: string;
   /** In pixels, by pane. */
   [size: `size:${string}`]: number | undefined;
   /** Unsent text, by session or approval. */
   [draft: `draft:${string}`]: string | undefined;
+  /** The files that go with the unsent text, by session. */
+  [attachments: `attachments:${string}`]: Attachment[] | undefined;
+  /** By session, an unsaved edit of the summary and the revision that it began from. */
+  [edit: `summary:${string}`]: { text: string; from: number } | undefined;
   /** By session, the last event whose returned text has been put back in the composer. */
   [returned: `returned:${string}`]: number | undefined;
 }
@@ -45,6 +53,11 @@ export function remember<Key extends keyof View>(key: Key, value: View[Key]): vo
   if (useView.getState()[key] === value) return;
   useView.setState((view) => ({ ...view, [key]: value }));
   attempt(save(key));
+}
+
+export function showPanel(id: string): void {
+  remember('sidePanelTab', id);
+  remember('sidePanelOpen', true);
 }
 
 export const useDetail = (): Detail => useView((view) => view.detail ?? 'actions');

@@ -1,6 +1,7 @@
 import './status-bar.css';
 import { promptTokens } from '../../src/protocol/models.ts';
 import { dollars, tokens } from '../controls/figures.ts';
+import { SandboxState } from '../permissions/sandbox-state.tsx';
 import { useModelInfo } from '../state/models.ts';
 import { useSession } from '../state/session.ts';
 import { useConfig } from '../state/session-actions.ts';
@@ -12,10 +13,11 @@ export function StatusBar() {
   const sent = promptTokens(usage);
   return (
     <footer className="status-bar row">
-      {dialect && <span>Dialect: {dialect}</span>}
+      <SandboxState />
+      {dialect && <span className="clip">Dialect: {dialect}</span>}
       <span className="grow" />
       {calls.total > 0 && (
-        <span title="Every call gets a sentence. Sightline writes those that the model leaves out.">
+        <span className="clip" title="Every call gets a sentence. Sightline writes those that the model leaves out.">
           Narrated {calls.total} of {calls.total} ({calls.byModel} by the model)
         </span>
       )}

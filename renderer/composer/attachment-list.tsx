@@ -1,0 +1,63 @@
+import { FileText, Paperclip, X } from 'lucide-react';
+import { useCallback, useRef } from 'react';
+import type { Attachment } from '../../src/protocol/attachments.ts';
+import { IconButton } from '../controls/buttons.tsx';
+import { counted } from '../controls/figures.ts';
+import { removeAttachments, useAttachments } from '../state/attachments.ts';
+import { call } from '../state/bridge.ts';
+import { useModelInfo } from '../state/models.ts';
+import { useLoaded } from '../state/use-loaded.ts';
+
+const isImage = ({ mediaType }: Attachment) => mediaType.startsWith('image/');
+
+function Thumbnail({ blob, mediaType }: Attachment) {
+  const data = useLoaded(useCallback(() => call('blob.read', { blob }), [blob]));
+  return data && <img alt="" src={`data:${mediaType};base64,${data}`} />;
+}
+
+function BlindModelNote() {
+  return useModelInfo()?.vision === false && <li className="asking">This model is not sent images.</li>;
+}
+
+/** `pending` files are still being checked. */
+export function AttachmentList({ sessionId, pending }: { sessionId?: string; pending: number }) {
+  const attachments = useAttachments(sessionId);
+  if (attachments.length + pending === 0) return null;
+  return (
+    <ul className="plain-list row attachments" aria-label="Attachments">
+      {attachments.map((attachment) => (
+        <li key={attachment.blob + attachment.name} className="row attachment" title={attachment.name}>
+          {isImage(attachment) ? <Thumbnail {...attachment} /> : <FileText />}
+          <span className="clip">{attachment.name}</span>
+          <IconButton
+            small
+            icon={X}
+            label={`Remove ${attachment.name}`}
+            onClick={() => removeAttachments(sessionId, [attachment])}
+          />
+        </li>
+      ))}
+      {pending > 0 && <li className="dim">Adding {counted(pending, 'file')}…</li>}
+      {attachments.some(isImage) && <BlindModelNote />}
+    </ul>
+  );
+}
+
+export function AttachButton({ onPick }: { onPick(files: File[]): void }) {
+  const picker = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <IconButton small icon={Paperclip} label="Attach files" onClick={() => picker.current?.click()} />
+      <input
+        ref={picker}
+        type="file"
+        multiple
+        hidden
+        onChange={({ target }) => {
+          onPick([...(target.files ?? [])]);
+          target.value = '';
+        }}
+      />
+    </>
+  );
+}

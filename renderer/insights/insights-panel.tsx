@@ -1,0 +1,73 @@
+import './insights.css';
+import { useCallback } from 'react';
+import { type Choice, Segments } from '../controls/choices.tsx';
+import { Unread } from '../side-panel/panel-parts.tsx';
+import { call, onPush } from '../state/bridge.ts';
+import { useSession } from '../state/session.ts';
+import { onEvents, useReading, type Watch } from '../state/use-reading.ts';
+import { remember, useView } from '../state/view.ts';
+import { ModelInsights } from './model-insights.tsx';
+import { sources } from './sources.ts';
+
+const scopes: Choice<'session' | 'project' | 'everything'>[] = [
+  { value: 'session', label: 'Session', hint: 'This session and its sub-agents' },
+  { value: 'project', label: 'Project', hint: 'All sessions of this project' },
+  { value: 'everything', label: 'Everything', hint: 'All projects on this computer' },
+];
+
+/** The wider scopes read many sessions, so they wait for one to come to rest. */
+const atRest: Watch[] = [
+  (changed) => onPush('session', ({ session }) => ['idle', 'failed'].includes(session.status) && changed()),
+];
+const atEachStep = [...atRest, onEvents('model.replied', 'model.consulted', 'tool.finished')];
+
+function Notes() {
+  return (
+    <details className="insights-notes">
+      <summary>What these figures mean</summary>
+      <p>Every call gets a sentence, from the first of these sources that has one.</p>
+      {sources.map(({ label, hint }) => (
+        <p key={label}>
+          <b>{label}.</b> {hint}
+        </p>
+      ))}
+      <p>
+        <b>Strict rate.</b> The share of calls that come directly after the model’s text, with no other call or result
+        between. Intents and sub-agents do not count, so it compares with other agents’ logs. All other figures include
+        sub-agents.
+      </p>
+    </details>
+  );
+}
+
+export function InsightsPanel() {
+  const sessionId = useSession((session) => session.id);
+  const scope = useView((view) => view.insightsScope ?? 'session');
+  const load = useCallback(async () => {
+    if (scope !== 'session') return call('insights.read', { scope });
+    return sessionId ? call('insights.read', { scope, sessionId }) : [];
+  }, [scope, sessionId]);
+  const { value: rows, problem } = useReading(load, scope === 'session' ? atEachStep : atRest);
+  return (
+    <>
+      <div className="insights-scope">
+        <Segments
+          label="Scope"
+          value={scope}
+          choices={scopes}
+          onChange={(chosen) => remember('insightsScope', chosen)}
+        />
+      </div>
+      {!rows && <Unread problem={problem} />}
+      {rows?.length === 0 && (
+        <p className="dim side-panel-empty">
+          Once a model has replied, this shows how it narrates, edits and uses the cache.
+        </p>
+      )}
+      {rows?.map((row) => (
+        <ModelInsights key={`${row.host} ${row.model}`} row={row} />
+      ))}
+      <Notes />
+    </>
+  );
+}

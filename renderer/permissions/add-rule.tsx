@@ -1,0 +1,57 @@
+import { useState } from 'react';
+import type { ListedRule } from '../../src/protocol/commands/oversight.ts';
+import { describeProblem } from '../../src/protocol/problem.ts';
+import { Button } from '../controls/buttons.tsx';
+import { type Choice, Segments } from '../controls/choices.tsx';
+import { onChords } from '../controls/keys.ts';
+import { call } from '../state/bridge.ts';
+
+const effects: Choice<ListedRule['effect']>[] = [
+  { value: 'allow', label: 'Allow' },
+  { value: 'ask', label: 'Ask' },
+  { value: 'deny', label: 'Deny' },
+];
+
+export function AddRule() {
+  const [rule, setRule] = useState('');
+  const [effect, setEffect] = useState<ListedRule['effect']>('allow');
+  const [problem, setProblem] = useState<string>();
+  const add = async () => {
+    if (!rule.trim()) return;
+    try {
+      await call('permissions.add', { rule, effect });
+      setRule('');
+      setProblem(undefined);
+    } catch (error) {
+      setProblem(describeProblem(error).message);
+    }
+  };
+  return (
+    <div className="add-rule">
+      <div className="row">
+        <Segments label="Effect" value={effect} choices={effects} onChange={(chosen) => setEffect(chosen)} />
+        <input
+          className="field mono grow"
+          aria-label="New rule"
+          aria-invalid={problem !== undefined}
+          placeholder="shell(npm test)"
+          value={rule}
+          onChange={(event) => setRule(event.target.value)}
+          onKeyDown={onChords({ Enter: add })}
+        />
+        <Button disabled={!rule.trim()} onClick={add}>
+          Add rule
+        </Button>
+      </div>
+      {problem && (
+        <p className="bad" role="alert">
+          {problem}
+        </p>
+      )}
+      <small className="dim">
+        {effect === 'allow' ? 'It holds for this project.' : 'It goes in your settings, and holds for all projects.'}{' '}
+        Other forms: <code>edit(src/**)</code>, <code>read(data/**)</code>, <code>host(example.com)</code>.
+      </small>
+    </div>
+  );
+}

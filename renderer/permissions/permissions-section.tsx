@@ -1,0 +1,89 @@
+import './permissions.css';
+import type { ReactNode } from 'react';
+import type { ListedRule } from '../../src/protocol/commands/oversight.ts';
+import { ExactText } from '../controls/exact-text.tsx';
+import { LinkButton, Unread } from '../side-panel/panel-parts.tsx';
+import { attempt } from '../state/alert.ts';
+import { call } from '../state/bridge.ts';
+import { useProject } from '../state/project.ts';
+import { useSession } from '../state/session.ts';
+import { useSummary } from '../summary/use-summary.ts';
+import { AddRule } from './add-rule.tsx';
+import { TrustCard } from './trust.tsx';
+import { usePermissions } from './use-permissions.ts';
+
+const sources = {
+  user: 'Your settings',
+  project: 'The project’s .sightline/settings.json',
+  grant: 'Granted for this project',
+  session: 'Granted for this session',
+};
+
+function RuleRow({
+  rule,
+  effect,
+  source,
+  children,
+}: Omit<ListedRule, 'source'> & { source: string; children: ReactNode }) {
+  return (
+    <li className="row rule">
+      <span className="tag">{effect}</span>
+      <code className="grow">
+        <ExactText text={rule} />
+      </code>
+      <small className="dim">{source}</small>
+      {children}
+    </li>
+  );
+}
+
+function PinRules({ sessionId }: { sessionId: string }) {
+  return useSummary(sessionId).value?.pins.flatMap(({ text, rules }) =>
+    [...new Set(rules)].map((rule) => (
+      <RuleRow key={text + rule} rule={rule} effect="deny" source="A pin of this session">
+        <LinkButton
+          aria-label={`Lift ${rule}`}
+          onClick={() =>
+            attempt(call('pin.enforce', { sessionId, text, rules: rules.filter((other) => other !== rule) }))
+          }
+        >
+          Lift
+        </LinkButton>
+      </RuleRow>
+    )),
+  );
+}
+
+function ProjectPermissions() {
+  const sessionId = useSession((session) => session.id);
+  const { value, problem } = usePermissions();
+  if (!value) return <Unread problem={problem} />;
+  return (
+    <>
+      <p className="dim">Deny rules hold in every mode. “Always…” on an approval adds an allow rule here.</p>
+      <AddRule />
+      <ul className="plain-list rules" aria-label="Rules in force">
+        {[...value.rules.entries()].map(([position, { rule, effect, source }]) => (
+          <RuleRow key={`${position} ${rule}`} rule={rule} effect={effect} source={sources[source]}>
+            {source !== 'project' && (
+              <LinkButton
+                aria-label={`Revoke ${rule}`}
+                onClick={() => attempt(call('permissions.revoke', { sessionId, rule, effect, source }))}
+              >
+                Revoke
+              </LinkButton>
+            )}
+          </RuleRow>
+        ))}
+        {sessionId && <PinRules sessionId={sessionId} />}
+      </ul>
+      <p className="dim no-rules">There are no rules yet, so the mode alone decides what is asked.</p>
+      {value.trust.wants.length > 0 && <TrustCard trust={value.trust} />}
+    </>
+  );
+}
+
+export function PermissionsSection() {
+  const hasProject = useProject(({ project }) => project !== undefined);
+  return hasProject ? <ProjectPermissions /> : <p className="dim">Open a project to see the rules that hold in it.</p>;
+}

@@ -1,0 +1,63 @@
+// What the panels are made of.
+import type { ComponentProps, ReactNode } from 'react';
+import { Callout } from '../controls/callout.tsx';
+
+export const percent = (share: number): string => `${Math.round(100 * share)}%`;
+
+/** The accent colour at a strength from 0 to 100. */
+export const tint = (strength: number): string => `color-mix(in srgb, var(--accent) ${strength}%, var(--bg))`;
+
+/** Stands in for a reading that has no value. */
+export function Unread({ problem }: { problem?: string }) {
+  return problem ? <Callout level="error" text={problem} /> : <p className="dim side-panel-empty">Reading…</p>;
+}
+
+export function LinkButton(props: ComponentProps<'button'>) {
+  return <button type="button" className="link" {...props} />;
+}
+
+export function PanelSection({ title, action, children }: { title: string; action?: ReactNode; children: ReactNode }) {
+  return (
+    <section aria-label={title}>
+      <div className="row panel-heading">
+        <h2 className="caption grow">{title}</h2>
+        {action}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+/** A row of a `dl.figures`. With a `colour` it is also a chart's key. */
+export function Figure({
+  label,
+  hint,
+  colour,
+  children,
+}: {
+  label: string;
+  hint?: string;
+  colour?: string;
+  children: ReactNode;
+}) {
+  return (
+    <div className="row" title={hint}>
+      <dt className="row dim">
+        {colour && <span className="swatch" style={{ background: colour }} />}
+        {label}
+      </dt>
+      <dd className="figure">{children}</dd>
+    </div>
+  );
+}
+
+/** It is hidden from screen readers, so its figures must also stand beside it as text. */
+export function ShareBar({ whole, parts }: { whole: number; parts: { size: number; colour: string }[] }) {
+  return (
+    <div className="share-bar" aria-hidden>
+      {parts.map(({ size, colour }) => (
+        <span key={colour} style={{ width: `${(100 * size) / (whole || 1)}%`, background: colour }} />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,85 @@
+import './summary.css';
+import type { SummaryView } from '../../src/protocol/commands/summary.ts';
+import { ContextMeter } from '../context/context-meter.tsx';
+import { useContextView } from '../context/use-context-view.ts';
+import { Button } from '../controls/buttons.tsx';
+import { dollars } from '../controls/figures.ts';
+import { PanelSection, Unread } from '../side-panel/panel-parts.tsx';
+import { attempt } from '../state/alert.ts';
+import { call } from '../state/bridge.ts';
+import { useSession } from '../state/session.ts';
+import { Pins } from './pins.tsx';
+import { ApprovedPlan, Todos } from './plan.tsx';
+import { Revisions } from './revisions.tsx';
+import { useSummary } from './use-summary.ts';
+
+function Actions({ sessionId, summary: { updating, updateCost } }: { sessionId: string; summary: SummaryView }) {
+  if (updating) {
+    return (
+      <p className="row summary-actions dim" role="status">
+        <span className="dot running" /> The model is writing the next revision…
+      </p>
+    );
+  }
+  return (
+    <div className="row summary-actions">
+      <Button
+        title="One request to the model, at about this cost. The conversation stays as it is."
+        onClick={() => attempt(call('summary.update', { sessionId }))}
+      >
+        Bring up to date{' '}
+        <small className="dim">
+          {updateCost === undefined ? 'price unknown' : dollars(updateCost).replace(/^\$/, '~$')}
+        </small>
+      </Button>
+      <Button
+        title="Replace the conversation so far with its summary"
+        onClick={() => attempt(call('session.compact', { sessionId }))}
+      >
+        Compact
+      </Button>
+    </div>
+  );
+}
+
+function Meter({ sessionId }: { sessionId: string }) {
+  const { value } = useContextView(sessionId);
+  return (
+    value?.limits && (
+      <PanelSection title="Context window">
+        <ContextMeter limits={value.limits} parts={value.parts} />
+      </PanelSection>
+    )
+  );
+}
+
+function SessionSummary({ sessionId }: { sessionId: string }) {
+  const { value: summary, problem } = useSummary(sessionId);
+  if (!summary) return <Unread problem={problem} />;
+  return (
+    <>
+      {summary.request && (
+        <PanelSection title="Request">
+          <p className="summary-request">{summary.request}</p>
+        </PanelSection>
+      )}
+      <Pins sessionId={sessionId} pins={summary.pins} />
+      <Todos />
+      <Revisions sessionId={sessionId} revisions={summary.revisions} />
+      {summary.request && <Actions sessionId={sessionId} summary={summary} />}
+      <ApprovedPlan />
+      <Meter sessionId={sessionId} />
+    </>
+  );
+}
+
+export function SummaryPanel() {
+  const sessionId = useSession((session) => session.id);
+  if (sessionId) return <SessionSummary sessionId={sessionId} />;
+  return (
+    <p className="dim side-panel-empty">
+      From your first message on, this shows what the agent will remember: your request, your constraints word for word,
+      its to-do list, and a summary that you can correct.
+    </p>
+  );
+}
