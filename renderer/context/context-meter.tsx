@@ -44,7 +44,7 @@ export function ContextMeter({ limits: { window, trigger }, parts, detailed }: M
           </dl>
         </>
       ) : (
-        <small className="dim">
+        <small className="dim context-line">
           {used}: prompt {tokens(fixed)}, summary {tokens(parts.summary)}, recent {tokens(recent)}
         </small>
       )}
