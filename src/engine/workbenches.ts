@@ -55,7 +55,7 @@ export class Workbenches {
     const permissions = this.#permissions;
     const ownKeys = () => [...keys.used, ...keyVariables.flatMap((name) => process.env[name] ?? [])];
     const secrets = new Secrets({ root, home, ownKeys });
-    const sandbox = new Sandbox({ root, home, secrets });
+    const sandbox = new Sandbox({ root, home, secrets, environment: () => this.terminals.environment() });
     const shell = shellTools({ terminals: this.terminals, sandbox, secrets });
     return {
       root,

@@ -5,7 +5,7 @@ import path from 'node:path';
 import type { SandboxStatus } from '../protocol/approvals.ts';
 import { Problem } from '../protocol/problem.ts';
 import { resolvePath } from '../workspace/paths.ts';
-import { type Environment, loginEnvironment, without } from '../workspace/shell/login-environment.ts';
+import { type Environment, without } from '../workspace/shell/login-environment.ts';
 import { type ForwardedPorts, ShellHost } from '../workspace/shell/shell-host.ts';
 import { listeningPorts, tcpSockets } from '../workspace/shell/tcp-table.ts';
 import type { Rights } from './actions.ts';
@@ -41,10 +41,19 @@ const sweepMs = 10_000;
 /** The library would have private networks bypass its proxy, where they could never be asked about or reached. */
 const unproxied = 'localhost,127.0.0.1,::1,169.254.0.0/16';
 
+interface SandboxSetup {
+  root: string;
+  home: string;
+  secrets: Secrets;
+  /** What every command gets. */
+  environment(): Promise<Environment>;
+}
+
 export class Sandbox {
   readonly #root: string;
   readonly #home: string;
   readonly #secrets: Secrets;
+  readonly #environment: () => Promise<Environment>;
   /** A host whose rules are out of date has no key, and stays only until its commands end. */
   readonly #hosts = new Map<ShellHost, { key?: string; print: string; usedAt: number }>();
   readonly #forwarded: ForwardedPorts = new Set();
@@ -55,7 +64,8 @@ export class Sandbox {
   #leftRunning?: ProtectedPaths;
   #disposed = false;
 
-  constructor({ root, home, secrets }: { root: string; home: string; secrets: Secrets }) {
+  constructor({ root, home, secrets, environment }: SandboxSetup) {
+    this.#environment = environment;
     this.#root = root;
     this.#home = resolvePath('/', path.resolve(home));
     this.#secrets = secrets;
@@ -68,7 +78,8 @@ export class Sandbox {
   }
 
   /** Leaves the sandbox out only when `status` says that there is none. Any other failure to start is a Problem. */
-  async enclose(rights: Rights, env: Environment): Promise<Enclosure> {
+  async enclose(rights: Rights): Promise<Enclosure> {
+    const env = await this.#environment();
     // A host is started without these two as the user has them.
     const restored = without(env, (name) => name !== 'PATH' && name !== 'NODE_OPTIONS');
     if (!(await this.status()).available) {
@@ -76,16 +87,7 @@ export class Sandbox {
     }
     // The kernel takes several milliseconds over this, which pass while the project is searched.
     const sockets = tcpSockets();
-    const [guarded, masked] = await Promise.all([
-      protectedPaths(this.#root),
-      rights.secrets ? [] : this.#secrets.paths(),
-    ]);
-    const { write = [], read = [] } = rights.denied ?? {};
-    const rules = rulesFor(rights.level, this.#root, guarded, [...masked, ...read]);
-    rules.readOnly.push(...write);
-    const key = JSON.stringify([rights.level, rights.secrets, write, read]);
-    const host = this.#host(key, fingerprint(rules), () => this.#launch(rules, env));
-    await this.#started(host);
+    const { host, rules, guarded } = await this.#hostWith(rights, env);
     await host.mirrorPorts(listeningPorts(await sockets));
     const network: Environment = rules.open ? {} : { NO_PROXY: unproxied, no_proxy: unproxied };
     return { host, rules, guarded, env: { ...restored, ...network, TMPDIR: this.#temp() } };
@@ -117,16 +119,31 @@ export class Sandbox {
     if (this.#scratch) await fs.promises.rm(this.#scratch, { recursive: true, force: true }).catch(() => {});
   }
 
+  async #hostWith(rights: Rights, env: Environment) {
+    const [guarded, masked] = await Promise.all([
+      protectedPaths(this.#root),
+      rights.secrets ? [] : this.#secrets.paths(),
+    ]);
+    const { write = [], read = [] } = rights.denied ?? {};
+    const rules = rulesFor(rights.level, this.#root, guarded, [...masked, ...read]);
+    rules.readOnly.push(...write);
+    const key = JSON.stringify([rights.level, rights.secrets, write, read]);
+    const host = this.#host(key, fingerprint(rules), () => this.#launch(rules, env));
+    await this.#started(host);
+    return { host, rules, guarded };
+  }
+
+  /** The host that most commands need is tried first. Only if even a bare one fails is there no sandbox. */
   async #probe(): Promise<SandboxStatus> {
     if (process.platform === 'win32') {
       return { available: false, problem: 'Sightline has no sandbox on Windows. Run it under WSL 2 to have one.' };
     }
     try {
-      const env = without(await loginEnvironment(), (name) => name !== 'PATH' && name !== 'HOME');
-      const rules = { open: false, writable: [], readOnly: [], masked: [] };
-      const host = this.#host('probe', '', () => this.#launch(rules, env));
-      await this.#started(host);
-      void host.close();
+      const env = await this.#environment();
+      await this.#hostWith({ level: 'project', secrets: false }, env).catch(() => {
+        const rules = { open: false, writable: [], readOnly: [], masked: [] };
+        return this.#started(this.#host('bare', '', () => this.#launch(rules, env)));
+      });
       return { available: true };
     } catch (error) {
       return { available: false, problem: error instanceof Problem ? error.message : explainFailure(String(error)) };

@@ -44,7 +44,7 @@ export function shellTools(services: ShellServices): Tool[] {
   const jobs = new WeakMap<Terminal, Job>();
 
   async function enclose(rights: Rights, context: ToolContext) {
-    const enclosure = await sandbox.enclose(rights, await terminals.environment());
+    const enclosure = await sandbox.enclose(rights);
     return { ...enclosure, setAside: await guardProtected(sandbox, enclosure, context) };
   }
 

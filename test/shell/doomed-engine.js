@@ -5,11 +5,16 @@ import { Terminals } from '../../src/workspace/terminals.ts';
 
 const [root, home, command] = process.argv.slice(2);
 const terminals = new Terminals({ root, hiddenVariables: [] });
-const sandbox = new Sandbox({ root, home, secrets: new Secrets({ root, home }) });
+const sandbox = new Sandbox({
+  root,
+  home,
+  secrets: new Secrets({ root, home }),
+  environment: () => terminals.environment(),
+});
 
 const { id } = await terminals.openShell({ cols: 80, rows: 24 });
 terminals.write(id, `${command}\r`);
 for (const level of ['project', 'open']) {
-  const { host, env } = await sandbox.enclose({ level, secrets: false }, await terminals.environment());
+  const { host, env } = await sandbox.enclose({ level, secrets: false });
   await terminals.run(host, { sessionId: 'session', command, env, mayConnect: async () => false });
 }

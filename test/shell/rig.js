@@ -20,7 +20,7 @@ async function refuse() {
 export function openRig(root = scratchFolder(), home = scratchFolder({}, 'sightline'), { probe = false } = {}) {
   const secrets = new Secrets({ root, home });
   const terminals = new Terminals({ root, hiddenVariables: ['OPENAI_API_KEY'] });
-  const sandbox = new Sandbox({ root, home, secrets });
+  const sandbox = new Sandbox({ root, home, secrets, environment: () => terminals.environment() });
   if (!probe) sandbox.status = async () => ({ available: true });
   const [shell, input] = shellTools({ terminals, sandbox, secrets });
   const events = [];
