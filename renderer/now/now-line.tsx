@@ -7,16 +7,13 @@ import { useSession } from '../state/session.ts';
 import { interrupt } from '../state/session-actions.ts';
 import { useOpenPath } from '../state/session-list.ts';
 import { isBusy } from '../state/session-tree.ts';
-import { remember } from '../state/view.ts';
+import { showPanel } from '../state/view.ts';
 import { activityOf } from './activity.ts';
 
 function TodoProgress() {
   const todos = useSession((session) => session.state.todos);
   if (todos.length === 0) return null;
-  const show = () => {
-    remember('sidePanelTab', 'plan');
-    remember('sidePanelOpen', true);
-  };
+  const show = () => showPanel('summary');
   return (
     <button type="button" className="tag" title={todos.find(({ status }) => status === 'active')?.text} onClick={show}>
       <ListChecks /> {todos.filter(({ status }) => status === 'done').length} of {todos.length} done

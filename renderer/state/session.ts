@@ -5,6 +5,7 @@ import { foldLive, type Live, nothingLive } from '../../src/protocol/live.ts';
 import { emptySessionState, foldSessionState, type SessionState } from '../../src/protocol/session-state.ts';
 import { emptyTranscript, foldTranscript, type Transcript } from '../../src/protocol/transcript.ts';
 import { attempt } from './alert.ts';
+import { addAttachments } from './attachments.ts';
 import { call, onPush } from './bridge.ts';
 import { draftKey, remember, useView } from './view.ts';
 
@@ -89,6 +90,7 @@ function absorb(arrived: SessionEvent[]): void {
       const input = state.queue.find(({ inputId }) => inputId === event.inputId);
       if (input && !input.byAgent && event.seq > (useView.getState()[key] ?? 0)) {
         returned.push(input.text);
+        addAttachments(event.sessionId, input.attachments ?? []);
         remember(key, event.seq);
       }
     }

@@ -131,4 +131,19 @@ test('what the user attaches, pins and corrects is what the model gets', async (
     await expect(page.getByRole('dialog')).toContainText(/Verified: .*[0-9a-f]{64}/);
     await expect(page.getByRole('dialog')).toContainText(`"model": "${server.steps.at(-1).body.model}"`);
   });
+
+  await test.step('a queued message comes back with its file', async () => {
+    await page.keyboard.press('Escape');
+    server.add({ text: 'Never finished.', hold: gate().hold });
+    const before = server.steps.length;
+    await send(page, 'Take your time.');
+    await expect.poll(() => server.steps.length).toBe(before + 1);
+    await page.locator('input[type=file]').setInputFiles(path.join(root, 'src/send.ts'));
+    await expect(button(page, 'Remove send.ts')).toBeVisible();
+    await send(page, 'Then read this.');
+    await expect(button(page, 'Remove send.ts')).toBeHidden();
+    await box.press('Escape');
+    await expect(box).toHaveValue('Then read this.');
+    await expect(button(page, 'Remove send.ts')).toBeVisible();
+  });
 });
