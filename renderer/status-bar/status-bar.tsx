@@ -5,9 +5,11 @@ import { SandboxState } from '../permissions/sandbox-state.tsx';
 import { useModelInfo } from '../state/models.ts';
 import { useSession } from '../state/session.ts';
 import { useConfig } from '../state/session-actions.ts';
+import { useTreeUsage } from '../state/session-list.ts';
 
 export function StatusBar() {
-  const { calls, usage, contextTokens, epoch } = useSession((session) => session.state);
+  const { calls, contextTokens, epoch } = useSession((session) => session.state);
+  const usage = useTreeUsage();
   const routed = useModelInfo()?.dialect;
   const dialect = useConfig().dialect ?? routed;
   const sent = promptTokens(usage);
@@ -39,7 +41,7 @@ export function StatusBar() {
           <span title="The share of input read from the provider’s cache">
             Cache {Math.round((100 * usage.cacheRead) / sent)}%
           </span>
-          <span title="Tokens in this session">
+          <span title="Tokens in this session and its sub-agents">
             {tokens(sent)} in · {tokens(usage.output)} out
           </span>
           <span>{usage.cost === undefined ? 'Price unknown' : dollars(usage.cost)}</span>
