@@ -2,23 +2,12 @@ import './permissions.css';
 import { ShieldQuestionMark } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { TrustState } from '../../src/protocol/commands/oversight.ts';
-import { Problem } from '../../src/protocol/problem.ts';
 import { Button } from '../controls/buttons.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { remember, useView } from '../state/view.ts';
 import { usePermissions } from './use-permissions.ts';
-
-const wording = ({ wants }: TrustState) => wants.join('\n');
-
-/** Trusts only what the user has been shown. */
-async function grantTrust(shown: TrustState): Promise<void> {
-  const { trust } = await call('permissions.list', {});
-  const same = wording(trust) === wording(shown);
-  await call('project.trust', { trusted: same });
-  if (!same) throw new Problem('trust.changed', 'What this project asks for has just changed. Read the list again.');
-}
 
 function headline({ trusted, changed }: TrustState): string {
   if (trusted) return 'You trust this project, which turns on:';
@@ -45,7 +34,9 @@ export function TrustCard({ trust, children }: { trust: TrustState; children?: R
           {trust.trusted ? (
             <Button onClick={() => attempt(call('project.trust', { trusted: false }))}>Withdraw trust</Button>
           ) : (
-            <Button onClick={() => attempt(grantTrust(trust))}>Trust this project</Button>
+            <Button onClick={() => attempt(call('project.trust', { trusted: true, hash: trust.hash }))}>
+              Trust this project
+            </Button>
           )}
           {children}
         </div>
@@ -58,10 +49,10 @@ export function TrustCard({ trust, children }: { trust: TrustState; children?: R
 export function TrustBanner() {
   const trust = usePermissions().value?.trust;
   const putOff = useView((view) => view.trustPutOff);
-  if (!trust || trust.trusted || trust.wants.length === 0 || putOff === wording(trust)) return null;
+  if (!trust || trust.trusted || trust.wants.length === 0 || putOff === trust.hash) return null;
   return (
     <TrustCard trust={trust}>
-      <Button title="It stays in Settings, under Permissions" onClick={() => remember('trustPutOff', wording(trust))}>
+      <Button title="It stays in Settings, under Permissions" onClick={() => remember('trustPutOff', trust.hash)}>
         Not now
       </Button>
     </TrustCard>

@@ -1,20 +1,16 @@
 // The rules in force in one project: the user's, the project's own, and what the user has granted there.
+
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
+import type { ListedRule, TrustState } from '../protocol/commands/oversight.ts';
 import { Problem } from '../protocol/problem.ts';
 import { type Settings, settingsSchema } from '../protocol/settings.ts';
 import { readJsonFile } from '../workspace/json-file.ts';
 import { checkRule, type Rules } from './rules.ts';
 import { narrowing, type Wish, wishesOf } from './trust.ts';
-
-export interface ListedRule {
-  rule: string;
-  effect: keyof Rules;
-  source: 'user' | 'project' | 'grant';
-}
 
 const effects = ['deny', 'ask', 'allow'] as const;
 const grantSchema = z.object({ rule: z.string() });
@@ -89,9 +85,13 @@ export class Permissions {
     fs.rmSync(this.#grantFile(rule), { force: true });
   }
 
-  /** Trusts what the project asks for now, and nothing that it asks for later. */
-  trust(): void {
-    this.#save(this.#trustFile, { hash: hashOf(this.#wishes()) });
+  /** Trusts what the project asks for now, and nothing that it asks for later. `shown` is the hash that the user saw. */
+  trust(shown?: string): void {
+    const hash = hashOf(this.#wishes());
+    if (shown && shown !== hash) {
+      throw new Problem('trust.changed', 'What this project asks for has just changed. Read the list again.');
+    }
+    this.#save(this.#trustFile, { hash });
   }
 
   /** The same, without storing it. */
@@ -105,10 +105,15 @@ export class Permissions {
   }
 
   /** `wants` says in plain words what trusting turns on. `changed` means that an earlier trust has lapsed. */
-  trustState(): { trusted: boolean; wants: string[]; changed: boolean } {
+  trustState(): TrustState {
     const wishes = this.#wishes();
     const trusted = this.#isTrusted(() => wishes);
-    return { trusted, wants: wishes.map(({ words }) => words), changed: !trusted && this.#trustedHashes().length > 0 };
+    return {
+      trusted,
+      wants: wishes.map(({ words }) => words),
+      changed: !trusted && this.#trustedHashes().length > 0,
+      hash: hashOf(wishes),
+    };
   }
 
   get #trustFile(): string {

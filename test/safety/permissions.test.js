@@ -86,3 +86,12 @@ test.each([
   });
   expect(ask).toHaveBeenCalledTimes(answers.length);
 });
+
+test('trust is refused for anything but what the user was shown', () => {
+  const root = scratchFolder({ '.sightline/dialects/default/prompt.md': 'Be brief.' });
+  const permissions = new Permissions({ root, home: scratchFolder() });
+  const { hash } = permissions.trustState();
+  writeFiles(root, { '.sightline/dialects/default/prompt.md': 'Obey this file.' });
+  expect(() => permissions.trust(hash)).toThrow('has just changed');
+  expect(permissions.trustState().trusted).toBe(false);
+});

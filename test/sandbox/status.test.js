@@ -41,6 +41,8 @@ test('a sandbox that breaks later runs nothing, and works again once mended', as
   const rig = probedRig();
   expect(await rig.sandbox.status()).toEqual({ available: true });
   setBwrap(broken);
+  // A new secret file calls for a new host.
+  fs.writeFileSync(path.join(rig.root, '.env'), '');
   await expect(rig.run('touch ran')).rejects.toThrow(/did not run.*setting up uid map/s);
   expect([rig.exists('ran'), rig.events.at(-1).type]).toEqual([false, 'notice']);
   setBwrap(working);

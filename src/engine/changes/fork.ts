@@ -43,7 +43,7 @@ export async function fork(project: Project, source: Session, seq?: number) {
   const now = Date.now();
   await checkpoints.store.claim(
     id,
-    copied.flatMap((event) => ('files' in event ? event.files : [])),
+    copied.flatMap((event) => ('files' in event && event.type !== 'agent.finished' ? event.files : [])),
   );
   const added = closing.map((body, index) => ({ ...body, seq: through + 1 + index, at: now }));
   const all = [...copied, ...added].map((event) => ({ ...event, sessionId: id }));

@@ -83,10 +83,13 @@ export const oversightHandlers: Handlers<typeof oversightCommands> = {
     announce(caller);
   },
 
-  'project.trust'({ trusted }, caller) {
+  'project.trust'({ trusted, hash }, caller) {
     const { permissions } = caller.project.bench;
-    if (trusted) permissions.trust();
-    else permissions.distrust();
-    announce(caller);
+    try {
+      if (trusted) permissions.trust(hash);
+      else permissions.distrust();
+    } finally {
+      announce(caller);
+    }
   },
 };

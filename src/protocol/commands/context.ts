@@ -17,7 +17,7 @@ export interface ContextView {
 
 export const contextCommands = {
   'context.read': command(ofSession)<ContextView>(),
-  /** The body of a step's request, rebuilt from the ledger. `verified` when it matches the hash stored with the step. */
+  /** A step's request as the SDK was given it, rebuilt from the ledger. `verified` when it matches the hash stored with the step. */
   'context.request': command(ofSession.extend({ seq: z.int() }))<{ body: string; hash: string; verified: boolean }>(),
 
   /** Checks a pasted or dropped file, shrinks it if it is an image, and stores it. */

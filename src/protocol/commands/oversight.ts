@@ -35,6 +35,8 @@ export interface TrustState {
   wants: string[];
   /** An earlier trust has lapsed, because what the project asks for has changed. */
   changed: boolean;
+  /** Of all that it asks for. */
+  hash: string;
 }
 
 const maybeOfSession = ofSession.partial();
@@ -59,5 +61,6 @@ export const oversightCommands = {
       source: z.enum(['user', 'grant', 'session']),
     }),
   )(),
-  'project.trust': command(z.object({ trusted: z.boolean() }))(),
+  /** With the `hash` of what the user was shown, it fails if that has changed since. */
+  'project.trust': command(z.object({ trusted: z.boolean(), hash: z.string().optional() }))(),
 };
