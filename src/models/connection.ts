@@ -17,7 +17,7 @@ interface Options {
 let proxy: RequestInit['dispatcher'];
 
 /** Node's fetch ignores HTTPS_PROXY. Plain HTTP is a server nearby, and is always reached directly. */
-async function send(url: string | URL | Request, init: RequestInit): Promise<Response> {
+export async function proxiedFetch(url: string | URL | Request, init?: RequestInit): Promise<Response> {
   if (String(url).startsWith('https:') && (process.env.https_proxy || process.env.HTTPS_PROXY)) {
     const { EnvHttpProxyAgent } = await import('undici');
     // Node's copy of undici's types is a little older than the package's.
@@ -106,7 +106,7 @@ export class Connection {
     if (key) headers.set('authorization', `Bearer ${key}`);
     const signals = AbortSignal.any([this.#stop.signal, signal, init.signal].filter((each) => each != null));
     try {
-      const response = await send(url, { ...init, headers, signal: signals });
+      const response = await proxiedFetch(url, { ...init, headers, signal: signals });
       const unexpected = init.method === 'POST' ? /json|html/ : /html/;
       if (response.ok && !unexpected.test(response.headers.get('content-type') ?? '')) {
         return new Response(response.body && ReadableStream.from(this.#watch(response.body)), response);

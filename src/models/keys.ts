@@ -41,10 +41,15 @@ export class Keys {
       const key = process.env[variable];
       if (key?.trim()) return { key: checked(key, variable), source: 'environment' };
     }
+    return this.stored(providerId);
+  }
+
+  /** This, `store` and `discard` take any id, so that other secrets are kept in the same way. */
+  async stored(id: string): Promise<FoundKey | undefined> {
     // Saving to the keyring clears the file's entry, so one that is there is the newer of the two.
-    const filed = this.#readFile()[providerId];
-    if (filed) return { key: checked(filed, `"${providerId}" in ${this.#file}`), source: 'file' };
-    const key = await this.#entry(providerId)
+    const filed = this.#readFile()[id];
+    if (filed) return { key: checked(filed, `"${id}" in ${this.#file}`), source: 'file' };
+    const key = await this.#entry(id)
       .then((entry) => entry.getPassword())
       .catch(() => undefined);
     return key ? { key, source: 'keyring' } : undefined;
@@ -52,8 +57,10 @@ export class Keys {
 
   /** Returns where the key went: the file when there is no keyring, or it is locked. */
   async save(providerId: string, pasted: string): Promise<KeySource> {
-    const { id } = findProvider(providerId);
-    const key = checked(pasted, 'The key');
+    return this.store(findProvider(providerId).id, checked(pasted, 'The key'));
+  }
+
+  async store(id: string, key: string): Promise<KeySource> {
     try {
       await (await this.#entry(id)).setPassword(key);
     } catch {
@@ -66,6 +73,10 @@ export class Keys {
 
   async remove(providerId: string): Promise<void> {
     const { id, label } = findProvider(providerId);
+    await this.discard(id, label);
+  }
+
+  async discard(id: string, label: string): Promise<void> {
     this.#writeFile(id, undefined);
     const entry = await this.#entry(id).catch(() => undefined);
     await entry?.deletePassword().catch((error: Error) => {

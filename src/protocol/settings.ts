@@ -33,6 +33,18 @@ export const settingsSchema = z.looseObject({
   agents: z
     .strictObject({ depth: z.int().min(0).max(5).optional(), running: z.int().min(1).max(64).optional() })
     .optional(),
+  /** Each entry is checked by itself when it is loaded, so that a bad one costs only that server. */
+  mcpServers: z.record(z.string(), z.unknown()).optional(),
+  mcp: z
+    .strictObject({
+      /** How long a request waits for servers that have just started. */
+      waitSeconds: z.number().min(0).max(600).optional(),
+      /** Tools beyond this size are found by a search. */
+      listedTokens: z.int().min(0).optional(),
+      /** By server. Only the user's own settings count. */
+      switches: z.record(z.string(), z.boolean()).optional(),
+    })
+    .optional(),
   exactEdits: z.boolean().optional(),
   /** How long a reply may stay silent before it is retried. */
   stallSeconds: z.number().positive().optional(),

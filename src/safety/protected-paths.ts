@@ -21,6 +21,7 @@ export const protectedNames = [
   '.cursorrules',
   '.gemini',
   '.opencode',
+  '.kimi-code',
   '.mcp.json',
 ];
 

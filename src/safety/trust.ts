@@ -14,7 +14,13 @@ export interface Wish {
 }
 
 /** Files and folders that only take effect in a trusted project. */
-const trustedFiles = [{ name: '.sightline/dialects', words: 'Replace the prompts that models are given' }];
+const trustedFiles = [
+  { name: '.sightline/dialects', words: 'Replace the prompts that models are given' },
+  { name: '.mcp.json', words: 'Start MCP servers' },
+  { name: '.codex/config.toml', words: 'Start any MCP servers that are set up for Codex' },
+  { name: '.kimi-code/mcp.json', words: 'Start MCP servers' },
+  { name: '.cursor/mcp.json', words: 'Start MCP servers' },
+];
 
 /** Settings that give nothing away. Any other, one added later too, waits for trust. */
 const harmless = ['$schema', 'theme', 'notifications', 'exactEdits'];

@@ -9,6 +9,7 @@ import { changeCommands } from './changes.ts';
 import { contextCommands } from './context.ts';
 import type { Command } from './define.ts';
 import { insightsCommands } from './insights.ts';
+import { mcpCommands } from './mcp.ts';
 import { oversightCommands } from './oversight.ts';
 import { projectCommands } from './project.ts';
 import { providerCommands } from './providers.ts';
@@ -26,6 +27,7 @@ export const engineCommands = {
   ...changeCommands,
   ...insightsCommands,
   ...oversightCommands,
+  ...mcpCommands,
 };
 export type EngineCommands = typeof engineCommands;
 
@@ -46,6 +48,8 @@ export type Push =
   | { channel: 'summarising'; sessionId: string }
   /** A session of the project is new, or its summary has changed. */
   | { channel: 'session'; session: SessionSummary }
+  /** What `mcp.list` and `mcp.prompts` return has changed. */
+  | { channel: 'mcp' }
   | { channel: 'terminals'; terminals: TerminalInfo[] }
   /** With `reset`, the client has fallen behind and `data` draws the whole screen afresh. */
   | { channel: 'terminal-data'; terminalId: string; data: string; reset?: boolean }

@@ -1,0 +1,122 @@
+// The files in which servers are defined.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { parse, TomlError } from 'smol-toml';
+import { z } from 'zod';
+import { describeProblem, Problem } from '../../protocol/problem.ts';
+import { readJsonFile, readTextFile } from '../../workspace/json-file.ts';
+import { codexEntry, type Definition, jsonEntry } from './definition.ts';
+
+export interface Entry {
+  /** The same for as long as it keeps its name and its file. */
+  id: string;
+  name: string;
+  file: string;
+  /** A `project` entry waits for trust, and an `opt-in` one for its switch. */
+  scope: 'project' | 'user' | 'opt-in';
+  definition?: Definition;
+  /** Why there is no definition. */
+  fault?: string;
+}
+
+interface Source {
+  file: string;
+  scope: Entry['scope'];
+  read(source: Source, root: string): Entry[];
+}
+
+const table = z.record(z.string(), z.unknown()).default({});
+const withServers = z.object({ mcpServers: table });
+
+function entriesOf({ file, scope }: Source, servers: object, schema: z.ZodType<Definition>, place = file): Entry[] {
+  return Object.entries(servers).map(([name, written]) => {
+    const { data, error } = schema.safeParse(written);
+    const faults = error?.issues.map((issue) =>
+      issue.path.length > 0 ? `"${issue.path.join('.')}": ${issue.message}` : issue.message,
+    );
+    return { id: `${name} in ${place}`, name, file, scope, definition: data, fault: faults && `${faults.join('; ')}.` };
+  });
+}
+
+const json = (source: Source) => entriesOf(source, readJsonFile(source.file, withServers)?.mcpServers ?? {}, jsonEntry);
+
+/** The file also holds Claude Code's account and history, of which nothing is kept. */
+function claude(source: Source, root: string): Entry[] {
+  const schema = withServers.extend({ projects: z.object({ [root]: withServers.optional() }).optional() });
+  const { mcpServers = {}, projects } = readJsonFile(source.file, schema) ?? {};
+  return [
+    ...entriesOf(source, projects?.[root]?.mcpServers ?? {}, jsonEntry, `${source.file} for ${root}`),
+    ...entriesOf(source, mcpServers, jsonEntry),
+  ];
+}
+
+function codex(source: Source): Entry[] {
+  try {
+    const { mcp_servers: written } = parse(readTextFile(source.file) ?? '', { integersAsBigInt: 'asNeeded' });
+    const { data } = table.safeParse(written);
+    if (!data) throw new Problem('file.invalid', `${source.file}: write each server as a table, [mcp_servers.NAME].`);
+    return entriesOf(source, data, codexEntry);
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const [cause] = error.message.split('\n');
+    throw new Problem('file.invalid', `${source.file}, line ${error.line}, column ${error.column}: ${cause}.`);
+  }
+}
+
+/** Where two entries share a name, the earlier wins. Trust must be bound to the content of each project file here. */
+function sourcesOf(root: string, home: string): Source[] {
+  const user = os.homedir();
+  const { CODEX_HOME, CLAUDE_CONFIG_DIR } = process.env;
+  const rows: [Source['scope'], string, string, Source['read']][] = [
+    ['project', root, '.sightline/settings.json', json],
+    ['project', root, '.mcp.json', json],
+    ['project', root, '.codex/config.toml', codex],
+    ['project', root, '.kimi-code/mcp.json', json],
+    ['project', root, '.cursor/mcp.json', json],
+    ['user', home, 'settings.json', json],
+    ['opt-in', CLAUDE_CONFIG_DIR || user, '.claude.json', claude],
+    ['user', CODEX_HOME || path.join(user, '.codex'), 'config.toml', codex],
+    ['user', user, '.kimi-code/mcp.json', json],
+    ['user', user, '.cursor/mcp.json', json],
+  ];
+  const sources = rows.map(([scope, folder, name, read]) => ({ scope, file: path.join(folder, name), read }));
+  // When the home folder is the project, its files stay the user's.
+  return sources.filter((source) => source === sources.findLast(({ file }) => file === source.file));
+}
+
+export class Sources {
+  readonly #root: string;
+  readonly #sources: Source[];
+  readonly #parsed = new Map<Source, { stamp: string; entries: Entry[] }>();
+
+  constructor(root: string, home: string) {
+    this.#root = root;
+    this.#sources = sourcesOf(root, home);
+  }
+
+  /** A broken file is one problem, and the others still load. */
+  read(): { entries: Entry[]; problems: string[] } {
+    const problems: string[] = [];
+    const entries = this.#sources.flatMap((source) => {
+      try {
+        return this.#entriesIn(source);
+      } catch (error) {
+        problems.push(describeProblem(error).message);
+        return [];
+      }
+    });
+    return { entries, problems };
+  }
+
+  /** Parsed only when it has changed, since this runs at every step and ~/.claude.json can hold megabytes. */
+  #entriesIn(source: Source): Entry[] {
+    if (!fs.existsSync(source.file)) return [];
+    const { ino, size, ctimeNs } = fs.statSync(source.file, { bigint: true });
+    const stamp = `${ino} ${size} ${ctimeNs}`;
+    const known = this.#parsed.get(source);
+    const entries = known?.stamp === stamp ? known.entries : source.read(source, this.#root);
+    this.#parsed.set(source, { stamp, entries });
+    return entries;
+  }
+}
