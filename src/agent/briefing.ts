@@ -2,6 +2,7 @@ import os from 'node:os';
 import { type Note, standingNote } from '../context/notes.ts';
 import { repositoryRoot } from '../workspace/repository.ts';
 import { shellName } from '../workspace/shell/login-environment.ts';
+import { mcpNotes } from './mcp/offer.ts';
 import type { Session } from './session.ts';
 import { inheritedPins, modeOf } from './sub-agents/lineage.ts';
 import type { Turn } from './turn.ts';
@@ -28,6 +29,7 @@ export function brief(turn: Turn): void {
     ...instructions,
     ...turn.instructions.withdrawn(told.keys()),
     ...(kinds.length > 0 ? [standingNote('agent-kinds', { kinds })] : []),
+    ...mcpNotes(turn),
     ...corrections(session),
     standingNote(session.parent && mode === 'plan' ? 'mode-read-only' : `mode-${mode}`, {}, 'mode'),
   ];

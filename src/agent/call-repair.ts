@@ -30,7 +30,9 @@ const schemaOf = ({ schema }: Tool): JsonSchema => {
 function findTool(written: string, tools: Tool[]): Tool | undefined {
   const names = tools.map(({ name }) => name);
   const meant = toolMeant(written, names);
-  return tools.find(({ name }) => name === meant);
+  // Models often call an unlisted tool by its own name, once a search has shown it to them.
+  const unlisted = () => tools.flatMap((tool) => tool.dispatch?.({ tool: written })?.tool ?? [])[0];
+  return tools.find(({ name }) => name === meant) ?? unlisted();
 }
 
 /** The arguments of a grammar tool that was given its text as it is. */
@@ -97,7 +99,16 @@ function signature(schema: JsonSchema): string {
   return ['intent', ...names].join(', ');
 }
 
+/** A call to a dispatcher is read as the call that it stands for, so that rules, hooks and the user see the real tool. */
 export function readCall(call: CallPart, tools: Tool[]): CallReading {
+  const outer = readDirectCall(call, tools);
+  const inner = 'error' in outer ? undefined : outer.tool.dispatch?.(outer.args);
+  if (!inner) return outer;
+  const input = JSON.stringify({ intent: outer.intent, ...inner.args });
+  return readDirectCall({ ...call, name: inner.tool.name, input }, [inner.tool]);
+}
+
+function readDirectCall(call: CallPart, tools: Tool[]): CallReading {
   const tool = findTool(call.name, tools);
   const schema = tool ? schemaOf(tool) : {};
   const findings: Findings = { repairs: [], faults: [] };

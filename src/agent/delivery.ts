@@ -1,4 +1,5 @@
 // Hands the user's messages to the model, each after the files that go with it.
+
 import fs from 'node:fs';
 import { type Note, note } from '../context/notes.ts';
 import type { Attachment } from '../protocol/attachments.ts';
@@ -6,6 +7,7 @@ import type { EventOf } from '../protocol/events.ts';
 import { readTool } from '../tools/read.ts';
 import { ToolError } from '../tools/tool.ts';
 import { resolvePath } from '../workspace/paths.ts';
+import { expandMcpPrompt } from './mcp/prompts.ts';
 import { toolContext } from './tool-context.ts';
 import type { Turn } from './turn.ts';
 
@@ -18,6 +20,7 @@ export async function deliver(turn: Turn, { inputId }: EventOf<'input.queued'>, 
   const { text = '', attachments = [] } = queued() ?? {};
   const notes = attachments.flatMap((attachment) => attachedText(turn, attachment));
   for (const match of [...text.matchAll(mention)].slice(0, mostMentions)) notes.push(...(await mentioned(turn, match)));
+  notes.push(...(await expandMcpPrompt(turn, text)));
   // The user may have changed or removed it while a file was being read.
   const input = queued();
   if (!input) return;

@@ -2,7 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { routeDialect, systemPrompt } from '../models/dialects.ts';
 import type { ModelTarget } from '../models/target.ts';
 import type { EventBody, EventOf } from '../protocol/events.ts';
+import type { Tool } from '../tools/tool.ts';
 import { specOf } from '../tools/tool-spec.ts';
+import { currentMcpTools } from './mcp/offer.ts';
 import type { Turn } from './turn.ts';
 
 type Epoch = Extract<EventBody, { type: 'epoch.started' }>;
@@ -14,14 +16,12 @@ export function enterEpoch(turn: Turn, target: ModelTarget, repair?: Partial<Epo
   const { dialect } = routeDialect(turn.dialects(), model, config.dialect);
   // A model whose server has refused function calling keeps the text encoding.
   const forcedText = current?.functionsRefused && current.model === model;
+  const offered = (tools: Tool[]) => tools.filter((tool) => dialect.offers(tool.name)).map(specOf);
   const head = {
     model,
     dialect: dialect.name,
     system: systemPrompt(dialect),
-    tools: turn
-      .tools()
-      .filter((tool) => dialect.offers(tool.name))
-      .map(specOf),
+    tools: offered(turn.tools()),
     encoding: forcedText ? 'text' : dialect.encoding,
     functionsRefused: forcedText || undefined,
     vision,
@@ -29,7 +29,9 @@ export function enterEpoch(turn: Turn, target: ModelTarget, repair?: Partial<Epo
   } as const;
 
   const reason = repair ? 'repair' : current ? (changeFrom(current, head) ?? epochDue) : 'start';
-  if (reason) turn.log.append({ type: 'epoch.started', reason, ...head, ...repair });
+  if (!reason) return;
+  const tools = offered(turn.tools(currentMcpTools(turn, contextWindow)));
+  turn.log.append({ type: 'epoch.started', reason, ...head, tools, ...repair });
 }
 
 function changeFrom(

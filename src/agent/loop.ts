@@ -3,6 +3,7 @@ import { Problem } from '../protocol/problem.ts';
 import { brief } from './briefing.ts';
 import { Budget } from './budget.ts';
 import { deliver } from './delivery.ts';
+import { awaitMcpServers } from './mcp/offer.ts';
 import { runCalls } from './scheduler.ts';
 import type { SessionLog } from './session-log.ts';
 import { takeStep } from './step.ts';
@@ -19,6 +20,7 @@ export async function runTurn(turn: Turn): Promise<void> {
   let [opening] = log.state.queue;
 
   while (true) {
+    await awaitMcpServers(turn);
     const inputs = log.state.queue.filter((input) => input === opening || input.delivery === 'interject');
     brief(turn);
     await turn.bench.checkpoints.tellOfReverts(turn);

@@ -4,6 +4,7 @@ import { type Dialect, loadDialects } from '../models/dialects.ts';
 import type { ModelChoice } from '../protocol/models.ts';
 import type { Tool } from '../tools/tool.ts';
 import { Approvals } from './approvals.ts';
+import { epochMcpTools } from './mcp/offer.ts';
 import { Repeats } from './repeats.ts';
 import type { Session } from './session.ts';
 import type { SessionLog } from './session-log.ts';
@@ -83,11 +84,11 @@ export class Turn {
   }
 
   /** Every tool that the session has; its dialect may offer fewer. Only the root's plan goes to the user. */
-  tools(): Tool[] {
+  tools(mcpTools = epochMcpTools(this)): Tool[] {
     this.#tools ??= [
       ...this.bench.tools.filter(({ name }) => !(this.session.parent && name === 'propose_plan')),
       ...agentTools(this),
     ];
-    return this.#tools;
+    return [...this.#tools, ...mcpTools];
   }
 }

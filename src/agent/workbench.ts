@@ -1,3 +1,4 @@
+import type { McpServers } from '../extensions/mcp/servers.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Keys } from '../models/keys.ts';
 import type { Settings } from '../protocol/settings.ts';
@@ -20,6 +21,7 @@ export interface Workbench {
   checkpoints: Checkpointing;
   lock: ReadWriteLock;
   tools: Tool[];
+  mcp: McpServers;
   /** The user's settings as they are on disk now. Throws a Problem when they are malformed. */
   userSettings(): Settings;
   /** The same, under what of the project's settings may apply. */

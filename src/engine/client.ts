@@ -6,6 +6,7 @@ import type { Caller, Handlers } from './commands/caller.ts';
 import { changeHandlers } from './commands/changes.ts';
 import { contextHandlers } from './commands/context.ts';
 import { insightsHandlers } from './commands/insights.ts';
+import { mcpHandlers } from './commands/mcp.ts';
 import { oversightHandlers } from './commands/oversight.ts';
 import { projectHandlers } from './commands/project.ts';
 import { providerHandlers } from './commands/providers.ts';
@@ -24,6 +25,7 @@ const handlers: Handlers<EngineCommands> = {
   ...changeHandlers,
   ...insightsHandlers,
   ...oversightHandlers,
+  ...mcpHandlers,
 };
 
 type ClientSetup = Omit<Caller, 'project' | 'projectIfAny' | 'subscriptions'> & { project?: Project; onClose(): void };
@@ -74,12 +76,15 @@ export class Client {
   #follow(project: Project): void {
     const onSession = (session: SessionSummary) => this.push({ channel: 'session', session });
     project.on('session', onSession);
+    const onMcp = () => this.push({ channel: 'mcp' });
+    project.benches.mcp.on('change', onMcp);
     const stopTerminals = project.terminals.onChange(() =>
       this.push({ channel: 'terminals', terminals: project.terminals.list() }),
     );
     this.#caller.subscriptions.set('project', {
       detach() {
         project.off('session', onSession);
+        project.benches.mcp.off('change', onMcp);
         stopTerminals();
       },
     });

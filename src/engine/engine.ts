@@ -41,6 +41,7 @@ export class Engine {
     const project = root === undefined ? undefined : this.#open(root);
     if (options.trust) project?.bench.permissions.trustForThisRun();
     if (attended) this.#watch ??= this.#watchOtherProcesses();
+    if (attended) project?.benches.mcp.refresh();
     const client = new Client({
       ...this.#stores,
       project,
@@ -48,6 +49,7 @@ export class Engine {
       attended,
       push,
       broadcast: (message) => {
+        if (message.channel === 'stale') for (const open of this.#projects.values()) open.benches.mcp.refresh();
         for (const other of this.#clients) other.push(message);
       },
       onClose: () => this.#clients.delete(client),

@@ -1,6 +1,7 @@
 import { Checkpointing } from '../agent/checkpointing.ts';
 import { ReadWriteLock } from '../agent/read-write-lock.ts';
 import type { Workbench } from '../agent/workbench.ts';
+import { McpServers } from '../extensions/mcp/servers.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Keys } from '../models/keys.ts';
 import { keyVariables } from '../models/providers.ts';
@@ -28,6 +29,7 @@ export interface Stores {
 /** A workbench for a project's folder and for each of its worktrees. They share its permissions and its terminals. */
 export class Workbenches {
   readonly terminals: Terminals;
+  readonly mcp: McpServers;
   readonly #stores: Stores;
   readonly #permissions: Permissions;
   readonly #benches = new Map<string, Workbench>();
@@ -36,6 +38,14 @@ export class Workbenches {
     this.#stores = stores;
     this.#permissions = new Permissions({ root, home: stores.home });
     this.terminals = new Terminals({ root, hiddenVariables: keyVariables });
+    this.mcp = new McpServers({
+      root,
+      home: stores.home,
+      keys: stores.keys,
+      environment: () => this.terminals.environment(),
+      trusted: () => this.#permissions.trustState().trusted,
+      userSettings: () => stores.settings.read(),
+    });
   }
 
   at(folder: string): Workbench {
@@ -46,7 +56,7 @@ export class Workbenches {
 
   async close(): Promise<void> {
     await Promise.all([...this.#benches.values()].map(({ checkpoints }) => checkpoints.close()));
-    await this.terminals.dispose();
+    await Promise.all([this.terminals.dispose(), this.mcp.close()]);
     await Promise.all([...this.#benches.values()].map(({ sandbox }) => sandbox.dispose()));
   }
 
@@ -66,6 +76,7 @@ export class Workbenches {
       sandbox,
       secrets,
       checkpoints: new Checkpointing({ root, home, terminals: this.terminals }),
+      mcp: this.mcp,
       lock: new ReadWriteLock(),
       tools: [...fileTools, ...shell, webFetchTool, recallTool(ledger), todoTool, askUserTool, proposePlanTool],
       userSettings: () => settings.read(),

@@ -7,7 +7,7 @@ const specs = new WeakMap<Tool, ToolSpec>();
 
 /** A tool as the model is told of it, with `intent` as its first, required argument. */
 export function specOf(tool: Tool): ToolSpec {
-  const spec = specs.get(tool) ?? describe(tool);
+  const spec = tool.spec ?? specs.get(tool) ?? describe(tool);
   specs.set(tool, spec);
   return spec;
 }

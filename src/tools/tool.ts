@@ -16,6 +16,10 @@ export interface Tool<Schema extends z.ZodObject = z.ZodObject> {
   /** The arguments, without `intent`, which is added to every tool. */
   schema: Schema;
   grammar?: ToolSpec['grammar'];
+  /** For a tool that is defined outside Sightline: all that a model is told of it, `intent` included. */
+  spec?: ToolSpec;
+  /** For a tool that stands for unlisted ones: the call to announce and run in its place, if there is one. */
+  dispatch?(args: z.infer<Schema>): { tool: Tool; args: Record<string, unknown> } | undefined;
   /** Tools that read run together and those that write alone. The others take no lock, and delegations run together. */
   access: 'read' | 'write' | 'delegate' | 'none';
   /** The file, command or pattern shown under the narration. It also gets arguments that are still streaming. */

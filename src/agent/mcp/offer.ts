@@ -1,0 +1,78 @@
+// What a session is given of its project's MCP servers.
+import { type Note, standingNote } from '../../context/notes.ts';
+import { belongsTo } from '../../extensions/mcp/names.ts';
+import type { Server } from '../../extensions/mcp/server.ts';
+import type { ToolSpec } from '../../protocol/conversation.ts';
+import type { Tool } from '../../tools/tool.ts';
+import type { Turn } from '../turn.ts';
+import { fixedTools } from './fixed-tools.ts';
+import { serverTool } from './server-tool.ts';
+import { specsToList } from './specs.ts';
+
+const defaults = { waitSeconds: 3, listedTokens: 6000 };
+/** Of the model's window. */
+const largestShare = 0.1;
+const lastLines = 3;
+
+const toolsFor = ({ bench: { mcp } }: Turn, specs: ToolSpec[]): Tool[] =>
+  mcp.running.length === 0 ? [] : [...fixedTools(mcp), ...specs.map((spec) => serverTool(mcp, spec))];
+
+/** Those that the epoch began with, whatever has connected, crashed or changed since. Only the user takes any away. */
+export function epochMcpTools(turn: Turn): Tool[] {
+  const { running } = turn.bench.mcp;
+  const listed = turn.log.state.epoch?.tools ?? [];
+  return toolsFor(
+    turn,
+    listed.filter(({ name }) => running.some((server) => belongsTo(name, server.name))),
+  );
+}
+
+/** For an epoch that is starting anyway. */
+export function currentMcpTools(turn: Turn, contextWindow: number): Tool[] {
+  const { listedTokens } = { ...defaults, ...turn.bench.settings().mcp };
+  return toolsFor(turn, specsToList(turn.bench.mcp.running, Math.min(listedTokens, contextWindow * largestShare)));
+}
+
+function troublesOf({ name, problem, stderr, catalogue }: Server): string[] {
+  const lastWords = stderr.trim().split('\n').slice(-lastLines).join('\n');
+  const failure = problem && (lastWords ? `${problem.message} It printed:\n${lastWords}` : problem.message);
+  return [...(failure ? [failure] : []), ...catalogue.dropped].map((trouble) => `MCP server ${name}: ${trouble}`);
+}
+
+/** Gives servers that have only just started a moment to connect, and tells the user of those that will be missing. */
+export async function awaitMcpServers(turn: Turn): Promise<void> {
+  const { mcp } = turn.bench;
+  mcp.refresh();
+  const { waitSeconds } = { ...defaults, ...turn.bench.settings().mcp };
+  await mcp.settle(waitSeconds * 1000, turn.signal);
+  if (turn.session.parent) return;
+
+  const untrusted = mcp.listings.filter(({ held }) => held === 'untrusted').map(({ name }) => name);
+  const warnings = [
+    ...mcp.problems,
+    ...mcp.listings.flatMap(({ held, name, file, fault }) =>
+      held === 'invalid' ? `The MCP server ${name} in ${file} is skipped. ${fault}` : [],
+    ),
+    ...mcp.running.flatMap(troublesOf),
+  ];
+  if (untrusted.length > 0) {
+    warnings.push(
+      `This project's MCP servers (${untrusted.join(', ')}) start once you trust it, in the window or with --trust.`,
+    );
+  }
+  if (warnings.length === 0) return;
+  const redact = await turn.bench.secrets.redactor();
+  for (const warning of warnings) turn.warnOnce(redact(warning));
+}
+
+/** How a model hears of a server that came late, and of each server's own instructions. */
+export function mcpNotes({ bench, log }: Turn): Note[] {
+  const servers = bench.mcp.running.flatMap(({ name, catalogue: { tools, hasResources, instructions } }) =>
+    tools.length > 0 || hasResources ? { name, count: tools.length, hasResources, instructions } : [],
+  );
+  const starting = bench.mcp.running
+    .filter(({ state, catalogue }) => state === 'connecting' && catalogue.tools.length === 0)
+    .map(({ name }) => name);
+  const worthTelling = servers.length > 0 || starting.length > 0 || log.conversation.told.has('mcp-servers');
+  return worthTelling ? [standingNote('mcp-servers', { servers, starting })] : [];
+}

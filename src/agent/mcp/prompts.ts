@@ -1,0 +1,60 @@
+// Servers' prompts, as the slash commands /mcp__SERVER__PROMPT.
+import type { Prompt } from '@modelcontextprotocol/sdk/types.js';
+import { type Note, note } from '../../context/notes.ts';
+import { belongsTo } from '../../extensions/mcp/names.ts';
+import { orAbort } from '../../extensions/mcp/server.ts';
+import type { McpServers } from '../../extensions/mcp/servers.ts';
+import type { McpPromptInfo } from '../../protocol/commands/mcp.ts';
+import { Problem } from '../../protocol/problem.ts';
+import { toolContext } from '../tool-context.ts';
+import type { Turn } from '../turn.ts';
+import { readContent } from './content.ts';
+
+const hintOf = (prompt: Prompt) =>
+  (prompt.arguments ?? []).map(({ name, required }) => (required ? `<${name}>` : `[${name}]`)).join(' ');
+
+export const listMcpPrompts = ({ running }: McpServers): McpPromptInfo[] =>
+  running
+    .flatMap(({ catalogue }) => catalogue.prompts)
+    .map((prompt) => ({ name: prompt.command, description: prompt.description ?? '', argumentHint: hintOf(prompt) }));
+
+/** Words fill the arguments in order, double quotes join words, and the last argument takes the rest as it is. */
+function argumentsFrom(text: string, prompt: Prompt): Record<string, string> {
+  const values: Record<string, string> = {};
+  let rest = text.trim();
+  for (const [index, { name, required }] of (prompt.arguments ?? []).entries()) {
+    const next = index + 1 === prompt.arguments?.length ? /^(?:"([^"]*)"$|(.+))/s : /^(?:"([^"]*)"|(\S+))\s*/;
+    const [whole = '', quoted, bare] = next.exec(rest) ?? [];
+    rest = rest.slice(whole.length);
+    const value = quoted ?? bare;
+    if (value !== undefined) values[name] = value;
+    else if (required) throw new Problem('mcp.prompt', `It needs ${name}. Its arguments are ${hintOf(prompt)}.`);
+  }
+  return values;
+}
+
+/** The note that goes with a message which starts with such a command. Any other message gets none. */
+export async function expandMcpPrompt(turn: Turn, text: string): Promise<Note[]> {
+  const [, command, rest = ''] = /^\s*\/(mcp__[\w-]+)(?:\s(.*))?$/s.exec(text) ?? [];
+  if (!command) return [];
+  const { bench, signal } = turn;
+  const redact = await bench.secrets.redactor();
+  try {
+    const server = bench.mcp.running.find(({ name }) => belongsTo(command, name));
+    if (server) await orAbort(server.connect(), signal);
+    const prompt = server?.catalogue.prompts.find((other) => other.command === command);
+    if (!server || !prompt) throw new Problem('mcp.prompt', 'No MCP server that is on has such a prompt.');
+    const params = { name: prompt.name, arguments: argumentsFrom(rest, prompt) };
+    const { messages } = await server.request(signal, (client, options) => client.getPrompt(params, options));
+    const { text: body, images } = await readContent(
+      messages.map(({ content }) => content),
+      toolContext(turn),
+    );
+    return [{ ...note('mcp-prompt', { command, text: redact(body) }), images }];
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    const cause = redact(error.message);
+    turn.log.append({ type: 'notice', level: 'warning', text: `/${command} was not expanded. ${cause}` });
+    return [note('mcp-prompt-failed', { command, cause })];
+  }
+}

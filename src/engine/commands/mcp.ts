@@ -1,0 +1,116 @@
+import os from 'node:os';
+import path from 'node:path';
+import { listMcpPrompts } from '../../agent/mcp/prompts.ts';
+import { tokensOf } from '../../agent/mcp/specs.ts';
+import { fullName } from '../../extensions/mcp/names.ts';
+import type { Server } from '../../extensions/mcp/server.ts';
+import type { Listing } from '../../extensions/mcp/servers.ts';
+import { typedEntry } from '../../extensions/mcp/typed-entry.ts';
+import type { McpServerInfo, mcpCommands } from '../../protocol/commands/mcp.ts';
+import { Problem } from '../../protocol/problem.ts';
+import { secretValues } from '../../safety/secret-values.ts';
+import { redactionMarker } from '../../safety/secrets.ts';
+import { isInside } from '../../workspace/paths.ts';
+import type { Caller, Handlers } from './caller.ts';
+
+function current({ project }: Caller) {
+  project.benches.mcp.refresh();
+  return project.benches.mcp;
+}
+
+function listing(caller: Caller, id: string): Listing {
+  const found = current(caller).listings.find((other) => other.id === id);
+  if (!found) throw new Problem('mcp.unknown', 'That server is no longer in its file.');
+  return found;
+}
+
+function running(caller: Caller, id: string): Server {
+  const server = current(caller).server(id);
+  if (!server) throw new Problem('mcp.off', 'That server is not switched on.');
+  return server;
+}
+
+/** Every open project then looks at its servers again. */
+function save({ settings, broadcast }: Caller, field: string[], value?: unknown): void {
+  settings.write(field, value);
+  broadcast({ channel: 'stale', topic: 'settings' });
+}
+
+function shortPath({ file, scope }: Listing, root: string): string {
+  if (scope === 'project') return path.relative(root, file);
+  return isInside(os.homedir(), file) ? path.join('~', path.relative(os.homedir(), file)) : file;
+}
+
+/** A token may stand in the URL or among the arguments. */
+function targetOf({ definition }: Listing): string {
+  const written = definition ? (definition.url ?? [definition.command, ...definition.args].join(' ')) : '';
+  const secrets = written.split(/[\s?&]/).flatMap(secretValues);
+  return secrets.reduce((rest, secret) => rest.replaceAll(secret, redactionMarker), written);
+}
+
+function describe(caller: Caller, entry: Listing, redact: (text: string) => string): McpServerInfo {
+  const { id, name, file, on, held, fault } = entry;
+  const server = caller.project.benches.mcp.server(id);
+  const { tools = [], prompts = [], dropped = [] } = server?.catalogue ?? {};
+  // The state says all there is to say of a sign-in that is due.
+  const error = server?.problem?.code === 'mcp.sign-in' ? undefined : (fault ?? server?.problem?.message);
+  return {
+    id,
+    name,
+    source: shortPath(entry, caller.project.root),
+    target: redact(targetOf(entry)),
+    state: server?.state ?? held ?? 'off',
+    on,
+    removable: file === caller.settings.file,
+    signedIn: server?.login?.signedIn ?? false,
+    error: error && redact(error),
+    stderr: redact(server?.stderr ?? '').trim(),
+    tools: tools.map((tool) => ({
+      name: tool.name,
+      rule: fullName(name, tool.ruleName),
+      description: tool.description,
+      readOnly: tool.readOnly,
+      tokens: tokensOf(tool),
+    })),
+    dropped,
+    prompts: prompts.map(({ command }) => command),
+  };
+}
+
+export const mcpHandlers: Handlers<typeof mcpCommands> = {
+  async 'mcp.list'(_, caller) {
+    const mcp = current(caller);
+    const redact = await caller.project.bench.secrets.redactor();
+    return { servers: mcp.listings.map((entry) => describe(caller, entry, redact)), problems: mcp.problems };
+  },
+
+  'mcp.prompts': (_, caller) => listMcpPrompts(current(caller)),
+
+  'mcp.add'({ name, target, headers }, caller) {
+    if (!/^[a-z\d][\w-]{0,39}$/i.test(name)) {
+      throw new Problem('mcp.invalid', 'Name it with up to 40 letters, digits, hyphens and underscores.');
+    }
+    if (current(caller).listings.some((other) => other.name === name && other.file === caller.settings.file)) {
+      throw new Problem('mcp.invalid', `There is already a server named ${name}. Remove it, or choose another name.`);
+    }
+    save(caller, ['mcpServers', name], typedEntry(target, headers));
+  },
+
+  async 'mcp.remove'({ id }, caller) {
+    const { name, file } = listing(caller, id);
+    if (file !== caller.settings.file)
+      throw new Problem('mcp.foreign', `${name} is defined in ${file}. Remove it there.`);
+    const login = caller.project.benches.mcp.server(id)?.login;
+    if (login?.signedIn) await login.forget();
+    caller.settings.write(['mcp', 'switches', id], undefined);
+    save(caller, ['mcpServers', name]);
+  },
+
+  'mcp.switch': ({ id, on }, caller) => save(caller, ['mcp', 'switches', listing(caller, id).id], on),
+
+  'mcp.retry': ({ id }, caller) => running(caller, id).restart(),
+
+  'mcp.signIn': async ({ id }, caller) => ({ url: await running(caller, id).signIn() }),
+
+  'mcp.signOut': ({ id }, caller) => running(caller, id).signOut(),
+};

@@ -1,0 +1,55 @@
+// A stdio MCP server written by hand, so that it can misbehave. Its options are the JSON in its first argument:
+//   gate    it answers nothing until this file exists
+//   pids    it starts a child that ignores SIGTERM, and appends both process ids to this file
+//   tools   further definitions, which answer with their own name and arguments
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import readline from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const { gate, pids, tools: extra = [] } = JSON.parse(process.argv[2] ?? '{}');
+const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }));
+const text = (words) => ({ content: [{ type: 'text', text: words }] });
+const define = (name) => ({ name, description: `Does ${name}.`, inputSchema: { type: 'object' } });
+const cancelled = [];
+
+const actions = {
+  crash() {
+    console.error('mock: out of cheese');
+    process.exit(3);
+  },
+  hang: () => new Promise(() => {}),
+  cancelled: () => text(`${cancelled.length} cancelled`),
+  env: ({ names }) => text(names.map((name) => `${name}=${process.env[name]}`).join(' ')),
+  reply: (result) => result,
+  flood: () => text('a line of output\n'.repeat(20_000)),
+  grow() {
+    tools.push(define('grown'));
+    send({ method: 'notifications/tools/list_changed' });
+    return text('grew');
+  },
+};
+const tools = [...Object.keys(actions).map(define), ...extra];
+
+const methods = {
+  initialize: ({ protocolVersion }) => ({
+    protocolVersion,
+    capabilities: { tools: { listChanged: true } },
+    serverInfo: { name: 'mock', version: '1' },
+  }),
+  'tools/list': ({ cursor }) => (cursor ? { tools: tools.slice(3) } : { tools: tools.slice(0, 3), nextCursor: 'more' }),
+  'tools/call': ({ name, arguments: args }) => actions[name]?.(args) ?? text(`${name} got ${JSON.stringify(args)}`),
+};
+
+if (pids) {
+  const script = 'trap "" TERM; while :; do sleep 1; done';
+  const child = spawn('sh', ['-c', script], { detached: true, stdio: ['ignore', 'inherit', 'inherit'] });
+  fs.appendFileSync(pids, `${process.pid}\n${child.pid}\n`);
+}
+console.log('A stray line, as many servers print.');
+while (gate && !fs.existsSync(gate)) await sleep(10);
+readline.createInterface({ input: process.stdin }).on('line', async (line) => {
+  const { id, method, params = {} } = JSON.parse(line);
+  if (method === 'notifications/cancelled') cancelled.push(params.requestId);
+  if (id !== undefined) send({ id, result: await methods[method](params) });
+});

@@ -1,0 +1,73 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { until } from '../support/engine.js';
+import { startGuardedServer } from './guarded-server.js';
+import { sessionWith } from './rig.js';
+
+// With no session bus, no keyring of the machine's is touched.
+Object.assign(process.env, {
+  DBUS_SESSION_BUS_ADDRESS: 'disabled:',
+  TEAM: 'Blue',
+  TEAM_TOKEN: 'static7Token9For3Tests',
+});
+
+const hidden = 'holds [secret hidden by Sightline]';
+
+async function guardedServer() {
+  const guarded = await startGuardedServer();
+  onTestFinished(guarded.close);
+  return guarded;
+}
+
+test('a sign-in is kept, renewed, hidden from the model, and asked for again once it is revoked', async () => {
+  const guarded = await guardedServer();
+  const session = await sessionWith({ guarded: { url: guarded.url } });
+  const whoami = async () => (await session.run(['mcp__guarded__whoami']))[0];
+  const { id } = await session.reaches('guarded', 'sign-in');
+  expect(guarded.clients.size).toBe(0);
+  const browse = async () => (await fetch((await session.call('mcp.signIn', { id })).url)).text();
+
+  guarded.refuses = true;
+  expect(await browse()).toContain('access_denied');
+  await until(async () => (await session.list())[0].error?.includes('access_denied'));
+  guarded.refuses = false;
+  const { url } = await session.call('mcp.signIn', { id });
+  const stray = await fetch(`${new URL(url).searchParams.get('redirect_uri')}?code=x&state=stale`);
+  expect(stray.status).toBe(400);
+  expect(await (await fetch(url)).text()).toContain('You are signed in');
+  expect(await session.reaches('guarded', 'connected')).toMatchObject({ signedIn: true });
+  expect((await whoami()).output).toBe(`Someone ${hidden}`);
+  const keys = path.join(session.home, 'keys.json');
+  if (process.platform === 'linux') expect(fs.statSync(keys).mode & 0o777).toBe(0o600);
+
+  await session.restart();
+  await session.reaches('guarded', 'connected');
+  guarded.access.clear();
+  expect((await whoami()).output).toBe(`Someone ${hidden}`);
+
+  guarded.access.clear();
+  guarded.refresh.clear();
+  expect(await whoami()).toMatchObject({ outcome: 'needs a sign-in' });
+  await browse();
+  await session.reaches('guarded', 'connected');
+  await session.call('mcp.signOut', { id });
+  expect(await session.reaches('guarded', 'sign-in')).toMatchObject({ signedIn: false });
+});
+
+test("headers are sent with their variables filled in, in Codex's form too", async () => {
+  const { url, access } = await guardedServer();
+  access.add(process.env.TEAM_TOKEN);
+  const toml = `[mcp_servers.codex]\nurl = "${url}"\nbearer_token_env_var = "TEAM_TOKEN"\nenv_http_headers = { X-Team = "TEAM" }\n`;
+  const session = await sessionWith(
+    {
+      own: { url, headers: { Authorization: `Bearer \${TEAM_TOKEN}`, 'X-Team': 'Red' } },
+      wrong: { url, headers: { Authorization: 'Bearer expired' } },
+    },
+    { files: { '.codex/config.toml': toml } },
+  );
+  await session.call('project.trust', { trusted: true });
+  const results = await session.run(['mcp__own__whoami'], ['mcp__codex__whoami']);
+  expect(results.map(({ output }) => output)).toEqual([`Red ${hidden}`, `Blue ${hidden}`]);
+  expect((await session.reaches('wrong', 'failed')).error).toContain('refused the Authorization header');
+});
