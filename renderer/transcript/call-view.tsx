@@ -30,7 +30,7 @@ const labels = new Map(
   }),
 );
 
-export const toolLabel = (tool: string): string => labels.get(tool) ?? tool;
+export const toolLabel = (tool: string): string => labels.get(tool) ?? tool.replace(/^mcp__(.+?)__/, '$1 · ');
 
 export const wentWrong = ({ result }: CallEntry): boolean =>
   result !== undefined && (result.status !== 'ok' || Boolean(result.exitCode));

@@ -1,0 +1,63 @@
+import { type FormEvent, useState } from 'react';
+import { describeProblem } from '../../src/protocol/problem.ts';
+import { Button } from '../controls/buttons.tsx';
+import { Callout } from '../controls/callout.tsx';
+import { call } from '../state/bridge.ts';
+
+const focus = (input: HTMLInputElement | null) => input?.focus();
+
+export function AddServer({ onDone }: { onDone(): void }) {
+  const [name, setName] = useState('');
+  const [target, setTarget] = useState('');
+  const [headers, setHeaders] = useState('');
+  const [problem, setProblem] = useState<string>();
+  const isUrl = /^\s*https?:/i.test(target);
+  const add = (event: FormEvent) => {
+    event.preventDefault();
+    call('mcp.add', { name, target, headers }).then(onDone, (error) => setProblem(describeProblem(error).message));
+  };
+  return (
+    <form className="mcp-add" aria-label="Add an MCP server" onSubmit={add}>
+      <label>
+        Name
+        <input ref={focus} className="field" value={name} onChange={(event) => setName(event.target.value)} />
+      </label>
+      <label>
+        Command or URL
+        <input
+          className="field mono"
+          placeholder="npx -y some-server, or https://…/mcp"
+          value={target}
+          onChange={(event) => setTarget(event.target.value)}
+        />
+      </label>
+      {isUrl && (
+        <label className="mcp-wide">
+          Headers
+          <textarea
+            className="field mono"
+            rows={2}
+            placeholder="Name: value, one a line. Leave empty to sign in through the browser."
+            value={headers}
+            onChange={(event) => setHeaders(event.target.value)}
+          />
+        </label>
+      )}
+      {problem && <Callout level="error" text={problem} />}
+      <div className="row mcp-wide">
+        <small className="dim grow">
+          {isUrl ? 'It is' : 'It runs outside the sandbox, and is'} on in all your projects. Write{' '}
+          <code>
+            {'$'}
+            {'{NAME}'}
+          </code>{' '}
+          for a variable.
+        </small>
+        <Button onClick={onDone}>Cancel</Button>
+        <Button primary type="submit">
+          Add
+        </Button>
+      </div>
+    </form>
+  );
+}

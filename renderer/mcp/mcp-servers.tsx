@@ -1,0 +1,62 @@
+import './mcp.css';
+import { Plus } from 'lucide-react';
+import { useCallback, useEffect, useState } from 'react';
+import { describeProblem } from '../../src/protocol/problem.ts';
+import { Button } from '../controls/buttons.tsx';
+import { Callout } from '../controls/callout.tsx';
+import { call, onPush, type Result } from '../state/bridge.ts';
+import { AddServer } from './add-server.tsx';
+import { ServerRow } from './server-row.tsx';
+
+export function McpServers() {
+  const [listed, setListed] = useState<Result<'mcp.list'>>();
+  const [problem, setProblem] = useState<string>();
+  const [adding, setAdding] = useState(false);
+  const load = useCallback(() => {
+    call('mcp.list', {}).then(
+      (result) => {
+        setListed(result);
+        setProblem(undefined);
+      },
+      (error) => setProblem(describeProblem(error).message),
+    );
+  }, []);
+  useEffect(() => {
+    load();
+    // The files can be edited outside the app.
+    window.addEventListener('focus', load);
+    const stop = onPush('mcp', load);
+    return () => {
+      window.removeEventListener('focus', load);
+      stop();
+    };
+  }, [load]);
+
+  return (
+    <section className="mcp" aria-label="MCP servers">
+      <div className="row">
+        <h4 className="caption grow">MCP servers</h4>
+        <Button disabled={!listed || adding} onClick={() => setAdding(true)}>
+          <Plus /> Add server
+        </Button>
+      </div>
+      {adding && <AddServer onDone={() => setAdding(false)} />}
+      {problem && <Callout level="info" text={problem} />}
+      {!listed && !problem && <p className="dim">Looking for servers…</p>}
+      {listed?.problems.map((text) => (
+        <Callout key={text} level="error" text={text} />
+      ))}
+      {listed?.servers.length === 0 && !adding && (
+        <p className="mcp-empty dim">
+          No servers yet. Add one to give the agent more tools. Those that you have set up for Claude Code, Codex,
+          Cursor or Kimi Code appear here by themselves.
+        </p>
+      )}
+      <ul className="plain-list">
+        {listed?.servers.map((server) => (
+          <ServerRow key={server.id} server={server} onOpen={load} />
+        ))}
+      </ul>
+    </section>
+  );
+}

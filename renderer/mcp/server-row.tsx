@@ -1,0 +1,85 @@
+import { ChevronRight } from 'lucide-react';
+import { Switch } from 'radix-ui';
+import { useState } from 'react';
+import type { McpServerInfo, McpState } from '../../src/protocol/commands/mcp.ts';
+import { describeProblem } from '../../src/protocol/problem.ts';
+import { Button } from '../controls/buttons.tsx';
+import { counted, tokens } from '../controls/figures.ts';
+import { call } from '../state/bridge.ts';
+import { ServerDetails } from './server-details.tsx';
+
+const looks: Record<McpState, { words: string; dot?: string }> = {
+  off: { words: 'Off' },
+  untrusted: { words: 'Starts once you trust this project', dot: 'waiting' },
+  shadowed: { words: 'Another server has this name' },
+  invalid: { words: 'Cannot be read', dot: 'failed' },
+  connecting: { words: 'Connecting…', dot: 'running' },
+  connected: { words: 'Connected', dot: 'done' },
+  'sign-in': { words: 'Needs a sign-in', dot: 'waiting' },
+  failed: { words: 'Failed', dot: 'failed' },
+};
+
+function statusOf({ state, tools, dropped }: McpServerInfo): string {
+  if (state !== 'connected') return looks[state].words;
+  const cost = tools.reduce((sum, tool) => sum + tool.tokens, 0);
+  const facts = [looks[state].words, counted(tools.length, 'tool'), `${tokens(cost)} tokens`];
+  return [...facts, ...(dropped.length > 0 ? [`${dropped.length} left out`] : [])].join(' · ');
+}
+
+/** `onOpen` fetches what the server has printed since the list was loaded. */
+export function ServerRow({ server, onOpen }: { server: McpServerInfo; onOpen(): void }) {
+  const { id, name, source, target, state, on, error, stderr } = server;
+  const [open, setOpen] = useState(false);
+  const [problem, setProblem] = useState<string>();
+  const run = (work: Promise<unknown>) => {
+    setProblem(undefined);
+    work.catch((failure) => setProblem(describeProblem(failure).message));
+  };
+  const toggle = () => {
+    if (!open) onOpen();
+    setOpen(!open);
+  };
+  const trouble = problem ?? error;
+  return (
+    <li className="mcp-server" aria-label={name}>
+      <div className="row">
+        <button type="button" className="row grow mcp-summary" aria-expanded={open} onClick={toggle}>
+          <ChevronRight />
+          <span className={`dot ${looks[state].dot ?? ''}`} />
+          <b className="clip">{name}</b>
+          <span className="dim clip">{statusOf(server)}</span>
+        </button>
+        {state === 'failed' && <Button onClick={() => run(call('mcp.retry', { id }))}>Retry</Button>}
+        {state === 'sign-in' && (
+          <Button primary onClick={() => run(call('mcp.signIn', { id }).then(({ url }) => window.open(url)))}>
+            Sign in
+          </Button>
+        )}
+        <Switch.Root
+          className="switch"
+          aria-label={`Use ${name}`}
+          checked={on}
+          onCheckedChange={(wanted) => run(call('mcp.switch', { id, on: wanted }))}
+        >
+          <Switch.Thumb />
+        </Switch.Root>
+      </div>
+      <div className="mcp-body">
+        <small className={open ? 'dim' : 'dim clip'}>
+          {source}
+          {target && ' · '}
+          <code>{target}</code>
+        </small>
+        {trouble && (
+          <p className="bad" role="alert">
+            {trouble}
+          </p>
+        )}
+        {stderr && (open || state === 'failed') && (
+          <pre className="mcp-stderr">{stderr.split('\n').slice(-12).join('\n')}</pre>
+        )}
+        {open && <ServerDetails server={server} run={run} />}
+      </div>
+    </li>
+  );
+}
