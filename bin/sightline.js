@@ -6,6 +6,10 @@ import { fileURLToPath } from 'node:url';
 
 const runtime = () => import('../scripts/electron-runtime.js');
 
+/** How a program ends when a shared library is missing, and how Chromium does when it gives up. */
+const unloadable = 127;
+const aborted = [128 + constants.signals.SIGTRAP, 128 + constants.signals.SIGABRT];
+
 /** Resolves to the child's exit code, passing signals on to it meanwhile. */
 function follow(child) {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => child.kill(signal));
@@ -16,25 +20,32 @@ function follow(child) {
 }
 
 async function openWindow(args) {
-  const { findElectron, checkSystemLibraries, chromiumFlags } = await runtime();
+  const { findElectron, checkSystemLibraries, checkChromiumSandbox, chromiumFlags, packaged } = await runtime();
   const electron = findElectron();
-  checkSystemLibraries(electron);
   const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env;
-  const app = fileURLToPath(new URL('..', import.meta.url));
-  return follow(spawn(electron, [...chromiumFlags, app, ...args], { env, stdio: ['ignore', 'inherit', 'inherit'] }));
+  const app = packaged ? [] : [fileURLToPath(new URL('..', import.meta.url))];
+  const stdio = ['ignore', 'inherit', 'inherit'];
+  const code = await follow(spawn(electron, [...chromiumFlags, ...app, ...args], { env, stdio }));
+  if (code === unloadable) checkSystemLibraries(electron);
+  if (aborted.includes(code)) checkChromiumSandbox(electron);
+  return code;
 }
 
 async function start(args) {
-  if (Number.parseInt(process.versions.node, 10) >= 22) {
+  const needsNoRuntime = ['--help', '-h', '--version', '-v'].includes(args[0]);
+  if (Number.parseInt(process.versions.node, 10) >= 22 || needsNoRuntime) {
     // Started by the branch below: stop when that process is killed.
     process.on('disconnect', () => process.kill(process.pid, 'SIGTERM'));
     process.channel?.unref();
     const { main } = await import('../dist/node/cli.js');
-    return main(args, { openWindow });
+    return main(args, { openWindow, runtime });
   }
-  const execPath = (await runtime()).findElectron();
+  const { findElectron, checkSystemLibraries } = await runtime();
+  const execPath = findElectron();
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: '1' };
-  return follow(fork(fileURLToPath(import.meta.url), args, { execPath, env }));
+  const code = await follow(fork(fileURLToPath(import.meta.url), args, { execPath, env }));
+  if (code === unloadable) checkSystemLibraries(execPath);
+  return code;
 }
 
 try {

@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 
 /** A conda-forge package that carries a stock Electron 41, for machines that cannot reach GitHub. */
 const fallback = {
@@ -16,31 +17,50 @@ const fallback = {
 const executable =
   { darwin: 'Electron.app/Contents/MacOS/Electron', win32: 'electron.exe' }[process.platform] ?? 'electron';
 
-/** Returns the binary's path, fetching it on first use. Throws an error that says what to do. */
-export function findElectron() {
+const electronPackage = () => path.dirname(createRequire(import.meta.url).resolve('electron/package.json'));
+/** The link lets this installation find the fallback again under another HOME. */
+const fallbackLink = () => path.join(electronPackage(), 'fallback');
+
+/** Whether this file is part of a packaged app, whose binary is the one now running. */
+export const packaged = path.resolve(fileURLToPath(import.meta.url), '../../..') === process.resourcesPath;
+
+/** Returns the binary's path, or undefined when it has yet to be fetched. */
+export function installedElectron() {
+  if (packaged) return process.execPath;
   const override = process.env.ELECTRON_OVERRIDE_DIST_PATH;
   if (override) {
     const binary = path.join(override, executable);
     if (fs.existsSync(binary)) return binary;
     throw new Error(`ELECTRON_OVERRIDE_DIST_PATH is set, but ${binary} does not exist. Correct or unset it.`);
   }
+  const found = [path.join(electronPackage(), 'dist'), fallbackLink()]
+    .map((folder) => path.join(folder, executable))
+    .find(fs.existsSync);
+  return found && fs.realpathSync(found);
+}
 
-  const electronPackage = path.dirname(createRequire(import.meta.url).resolve('electron/package.json'));
-  const official = path.join(electronPackage, 'dist', executable);
-  // The link lets this installation find the fallback again under another HOME.
-  const link = path.join(electronPackage, 'fallback');
-  const linked = path.join(link, executable);
-  if (fs.existsSync(official)) return official;
-  if (fs.existsSync(linked)) return fs.realpathSync(linked);
+/** Returns the binary's path, fetching it on first use. Throws an error that says what to do. */
+export const findElectron = () => installedElectron() ?? fetchElectron();
 
+function fetchElectron() {
+  const installer = path.join(electronPackage(), 'install.js');
+  try {
+    fs.accessSync(electronPackage(), fs.constants.W_OK);
+  } catch {
+    throw new Error(
+      `Electron has yet to be downloaded into ${electronPackage()}, where you cannot write. ` +
+        `Run this once: sudo node "${installer}"`,
+    );
+  }
   console.error('Downloading Electron (first run only).');
-  spawnSync(process.execPath, [path.join(electronPackage, 'install.js')], { stdio: 'ignore', timeout: 600_000 });
-  if (fs.existsSync(official)) return official;
+  spawnSync(process.execPath, [installer], { stdio: 'ignore', timeout: 600_000 });
+  const official = installedElectron();
+  if (official) return official;
 
   const folder = installFallback();
   console.error(`The download failed, so Electron 41 from conda-forge is used instead (${folder}).`);
-  fs.rmSync(link, { force: true });
-  fs.symlinkSync(folder, link);
+  fs.rmSync(fallbackLink(), { force: true });
+  fs.symlinkSync(folder, fallbackLink());
   return path.join(folder, executable);
 }
 
@@ -93,6 +113,29 @@ export function checkSystemLibraries(binary) {
   throw new Error(
     `Electron needs ${[...missing].join(', ')}. On Debian or Ubuntu: ` +
       'sudo apt install libgtk-3-0 libnss3 libasound2 libgbm1 libxss1 libxtst6',
+  );
+}
+
+/** What an expression comes to on the binary's own Node. */
+const evaluate = (binary, expression) =>
+  execFileSync(binary, ['-p', expression], {
+    env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', NO_COLOR: '1' },
+    encoding: 'utf8',
+  }).trim();
+
+export const electronVersion = (binary) => evaluate(binary, 'process.versions.electron');
+
+/** Throws, with the ways out, where Chromium can start its sandbox neither in a user namespace nor by its helper. */
+export function checkChromiumSandbox(binary) {
+  if (process.platform !== 'linux' || chromiumFlags.length > 0 || process.env.ELECTRON_DISABLE_SANDBOX) return;
+  const helper = fs.statSync(path.join(path.dirname(binary), 'chrome-sandbox'), { throwIfNoEntry: false });
+  if (helper?.uid === 0 && helper.mode & 0o4000) return;
+  // The binary itself must try, since AppArmor grants user namespaces program by program.
+  if (evaluate(binary, `String(child_process.spawnSync('unshare', ['-Ur', 'true']).status)`) !== '1') return;
+  throw new Error(
+    "The window's sandbox cannot start, because this system does not let Sightline create user namespaces. " +
+      'On Ubuntu 24.04 or later that is AppArmor: install the .deb, which brings a profile, or allow them to every ' +
+      'program with: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0',
   );
 }
 
