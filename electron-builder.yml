@@ -1,7 +1,7 @@
 # Build with `npm run package`. See docs/installing.md.
 appId: app.sightline.desktop
 productName: Sightline
-copyright: Copyright © Sightline contributors
+copyright: Copyright © The Sightline authors
 artifactName: ${name}-${version}-${os}-${arch}.${ext}
 directories:
   output: release
@@ -36,8 +36,8 @@ linux:
   target: [AppImage, deb]
   executableName: sightline
   category: Development
-  maintainer: Sightline contributors
-  vendor: Sightline contributors
+  maintainer: The Sightline authors
+  vendor: The Sightline authors
   syncDesktopName: true
 appImage:
   # The default is --no-sandbox.
