@@ -1,4 +1,5 @@
-// Runs the tests: `engine` on Electron's Node, `window` in the real app. Further arguments go to the runner.
+// Runs the tests: `engine` on Electron's Node, `window` in the real app, or both.
+// `package` tries the packaged app and the npm installs, and runs only when named. Further arguments go to the runner.
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { checkSystemLibraries, findElectron } from './electron-runtime.js';
@@ -18,8 +19,9 @@ try {
   const electron = findElectron();
   checkSystemLibraries(electron);
   const env = { SIGHTLINE_TEST_ELECTRON: electron };
-  run(process.execPath, [path.join('scripts', 'build.js'), ...(suite === 'engine' ? ['node'] : [])]);
-  if (suite !== 'window') {
+  if (suite === 'package') args.push('--config=test/package');
+  else run(process.execPath, [path.join('scripts', 'build.js'), ...(suite === 'engine' ? ['node'] : [])]);
+  if (suite !== 'window' && suite !== 'package') {
     run(electron, ['node_modules/vitest/vitest.mjs', 'run', ...args], { ...env, ELECTRON_RUN_AS_NODE: '1' });
   }
   if (suite !== 'engine') {
