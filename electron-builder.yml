@@ -31,6 +31,9 @@ files:
   - "!**/node_modules/web-tree-sitter/debug/**"
   - "!**/node_modules/@anthropic-ai/sandbox-runtime/vendor/srt-win/**"
   - "!**/node_modules/@anthropic-ai/sandbox-runtime/vendor/seccomp/!(${arch})/**"
+  # CUDA would add over 500 MB, and Vulkan drives the same cards.
+  - "!**/node_modules/@node-llama-cpp/!(${os}-${arch}|${os}-${arch}-vulkan|${os}-${arch}-metal)/**"
+  - "!**/node_modules/node-llama-cpp/llama/gitRelease.bundle"
 
 linux:
   target: [AppImage, deb]
