@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
+import { licences } from './licences.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dir = path.join(root, 'dist/node');
@@ -29,11 +30,16 @@ const { preload, ...programs } = input;
 
 fs.rmSync(dir, { recursive: true, force: true });
 const shared = { cwd: root, external, platform: 'node', logLevel: 'warn', resolve: { mainFields: ['module', 'main'] } };
-await build({ ...shared, input: programs, output: { dir, format: 'esm', chunkFileNames: 'chunk-[name]-[hash].js' } });
+await build({
+  ...shared,
+  input: programs,
+  plugins: [licences],
+  output: { dir, format: 'esm', chunkFileNames: 'chunk-[name]-[hash].js' },
+});
 // A sandboxed renderer loads its preload script as CommonJS.
 if (preload) await build({ ...shared, input: preload, output: { file: path.join(dir, 'preload.cjs'), format: 'cjs' } });
 
 if (process.argv[2] !== 'node') {
   const vite = await import('vite');
-  await vite.build({ configFile: path.join(root, 'renderer/vite.config.js'), logLevel: 'warn' });
+  await vite.build({ configFile: path.join(root, 'renderer/vite.config.js'), logLevel: 'warn', plugins: [licences] });
 }

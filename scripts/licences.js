@@ -1,0 +1,21 @@
+// A bundler plugin. Bundled packages lose their licence files, so it gathers them beside the bundle.
+import fs from 'node:fs';
+import path from 'node:path';
+
+const packageOf = (file) => /^[^\0]*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(file)?.[0] ?? [];
+
+function notice(folder) {
+  const read = (file) => fs.readFileSync(path.join(folder, file), 'utf8').trim();
+  const { name, version, license } = JSON.parse(read('package.json'));
+  const texts = fs.readdirSync(folder).filter((file) => /^(licen[cs]e|notice|copying)([.-].*)?$/i.test(file));
+  return [`==== ${name} ${version} (${license})`, ...texts.map(read)].join('\n\n');
+}
+
+export const licences = {
+  name: 'licences',
+  generateBundle() {
+    const folders = new Set([...this.getModuleIds()].filter(path.isAbsolute).flatMap(packageOf));
+    const source = `${[...folders].map(notice).sort().join('\n\n')}\n`;
+    this.emitFile({ type: 'asset', fileName: 'THIRD-PARTY-LICENSES.txt', source });
+  },
+};
