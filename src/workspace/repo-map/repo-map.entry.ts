@@ -1,0 +1,42 @@
+// Draws one map and ends.
+import { parentPort, workerData } from 'node:worker_threads';
+import { displayPath } from '../paths.ts';
+import { loadOutlines, type Sources } from './outlines.ts';
+import { type Focus, rankDefinitions } from './rank.ts';
+import { pathWeight, wordsOf } from './relevance.ts';
+import { renderMap } from './render.ts';
+
+export interface MapOrder extends Sources, Focus {
+  mostFiles: number;
+  /** The most characters that the map may take. */
+  room: number;
+}
+export type RepoMap = Awaited<ReturnType<typeof draw>>;
+
+async function draw(order: MapOrder) {
+  const files = mostWantedFirst(order).slice(0, order.mostFiles);
+  const { outlines, counts } = await loadOutlines({ ...order, files });
+  const ranked = rankDefinitions(outlines, order);
+  return {
+    ...renderMap(ranked, outlines, order.root, order.room),
+    ...counts,
+    definitions: ranked.length,
+    files: outlines.size,
+    excess: order.files.length - files.length,
+  };
+}
+
+/** Decides what is left out of a tree that is too large: tests, and what is deep down and far from the task. */
+function mostWantedFirst({ files, folder, task, seen }: MapOrder): string[] {
+  const words = new Set(wordsOf(task));
+  const known = new Set(seen);
+  const want = (file: string) => {
+    const relative = displayPath(folder, file);
+    const matches = wordsOf(relative).filter((word) => words.has(word)).length;
+    return known.has(file) ? 1000 : (pathWeight(relative, words) * (1 + 10 * matches)) / relative.split('/').length;
+  };
+  const wanted = files.toSorted().map((file) => ({ file, want: want(file) }));
+  return wanted.sort((a, b) => b.want - a.want).map(({ file }) => file);
+}
+
+parentPort?.postMessage(await draw(workerData));
