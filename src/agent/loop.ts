@@ -14,6 +14,7 @@ export async function runTurn(turn: Turn): Promise<void> {
   const { log } = turn;
   const budget = new Budget(turn);
   log.append({ type: 'turn.started' });
+  await turn.session.host.worktrees.prepare(turn.session, turn.signal);
   // The file behind a link named like a secret counts as one only once it has been found.
   await turn.bench.secrets.paths();
   turn.bench.checkpoints.beginTurn(turn);

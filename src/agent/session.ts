@@ -3,7 +3,7 @@ import { note } from '../context/notes.ts';
 import { modelInfo } from '../models/catalogue.ts';
 import type { UserDecision } from '../protocol/approvals.ts';
 import type { Attachment } from '../protocol/attachments.ts';
-import type { Delivery, EventOf } from '../protocol/events.ts';
+import type { Delivery, EventOf, Worktree } from '../protocol/events.ts';
 import { describeProblem, Problem } from '../protocol/problem.ts';
 import { noLongerWaiting } from './approvals.ts';
 import { swapIfDue, updateAfterLongTurn } from './compaction.ts';
@@ -25,12 +25,23 @@ export interface Input {
   delivery: Delivery;
 }
 
-export type SessionOrigin = Pick<EventOf<'session.created'>, 'config' | 'parent' | 'worktree'>;
+export type SessionOrigin = Pick<EventOf<'session.created'>, 'config' | 'parent' | 'worktree' | 'taskId'>;
+
+/** What a session needs of its project's worktrees. */
+export interface WorktreeHost {
+  /** Creates a session in a new worktree, from the last commit of the origin's worktree or else of the project. */
+  start(origin: SessionOrigin, title: string): Promise<Session>;
+  /** Before a turn: makes the session's worktree again if it was removed, and sets it up if it is new. */
+  prepare(session: Session, signal: AbortSignal): Promise<void>;
+  /** Commits the work to the worktree's branch, and resolves to the files that it has changed. */
+  save(worktree: Worktree, message: string): Promise<string[]>;
+}
 
 /** Where a session finds and starts others. */
 export interface SessionHost {
   create(origin: SessionOrigin): Session;
   session(id: string): Session;
+  worktrees: WorktreeHost;
 }
 
 /** What a user can do to a session: send, queue, interject, interrupt and answer. It runs one turn at a time. */

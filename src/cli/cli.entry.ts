@@ -8,12 +8,13 @@ import { usage } from './usage.ts';
 /** Each is loaded only when it is used. It returns the exit code. */
 const subcommands: Record<string, (args: string[]) => Promise<number>> = {
   run: async (args) => (await import('./run.ts')).run(args),
+  tasks: async (args) => (await import('./tasks.ts')).tasks(args),
   stats: async (args) => (await import('./stats.ts')).stats(args),
   dialect: async (args) => (await import('./dialect.ts')).dialect(args),
 };
 
 /** Mistakes in the command itself, which exit with 2. */
-const badUsage = new Set(['usage', 'project.missing', 'session.unknown', 'model.provider']);
+const badUsage = new Set(['usage', 'project.missing', 'session.unknown', 'model.provider', 'tasks.invalid']);
 
 export interface Launcher {
   /** Starts the app with these arguments, and resolves to its exit code. */

@@ -3,30 +3,48 @@ import type { Client } from '../engine/client.ts';
 import { Engine } from '../engine/engine.ts';
 import { type LaunchOptions, parseLaunchOptions } from '../engine/launch-options.ts';
 import { withOptions } from '../engine/session-config.ts';
-import { findProvider } from '../models/providers.ts';
 import type { Push } from '../protocol/commands/index.ts';
 import { answerOf } from '../protocol/conversation.ts';
 import type { EventOf, SessionEvent } from '../protocol/events.ts';
-import { providerOf } from '../protocol/model-names.ts';
 import { Problem } from '../protocol/problem.ts';
 import { emptySessionState, foldSessionState } from '../protocol/session-state.ts';
+import { defaultTries, taskDraftSchema } from '../protocol/tasks.ts';
 import { sightlineHome } from '../workspace/app-paths.ts';
 import { Accounts } from './account.ts';
 import { plainText } from './plain-text.ts';
+import { expectUsableSettings, newConfig } from './starting.ts';
 import { TerminalApprovals } from './terminal-approvals.ts';
+
+interface Check {
+  command: string;
+  tries: number;
+}
 
 const exitCodes = { completed: 0, failed: 1, interrupted: 130 };
 
 /** `sightline run`: one turn, with narration on stderr and the answer on stdout. */
 export async function run(args: string[]): Promise<number> {
-  const { options, positionals } = parseLaunchOptions(args, process.cwd());
+  const { options, positionals, values } = parseLaunchOptions(args, process.cwd(), {
+    check: { type: 'string' },
+    tries: { type: 'string' },
+  });
+  const check = checkFrom(values);
   const text = await readPrompt(positionals);
   const engine = new Engine(sightlineHome());
   try {
-    return await runTurn(engine, { ...options, mode: options.mode ?? 'auto' }, text);
+    return await runTurn(engine, { ...options, mode: options.mode ?? 'auto' }, text, check);
   } finally {
     await engine.close();
   }
+}
+
+function checkFrom({ check: command, tries }: Record<string, unknown>): Check | undefined {
+  if (command === undefined && tries === undefined) return undefined;
+  if (typeof command !== 'string' || !command.trim())
+    throw new Problem('usage', 'Give a command to check with: --check "npm test".');
+  const parsed = taskDraftSchema.shape.tries.unwrap().safeParse(Number(tries ?? defaultTries));
+  if (!parsed.success) throw new Problem('usage', `--tries ${tries}: expected a number from 1 to 20.`);
+  return { command, tries: parsed.data };
 }
 
 async function readPrompt(words: string[]): Promise<string> {
@@ -36,12 +54,13 @@ async function readPrompt(words: string[]): Promise<string> {
   return text;
 }
 
-async function runTurn(engine: Engine, options: LaunchOptions, text: string): Promise<number> {
+async function runTurn(engine: Engine, options: LaunchOptions, text: string, check?: Check): Promise<number> {
   const attended = Boolean(process.stdin.isTTY && process.stderr.isTTY) && !process.stdin.readableEnded;
-  const ended = Promise.withResolvers<EventOf<'turn.ended'>>();
+  let ended = Promise.withResolvers<EventOf<'turn.ended'>>();
   const accounts = new Accounts((line) => process.stderr.write(`${plainText(line)}\n`));
   let sessionId = '';
   let answer = '';
+  const stopped = Promise.withResolvers<undefined>();
 
   function hear(event: SessionEvent): void {
     if (options.json) process.stdout.write(`${plainText(JSON.stringify(event))}\n`);
@@ -60,7 +79,10 @@ async function runTurn(engine: Engine, options: LaunchOptions, text: string): Pr
   }
 
   const client = engine.connect({ root: options.project ?? process.cwd(), options, attended, push });
-  const interrupt = () => void client.call('session.interrupt', { sessionId });
+  const interrupt = () => {
+    void client.call('session.interrupt', { sessionId });
+    stopped.resolve(undefined);
+  };
   const approvals = attended ? new TerminalApprovals(client, interrupt) : undefined;
   const opened = await openSession(client, options);
   sessionId = opened.sessionId;
@@ -68,30 +90,31 @@ async function runTurn(engine: Engine, options: LaunchOptions, text: string): Pr
   await client.call('session.send', { sessionId, text, delivery: 'queue' });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, interrupt);
 
-  const { outcome, problem } = await ended.promise;
+  let { outcome, problem } = await ended.promise;
+  let passed = !check;
+  for (let left = check?.tries ?? 0; check && left > 0 && outcome === 'completed'; left--) {
+    const result = await Promise.race([
+      stopped.promise,
+      client.call('session.check', { sessionId, command: check.command }),
+    ]);
+    if (!result) return exitCodes.interrupted;
+    passed = result.passed;
+    if (!passed && left === 1) console.error(plainText(`${result.output}\nsightline: the check did not pass.`));
+    if (passed || left === 1) break;
+    ended = Promise.withResolvers();
+    await client.call('session.continue', { sessionId });
+    ({ outcome, problem } = await ended.promise);
+  }
   if (!options.json && outcome === 'completed' && answer) process.stdout.write(`${plainText(answer)}\n`);
   if (problem)
     console.error(`sightline: ${plainText(problem.message)}\nYour message is kept: go on with --resume ${sessionId}.`);
-  return exitCodes[outcome];
+  return exitCodes[outcome === 'completed' && !passed ? 'failed' : outcome];
 }
 
 /** Creates or resumes the session, subscribes to it, and returns the events that it had before. */
 async function openSession(client: Client, options: LaunchOptions) {
-  const { problem } = await client.call('settings.read', {});
-  if (problem) throw new Problem(problem.code, problem.message);
-  if (options.model) findProvider(providerOf(options.model));
-
-  let sessionId = client.resume;
-  if (!sessionId) {
-    const { config } = await client.call('project.describe', {});
-    if (!config.model) {
-      throw new Problem(
-        'usage',
-        'No model is chosen. Pass --model PROVIDER/ID, or set a key such as ANTHROPIC_API_KEY.',
-      );
-    }
-    sessionId = (await client.call('session.create', { config })).id;
-  }
+  await expectUsableSettings(client, options);
+  const sessionId = client.resume ?? (await client.call('session.create', { config: await newConfig(client) })).id;
   const { events: earlier } = await client.call('session.subscribe', { sessionId, after: 0, subAgents: true });
   const { config } = earlier.reduce(foldSessionState, emptySessionState);
   if (client.resume) await client.call('session.configure', { sessionId, config: withOptions(config, options) });

@@ -3,6 +3,7 @@ export const usage = `Sightline: a coding agent that narrates every action.
 Usage:
   sightline [DIR] [options]              open that project's window
   sightline run [options] [PROMPT | -]   one turn with no window; - reads the prompt from standard input
+  sightline tasks FILE [options]         run a Markdown file's tasks, each until its check passes
   sightline stats [options]              how each model behaves; takes --project and --json
   sightline dialect MODEL [options]      the dialect that a model gets, and its system prompt
 
@@ -17,10 +18,15 @@ Options:
   --resume ID | last     go on with a session of this project
   --trust                load this project's allow rules and its other widening settings
   --json                 print the events, one JSON object a line
+  --check CMD            run: feed this command's failure back to the model until it passes
+  --tries N              run: how many times --check may run (default: 3)
+  --retry                tasks: give new tries to those that have used theirs up
+  --allow-dirty          tasks: start from the last commit despite uncommitted changes
   -h, --help             print this
   -v, --version          print the version
 
 Keys come from ANTHROPIC_API_KEY, OPENAI_API_KEY, each preset's usual variable, SIGHTLINE_API_KEY for
 compatible, or the window's Settings. SIGHTLINE_HOME moves all data and settings from ~/.sightline.
 
-run exits with 0 when the turn ended, 1 when it failed, 2 on bad usage and 130 when interrupted.`;
+run exits with 0 when the turn ended, 1 when it failed, 2 on bad usage and 130 when interrupted.
+With --check, and for tasks, 0 means that every check passed.`;

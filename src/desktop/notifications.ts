@@ -18,11 +18,11 @@ export function notifier(windows: Windows, isWanted: () => boolean): (session: S
   const showsIn = (id: string | undefined, open: string | undefined): boolean =>
     id !== undefined && (id === open || showsIn(parents.get(id), open));
 
-  return ({ id, parentId, project, title, status }) => {
+  return ({ id, parentId, project, title, status, taskId }) => {
     if (parentId) parents.set(id, parentId);
     const wasRunning = running.delete(id);
     if (status === 'running') running.add(id);
-    if (status === 'running' || (parentId && status !== 'waiting')) {
+    if (status === 'running' || ((parentId || taskId) && status !== 'waiting')) {
       shown.get(id)?.close();
       shown.delete(id);
       return;

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { type Call, type EngineCommands, engineCommands, type Push } from '../protocol/commands/index.ts';
 import { Problem } from '../protocol/problem.ts';
 import type { SessionSummary } from '../protocol/session-state.ts';
+import type { Task } from '../protocol/tasks.ts';
 import type { Caller, Handlers } from './commands/caller.ts';
 import { changeHandlers } from './commands/changes.ts';
 import { contextHandlers } from './commands/context.ts';
@@ -12,7 +13,9 @@ import { projectHandlers } from './commands/project.ts';
 import { providerHandlers } from './commands/providers.ts';
 import { sessionHandlers } from './commands/sessions.ts';
 import { summaryHandlers } from './commands/summary.ts';
+import { taskHandlers } from './commands/tasks.ts';
 import { terminalHandlers } from './commands/terminals.ts';
+import { worktreeHandlers } from './commands/worktrees.ts';
 import type { Project } from './project.ts';
 
 const handlers: Handlers<EngineCommands> = {
@@ -20,6 +23,8 @@ const handlers: Handlers<EngineCommands> = {
   ...projectHandlers,
   ...providerHandlers,
   ...terminalHandlers,
+  ...taskHandlers,
+  ...worktreeHandlers,
   ...summaryHandlers,
   ...contextHandlers,
   ...changeHandlers,
@@ -78,6 +83,8 @@ export class Client {
     project.on('session', onSession);
     const onMcp = () => this.push({ channel: 'mcp' });
     project.benches.mcp.on('change', onMcp);
+    const onTasks = (tasks: Task[]) => this.push({ channel: 'tasks', tasks });
+    project.tasks.on('change', onTasks);
     const stopTerminals = project.terminals.onChange(() =>
       this.push({ channel: 'terminals', terminals: project.terminals.list() }),
     );
@@ -85,6 +92,7 @@ export class Client {
       detach() {
         project.off('session', onSession);
         project.benches.mcp.off('change', onMcp);
+        project.tasks.off('change', onTasks);
         stopTerminals();
       },
     });

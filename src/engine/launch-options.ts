@@ -39,12 +39,17 @@ export function parseFlags<Options extends ParseArgsOptionsConfig>(args: string[
   }
 }
 
-export function parseLaunchOptions(args: string[], cwd: string): { options: LaunchOptions; positionals: string[] } {
+/** `own` declares a subcommand's further options, whose values are returned unchecked. */
+export function parseLaunchOptions(
+  args: string[],
+  cwd: string,
+  own: ParseArgsOptionsConfig = {},
+): { options: LaunchOptions; positionals: string[]; values: Record<string, unknown> } {
   const names = Object.keys(flagsSchema.shape);
-  const { values, positionals } = parseFlags(
-    args,
-    Object.fromEntries(names.map((name) => [name, { type: switches.has(name) ? 'boolean' : 'string' } as const])),
-  );
+  const { values, positionals } = parseFlags(args, {
+    ...own,
+    ...Object.fromEntries(names.map((name) => [name, { type: switches.has(name) ? 'boolean' : 'string' } as const])),
+  });
   const parsed = flagsSchema.safeParse(values);
   if (!parsed.success) {
     const faults = parsed.error.issues.map(
@@ -53,5 +58,9 @@ export function parseLaunchOptions(args: string[], cwd: string): { options: Laun
     throw new Problem('usage', `${faults.join('; ')}.`);
   }
   const { 'base-url': baseUrl, 'context-window': contextWindow, project, ...rest } = parsed.data;
-  return { options: { ...rest, baseUrl, contextWindow, project: project && path.resolve(cwd, project) }, positionals };
+  return {
+    options: { ...rest, baseUrl, contextWindow, project: project && path.resolve(cwd, project) },
+    positionals,
+    values,
+  };
 }

@@ -6,6 +6,9 @@ import type { Ledger } from '../ledger/ledger.ts';
 import type { SessionEvent } from '../protocol/events.ts';
 import { Problem } from '../protocol/problem.ts';
 import type { SessionSummary } from '../protocol/session-state.ts';
+import type { Board } from '../tasks/board.ts';
+import { taskBoard } from './tasks/task-board.ts';
+import { Worktrees } from './tasks/worktrees.ts';
 import { type Stores, Workbenches } from './workbenches.ts';
 
 /** An open folder and its sessions. */
@@ -15,6 +18,8 @@ export class Project
 {
   readonly root: string;
   readonly benches: Workbenches;
+  readonly worktrees = new Worktrees(this);
+  readonly tasks: Board;
   readonly #ledger: Ledger;
   readonly #sessions = new Map<string, Session>();
   /** What was last reported of each session. */
@@ -27,6 +32,7 @@ export class Project
     this.root = root;
     this.#ledger = stores.ledger;
     this.benches = new Workbenches(root, stores);
+    this.tasks = taskBoard(this, this.worktrees);
     this.#recoverUnfinished();
   }
 
@@ -68,9 +74,11 @@ export class Project
     for (const session of this.#sessions.values()) session.log.catchUp();
     this.#recoverUnfinished();
     for (const summary of this.#ledger.updatedSince(this.root, since)) this.#report(summary);
+    this.tasks.advance();
   }
 
   async close(): Promise<void> {
+    await this.tasks.close();
     await Promise.all([...this.#sessions.values()].map((session) => session.close()));
     await this.benches.close();
   }

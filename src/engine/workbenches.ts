@@ -30,11 +30,13 @@ export interface Stores {
 export class Workbenches {
   readonly terminals: Terminals;
   readonly mcp: McpServers;
+  readonly #project: string;
   readonly #stores: Stores;
   readonly #permissions: Permissions;
   readonly #benches = new Map<string, Workbench>();
 
   constructor(root: string, stores: Stores) {
+    this.#project = root;
     this.#stores = stores;
     this.#permissions = new Permissions({ root, home: stores.home });
     this.terminals = new Terminals({ root, hiddenVariables: keyVariables });
@@ -64,7 +66,7 @@ export class Workbenches {
     const { home, ledger, keys, settings } = this.#stores;
     const permissions = this.#permissions;
     const ownKeys = () => [...keys.used, ...keyVariables.flatMap((name) => process.env[name] ?? [])];
-    const secrets = new Secrets({ root, home, ownKeys });
+    const secrets = new Secrets({ root, project: this.#project, home, ownKeys });
     const sandbox = new Sandbox({ root, home, secrets, environment: () => this.terminals.environment() });
     const shell = shellTools({ terminals: this.terminals, sandbox, secrets });
     return {

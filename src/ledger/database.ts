@@ -25,6 +25,7 @@ const migrations = [
      UNIQUE (session_id, seq)
    ) STRICT;
    CREATE TABLE projects (root TEXT PRIMARY KEY, opened_at INTEGER NOT NULL) STRICT;
+   CREATE TABLE tasks (id TEXT PRIMARY KEY, project TEXT NOT NULL, body TEXT NOT NULL) STRICT;
    CREATE TABLE view_state (
      project TEXT NOT NULL,
      key TEXT NOT NULL,

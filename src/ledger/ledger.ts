@@ -3,6 +3,7 @@ import type Database from 'better-sqlite3';
 import type { SessionEvent } from '../protocol/events.ts';
 import { Problem } from '../protocol/problem.ts';
 import type { SessionSummary } from '../protocol/session-state.ts';
+import type { Task } from '../protocol/tasks.ts';
 import { Blobs } from './blobs.ts';
 import { openDatabase } from './database.ts';
 import { tryLock } from './file-lock.ts';
@@ -83,9 +84,10 @@ export class Ledger {
     return this.#summaries('id = ?', sessionId)[0];
   }
 
-  /** Newest first, without sub-agents. */
+  /** Newest first, without sub-agents and the attempts of tasks. */
   sessions(project: string, limit: number, before = Number.MAX_SAFE_INTEGER): SessionSummary[] {
-    const where = 'project = ? AND +parent_id IS NULL AND updated_at < ? ORDER BY updated_at DESC LIMIT ?';
+    const where = `project = ? AND +parent_id IS NULL AND summary ->> 'taskId' IS NULL AND updated_at < ?
+      ORDER BY updated_at DESC LIMIT ?`;
     return this.#summaries(where, project, before, limit);
   }
 
@@ -132,6 +134,24 @@ export class Ledger {
     return this.#sql<{ root: string; openedAt: number }>(
       'SELECT root, opened_at AS openedAt FROM projects ORDER BY opened_at DESC LIMIT 20',
     ).all();
+  }
+
+  /** Oldest first. */
+  tasks(project: string): Task[] {
+    const rows = this.#sql<{ body: string }>('SELECT body FROM tasks WHERE project = ? ORDER BY rowid');
+    return rows.all(project).map(({ body }) => JSON.parse(body));
+  }
+
+  /** Stores all of them, or none. */
+  saveTasks(project: string, tasks: Task[]): void {
+    this.#sql(
+      `INSERT INTO tasks SELECT value ->> 'id', ?, value FROM json_each(?) WHERE true
+       ON CONFLICT DO UPDATE SET body = excluded.body`,
+    ).run(project, JSON.stringify(tasks));
+  }
+
+  deleteTask(id: string): void {
+    this.#sql('DELETE FROM tasks WHERE id = ?').run(id);
   }
 
   viewState(project: string): Record<string, unknown> {

@@ -77,6 +77,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     config: sessionConfigSchema,
     parent: parentSchema.optional(),
     worktree: worktreeSchema.optional(),
+    /** The task of which this session is an attempt. */
+    taskId: z.string().optional(),
   }),
   event('session.configured', { config: sessionConfigSchema }),
   event('session.titled', { title: z.string() }),

@@ -12,6 +12,7 @@ export interface SessionState {
   createdAt: number;
   parent?: Parent;
   worktree?: Worktree;
+  taskId?: string;
   /** Present while a turn runs. */
   turn?: { startedAt: number; steps: number };
   lastOutcome?: EventOf<'turn.ended'>['outcome'];
@@ -68,7 +69,13 @@ export function foldSessionState(state: SessionState, event: SessionEvent): Sess
 function changes(state: SessionState, event: SessionEvent): Partial<SessionState> {
   switch (event.type) {
     case 'session.created':
-      return { config: event.config, parent: event.parent, worktree: event.worktree, createdAt: event.at };
+      return {
+        config: event.config,
+        parent: event.parent,
+        worktree: event.worktree,
+        taskId: event.taskId,
+        createdAt: event.at,
+      };
     case 'session.configured':
       return { config: event.config };
     case 'session.titled':
@@ -99,7 +106,7 @@ function changes(state: SessionState, event: SessionEvent): Partial<SessionState
     case 'files.changed':
       return { changedFiles: withPaths(state.changedFiles, event.files) };
     case 'session.forked':
-      return { usage: noUsage, calls: emptySessionState.calls };
+      return { usage: noUsage, calls: emptySessionState.calls, taskId: undefined };
     case 'model.replied':
       return {
         turn: state.turn && { ...state.turn, steps: state.turn.steps + 1 },
@@ -164,6 +171,8 @@ export interface SessionSummary {
   kind?: string;
   /** The branch of its worktree. */
   branch?: string;
+  /** The task of which it is an attempt. */
+  taskId?: string;
   /** The sentence of its latest call. */
   sentence: string;
   steps: number;
@@ -187,6 +196,7 @@ export function summaryOf(id: string, project: string, state: SessionState): Ses
     parentId: parent?.sessionId,
     kind: parent?.kind,
     branch: state.worktree?.branch,
+    taskId: state.taskId,
     sentence: state.sentence.slice(0, longestSentence),
     steps,
     usage,

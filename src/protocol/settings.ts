@@ -45,6 +45,10 @@ export const settingsSchema = z.looseObject({
       switches: z.record(z.string(), z.boolean()).optional(),
     })
     .optional(),
+  /** A new worktree gets a copy of the ignored files and folders with these names, and then `setUp` runs in it. */
+  worktrees: z.strictObject({ copy: z.array(z.string().min(1)).optional(), setUp: z.string().optional() }).optional(),
+  /** How many tasks may run at once. */
+  tasks: z.strictObject({ running: z.int().min(1).max(32).optional() }).optional(),
   exactEdits: z.boolean().optional(),
   /** How long a reply may stay silent before it is retried. */
   stallSeconds: z.number().positive().optional(),

@@ -111,6 +111,11 @@ export class Sandbox {
     };
   }
 
+  /** Ends every host. The next command starts another. */
+  async retire(): Promise<void> {
+    await Promise.all([...this.#hosts.keys()].map((host) => host.retire()));
+  }
+
   async dispose(): Promise<void> {
     this.#disposed = true;
     clearInterval(this.#sweeper);

@@ -16,15 +16,21 @@ const shortestOwnKey = 12;
 const mostFilesInStore = 100;
 
 export class Secrets {
-  readonly #finder: FileFinder;
+  readonly #finders: FileFinder[];
   readonly #home: string;
   readonly #ownKeys: () => string[];
   readonly #texts = new Map<string, string>();
   /** Only grows: a key that was replaced or moved a moment ago may still work. */
   readonly #values = new Set<string>();
 
-  constructor({ root, home, ownKeys = () => [] }: { root: string; home: string; ownKeys?: () => string[] }) {
-    this.#finder = new FileFinder(root, mayBeSecret);
+  /** `project` is the user's own folder when `root` is a worktree. Its secrets stay behind the wall there too. */
+  constructor({
+    root,
+    project = root,
+    home,
+    ownKeys = () => [],
+  }: { root: string; project?: string; home: string; ownKeys?: () => string[] }) {
+    this.#finders = [...new Set([root, project])].map((folder) => new FileFinder(folder, mayBeSecret));
     this.#home = home;
     this.#ownKeys = ownKeys;
   }
@@ -32,7 +38,7 @@ export class Secrets {
   /** The real paths of the secret files and folders in the project and the user's home folder, sorted. */
   async paths(): Promise<string[]> {
     const inHome = homeSecretNames.map((name) => path.join(os.homedir(), name)).filter((file) => fs.existsSync(file));
-    const candidates = [...(await this.#finder.find()), ...inHome];
+    const candidates = [...(await Promise.all(this.#finders.map((finder) => finder.find()))).flat(), ...inHome];
     return [...new Set(candidates.flatMap((file) => confirmSecret(file) ?? []))].sort();
   }
 

@@ -51,8 +51,8 @@ export function shellTools(services: ShellServices): Tool[] {
   async function run(command: string, seconds: number, rights: Rights, context: ToolContext): Promise<ToolResult> {
     const { host, env, rules, setAside } = await unlessInterrupted(enclose(rights, context), context.signal);
     const connections = new Connections(context);
-    const { sessionId, callId } = context;
-    const terminal = await terminals.run(host, { sessionId, command, env, mayConnect: connections.mayConnect });
+    const { sessionId, callId, root: cwd } = context;
+    const terminal = await terminals.run(host, { sessionId, cwd, command, env, mayConnect: connections.mayConnect });
     const job = { terminal, rights, rules, connections };
     jobs.set(terminal, job);
     context.record({ type: 'terminal.opened', callId, terminalId: terminal.id });

@@ -59,19 +59,25 @@ export class Terminals {
     this.#checkOpen();
     if (!this.#userHost?.usable) this.#userHost = ShellHost.plain(env);
     const terminal = new Terminal(this.#userHost, path.basename(userShell()));
-    await this.#start(terminal, this.#userHost, { env: { ...env, COLORTERM: 'truecolor' }, cols, rows });
+    await this.#start(terminal, this.#userHost, {
+      cwd: this.#root,
+      env: { ...env, COLORTERM: 'truecolor' },
+      cols,
+      rows,
+    });
     return terminal.info;
   }
 
   /** Starts one of the agent's commands. `env` is laid over the host's environment. */
   async run(
     host: ShellHost,
-    job: { sessionId: string; command: string; env: Environment; mayConnect: Terminal['mayConnect'] },
+    job: { sessionId: string; cwd: string; command: string; env: Environment; mayConnect: Terminal['mayConnect'] },
   ): Promise<Terminal> {
     this.#checkOpen();
     const terminal = new Terminal(host, job.command, job.sessionId);
     terminal.mayConnect = job.mayConnect;
-    await this.#start(terminal, host, { command: job.command, env: { ...job.env, ...unattended }, ...commandSize });
+    const { command, cwd } = job;
+    await this.#start(terminal, host, { command, cwd, env: { ...job.env, ...unattended }, ...commandSize });
     return terminal;
   }
 
@@ -118,9 +124,9 @@ export class Terminals {
     }
   }
 
-  async #start(terminal: Terminal, host: ShellHost, request: Omit<StartRequest, 'id' | 'cwd'>): Promise<void> {
+  async #start(terminal: Terminal, host: ShellHost, request: Omit<StartRequest, 'id'>): Promise<void> {
     try {
-      await host.api.start({ ...request, id: terminal.id, cwd: this.#root });
+      await host.api.start({ ...request, id: terminal.id });
     } catch (error) {
       terminal.forget();
       throw new Problem('terminal.failed', `The terminal could not be opened: ${(error as Error).message}`);

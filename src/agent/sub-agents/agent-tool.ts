@@ -8,16 +8,21 @@ import { defineTool, type Tool, ToolError } from '../../tools/tool.ts';
 import { prompt } from '../../workspace/prompt-files.ts';
 import { choiceBeside } from '../consult.ts';
 import type { Session } from '../session.ts';
+import { titleFrom } from '../title.ts';
 import type { Turn } from '../turn.ts';
-import { lineage, rootOf, treeOf } from './lineage.ts';
+import { lineage, modeOf, rootOf, treeOf } from './lineage.ts';
 
 const defaults = { depth: 2, running: 8 };
+
+/** By root session, the sub-agents that are being created. They count against the limit already. */
+const starting = new WeakMap<Session, number>();
 
 const schema = z.object({
   prompt: z.string().regex(/\S/),
   kind: z.string().optional(),
   model: modelNameSchema.optional(),
   background: z.boolean().optional(),
+  worktree: z.boolean().optional(),
   id: z.string().optional(),
 });
 type Args = z.infer<typeof schema>;
@@ -47,10 +52,19 @@ export function agentTools(turn: Turn): Tool[] {
 async function delegate(turn: Turn, args: Args, callId: string): Promise<ToolResult> {
   const { session, log, delegation, attended } = turn;
   const most = turn.bench.settings().agents?.running ?? defaults.running;
-  if (treeOf(rootOf(session)).filter((other) => other.parent && other.busy).length >= most)
+  const root = rootOf(session);
+  const others = starting.get(root) ?? 0;
+  if (others + treeOf(root).filter((other) => other.parent && other.busy).length >= most)
     throw refusal('too-many', { most });
 
-  const child = args.id ? earlierChild(session, args.id) : newChild(turn, args, callId);
+  starting.set(root, others + 1);
+  let child: Session;
+  try {
+    child = args.id ? earlierChild(session, args.id) : await newChild(turn, args, callId);
+  } finally {
+    starting.set(root, (starting.get(root) ?? 1) - 1);
+  }
+  turn.signal.throwIfAborted();
   const background = args.background ?? false;
   log.append({ type: 'agent.started', callId, childId: child.log.id, background });
   const brief = { callId, text: args.prompt, attended };
@@ -66,7 +80,7 @@ function earlierChild(session: Session, id: string): Session {
   return child;
 }
 
-function newChild(turn: Turn, args: Args, callId: string): Session {
+async function newChild(turn: Turn, args: Args, callId: string): Promise<Session> {
   const { session, log, bench } = turn;
   const kinds = turn.agentKinds();
   const kind = kinds.find(({ name }) => name === (args.kind?.toLowerCase() ?? 'general'));
@@ -76,11 +90,15 @@ function newChild(turn: Turn, args: Args, callId: string): Session {
   const named = args.model ?? kind.model;
   const model = named ? choiceBeside(config.model, named) : config.model;
   if (model) resolveTarget(model, bench.settings());
-  const child = session.host.create({
+  const origin = {
     config: model === config.model ? config : { mode: config.mode, model },
     parent: { sessionId: log.id, callId, kind: kind.name, readOnly: kind.readOnly ?? false },
     worktree: log.state.worktree,
-  });
+  };
+  const ownWorktree = args.worktree && !kind.readOnly && modeOf(session) !== 'plan';
+  const child = ownWorktree
+    ? await session.host.worktrees.start(origin, titleFrom(args.prompt))
+    : session.host.create(origin);
   child.log.append(standingNote('sub-agent', { text: kind.body }));
   return child;
 }

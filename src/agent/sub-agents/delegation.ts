@@ -26,9 +26,9 @@ export class Delegation {
   /** Gives a child its brief, and resolves to what the parent is told. A child's failure is a result like any other. */
   run(child: Session, { callId, text, attended }: Brief, onReport?: (result: ToolResult) => void): Promise<ToolResult> {
     child.send({ text, delivery: 'queue', byAgent: true }, attended);
-    const done = child.idle().then(() => {
+    const done = child.idle().then(async () => {
+      const ending = await endingOf(child);
       this.#working.delete(child);
-      const ending = endingOf(child);
       this.#parent.log.append({ type: 'agent.finished', callId, ...ending });
       const result = report(child, ending);
       onReport?.(result);
@@ -65,14 +65,21 @@ export class Delegation {
   }
 }
 
-function endingOf(child: Session) {
-  const { answer, lastOutcome: outcome = 'failed', lastProblem } = child.log.state;
-  const files = [...new Set(treeOf(child).flatMap(({ log }) => log.state.changedFiles))];
+/** The worktree that a sub-agent does not share with its parent. */
+const ownWorktree = ({ log, parent }: Session) =>
+  log.state.worktree?.branch === parent?.log.state.worktree?.branch ? undefined : log.state.worktree;
+
+async function endingOf(child: Session) {
+  const { title, answer, lastOutcome: outcome = 'failed', lastProblem } = child.log.state;
+  const own = ownWorktree(child);
+  const saved = own && (await child.host.worktrees.save(own, title).catch(() => undefined));
+  const files = saved ?? [...new Set(treeOf(child).flatMap(({ log }) => log.state.changedFiles))];
   return { outcome, answer, files, problem: lastProblem?.message };
 }
 
-function report({ log }: Session, { outcome, ...told }: ReturnType<typeof endingOf>): ToolResult {
-  const values = { id: log.id, title: log.state.title, ...told, [outcome]: true };
+function report(child: Session, { outcome, ...told }: Awaited<ReturnType<typeof endingOf>>): ToolResult {
+  const { log } = child;
+  const values = { id: log.id, title: log.state.title, ...told, branch: ownWorktree(child)?.branch, [outcome]: true };
   const status = ({ completed: 'ok', failed: 'error', interrupted: 'interrupted' } as const)[outcome];
   const ending = ({ completed: 'finished', failed: 'failed', interrupted: 'stopped' } as const)[outcome];
   return { status, output: prompt('tools/agent', 'report', values), outcome: ending };

@@ -4,6 +4,7 @@ import type { z } from 'zod';
 import type { SessionEvent } from '../events.ts';
 import type { LiveUpdate } from '../live.ts';
 import type { SessionSummary } from '../session-state.ts';
+import type { Task } from '../tasks.ts';
 import type { TerminalInfo } from '../terminals.ts';
 import { changeCommands } from './changes.ts';
 import { contextCommands } from './context.ts';
@@ -15,13 +16,17 @@ import { projectCommands } from './project.ts';
 import { providerCommands } from './providers.ts';
 import { sessionCommands } from './sessions.ts';
 import { summaryCommands } from './summary.ts';
+import { taskCommands } from './tasks.ts';
 import { terminalCommands } from './terminals.ts';
+import { worktreeCommands } from './worktrees.ts';
 
 export const engineCommands = {
   ...sessionCommands,
   ...projectCommands,
   ...providerCommands,
   ...terminalCommands,
+  ...taskCommands,
+  ...worktreeCommands,
   ...summaryCommands,
   ...contextCommands,
   ...changeCommands,
@@ -50,6 +55,7 @@ export type Push =
   | { channel: 'session'; session: SessionSummary }
   /** What `mcp.list` and `mcp.prompts` return has changed. */
   | { channel: 'mcp' }
+  | { channel: 'tasks'; tasks: Task[] }
   | { channel: 'terminals'; terminals: TerminalInfo[] }
   /** With `reset`, the client has fallen behind and `data` draws the whole screen afresh. */
   | { channel: 'terminal-data'; terminalId: string; data: string; reset?: boolean }

@@ -62,11 +62,20 @@ export type LaunchConfig = Omit<SandboxRuntimeConfig, 'network'> & {
   network: Partial<SandboxRuntimeConfig['network']>;
 };
 
+/** What lies around a project that is a sub-folder of a worktree. A rule for the whole would make the project read-only. */
+function restOfWorktree(home: string, folder: string): string[] {
+  const parent = path.dirname(folder);
+  if (!isInside(path.join(home, 'worktrees'), path.dirname(parent))) return [];
+  const entries = fs.readdirSync(parent, { withFileTypes: true }).filter((entry) => !entry.isSymbolicLink());
+  const beside = entries.map(({ name }) => path.join(parent, name)).filter((file) => file !== folder);
+  return [...beside, ...restOfWorktree(home, parent)];
+}
+
 export function libraryConfig(rules: Rules, { root, home, temp }: Places, caches: string[]): LaunchConfig {
   const ownProject = isInside(home, root) ? [root] : [];
   const reading = {
     denyRead: existing([home, ...rules.masked]),
-    allowRead: existing([path.join(home, 'outputs'), ...ownProject]),
+    allowRead: existing([path.join(home, 'outputs'), ...restOfWorktree(home, root), ...ownProject]),
   };
   if (rules.open) {
     return {

@@ -1,0 +1,94 @@
+import { text as readAll } from 'node:stream/consumers';
+import type { Client } from '../engine/client.ts';
+import { Engine } from '../engine/engine.ts';
+import { type LaunchOptions, parseLaunchOptions } from '../engine/launch-options.ts';
+import type { Push } from '../protocol/commands/index.ts';
+import { Problem } from '../protocol/problem.ts';
+import { hasPassed, isUnderWay, type Task, type TaskDraft } from '../protocol/tasks.ts';
+import { sightlineHome } from '../workspace/app-paths.ts';
+import { readTextFile } from '../workspace/json-file.ts';
+import { resolvePath } from '../workspace/paths.ts';
+import { expectUsableSettings, newConfig } from './starting.ts';
+import { AttemptAccounts, printResults } from './task-account.ts';
+
+interface Request {
+  name: string;
+  text: string;
+  source: string;
+  retry: boolean;
+  allowDirty: boolean;
+}
+
+/** `sightline tasks FILE`: narration on stderr, and each task's result and branch on stdout. */
+export async function tasks(args: string[]): Promise<number> {
+  const own = { retry: { type: 'boolean' }, 'allow-dirty': { type: 'boolean' } } as const;
+  const { options, positionals, values } = parseLaunchOptions(args, process.cwd(), own);
+  const [file] = positionals;
+  if (!file || positionals.length > 1) throw new Problem('usage', 'Give one Markdown file of tasks.');
+  if (options.resume) throw new Problem('usage', 'Tasks need no --resume: run the same file again.');
+  const source = file === '-' ? file : resolvePath(process.cwd(), file);
+  const text = file === '-' ? await readAll(process.stdin) : readTextFile(source);
+  if (text === undefined) throw new Problem('usage', `${file} does not exist.`);
+  const request = {
+    name: file,
+    text,
+    source,
+    retry: values.retry === true,
+    allowDirty: values['allow-dirty'] === true,
+  };
+  const engine = new Engine(sightlineHome());
+  try {
+    return await runTasks(engine, { ...options, mode: options.mode ?? 'auto' }, request);
+  } finally {
+    await engine.close();
+  }
+}
+
+async function readDrafts(client: Client, { name, text }: Request): Promise<TaskDraft[]> {
+  const drafts = await client.call('tasks.parse', { name, text });
+  const unchecked = drafts.find(({ check }) => !check);
+  if (!unchecked) return drafts;
+  throw new Problem(
+    'tasks.invalid',
+    `${name}: "${unchecked.title}" has no check. Add a line such as "Check: npm test".`,
+  );
+}
+
+async function runTasks(engine: Engine, options: LaunchOptions, request: Request): Promise<number> {
+  const settled = Promise.withResolvers<void>();
+  let ours: Task[] = [];
+  function follow(board: Task[]): void {
+    ours = ours.map((task) => board.find(({ id }) => id === task.id) ?? task);
+    accounts.follow(ours);
+    if (ours.length > 0 && !ours.some(isUnderWay)) settled.resolve();
+  }
+  const push = (message: Push) => (message.channel === 'tasks' ? follow(message.tasks) : accounts.hear(message));
+  const client = engine.connect({ root: options.project ?? process.cwd(), options, attended: false, push });
+  const accounts = new AttemptAccounts(client, options.json);
+
+  await expectUsableSettings(client, options);
+  const drafts = await readDrafts(client, request);
+  if (drafts.length === 0) {
+    console.error(`Every task in ${request.name} is ticked off.`);
+    return 0;
+  }
+  const { source, retry, allowDirty } = request;
+  ours = await client
+    .call('tasks.add', { drafts, config: await newConfig(client), source, retry, allowDirty })
+    .catch((error) => {
+      throw error.code === 'git.dirty' ? new Problem(error.code, `${error.message} Or pass --allow-dirty.`) : error;
+    });
+  accounts.skipEarlier(ours);
+  follow(ours);
+
+  let interrupted = false;
+  const interrupt = () => {
+    interrupted = true;
+    // Last first, so that cancelling one starts no other.
+    for (const { id } of ours.toReversed()) client.call('task.cancel', { taskId: id }).catch(settled.reject);
+  };
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, interrupt);
+  await settled.promise;
+  printResults(ours, options.json);
+  return interrupted ? 130 : ours.every(hasPassed) ? 0 : 1;
+}

@@ -1,0 +1,193 @@
+// One of Sightline's worktrees. Whatever overwrites or removes its files saves them first.
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { Mutex } from 'async-mutex';
+import type { Worktree } from '../../protocol/events.ts';
+import { Problem } from '../../protocol/problem.ts';
+import type { Removal } from '../../protocol/tasks.ts';
+import { fromNulList, type Git, toNulList } from '../checkpoints/git.ts';
+import { filtersOff, gitIn, line, lineIfAny } from './git.ts';
+import { copyIgnored, rescueUntracked } from './ignored-files.ts';
+import type { Repository } from './repository.ts';
+
+/** Git reads every worktree's entry while it adds one, and fails on one that is half written. */
+const registry = new Mutex();
+
+/** Names a worktree. Nothing is created until it is opened. */
+export function planWorktree(repository: Repository, home: string, title: string, base: string): Worktree {
+  const words =
+    title
+      .normalize('NFKD')
+      .replace(/\p{M}/gu, '')
+      .toLowerCase()
+      .match(/[a-z\d]+/g) ?? [];
+  const slug = words.join('-').slice(0, 32).replace(/-$/, '') || 'work';
+  const name = `${slug}-${randomBytes(3).toString('hex')}`;
+  return { folder: path.join(home, 'worktrees', name, repository.prefix), branch: `sightline/${name}`, base };
+}
+
+export class Checkout {
+  readonly repository: Repository;
+  readonly branch: string;
+  readonly #home: string;
+  readonly #name: string;
+  readonly #top: string;
+  readonly #ref: string;
+
+  constructor(repository: Repository, home: string, { branch }: Worktree) {
+    this.repository = repository;
+    this.branch = branch;
+    this.#home = home;
+    this.#name = path.basename(branch);
+    this.#top = path.join(home, 'worktrees', this.#name);
+    this.#ref = `refs/heads/${branch}`;
+  }
+
+  /** Creates the folder if it is missing: from the branch, or from `start` if that is missing too. */
+  async open(start: string): Promise<void> {
+    if (await this.#isOpen()) return;
+    const from = (await this.tip()) ? [this.#top, this.branch] : ['-b', this.branch, this.#top, start];
+    const add = ['worktree', 'add', '-q', '--force', '--no-checkout', ...from];
+    if (!existsSync(this.#top)) await registry.runExclusive(() => this.repository.git(add));
+    await (await this.#git())(['read-tree', '-m', '-u', 'HEAD']);
+  }
+
+  tip(): Promise<string | undefined> {
+    return this.repository.resolve(this.#ref);
+  }
+
+  /** Copies the user's ignored files of these names and runs `setUp`, unless that was done since the folder was made. */
+  async furnish(names: string[], setUp: () => Promise<void>): Promise<void> {
+    const done = path.join(await this.#dataFolder(), 'sightline-set-up');
+    if (existsSync(done)) return;
+    await copyIgnored(this.repository, this.#top, names);
+    await setUp();
+    await fs.writeFile(done, '');
+  }
+
+  /** A commit of all the work, committed or not. No branch, index or file changes. */
+  async snapshot(message: string): Promise<string> {
+    const tip = await this.tip();
+    if (!(await this.#isOpen())) {
+      if (tip) return tip;
+      throw new Problem('worktree.removed', 'This worktree and its branch have been removed.');
+    }
+    const data = await this.#dataFolder();
+    const index = path.join(data, `index-${randomBytes(4).toString('hex')}`);
+    // Git tells from the index's own time which of its entries it cannot trust.
+    await fs.cp(path.join(data, 'index'), index, { preserveTimestamps: true });
+    try {
+      const git = await this.#git({ GIT_INDEX_FILE: index });
+      // `git add` would run git inside nested repositories, under their own configuration.
+      const list = async (...kind: string[]) => fromNulList(await git(['ls-files', '-z', ...kind]));
+      const update = (files: string[]) =>
+        git(
+          ['update-index', '--add', '--remove', '--replace', '--ignore-skip-worktree-entries', '-z', '--stdin'],
+          toNulList(files),
+        );
+      const deleted = toNulList(await list('--deleted'));
+      await git(['update-index', '--force-remove', '-z', '--stdin'], deleted);
+      await update(await list('--cached'));
+      await update((await list('--others', '--exclude-standard')).filter((file) => !file.endsWith('/')));
+      const heads = ['HEAD', 'MERGE_HEAD'].map((name) => lineIfAny(git(['rev-parse', '-q', '--verify', name])));
+      const parents = [tip, ...(await Promise.all(heads))].filter((parent) => parent !== undefined);
+      return await this.repository.commit(await line(git(['write-tree'])), parents, message);
+    } finally {
+      await fs.rm(index, { force: true });
+    }
+  }
+
+  /** Makes a snapshot the tip of the branch. No file changes. */
+  async adopt(commit: string): Promise<void> {
+    await this.repository.git(['update-ref', this.#ref, commit]);
+    if (!(await this.#isOpen())) return;
+    const git = await this.#git();
+    await git(['symbolic-ref', 'HEAD', this.#ref]);
+    await git(['read-tree', '--reset', commit]);
+    await git(['merge', '--quit']);
+  }
+
+  /** Commits all the work to the branch. */
+  async save(message: string): Promise<string> {
+    const commit = await this.snapshot(message);
+    await this.adopt(commit);
+    return commit;
+  }
+
+  /** Keeps a commit that is on no branch from being collected. */
+  async keep(commit: string): Promise<void> {
+    await this.repository.git(['update-ref', `refs/sightline/${this.#name}/${commit.slice(0, 12)}`, commit]);
+  }
+
+  /** Puts the branch and the files at a commit. Ignored files stay, and what is replaced is kept. */
+  async reset(commit: string): Promise<void> {
+    const before = await this.snapshot('Keep what a reset replaced');
+    if (!(await this.repository.holds(commit, before))) await this.keep(before);
+    await this.#replaceFiles(before, commit);
+    await this.adopt(commit);
+  }
+
+  /** Begins to merge a commit into the saved work, and returns the files that conflict. The next save ends the merge. */
+  async bringIn(commit: string): Promise<string[]> {
+    const own = await this.save('Save the work before a merge');
+    const { tree, conflicts } = await this.repository.tryMerge(own, commit);
+    await this.#replaceFiles(own, tree);
+    await fs.writeFile(path.join(await this.#dataFolder(), 'MERGE_HEAD'), `${commit}\n`);
+    return conflicts;
+  }
+
+  /** Removes the folder once its work is on the branch, and what git does not keep has been moved aside. */
+  async close(message: string): Promise<Pick<Removal, 'folder'>> {
+    if (!(await this.#isOpen())) return {};
+    const data = await this.#dataFolder();
+    if (existsSync(path.join(data, 'modules'))) {
+      throw new Problem(
+        'worktree.submodules',
+        `${this.#top} holds submodules, which may have work of their own. Remove it with git.`,
+      );
+    }
+    await this.save(message);
+    const folder = path.join(this.#home, 'set-aside', `${this.#name}-${Date.now()}`);
+    const rescued = await rescueUntracked(await this.#git(), this.#top, folder);
+    // Renamed first, so that a removal that is cut short is never taken for the deletion of files.
+    const doomed = `${this.#top}.removed-${Date.now()}`;
+    await fs.rename(this.#top, doomed);
+    await registry.runExclusive(() => fs.rm(data, { recursive: true }));
+    await fs.rm(doomed, { recursive: true, force: true });
+    return rescued ? { folder } : {};
+  }
+
+  /** Closes it, and deletes the branch if the user's own holds all of it. */
+  async remove(message: string): Promise<Removal> {
+    const closed = await this.close(message);
+    const tip = await this.tip();
+    if (!tip) return closed;
+    if (!(await this.repository.holds('HEAD', tip))) return { ...closed, branch: this.branch };
+    // Git refuses this for a branch that the user has checked out.
+    await lineIfAny(this.repository.git(['branch', '-D', this.branch]));
+    return closed;
+  }
+
+  async #replaceFiles(snapshot: string, target: string): Promise<void> {
+    const git = await this.#git();
+    await git(['read-tree', '--reset', snapshot]);
+    await git(['read-tree', '--reset', '-u', target]);
+  }
+
+  /** The index is written last, so a folder without one was never finished. */
+  async #isOpen(): Promise<boolean> {
+    return existsSync(this.#top) && existsSync(path.join(await this.#dataFolder(), 'index'));
+  }
+
+  async #dataFolder(): Promise<string> {
+    return path.join(await this.repository.dataFolder(), 'worktrees', this.#name);
+  }
+
+  /** The worktree's own `.git` file is never followed, since an agent could have replaced it. */
+  async #git(variables = {}): Promise<Git> {
+    const place = { GIT_DIR: await this.#dataFolder(), GIT_WORK_TREE: this.#top, ...variables };
+    return gitIn(this.#top, place, await filtersOff(gitIn(this.#top, place)));
+  }
+}

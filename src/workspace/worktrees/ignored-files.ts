@@ -1,0 +1,58 @@
+// The files that git leaves out of a worktree: dependencies on the way in, and leftovers on the way out.
+import { execFile } from 'node:child_process';
+import { existsSync, lstatSync } from 'node:fs';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { Problem } from '../../protocol/problem.ts';
+import { fromNulList, type Git } from '../checkpoints/git.ts';
+import { isInside, resolvePath } from '../paths.ts';
+import type { Repository } from './repository.ts';
+
+/** Ignored folders that a tool makes again. */
+const rebuilt = new Set(
+  'node_modules .venv venv __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox target .next .turbo'.split(' '),
+);
+
+const withoutSlash = (entry: string) => entry.replace(/\/$/, '');
+
+/** `cp` is several times faster than Node, and shares the files' blocks where the disk can. */
+async function copy(from: string, to: string): Promise<void> {
+  if (process.platform === 'win32') return fs.cp(from, to, { recursive: true, verbatimSymlinks: true });
+  const share = process.platform === 'darwin' ? '-c' : '--reflink=auto';
+  await promisify(execFile)('cp', ['-RPp', share, from, to]);
+}
+
+/** Copies, not links, so that an install in the worktree leaves the user's own alone. */
+export async function copyIgnored(repository: Repository, top: string, names: string[]): Promise<void> {
+  const list = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  const ignored = fromNulList(await repository.git(list)).map(withoutSlash);
+  const partial = `${top}.copying`;
+  for (const file of ignored.filter((one) => names.some((name) => `/${one}`.endsWith(`/${withoutSlash(name)}`)))) {
+    const target = path.join(top, file);
+    const parent = path.dirname(target);
+    const fits = existsSync(parent) && isInside(top, resolvePath('/', parent));
+    if (!fits || lstatSync(target, { throwIfNoEntry: false })) continue;
+    try {
+      await fs.rm(partial, { recursive: true, force: true });
+      await copy(path.join(repository.top, file), partial);
+      await fs.rename(partial, target);
+    } catch (error) {
+      throw new Problem('worktree.copy', `${file} could not be copied into the worktree: ${(error as Error).message}`);
+    }
+  }
+}
+
+/** Moves what no commit holds, such as ignored files and nested repositories, into `folder`. Says if there was any. */
+export async function rescueUntracked(git: Git, top: string, folder: string): Promise<boolean> {
+  const others = fromNulList(await git(['ls-files', '-z', '--others', '--directory', '--no-empty-directory']));
+  const nested = fromNulList(await git(['ls-files', '-z', '--stage']))
+    .flatMap((entry) => /^160000 .*?\t(.*)/s.exec(entry)?.[1] ?? [])
+    .filter((file) => existsSync(path.join(top, file, '.git')));
+  const files = [...others.map(withoutSlash), ...nested].filter((file) => !rebuilt.has(path.basename(file)));
+  for (const file of files) {
+    await fs.mkdir(path.dirname(path.join(folder, file)), { recursive: true });
+    await fs.rename(path.join(top, file), path.join(folder, file));
+  }
+  return files.length > 0;
+}
