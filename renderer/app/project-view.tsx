@@ -6,6 +6,7 @@ import { SidePanel, useSidePanelOpen } from '../side-panel/side-panel.tsx';
 import { Sidebar } from '../sidebar/sidebar.tsx';
 import { remember, useView } from '../state/view.ts';
 import { StatusBar } from '../status-bar/status-bar.tsx';
+import { TaskBoard } from '../tasks/task-board.tsx';
 import { TerminalPane, useTerminalTabs } from '../terminal/terminal-pane.tsx';
 import { useShortcuts } from './use-shortcuts.ts';
 
@@ -90,6 +91,7 @@ export function ProjectView() {
         )}
       </Group>
       <StatusBar />
+      <TaskBoard />
       <Inbox />
     </>
   );

@@ -8,6 +8,7 @@ import { loadSessions, openSession } from '../state/session-list.ts';
 import { loadProviders, loadSettings } from '../state/settings.ts';
 import { loadTerminals } from '../state/terminals.ts';
 import { loadView, useView } from '../state/view.ts';
+import { loadTasks } from '../tasks/state.ts';
 
 export interface Opened {
   hasProject: boolean;
@@ -24,6 +25,7 @@ function keepFresh(load: () => Promise<unknown>): Promise<unknown> {
 async function startProject(resume: string | undefined): Promise<void> {
   await Promise.all([loadView(), keepFresh(loadProject), keepFresh(() => loadSessions())]);
   attempt(loadTerminals());
+  attempt(keepFresh(loadTasks));
   useSession.subscribe(({ id }, before) => {
     if (id !== before.id) attempt(call('window.showing', { sessionId: id }));
   });

@@ -11,6 +11,7 @@ import { useSession } from '../state/session.ts';
 import { sendDraft, useConfig } from '../state/session-actions.ts';
 import { openSettings } from '../state/settings.ts';
 import { draftKey, remember, useDraft, useView } from '../state/view.ts';
+import { PlacePicker } from '../worktrees/worktree-bar.tsx';
 import { AttachButton, AttachmentList } from './attachment-list.tsx';
 import { ModelPicker } from './model-picker.tsx';
 import { DialectPicker, EffortPicker, ModePicker } from './pickers.tsx';
@@ -110,6 +111,7 @@ export function Composer() {
             <ModelPicker />
             <EffortPicker />
             <DialectPicker />
+            <PlacePicker />
           </div>
           <div className="row">
             {running && (

@@ -9,6 +9,7 @@ import { useSettings } from '../state/settings.ts';
 import { Breadcrumb } from '../sub-agents/breadcrumb.tsx';
 import { Announcer } from '../transcript/announcer.tsx';
 import { Transcript } from '../transcript/transcript.tsx';
+import { WorktreeBar } from '../worktrees/worktree-bar.tsx';
 import { Opening } from './opening.tsx';
 import { SessionHeader } from './session-header.tsx';
 
@@ -22,6 +23,7 @@ export function SessionView() {
     <div className="session">
       <SessionHeader />
       <Breadcrumb />
+      <WorktreeBar />
       {problem && (
         <div className="column session-banner">
           <Callout level="error" text={problem.message} />

@@ -65,6 +65,13 @@ export function AgentSection() {
       {secondModels.map(({ name, ...described }) => (
         <TextSetting key={name} {...described} path={[name]} value={settings[name]} placeholder="PROVIDER/ID" />
       ))}
+      <TextSetting
+        label="Worktree set-up"
+        hint="A command that runs in the sandbox in each new worktree."
+        path={['worktrees', 'setUp']}
+        value={settings.worktrees?.setUp}
+        placeholder="None"
+      />
       <SwitchSetting
         label="Exact edits"
         hint="Refuse an edit unless its text matches the file exactly."

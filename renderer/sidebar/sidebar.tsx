@@ -10,6 +10,7 @@ import { call } from '../state/bridge.ts';
 import { useProject } from '../state/project.ts';
 import { loadOlderSessions, openSession, useOpenPath, useSessionList } from '../state/session-list.ts';
 import { openSettings } from '../state/settings.ts';
+import { TaskGroup } from '../tasks/task-list.tsx';
 import { SessionBranch } from './session-branch.tsx';
 
 export function newSession(): void {
@@ -53,6 +54,7 @@ export function Sidebar() {
           </button>
         )}
       </div>
+      <TaskGroup />
       <div className="row sidebar-foot">
         <button type="button" className="row grow list-item dim" onClick={() => openSettings()}>
           <Settings /> Settings

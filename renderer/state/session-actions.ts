@@ -1,6 +1,7 @@
 // What the user does to the session on show.
 import { useShallow } from 'zustand/react/shallow';
 import type { Delivery, SessionConfig } from '../../src/protocol/events.ts';
+import { createInChosenPlace } from '../worktrees/choice.ts';
 import { attempt, dismissAlert } from './alert.ts';
 import { addAttachments, attachmentsOf, removeAttachments } from './attachments.ts';
 import { call } from './bridge.ts';
@@ -38,7 +39,7 @@ export async function chooseModel(name: string): Promise<void> {
 }
 
 async function createSession(): Promise<string> {
-  const { id } = await call('session.create', { config: currentConfig() });
+  const { id } = await createInChosenPlace(currentConfig(), useView.getState()[draftKey(undefined)] ?? '');
   remember(draftKey(id), useView.getState()[draftKey(undefined)]);
   remember(draftKey(undefined), undefined);
   addAttachments(id, attachmentsOf(undefined));

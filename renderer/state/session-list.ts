@@ -18,7 +18,7 @@ export const useSessionList = create<Forest & { sessions: SessionSummary[]; more
 }));
 
 /** A push may overtake a page that was read before it. */
-function merge(arrived: SessionSummary[]): void {
+export function mergeSessions(arrived: SessionSummary[]): void {
   const byId = new Map(useSessionList.getState().sessions.map((session) => [session.id, session]));
   for (const session of arrived) {
     if (session.updatedAt >= (byId.get(session.id)?.updatedAt ?? 0)) byId.set(session.id, session);
@@ -30,7 +30,7 @@ function merge(arrived: SessionSummary[]): void {
 /** With no `before`, refreshes the newest page: `sightline run` may have added to it. */
 export async function loadSessions(before?: number): Promise<void> {
   const page = await call('sessions.list', { limit: pageSize, before });
-  merge(page);
+  mergeSessions(page);
   if (before || useSessionList.getState().roots.length <= pageSize) {
     useSessionList.setState({ more: page.filter(({ parentId }) => !parentId).length === pageSize });
   }
@@ -86,8 +86,15 @@ export function openParent(): void {
 
 onPush('session', ({ session }) => {
   const before = useSessionList.getState().nodes.get(session.id)?.session;
-  if (before && isBusy(before) && !isBusy(session) && !session.parentId && session.id !== useSession.getState().id) {
+  if (
+    before &&
+    isBusy(before) &&
+    !isBusy(session) &&
+    !session.parentId &&
+    !session.taskId &&
+    session.id !== useSession.getState().id
+  ) {
     remember('unseen', [...new Set(useView.getState().unseen).add(session.id)]);
   }
-  merge([session]);
+  mergeSessions([session]);
 });

@@ -13,7 +13,7 @@ export interface SessionNode {
 }
 
 export interface Forest {
-  /** Newest first. */
+  /** Newest first, without the attempts of tasks. */
   roots: SessionNode[];
   nodes: Map<string, SessionNode>;
 }
@@ -37,7 +37,8 @@ export function forestOf(sessions: SessionSummary[]): Forest {
     nodes.set(session.id, node);
     return node;
   };
-  return { roots: (byParent.get(undefined) ?? []).sort((a, b) => b.updatedAt - a.updatedAt).map(grow), nodes };
+  const tops = (byParent.get(undefined) ?? []).sort((a, b) => b.updatedAt - a.updatedAt).map(grow);
+  return { roots: tops.filter(({ session }) => !session.taskId), nodes };
 }
 
 /** From the root down to the session itself. */

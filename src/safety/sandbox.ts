@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import type { SandboxStatus } from '../protocol/approvals.ts';
 import { Problem } from '../protocol/problem.ts';
-import { resolvePath } from '../workspace/paths.ts';
+import { isInside, resolvePath } from '../workspace/paths.ts';
 import { type Environment, without } from '../workspace/shell/login-environment.ts';
 import { type ForwardedPorts, ShellHost } from '../workspace/shell/shell-host.ts';
 import { listeningPorts, tcpSockets } from '../workspace/shell/tcp-table.ts';
@@ -90,7 +90,9 @@ export class Sandbox {
     const { host, rules, guarded } = await this.#hostWith(rights, env);
     await host.mirrorPorts(listeningPorts(await sockets));
     const network: Environment = rules.open ? {} : { NO_PROXY: unproxied, no_proxy: unproxied };
-    return { host, rules, guarded, env: { ...restored, ...network, TMPDIR: this.#temp() } };
+    // A worktree's folders are separate mounts, at which git would stop looking for its repository.
+    const git: Environment = isInside(this.#home, this.#root) ? { GIT_DISCOVERY_ACROSS_FILESYSTEM: '1' } : {};
+    return { host, rules, guarded, env: { ...restored, ...network, ...git, TMPDIR: this.#temp() } };
   }
 
   /** Call before a command starts or is typed into. `known` saves a search when the protected paths were just listed. */

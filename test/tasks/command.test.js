@@ -8,6 +8,8 @@ import { team } from '../support/team.js';
 
 const write = (file, content) => call('shell', { command: `echo ${content} > ${file}` });
 const done = { text: 'Done.' };
+/** Makes the call again wherever a kill has cut it short. */
+const persistently = (reply) => Array(9).fill(({ messages }) => (messages.at(-1).role === 'tool' ? done : reply));
 const sent = (request) => request.messages.map(({ text }) => text).join('\n');
 
 async function project(script, files, root = scratchRepository(files)) {
@@ -45,10 +47,10 @@ test('five tasks end in the right states across a kill and a restart', async () 
   const { tasks, root, server } = await project(
     team({
       'Second try': [write('answer.txt', 'wrong; touch stray.txt'), done, write('answer.txt', 'right'), stall, done],
-      Never: [write('never.txt', 'one'), done, done, done, done],
-      'Paint it red': [write('colour.txt', 'red'), done, done],
-      'Paint it blue': [write('colour.txt', 'blue'), done, done],
-      'Build on it': [write('more.txt', 'more; echo x > more.test.js'), done],
+      Never: persistently(write('never.txt', 'one')),
+      'Paint it red': persistently(write('colour.txt', 'red')),
+      'Paint it blue': persistently(write('colour.txt', 'blue')),
+      'Build on it': persistently(write('more.txt', 'more; echo x > more.test.js')),
     }),
     { 'colour.txt': 'grey\n' },
   );

@@ -40,6 +40,9 @@ export const taskHandlers: Handlers<typeof taskCommands> = {
     return project.tasks.list();
   },
 
+  'tasks.sessions': (_, { project, ledger }) =>
+    project.tasks.list().flatMap(({ attempts }) => attempts.flatMap(({ sessionId }) => ledger.tree(sessionId))),
+
   'tasks.suggest': (_, { project }) => suggestChecks(project.root),
 
   'tasks.parse': ({ name, text }, caller) => parse(name, text, caller),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { sessionConfigSchema } from '../events.ts';
+import type { SessionSummary } from '../session-state.ts';
 import { type CheckResult, type Task, type TaskDraft, taskDraftSchema } from '../tasks.ts';
 import { command } from './define.ts';
 import { ofSession } from './sessions.ts';
@@ -10,6 +11,8 @@ const config = sessionConfigSchema;
 export const taskCommands = {
   /** Takes up the tasks that a closed or killed process left, and returns all, oldest first. Changes are pushed. */
   'tasks.resume': command(z.object({}))<Task[]>(),
+  /** The sessions of every task's attempts, each followed by its sub-agents. */
+  'tasks.sessions': command(z.object({}))<SessionSummary[]>(),
   /** Likely checks for the project, best first. */
   'tasks.suggest': command(z.object({}))<string[]>(),
   /** Reads a task file. A task with no check gets the first suggestion, or an empty one. */

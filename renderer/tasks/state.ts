@@ -1,0 +1,40 @@
+// The project's tasks, and which page of the board is open.
+import { create } from 'zustand';
+import type { Task } from '../../src/protocol/tasks.ts';
+import { call, onPush } from '../state/bridge.ts';
+import { mergeSessions } from '../state/session-list.ts';
+
+export type Page = { name: 'task'; id?: string } | { name: 'form' } | { name: 'specification' };
+
+export const useTasks = create<{ tasks: Task[]; page?: Page }>(() => ({ tasks: [] }));
+
+export const showPage = (page: Page | undefined): void => useTasks.setState({ page });
+
+let pushes = 0;
+onPush('tasks', ({ tasks }) => {
+  pushes++;
+  useTasks.setState({ tasks });
+});
+
+export async function loadTasks(): Promise<void> {
+  const before = pushes;
+  const tasks = await call('tasks.resume', {});
+  if (pushes === before) useTasks.setState({ tasks });
+  mergeSessions(await call('tasks.sessions', {}));
+}
+
+const marks = {
+  queued: { dot: 'idle', tone: 'dim' },
+  working: { dot: 'running', tone: 'dim' },
+  checking: { dot: 'running', tone: 'dim' },
+  blocked: { dot: 'waiting', tone: 'asking' },
+  failed: { dot: 'failed', tone: 'bad' },
+  cancelled: { dot: 'idle', tone: 'dim' },
+  passed: { dot: 'done', tone: 'good' },
+  merged: { dot: 'idle', tone: 'dim' },
+};
+
+export function markOf({ status, attempts, limit }: Task) {
+  const number = attempts.filter(({ check }) => check).length + 1;
+  return { ...marks[status], word: status === 'working' ? `try ${number}/${limit}` : status };
+}

@@ -1,0 +1,132 @@
+import { useState } from 'react';
+import { type Attempt, describeFlag, hasPassed, isRunning, isUnderWay, type Task } from '../../src/protocol/tasks.ts';
+import { Button } from '../controls/buttons.tsx';
+import { Callout } from '../controls/callout.tsx';
+import { ExactText } from '../controls/exact-text.tsx';
+import { counted, dollars } from '../controls/figures.ts';
+import { call } from '../state/bridge.ts';
+import { useConfig } from '../state/session-actions.ts';
+import { openSession, useSessionList } from '../state/session-list.ts';
+import { MergeReview } from '../worktrees/merge-review.tsx';
+import { useAction } from '../worktrees/sheet.tsx';
+import { markOf, showPage, useTasks } from './state.ts';
+
+function AttemptCard({ task, attempt, number }: { task: Task; attempt: Attempt; number: number }) {
+  const { sessionId, check, commit, flags = [] } = attempt;
+  const node = useSessionList(({ nodes }) => nodes.get(sessionId));
+  const running = !check && isRunning(task);
+  const doing = task.status === 'checking' ? 'Running the check' : node?.session.sentence || 'Starting';
+  const state = check ? (check.passed ? 'Passed' : `Failed: ${check.outcome}`) : running ? doing : 'Not finished';
+  const stepIn = () => {
+    showPage(undefined);
+    openSession(sessionId);
+  };
+  return (
+    <section className="task-attempt" aria-label={`Try ${number}`}>
+      <div className="row">
+        <span className={`dot ${check ? (check.passed ? 'done' : 'failed') : running ? 'running' : 'idle'}`} />
+        <b className="figure">Try {number}</b>
+        <span className="grow clip dim">{state}</span>
+        {node && (
+          <small className="figure dim">
+            {counted(node.steps, 'step')}
+            {node.usage.cost ? ` · ${dollars(node.usage.cost)}` : ''}
+          </small>
+        )}
+        <button type="button" className="link" onClick={stepIn}>
+          Step in
+        </button>
+      </div>
+      {flags.map((flag) => (
+        <p key={flag.kind} className="asking">
+          {describeFlag(flag)}
+        </p>
+      ))}
+      {check && (
+        <details open={!check.passed && attempt === task.attempts.at(-1)}>
+          <summary className="dim">Check output</summary>
+          <pre>{check.output || 'It printed nothing.'}</pre>
+          {!check.passed && (
+            <small className="dim">
+              This attempt is kept as commit <code>{commit?.slice(0, 12)}</code>.
+            </small>
+          )}
+        </details>
+      )}
+    </section>
+  );
+}
+
+export function TaskDetails({ task }: { task: Task }) {
+  const { id: taskId, title, description, check, status, attempts, problem: cause } = task;
+  const needs = useTasks((state) => state.tasks).filter(({ id }) => task.needs.includes(id));
+  const config = useConfig();
+  const [reviewing, setReviewing] = useState(false);
+  const { run, busy, problem } = useAction();
+  const last = attempts.at(-1);
+  if (reviewing && last)
+    return <MergeReview sessionId={last.sessionId} flags={last.flags} onDone={() => setReviewing(false)} />;
+
+  const { tone, word } = markOf(task);
+  const open = isUnderWay(task) || status === 'blocked';
+  const retry = () => run(() => call('task.retry', { taskId, config: { ...config, mode: 'auto' } }));
+  return (
+    <section className="sheet-page" aria-label="Task">
+      <div className="sheet-body">
+        <div className="row task-title">
+          <h3 className="grow">{title}</h3>
+          <span className={`figure ${tone}`} role="status">
+            {word}
+          </span>
+        </div>
+        {description && <p className="task-description">{description}</p>}
+        <dl className="task-facts">
+          <dt>Check</dt>
+          <dd className="mono">
+            <ExactText text={check} />
+          </dd>
+          <dt>Branch</dt>
+          <dd className="mono">{task.worktree.branch}</dd>
+          {needs.length > 0 && (
+            <>
+              <dt>After</dt>
+              <dd>{needs.map((other) => other.title).join(', ')}</dd>
+            </>
+          )}
+        </dl>
+        {cause && <Callout level={status === 'failed' ? 'error' : 'warning'} text={cause.message} />}
+        {attempts.map((attempt, index) => (
+          <AttemptCard key={attempt.sessionId} task={task} attempt={attempt} number={index + 1} />
+        ))}
+      </div>
+      <footer className="sheet-foot">
+        {problem && <Callout level="error" text={problem.message} />}
+        <div className="row">
+          <Button
+            disabled={busy}
+            title="Work that is not merged stays on its branch"
+            onClick={() => run(() => call('task.remove', { taskId }))}
+          >
+            Remove
+          </Button>
+          <span className="grow" />
+          {open && (
+            <Button disabled={busy} onClick={() => run(() => call('task.cancel', { taskId }))}>
+              Cancel task
+            </Button>
+          )}
+          {!open && !hasPassed(task) && (
+            <Button primary disabled={busy} onClick={retry}>
+              Retry
+            </Button>
+          )}
+          {status === 'passed' && (
+            <Button primary onClick={() => setReviewing(true)}>
+              Review and merge
+            </Button>
+          )}
+        </div>
+      </footer>
+    </section>
+  );
+}

@@ -1,0 +1,89 @@
+import { useCallback, useEffect, useState } from 'react';
+import { describeFlag, type Flag, type MergeReview as Review } from '../../src/protocol/tasks.ts';
+import { DiffCounts, DiffView } from '../code/diff-view.tsx';
+import { Button } from '../controls/buttons.tsx';
+import { Callout } from '../controls/callout.tsx';
+import { counted } from '../controls/figures.ts';
+import { call } from '../state/bridge.ts';
+import { useAction } from './sheet.tsx';
+
+interface MergeReviewProps {
+  sessionId: string;
+  flags?: Flag[];
+  /** It was merged, handed to an agent, or left. */
+  onDone(): void;
+}
+
+export function MergeReview({ sessionId, flags = [], onDone }: MergeReviewProps) {
+  const [review, setReview] = useState<Review>();
+  const { run, busy, problem } = useAction();
+  const load = useCallback(
+    () => run(async () => setReview(await call('worktree.review', { sessionId }))),
+    [run, sessionId],
+  );
+  useEffect(load, [load]);
+  const { diffs = [], conflicts = [], inTheWay = [], omitted = 0, token = '' } = review ?? {};
+  const again = <Button onClick={load}>Review again</Button>;
+  const resolve = () => run(() => call('worktree.resolve', { sessionId }).then(onDone));
+  const merge = () => run(() => call('worktree.merge', { sessionId, token }).then(onDone));
+  return (
+    <section className="sheet-page" aria-label="Review">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll the diffs. */}
+      <div className="sheet-body" tabIndex={0}>
+        {!review && !problem && <p className="dim">Comparing with your branch…</p>}
+        {conflicts.length > 0 && (
+          <Callout
+            level="warning"
+            text={`This conflicts with ${review?.into} in ${conflicts.join(', ')}. Your branch has not been touched.`}
+          >
+            <Button disabled={busy} onClick={resolve}>
+              Have an agent resolve it
+            </Button>
+          </Callout>
+        )}
+        {inTheWay.length > 0 && (
+          <Callout
+            level="warning"
+            text={`You have uncommitted changes in ${inTheWay.join(', ')}. Commit or stash them first.`}
+          >
+            {again}
+          </Callout>
+        )}
+        {flags.map((flag) => (
+          <Callout key={flag.kind} level="warning" text={describeFlag(flag)} />
+        ))}
+        {review && diffs.length === 0 && <p className="dim">There is nothing here that {review.into} lacks.</p>}
+        {diffs.map((diff) => (
+          <div key={diff.path} className="review-file">
+            <DiffView diff={diff} subject="" />
+          </div>
+        ))}
+        {omitted > 0 && <p className="dim">And {counted(omitted, 'more file')}, not shown.</p>}
+      </div>
+      <footer className="sheet-foot">
+        {problem && (
+          <Callout level="error" text={problem.message}>
+            {again}
+          </Callout>
+        )}
+        <div className="row">
+          {review && (
+            <>
+              <small className="dim">{counted(diffs.length + omitted, 'file')}</small>
+              <DiffCounts diffs={diffs} />
+            </>
+          )}
+          <span className="grow" />
+          <Button onClick={onDone}>Not now</Button>
+          <Button
+            primary
+            disabled={busy || diffs.length === 0 || conflicts.length + inTheWay.length > 0}
+            onClick={merge}
+          >
+            {review ? `Merge into ${review.into}` : 'Merge'}
+          </Button>
+        </div>
+      </footer>
+    </section>
+  );
+}

@@ -1,0 +1,67 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { send } from '../support/app.js';
+import { git } from '../support/scratch.js';
+import { button, expect, region, test, textbox } from '../support/window.js';
+
+const files = {
+  'package.json': '{ "scripts": { "test": "grep hello greeting.txt || { echo no-greeting; exit 1; }" } }\n',
+  'greeting.txt': 'bye\n',
+};
+const shell = (command) => ({ calls: [{ name: 'shell', args: { intent: 'Writing the file.', command } }] });
+const done = { text: 'Done.' };
+const slowly = { timeout: 60_000 };
+
+test('a task passes at its second try and is merged, and so is a session in a worktree', async ({ open, server }) => {
+  test.slow();
+  server.add(done, shell('echo hello > greeting.txt'), done);
+  const { page, root } = await open({ files });
+  const read = (name) => fs.readFileSync(path.join(root, name), 'utf8');
+  const [task, review] = ['Task', 'Review'].map((name) => region(page, name));
+
+  await button(page, 'New task').click();
+  await textbox(page, 'Title').fill('Greet the reader');
+  await textbox(page, 'Description').fill('The greeting should say hello.');
+  await expect(textbox(page, 'Check')).toHaveValue('npm test');
+  await button(page, 'Start task').click();
+  await expect(task.getByRole('status')).toHaveText('passed', slowly);
+  await region(page, 'Try 1').getByText('Check output').click();
+  await expect(region(page, 'Try 1').getByText(/^no-greeting$/m)).toBeVisible();
+  expect(read('greeting.txt')).toBe('bye\n');
+
+  await button(region(page, 'Try 2'), 'Step in').click();
+  await expect(region(page, 'Transcript')).toContainText('The check passed');
+  await expect(region(page, 'Tasks')).toContainText('Greet the readerpassed');
+  await expect(page.getByRole('navigation', { name: 'Sessions' })).not.toContainText('· try');
+  await button(page, 'Back to the task').click();
+  await button(task, 'Review and merge').click();
+  await expect(review).toContainText('hello', slowly);
+  await button(review, 'Merge into main').click();
+  await expect(task.getByRole('status')).toHaveText('merged', slowly);
+  expect([read('greeting.txt'), git(root, 'log', '-1', '--format=%s')]).toEqual(['hello\n', 'Greet the reader\n']);
+
+  server.add({ text: '## Parse\nCheck: `npm test`\n\n## Print\nAfter: Parse' });
+  await button(page, 'Draft from a specification').click();
+  await textbox(page, 'Specification').fill('A parser and a printer.');
+  await button(page, 'Draft tasks').click();
+  await expect(button(page.getByRole('group', { name: 'Print' }), 'Parse')).toHaveAttribute('aria-pressed', 'true');
+  const file = { name: 'tasks.md', mimeType: 'text/markdown', buffer: Buffer.from('## Ship\nAfter: Test') };
+  await page.getByRole('dialog').locator('input[type=file]').setInputFiles(file);
+  await button(page, 'Start 3 tasks').click();
+  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('"Test", but no task has that title');
+  await button(page, 'Close').click();
+
+  server.add(shell('echo notes > notes.txt'), done);
+  await button(page, 'New session').click();
+  await button(page, 'Work in: This folder').click();
+  await page.getByRole('menuitemradio', { name: 'New worktree' }).click();
+  await send(page, 'Take notes');
+  await button(page, 'Allow').click(slowly);
+  await expect(region(page, 'Transcript')).toContainText('Done.', slowly);
+  await expect(region(page, 'Worktree')).toContainText('sightline/take-notes-');
+  expect(fs.existsSync(path.join(root, 'notes.txt'))).toBe(false);
+  await button(page, 'Review and merge').click();
+  await button(review, 'Merge into main').click(slowly);
+  await expect(region(page, 'Transcript')).toContainText('You merged', slowly);
+  expect(read('notes.txt')).toBe('notes\n');
+});
