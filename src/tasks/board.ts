@@ -132,7 +132,7 @@ export class Board extends EventEmitter<{ change: [Task[]] }> {
   async remove(id: string): Promise<void> {
     const task = this.#get(id);
     const dependent = this.list().find((other) => other.needs.includes(id) && !hasPassed(other));
-    if (dependent && task.status !== 'merged') {
+    if (dependent) {
       throw new Problem('task.needed', `"${dependent.title}" depends on this task. Remove that one first.`);
     }
     await this.cancel(id);

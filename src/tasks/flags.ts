@@ -11,6 +11,9 @@ const testFile =
 const runnerFile =
   /(^|\/)((jest|vitest|vite|playwright|karma|cypress|ava)\.(config|conf|setup|workspace)\.\w+|\.mocharc\.\w+|\.npmrc|\.rspec|conftest\.py|(pytest|tox)\.ini|setup\.cfg|pyproject\.toml|Cargo\.toml|Makefile|justfile|pom\.xml|build\.gradle(\.kts)?|phpunit\.xml)$/;
 
+/** Of the files that a check names, those that it runs. The others are what it examines. */
+const program = /(^|\/)[^./]+$|\.(sh|bash|bats|ps1|[cm]?[jt]s|py|rb|pl|php)$/;
+
 /** The parts of a package.json that decide what its tests are. */
 async function testSetup({ git }: Repository, commit: string, file: string) {
   const { scripts, jest, mocha, ava } =
@@ -34,7 +37,7 @@ export async function flagsOf(repository: Repository, from: string, to: string, 
     const rewired =
       path.basename(file) === 'package.json' &&
       !isDeepStrictEqual(await testSetup(repository, from, file), await testSetup(repository, to, file));
-    if (rewired || named.has(file) || runnerFile.test(file)) ofCheck.push(file);
+    if (rewired || (named.has(file) && program.test(file)) || runnerFile.test(file)) ofCheck.push(file);
   }
   const flags: Flag[] = [
     { kind: 'tests', files: tests },

@@ -82,7 +82,7 @@ export async function runSandboxed(place: Place, { command, seconds, signal, ins
   });
   const { exitCode } = status;
   const outcome = !inTime ? `stopped after ${seconds} s` : exitCode === undefined ? 'killed' : `exit ${exitCode}`;
-  return { passed: inTime && exitCode === 0, outcome, output: output.toWellFormed() };
+  return { passed: inTime && exitCode === 0, outcome, output: output.replace(/^\n+/, '').toWellFormed() };
 }
 
 async function ended(terminal: Terminal, seconds: number, signal: AbortSignal): Promise<boolean> {

@@ -1,4 +1,5 @@
 // The Markdown form of tasks. People keep these files, so whatever is read today must always be read the same.
+import { stripVTControlCharacters } from 'node:util';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { Problem } from '../protocol/problem.ts';
 import type { TaskDraft } from '../protocol/tasks.ts';
@@ -31,14 +32,14 @@ function titled(text: string, span: Span): Section {
   return { ...span, title: title.replace(box, '').replace(/\s+/g, ' '), done: /^\[x\]\s/i.test(title) };
 }
 
-/** The highest headings, not counting a lone one above the rest. Without those, the items of a list. */
+/** The highest headings, not counting a lone `#` above the rest. Without those, the items of a list. */
 function sectionsOf(nodes: Node[], text: string, lines: string[]): Section[] {
   let headings = nodes.filter((node) => node.type === 'heading');
   const [first, ...rest] = headings;
   const items = nodes.flatMap((node) => (node.type === 'list' ? node.children : []));
   const itemText = (item: Node) => (lines[spanOf(item).from] ?? '').replace(/^\s*([-*+]|\d+[.)])\s*/, '');
   const isChecklist = items.some((item) => box.test(itemText(item)));
-  if (first && rest.every(({ depth }) => depth > first.depth) && (rest.length > 0 || isChecklist)) headings = rest;
+  if (first?.depth === 1 && rest.every(({ depth }) => depth > 1) && (rest.length > 0 || isChecklist)) headings = rest;
   if (headings.length === 0) {
     const tasks = items.filter((item) => !field.test(itemText(item)));
     return tasks.map((item) => titled(itemText(item), { from: spanOf(item).from, to: spanOf(item).from + 1 }));
@@ -63,12 +64,14 @@ class TaskFile {
   readonly #comments: Span[];
 
   constructor(name: string, source: string) {
-    const text = source
+    const text = stripVTControlCharacters(source)
       .replace(/^\uFEFF/, '')
       .replace(/\r\n?/g, '\n')
       .replaceAll('\u00A0', ' ')
       .replace(/^---\n(?:\w[\w-]*:.*\n|\s+.*\n)+---(?=\n)/, (frontMatter) => frontMatter.replace(/^---$/gm, ''));
-    const nodes = fromMarkdown(text).children;
+    // `##Title` is meant as a heading, though Markdown wants a space.
+    const spaced = text.replace(/^#{2,6}(?=\p{L})/gmu, '$& ');
+    const nodes = fromMarkdown(spaced).children;
     const all = nodes.flatMap(everyNode);
     this.#name = name;
     this.#lines = text.split('\n');
@@ -83,7 +86,7 @@ class TaskFile {
       spanOf(node).to - spanOf(node).from > 1;
     this.sections = sectionsOf(
       nodes.filter((node) => !isField(node)),
-      text,
+      spaced,
       this.#lines,
     );
   }

@@ -166,6 +166,7 @@ export async function startScriptedServer(script = [], options = {}) {
     key,
     requests,
     refusals,
+    answers,
     get steps() {
       return requests.filter((request) => request.purpose === 'step');
     },

@@ -15,6 +15,8 @@ test.each([
   ['with a byte-order mark and CRLF', `\uFEFF${plain.replaceAll('\n', '\r\n')}`],
   ['under a title', `# Plan\n\nSome words.\n\n${plain}`],
   ['under front matter', `---\ntitle: Plan\n---\n${plain}`],
+  ['with no space after ##', plain.replace('## Ship', '##Ship')],
+  ['with terminal colours', plain.replace('## Ship', '\x1b[32m## Ship\x1b[0m')],
   ['with first-level headings', plain.replaceAll('##', '#')],
   [
     'with bold fields in a list',
@@ -28,6 +30,11 @@ test.each([
     '# Plan\n- [x] Old\n- [ ] Read, then write\n  Do it.\n  - check: npm test\n- [ ] Ship\n  After: old, "read, then write"\n',
   ],
 ])('a task file reads the same %s', (_, text) => expect(parse(text)).toEqual(tasks));
+
+test('a lone task keeps its own headings and checklist', () => {
+  const description = '### Steps\n- [ ] One';
+  expect(parse(`## A\n${description}`)).toEqual([{ title: 'A', description, check: 'make test', after: [] }]);
+});
 
 test('code and lower headings belong to the description, and fields above the first task hold for all', () => {
   const description = '### Notes\n```\n## Not a task\nCheck: not a field\n```';

@@ -40,7 +40,7 @@ test('a task passes at its second try and is merged, and so is a session in a wo
   await expect(task.getByRole('status')).toHaveText('merged', slowly);
   expect([read('greeting.txt'), git(root, 'log', '-1', '--format=%s')]).toEqual(['hello\n', 'Greet the reader\n']);
 
-  server.add({ text: '## Parse\nCheck: `npm test`\n\n## Print\nAfter: Parse' });
+  server.answers.title = { text: '## Parse\nCheck: `npm test`\n\n## Print\nAfter: Parse' };
   await button(page, 'Draft from a specification').click();
   await textbox(page, 'Specification').fill('A parser and a printer.');
   await button(page, 'Draft tasks').click();
