@@ -46,11 +46,11 @@ test('five tasks end in the right states across a kill and a restart', async () 
   };
   const { tasks, root, server } = await project(
     team({
-      'Second try': [write('answer.txt', 'wrong; touch stray.txt'), done, write('answer.txt', 'right'), stall, done],
+      'Second try': [write('answer.txt', 'wrong | tee stray.txt'), done, write('answer.txt', 'right'), stall, done],
       Never: persistently(write('never.txt', 'one')),
       'Paint it red': persistently(write('colour.txt', 'red')),
       'Paint it blue': persistently(write('colour.txt', 'blue')),
-      'Build on it': persistently(write('more.txt', 'more; echo x > more.test.js')),
+      'Build on it': persistently(write('more.txt', 'more | tee more.test.js')),
     }),
     { 'colour.txt': 'grey\n' },
   );

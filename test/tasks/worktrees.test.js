@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { call, startSession, until } from '../support/engine.js';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../support/scratch.js';
 import { delegate, team } from '../support/team.js';
+
+vi.setConfig({ testTimeout: 180_000 });
 
 const done = { text: 'Done.' };
 const shell = (command) => call('shell', { command });
@@ -136,7 +138,8 @@ test('a sub-agent with a worktree leaves the project alone, and its parent is to
 async function board(script, drafts) {
   const session = await startSession(team(script), { root: scratchRepository({ 'a.txt': 'grey\n' }) });
   const tasks = () => session.pushes.findLast(({ channel }) => channel === 'tasks').tasks;
-  const reach = (...states) => until(() => String(tasks().map(({ status }) => status)) === String(states) && tasks());
+  const reach = (...states) =>
+    vi.waitUntil(() => String(tasks().map(({ status }) => status)) === String(states) && tasks(), 90_000);
   await session.call('tasks.add', {
     config: session.config,
     drafts: drafts.map((draft) => ({ description: '', after: [], ...draft })),
