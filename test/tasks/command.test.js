@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { commandLine, startCommand } from '../support/command.js';
-import { call } from '../support/engine.js';
+import { call, until } from '../support/engine.js';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../support/scratch.js';
 import { team } from '../support/team.js';
 
@@ -92,7 +92,7 @@ test('five tasks end in the right states across a kill and a restart', async () 
   expect(third.stdout).toContain(`passed    Paint it red (try 1)\n          ${red.branch}\n`);
   expect(third.stdout).toContain('! Changed tests: more.test.js');
   expect([third.code, server.steps.length]).toEqual([1, steps]);
-}, 120_000);
+});
 
 test('a sub-folder gets its dependencies and its set-up, and the check cannot read secrets or write outside', async () => {
   const top = scratchRepository({
@@ -120,7 +120,7 @@ test('a sub-folder gets its dependencies and its set-up, and the check cannot re
   writeFiles(root, { 'tasks.md': '## Trusted\n## Later\nAfter: trusted\n' });
   const trusted = await tasks('tasks.md', '--trust').done;
   expect(trusted.stdout).toMatch(/failed +Trusted.*set-up command failed \(exit 7\).*blocked +Later/s);
-}, 120_000);
+});
 
 test('what keeps tasks from starting is named, and nothing is created', async () => {
   const { tasks, root, model, env } = await project([], { 'a.txt': 'a' });
@@ -141,7 +141,16 @@ test('what keeps tasks from starting is named, and nothing is created', async ()
     expect([code, stderr]).toEqual([exit, expect.stringContaining(message)]);
   }
   expect(git(root, 'branch')).toBe('* main\n');
-}, 120_000);
+});
+
+test('Ctrl+C cancels the tasks and exits with 130', async () => {
+  const { tasks, root, server } = await project([{ ...done, hold: new Promise(() => {}) }], { 'a.txt': 'a' });
+  writeFiles(root, { 'tasks.md': 'Check: true\n## A\n## B\nAfter: A' });
+  const running = tasks('tasks.md');
+  await until(() => server.steps.length === 1);
+  running.child.kill('SIGINT');
+  expect(await running.done).toMatchObject({ code: 130, stdout: 'cancelled A (try 1)\ncancelled B\n' });
+});
 
 test('run --check feeds a failure back in the same session, and gives up after --tries', async () => {
   const { run, server, root } = await commandLine([done, write('ok.txt', 'ok'), { text: 'Mended.' }, done, done]);
@@ -152,4 +161,4 @@ test('run --check feeds a failure back in the same session, and gives up after -
   const hopeless = await run('--check', 'echo still-broken; false', '--tries', '2', 'Do it.');
   expect([hopeless.code, server.steps.length]).toEqual([1, 5]);
   expect(hopeless.stderr).toContain('still-broken\nsightline: the check did not pass.');
-}, 120_000);
+});

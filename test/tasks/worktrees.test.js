@@ -5,8 +5,6 @@ import { call, startSession, until } from '../support/engine.js';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../support/scratch.js';
 import { delegate, team } from '../support/team.js';
 
-vi.setConfig({ testTimeout: 180_000 });
-
 const done = { text: 'Done.' };
 const shell = (command) => call('shell', { command });
 const read = (...parts) => fs.readFileSync(path.join(...parts), 'utf8');

@@ -35,7 +35,7 @@ export function taskBoard(project: Site, worktrees: Worktrees): Board {
       const listener = addAbortListener(signal, () => void session.interrupt());
       await session.idle();
       listener[Symbol.dispose]();
-      await worktrees.dismiss(worktree);
+      await worktrees.stopCommands(worktree);
       signal.throwIfAborted();
       const { lastOutcome, lastProblem } = log.state;
       if (lastOutcome === 'interrupted') throw cancellation();

@@ -92,13 +92,18 @@ export class Worktrees implements WorktreeHost {
   }
 
   /** Ends the commands that run in a worktree. */
-  async dismiss({ folder, branch }: Worktree): Promise<void> {
-    const { terminals, bench, benches } = this.#project;
+  async stopCommands({ branch }: Worktree): Promise<void> {
+    const { terminals, bench } = this.#project;
     const inIt = terminals
       .list()
       .filter(({ sessionId }) => sessionId && bench.ledger.summary(sessionId)?.branch === branch);
     await Promise.all(inIt.map(({ id }) => terminals.stop(id)));
-    await benches.at(folder).sandbox.retire();
+  }
+
+  /** Ends its shell hosts too, before its folder is removed. */
+  async dismiss(worktree: Worktree): Promise<void> {
+    await this.stopCommands(worktree);
+    await this.#project.benches.at(worktree.folder).sandbox.retire();
   }
 
   #run(session: Session, job: Job): Promise<CheckResult> {
