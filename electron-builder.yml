@@ -48,7 +48,19 @@ appImage:
 deb:
   appArmorProfile: build/apparmor-profile
   depends:
-    [bubblewrap, git, socat, libasound2t64 | libasound2, libgbm1, libgtk-3-0, libnotify4, libnss3, libxss1, libxtst6, xdg-utils]
+    [
+      bubblewrap,
+      git,
+      socat,
+      libasound2t64 | libasound2,
+      libgbm1,
+      libgtk-3-0,
+      libnotify4,
+      libnss3,
+      libxss1,
+      libxtst6,
+      xdg-utils,
+    ]
 
 mac:
   target: dmg
