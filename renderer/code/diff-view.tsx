@@ -1,37 +1,12 @@
 import './code.css';
 import { useState } from 'react';
-import type { FileDiff, Hunk } from '../../src/protocol/diff.ts';
+import type { FileDiff } from '../../src/protocol/diff.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { counted } from '../controls/figures.ts';
+import { linesOf, signs } from './diff-lines.ts';
 import { useHighlighted } from './use-highlighted.tsx';
 
 const linesAtOnce = 400;
-
-interface DiffLine {
-  key: string;
-  kind: 'added' | 'removed' | 'same' | 'remark';
-  number?: number;
-  text: string;
-  startsHunk: boolean;
-}
-
-const signs = { added: '+', removed: '−', same: '', remark: '' };
-
-function linesOf(hunk: Hunk): DiffLine[] {
-  let { oldStart: before, newStart: after } = hunk;
-  return hunk.lines.map((line, index) => {
-    const shared = {
-      key: `${hunk.oldStart}.${index}`,
-      text: line.slice(1).replace(/\r$/, ''),
-      startsHunk: index === 0,
-    };
-    if (line.startsWith('+')) return { ...shared, kind: 'added', number: after++ };
-    if (line.startsWith('-')) return { ...shared, kind: 'removed', number: before++ };
-    if (line.startsWith('\\')) return { ...shared, kind: 'remark' };
-    before++;
-    return { ...shared, kind: 'same', number: after++ };
-  });
-}
 
 export function DiffCounts({ diffs }: { diffs: FileDiff[] }) {
   const total = (side: 'added' | 'removed') => diffs.reduce((sum, diff) => sum + diff[side], 0);

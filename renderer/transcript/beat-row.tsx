@@ -42,7 +42,9 @@ function markOf({ calls, narration }: Beat): string {
 /** At the Narration level a call that went well shrinks to a word or two beside its sentence. */
 export function BeatRow({ beat }: { beat: Beat }) {
   const brief = useDetail() === 'narration';
-  const inFull = beat.calls.filter((call) => !brief || call.agent || wentWrong(call) || call.approvals.some(isNotable));
+  const inFull = beat.calls.filter(
+    (call) => !brief || call.agent || call.checkpointFailure || wentWrong(call) || call.approvals.some(isNotable),
+  );
   const gist = beat.calls
     .filter((call) => !inFull.includes(call))
     .map(({ called, result }) => `${toolLabel(called.tool)} ${result?.outcome ?? '…'}`)

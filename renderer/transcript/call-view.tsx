@@ -1,6 +1,7 @@
 import { ChevronRight, SquareTerminal } from 'lucide-react';
 import type { CallEntry } from '../../src/protocol/transcript-rows.ts';
 import { ApprovalView } from '../approval/approval-view.tsx';
+import { CallChanges } from '../changes/call-changes.tsx';
 import { DiffCounts } from '../code/diff-view.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { duration } from '../controls/figures.ts';
@@ -97,6 +98,7 @@ export function CallView({ call }: { call: CallEntry }) {
       )}
       {showsFacts && open && <CallDetails call={call} full={detail === 'everything'} />}
       {agent && <AgentCard agent={agent} report={call.report} />}
+      {(call.changes || call.checkpointFailure) && <CallChanges call={call} />}
       {approvals.map((approval) => (
         <ApprovalView key={approval.approvalId} approval={approval} />
       ))}

@@ -1,5 +1,6 @@
 import { CopyButton } from '../controls/buttons.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
+import { ForkButton } from '../rewind/message-actions.tsx';
 import { useOpenPath } from '../state/session-list.ts';
 
 /** What a parent told its sub-agent. */
@@ -14,11 +15,15 @@ export function Brief({ text }: { text: string }) {
   );
 }
 
-export function Answer({ text }: { text: string }) {
+/** `seq` is absent until the reply is stored. */
+export function Answer({ text, seq }: { text: string; seq?: number }) {
   return (
-    <article className="answer copyable" aria-label="Answer">
+    <article className="answer" aria-label="Answer">
       <Markdown text={text} />
-      <CopyButton text={text} label="Copy the answer" />
+      <div className="message-actions">
+        <CopyButton text={text} label="Copy the answer" />
+        {seq && <ForkButton seq={seq} />}
+      </div>
     </article>
   );
 }

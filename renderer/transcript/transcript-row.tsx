@@ -4,6 +4,7 @@ import { ApprovalView } from '../approval/approval-view.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { Contained } from '../controls/contained.tsx';
 import { tokens } from '../controls/figures.ts';
+import { CommitMarker, RevertMarker, RewindMarker } from '../rewind/markers.tsx';
 import { BeatRow } from './beat-row.tsx';
 import { Answer, Aside, Brief } from './messages.tsx';
 import { ReadsRow } from './reads-row.tsx';
@@ -21,7 +22,7 @@ function contentOf(row: ShownRow) {
     case 'reads':
       return <ReadsRow beats={row.beats} />;
     case 'answer':
-      return <Answer text={row.text} />;
+      return <Answer text={row.text} seq={Number.parseInt(row.key, 10)} />;
     case 'reasoning':
       return <Aside title="Reasoning" text={row.text} />;
     case 'note':
@@ -43,7 +44,11 @@ function contentOf(row: ShownRow) {
         </p>
       );
     case 'rewound':
-      return <p className="marker">{row.undoes ? 'Rewind undone' : 'Rewound to here'}</p>;
+      return <RewindMarker row={row} />;
+    case 'reverted':
+      return <RevertMarker row={row} />;
+    case 'committed':
+      return <CommitMarker row={row} />;
     case 'approval':
       return <ApprovalView approval={row.approval} standalone />;
     case 'interrupted':

@@ -1,10 +1,11 @@
 import { Check, FileText, Pin } from 'lucide-react';
 import type { Row } from '../../src/protocol/transcript-rows.ts';
 import { CopyButton, IconButton } from '../controls/buttons.tsx';
+import { RewindButtons } from '../rewind/message-actions.tsx';
 import { StoredImage } from './call-details.tsx';
 import { usePinning } from './pinning.tsx';
 
-export function UserMessage({ row: { text, interjected, attachments } }: { row: Extract<Row, { kind: 'user' }> }) {
+export function UserMessage({ row: { key, text, interjected, attachments } }: { row: Extract<Row, { kind: 'user' }> }) {
   const { pinned, pin } = usePinning(text);
   const unique = new Map(attachments.map((attachment) => [`${attachment.name}:${attachment.blob}`, attachment]));
   return (
@@ -13,8 +14,8 @@ export function UserMessage({ row: { text, interjected, attachments } }: { row: 
       <p>{text}</p>
       {attachments.length > 0 && (
         <ul className="plain-list message-attachments" aria-label="Attachments">
-          {[...unique].map(([key, attachment]) => (
-            <li key={key} title={attachment.name}>
+          {[...unique].map(([id, attachment]) => (
+            <li key={id} title={attachment.name}>
               {attachment.mediaType.startsWith('image/') ? (
                 <StoredImage image={attachment} name={attachment.name} />
               ) : (
@@ -29,6 +30,7 @@ export function UserMessage({ row: { text, interjected, attachments } }: { row: 
       <div className="message-actions">
         <CopyButton text={text} label="Copy your text" />
         <IconButton icon={pinned ? Check : Pin} label={pinned ? 'Pinned' : 'Pin'} onClick={pin} />
+        <RewindButtons seq={Number(key)} text={text} />
       </div>
     </article>
   );

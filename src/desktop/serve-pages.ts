@@ -1,13 +1,15 @@
 // Answers the commands that pages send.
+import path from 'node:path';
 import { ipcMain } from 'electron';
 import { type Answer, callChannel } from '../protocol/bridge.ts';
 import { desktopCommands } from '../protocol/commands/desktop.ts';
 import type { ResultOf } from '../protocol/commands/index.ts';
 import { describeProblem, Problem } from '../protocol/problem.ts';
 import type { AppWindow } from './app-window.ts';
+import { openInEditor } from './editor.ts';
 import type { Windows } from './windows.ts';
 
-function run(windows: Windows, window: AppWindow, name: unknown, input: unknown): unknown {
+async function run(windows: Windows, window: AppWindow, name: unknown, input: unknown): Promise<unknown> {
   switch (name) {
     case 'window.describe': {
       const { client, sessionId, problem } = window;
@@ -19,6 +21,11 @@ function run(windows: Windows, window: AppWindow, name: unknown, input: unknown)
     case 'window.openProject': {
       const { root } = desktopCommands[name].input.parse(input);
       return root === undefined ? windows.askForFolder() : windows.open(root);
+    }
+    case 'window.openInEditor': {
+      const { path: file, line } = desktopCommands[name].input.parse(input);
+      const { settings } = await window.client.call('settings.read', {});
+      return openInEditor(path.resolve(window.client.root ?? '', file), line, settings.editor);
     }
     case 'window.showing':
       window.sessionId = desktopCommands[name].input.parse(input).sessionId;

@@ -20,6 +20,9 @@ export interface CallEntry {
   report?: EventOf<'agent.finished'>;
   approvals: Approval[];
   result?: EventOf<'tool.finished'>;
+  changes?: EventOf<'files.changed'>[];
+  /** Why what it changed is unknown. */
+  checkpointFailure?: string;
 }
 
 /** One sentence of narration, and the calls made under it. */
@@ -44,8 +47,10 @@ export type Row =
   | { kind: 'model'; key: string; model: string; dialect: string }
   | { kind: 'approval'; key: string; approval: Approval }
   | { kind: 'pruned' | 'compacted'; key: string; tokens: number }
-  /** With `undoes`, it brought back what an earlier rewind had taken away. */
-  | { kind: 'rewound'; key: string; seq: number; undoes: boolean }
+  /** With `undoes`, it brought back what an earlier rewind had taken away. `made` is its `rewind.made` event. */
+  | { kind: 'rewound'; key: string; what: 'conversation' | 'files' | 'both'; undoes: boolean; made?: number }
+  | { kind: 'reverted'; key: string; seq: number; undoes: boolean; paths: string[] }
+  | { kind: 'committed'; key: string; commit: string; paths: string[] }
   | { kind: 'interrupted'; key: string }
   | { kind: 'failed'; key: string; problem?: ProblemData };
 

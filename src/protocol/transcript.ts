@@ -1,12 +1,15 @@
 // The fold from events to the rows of a transcript.
 import { liveBranch } from './branch.ts';
 import { type EventOf, eventTypes, type SessionEvent } from './events.ts';
+import { placeReversal, type Reversal } from './transcript-reversals.ts';
 import { type Approval, approvalsIn, type Beat, type CallEntry, type Row } from './transcript-rows.ts';
 
 export interface Transcript {
   rows: Row[];
   /** All that were folded, on any branch, since a rewind can bring back rows that had gone. */
   events: SessionEvent[];
+  /** The reverts and rewinds among them, since files do not go back with the conversation. */
+  reversals: Reversal[];
   /** The sequence number of the latest reply. */
   step: number;
   speaker?: { model: string; dialect: string };
@@ -15,22 +18,19 @@ export interface Transcript {
   metUnknown: boolean;
 }
 
-export const emptyTranscript: Transcript = { rows: [], events: [], step: 0, metUnknown: false };
+export const emptyTranscript: Transcript = { rows: [], events: [], reversals: [], step: 0, metUnknown: false };
 
 /** Copies the list once per batch. A row that no event touches keeps its identity, so it is not drawn again. */
 export function foldTranscript(transcript: Transcript, events: SessionEvent[]): Transcript {
   const all = transcript.events.concat(events);
   const rewinds = events.some(({ type }) => type === 'session.rewound');
   const from = rewinds ? emptyTranscript : transcript;
-  const next = { ...from, rows: [...from.rows], events: all };
+  const reversals = transcript.reversals.concat(
+    events.filter((event) => event.type === 'files.reverted' || event.type === 'rewind.made'),
+  );
+  const next = { ...from, rows: [...from.rows], events: all, reversals };
   for (const event of rewinds ? liveBranch(all) : events) apply(next, event);
   return next;
-}
-
-/** Undoing an undo is a rewind again. */
-function undoes(events: SessionEvent[], rewind: EventOf<'session.rewound'>): boolean {
-  const firstDropped = events.find(({ seq }) => seq > rewind.to && seq < rewind.seq);
-  return firstDropped?.type === 'session.rewound' && !undoes(events, firstDropped);
 }
 
 function apply(transcript: Transcript, event: SessionEvent): void {
@@ -50,7 +50,20 @@ function apply(transcript: Transcript, event: SessionEvent): void {
       if (event.tokens > 0) rows.push({ kind: 'compacted', key, tokens: event.tokens });
       break;
     case 'session.rewound':
-      rows.push({ kind: 'rewound', key, seq: event.seq, undoes: undoes(transcript.events, event) });
+      rows.push({ kind: 'rewound', key, what: 'conversation', undoes: false });
+      break;
+    case 'files.reverted':
+    case 'rewind.made':
+      placeReversal(rows, transcript.reversals, event);
+      break;
+    case 'changes.committed':
+      rows.push({ kind: 'committed', key, commit: event.commit, paths: event.files.map(({ path }) => path) });
+      break;
+    case 'files.changed':
+      changeCall(rows, event.callId, (call) => ({ ...call, changes: [...(call.changes ?? []), event] }));
+      break;
+    case 'checkpoint.failed':
+      changeCall(rows, event.callId, (call) => ({ ...call, checkpointFailure: event.cause }));
       break;
     case 'note.added':
       rows.push({ kind: 'note', key, topic: event.topic, text: event.text });

@@ -136,13 +136,15 @@ test('however events are batched, every call is shown once and in order, and ear
 describe('rewinding', () => {
   const user = (text) => ({ type: 'user.message', text });
   const rewound = (to) => ({ type: 'session.rewound', to });
+  const made = (seq, undoes) => ({ type: 'rewind.made', rewound: seq, undoes });
+  const undone = [rewound(1), made(4), user('Other'), rewound(3), made(7, 5)];
   const story = ({ rows }) => rows.map((row) => row.text ?? (row.undoes ? 'undone' : row.kind));
   const before = [user('One'), user('Two'), user('Three')];
 
   test.each([
     ['drops the later rows', [rewound(1), user('Other')], ['One', 'rewound', 'Other']],
-    ['is undone', [rewound(1), user('Other'), rewound(3)], ['One', 'Two', 'Three', 'undone']],
-    ['is done again', [rewound(1), user('Other'), rewound(3), rewound(5)], ['One', 'rewound', 'Other', 'rewound']],
+    ['is undone', undone, ['One', 'Two', 'Three', 'undone']],
+    ['is done again', [...undone, rewound(6), made(9, 8)], ['One', 'rewound', 'Other', 'rewound']],
   ])('%s, in one batch or event by event', (_name, after, expected) => {
     expect(story(fold(...before, ...after))).toEqual(expected);
     const oneByOne = numbered([...before, ...after]).reduce(

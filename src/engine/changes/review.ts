@@ -80,6 +80,15 @@ export async function readChanges(session: Session, scope: Scope, paths?: string
   return { files, more: trails.slice(examined).map((trail) => trail.path), failed, uncovered };
 }
 
+export async function countChanges(session: Session): Promise<number> {
+  const { trails } = await readHistory(session, { type: 'session' });
+  // A file that was changed once needs no reading, and a command may have made thousands.
+  const revisited = trails.filter(({ steps }) => steps.length > 1);
+  let count = trails.length;
+  for await (const { base, tip } of netChanges(session, revisited)) if (sameContent(base, tip)) count--;
+  return count;
+}
+
 /** The ids of every part of these files. */
 export async function partIds(session: Session, scope: Scope, paths?: string[]): Promise<string[]> {
   const ids: string[] = [];

@@ -8,6 +8,8 @@ export const desktopCommands = {
   'window.describe': command(z.object({}))<{ root?: string; resume?: string; problem?: ProblemData }>(),
   /** With no `root`, asks for a folder. */
   'window.openProject': command(z.object({ root: z.string().optional() }))(),
+  /** `path` is relative to the project, or absolute. */
+  'window.openInEditor': command(z.object({ path: z.string(), line: z.int().positive() }))(),
   /** Says which session is on show. Any other is out of sight, and may raise a notification. */
   'window.showing': command(z.object({ sessionId: z.string().optional() }))(),
 };

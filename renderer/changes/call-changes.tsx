@@ -1,0 +1,80 @@
+import './changes.css';
+import { isTakingBack } from '../../src/protocol/transcript-reversals.ts';
+import type { CallEntry } from '../../src/protocol/transcript-rows.ts';
+import { ExactText } from '../controls/exact-text.tsx';
+import { counted } from '../controls/figures.ts';
+import { LinkButton } from '../side-panel/panel-parts.tsx';
+import { attempt } from '../state/alert.ts';
+import { useSession } from '../state/session.ts';
+import { viewFile } from '../viewer/file-viewer.tsx';
+import { named } from './revert-preview.tsx';
+import { askToRevert, redo } from './reverting.tsx';
+
+const mostListed = 6;
+
+function netEffects({ changes = [] }: CallEntry) {
+  const files = new Map<string, { before?: string; after?: string }>();
+  for (const { path, before, after } of changes.flatMap((event) => event.files)) {
+    files.set(path, { before, ...files.get(path), after });
+  }
+  return [...files]
+    .filter(([, { before, after }]) => before !== after)
+    .map(([path, { before, after }]) => ({ path, effect: after ? (before ? 'changed' : 'created') : 'deleted' }));
+}
+
+/** The revert that stands for the whole call, if there is one. */
+function useUndoing({ called, changes }: CallEntry): number | undefined {
+  return useSession(({ transcript: { reversals } }) => {
+    const last = reversals.findLast((event) => event.type === 'files.reverted' && event.callId === called.callId);
+    return last && last.seq > (changes?.at(-1)?.seq ?? 0) && !isTakingBack(reversals, last) ? last.seq : undefined;
+  });
+}
+
+/** The files that changed while a command or a sub-agent ran. A file tool's card shows its diff instead. */
+export function CallChanges({ call }: { call: CallEntry }) {
+  const sessionId = useSession((session) => session.id) ?? '';
+  const undoing = useUndoing(call);
+  const { called, changes = [], checkpointFailure, agent } = call;
+  const files = agent || changes.some(({ by }) => by === 'command') ? netEffects(call) : [];
+  const uncovered = [...new Set(changes.flatMap((event) => event.uncovered ?? []))];
+  if (files.length + uncovered.length === 0 && checkpointFailure === undefined) return null;
+  const undo = () =>
+    askToRevert({ sessionId, scope: { type: 'call', callId: called.callId } }, 'Undo these changes?', 'Undo');
+  return (
+    <div className={undoing ? 'call-changes undone' : 'call-changes'}>
+      <div className="row">
+        {checkpointFailure === undefined ? (
+          <span className="grow dim">
+            {counted(files.length + uncovered.length, 'file')} changed while this ran{undoing && ' · undone'}
+          </span>
+        ) : (
+          <span className="grow asking">No checkpoint, so this cannot be undone: {checkpointFailure}.</span>
+        )}
+        {undoing ? (
+          <LinkButton onClick={() => attempt(redo(sessionId, undoing))}>Redo</LinkButton>
+        ) : (
+          <LinkButton disabled={checkpointFailure !== undefined || files.length === 0} onClick={undo}>
+            Undo…
+          </LinkButton>
+        )}
+      </div>
+      <ul className="plain-list">
+        {files.slice(0, mostListed).map(({ path, effect }) => (
+          <li key={path} className="row">
+            <span className="call-effect dim">{effect}</span>
+            <button
+              type="button"
+              className="mono clip"
+              disabled={effect === (undoing ? 'created' : 'deleted')}
+              onClick={() => viewFile({ sessionId, path })}
+            >
+              <ExactText text={path} />
+            </button>
+          </li>
+        ))}
+        {files.length > mostListed && <li className="dim">and {files.length - mostListed} more</li>}
+      </ul>
+      {uncovered.length > 0 && <p className="asking">Too large or unreadable to undo: {named(uncovered)}.</p>}
+    </div>
+  );
+}

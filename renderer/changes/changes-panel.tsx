@@ -1,0 +1,143 @@
+import './changes.css';
+import { Maximize2 } from 'lucide-react';
+import { useCallback, useMemo, useState } from 'react';
+import { useShallow } from 'zustand/react/shallow';
+import type { Scope } from '../../src/protocol/changes.ts';
+import { DiffCounts } from '../code/diff-view.tsx';
+import { IconButton } from '../controls/buttons.tsx';
+import { ChipMenu, type Choice, Segments } from '../controls/choices.tsx';
+import { counted } from '../controls/figures.ts';
+import { LinkButton, Unread } from '../side-panel/panel-parts.tsx';
+import { call } from '../state/bridge.ts';
+import { useSession } from '../state/session.ts';
+import { useReading } from '../state/use-reading.ts';
+import { remember, useView } from '../state/view.ts';
+import { Modal } from '../viewer/modal.tsx';
+import { GapNotes } from './revert-preview.tsx';
+import { ReviewFoot } from './review-foot.tsx';
+import { ReviewList } from './review-list.tsx';
+import type { Layout } from './review-rows.ts';
+import { whenFilesChange } from './watches.ts';
+
+const layouts: Choice<Layout>[] = [
+  { value: 'unified', label: 'Unified' },
+  { value: 'split', label: 'Side by side' },
+];
+
+const nothingYet = 'Files that the agent changes appear here, for you to keep, revert or comment on.';
+
+/** `choice` is `session`, `turn`, or the number of a message in an earlier turn. */
+function scopeOf(choice: string): Scope {
+  return choice === 'session' || choice === 'turn' ? { type: choice } : { type: 'turn', seq: Number(choice) };
+}
+
+function ScopeMenu({ value, onChange }: { value: string; onChange(choice: string): void }) {
+  const messages = useSession(
+    useShallow(({ transcript }) =>
+      transcript.rows.filter((row) => row.kind === 'user').filter((row) => !row.interjected),
+    ),
+  );
+  const turns = messages.map(({ key, text }, index) => ({
+    value: index === messages.length - 1 && value !== key ? 'turn' : key,
+    label: index === messages.length - 1 ? 'Latest turn' : `Turn ${index + 1}`,
+    hint: text.slice(0, 60),
+  }));
+  const choices = [{ value: 'session', label: 'Whole session' }, ...turns.reverse()];
+  const shown = choices.find((choice) => choice.value === value)?.label ?? 'One turn';
+  return <ChipMenu label="Changes of" value={value} choices={choices} shown={shown} onChange={onChange} />;
+}
+
+function Review({ sessionId }: { sessionId: string }) {
+  const [wide, setWide] = useState(false);
+  const layout = useView((view) => view.diffLayout ?? 'split');
+  // `paths` are the files beyond the most that the engine compares at once.
+  const [{ choice, paths }, show] = useState<{ choice: string; paths?: string[] }>({ choice: 'session' });
+  const reviewed = useMemo(() => ({ sessionId, scope: scopeOf(choice) }), [sessionId, choice]);
+  const load = useCallback(() => call('changes.read', { ...reviewed, paths }), [reviewed, paths]);
+  const { value: changes, problem } = useReading(load, whenFilesChange);
+  const files = changes?.files ?? [];
+  const paged = Boolean(paths ?? changes?.more.length);
+
+  const tools = (
+    <>
+      <ScopeMenu value={choice} onChange={(choice) => show({ choice })} />
+      {files.length > 0 && (
+        <small className="figure dim">
+          {counted(files.length, 'file')} {paged ? 'shown' : <DiffCounts diffs={files} />}
+        </small>
+      )}
+    </>
+  );
+  const above = changes && (
+    <>
+      <GapNotes {...changes} />
+      {paths && <LinkButton onClick={() => show({ choice })}>Back to the first files</LinkButton>}
+      {files.length === 0 && (
+        <p className="dim">{choice === 'session' ? nothingYet : 'Nothing to review in this turn.'}</p>
+      )}
+    </>
+  );
+  const below = changes && (
+    <>
+      {changes.more.length > 0 && (
+        <LinkButton onClick={() => show({ choice, paths: changes.more })}>
+          Next files ({changes.more.length} more)
+        </LinkButton>
+      )}
+      <small className="dim">
+        Not covered: secret files, files over 8 MB, and what a command does to ignored files or outside the project.
+      </small>
+    </>
+  );
+  const body = changes ? (
+    <>
+      <ReviewList
+        reviewed={reviewed}
+        files={files}
+        layout={wide ? layout : 'unified'}
+        indexed={wide}
+        above={above}
+        below={below}
+      />
+      <ReviewFoot reviewed={reviewed} files={files} paged={paged} onSent={() => setWide(false)} />
+    </>
+  ) : (
+    <div className="review-end">
+      <Unread problem={problem} />
+    </div>
+  );
+  const wideTools = (
+    <>
+      {tools}
+      <Segments label="Layout" value={layout} choices={layouts} onChange={(next) => remember('diffLayout', next)} />
+    </>
+  );
+  return (
+    <div className="review">
+      <div className="row review-bar">
+        {tools}
+        <IconButton icon={Maximize2} label="Wide view" onClick={() => setWide(true)} />
+      </div>
+      {wide ? (
+        <Modal wide title="Changes" tools={wideTools} onClose={() => setWide(false)}>
+          {body}
+        </Modal>
+      ) : (
+        body
+      )}
+    </div>
+  );
+}
+
+export function ChangesPanel() {
+  const sessionId = useSession((session) => session.id);
+  return sessionId ? <Review sessionId={sessionId} /> : <p className="dim side-panel-empty">{nothingYet}</p>;
+}
+
+/** The number of files that the session has changed and not committed, for the tab. */
+export function ChangesCount() {
+  const sessionId = useSession((session) => session.id);
+  const load = useCallback(async () => sessionId && call('changes.count', { sessionId }), [sessionId]);
+  const { value } = useReading(load, whenFilesChange);
+  return value ? <span className="figure"> {value}</span> : null;
+}

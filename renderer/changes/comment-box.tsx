@@ -1,0 +1,51 @@
+import { Trash2 } from 'lucide-react';
+import { useEffect, useRef } from 'react';
+import type { LineComment } from '../../src/protocol/line-comments.ts';
+import { IconButton } from '../controls/buttons.tsx';
+import { ExactText } from '../controls/exact-text.tsx';
+import { onChords } from '../controls/keys.ts';
+import { isWritten, placeOf, removeComments, saveComment } from './comments.ts';
+
+interface CommentBoxProps {
+  sessionId: string;
+  comment: LineComment;
+  /** Its lines are not in the diff on show, so it quotes them. */
+  adrift?: boolean;
+}
+
+/** Saved as it is typed. One that is left empty goes away. */
+export function CommentBox({ sessionId, comment, adrift }: CommentBoxProps) {
+  const box = useRef<HTMLTextAreaElement>(null);
+  const isNew = comment.text === '';
+  useEffect(() => {
+    if (isNew) box.current?.focus({ preventScroll: true });
+  }, [isNew]);
+  const remove = () => removeComments(sessionId, [comment]);
+  const leave = () => box.current?.closest<HTMLElement>('[data-virtuoso-scroller]')?.focus();
+  return (
+    <div className="line-comment" data-takes-escape>
+      <div className="row">
+        <small className="grow clip dim">
+          <ExactText text={placeOf(comment)} />
+          {adrift && ' · not in this diff'}
+        </small>
+        <IconButton small icon={Trash2} label="Delete the comment" onClick={remove} />
+      </div>
+      {adrift && (
+        <code className="clip dim">
+          <ExactText text={comment.code.at(-1) ?? ''} />
+        </code>
+      )}
+      <textarea
+        ref={box}
+        className="field"
+        aria-label={`Comment on ${placeOf(comment)}`}
+        placeholder="What should change here?"
+        value={comment.text}
+        onChange={(event) => saveComment(sessionId, { ...comment, text: event.target.value })}
+        onBlur={() => isWritten(comment) || remove()}
+        onKeyDown={onChords({ Escape: leave, 'Mod+Enter': leave })}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,58 @@
+import { useCallback, useState } from 'react';
+import { Button } from '../controls/buttons.tsx';
+import { Callout } from '../controls/callout.tsx';
+import { call } from '../state/bridge.ts';
+import { neverChanges, useReading } from '../state/use-reading.ts';
+import { useDraft } from '../state/view.ts';
+import { closeModal, Modal, showModal } from '../viewer/modal.tsx';
+import { Confirmation } from './confirmation.tsx';
+import { named } from './revert-preview.tsx';
+import type { Selection } from './reverting.tsx';
+
+function LeftOut({ paths }: { paths: string[] }) {
+  return (
+    <Modal title="Committed, but not everything">
+      <p className="modal-body">Left out as ignored, or as another repository’s: {named(paths)}.</p>
+      <div className="row modal-foot">
+        <Button onClick={closeModal}>Done</Button>
+      </div>
+    </Modal>
+  );
+}
+
+/** The model's draft never replaces what the user has typed, which is kept until the commit is made. */
+export function CommitForm({ reviewed: { sessionId, scope }, paths }: { reviewed: Selection; paths?: string[] }) {
+  const [typed, setTyped] = useDraft(`commit:${sessionId}`);
+  const [wantsDraft] = useState(typed === '');
+  const [touched, setTouched] = useState(!wantsDraft);
+  const load = useCallback(
+    async () => (wantsDraft ? call('changes.draftMessage', { sessionId, scope }) : undefined),
+    [wantsDraft, sessionId, scope],
+  );
+  const draft = useReading(load, neverChanges);
+  const problem = draft.problem ?? draft.value?.problem;
+  const message = touched ? typed : (draft.value?.message ?? '');
+  const commit = async () => {
+    const { leftOut } = await call('changes.commit', { sessionId, scope, message });
+    setTyped('');
+    if (leftOut.length > 0) showModal(<LeftOut paths={leftOut} />);
+  };
+  return (
+    <Confirmation title="Commit the kept changes" verb="Commit" disabled={!message.trim()} act={commit}>
+      <p className="dim">
+        Only what you kept{paths && ` in ${named(paths)}`}. Your other staged and unstaged work stays as it is.
+      </p>
+      <textarea
+        className="field commit-message"
+        aria-label="Commit message"
+        placeholder={touched || problem ? 'Say what changed, and why' : 'The model is drafting a message…'}
+        value={message}
+        onChange={(event) => {
+          setTouched(true);
+          setTyped(event.target.value);
+        }}
+      />
+      {problem && <Callout level="info" text={`The model did not draft a message. ${problem}`} />}
+    </Confirmation>
+  );
+}

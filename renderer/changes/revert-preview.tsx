@@ -1,0 +1,80 @@
+import './changes.css';
+import type { Gaps, RevertPreview } from '../../src/protocol/changes.ts';
+import { Callout } from '../controls/callout.tsx';
+import { ExactText } from '../controls/exact-text.tsx';
+import { counted } from '../controls/figures.ts';
+
+const effects = { restore: 'comes back', delete: 'is deleted', change: 'changes back', conflict: 'stays' };
+const mostListed = 500;
+
+export const named = (paths: string[]): string =>
+  paths.slice(0, 3).join(', ') + (paths.length > 3 ? ` and ${paths.length - 3} more` : '');
+
+const writable = ({ files }: RevertPreview) => files.filter(({ effect }) => effect !== 'conflict');
+
+export const canRevert = (preview: RevertPreview | undefined): boolean => !!preview && writable(preview).length > 0;
+
+/** What the user agrees to by going ahead from this preview. The engine refuses a kind of risk that it did not show. */
+export const consentTo = (preview: RevertPreview) => ({
+  confirmed: writable(preview).some(({ by }) => by === 'command'),
+  partial: preview.failed.length > 0 || writable(preview).length < preview.files.length,
+});
+
+export function GapNotes({ failed, uncovered }: Gaps) {
+  const causes = [...new Set(failed.map(({ cause }) => cause))].join('; ');
+  return (
+    <>
+      {causes && (
+        <Callout
+          level="warning"
+          text={`No checkpoint for ${counted(failed.length, 'call')}, whose changes are unknown and cannot be undone: ${causes}.`}
+        />
+      )}
+      {uncovered.length > 0 && (
+        <Callout level="warning" text={`Changed, but too large or unreadable to undo: ${named(uncovered)}.`} />
+      )}
+    </>
+  );
+}
+
+function Group({ title, hint, files }: { title: string; hint?: string; files: RevertPreview['files'] }) {
+  if (files.length === 0) return null;
+  return (
+    <section className="revert-group" aria-label={title}>
+      <h3 className="caption">{title}</h3>
+      {hint && <small className="asking">{hint}</small>}
+      <ul className="plain-list">
+        {files.slice(0, mostListed).map(({ path, effect }) => (
+          <li key={path} className="row">
+            <code className="grow">
+              <ExactText text={path} />
+            </code>
+            <small className={effect === 'delete' ? 'figure bad' : 'figure dim'}>{effects[effect]}</small>
+          </li>
+        ))}
+        {files.length > mostListed && <li className="dim">and {files.length - mostListed} more</li>}
+      </ul>
+    </section>
+  );
+}
+
+export function RevertPreviewList({ preview }: { preview: RevertPreview }) {
+  const by = (author: string) => writable(preview).filter((file) => file.by === author);
+  return (
+    <>
+      {preview.files.length === 0 && <p className="dim">No file has a change left to revert.</p>}
+      <Group
+        title="Edited since"
+        hint="Reverting would lose later edits to the same lines, so these are left alone."
+        files={preview.files.filter(({ effect }) => effect === 'conflict')}
+      />
+      <Group
+        title="Changed while a command ran"
+        hint="Check that none of these is a save of your own."
+        files={by('command')}
+      />
+      <Group title="Changed by the agent" files={by('tool')} />
+      <GapNotes {...preview} />
+    </>
+  );
+}

@@ -1,0 +1,86 @@
+import { useState } from 'react';
+import type { ChangedFile } from '../../src/protocol/changes.ts';
+import type { Row } from '../../src/protocol/transcript-rows.ts';
+import { Button } from '../controls/buttons.tsx';
+import { ExactText } from '../controls/exact-text.tsx';
+import { counted } from '../controls/figures.ts';
+import { LinkButton } from '../side-panel/panel-parts.tsx';
+import { attempt } from '../state/alert.ts';
+import { call } from '../state/bridge.ts';
+import { useSession } from '../state/session.ts';
+import { showModal } from '../viewer/modal.tsx';
+import { isWritten, sendComments, useComments } from './comments.ts';
+import { CommitForm } from './commit-form.tsx';
+import { named } from './revert-preview.tsx';
+import { askToRevert, redo, type Selection } from './reverting.tsx';
+
+interface ReviewFootProps {
+  reviewed: Selection;
+  files: ChangedFile[];
+  /** There are changed files besides these, which may be kept too. */
+  paged: boolean;
+  onSent(): void;
+}
+
+/** A reverted hunk leaves the diff, so the way back stays here until the next message. */
+function LatestRevert({ sessionId }: { sessionId: string }) {
+  const row = useSession(({ transcript: { rows, reversals } }) => {
+    const stands = (row: Row) =>
+      row.kind === 'reverted' && !row.undoes && !reversals.some(({ undoes }) => undoes === row.seq);
+    return rows.findLast((row) => row.kind === 'user' || stands(row));
+  });
+  if (row?.kind !== 'reverted') return null;
+  return (
+    <small className="row latest-revert" role="status">
+      <span className="grow clip dim">
+        Reverted in <ExactText text={named(row.paths)} />
+      </span>
+      <LinkButton onClick={() => attempt(redo(sessionId, row.seq))}>Redo</LinkButton>
+    </small>
+  );
+}
+
+export function ReviewFoot({ reviewed, files, paged, onSent }: ReviewFootProps) {
+  const { sessionId } = reviewed;
+  const comments = useComments(sessionId).filter(isWritten).length;
+  const [sending, setSending] = useState(false);
+  const send = () => {
+    setSending(true);
+    attempt(
+      sendComments(sessionId)
+        .then(onSent)
+        .finally(() => setSending(false)),
+    );
+  };
+  const parts = files.flatMap((file) => file.parts);
+  const allKept = parts.every(({ kept }) => kept);
+  const keepAll = () => call('changes.keep', { ...reviewed, ids: parts.map(({ id }) => id), kept: !allKept });
+  const kept = files.filter((file) => file.parts.some((part) => part.kept)).map(({ path }) => path);
+  const nothingKept = kept.length === 0 && !paged;
+  return (
+    <div className="review-foot">
+      <LatestRevert sessionId={sessionId} />
+      {comments > 0 && (
+        <Button primary disabled={sending} onClick={send}>
+          Send {counted(comments, 'comment')}
+        </Button>
+      )}
+      {files.length > 0 && (
+        <div className="row review-verdicts">
+          <Button onClick={() => askToRevert(reviewed, 'Revert all of these changes?')}>Revert all…</Button>
+          <Button onClick={() => attempt(keepAll())}>
+            {allKept ? 'Keep none' : paged ? 'Keep these' : 'Keep all'}
+          </Button>
+          <Button
+            primary={comments === 0}
+            disabled={nothingKept}
+            title={nothingKept ? 'Keep some changes first' : undefined}
+            onClick={() => showModal(<CommitForm reviewed={reviewed} paths={paged ? undefined : kept} />)}
+          >
+            Commit…
+          </Button>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,104 @@
+// The rows above a file and above a hunk, where each is kept or reverted.
+import { Check, ChevronRight, ExternalLink, Eye, Undo2 } from 'lucide-react';
+import type { ChangedFile, Part } from '../../src/protocol/changes.ts';
+import type { DiffLine } from '../code/diff-lines.ts';
+import { DiffCounts } from '../code/diff-view.tsx';
+import { IconButton } from '../controls/buttons.tsx';
+import { ExactText } from '../controls/exact-text.tsx';
+import { attempt } from '../state/alert.ts';
+import { call } from '../state/bridge.ts';
+import { openInEditor, viewFile } from '../viewer/file-viewer.tsx';
+import { revert, type Selection } from './reverting.tsx';
+
+interface HeadProps {
+  reviewed: Selection;
+  file: ChangedFile;
+}
+
+const standings = { applied: '', reverted: 'no longer in the file', conflict: 'these lines were edited since' };
+
+/** It names the parts on show, so that a change which arrives meanwhile is neither kept nor reverted unseen. */
+function Verdict({ reviewed, file, parts, what }: HeadProps & { parts: Part[]; what: string }) {
+  const selection = { ...reviewed, paths: [file.path], ids: parts.map(({ id }) => id) };
+  const kept = parts.every((part) => part.kept);
+  return (
+    <>
+      <button
+        type="button"
+        className="verdict"
+        aria-label={`Revert ${what}`}
+        disabled={parts.every(({ standing }) => standing !== 'applied')}
+        // The second click of a double one would land on the hunk that has moved up.
+        onClick={({ detail: clicks }) => clicks < 2 && attempt(revert(selection))}
+      >
+        <Undo2 /> Revert
+      </button>
+      <button
+        type="button"
+        className="verdict"
+        aria-label={`Keep ${what}`}
+        aria-pressed={kept}
+        onClick={() => attempt(call('changes.keep', { ...selection, kept: !kept }))}
+      >
+        <Check /> {kept ? 'Kept' : 'Keep'}
+      </button>
+    </>
+  );
+}
+
+function firstChangedLine({ hunks: [hunk] }: ChangedFile): number | undefined {
+  return hunk && Math.max(1, hunk.newStart + hunk.lines.findIndex((line) => !line.startsWith(' ')));
+}
+
+export function FileHead({ reviewed, file, open, onToggle }: HeadProps & { open: boolean; onToggle(): void }) {
+  const { path, change, by, editedSince, remark } = file;
+  const place = { sessionId: reviewed.sessionId, path, line: firstChangedLine(file) };
+  return (
+    <div className="file-head">
+      <div className="row">
+        <button type="button" className="row grow file-name" aria-expanded={open} onClick={onToggle}>
+          <ChevronRight />
+          <code>
+            <ExactText text={path} />
+          </code>
+          {change !== 'modified' && <span className="tag">{change === 'added' ? 'new' : 'deleted'}</span>}
+        </button>
+        <DiffCounts diffs={[file]} />
+        {change !== 'deleted' && (
+          <>
+            <IconButton small icon={Eye} label={`View ${path}`} onClick={() => viewFile(place)} />
+            <IconButton
+              small
+              icon={ExternalLink}
+              label={`Open ${path} in editor`}
+              onClick={() => openInEditor(place)}
+            />
+          </>
+        )}
+      </div>
+      <div className="row">
+        <small className="grow dim" title={by === 'command' ? 'It may be a save of your own.' : undefined}>
+          {by === 'tool' ? 'by the agent' : 'during a command'}
+          {editedSince && ' · edited since'}
+        </small>
+        <Verdict reviewed={reviewed} file={file} parts={file.parts} what={path} />
+      </div>
+      {remark && <small className="file-remark dim">{remark}</small>}
+    </div>
+  );
+}
+
+export function HunkHead({ reviewed, file, part, lines }: HeadProps & { part: Part; lines: DiffLine[] }) {
+  // A lone hunk is kept or reverted with its file.
+  if (file.parts.length === 1 && part.standing === 'applied') return <div className="hunk-rule" />;
+  const position = file.parts.indexOf(part) + 1;
+  return (
+    <div className="row hunk-head">
+      <small className="grow dim">
+        Line {lines.find(({ kind }) => kind !== 'same')?.number}
+        {part.standing !== 'applied' && <span className="asking"> · {standings[part.standing]}</span>}
+      </small>
+      <Verdict reviewed={reviewed} file={file} parts={[part]} what={`hunk ${position} of ${file.path}`} />
+    </div>
+  );
+}

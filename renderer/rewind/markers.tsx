@@ -1,0 +1,86 @@
+// The quiet rows for what the user did to the files and to the conversation.
+import type { Row } from '../../src/protocol/transcript-rows.ts';
+import { Confirmation } from '../changes/confirmation.tsx';
+import { named } from '../changes/revert-preview.tsx';
+import { offeringPartial, redo } from '../changes/reverting.tsx';
+import { ExactText } from '../controls/exact-text.tsx';
+import { counted } from '../controls/figures.ts';
+import { LinkButton } from '../side-panel/panel-parts.tsx';
+import { attempt } from '../state/alert.ts';
+import { call } from '../state/bridge.ts';
+import { useSession } from '../state/session.ts';
+import { showModal } from '../viewer/modal.tsx';
+
+type RowOf<Kind extends Row['kind']> = Extract<Row, { kind: Kind }>;
+
+const rewinds = {
+  conversation: 'Rewound to here',
+  files: 'Files rewound',
+  both: 'Rewound to here, with the files',
+};
+
+const useStands = (seq: number | undefined) =>
+  useSession(({ transcript }) => seq !== undefined && !transcript.reversals.some(({ undoes }) => undoes === seq));
+
+const Paths = ({ label, paths }: { label: string; paths: string[] }) => (
+  <span className="clip">
+    {label} <ExactText text={named(paths)} />
+  </span>
+);
+
+export function RevertMarker({ row: { seq, undoes, paths } }: { row: RowOf<'reverted'> }) {
+  const sessionId = useSession((session) => session.id) ?? '';
+  const stands = useStands(seq);
+  return (
+    <p className="marker">
+      <Paths label={undoes ? 'You put back changes to' : 'You reverted changes to'} paths={paths} />
+      {stands && !undoes && <LinkButton onClick={() => attempt(redo(sessionId, seq))}>Redo</LinkButton>}
+    </p>
+  );
+}
+
+export function CommitMarker({ row: { commit, paths } }: { row: RowOf<'committed'> }) {
+  return (
+    <p className="marker">
+      <Paths label={`You committed ${commit.slice(0, 7)}:`} paths={paths} />
+    </p>
+  );
+}
+
+/** Asks first when it would stop a turn, or take away what was said since. */
+function undoRewind(row: RowOf<'rewound'>, seq: number): void {
+  const { id: sessionId = '', state, transcript } = useSession.getState();
+  const since = row.what === 'files' ? [] : transcript.rows.slice(transcript.rows.indexOf(row));
+  const messages = since.filter(({ kind }) => kind === 'user').length;
+  const undo = async () => {
+    if (state.turn) await call('session.interrupt', { sessionId });
+    await offeringPartial((partial) => call('rewind.undo', { sessionId, seq, partial }));
+  };
+  if (messages === 0 && !state.turn) attempt(undo());
+  else {
+    showModal(
+      <Confirmation title="Take this back?" verb={state.turn ? 'Interrupt and go back' : 'Go back'} act={undo}>
+        {state.turn && <p>The running turn will be interrupted.</p>}
+        {messages > 0 && (
+          <p>
+            The {counted(messages, 'message')} that you sent since will leave the conversation, with the replies. What
+            those did to files stays.
+          </p>
+        )}
+      </Confirmation>,
+    );
+  }
+}
+
+export function RewindMarker({ row }: { row: RowOf<'rewound'> }) {
+  const { made, undoes, what } = row;
+  const stands = useStands(made);
+  return (
+    <p className="marker">
+      {undoes ? 'Rewind undone' : rewinds[what]}
+      {stands && made && (
+        <LinkButton onClick={() => undoRewind(row, made)}>{undoes ? 'Rewind again' : 'Undo'}</LinkButton>
+      )}
+    </p>
+  );
+}

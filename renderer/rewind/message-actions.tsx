@@ -1,0 +1,39 @@
+import { GitFork, History, Pencil } from 'lucide-react';
+import { IconButton } from '../controls/buttons.tsx';
+import { attempt } from '../state/alert.ts';
+import { addAttachments } from '../state/attachments.ts';
+import { call } from '../state/bridge.ts';
+import { useSession } from '../state/session.ts';
+import { loadSessions, openSession } from '../state/session-list.ts';
+import { draftKey, remember } from '../state/view.ts';
+import { showModal } from '../viewer/modal.tsx';
+import { RewindForm } from './rewind-form.tsx';
+
+async function fork(sessionId: string, seq: number): Promise<void> {
+  const { session, draft } = await call('session.fork', { sessionId, seq });
+  remember(draftKey(session.id), draft?.text);
+  addAttachments(session.id, draft?.attachments ?? []);
+  await loadSessions();
+  openSession(session.id);
+}
+
+/** A sub-agent cannot be forked. */
+export function ForkButton({ seq }: { seq: number }) {
+  const sessionId = useSession(({ id, state }) => (state.parent ? undefined : id));
+  return (
+    sessionId && <IconButton icon={GitFork} label="Fork from here" onClick={() => attempt(fork(sessionId, seq))} />
+  );
+}
+
+export function RewindButtons({ seq, text }: { seq: number; text: string }) {
+  const sessionId = useSession((session) => session.id) ?? '';
+  const ask = (resend: boolean) =>
+    showModal(<RewindForm sessionId={sessionId} seq={seq} text={text} resend={resend} />);
+  return (
+    <>
+      <IconButton icon={Pencil} label="Edit and resend" onClick={() => ask(true)} />
+      <IconButton icon={History} label="Rewind" onClick={() => ask(false)} />
+      <ForkButton seq={seq} />
+    </>
+  );
+}

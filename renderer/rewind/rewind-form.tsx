@@ -1,0 +1,103 @@
+import './rewind.css';
+import { useCallback, useId, useState } from 'react';
+import type { Attachment } from '../../src/protocol/attachments.ts';
+import { Confirmation } from '../changes/confirmation.tsx';
+import { canRevert, consentTo, RevertPreviewList } from '../changes/revert-preview.tsx';
+import { readAgain, whenFilesChange } from '../changes/watches.ts';
+import { putInComposer } from '../composer/composer.tsx';
+import { Callout } from '../controls/callout.tsx';
+import { counted } from '../controls/figures.ts';
+import { Unread } from '../side-panel/panel-parts.tsx';
+import { attempt } from '../state/alert.ts';
+import { addAttachments } from '../state/attachments.ts';
+import { call } from '../state/bridge.ts';
+import { useSession } from '../state/session.ts';
+import { useReading } from '../state/use-reading.ts';
+import { draftKey, useView } from '../state/view.ts';
+
+interface RewindFormProps {
+  sessionId: string;
+  seq: number;
+  text: string;
+  /** The message is edited here and sent at once, in place of going back to the composer. */
+  resend?: boolean;
+}
+
+const choices = [
+  { value: 'conversation', label: 'Conversation only', hint: 'The files stay as they are.' },
+  { value: 'files', label: 'Files only', hint: 'The conversation stays, and the model is told.' },
+  { value: 'both', label: 'Conversation and files', hint: 'Your own edits are kept.' },
+] as const;
+type What = (typeof choices)[number]['value'];
+
+function giveBack(sessionId: string, text: string, attachments: Attachment[] = []): void {
+  // It is still there after a rewind that was undone.
+  if (useView.getState()[draftKey(sessionId)] !== text) putInComposer(text);
+  addAttachments(sessionId, attachments);
+}
+
+export function RewindForm({ sessionId, seq, text: original, resend }: RewindFormProps) {
+  const group = useId();
+  const [what, setWhat] = useState<What>('conversation');
+  const [text, setText] = useState(original);
+  const running = useSession((session) => session.state.turn !== undefined);
+  const load = useCallback(() => call('rewind.preview', { sessionId, seq }), [sessionId, seq]);
+  const { value: preview, problem } = useReading(load, whenFilesChange);
+  const withFiles = what !== 'conversation';
+
+  const act = async () => {
+    const consent = preview && consentTo(preview);
+    const request = { sessionId, seq, what, interrupt: running, ...consent };
+    const { attachments } = await call('rewind.apply', request).catch((error) => {
+      readAgain();
+      throw error;
+    });
+    if (resend) {
+      const sending = call('session.send', { sessionId, text, attachments, delivery: 'queue' });
+      sending.catch(() => giveBack(sessionId, text, attachments));
+      attempt(sending);
+    } else if (what !== 'files') giveBack(sessionId, text, attachments);
+  };
+  const verb = resend ? 'Resend' : 'Rewind';
+  return (
+    <Confirmation
+      title={resend ? 'Edit and resend' : 'Rewind to before this message'}
+      verb={running ? `Interrupt and ${verb.toLowerCase()}` : verb}
+      disabled={(resend && !text.trim()) || (withFiles && !preview) || (what === 'files' && !canRevert(preview))}
+      act={act}
+    >
+      {resend ? (
+        <textarea
+          className="field"
+          aria-label="Edited text"
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+        />
+      ) : (
+        <blockquote className="rewind-quote clip">{original}</blockquote>
+      )}
+      <fieldset className="rewind-choices">
+        <legend className="caption">What goes back</legend>
+        {choices
+          .filter(({ value }) => !resend || value !== 'files')
+          .map(({ value, label, hint }) => (
+            <label key={value} className="row list-item">
+              <input type="radio" name={group} checked={what === value} onChange={() => setWhat(value)} />
+              {label} <small className="dim">{hint}</small>
+            </label>
+          ))}
+      </fieldset>
+      {preview && (
+        <p>
+          {what !== 'files' && `${counted(preview.messages, 'message')} of yours will go, with the replies. `}
+          {!withFiles &&
+            preview.files.length > 0 &&
+            `${counted(preview.files.length, 'changed file')} will stay changed. `}
+          The rewind can be undone.
+        </p>
+      )}
+      {preview ? withFiles && <RevertPreviewList preview={preview} /> : <Unread problem={problem} />}
+      {running && <Callout level="warning" text="A turn is running, and will be interrupted." />}
+    </Confirmation>
+  );
+}

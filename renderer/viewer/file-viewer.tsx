@@ -1,0 +1,71 @@
+import '../code/code.css';
+import { ExternalLink } from 'lucide-react';
+import { useCallback } from 'react';
+import { Virtuoso } from 'react-virtuoso';
+import { useHighlighted } from '../code/use-highlighted.tsx';
+import { Button, CopyButton } from '../controls/buttons.tsx';
+import { Callout } from '../controls/callout.tsx';
+import { ExactText } from '../controls/exact-text.tsx';
+import { Unread } from '../side-panel/panel-parts.tsx';
+import { attempt } from '../state/alert.ts';
+import { call } from '../state/bridge.ts';
+import { onEvents, useReading } from '../state/use-reading.ts';
+import { Modal, showModal } from './modal.tsx';
+
+interface Place {
+  sessionId: string;
+  path: string;
+  line?: number;
+}
+
+const watches = [onEvents('files.changed', 'files.reverted')];
+const linesAbove = 5;
+
+export const viewFile = (place: Place): void => showModal(<FileViewer {...place} />);
+
+export const openInEditor = ({ path, line = 1 }: Place): void => attempt(call('window.openInEditor', { path, line }));
+
+function Source({ text, path, line }: Place & { text: string }) {
+  const lines = useHighlighted(text.replaceAll('\r\n', '\n').replace(/\n$/, ''), path);
+  return (
+    <Virtuoso
+      className="source mono"
+      role="document"
+      aria-label={path}
+      data={lines}
+      initialTopMostItemIndex={Math.max(0, Math.min(line ?? 0, lines.length) - linesAbove - 1)}
+      itemContent={(index, code) => (
+        <div className={index + 1 === line ? 'diff-line sought' : 'diff-line'}>
+          <span className="diff-number">{index + 1}</span>
+          <span className="diff-text">{code}</span>
+        </div>
+      )}
+    />
+  );
+}
+
+function FileViewer(place: Place) {
+  const { sessionId, path } = place;
+  const load = useCallback(() => call('file.read', { sessionId, path }), [sessionId, path]);
+  const { value, problem } = useReading(load, watches);
+  const tools = (
+    <>
+      {value && <CopyButton text={value.text} label="Copy the file" />}
+      <Button onClick={() => openInEditor(place)}>
+        <ExternalLink /> Open in editor
+      </Button>
+    </>
+  );
+  return (
+    <Modal wide title={<ExactText text={path} />} tools={tools}>
+      {value?.truncated && <Callout level="info" text="Only the first million characters are shown." />}
+      {value?.text ? (
+        <Source {...place} text={value.text} />
+      ) : (
+        <div className="modal-body">
+          {value ? <p className="dim">The file is empty.</p> : <Unread problem={problem} />}
+        </div>
+      )}
+    </Modal>
+  );
+}

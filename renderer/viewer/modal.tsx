@@ -1,0 +1,71 @@
+import './viewer.css';
+import { X } from 'lucide-react';
+import { Dialog } from 'radix-ui';
+import { type ReactNode, useEffect, useState } from 'react';
+import { create } from 'zustand';
+import { focusComposer } from '../composer/composer.tsx';
+import { IconButton } from '../controls/buttons.tsx';
+import { keepWhileComposing } from '../controls/keys.ts';
+import { useSession } from '../state/session.ts';
+
+interface ModalProps {
+  title: ReactNode;
+  /** Fills the window. */
+  wide?: boolean;
+  /** Controls beside the title. */
+  tools?: ReactNode;
+  onClose?(): void;
+  children: ReactNode;
+}
+
+const useShown = create<{ modal?: ReactNode }>(() => ({}));
+
+/** A modal shown this way outlives the row that opened it, which may scroll away or be rewound. */
+export const showModal = (modal: ReactNode): void => useShown.setState({ modal });
+export const closeModal = (): void => showModal(undefined);
+export const shownModal = (): ReactNode => useShown.getState().modal;
+
+export function ModalHost() {
+  useEffect(() => useSession.subscribe(({ id }, before) => id !== before.id && closeModal()), []);
+  return useShown((shown) => shown.modal);
+}
+
+function onEscape(event: KeyboardEvent): void {
+  if (event.target instanceof Element && event.target.closest('[data-takes-escape]')) event.preventDefault();
+  else keepWhileComposing(event);
+}
+
+/** Never a button, which a key meant for something else would press. */
+function focusFirstBox(event: Event): void {
+  event.preventDefault();
+  const modal = event.target;
+  if (modal instanceof HTMLElement) (modal.querySelector<HTMLElement>('.modal-body textarea') ?? modal).focus();
+}
+
+export function Modal({ title, wide, tools, onClose = closeModal, children }: ModalProps) {
+  const [opener] = useState(document.activeElement);
+  const giveFocusBack = () => (opener instanceof HTMLElement && opener.isConnected ? opener.focus() : focusComposer());
+  return (
+    <Dialog.Root open onOpenChange={onClose}>
+      <Dialog.Portal>
+        <Dialog.Overlay className="modal-overlay">
+          <Dialog.Content
+            className={wide ? 'modal wide' : 'modal'}
+            aria-describedby={undefined}
+            onEscapeKeyDown={onEscape}
+            onInteractOutside={(event) => wide || event.preventDefault()}
+            onOpenAutoFocus={focusFirstBox}
+            onCloseAutoFocus={giveFocusBack}
+          >
+            <div className="row modal-head">
+              <Dialog.Title className="grow clip">{title}</Dialog.Title>
+              {tools}
+              <IconButton icon={X} label="Close" onClick={onClose} />
+            </div>
+            {children}
+          </Dialog.Content>
+        </Dialog.Overlay>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}
