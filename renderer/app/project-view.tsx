@@ -8,6 +8,7 @@ import { remember, useView } from '../state/view.ts';
 import { StatusBar } from '../status-bar/status-bar.tsx';
 import { TaskBoard } from '../tasks/task-board.tsx';
 import { TerminalPane, useTerminalTabs } from '../terminal/terminal-pane.tsx';
+import { ModalHost } from '../viewer/modal.tsx';
 import { useShortcuts } from './use-shortcuts.ts';
 
 /** A pane that keeps its size in pixels as the window changes, and remembers it. */
@@ -93,6 +94,7 @@ export function ProjectView() {
       <StatusBar />
       <TaskBoard />
       <Inbox />
+      <ModalHost />
     </>
   );
 }

@@ -1,7 +1,7 @@
 import { type Choice, Segments } from '../controls/choices.tsx';
 import { attempt } from '../state/alert.ts';
 import { useSettings, writeSetting } from '../state/settings.ts';
-import { SettingRow, SwitchSetting } from './setting-rows.tsx';
+import { SettingRow, SwitchSetting, TextSetting } from './setting-rows.tsx';
 
 const themes: Choice<string>[] = [
   { value: 'system', label: 'System' },
@@ -26,6 +26,13 @@ export function GeneralSection() {
         hint="When a session out of sight finishes or needs you."
         path={['notifications']}
         value={settings.notifications ?? true}
+      />
+      <TextSetting
+        label="Editor"
+        hint="The program that opens a changed file. {file} and {line} are filled in."
+        path={['editor']}
+        value={settings.editor}
+        placeholder="code --goto {file}:{line}"
       />
       <p className="settings-file dim">
         Settings are kept in <code>{file}</code>

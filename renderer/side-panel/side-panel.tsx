@@ -27,9 +27,10 @@ export function SidePanel() {
     <Tabs.Root asChild value={tab} onValueChange={(id) => remember('sidePanelTab', id)}>
       <aside className="side-panel" aria-label="Side panel">
         <Tabs.List className="side-panel-tabs">
-          {panels.map(({ id, label }) => (
+          {panels.map(({ id, label, Count }) => (
             <Tabs.Trigger key={id} value={id}>
               {label}
+              {Count && <Count />}
             </Tabs.Trigger>
           ))}
         </Tabs.List>

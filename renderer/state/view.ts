@@ -1,6 +1,7 @@
 // What the window remembers for its project across reloads and restarts.
 import { create } from 'zustand';
 import type { Attachment } from '../../src/protocol/attachments.ts';
+import type { LineComment } from '../../src/protocol/line-comments.ts';
 import type { Detail } from '../../src/protocol/transcript-rows.ts';
 import { attempt } from './alert.ts';
 import { call } from './bridge.ts';
@@ -12,6 +13,7 @@ interface View {
   /** Absent until the user has opened or closed it. */
   sidePanelOpen?: boolean;
   sidePanelTab?: string;
+  diffLayout?: 'unified' | 'split';
   terminalOpen?: boolean;
   /** Sent messages, oldest first. */
   history?: string[];
@@ -28,6 +30,8 @@ interface View {
   [attachments: `attachments:${string}`]: Attachment[] | undefined;
   /** By session, an unsaved edit of the summary and the revision that it began from. */
   [edit: `summary:${string}`]: { text: string; from: number } | undefined;
+  /** By session, the comments on its changes that are yet to be sent. */
+  [comments: `comments:${string}`]: LineComment[] | undefined;
   /** By session, the last event whose returned text has been put back in the composer. */
   [returned: `returned:${string}`]: number | undefined;
 }

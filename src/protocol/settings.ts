@@ -52,6 +52,8 @@ export const settingsSchema = z.looseObject({
   exactEdits: z.boolean().optional(),
   /** How long a reply may stay silent before it is retried. */
   stallSeconds: z.number().positive().optional(),
+  /** A program and its arguments, which may hold `{file}` and `{line}`. A project's is ignored. */
+  editor: z.string().optional(),
   theme: z.enum(['system', 'light', 'dark']).optional(),
   notifications: z.boolean().optional(),
 });

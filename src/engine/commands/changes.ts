@@ -2,13 +2,15 @@ import type { changeCommands } from '../../protocol/commands/changes.ts';
 import { commitKept, draftMessage } from '../changes/commit.ts';
 import { fork } from '../changes/fork.ts';
 import { exclusively, planRevert, previewOf, redo, revert } from '../changes/revert.ts';
-import { partIds, readChanges } from '../changes/review.ts';
+import { countChanges, partIds, readChanges } from '../changes/review.ts';
 import { previewRewind, rewind, undoRewind } from '../changes/rewind.ts';
 import { viewFile } from '../changes/view-file.ts';
 import type { Handlers } from './caller.ts';
 
 export const changeHandlers: Handlers<typeof changeCommands> = {
   'changes.read': ({ sessionId, scope, paths }, { project }) => readChanges(project.session(sessionId), scope, paths),
+
+  'changes.count': ({ sessionId }, { project }) => countChanges(project.session(sessionId)),
 
   async 'changes.keep'({ sessionId, scope, paths, ids, kept }, { project }) {
     const session = project.session(sessionId);

@@ -23,6 +23,8 @@ interface Draft {
 
 export const changeCommands = {
   'changes.read': command(inScope.extend({ paths }))<Changes>(),
+  /** How many files the session has left changed and not committed. It compares no lines. */
+  'changes.count': command(ofSession)<number>(),
   'changes.keep': command(selection.extend({ kept: z.boolean() }))(),
   /** What `changes.revert` would do. */
   'changes.preview': command(selection)<RevertPreview>(),
