@@ -1,3 +1,4 @@
+import { reviewEventTypes } from '../../src/protocol/changes.ts';
 import { onEvents, type Watch } from '../state/use-reading.ts';
 
 const readers = new Set<() => void>();
@@ -17,15 +18,4 @@ const onReturn: Watch = (changed) => {
   };
 };
 
-export const whenFilesChange = [
-  onEvents(
-    'turn.started',
-    'files.changed',
-    'checkpoint.failed',
-    'files.reverted',
-    'changes.kept',
-    'changes.committed',
-    'rewind.made',
-  ),
-  onReturn,
-];
+export const whenFilesChange = [onEvents(...reviewEventTypes, 'rewind.made'), onReturn];

@@ -54,6 +54,16 @@ export const changeEvents = [
   z.object({ type: z.literal('session.forked'), from: z.string(), through: z.int() }),
 ] as const;
 
+/** The events that decide what a review shows. */
+export const reviewEventTypes = [
+  'turn.started',
+  'files.changed',
+  'checkpoint.failed',
+  'files.reverted',
+  'changes.kept',
+  'changes.committed',
+] as const;
+
 export const scopeSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('session') }),
   /** The turn that holds the event `seq`, or else the latest. */

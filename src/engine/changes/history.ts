@@ -1,7 +1,7 @@
 // Folds a session's events into what the agent has done to each file, leaving out what anyone else did.
 import path from 'node:path';
 import type { Session } from '../../agent/session.ts';
-import type { Author, FileChange, Gaps, Scope } from '../../protocol/changes.ts';
+import { type Author, type FileChange, type Gaps, reviewEventTypes, type Scope } from '../../protocol/changes.ts';
 import type { SessionEvent } from '../../protocol/events.ts';
 import { isSecretPath } from '../../safety/secrets.ts';
 import type { Content } from '../../workspace/checkpoints/files.ts';
@@ -28,15 +28,6 @@ export interface History extends Gaps {
   kept: Set<string>;
 }
 
-const types = [
-  'turn.started',
-  'files.changed',
-  'checkpoint.failed',
-  'files.reverted',
-  'changes.kept',
-  'changes.committed',
-];
-
 function matcher(scope: Scope, events: SessionEvent[]): (event: { seq: number; callId: string }) => boolean {
   if (scope.type === 'session') return () => true;
   if (scope.type === 'call') return ({ callId }) => callId === scope.callId;
@@ -51,7 +42,7 @@ function matcher(scope: Scope, events: SessionEvent[]): (event: { seq: number; c
 export async function readHistory({ log, bench }: Session, scope: Scope, paths?: string[]): Promise<History> {
   await bench.checkpoints.settle();
   const events: SessionEvent[] = [];
-  for await (const event of bench.ledger.scan(log.id, types)) events.push(event);
+  for await (const event of bench.ledger.scan(log.id, [...reviewEventTypes])) events.push(event);
   const inScope = matcher(scope, events);
   const trails = new Map<string, Trail>();
   const kept = new Set<string>();
