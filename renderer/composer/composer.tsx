@@ -5,6 +5,7 @@ import type { Delivery } from '../../src/protocol/events.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { onChords, shortcut } from '../controls/keys.ts';
+import { useSlashCommands } from '../extensions/use-slash-commands.ts';
 import { TrustBanner } from '../permissions/trust.tsx';
 import { attempt } from '../state/alert.ts';
 import { useSession } from '../state/session.ts';
@@ -39,7 +40,7 @@ export function Composer() {
   const { model } = useConfig();
   const [draft, setDraft] = useDraft(sessionId);
   const recall = useHistory(draft, setDraft);
-  const suggestions = useSuggestions(draft, setDraft, slashCommands);
+  const suggestions = useSuggestions(draft, setDraft, useSlashCommands(draft));
   const attaching = useAttaching(sessionId);
   const [triedWithoutModel, setTriedWithoutModel] = useState(false);
   const sending = useRef(false);

@@ -15,6 +15,7 @@ import { usePermissions } from './use-permissions.ts';
 const sources = {
   user: 'Your settings',
   project: 'The project’s .sightline/settings.json',
+  claude: 'Claude Code’s settings',
   grant: 'Granted for this project',
   session: 'Granted for this session',
 };
@@ -65,7 +66,7 @@ function ProjectPermissions() {
       <ul className="plain-list rules" aria-label="Rules in force">
         {[...value.rules.entries()].map(([position, { rule, effect, source }]) => (
           <RuleRow key={`${position} ${rule}`} rule={rule} effect={effect} source={sources[source]}>
-            {source !== 'project' && (
+            {source !== 'project' && source !== 'claude' && (
               <LinkButton
                 aria-label={`Revoke ${rule}`}
                 onClick={() => attempt(call('permissions.revoke', { sessionId, rule, effect, source }))}

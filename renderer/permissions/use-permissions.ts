@@ -1,13 +1,7 @@
 import { useCallback } from 'react';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
-import { onEvents, onStale, useReading, type Watch } from '../state/use-reading.ts';
-
-/** The settings files can change in an editor. */
-const onFocus: Watch = (changed) => {
-  window.addEventListener('focus', changed);
-  return () => window.removeEventListener('focus', changed);
-};
+import { onEvents, onFocus, onStale, useReading } from '../state/use-reading.ts';
 
 const watches = [onStale, onFocus, onEvents('approval.resolved', 'grants.changed', 'turn.ended')];
 

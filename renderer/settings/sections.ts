@@ -1,6 +1,6 @@
-import { Cpu, KeyRound, Layers, type LucideIcon, Plug, ShieldCheck, SlidersHorizontal } from 'lucide-react';
+import { Cpu, KeyRound, Layers, type LucideIcon, Puzzle, ShieldCheck, SlidersHorizontal } from 'lucide-react';
 import type { ComponentType } from 'react';
-import { McpServers } from '../mcp/mcp-servers.tsx';
+import { ExtensionsSection } from '../extensions/extensions-section.tsx';
 import { PermissionsSection } from '../permissions/permissions-section.tsx';
 import { AgentSection } from './agent-section.tsx';
 import { ContextSection } from './context-section.tsx';
@@ -13,6 +13,6 @@ export const sections: { id: string; label: string; icon: LucideIcon; Content: C
   { id: 'agent', label: 'Agent', icon: Cpu, Content: AgentSection },
   { id: 'context', label: 'Context', icon: Layers, Content: ContextSection },
   { id: 'permissions', label: 'Permissions', icon: ShieldCheck, Content: PermissionsSection },
-  { id: 'mcp', label: 'MCP', icon: Plug, Content: McpServers },
+  { id: 'extensions', label: 'Extensions', icon: Puzzle, Content: ExtensionsSection },
   { id: 'general', label: 'General', icon: SlidersHorizontal, Content: GeneralSection },
 ];

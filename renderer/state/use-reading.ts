@@ -22,6 +22,12 @@ export const onEvents =
 
 export const onStale: Watch = (changed) => onPush('stale', changed);
 
+/** Files can change in an editor. */
+export const onFocus: Watch = (changed) => {
+  window.addEventListener('focus', changed);
+  return () => window.removeEventListener('focus', changed);
+};
+
 export const neverChanges: Watch[] = [];
 
 /** The result of `load`, kept current with one request at a time. Both arguments must keep their identity. */

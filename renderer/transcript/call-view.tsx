@@ -5,6 +5,7 @@ import { CallChanges } from '../changes/call-changes.tsx';
 import { DiffCounts } from '../code/diff-view.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { duration } from '../controls/figures.ts';
+import { HookView } from '../extensions/hook-view.tsx';
 import { showTerminal, useTerminals } from '../state/terminals.ts';
 import { useDetail } from '../state/view.ts';
 import { AgentCard } from '../sub-agents/agent-card.tsx';
@@ -28,6 +29,7 @@ const labels = new Map(
     recall: 'Recall',
     repo_map: 'Map',
     agent: 'Agent',
+    skill: 'Skill',
   }),
 );
 
@@ -97,6 +99,9 @@ export function CallView({ call }: { call: CallEntry }) {
         </div>
       )}
       {showsFacts && open && <CallDetails call={call} full={detail === 'everything'} />}
+      {call.hooks?.map((run) => (
+        <HookView key={run.started.runId} run={run} />
+      ))}
       {agent && <AgentCard agent={agent} report={call.report} />}
       {(call.changes || call.checkpointFailure) && <CallChanges call={call} />}
       {approvals.map((approval) => (

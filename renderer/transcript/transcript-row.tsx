@@ -5,6 +5,7 @@ import { Callout } from '../controls/callout.tsx';
 import { Contained } from '../controls/contained.tsx';
 import { tokens } from '../controls/figures.ts';
 import { CommitMarker, RevertMarker, RewindMarker } from '../rewind/markers.tsx';
+import { HookView } from '../extensions/hook-view.tsx';
 import { BeatRow } from './beat-row.tsx';
 import { Answer, Aside, Brief } from './messages.tsx';
 import { ReadsRow } from './reads-row.tsx';
@@ -51,6 +52,12 @@ function contentOf(row: ShownRow) {
       return <CommitMarker row={row} />;
     case 'approval':
       return <ApprovalView approval={row.approval} standalone />;
+    case 'hook':
+      return (
+        <div className="beat aside">
+          <HookView run={row.run} />
+        </div>
+      );
     case 'interrupted':
       return <Interruption rowKey={row.key} />;
     case 'failed':

@@ -1,7 +1,11 @@
 import os from 'node:os';
 import { type Note, standingNote } from '../context/notes.ts';
+import type { Instruction } from '../extensions/instructions.ts';
+import type { Loaded } from '../extensions/loading.ts';
+import type { Extension } from '../protocol/extensions.ts';
 import { repositoryRoot } from '../workspace/repository.ts';
 import { shellName } from '../workspace/shell/login-environment.ts';
+import { howToTrust } from './expansion.ts';
 import { mcpNotes } from './mcp/offer.ts';
 import type { Session } from './session.ts';
 import { inheritedPins, modeOf } from './sub-agents/lineage.ts';
@@ -10,24 +14,24 @@ import type { Turn } from './turn.ts';
 const systems: Record<string, string> = { darwin: 'macOS', win32: 'Windows', linux: 'Linux' };
 
 /** Tells the model whatever has changed since it was last told: the place, the date, the mode, the instructions. */
-export function brief(turn: Turn): void {
+export async function brief(turn: Turn): Promise<void> {
   const { session, log, bench } = turn;
   const mode = modeOf(session);
   if (mode !== log.state.config.mode) log.append({ type: 'session.configured', config: { ...log.state.config, mode } });
-  const kinds = turn.tools().some(({ name }) => name === 'agent')
-    ? turn.agentKinds().filter(({ builtIn }) => !builtIn)
-    : [];
+  const has = (tool: string) => turn.tools().some(({ name }) => name === tool);
+  const kinds = has('agent') ? turn.setup.agentKinds : [];
+  const skills = has('skill') ? turn.setup.templates.filter(({ forModel }) => forModel) : [];
 
   const { seen, told } = log.conversation;
-  const { notes: instructions, problems } = turn.instructions.discover(seen.keys());
-  for (const problem of problems) turn.warnOnce(problem);
+  const instructions = await turn.instructions.discover([...seen.keys()]);
+  if (!session.parent) warnOf(turn, [...instructions, ...turn.setup.found]);
 
   const system = systems[os.platform()] ?? os.platform();
   const notes = [
     standingNote('environment', { root: bench.root, git: repositoryRoot(bench.root), system, shell: shellName() }),
     standingNote('date', { date: new Date().toDateString() }),
-    ...instructions,
-    ...turn.instructions.withdrawn(told.keys()),
+    ...instructionNotes(instructions, [...told.keys()]),
+    ...(skills.length > 0 || told.has('skills') ? [standingNote('skills', { skills })] : []),
     ...(kinds.length > 0 ? [standingNote('agent-kinds', { kinds })] : []),
     ...mcpNotes(turn),
     ...corrections(session),
@@ -37,6 +41,30 @@ export function brief(turn: Turn): void {
   log.append(
     ...log.state.queuedNotes.map(({ seq, topic, text }): Note => ({ type: 'note.added', topic, text, queued: seq })),
   );
+}
+
+/** A file that the model was told of is taken back once it is deleted, replaced or switched off. */
+function instructionNotes(found: Loaded<Instruction>[], topics: string[]): Note[] {
+  const prefix = 'instructions:';
+  const notes = found.flatMap(({ file, value }) =>
+    value?.due ? [standingNote('instructions', { ...value, file, paths: value.paths.join(', ') }, prefix + file)] : [],
+  );
+  const gone = topics.filter((topic) => topic.startsWith(prefix) && !notes.some((one) => one.topic === topic));
+  return [
+    ...notes,
+    ...gone.map((topic) => standingNote('instructions-gone', { file: topic.slice(prefix.length) }, topic)),
+  ];
+}
+
+/** Says what of the set-up is not working, where the user would otherwise count on it. */
+function warnOf(turn: Turn, found: Extension[]): void {
+  for (const { kind, name, state, problem } of found) {
+    const lost = kind === 'permissions' ? name !== 'allow' && state !== 'off' : state === 'broken' || state === 'on';
+    if (problem && lost) turn.warnOnce(problem);
+  }
+  const waiting = new Set(found.flatMap(({ state, file }) => (state === 'untrusted' ? [file] : [])));
+  if (waiting.size > 0)
+    turn.warnOnce(`Some of this project's set-up waits for trust: ${[...waiting].join(', ')}. ${howToTrust}`);
 }
 
 /** What the user has pinned or written in the Summary panel. After a compaction, their summary is in the opening. */

@@ -3,10 +3,12 @@
 import fs from 'node:fs';
 import { type Note, note } from '../context/notes.ts';
 import type { Attachment } from '../protocol/attachments.ts';
-import type { EventOf } from '../protocol/events.ts';
+import type { EventBody, EventOf } from '../protocol/events.ts';
+import { Problem } from '../protocol/problem.ts';
 import { readTool } from '../tools/read.ts';
 import { ToolError } from '../tools/tool.ts';
 import { resolvePath } from '../workspace/paths.ts';
+import { expandMessage } from './expansion.ts';
 import { expandMcpPrompt } from './mcp/prompts.ts';
 import { toolContext } from './tool-context.ts';
 import type { Turn } from './turn.ts';
@@ -17,22 +19,36 @@ const mostMentions = 20;
 
 export async function deliver(turn: Turn, { inputId }: EventOf<'input.queued'>, interjected: boolean): Promise<void> {
   const queued = () => turn.log.state.queue.find((input) => input.inputId === inputId);
-  const { text = '', attachments = [] } = queued() ?? {};
-  const notes = attachments.flatMap((attachment) => attachedText(turn, attachment));
-  for (const match of [...text.matchAll(mention)].slice(0, mostMentions)) notes.push(...(await mentioned(turn, match)));
-  notes.push(...(await expandMcpPrompt(turn, text)));
-  // The user may have changed or removed it while a file was being read.
-  const input = queued();
-  if (!input) return;
-  turn.log.append(...notes, {
-    type: 'user.message',
-    inputId,
-    text: input.text,
-    attachments: input.attachments,
-    byAgent: input.byAgent,
-    interjected,
-  });
+  for (let input = queued(); input; input = queued()) {
+    const events = await eventsFor(turn, input, interjected).catch((error) => {
+      // A message that may not be sent fails its own turn, but not one that it was meant to steer.
+      if (!(interjected && error instanceof Problem)) throw error;
+      return withheld(input, error);
+    });
+    turn.signal.throwIfAborted();
+    // The user may have changed or removed it meanwhile.
+    if (queued() === input) turn.log.append(...events);
+  }
 }
+
+async function eventsFor(turn: Turn, input: EventOf<'input.queued'>, interjected: boolean): Promise<EventBody[]> {
+  const { inputId, text, attachments, byAgent } = input;
+  const notes = byAgent ? [] : await turn.hooks.beforeMessage(text);
+  const expansion = byAgent ? undefined : await expandMessage(turn, text);
+  notes.push(...(attachments ?? []).flatMap((attachment) => attachedText(turn, attachment)));
+  for (const match of [...(expansion ?? text).matchAll(mention)].slice(0, mostMentions)) {
+    notes.push(...(await mentioned(turn, match)));
+  }
+  notes.push(...(await expandMcpPrompt(turn, text)));
+  return [...notes, { type: 'user.message', inputId, text, expansion, attachments, byAgent, interjected }];
+}
+
+/** The note is there because a step may be due, which must not follow the model's own last reply. */
+const withheld = ({ inputId }: EventOf<'input.queued'>, { message }: Problem): EventBody[] => [
+  { type: 'input.removed', inputId, returned: true },
+  { type: 'notice', level: 'warning', text: message },
+  note('message-withheld'),
+];
 
 function attachedText({ bench }: Turn, { name, blob, mediaType }: Attachment): Note[] {
   return mediaType === 'text/plain'

@@ -72,6 +72,7 @@ const phrases = new Map<string, (args: Args) => string>(
       `finding files${text(args.pattern) && ` that match ${quoted(text(args.pattern))}`}${within(args.path)}`,
     shell: (args: Args) => describeCommandLine(text(args.command)),
     ask_user: (args: Args) => about('asking you', args.question),
+    skill: (args: Args) => about('loading a skill', args.name),
     propose_plan: () => 'proposing a plan',
     agent: (args: Args) => about('starting a sub-agent', args.prompt),
     recall: (args: Args) => about('looking back through this session', args.query ?? args.pattern),

@@ -1,5 +1,6 @@
 import type { ApprovalRequest, Decision } from '../protocol/approvals.ts';
 import type { Rights } from '../safety/actions.ts';
+import type { HookAdvice } from '../safety/hook-advice.ts';
 import { judge } from '../safety/policy.ts';
 import { redactDiffs } from '../safety/redact-diffs.ts';
 import { review } from '../safety/review.ts';
@@ -22,7 +23,7 @@ export class Gate {
   }
 
   /** Resolves to the rights with which the action may run, or throws the ToolError that tells the model why not. */
-  async permit({ action, diffs }: Pick<Prepared, 'action' | 'diffs'>): Promise<Rights> {
+  async permit({ action, diffs }: Pick<Prepared, 'action' | 'diffs'>, advice?: HookAdvice): Promise<Rights> {
     const turn = this.#turn;
     const { root, home, sandbox, secrets } = turn.bench;
     const status = action.type === 'shell' || action.type === 'input' ? await sandbox.status() : undefined;
@@ -34,6 +35,7 @@ export class Gate {
       home,
       rules,
       sandboxed: status?.available ?? true,
+      advice,
     });
     if (verdict.verdict === 'deny') throw new ToolError(verdict.message, verdict.why, 'denied');
 

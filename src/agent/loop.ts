@@ -1,3 +1,4 @@
+import { loadSetup } from '../extensions/setup.ts';
 import { callsOf, type Reply } from '../protocol/conversation.ts';
 import { Problem } from '../protocol/problem.ts';
 import { brief } from './briefing.ts';
@@ -6,6 +7,7 @@ import { deliver } from './delivery.ts';
 import { awaitMcpServers } from './mcp/offer.ts';
 import { runCalls } from './scheduler.ts';
 import type { SessionLog } from './session-log.ts';
+import { sourceOf } from './setup-source.ts';
 import { takeStep } from './step.ts';
 import type { Turn } from './turn.ts';
 
@@ -18,13 +20,15 @@ export async function runTurn(turn: Turn): Promise<void> {
   // The file behind a link named like a secret counts as one only once it has been found.
   await turn.bench.secrets.paths();
   turn.bench.checkpoints.beginTurn(turn);
+  turn.setup = await loadSetup(sourceOf(turn.bench, log.project));
   let [opening] = log.state.queue;
 
   while (true) {
     await awaitMcpServers(turn);
     const inputs = log.state.queue.filter((input) => input === opening || input.delivery === 'interject');
-    brief(turn);
+    await brief(turn);
     await turn.bench.checkpoints.tellOfReverts(turn);
+    await turn.hooks.beforeStep();
     for (const input of inputs) await deliver(turn, input, input !== opening);
     opening = undefined;
 
@@ -34,10 +38,11 @@ export async function runTurn(turn: Turn): Promise<void> {
     }
     await runCalls(turn, calls);
     turn.signal.throwIfAborted();
+    turn.hooks.throwIfHalted();
 
     if (callsOf(reply.parts).length === 0 && reply.stop !== 'pause') {
       await turn.delegation.news(turn.signal);
-      if (!log.hasNews) return explainEnd(log, reply);
+      if (!log.hasNews && (await turn.hooks.letsTurnEnd())) return explainEnd(log, reply);
     }
     if (!(await budget.allowsAnotherStep())) return;
   }

@@ -8,50 +8,50 @@ import { redactDiffs } from '../safety/redact-diffs.ts';
 import { rejection, ToolError } from '../tools/tool.ts';
 import { prompt } from '../workspace/prompt-files.ts';
 import type { AnnouncedCall } from './narration.ts';
-import { outputLimit, toolContext } from './tool-context.ts';
+import { type Guarded, permitCall } from './permit-call.ts';
+import { outputLimit } from './tool-context.ts';
 import type { Turn } from './turn.ts';
 
 /** How long a tool has, after an interrupt, to stop and say what it had done. */
 const graceMs = 100;
 
+interface Progress {
+  startedAt?: number;
+  guarded?: Guarded;
+}
+
 /** Judges one call, runs it and stores its result. A call that an interrupt cuts short is left to the end of the turn. */
 export async function runCall(turn: Turn, call: AnnouncedCall): Promise<void> {
   const { callId, tool, args } = call.event;
-  const clock: { startedAt?: number } = {};
+  const progress: Progress = {};
   const result = await withinGrace(
     turn.signal,
-    execute(turn, call, clock).catch((error) => failure(turn, error)),
+    execute(turn, call, progress).catch((error) => failure(turn, error)),
   );
   if (!result) return;
-  const durationMs = clock.startedAt ? Date.now() - clock.startedAt : 0;
+  const durationMs = progress.startedAt ? Date.now() - progress.startedAt : 0;
   turn.repeats.record(tool, args, result);
   const redacted = redactResult(result, await turn.bench.secrets.redactor());
+  const remarks = await turn.hooks.afterCall(call.event, redacted, progress.guarded);
   const copy = path.join(turn.bench.home, 'outputs', turn.log.id, `${callId}.result.txt`);
-  const output = await spill(redacted.output, outputLimit(turn), copy);
+  const output = [await spill(redacted.output, outputLimit(turn), copy), ...remarks].join('\n\n');
   turn.log.append({ type: 'tool.finished', callId, tool, ...redacted, output, durationMs });
 }
 
-async function execute(turn: Turn, call: AnnouncedCall, clock: { startedAt?: number }): Promise<ToolResult> {
+async function execute(turn: Turn, call: AnnouncedCall, progress: Progress): Promise<ToolResult> {
   await pauseIfRepeating(turn, call);
   if (!call.tool) throw new ToolError(call.error, malformedOutcome);
 
-  let release = () => {};
-  const context = toolContext(turn, call.event.callId, () => release());
-  const prepared = await call.tool.prepare(call.event.args, context);
-  const rights = await context.gate.permit(prepared);
-  release = await turn.bench.lock.acquire(call.tool.access);
-  const run = () => {
+  const { callId } = call.event;
+  const { args, advice } = await turn.hooks.beforeCall(call.event, call.tool);
+  const { run, guarded } = await permitCall(turn, { callId, tool: call.tool, args }, advice);
+  progress.guarded = guarded;
+  return guarded(() => {
     turn.signal.throwIfAborted();
-    turn.log.append({ type: 'tool.started', callId: call.event.callId });
-    clock.startedAt = Date.now();
-    return prepared.run(rights);
-  };
-  try {
-    if (call.tool.access !== 'write') return await run();
-    return await turn.bench.checkpoints.around({ turn, callId: call.event.callId }, prepared.action, rights, run);
-  } finally {
-    release();
-  }
+    turn.log.append({ type: 'tool.started', callId });
+    progress.startedAt = Date.now();
+    return run();
+  });
 }
 
 async function pauseIfRepeating(turn: Turn, { event }: AnnouncedCall): Promise<void> {

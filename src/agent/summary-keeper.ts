@@ -6,6 +6,7 @@ import { addUsage, noUsage } from '../protocol/models.ts';
 import { Problem } from '../protocol/problem.ts';
 import type { Revision } from '../protocol/summary.ts';
 import { consultWith } from './consult.ts';
+import { beforeCompaction } from './hooks/run-hooks.ts';
 import type { SessionLog } from './session-log.ts';
 import type { Workbench } from './workbench.ts';
 
@@ -109,6 +110,9 @@ export class SummaryKeeper {
     const { model, effort } = log.state.config;
     if (!model) throw new Problem('model.none', 'Choose a model to write the summary.');
     const target = resolveTarget(model, bench.settings());
+    if (cause === 'limit' || cause === 'command') {
+      await beforeCompaction({ log, bench, signal }, cause === 'limit' ? 'auto' : 'manual', focus);
+    }
     let usage = noUsage;
     try {
       const summarised = await summarise(task, async (body) => {

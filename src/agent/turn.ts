@@ -1,15 +1,19 @@
-import { Instructions } from '../context/instructions.ts';
-import { type AgentKind, loadAgentKinds } from '../extensions/agent-kinds.ts';
+import type { Instructions } from '../extensions/instructions.ts';
+import { noSetup } from '../extensions/setup.ts';
 import { type Dialect, loadDialects } from '../models/dialects.ts';
 import type { ModelChoice } from '../protocol/models.ts';
 import type { Tool } from '../tools/tool.ts';
 import { Approvals } from './approvals.ts';
+import { skillTools } from './expansion.ts';
+import { TurnHooks } from './hooks/turn-hooks.ts';
 import { epochMcpTools } from './mcp/offer.ts';
 import { Repeats } from './repeats.ts';
 import type { Session } from './session.ts';
 import type { SessionLog } from './session-log.ts';
+import { instructionsOf } from './setup-source.ts';
 import { agentTools } from './sub-agents/agent-tool.ts';
 import { Delegation } from './sub-agents/delegation.ts';
+import { mayUse } from './sub-agents/lineage.ts';
 import type { SummaryKeeper } from './summary-keeper.ts';
 import type { Workbench } from './workbench.ts';
 
@@ -25,6 +29,9 @@ export class Turn {
   readonly approvals: Approvals;
   readonly instructions: Instructions;
   readonly repeats = new Repeats();
+  readonly hooks = new TurnHooks(this);
+  /** Skills, commands and kinds of sub-agent, as they were when it began. */
+  setup = noSetup;
   /** How many repeated calls were refused with nobody to ask. */
   refusedRepeats = 0;
   /** The model has failed to write a summary, and is not asked again until the window is full. */
@@ -33,7 +40,6 @@ export class Turn {
   fallback?: ModelChoice;
   readonly #controller = new AbortController();
   #dialects?: Dialect[];
-  #agentKinds?: AgentKind[];
   #tools?: Tool[];
 
   constructor(session: Session, attended: boolean) {
@@ -45,7 +51,7 @@ export class Turn {
     this.log = log;
     this.bench = bench;
     this.approvals = new Approvals(log, attended);
-    this.instructions = new Instructions(bench.root, bench.home);
+    this.instructions = instructionsOf(bench);
   }
 
   get signal(): AbortSignal {
@@ -74,21 +80,13 @@ export class Turn {
     return this.#dialects;
   }
 
-  agentKinds(): AgentKind[] {
-    if (!this.#agentKinds) {
-      const { kinds, problems } = loadAgentKinds(this.bench);
-      for (const problem of problems) this.warnOnce(problem);
-      this.#agentKinds = kinds;
-    }
-    return this.#agentKinds;
-  }
-
   /** Every tool that the session has; its dialect may offer fewer. Only the root's plan goes to the user. */
   tools(mcpTools = epochMcpTools(this)): Tool[] {
     this.#tools ??= [
       ...this.bench.tools.filter(({ name }) => !(this.session.parent && name === 'propose_plan')),
       ...agentTools(this),
+      ...skillTools(this),
     ];
-    return [...this.#tools, ...mcpTools];
+    return [...this.#tools, ...mcpTools].filter(({ name }) => mayUse(this.session, name));
   }
 }

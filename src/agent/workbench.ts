@@ -22,6 +22,8 @@ export interface Workbench {
   lock: ReadWriteLock;
   tools: Tool[];
   mcp: McpServers;
+  /** What a child process gets: the login environment without provider keys. */
+  environment(): Promise<Record<string, string>>;
   /** The user's settings as they are on disk now. Throws a Problem when they are malformed. */
   userSettings(): Settings;
   /** The same, under what of the project's settings may apply. */

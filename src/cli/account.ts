@@ -3,12 +3,18 @@ import type { Live } from '../protocol/live.ts';
 
 const subjectLength = 160;
 
+function clipped(text: string): string {
+  const line = text.replace(/\s+/g, ' ');
+  return line.length > subjectLength ? `${line.slice(0, subjectLength)}…` : line;
+}
+
 /** Tells a turn as lines of text: each sentence before its call runs, and the facts under it once they are known. */
 class Account {
   readonly #write: (line: string) => void;
   /** The step's calls, in order, that have no result yet. */
   #open: EventOf<'tool.called'>[] = [];
   readonly #introduced = new Set<string>();
+  readonly #hooks = new Map<string, string>();
   #lastSentence = '';
   /** What the model said in this step that no call has taken as its sentence. */
   #unsaid: string[] = [];
@@ -35,6 +41,14 @@ class Account {
         break;
       case 'tool.finished':
         this.#finish(event);
+        break;
+      case 'hook.started':
+        this.#introduce(event.callId);
+        this.#hooks.set(event.runId, `${event.event} hook ${clipped(event.command)}`);
+        break;
+      case 'hook.finished':
+        this.#write(`    ${this.#hooks.get(event.runId)} → ${event.outcome}`);
+        if (event.status !== 'ok' && event.output) this.#write(`      ${clipped(event.output)}`);
         break;
       case 'notice':
         this.#write(`${event.level === 'warning' ? '!' : 'i'} ${event.text}`);
@@ -63,9 +77,8 @@ class Account {
 
   #finish({ callId, tool, outcome, durationMs }: EventOf<'tool.finished'>): void {
     this.#introduce(callId);
-    const subject = this.#open.find((call) => call.callId === callId)?.subject.replace(/\s+/g, ' ') ?? '';
+    const shown = clipped(this.#open.find((call) => call.callId === callId)?.subject ?? '');
     this.#open = this.#open.filter((call) => call.callId !== callId);
-    const shown = subject.length > subjectLength ? `${subject.slice(0, subjectLength)}…` : subject;
     const took = durationMs >= 100 ? `, ${(durationMs / 1000).toFixed(1)}s` : '';
     this.#write(`    ${`${tool} ${shown}`.trimEnd()} → ${outcome}${took}`);
   }

@@ -59,7 +59,7 @@ export class Conversation {
       }
       case 'user.message': {
         const images = event.attachments?.filter(({ mediaType }) => mediaType.startsWith('image/'));
-        this.#push({ role: 'user', seq, kind: 'message', text: event.text, images });
+        this.#push({ role: 'user', seq, kind: 'message', text: event.expansion ?? event.text, images });
         break;
       }
       case 'model.replied':

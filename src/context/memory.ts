@@ -10,6 +10,8 @@ export interface Words {
   about?: string;
   /** A sub-agent's brief is carried like a request, though it is not the user's. */
   byAgent?: boolean;
+  /** The text of the slash command that it calls. It is a file's, so nothing in it is pinned. */
+  expansion?: string;
 }
 
 /** The fold from events to what must outlast the context window: the user's words, the pins and the summary. */
@@ -38,6 +40,7 @@ export class Memory {
           kind: event.interjected ? 'interjection' : 'request',
           text: event.text,
           byAgent: event.byAgent,
+          expansion: event.expansion,
         });
         break;
       case 'approval.requested':

@@ -30,7 +30,7 @@ export function opening(memory: Memory, through: number, budget: number): string
   const words = carried(memory, through, budget);
   const live = memory.words.findLast(({ kind }) => kind === 'request');
   const shown = words.map((said) => ({
-    text: said.text,
+    text: said === live && said.expansion ? shorten(said.expansion, Math.max(budget, 2000)) : said.text,
     kind: said.kind,
     about: said.about && shorten(said.about, 120).replace(/\s+/g, ' '),
   }));

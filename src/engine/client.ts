@@ -6,6 +6,7 @@ import type { Task } from '../protocol/tasks.ts';
 import type { Caller, Handlers } from './commands/caller.ts';
 import { changeHandlers } from './commands/changes.ts';
 import { contextHandlers } from './commands/context.ts';
+import { extensionHandlers } from './commands/extensions.ts';
 import { insightsHandlers } from './commands/insights.ts';
 import { mcpHandlers } from './commands/mcp.ts';
 import { oversightHandlers } from './commands/oversight.ts';
@@ -31,6 +32,7 @@ const handlers: Handlers<EngineCommands> = {
   ...insightsHandlers,
   ...oversightHandlers,
   ...mcpHandlers,
+  ...extensionHandlers,
 };
 
 type ClientSetup = Omit<Caller, 'project' | 'projectIfAny' | 'subscriptions'> & { project?: Project; onClose(): void };

@@ -81,6 +81,7 @@ export class Workbenches {
       mcp: this.mcp,
       lock: new ReadWriteLock(),
       tools: [...fileTools, ...shell, webFetchTool, recallTool(ledger), todoTool, askUserTool, proposePlanTool],
+      environment: () => this.terminals.environment(),
       userSettings: () => settings.read(),
       settings() {
         const own = settings.read();

@@ -20,7 +20,7 @@ const fallback = 'default';
 const toolSets: Record<Dialect['tools'], Dialect['offers']> = {
   edit: (name) => name !== 'apply_patch',
   patch: (name) => name !== 'edit' && name !== 'write',
-  minimal: (name) => ['read', 'edit', 'write', 'shell', 'mcp_search', 'mcp_call'].includes(name),
+  minimal: (name) => ['read', 'edit', 'write', 'shell', 'skill', 'mcp_search', 'mcp_call'].includes(name),
 };
 
 /** The folders that make up a dialect, each overriding those before it. */

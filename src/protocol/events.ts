@@ -6,6 +6,7 @@ import { attachmentSchema } from './attachments.ts';
 import { changeEvents } from './changes.ts';
 import { imageRefSchema, replySchema, toolSpecSchema } from './conversation.ts';
 import { fileDiffSchema } from './diff.ts';
+import { hookResultSchema } from './extensions.ts';
 import { effortSchema, modelChoiceSchema, originSchema, usageSchema } from './models.ts';
 import { revisionSchema } from './summary.ts';
 
@@ -51,6 +52,9 @@ export const parentSchema = z.object({
   callId: z.string(),
   kind: z.string(),
   readOnly: z.boolean(),
+  /** The only tools that its kind has, and those that it lacks, as the kind's file names them. */
+  tools: z.array(z.string()).optional(),
+  withoutTools: z.array(z.string()).optional(),
 });
 export type Parent = z.infer<typeof parentSchema>;
 
@@ -109,7 +113,15 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     /** The provider refused an image, so none from before this epoch is sent again. */
     dropImages: z.boolean().optional(),
   }),
-  event('user.message', { inputId: z.string(), text: z.string(), attachments, byAgent, interjected: z.boolean() }),
+  event('user.message', {
+    inputId: z.string(),
+    text: z.string(),
+    /** What the model gets in place of `text`, which calls a slash command or a skill. */
+    expansion: z.string().optional(),
+    attachments,
+    byAgent,
+    interjected: z.boolean(),
+  }),
   /** Sightline's own words to the model. One with a `value` holds until the next of its `topic` has another. */
   event('note.added', {
     topic: z.string(),
@@ -175,6 +187,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   event('session.rewound', { to: z.int() }),
 
   ...changeEvents,
+  event('hook.started', { runId: z.string(), callId: z.string().optional(), event: z.string(), command: z.string() }),
+  event('hook.finished', { runId: z.string(), callId: z.string().optional(), ...hookResultSchema.shape }),
 
   event('todos.updated', { todos: z.array(todoSchema) }),
   /** For the user only. */

@@ -11,6 +11,11 @@ export interface Approval {
   decision?: Decision;
 }
 
+export interface HookRun {
+  started: EventOf<'hook.started'>;
+  result?: EventOf<'hook.finished'>;
+}
+
 export interface CallEntry {
   called: EventOf<'tool.called'>;
   startedAt?: number;
@@ -19,6 +24,7 @@ export interface CallEntry {
   agent?: EventOf<'agent.started'>;
   report?: EventOf<'agent.finished'>;
   approvals: Approval[];
+  hooks?: HookRun[];
   result?: EventOf<'tool.finished'>;
   changes?: EventOf<'files.changed'>[];
   /** Why what it changed is unknown. */
@@ -50,6 +56,7 @@ export type Row =
   /** With `undoes`, it brought back what an earlier rewind had taken away. `made` is its `rewind.made` event. */
   | { kind: 'rewound'; key: string; what: 'conversation' | 'files' | 'both'; undoes: boolean; made?: number }
   | { kind: 'reverted'; key: string; seq: number; undoes: boolean; paths: string[] }
+  | { kind: 'hook'; key: string; run: HookRun }
   | { kind: 'committed'; key: string; commit: string; paths: string[] }
   | { kind: 'interrupted'; key: string }
   | { kind: 'failed'; key: string; problem?: ProblemData };

@@ -2,7 +2,7 @@
 import { liveBranch } from './branch.ts';
 import { type EventOf, eventTypes, type SessionEvent } from './events.ts';
 import { placeReversal, type Reversal } from './transcript-reversals.ts';
-import { type Approval, approvalsIn, type Beat, type CallEntry, type Row } from './transcript-rows.ts';
+import { type Approval, approvalsIn, type Beat, type CallEntry, type HookRun, type Row } from './transcript-rows.ts';
 
 export interface Transcript {
   rows: Row[];
@@ -102,6 +102,13 @@ function apply(transcript: Transcript, event: SessionEvent): void {
     case 'tool.finished':
       changeCall(rows, event.callId, (call) => ({ ...call, result: event }));
       break;
+    case 'hook.started':
+      if (!event.callId) rows.push({ kind: 'hook', key, run: { started: event } });
+      changeCall(rows, event.callId, (call) => ({ ...call, hooks: [...(call.hooks ?? []), { started: event }] }));
+      break;
+    case 'hook.finished':
+      finishHook(rows, event);
+      break;
     case 'approval.requested':
       placeApproval(rows, event);
       break;
@@ -177,6 +184,15 @@ function changeCall(rows: Row[], callId: string | undefined, change: (call: Call
   if (!found) return;
   const { index, beat, call } = found;
   rows[index] = { ...beat, calls: beat.calls.map((other) => (other === call ? change(call) : other)) };
+}
+
+function finishHook(rows: Row[], result: EventOf<'hook.finished'>): void {
+  const finish = (run: HookRun) => (run.started.runId === result.runId ? { ...run, result } : run);
+  changeCall(rows, result.callId, (call) => ({ ...call, hooks: call.hooks?.map(finish) }));
+  if (result.callId) return;
+  const index = rows.findLastIndex((row) => row.kind === 'hook' && row.run.started.runId === result.runId);
+  const row = rows[index];
+  if (row?.kind === 'hook') rows[index] = { ...row, run: finish(row.run) };
 }
 
 /** A command that has yielded may ask long after its row has scrolled away, so that question goes at the end. */

@@ -9,6 +9,7 @@ import type { ListedRule, TrustState } from '../protocol/commands/oversight.ts';
 import { Problem } from '../protocol/problem.ts';
 import { type Settings, settingsSchema } from '../protocol/settings.ts';
 import { readJsonFile } from '../workspace/json-file.ts';
+import { claudeRulesInForce } from './claude-rules.ts';
 import { checkRule, type Rules } from './rules.ts';
 import { narrowing, type Wish, wishesOf } from './trust.ts';
 
@@ -65,6 +66,7 @@ export class Permissions {
     return [
       ...rulesIn(checkSettings(userSettings, path.join(this.#home, 'settings.json')), 'user'),
       ...rulesIn(this.projectSettings(), 'project'),
+      ...claudeRulesInForce({ root: this.#root, home: this.#home }, () => this.#isTrusted(() => this.#wishes())),
       ...this.#grants().map((rule): ListedRule => ({ rule, effect: 'allow', source: 'grant' })),
     ];
   }
@@ -72,7 +74,9 @@ export class Permissions {
   /** What may apply now of the project's settings. `userSettings` tells which of its modes would be stricter. */
   projectSettings(userSettings: Settings = {}): Settings {
     const settings = this.#written();
-    return this.#isTrusted(() => wishesOf(this.#root, settings)) ? settings : narrowing(settings, userSettings);
+    return this.#isTrusted(() => wishesOf(this.#root, this.#home, settings))
+      ? settings
+      : narrowing(settings, userSettings);
   }
 
   /** Stores allow rules for this project: all of them, or none if one is malformed. */
@@ -141,7 +145,7 @@ export class Permissions {
   }
 
   #wishes(): Wish[] {
-    return wishesOf(this.#root, this.#written());
+    return wishesOf(this.#root, this.#home, this.#written());
   }
 
   #trustedHashes(): string[] {

@@ -3,6 +3,7 @@ import { displayPath, isInside } from '../workspace/paths.ts';
 import type { Action } from './actions.ts';
 import { type Call, examine, isKeystroke, type Situation } from './call.ts';
 import { closing, gaps, gapsInRights, restrictions } from './coverage.ts';
+import { advised, type HookAdvice } from './hook-advice.ts';
 import { registryOf } from './hosts.ts';
 import { ofKind } from './rules.ts';
 import { isTemporary } from './shell/risks.ts';
@@ -29,8 +30,12 @@ const chain: Link[] = [
   allowRules,
 ];
 
-export async function judge(action: Action, situation: Situation): Promise<Verdict> {
+export async function judge(action: Action, situation: Situation & { advice?: HookAdvice }): Promise<Verdict> {
   const call = await examine(action, situation);
+  return situation.advice ? advised(call, firstVerdict(call), situation.advice) : firstVerdict(call);
+}
+
+function firstVerdict(call: Call): Verdict {
   for (const link of [wall, ...chain]) {
     const verdict = link(call);
     if (verdict) return verdict;

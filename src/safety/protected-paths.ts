@@ -22,6 +22,8 @@ export const protectedNames = [
   '.gemini',
   '.opencode',
   '.kimi-code',
+  '.cline',
+  '.pi',
   '.mcp.json',
 ];
 

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { modeSchema } from '../protocol/approvals.ts';
 import type { Settings } from '../protocol/settings.ts';
+import { setupWishes } from './setup-wishes.ts';
 
 /** Something in a project that would widen rights, steer the agent or run code. */
 export interface Wish {
@@ -70,7 +71,7 @@ function fingerprints(file: string, entered = new Set<string>()): string[][] {
   }
 }
 
-export function wishesOf(root: string, settings: Settings): Wish[] {
+export function wishesOf(root: string, home: string, settings: Settings): Wish[] {
   const ofSettings = Object.keys(settings)
     .sort()
     .flatMap((name) => describe(name, settings));
@@ -78,5 +79,5 @@ export function wishesOf(root: string, settings: Settings): Wish[] {
     const content = fingerprints(path.join(root, name));
     return content.length > 0 ? [{ words: `${words} (${name})`, content }] : [];
   });
-  return [...ofSettings.map((words) => ({ words, content: words })), ...ofFiles];
+  return [...ofSettings.map((words) => ({ words, content: words })), ...ofFiles, ...setupWishes({ root, home })];
 }

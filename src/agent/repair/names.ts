@@ -38,6 +38,9 @@ const argumentAliases: Aliases = {
   todos: 'items plan tasks',
   choices: 'options',
   url: 'uri link',
+  name: 'skill',
+  arguments: 'args',
+  kind: 'subagent_type agent_type',
 };
 
 /** The one known name that `written` can mean. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { standingNote } from '../../context/notes.ts';
+import { type AgentKind, builtInKinds, modelMeant } from '../../extensions/agent-kinds.ts';
 import { resolveTarget } from '../../models/target.ts';
 import type { ToolResult } from '../../protocol/events.ts';
 import { modelNameSchema } from '../../protocol/models.ts';
@@ -51,6 +52,8 @@ export function agentTools(turn: Turn): Tool[] {
 
 async function delegate(turn: Turn, args: Args, callId: string): Promise<ToolResult> {
   const { session, log, delegation, attended } = turn;
+  const kinds = [...(await builtInKinds()), ...turn.setup.agentKinds];
+  turn.signal.throwIfAborted();
   const most = turn.bench.settings().agents?.running ?? defaults.running;
   const root = rootOf(session);
   const others = starting.get(root) ?? 0;
@@ -60,7 +63,7 @@ async function delegate(turn: Turn, args: Args, callId: string): Promise<ToolRes
   starting.set(root, others + 1);
   let child: Session;
   try {
-    child = args.id ? earlierChild(session, args.id) : await newChild(turn, args, callId);
+    child = args.id ? earlierChild(session, args.id) : await newChild(turn, kinds, args, callId);
   } finally {
     starting.set(root, (starting.get(root) ?? 1) - 1);
   }
@@ -80,19 +83,19 @@ function earlierChild(session: Session, id: string): Session {
   return child;
 }
 
-async function newChild(turn: Turn, args: Args, callId: string): Promise<Session> {
+async function newChild(turn: Turn, kinds: AgentKind[], args: Args, callId: string): Promise<Session> {
   const { session, log, bench } = turn;
-  const kinds = turn.agentKinds();
-  const kind = kinds.find(({ name }) => name === (args.kind?.toLowerCase() ?? 'general'));
+  const kind = kinds.findLast(({ name }) => name === (args.kind?.toLowerCase() ?? 'general'));
   if (!kind) throw refusal('unknown-kind', { kind: args.kind, kinds: kinds.map(({ name }) => name).join(', ') });
 
   const { config } = log.state;
-  const named = args.model ?? kind.model;
+  const named = args.model ?? modelMeant(kind.model, config.model?.name);
   const model = named ? choiceBeside(config.model, named) : config.model;
   if (model) resolveTarget(model, bench.settings());
+  const { readOnly, tools, withoutTools } = kind;
   const origin = {
     config: model === config.model ? config : { mode: config.mode, model },
-    parent: { sessionId: log.id, callId, kind: kind.name, readOnly: kind.readOnly ?? false },
+    parent: { sessionId: log.id, callId, kind: kind.name, readOnly, tools, withoutTools },
     worktree: log.state.worktree,
   };
   const ownWorktree = args.worktree && !kind.readOnly && modeOf(session) !== 'plan';

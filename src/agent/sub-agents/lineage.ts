@@ -1,4 +1,5 @@
 // What a sub-agent takes from the sessions above it. It never has more rights than they do.
+import { covers } from '../../extensions/tool-names.ts';
 import type { Mode } from '../../protocol/approvals.ts';
 import type { Pin } from '../../protocol/summary.ts';
 import type { Session } from '../session.ts';
@@ -13,6 +14,15 @@ export const rootOf = (session: Session): Session => (session.parent ? rootOf(se
 export const treeOf = (session: Session): Session[] => [session, ...[...session.children].flatMap(treeOf)];
 
 export const isReadOnly = (session: Session): boolean => lineage(session).some(({ log }) => log.state.parent?.readOnly);
+
+/** Whether its kind, and that of each sub-agent above it, has this tool. */
+export const mayUse = (session: Session, tool: string): boolean =>
+  lineage(session).every(({ log }) => {
+    const { tools = ['*'], withoutTools = [] } = log.state.parent ?? {};
+    // These two only lead to MCP tools, each of which is checked when it is called.
+    if (tool === 'mcp_search' || tool === 'mcp_call') return tools.some((entry) => /^(\*|mcp_)/.test(entry));
+    return tools.some((entry) => covers(entry, tool)) && !withoutTools.some((entry) => covers(entry, tool));
+  });
 
 export const modeOf = (session: Session): Mode =>
   isReadOnly(session) ? 'plan' : rootOf(session).log.state.config.mode;

@@ -9,6 +9,7 @@ import type { TerminalInfo } from '../terminals.ts';
 import { changeCommands } from './changes.ts';
 import { contextCommands } from './context.ts';
 import type { Command } from './define.ts';
+import { extensionCommands } from './extensions.ts';
 import { insightsCommands } from './insights.ts';
 import { mcpCommands } from './mcp.ts';
 import { oversightCommands } from './oversight.ts';
@@ -33,6 +34,7 @@ export const engineCommands = {
   ...insightsCommands,
   ...oversightCommands,
   ...mcpCommands,
+  ...extensionCommands,
 };
 export type EngineCommands = typeof engineCommands;
 
@@ -60,4 +62,4 @@ export type Push =
   /** With `reset`, the client has fallen behind and `data` draws the whole screen afresh. */
   | { channel: 'terminal-data'; terminalId: string; data: string; reset?: boolean }
   /** What the commands of this topic return has changed. */
-  | { channel: 'stale'; topic: 'settings' | 'providers' | 'permissions' };
+  | { channel: 'stale'; topic: 'settings' | 'providers' | 'permissions' | 'extensions' };

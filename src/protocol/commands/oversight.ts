@@ -25,8 +25,8 @@ export interface TimelineRow {
 export interface ListedRule {
   rule: string;
   effect: 'allow' | 'ask' | 'deny';
-  /** `grant` and `session` were stored by "Always"; `user` and `project` stand in the settings files. */
-  source: 'user' | 'project' | 'grant' | 'session';
+  /** `grant` and `session` were stored by "Always"; `user` and `project` stand in the settings files, and `claude` in Claude Code's. */
+  source: 'user' | 'project' | 'claude' | 'grant' | 'session';
 }
 
 export interface TrustState {

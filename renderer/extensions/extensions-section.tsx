@@ -1,0 +1,87 @@
+import './extensions.css';
+import { useCallback } from 'react';
+import type { TrustState } from '../../src/protocol/commands/oversight.ts';
+import type { Extension, ExtensionKind } from '../../src/protocol/extensions.ts';
+import { Button } from '../controls/buttons.tsx';
+import { Callout } from '../controls/callout.tsx';
+import { tokens } from '../controls/figures.ts';
+import { McpServers } from '../mcp/mcp-servers.tsx';
+import { TrustCard } from '../permissions/trust.tsx';
+import { Unread } from '../side-panel/panel-parts.tsx';
+import { attempt } from '../state/alert.ts';
+import { call } from '../state/bridge.ts';
+import { useProject } from '../state/project.ts';
+import { useSession } from '../state/session.ts';
+import { onFocus, onStale, useReading } from '../state/use-reading.ts';
+import { ExtensionRow } from './extension-row.tsx';
+
+const headings: [ExtensionKind, string][] = [
+  ['instructions', 'Instructions'],
+  ['skill', 'Skills'],
+  ['command', 'Commands'],
+  ['agent', 'Sub-agents'],
+  ['hook', 'Hooks'],
+  ['permissions', 'Claude Code’s permission rules'],
+];
+
+const watches = [onStale, onFocus];
+
+function Trust({ trust, extensions }: { trust: TrustState; extensions: Extension[] }) {
+  if (trust.trusted) return null;
+  if (trust.wants.length > 0) return <TrustCard trust={trust} />;
+  if (!extensions.some(({ state }) => state === 'untrusted')) return null;
+  return (
+    <Callout level="warning" text="This project leads to files outside its folder. They are read once you trust it.">
+      <Button onClick={() => attempt(call('project.trust', { trusted: true, hash: trust.hash }))}>
+        Trust this project
+      </Button>
+    </Callout>
+  );
+}
+
+function ProjectExtensions() {
+  const sessionId = useSession((session) => session.id);
+  const { value, problem } = useReading(
+    useCallback(() => call('extensions.list', { sessionId }), [sessionId]),
+    watches,
+  );
+  if (!value) return <Unread problem={problem} />;
+  const { extensions } = value;
+  const always = extensions.reduce((sum, one) => sum + (one.state === 'on' ? (one.tokens?.always ?? 0) : 0), 0);
+  return (
+    <div className="extensions">
+      <Trust {...value} />
+      <McpServers />
+      {extensions.length === 0 ? (
+        <p className="dim extensions-empty">
+          No instructions, skills, commands, sub-agents or hooks were found. Write an <code>AGENTS.md</code> in the
+          project to begin. What you have set up for Claude Code or Codex is read where it is.
+        </p>
+      ) : (
+        <p className="dim">
+          Read in place, and never changed. What is on adds about {tokens(always)} tokens to each request.
+        </p>
+      )}
+      {headings.map(([kind, heading]) => {
+        const members = extensions.filter((one) => one.kind === kind);
+        return (
+          members.length > 0 && (
+            <section key={kind} aria-label={heading}>
+              <h4 className="caption">{heading}</h4>
+              <ul className="plain-list">
+                {[...members.entries()].map(([position, extension]) => (
+                  <ExtensionRow key={`${position} ${extension.id}`} extension={extension} />
+                ))}
+              </ul>
+            </section>
+          )
+        );
+      })}
+    </div>
+  );
+}
+
+export function ExtensionsSection() {
+  const hasProject = useProject(({ project }) => project !== undefined);
+  return hasProject ? <ProjectExtensions /> : <p className="dim">Open a project to see what is loaded for it.</p>;
+}

@@ -1,0 +1,36 @@
+import './extensions.css';
+import { ChevronRight } from 'lucide-react';
+import type { HookRun } from '../../src/protocol/transcript-rows.ts';
+import { ExactText } from '../controls/exact-text.tsx';
+import { duration } from '../controls/figures.ts';
+import { useSession } from '../state/session.ts';
+import { useDetail } from '../state/view.ts';
+import { useDisclosure } from '../transcript/use-disclosure.ts';
+
+const tones = { ok: '', blocked: 'asking', failed: 'bad' };
+
+/** One run of a hook. What it said is open when it blocked something or failed. */
+export function HookView({ run: { started, result } }: { run: HookRun }) {
+  const detail = useDetail();
+  const inThisTurn = useSession(({ state }) => state.turn !== undefined && state.turn.startedAt <= started.at);
+  const byDefault = detail === 'everything' || (result !== undefined && result.status !== 'ok');
+  const [open, toggle] = useDisclosure(`${detail}:${started.runId}`, byDefault);
+  return (
+    <>
+      <div className="row">
+        <button type="button" className="facts" aria-expanded={open} data-discloses onClick={toggle}>
+          <span className="facts-tool">{started.event} hook</span>
+          <code className={open ? 'grow' : 'grow clip'}>
+            <ExactText text={started.command} />
+          </code>
+          <small className={`facts-outcome clip ${tones[result?.status ?? 'ok']}`}>
+            {result?.outcome ?? (inThisTurn ? 'running' : 'no result')}
+          </small>
+          {result && <small className="figure">{duration(result.durationMs)}</small>}
+          <ChevronRight className="facts-chevron" />
+        </button>
+      </div>
+      {open && result?.output && <pre className="card hook-output">{result.output}</pre>}
+    </>
+  );
+}

@@ -1,0 +1,88 @@
+// From a skill or a slash command, with its arguments, to the text that the model gets.
+import { randomUUID } from 'node:crypto';
+import path from 'node:path';
+import { z } from 'zod';
+import { shorten } from '../context/entries.ts';
+import { fillArguments } from '../extensions/template-arguments.ts';
+import type { Template } from '../extensions/templates.ts';
+import { Problem } from '../protocol/problem.ts';
+import { defineTool, type Tool, ToolError } from '../tools/tool.ts';
+import { prompt } from '../workspace/prompt-files.ts';
+import { permitCall } from './permit-call.ts';
+import { outputLimit } from './tool-context.ts';
+import type { Turn } from './turn.ts';
+
+/** Codex writes `$name` for a skill, and `/prompts:name` for a command. */
+const invocation = /^\s*(?:\/(?:prompts:)?|(\$))(\S+)\s*([\s\S]*)$/;
+
+const named = (name: string) => (other: { name: string }) => other.name.toLowerCase() === name.toLowerCase();
+
+/** Undefined for a message that calls nothing, such as one that begins with a path. */
+export async function expandMessage(turn: Turn, text: string): Promise<string | undefined> {
+  const [, skillOnly, name = '', typed = ''] = invocation.exec(text) ?? [];
+  const kinds = skillOnly ? ['skill'] : ['skill', 'command'];
+  const template = turn.setup.templates
+    .filter(({ kind, forUser }) => forUser && kinds.includes(kind))
+    .find(named(name));
+  if (template) return expand(turn, template, typed.trim());
+
+  const held = turn.setup.found.filter(({ kind }) => kinds.includes(kind)).findLast(named(name));
+  if (held?.state === 'off') throw unavailable(`/${name} is switched off. Switch it on in Settings, under Extensions.`);
+  if (held?.state === 'broken') throw unavailable(`/${name} cannot be used. ${held.problem}`);
+  if (held?.state === 'untrusted') throw unavailable(`/${name} waits for trust. ${held.problem} ${howToTrust}`);
+  return undefined;
+}
+
+export const howToTrust = 'Trust the folder in Settings, under Extensions, or pass --trust.';
+
+const unavailable = (message: string) => new Problem('command.unavailable', message);
+
+/** The `skill` tool, if there is a skill for the model to choose. */
+export function skillTools(turn: Turn): Tool[] {
+  const skills = turn.setup.templates.filter(({ forModel }) => forModel);
+  if (skills.length === 0) return [];
+  const tool = defineTool({
+    name: 'skill',
+    schema: z.object({ name: z.string(), arguments: z.string().optional() }),
+    access: 'none',
+    subject: ({ name }) => name ?? '',
+    prepare({ name, arguments: typed = '' }) {
+      const skill = skills.find(named(name.trim().replace(/^[/$]/, '')));
+      const names = skills.map((other) => other.name).join(', ');
+      if (!skill) throw new ToolError(prompt('tools/skill', 'unknown', { name, names }), 'no such skill');
+      return {
+        action: { type: 'none' },
+        run: async () => ({ status: 'ok', output: await expand(turn, skill, typed), outcome: 'loaded' }),
+      };
+    },
+  });
+  return [tool];
+}
+
+async function expand(turn: Turn, template: Template, typed: string): Promise<string> {
+  const { name, kind } = template;
+  const { pieces, used } = fillArguments(template, typed, { root: turn.bench.root, sessionId: turn.log.id });
+  let text = '';
+  for (const piece of pieces) text += piece.shell ? await runInline(turn, name, piece.text) : piece.text;
+  const folder = kind === 'skill' && path.dirname(template.path);
+  return prompt('tools/skill', 'text', { name, folder, text, arguments: !used && typed });
+}
+
+/** Runs as the shell tool would, behind the same gate. What stopped a command stands in for its output. */
+async function runInline(turn: Turn, name: string, command: string): Promise<string> {
+  const { bench, log } = turn;
+  const tool = bench.tools.find((other) => other.name === 'shell');
+  if (!tool) throw new Error('The workbench has no shell tool');
+  const redact = await bench.secrets.redactor();
+  log.append({ type: 'notice', level: 'info', text: redact(`/${name} runs: ${command}`) });
+  try {
+    const { run, guarded } = await permitCall(turn, { callId: randomUUID(), tool, args: { command } });
+    const { output } = await guarded(run);
+    const printed = output.replace(`\n${prompt('tools/shell', 'exited', { exitCode: 0 })}`, '');
+    return shorten((await bench.secrets.redactor())(printed), outputLimit(turn));
+  } catch (error) {
+    if (!(error instanceof ToolError)) throw error;
+    log.append({ type: 'notice', level: 'warning', text: `That command did not run: ${error.outcome}.` });
+    return error.message;
+  }
+}

@@ -1,0 +1,164 @@
+import { z } from 'zod';
+import { type Note, note } from '../../context/notes.ts';
+import type { HookAnswer } from '../../extensions/hooks/hook-answer.ts';
+import type { Hook, HookEvent } from '../../extensions/hooks/hook-list.ts';
+import { viewsOf, withUpdate } from '../../extensions/hooks/tool-input.ts';
+import type { EventOf, ToolResult } from '../../protocol/events.ts';
+import { Problem } from '../../protocol/problem.ts';
+import type { HookAdvice } from '../../safety/hook-advice.ts';
+import { type Tool, ToolError } from '../../tools/tool.ts';
+import { prompt } from '../../workspace/prompt-files.ts';
+import type { Guarded } from '../permit-call.ts';
+import type { Session } from '../session.ts';
+import type { Turn } from '../turn.ts';
+import { hooksFor, type Occasion, runHooks } from './run-hooks.ts';
+
+type Called = Pick<EventOf<'tool.called'>, 'callId' | 'tool' | 'args' | 'narration'>;
+
+/** How often in one turn Stop hooks may send the model back to work. */
+const mostContinuations = 5;
+
+/** For each session whose SessionStart hooks have run in this process, how far it was compacted then. */
+const startedAt = new WeakMap<Session, number>();
+
+const having = (answers: HookAnswer[], ...verdicts: HookAnswer['verdict'][]) =>
+  answers.filter(({ verdict }) => verdicts.includes(verdict));
+const reasonsOf = (answers: HookAnswer[]) => answers.flatMap(({ reason }) => reason || []).join('\n');
+const contextsOf = (answers: HookAnswer[]) => answers.flatMap(({ context }) => context || []);
+const notesOf = (answers: HookAnswer[]) => contextsOf(answers).map((text) => note('hook-context', { text }));
+
+/** What hooks do to a turn, at each point where it lets them. */
+export class TurnHooks {
+  readonly #turn: Turn;
+  #continuations = 0;
+  #halt?: HookAnswer;
+  /** What PreToolUse hooks made of each call that has no result yet. */
+  readonly #calls = new Map<string, { args: Called['args']; remarks: string[] }>();
+
+  constructor(turn: Turn) {
+    this.#turn = turn;
+  }
+
+  /** SessionStart, before a session's first step in this process and after each compaction. */
+  async beforeStep(): Promise<void> {
+    const { session, log } = this.#turn;
+    const before = startedAt.get(session);
+    if (session.parent || before === log.memory.compactedThrough) return;
+    // A hook that waits for trust gets its turn once it has it.
+    if (hooksFor(this.#turn, 'SessionStart').length === 0) return;
+    startedAt.set(session, log.memory.compactedThrough);
+    const source = before !== undefined ? 'compact' : log.state.steps > 0 ? 'resume' : 'startup';
+    log.append(...notesOf(await this.#run('SessionStart', () => [{ names: [source], fields: { source } }])));
+    this.throwIfHalted();
+  }
+
+  /** The notes that go before the user's message. Throws a Problem when a hook blocks it. */
+  async beforeMessage(text: string): Promise<Note[]> {
+    const answers = await this.#run('UserPromptSubmit', () => [{ fields: { prompt: text } }]);
+    this.throwIfHalted();
+    const blocks = having(answers, 'block');
+    if (blocks.length > 0)
+      throw new Problem('hook.blocked', `A hook blocked your message. ${reasonsOf(blocks)}`.trim());
+    return notesOf(answers);
+  }
+
+  /** The arguments with which a call goes on to the policy. Throws a ToolError when a hook blocks it. */
+  async beforeCall(call: Called, tool: Tool): Promise<{ args: Called['args']; advice?: HookAdvice }> {
+    const answers = await this.#runOnCall('PreToolUse', call);
+    this.#turn.signal.throwIfAborted();
+    const blocks = having(answers, 'block', 'halt');
+    if (blocks.length > 0 || this.#halt) {
+      throw new ToolError(prompt('hooks', 'blocked', { reason: reasonsOf(blocks) }), 'blocked by a hook', 'denied');
+    }
+    const updates = answers.flatMap(({ updatedInput }) => (updatedInput ? [updatedInput] : []));
+    const args = updates.length > 0 ? updated(call, tool, updates) : call.args;
+    const remarks = contextsOf(answers).map((text) => prompt('hooks', 'remark', { text }));
+    if (args !== call.args) {
+      const redact = await this.#turn.bench.secrets.redactor();
+      remarks.unshift(prompt('hooks', 'changed', { subject: redact(tool.subject(args)) }));
+    }
+    this.#calls.set(call.callId, { args, remarks });
+
+    const asking = having(answers, 'ask');
+    const why = `A hook asks about this. ${reasonsOf(asking)}`.trim();
+    if (asking.length > 0) return { args, advice: { verdict: 'ask', why, tool: tool.name } };
+    // A yes is for the call that its hook saw or made, and not for what another hook has turned it into.
+    const allowed = having(answers, 'allow').some(({ updatedInput }) => updates.every((one) => one === updatedInput));
+    const oneFile =
+      call.tool !== 'apply_patch' || viewsOf(call.tool, args, this.#turn.bench.root, 'Shared').length === 1;
+    return { args, advice: allowed && oneFile ? { verdict: 'allow', why: '', tool: tool.name } : undefined };
+  }
+
+  /**
+   * What hooks have to say to the model about a call. PostToolUse runs only after one that succeeded, and
+   * `guarded`, so that what a formatter does is undone with the edit.
+   */
+  async afterCall(call: Called, { status, output, exitCode }: ToolResult, guarded?: Guarded): Promise<string[]> {
+    const { args = call.args, remarks = [] } = this.#calls.get(call.callId) ?? {};
+    this.#calls.delete(call.callId);
+    if (status !== 'ok' || !guarded || hooksFor(this.#turn, 'PostToolUse').length === 0) return remarks;
+    const response = { success: true, stdout: output, stderr: '', exit_code: exitCode };
+    const answers = await guarded(() => this.#runOnCall('PostToolUse', { ...call, args }, response));
+    const texts = [reasonsOf(having(answers, 'block')), ...contextsOf(answers)].filter(Boolean);
+    return [...remarks, ...texts.map((text) => prompt('hooks', 'remark', { text }))];
+  }
+
+  /** Stop. When a hook sends the model back to work, its reason is the next note. */
+  async letsTurnEnd(): Promise<boolean> {
+    const { log } = this.#turn;
+    const { parent, answer } = log.state;
+    const fields = {
+      stop_hook_active: this.#continuations > 0,
+      last_assistant_message: answer,
+      agent_type: parent?.kind,
+    };
+    const answers = await this.#run(parent ? 'SubagentStop' : 'Stop', () => [
+      { names: parent && [parent.kind], fields },
+    ]);
+    const blocks = having(answers, 'block');
+    if (blocks.length === 0 || this.#halt) return true;
+    if (this.#continuations++ < mostContinuations) {
+      log.append(note('hook-continue', { reason: reasonsOf(blocks) }));
+      return false;
+    }
+    const text = `A Stop hook has sent the model back to work ${mostContinuations} times and still objects, so the turn ends here.`;
+    log.append({ type: 'notice', level: 'warning', text });
+    return true;
+  }
+
+  /** Ends the turn if a hook has answered `continue: false`. */
+  throwIfHalted(): void {
+    if (this.#halt) throw new Problem('hook.stopped', `A hook stopped the turn. ${this.#halt.reason ?? ''}`.trim());
+  }
+
+  #runOnCall(event: 'PreToolUse' | 'PostToolUse', { callId, tool, args, narration }: Called, response?: object) {
+    return this.#run(event, ({ owner }) =>
+      viewsOf(tool, args, this.#turn.bench.root, owner).map(({ names, input }) => ({
+        names,
+        fields: {
+          tool_name: names[0],
+          tool_input: names[0] === 'Bash' ? { ...input, description: narration.text } : input,
+          tool_use_id: callId,
+          tool_response: response && { ...response, filePath: input.file_path },
+        },
+      })),
+    );
+  }
+
+  async #run(event: HookEvent, occasionsFor: (hook: Hook) => Occasion[]): Promise<HookAnswer[]> {
+    const answers = await runHooks(this.#turn, event, occasionsFor);
+    this.#halt ??= having(answers, 'halt')[0];
+    return answers;
+  }
+}
+
+function updated({ args }: Called, tool: Tool, updates: Called['args'][]): Called['args'] {
+  const refuse = (cause: string) =>
+    new ToolError(prompt('hooks', 'bad-update', { cause }), 'blocked by a hook', 'denied');
+  if (tool.name === 'apply_patch' && updates.some((update) => !('command' in update))) {
+    throw refuse(prompt('hooks', 'patch-update'));
+  }
+  const parsed = tool.schema.safeParse(updates.reduce((rest, update) => withUpdate(tool.name, rest, update), args));
+  if (!parsed.success) throw refuse(z.prettifyError(parsed.error));
+  return parsed.data;
+}

@@ -1,0 +1,37 @@
+import type { ToolResult } from '../protocol/events.ts';
+import type { HookAdvice } from '../safety/hook-advice.ts';
+import { type Tool, ToolError } from '../tools/tool.ts';
+import { prompt } from '../workspace/prompt-files.ts';
+import { mayUse } from './sub-agents/lineage.ts';
+import { toolContext } from './tool-context.ts';
+import type { Turn } from './turn.ts';
+
+/** Does some work under a call's lock, and records what it changes as that call's. */
+export type Guarded = <Result>(work: () => Promise<Result>) => Promise<Result>;
+
+/** Prepares a call and passes it through the gate. `run` belongs inside `guarded`. Throws a ToolError when refused. */
+export async function permitCall(
+  turn: Turn,
+  { callId, tool, args }: { callId: string; tool: Tool; args: Record<string, unknown> },
+  advice?: HookAdvice,
+): Promise<{ run(): Promise<ToolResult>; guarded: Guarded }> {
+  if (!mayUse(turn.session, tool.name)) {
+    throw new ToolError(prompt('policy', 'not-for-this-agent'), 'not for this sub-agent', 'denied');
+  }
+  let release = () => {};
+  const context = toolContext(turn, callId, () => release());
+  const prepared = await tool.prepare(args, context);
+  const rights = await context.gate.permit(prepared, advice);
+  return {
+    run: () => prepared.run(rights),
+    async guarded(work) {
+      release = await turn.bench.lock.acquire(tool.access);
+      try {
+        if (tool.access !== 'write') return await work();
+        return await turn.bench.checkpoints.around({ turn, callId }, prepared.action, rights, work);
+      } finally {
+        release();
+      }
+    },
+  };
+}

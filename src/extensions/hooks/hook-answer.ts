@@ -1,0 +1,84 @@
+// What a hook meant by its exit code and its output.
+import { z } from 'zod';
+import type { HookEvent } from './hook-list.ts';
+import type { HookExit } from './hook-process.ts';
+
+const text = z.string().nullish();
+const outputSchema = z.object({
+  continue: z.boolean().nullish(),
+  stopReason: text,
+  systemMessage: text,
+  decision: text,
+  reason: text,
+  hookSpecificOutput: z
+    .object({
+      permissionDecision: z.enum(['allow', 'ask', 'deny']).nullish(),
+      permissionDecisionReason: text,
+      updatedInput: z.record(z.string(), z.unknown()).nullish(),
+      additionalContext: text,
+    })
+    .nullish(),
+});
+
+export interface HookAnswer {
+  /** `halt` ends the turn, and `failed` changes nothing. */
+  verdict?: 'allow' | 'ask' | 'block' | 'halt' | 'failed';
+  /** A few words for the user. */
+  outcome: string;
+  reason?: string;
+  /** For the model. */
+  context?: string;
+  /** For the user. */
+  message?: string;
+  updatedInput?: Record<string, unknown>;
+}
+
+const cannotBeBlocked: HookEvent[] = ['SessionStart', 'PreCompact'];
+const printsContext: HookEvent[] = ['SessionStart', 'UserPromptSubmit'];
+
+function jsonIn(stdout: string): unknown {
+  try {
+    return stdout.startsWith('{') ? JSON.parse(stdout) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function blocking(event: HookEvent, reason: string | undefined): HookAnswer {
+  if (cannotBeBlocked.includes(event)) return { verdict: 'failed', outcome: 'cannot block this', reason };
+  const outcome = event.endsWith('Stop') ? 'asked to go on' : event === 'PostToolUse' ? 'objected' : 'blocked';
+  return { verdict: 'block', outcome, reason };
+}
+
+export function answerOf(event: HookEvent, exit: HookExit): HookAnswer {
+  const [stdout, stderr] = [exit.stdout.trim(), exit.stderr.trim()];
+  if (exit.end === 2) return blocking(event, stderr || stdout);
+  if (exit.end !== 0) {
+    const outcome = typeof exit.end === 'number' ? `exit ${exit.end}` : exit.end;
+    return { verdict: 'failed', outcome, reason: stderr || stdout };
+  }
+  const json = jsonIn(stdout);
+  if (!json) {
+    return stdout && printsContext.includes(event)
+      ? { outcome: 'added context', context: stdout }
+      : { outcome: 'passed', message: stdout };
+  }
+  const parsed = outputSchema.safeParse(json);
+  if (!parsed.success)
+    return { verdict: 'failed', outcome: 'unreadable answer', reason: z.prettifyError(parsed.error) };
+
+  const { hookSpecificOutput: specific, ...output } = parsed.data;
+  const said = { context: specific?.additionalContext ?? undefined, message: output.systemMessage ?? undefined };
+  const reason = specific?.permissionDecisionReason ?? output.reason ?? undefined;
+  const decision = specific?.permissionDecision ?? output.decision;
+  if (output.continue === false) {
+    return { ...said, verdict: 'halt', outcome: 'stopped the turn', reason: output.stopReason ?? reason };
+  }
+  if (decision === 'deny' || decision === 'block') return { ...said, ...blocking(event, reason) };
+  const plain = { ...said, outcome: said.context ? 'added context' : 'passed' };
+  if (event !== 'PreToolUse') return plain;
+  const verdict = decision === 'ask' ? 'ask' : decision === 'allow' || decision === 'approve' ? 'allow' : undefined;
+  const updatedInput = specific?.updatedInput ?? undefined;
+  const outcome = updatedInput ? 'changed the input' : verdict && { allow: 'allowed', ask: 'asks you' }[verdict];
+  return { ...plain, verdict, reason, updatedInput, outcome: outcome ?? plain.outcome };
+}

@@ -1,0 +1,76 @@
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { addAbortListener } from 'node:events';
+import type { Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Environment } from '../../workspace/shell/login-environment.ts';
+import { markVariable, ProcessTree } from '../../workspace/shell/process-tree.ts';
+import { commandProgram, commandShell } from '../../workspace/shell/programs.ts';
+
+const mostCharacters = 1_000_000;
+/** How long a child that still holds the output is waited for. */
+const drainMs = 200;
+
+/** Descriptor 3 closes when Sightline dies, and the hook's process group then goes with it. */
+const guarded = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$0" -c "$1" 3<&-';
+
+export interface HookExit {
+  /** Its exit code, or why it has none. */
+  end: number | 'timed out' | 'interrupted' | 'killed' | 'not started';
+  stdout: string;
+  stderr: string;
+}
+
+interface HookJob {
+  command: string;
+  seconds: number;
+  input: string;
+  cwd: string;
+  env: Environment;
+  signal: AbortSignal;
+}
+
+/** Nothing that the command started is left running afterwards. */
+export async function runHookProcess({ command, seconds, input, cwd, env, signal }: HookJob): Promise<HookExit> {
+  if (command.includes('\0')) return { end: 'not started', stdout: '', stderr: 'The command holds a NUL character.' };
+  const mark = randomUUID();
+  const tree = new ProcessTree(mark);
+  const windows = process.platform === 'win32';
+  const { file, args } = windows
+    ? commandProgram(command, '')
+    : { file: '/bin/sh', args: ['-c', guarded, commandShell(), command] };
+  const child = spawn(file, args, {
+    cwd,
+    env: { ...env, [markVariable]: mark },
+    detached: !windows,
+    windowsHide: true,
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+  });
+  const printed = { stdout: '', stderr: '' };
+  const collect = (name: keyof typeof printed, stream: Readable) => {
+    stream.setEncoding('utf8').on('data', (text) => {
+      if (printed[name].length < mostCharacters) printed[name] += text;
+    });
+    return finished(stream).catch(() => {});
+  };
+  const drained = Promise.all([collect('stdout', child.stdout), collect('stderr', child.stderr)]);
+  // A hook need not read its input.
+  child.stdin.on('error', () => {}).end(input);
+
+  const { promise, resolve } = Promise.withResolvers<HookExit['end']>();
+  const timer = setTimeout(resolve, seconds * 1000, 'timed out');
+  const listener = addAbortListener(signal, () => resolve('interrupted'));
+  child.on('exit', (code) => resolve(code ?? 'killed'));
+  child.on('error', ({ message }) => {
+    printed.stderr = message;
+    resolve('not started');
+  });
+  const end = await promise;
+  clearTimeout(timer);
+  listener[Symbol.dispose]();
+  if (typeof end === 'number') await Promise.race([drained, delay(drainMs)]);
+  if (child.pid) tree.signal(child.pid, 'SIGKILL');
+  for (const stream of child.stdio) stream?.destroy();
+  return { end, ...printed };
+}

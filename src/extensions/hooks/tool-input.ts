@@ -1,0 +1,67 @@
+// A call in the shape in which Claude Code shows it to hooks, and back.
+import { resolvePath } from '../../workspace/paths.ts';
+import type { Owner } from '../../workspace/setup/places.ts';
+import { namesOf } from '../tool-names.ts';
+
+type Args = Record<string, unknown>;
+
+interface ToolView {
+  /** Any of these satisfies a matcher. The first is the `tool_name`. */
+  names: string[];
+  input: Args;
+}
+
+const filePath = { path: 'file_path' };
+
+/** The arguments that have another name there. */
+const renamed = new Map<string, Record<string, string>>([
+  ['read', filePath],
+  ['edit', filePath],
+  ['write', filePath],
+  ['shell_input', { text: 'command' }],
+  ['apply_patch', { patch: 'command' }],
+  ['agent', { kind: 'subagent_type' }],
+  ['skill', { name: 'skill', arguments: 'args' }],
+]);
+
+const rename = (args: Args, names: Record<string, string>): Args =>
+  Object.fromEntries(
+    Object.entries(args).map(([name, value]) => [Object.hasOwn(names, name) ? names[name] : name, value]),
+  );
+
+/** A patch is an Edit or a Write of each of its files, so that a hook which guards or formats files misses none. */
+function filesIn(patch: string, root: string): ToolView[] {
+  return patch.split(/^(?=[ \t]*\*\*\* (?:Add|Update|Delete) File:)/im).flatMap((section) => {
+    const lines = (signs: RegExp) =>
+      section
+        .split(/\r?\n/)
+        .flatMap((line) => (signs.test(line) ? [line.slice(1)] : []))
+        .join('\n');
+    return [...section.matchAll(/^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to):(.+)$/gim)].map(
+      ([, header = '', name = '']) => {
+        const added = /^add/i.test(header);
+        const texts = added ? { content: lines(/^\+/) } : { old_string: lines(/^[- ]/), new_string: lines(/^[+ ]/) };
+        return {
+          names: [...namesOf(added ? 'write' : 'edit'), 'apply_patch'],
+          input: { file_path: resolvePath(root, name.trim()), ...texts },
+        };
+      },
+    );
+  });
+}
+
+export function viewsOf(tool: string, args: Args, root: string, owner: Owner): ToolView[] {
+  if (tool === 'apply_patch' && owner !== 'Codex') return filesIn(String(args.patch), root);
+  const input = rename(args, renamed.get(tool) ?? {});
+  if (typeof input.file_path === 'string') input.file_path = resolvePath(root, input.file_path);
+  if (tool === 'apply_patch') return [{ names: [tool, ...namesOf(tool)], input }];
+  // What is typed into a running shell is a command like any other.
+  if (tool === 'shell_input') return [{ names: args.text ? [...namesOf('shell'), tool] : ['BashOutput', tool], input }];
+  return [{ names: namesOf(tool), input }];
+}
+
+/** A hook's `updatedInput`, laid over the call's own arguments. */
+export function withUpdate(tool: string, args: Args, update: Args): Args {
+  const back = Object.entries(renamed.get(tool) ?? {}).map(([ours, theirs]) => [theirs, ours]);
+  return { ...args, ...rename(update, Object.fromEntries(back)) };
+}

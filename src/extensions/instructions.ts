@@ -1,0 +1,129 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import picomatch from 'picomatch';
+import { z } from 'zod';
+import { displayPath, isInside, resolvePath } from '../workspace/paths.ts';
+import { filesOf, foldersDown, instructionsIn, type Place, placesOf, topOf } from '../workspace/setup/places.ts';
+import { flagField, listField, parseMarkdown } from './front-matter.ts';
+import { type Loaded, load, type Reading, type Source, tokensOf } from './loading.ts';
+
+const mostCharacters = 64_000;
+const deepestImport = 4;
+const code = /^[ \t]*(```|~~~)[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))|`[^`\n]*`/gm;
+const imported = /(?<![^\s(*])@((?:\\ |[^\s])*[^\s.,;:!?)*])/g;
+
+const ruleSchema = z.object({ paths: listField, globs: listField, alwaysApply: flagField });
+
+export interface Instruction {
+  text: string;
+  /** The end of the file is left out. */
+  cut: boolean;
+  /** The folder below the project's own to which it is limited. */
+  folder?: string;
+  /** It is sent once the agent has worked on a file that one of these matches. */
+  paths: string[];
+  due: boolean;
+}
+
+/** What an imported file takes from the one that imports it. */
+type Reach = { place: Place; paths: string[]; depth: number };
+
+/** Finds the instruction files that apply where the agent works. Each folder and file is read once. */
+export class Instructions {
+  readonly #source: Source;
+  readonly #readable: (file: string) => boolean;
+  readonly #found: (Loaded<Instruction> & { base: string })[] = [];
+  readonly #visited = new Set<string>();
+  readonly #opened = new Set<string>();
+
+  /** `readable` says whether the deny rules let a file be imported. */
+  constructor(source: Source, readable: (file: string) => boolean) {
+    this.#source = source;
+    this.#readable = readable;
+  }
+
+  /** The user's, the project's from the top of its repository down, and those above any of `files`; nearest last. */
+  async discover(files: string[]): Promise<Loaded<Instruction>[]> {
+    const { root } = this.#source;
+    if (this.#visited.size === 0) {
+      const rules = filesOf('rules', this.#source).map(({ name: _, ...place }) => place);
+      for (const place of placesOf('instructions', this.#source)) await this.#add({ place, paths: [], depth: 0 });
+      for (const place of rules.filter(({ scope }) => scope === 'user')) await this.#addRule(place);
+      await this.#visit(foldersDown(topOf(root), root));
+      for (const place of rules.filter(({ scope }) => scope === 'project')) await this.#addRule(place);
+    }
+    const folders = new Set(files.map((file) => path.dirname(file)));
+    for (const folder of folders) if (isInside(root, folder)) await this.#visit(foldersDown(root, folder));
+
+    for (const { value, base } of this.#found) {
+      if (!value || value.due) continue;
+      const anywhere = value.paths.map((glob) => (glob.includes('/') ? glob.replace(/^\.?\/|\/$/g, '') : `**/${glob}`));
+      const matches = picomatch([...anywhere, ...anywhere.map((glob) => `${glob}/**`)].filter(Boolean), { dot: true });
+      value.due = files.some((file) => isInside(base, file) && matches(displayPath(base, file)));
+    }
+    return this.#found.map(({ base: _, ...loaded }) => loaded);
+  }
+
+  async #visit(folders: string[]): Promise<void> {
+    for (const folder of folders) {
+      if (this.#visited.has(folder)) continue;
+      this.#visited.add(folder);
+      for (const place of instructionsIn(folder)) await this.#add({ place, paths: [], depth: 0 });
+    }
+  }
+
+  #addRule(place: Place): Promise<void> {
+    return this.#add({ place, paths: [], depth: 0 }, async (text, file) => {
+      const { fields, body } = await parseMarkdown(file, text, ruleSchema);
+      const paths = fields.alwaysApply ? [] : (fields.paths ?? fields.globs ?? []).filter(Boolean);
+      if (fields.alwaysApply === false && paths.length === 0) {
+        return {
+          state: 'unused',
+          problem: 'It names no files, and does not always apply. Mention it with @ to use it.',
+        };
+      }
+      return this.#reading(body, file, { place, paths, depth: 0 });
+    });
+  }
+
+  async #add(
+    reach: Reach,
+    read = async (text: string, file: string) => this.#reading(text.trim(), file, reach),
+  ): Promise<void> {
+    const { place, depth } = reach;
+    const real = resolvePath('/', place.path);
+    if (this.#opened.has(real)) return;
+    this.#opened.add(real);
+    const loaded = await load('instructions', place, this.#source, read);
+    this.#found.push({ ...loaded, base: place.folder });
+    if (!loaded.value || depth === deepestImport) return;
+    const { text, paths } = loaded.value;
+    for (const [, name = ''] of text.replace(code, ' ').matchAll(imported)) {
+      const file = [path.dirname(place.path), path.dirname(real)]
+        .map((folder) => resolvePath(folder, name.replaceAll('\\ ', ' ')))
+        .find(isFile);
+      if (file && this.#readable(file)) await this.#add({ place: { ...place, path: file }, paths, depth: depth + 1 });
+    }
+  }
+
+  #reading(whole: string, file: string, { place, paths }: Reach): Reading<Instruction> {
+    const { root } = this.#source;
+    const text = whole.slice(0, mostCharacters).toWellFormed();
+    if (!text) return { state: 'unused', problem: 'It is empty.' };
+    const twin = this.#found.find(
+      ({ value, base }) => value?.text === text && value.paths.length === 0 && isInside(base, place.folder),
+    );
+    // Two files that import the same name may still mean different files.
+    if (twin && !text.includes('@')) return { state: 'unused', problem: `It says the same as ${twin.file}.` };
+    const cut = whole.length > mostCharacters;
+    const folder = isInside(place.folder, root) ? undefined : displayPath(root, place.folder);
+    return {
+      description: paths.length > 0 ? `For ${paths.join(', ')}` : folder && `For work in ${folder}`,
+      problem: cut ? `${file} is over 64,000 characters, so its end is left out. Shorten or split it.` : undefined,
+      tokens: paths.length > 0 ? tokensOf('', text) : tokensOf(text),
+      value: { text, cut, folder, paths, due: paths.length === 0 },
+    };
+  }
+}
+
+const isFile = (file: string) => fs.existsSync(file) && fs.statSync(file).isFile();
