@@ -94,7 +94,8 @@ export class Conversation {
   #addReply({ seq, origin, parts, native, usage }: EventOf<'model.replied'>): void {
     // No tokenizer gets eight characters into a token: a server that says so has not counted the whole request.
     const counted = promptTokens(usage) / (this.sizes.prompt + this.sizes.tools + this.sizes.entries);
-    if (Number.isFinite(counted) && counted > 1 / 8) this.tokensPerCharacter = counted;
+    // A reply with no epoch was imported, and its count is of another agent's request.
+    if (this.epoch && Number.isFinite(counted) && counted > 1 / 8) this.tokensPerCharacter = counted;
     this.#push({ role: 'assistant', seq, reply: { origin, parts, native } });
     for (const { callId, name } of callsOf(parts)) this.#push({ role: 'tool', seq, callId, name });
   }

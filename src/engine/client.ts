@@ -7,6 +7,7 @@ import type { Caller, Handlers } from './commands/caller.ts';
 import { changeHandlers } from './commands/changes.ts';
 import { contextHandlers } from './commands/context.ts';
 import { extensionHandlers } from './commands/extensions.ts';
+import { exchangeHandlers } from './commands/exchange.ts';
 import { insightsHandlers } from './commands/insights.ts';
 import { mcpHandlers } from './commands/mcp.ts';
 import { oversightHandlers } from './commands/oversight.ts';
@@ -29,6 +30,7 @@ const handlers: Handlers<EngineCommands> = {
   ...summaryHandlers,
   ...contextHandlers,
   ...changeHandlers,
+  ...exchangeHandlers,
   ...insightsHandlers,
   ...oversightHandlers,
   ...mcpHandlers,

@@ -186,6 +186,9 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   /** The conversation is again as it was after the event `to`. */
   event('session.rewound', { to: z.int() }),
 
+  /** The events before it retell the first `items` of another agent's log, which had this size and hash. */
+  event('session.imported', { agent: z.string(), file: z.string(), bytes: z.int(), items: z.int(), hash: z.string() }),
+
   ...changeEvents,
   event('hook.started', { runId: z.string(), callId: z.string().optional(), event: z.string(), command: z.string() }),
   event('hook.finished', { runId: z.string(), callId: z.string().optional(), ...hookResultSchema.shape }),

@@ -10,6 +10,7 @@ import { changeCommands } from './changes.ts';
 import { contextCommands } from './context.ts';
 import type { Command } from './define.ts';
 import { extensionCommands } from './extensions.ts';
+import { exchangeCommands } from './exchange.ts';
 import { insightsCommands } from './insights.ts';
 import { mcpCommands } from './mcp.ts';
 import { oversightCommands } from './oversight.ts';
@@ -31,6 +32,7 @@ export const engineCommands = {
   ...summaryCommands,
   ...contextCommands,
   ...changeCommands,
+  ...exchangeCommands,
   ...insightsCommands,
   ...oversightCommands,
   ...mcpCommands,
@@ -58,6 +60,8 @@ export type Push =
   /** What `mcp.list` and `mcp.prompts` return has changed. */
   | { channel: 'mcp' }
   | { channel: 'tasks'; tasks: Task[] }
+  /** How much of this client's import is done, from 0 to 1. */
+  | { channel: 'importing'; share: number }
   | { channel: 'terminals'; terminals: TerminalInfo[] }
   /** With `reset`, the client has fallen behind and `data` draws the whole screen afresh. */
   | { channel: 'terminal-data'; terminalId: string; data: string; reset?: boolean }

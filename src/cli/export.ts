@@ -1,0 +1,27 @@
+import { once } from 'node:events';
+import { projectRoot } from '../engine/engine.ts';
+import { exported } from '../engine/exchange/export.ts';
+import { parseFlags } from '../engine/launch-options.ts';
+import { exportFormatSchema } from '../protocol/commands/exchange.ts';
+import { Problem } from '../protocol/problem.ts';
+import { sightlineHome } from '../workspace/app-paths.ts';
+import { plainText } from './plain-text.ts';
+
+/** `sightline export`: one session and its sub-agents, on stdout. */
+export async function exportSession(args: string[]): Promise<number> {
+  const { values, positionals } = parseFlags(args, { format: { type: 'string' }, project: { type: 'string' } });
+  const [session = 'last', ...more] = positionals;
+  if (more.length > 0) throw new Problem('usage', 'export takes one session: its id, or "last".');
+  const format = exportFormatSchema.safeParse(values.format === 'md' ? 'markdown' : (values.format ?? 'markdown')).data;
+  if (!format) throw new Problem('usage', `--format ${values.format}: expected markdown or jsonl.`);
+
+  const root = projectRoot(values.project ?? process.cwd());
+  try {
+    for (const piece of exported({ home: sightlineHome(), root, session, format })) {
+      if (!process.stdout.write(process.stdout.isTTY ? plainText(piece) : piece)) await once(process.stdout, 'drain');
+    }
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EPIPE') throw error;
+  }
+  return 0;
+}

@@ -1,0 +1,45 @@
+import fs from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { Ledger } from '../../ledger/ledger.ts';
+import type { ExportFormat } from '../../protocol/commands/exchange.ts';
+import { describeProblem, Problem } from '../../protocol/problem.ts';
+import { sessionMarkdown } from './markdown.ts';
+
+export interface ExportTask {
+  home: string;
+  root: string;
+  /** An id, or `last`. */
+  session: string;
+  format: ExportFormat;
+}
+
+/** A session and then each of its sub-agents, piece by piece. */
+export function* exported({ home, root, session, format }: ExportTask): Generator<string> {
+  const ledger = new Ledger(home);
+  try {
+    const found = session === 'last' ? ledger.sessions(root, 1)[0] : ledger.summary(session);
+    if (found?.project !== root) {
+      throw new Problem('session.unknown', `${root} has no session ${session === 'last' ? 'yet' : session}.`);
+    }
+    const tree = ledger.tree(found.id);
+    for (const member of tree) {
+      const events = ledger.events(member.id);
+      if (format === 'markdown') yield* sessionMarkdown(member, events, tree);
+      else for (const event of events) yield `${JSON.stringify(event)}\n`;
+    }
+  } finally {
+    ledger.close();
+  }
+}
+
+/** A file that is there already is replaced only by a whole export. */
+export async function exportToFile({ file, ...task }: ExportTask & { file: string }): Promise<void> {
+  const partial = `${file}.${process.pid}.part`;
+  try {
+    await pipeline(exported(task), fs.createWriteStream(partial));
+    await fs.promises.rename(partial, file);
+  } catch (error) {
+    await fs.promises.rm(partial, { force: true }).catch(() => {});
+    throw new Problem('export.failed', `${file} was not written: ${describeProblem(error).message}`);
+  }
+}

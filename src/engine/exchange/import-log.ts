@@ -1,0 +1,113 @@
+// Imports one log, or what has been added to it since.
+import { createHash } from 'node:crypto';
+import { titleFrom } from '../../agent/title.ts';
+import { type LogFile, readLog, type Watch } from '../../extensions/importers/log-file.ts';
+import type { Ledger } from '../../ledger/ledger.ts';
+import type { ImportReport, Skipped } from '../../protocol/commands/exchange.ts';
+import { type EventOf, eventTypes, type SessionConfig } from '../../protocol/events.ts';
+import { emptySessionState, foldSessionState } from '../../protocol/session-state.ts';
+import { Retelling } from './retelling.ts';
+import { type Destination, importNote, SessionDraft, sessionIdOf } from './session-draft.ts';
+
+export interface ImportSetup extends Destination {
+  /** What the session goes on with. */
+  config: SessionConfig;
+  redact(text: string): string;
+}
+
+type Verdict = Pick<ImportReport, 'outcome' | 'message'>;
+
+const unchanged: Verdict = { outcome: 'unchanged', message: 'Already imported.' };
+const left = (message: string): Verdict => ({ outcome: 'left', message });
+
+/** How far the log was imported, and whether the session has gone its own way since. */
+export async function earlierImport(ledger: Ledger, sessionId: string) {
+  let earlier: (EventOf<'session.imported'> & { continued?: boolean }) | undefined;
+  for await (const event of ledger.scan(sessionId, ['session.imported', 'turn.started', 'session.rewound'])) {
+    if (event.type === 'session.imported') earlier = event;
+    else if (earlier) earlier.continued = true;
+  }
+  return earlier;
+}
+
+export async function importLog(log: LogFile, setup: ImportSetup, watch: Watch): Promise<ImportReport> {
+  const { ledger, root } = setup;
+  const id = sessionIdOf(root, log);
+  const release = ledger.claim(id);
+  try {
+    const verdict = release ? await extend(id, log, setup, watch) : left('Its session is running. Try again later.');
+    const session = ledger.summary(id);
+    return { file: log.file, ...verdict, sessionId: session?.id, title: session?.title };
+  } finally {
+    release?.();
+  }
+}
+
+async function extend(id: string, log: LogFile, setup: ImportSetup, watch: Watch): Promise<Verdict> {
+  const { ledger, root, config, redact } = setup;
+  const { agent } = log.format;
+  const earlier = await earlierImport(ledger, id);
+  if (earlier?.bytes === log.bytes) return unchanged;
+  if (earlier?.continued) return left('The log has changed, but its session has been continued in Sightline.');
+  let state = emptySessionState;
+  for await (const event of ledger.scan(id, [...eventTypes])) state = foldSessionState(state, event);
+
+  const draft = new SessionDraft(setup, log, state);
+  const retelling = new Retelling(draft);
+  const skipped: Skipped = { broken: 0, unknown: 0 };
+  const digest = createHash('sha256');
+  const diverged = left(`What was imported has since been undone or rewritten in ${agent}.`);
+  const known = earlier?.items ?? 0;
+  let items = 0;
+  let time: number | undefined;
+  for await (const { item, at } of readLog(log, skipped, watch)) {
+    time = at ?? time;
+    digest.update(JSON.stringify(item));
+    items++;
+    if (items === known && digest.copy().digest('hex') !== earlier?.hash) return diverged;
+    if (items <= known) continue;
+    // A title, which has no time, may stand before the first message.
+    if (draft.state.seq === 0 && item.type !== 'title') {
+      draft.add({ type: 'session.created', project: root, config }, time ?? log.modifiedAt);
+      draft.add({
+        type: 'notice',
+        level: 'info',
+        text: `Imported from ${agent}. Its changes to files cannot be undone here.`,
+      });
+    }
+    await retelling.add(redacted(item, redact), time ?? log.modifiedAt);
+  }
+  if (items < known) return diverged;
+  await retelling.finish();
+
+  const grew = draft.state.steps > state.steps || retelling.added.messages > 0;
+  if (!earlier) {
+    if (!grew) return left(`It holds no conversation.${skips(skipped)}`);
+    const title = retelling.title ?? log.title ?? retelling.opening ?? agent;
+    draft.add({ type: 'session.titled', title: titleFrom(redact(title)) });
+  }
+  if (grew) draft.add({ ...importNote('', { agent }), value: agent });
+  draft.add({ type: 'session.imported', agent, file: log.file, bytes: log.bytes, items, hash: digest.digest('hex') });
+  draft.publish();
+  if (!grew) return unchanged;
+  const { messages, calls } = retelling.added;
+  const added = `${counted(messages, 'message')} and ${counted(calls, 'call')} from ${agent}.${skips(skipped)}`;
+  return earlier
+    ? { outcome: 'extended', message: `Added ${added}` }
+    : { outcome: 'imported', message: `Imported ${added}` };
+}
+
+/** Before anything is shortened, which could leave half of a secret. */
+function redacted<Value>(value: Value, redact: (text: string) => string): Value {
+  if (typeof value === 'string') return redact(value).toWellFormed() as Value;
+  if (Array.isArray(value)) return value.map((inner) => redacted(inner, redact)) as Value;
+  if (typeof value !== 'object' || !value) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, redacted(inner, redact)])) as Value;
+}
+
+const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+function skips({ broken, unknown }: Skipped): string {
+  const kinds = [broken > 0 && counted(broken, 'broken line'), unknown > 0 && counted(unknown, 'unknown record')];
+  return broken + unknown > 0 ? ` Skipped ${kinds.filter(Boolean).join(' and ')}.` : '';
+}

@@ -1,0 +1,99 @@
+// Finding and importing a project's logs. Both read whole folders, so they run in the exchange worker.
+import fs from 'node:fs';
+import { titleFrom } from '../../agent/title.ts';
+import { belongsTo, logsUnder, projectLogs } from '../../extensions/importers/find-logs.ts';
+import { firstPrompt, type LogFile, openLog, type Watch } from '../../extensions/importers/log-file.ts';
+import { Ledger } from '../../ledger/ledger.ts';
+import { Staging } from '../../ledger/staging.ts';
+import type { FoundLog, ImportReport } from '../../protocol/commands/exchange.ts';
+import type { SessionConfig } from '../../protocol/events.ts';
+import { describeProblem, Problem } from '../../protocol/problem.ts';
+import { Secrets } from '../../safety/secrets.ts';
+import { earlierImport, type ImportSetup, importLog } from './import-log.ts';
+import { sessionIdOf } from './session-draft.ts';
+
+interface Place {
+  home: string;
+  root: string;
+  /** Our own keys, which are hidden wherever a log holds them. */
+  keys: string[];
+}
+
+const redactorAt = ({ home, root, keys }: Place) => new Secrets({ home, root, ownKeys: () => keys }).redactor();
+
+export async function findLogs(place: Place): Promise<FoundLog[]> {
+  const redact = await redactorAt(place);
+  const ledger = new Ledger(place.home);
+  const found: FoundLog[] = [];
+  try {
+    for (const log of await projectLogs(place.root)) {
+      const { file, bytes, modifiedAt, format } = log;
+      const id = sessionIdOf(place.root, log);
+      const title = ledger.summary(id)?.title ?? log.title ?? (await firstPrompt(log));
+      const earlier = await earlierImport(ledger, id);
+      const standing = !earlier ? 'new' : earlier.bytes === bytes ? 'imported' : 'changed';
+      if (title)
+        found.push({ file, agent: format.agent, title: titleFrom(redact(title)), bytes, modifiedAt, standing });
+    }
+    return found;
+  } finally {
+    ledger.close();
+  }
+}
+
+const failure = (file: string, message: string): ImportReport => ({ file, outcome: 'failed', message });
+
+/** A file that is named is taken whichever project it is from. A folder may hold those of all projects. */
+async function logsAt(file: string, root: string): Promise<(LogFile | ImportReport)[]> {
+  const agents = 'Claude Code, Codex, pi or Kimi Code';
+  if (!fs.existsSync(file)) return [failure(file, 'It does not exist.')];
+  if (!fs.statSync(file).isDirectory()) {
+    const log = await openLog(file);
+    if (!log) return [failure(file, `It is not a session log of ${agents}, which are JSON Lines in UTF-8.`)];
+    return [log.subAgent ? failure(file, "It is a sub-agent's log. Import the session that started it.") : log];
+  }
+  const all: LogFile[] = [];
+  for await (const log of logsUnder(file)) all.push(log);
+  if (all.length === 0) return [failure(file, `It holds no session log of ${agents}.`)];
+  const here = all.filter((log) => belongsTo(root, log) || !fs.existsSync(log.folder ?? ''));
+  const message = `${all.length - here.length} of its logs are from other folders on this computer. Import them there.`;
+  return here.length < all.length ? [...here, { file, outcome: 'left', message }] : here;
+}
+
+async function importEach(paths: string[], setup: ImportSetup, { signal, onProgress }: Watch): Promise<ImportReport[]> {
+  const failing = (file: string) => (error: unknown) => failure(file, `${describeProblem(error).message}.`);
+  const entries: (LogFile | ImportReport)[] = [];
+  for (const file of paths) entries.push(...[await logsAt(file, setup.root).catch(failing(file))].flat());
+  const total = entries.reduce((sum, entry) => sum + ('bytes' in entry ? entry.bytes : 0), 0);
+  const reports: ImportReport[] = [];
+  let done = 0;
+  for (const entry of entries) {
+    if (signal?.aborted) break;
+    if ('outcome' in entry) {
+      reports.push(entry);
+      continue;
+    }
+    const watch = { signal, onProgress: (share: number) => onProgress?.((done + share * entry.bytes) / total) };
+    const report = await importLog(entry, setup, watch).catch(failing(entry.file));
+    done += entry.bytes;
+    if (report.outcome === 'failed' || report.outcome === 'left') setup.staging.discard();
+    if (report.outcome !== 'failed' || !signal?.aborted) reports.push(report);
+  }
+  return reports;
+}
+
+export async function importLogs(task: Place & { paths: string[]; config: SessionConfig }, watch: Watch) {
+  const redact = await redactorAt(task);
+  const ledger = new Ledger(task.home);
+  const staging = new Staging(task.home);
+  const release = ledger.claim('import');
+  try {
+    if (!release) throw new Problem('import.busy', 'Another import is running. Wait for it to end.');
+    staging.discard();
+    return await importEach(task.paths, { ...task, ledger, staging, redact }, watch);
+  } finally {
+    release?.();
+    staging.close();
+    ledger.close();
+  }
+}

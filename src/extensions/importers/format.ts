@@ -1,0 +1,73 @@
+// What every agent's log is read into, and what a reader must provide.
+import type { Agent } from '../../protocol/commands/exchange.ts';
+import type { FileDiff } from '../../protocol/diff.ts';
+import type { Origin, Usage } from '../../protocol/models.ts';
+
+export interface Said {
+  text: string;
+  /** In base64. */
+  images: string[];
+}
+
+export interface Call {
+  type: 'call';
+  id: string;
+  name: string;
+  /** The arguments, or the raw text of a grammar tool. */
+  input: Record<string, unknown> | string;
+  /** What the call amounts to, where its name does not tell. */
+  meaning?: { tool: string; args: Record<string, unknown> };
+}
+
+export type Part = Call | { type: 'text' | 'reasoning'; text: string };
+
+export interface Result extends Said {
+  type: 'result';
+  id: string;
+  status: 'ok' | 'error' | 'rejected';
+  exitCode?: number;
+  diffs?: FileDiff[];
+}
+
+export type Speaker = Omit<Origin, 'host'>;
+
+export type Item =
+  | ({ type: 'prompt' } & Said)
+  /** Neighbours with one `step` are one reply. */
+  | { type: 'reply'; step: string; speaker: Speaker; parts: Part[] }
+  /** A later one for the same request replaces the earlier. */
+  | { type: 'usage'; request: string; usage: Usage }
+  | Result
+  /** Something that the model was told, though not by the user. */
+  | { type: 'aside'; text: string }
+  /** It stands for all before it, or for all before the mark `until`. */
+  | { type: 'summary'; text: string; until?: string }
+  | { type: 'mark'; id: string }
+  | { type: 'end'; outcome: 'interrupted' | 'failed'; message?: string }
+  | { type: 'title'; text: string };
+
+export type LogRecord = Record<string, unknown>;
+
+export interface Header {
+  id: string;
+  folder?: string;
+  title?: string;
+  subAgent?: boolean;
+}
+
+/** Hears every record before any is read, and finds those that the user took back. */
+export interface Survey {
+  add(record: LogRecord, line: number): void;
+  abandoned(): (line: number) => boolean;
+}
+
+export interface Format {
+  agent: Agent;
+  /** Where the agent keeps its logs. */
+  folders(): string[];
+  /** Undefined unless this record shows the file to be such a log. */
+  header(record: LogRecord, file: string): Header | undefined;
+  survey(): Survey;
+  /** The reader returns undefined for a record of an unknown type, and throws for a malformed one. */
+  reader(): (record: LogRecord) => Item[] | undefined;
+}
