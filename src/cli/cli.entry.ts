@@ -9,6 +9,9 @@ import { usage } from './usage.ts';
 const subcommands: Record<string, (args: string[]) => Promise<number>> = {
   run: async (args) => (await import('./run.ts')).run(args),
   tasks: async (args) => (await import('./tasks.ts')).tasks(args),
+  import: async (args) => (await import('./import.ts')).importSessions(args),
+  export: async (args) => (await import('./export.ts')).exportSession(args),
+  acp: async (args) => (await import('./acp/serve.ts')).serve(args),
   stats: async (args) => (await import('./stats.ts')).stats(args),
   dialect: async (args) => (await import('./dialect.ts')).dialect(args),
 };

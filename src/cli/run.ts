@@ -112,7 +112,7 @@ async function runTurn(engine: Engine, options: LaunchOptions, text: string, che
 }
 
 /** Creates or resumes the session, subscribes to it, and returns the events that it had before. */
-async function openSession(client: Client, options: LaunchOptions) {
+export async function openSession(client: Client, options: LaunchOptions) {
   await expectUsableSettings(client, options);
   const sessionId = client.resume ?? (await client.call('session.create', { config: await newConfig(client) })).id;
   const { events: earlier } = await client.call('session.subscribe', { sessionId, after: 0, subAgents: true });

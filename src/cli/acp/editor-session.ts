@@ -1,0 +1,184 @@
+import {
+  type AgentContext,
+  type ContentBlock,
+  methods,
+  type SessionModeState,
+  type SessionUpdate,
+  type StopReason,
+} from '@agentclientprotocol/sdk';
+import type { Client } from '../../engine/client.ts';
+import type { Engine } from '../../engine/engine.ts';
+import type { LaunchOptions } from '../../engine/launch-options.ts';
+import { modeSchema, type UserDecision } from '../../protocol/approvals.ts';
+import { liveBranch } from '../../protocol/branch.ts';
+import type { Push } from '../../protocol/commands/index.ts';
+import type { EventOf, SessionEvent } from '../../protocol/events.ts';
+import { Problem } from '../../protocol/problem.ts';
+import { emptySessionState, foldSessionState } from '../../protocol/session-state.ts';
+import { openSession } from '../run.ts';
+import { messageFrom } from './message.ts';
+import { choicesFor, permissionCall } from './permission.ts';
+import { Updates } from './updates.ts';
+
+type Asked = EventOf<'approval.requested'>;
+
+const availableModes = [
+  { id: 'plan', name: 'Plan', description: 'Only reads, and proposes a plan' },
+  { id: 'ask', name: 'Ask', description: 'Asks before edits, and commands that may change something' },
+  { id: 'auto', name: 'Auto', description: 'Runs project edits and sandboxed commands unasked' },
+  { id: 'full', name: 'Full', description: 'Asks nothing; secret files stay closed' },
+];
+
+/** One session, with all its sub-agents, as an editor drives it. */
+export class EditorSession {
+  id = '';
+  readonly #client: Client;
+  readonly #options: LaunchOptions;
+  readonly #editor: AgentContext;
+  readonly #updates: Updates;
+  #state = emptySessionState;
+  #cutOff = false;
+  /** The editor's prompt that has no response yet. */
+  #prompt?: PromiseWithResolvers<StopReason> & { cancelled?: boolean };
+  /** Questions that wait for words. The protocol has no text box, so the user's next prompt answers the first. */
+  #questions: Asked[] = [];
+  /** Held for the first prompt, since an editor drops updates for a session that it has yet to hear of. */
+  #notice?: string;
+
+  constructor(engine: Engine, root: string, options: LaunchOptions, editor: AgentContext) {
+    this.#options = options;
+    this.#editor = editor;
+    this.#client = engine.connect({ root, options, attended: true, push: (message) => this.#take(message) });
+    this.#updates = new Updates(root, (update) => this.#send(update));
+  }
+
+  get modes(): SessionModeState {
+    return { currentModeId: this.#state.config.mode, availableModes };
+  }
+
+  async open({ replay, unusedServers }: { replay: boolean; unusedServers: string[] }): Promise<void> {
+    const { sessionId } = await openSession(this.#client, this.#options).catch((error) => {
+      this.#client.close();
+      throw error;
+    });
+    // Read again, since the options may have changed a resumed session's configuration.
+    const { events } = await this.#client.call('session.subscribe', { sessionId, after: 0, subAgents: true });
+    this.id = sessionId;
+    this.#state = events.reduce(foldSessionState, emptySessionState);
+    if (replay) for (const event of liveBranch(events)) await this.#updates.replay(event, this.#client);
+    if (unusedServers.length > 0) {
+      this.#notice = `Sightline does not use the editor's MCP servers (${unusedServers.join(', ')}). Add them to Sightline itself.`;
+    }
+  }
+
+  async prompt(blocks: ContentBlock[]): Promise<StopReason> {
+    if (this.#prompt) throw new Problem('session.busy', 'This session is still working. Cancel its prompt first.');
+    this.#prompt = Promise.withResolvers();
+    const prompt = this.#prompt;
+    try {
+      const message = await messageFrom(blocks, this.#client);
+      if (prompt.cancelled) return 'cancelled';
+      if (this.#notice) this.#updates.aside(this.#notice);
+      this.#notice = undefined;
+      const question = this.#questions.shift();
+      const sent = question
+        ? this.#decide(question, { verdict: 'allow', text: message.text }).then(() => this.#putQuestion())
+        : this.#client.call('session.send', { sessionId: this.id, ...message, delivery: 'queue' });
+      return (await Promise.all([prompt.promise, sent]))[0];
+    } finally {
+      this.#prompt = undefined;
+    }
+  }
+
+  async cancel(): Promise<void> {
+    if (this.#prompt) this.#prompt.cancelled = true;
+    await this.#client.call('session.interrupt', { sessionId: this.id });
+  }
+
+  async setMode(id: string): Promise<void> {
+    const mode = modeSchema.safeParse(id).data;
+    if (!mode) throw new Problem('usage', `There is no mode ${id}. Choose plan, ask, auto or full.`);
+    await this.#client.call('session.configure', { sessionId: this.id, config: { ...this.#state.config, mode } });
+  }
+
+  async close(): Promise<void> {
+    await this.cancel();
+    this.#client.close();
+  }
+
+  /** It fails only when the editor has gone, and that ends the whole process. */
+  #send(update: SessionUpdate): void {
+    this.#editor.notify(methods.client.session.update, { sessionId: this.id, update }).catch(() => {});
+  }
+
+  #take(message: Push): void {
+    if (!this.id) return;
+    if (message.channel === 'session') this.#updates.name(message.session);
+    if (message.channel === 'events') for (const event of message.events) this.#hear(event);
+    if (message.channel !== 'live') return;
+    this.#updates.stream(message.update);
+    const problem = message.update.type === 'reset' && message.update.live.problem;
+    if (problem) this.#prompt?.reject(new Problem(problem.code, problem.message));
+  }
+
+  #hear(event: SessionEvent): void {
+    const own = event.sessionId === this.id;
+    this.#updates.tell(event, own);
+    if (event.type === 'approval.requested') void this.#ask(event);
+    if (event.type === 'approval.resolved') {
+      this.#questions = this.#questions.filter(({ approvalId }) => approvalId !== event.approvalId);
+    }
+    if (!own) return;
+    this.#state = foldSessionState(this.#state, event);
+    if (event.type === 'model.replied') {
+      this.#cutOff = event.stop === 'length';
+      this.#updates.usage(this.#state);
+    }
+    if (event.type === 'turn.ended') this.#end(event);
+  }
+
+  #end({ outcome, problem }: EventOf<'turn.ended'>): void {
+    if (outcome === 'interrupted') this.#prompt?.resolve('cancelled');
+    else if (problem?.code === 'model.refusal') this.#prompt?.resolve('refusal');
+    else if (problem) this.#prompt?.reject(new Problem(problem.code, problem.message));
+    else this.#prompt?.resolve(this.#cutOff ? 'max_tokens' : 'end_turn');
+  }
+
+  async #ask(asked: Asked): Promise<void> {
+    const choices = choicesFor(asked.request);
+    let choice = choices[0];
+    if (choices.length > 1) {
+      const toolCall = permissionCall(asked, this.#updates);
+      const options = choices.map(({ decision: _, ...option }) => option);
+      const response = await this.#editor
+        .request(methods.client.session.requestPermission, { sessionId: this.id, toolCall, options })
+        .catch(() => undefined);
+      const outcome = response?.outcome;
+      if (outcome?.outcome === 'cancelled') return this.cancel();
+      choice = choices.find(({ optionId }) => optionId === outcome?.optionId);
+    }
+    // An editor that fails to ask, or names an option that it was not given, has allowed nothing.
+    const decision = choice ? choice.decision : ({ verdict: 'reject', reason: '' } as const);
+    if (decision) await this.#decide(asked, decision);
+    else if (this.#questions.push(asked) === 1) this.#putQuestion();
+  }
+
+  /** Hands control to the user while the turn waits. */
+  #putQuestion(): void {
+    const [question] = this.#questions;
+    if (!question) return;
+    this.#updates.aside(question.request.subject);
+    this.#prompt?.resolve('end_turn');
+  }
+
+  async #decide({ sessionId, approvalId }: Asked, decision: UserDecision): Promise<void> {
+    try {
+      await this.#client.call('approval.resolve', { sessionId, approvalId, decision });
+    } catch (error) {
+      if (error instanceof Problem && error.code === 'approval.gone') return;
+      // The request would wait for ever.
+      this.#prompt?.reject(error);
+      await this.cancel();
+    }
+  }
+}

@@ -1,0 +1,57 @@
+// An approval as a permission request: what is shown, and what each of its buttons decides.
+import type { PermissionOption, ToolCallUpdate } from '@agentclientprotocol/sdk';
+import { fenced } from '../../engine/exchange/fences.ts';
+import type { ApprovalRequest, UserDecision } from '../../protocol/approvals.ts';
+import type { EventOf } from '../../protocol/events.ts';
+import { diffContent, textContent } from './tool-calls.ts';
+import type { Updates } from './updates.ts';
+
+/** With no decision, the user answers in words. */
+type Choice = PermissionOption & { decision?: UserDecision };
+
+const reject = (name: string): Choice => ({
+  optionId: 'reject',
+  name,
+  kind: 'reject_once',
+  decision: { verdict: 'reject', reason: '' },
+});
+
+const allow = (
+  optionId: string,
+  name: string,
+  fields: Omit<Extract<UserDecision, { verdict: 'allow' }>, 'verdict'> = {},
+): Choice => ({
+  optionId,
+  name,
+  kind: fields.remember ? 'allow_always' : 'allow_once',
+  decision: { verdict: 'allow', ...fields },
+});
+
+export function choicesFor({ kind, choices = [], rules = [] }: ApprovalRequest): Choice[] {
+  if (kind === 'question') {
+    const suggested = choices.map((text, index) => allow(`choice-${index}`, text, { text }));
+    return [...suggested, { optionId: 'words', name: 'Answer in my own words', kind: 'reject_once' }];
+  }
+  if (kind === 'plan') {
+    return [
+      allow('ask', 'Approve, and ask before changes', { mode: 'ask' }),
+      allow('auto', 'Approve, in Auto mode', { mode: 'auto' }),
+      reject('Keep planning'),
+    ];
+  }
+  const always = allow('always', `Always allow ${rules.join(', ')} in this project`, {
+    remember: { scope: 'project', rules },
+  });
+  return [allow('allow', 'Allow once'), ...(rules.length > 0 ? [always] : []), reject('Reject')];
+}
+
+export function permissionCall(asked: EventOf<'approval.requested'>, updates: Updates): ToolCallUpdate {
+  const { kind, why, subject, text, diffs = [] } = asked.request;
+  const isProse = kind === 'plan' || kind === 'question';
+  const shown = isProse ? [text ?? subject] : [why, ...[subject, text].map((exact) => exact && fenced(exact))];
+  return {
+    // A budget has no call, and a command that has yielded may ask after its own has ended.
+    ...(updates.openCall(asked.callId) ?? { toolCallId: asked.approvalId, title: why }),
+    content: [...shown.flatMap((words) => (words ? textContent(words) : [])), ...diffContent(diffs, updates.root)],
+  };
+}

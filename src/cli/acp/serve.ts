@@ -1,0 +1,126 @@
+// `sightline acp`: the engine behind the Agent Client Protocol, on stdin and stdout.
+import path from 'node:path';
+import { Readable, Writable } from 'node:stream';
+import * as acp from '@agentclientprotocol/sdk';
+import { Engine } from '../../engine/engine.ts';
+import { type LaunchOptions, parseLaunchOptions } from '../../engine/launch-options.ts';
+import { describeProblem, Problem } from '../../protocol/problem.ts';
+import { sightlineHome } from '../../workspace/app-paths.ts';
+import { EditorSession } from './editor-session.ts';
+
+const pageSize = 50;
+const errorCodes = { invalidParams: -32602, internal: -32603 };
+const badParams = /^(usage|project\.missing|session\.unknown|command\.invalid|attachment\.refused)$/;
+
+const agentCapabilities: acp.AgentCapabilities = {
+  loadSession: true,
+  promptCapabilities: { image: true, embeddedContext: true },
+  sessionCapabilities: { list: {}, resume: {}, close: {} },
+};
+
+/** The SDK reports any other error as "Internal error", which would hide the cause and the way out. */
+function explained<Context, Result>(handle: (context: Context) => Promise<Result>) {
+  return (context: Context) =>
+    handle(context).catch((error) => {
+      const { code, message } = describeProblem(error);
+      throw new acp.RequestError(errorCodes[badParams.test(code) ? 'invalidParams' : 'internal'], message, { code });
+    });
+}
+
+function absolute(cwd: string): string {
+  if (path.isAbsolute(cwd)) return cwd;
+  throw new Problem('usage', `cwd must be an absolute path, and ${cwd} is not.`);
+}
+
+async function listSessions(engine: Engine, root: string, cursor?: string | null): Promise<acp.ListSessionsResponse> {
+  const client = engine.connect({ root, attended: false, push() {} });
+  try {
+    const all = await client.call('sessions.list', { limit: pageSize, before: cursor ? Number(cursor) : undefined });
+    const page = all.filter(({ parentId }) => !parentId);
+    return {
+      sessions: page.map(({ id, title, updatedAt }) => ({
+        sessionId: id,
+        cwd: root,
+        title,
+        updatedAt: new Date(updatedAt).toISOString(),
+      })),
+      nextCursor: page[pageSize - 1]?.updatedAt.toString(),
+    };
+  } finally {
+    client.close();
+  }
+}
+
+function agentOn(engine: Engine, options: LaunchOptions) {
+  const sessions = new Map<string, EditorSession>();
+  function opened(sessionId: string): EditorSession {
+    const session = sessions.get(sessionId);
+    if (!session) throw new Problem('session.unknown', `The session ${sessionId} is not open. Load it first.`);
+    return session;
+  }
+  async function open(
+    { params, client }: acp.AgentHandlerContext<Partial<acp.LoadSessionRequest> & { cwd: string }>,
+    replay: boolean,
+  ) {
+    const { cwd, sessionId, mcpServers = [] } = params;
+    if (sessionId) await sessions.get(sessionId)?.close();
+    const session = new EditorSession(engine, absolute(cwd), { ...options, resume: sessionId }, client);
+    await session.open({ replay, unusedServers: mcpServers.map(({ name }) => name) });
+    sessions.set(session.id, session);
+    return { sessionId: session.id, modes: session.modes };
+  }
+
+  const { initialize, session } = acp.methods.agent;
+  return acp
+    .agent({ name: 'sightline' })
+    .onRequest(initialize, () => ({ protocolVersion: acp.PROTOCOL_VERSION, agentCapabilities, authMethods: [] }))
+    .onRequest(
+      session.new,
+      explained((context) => open(context, false)),
+    )
+    .onRequest(
+      session.load,
+      explained((context) => open(context, true)),
+    )
+    .onRequest(
+      session.resume,
+      explained((context) => open(context, false)),
+    )
+    .onRequest(
+      session.list,
+      explained(async ({ params }) =>
+        listSessions(engine, absolute(params.cwd ?? options.project ?? process.cwd()), params.cursor),
+      ),
+    )
+    .onRequest(
+      session.close,
+      explained(async ({ params }) => {
+        await opened(params.sessionId).close();
+        sessions.delete(params.sessionId);
+      }),
+    )
+    .onRequest(
+      session.setMode,
+      explained(async ({ params }) => opened(params.sessionId).setMode(params.modeId)),
+    )
+    .onRequest(
+      session.prompt,
+      explained(async ({ params }) => ({ stopReason: await opened(params.sessionId).prompt(params.prompt) })),
+    )
+    .onNotification(session.cancel, ({ params }) => sessions.get(params.sessionId)?.cancel());
+}
+
+export async function serve(args: string[]): Promise<number> {
+  const { options, positionals } = parseLaunchOptions(args, process.cwd());
+  if (positionals.length > 0 || options.resume || options.json) {
+    throw new Problem('usage', 'acp takes no prompt, --resume or --json. The editor chooses the session.');
+  }
+  const engine = new Engine(sightlineHome());
+  const stream = acp.ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin));
+  const connection = agentOn(engine, options).connect(stream);
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => connection.close());
+  await connection.closed;
+  await engine.close();
+  process.stdin.destroy();
+  return 0;
+}
