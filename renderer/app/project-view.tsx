@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { Group, Panel, Separator } from 'react-resizable-panels';
+import { ImportDialog } from '../exchange/import-dialog.tsx';
 import { Inbox } from '../inbox/inbox.tsx';
 import { SessionView } from '../session/session-view.tsx';
 import { SidePanel, useSidePanelOpen } from '../side-panel/side-panel.tsx';
@@ -95,6 +96,7 @@ export function ProjectView() {
       <TaskBoard />
       <Inbox />
       <ModalHost />
+      <ImportDialog />
     </>
   );
 }

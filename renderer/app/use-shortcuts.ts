@@ -2,6 +2,7 @@ import { useEffect } from 'react';
 import type { MenuAction } from '../../src/protocol/bridge.ts';
 import { focusComposer } from '../composer/composer.tsx';
 import { chordOf } from '../controls/keys.ts';
+import { openImport } from '../exchange/importing.ts';
 import { newSession } from '../sidebar/sidebar.tsx';
 import { attempt } from '../state/alert.ts';
 import { onPush } from '../state/bridge.ts';
@@ -27,6 +28,7 @@ export function useShortcuts(sidePanelOpen: boolean): void {
       'parent-session': openParent,
       'next-sibling': () => openSibling(1),
       'previous-sibling': () => openSibling(-1),
+      import: openImport,
       inbox: () => showInbox(true),
       'focus-composer': focusComposer,
       'toggle-sidebar': () => remember('sidebarHidden', !useView.getState().sidebarHidden),

@@ -2,6 +2,7 @@ import { PanelLeft, PanelRight, SquareTerminal } from 'lucide-react';
 import type { Detail } from '../../src/protocol/transcript-rows.ts';
 import { IconButton } from '../controls/buttons.tsx';
 import { type Choice, Segments } from '../controls/choices.tsx';
+import { ExportMenu } from '../exchange/export-menu.tsx';
 import { useSidePanelOpen } from '../side-panel/side-panel.tsx';
 import { attempt } from '../state/alert.ts';
 import { useSession } from '../state/session.ts';
@@ -36,6 +37,7 @@ export function SessionHeader() {
         onChange={(level) => remember('detail', level)}
       />
       <Timeline />
+      <ExportMenu />
       <IconButton icon={SquareTerminal} label="Show or hide the terminal" onClick={() => attempt(toggleTerminal())} />
       <IconButton
         icon={PanelRight}

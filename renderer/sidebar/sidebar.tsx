@@ -1,9 +1,10 @@
 import './sidebar.css';
-import { FolderOpen, GitBranch, Settings } from 'lucide-react';
+import { FolderOpen, GitBranch, Import, Settings } from 'lucide-react';
 import { focusComposer } from '../composer/composer.tsx';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { shortcut } from '../controls/keys.ts';
 import { useClock } from '../controls/use-clock.ts';
+import { openImport } from '../exchange/importing.ts';
 import { InboxButton } from '../inbox/inbox.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
@@ -59,6 +60,7 @@ export function Sidebar() {
         <button type="button" className="row grow list-item dim" onClick={() => openSettings()}>
           <Settings /> Settings
         </button>
+        <IconButton icon={Import} label="Import sessions" onClick={openImport} />
         <IconButton
           icon={FolderOpen}
           label="Open another folder"

@@ -29,6 +29,7 @@ export function installMenu(windows: Windows): void {
         label: '&File',
         submenu: [
           item('New Session', 'CmdOrCtrl+N', 'new-session'),
+          item('Import Sessions…', 'CmdOrCtrl+Shift+M', 'import'),
           { label: 'Open Folder…', accelerator: 'CmdOrCtrl+O', click: openFolder },
           { label: 'Recent Projects', accelerator: 'CmdOrCtrl+Shift+O', click: () => windows.open() },
           separator,

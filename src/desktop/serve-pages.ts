@@ -1,5 +1,6 @@
 // Answers the commands that pages send.
 import path from 'node:path';
+
 import { ipcMain } from 'electron';
 import { type Answer, callChannel } from '../protocol/bridge.ts';
 import { desktopCommands } from '../protocol/commands/desktop.ts';
@@ -7,6 +8,7 @@ import type { ResultOf } from '../protocol/commands/index.ts';
 import { describeProblem, Problem } from '../protocol/problem.ts';
 import type { AppWindow } from './app-window.ts';
 import { openInEditor } from './editor.ts';
+import { exportSession, pickLogs } from './exchange-dialogs.ts';
 import type { Windows } from './windows.ts';
 
 async function run(windows: Windows, window: AppWindow, name: unknown, input: unknown): Promise<unknown> {
@@ -27,6 +29,10 @@ async function run(windows: Windows, window: AppWindow, name: unknown, input: un
       const { settings } = await window.client.call('settings.read', {});
       return openInEditor(path.resolve(window.client.root ?? '', file), line, settings.editor);
     }
+    case 'window.pickLogs':
+      return pickLogs(window);
+    case 'window.exportSession':
+      return exportSession(window, desktopCommands[name].input.parse(input));
     case 'window.showing':
       window.sessionId = desktopCommands[name].input.parse(input).sessionId;
       return undefined;

@@ -13,6 +13,7 @@ export type MenuAction =
   | 'next-sibling'
   | 'previous-sibling'
   | 'inbox'
+  | 'import'
   | 'pin-selection'
   | 'settings'
   | 'focus-composer'

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { ProblemData } from '../problem.ts';
 import { command } from './define.ts';
+import { exportFormatSchema } from './exchange.ts';
 
 /** Served by the Electron main process itself. */
 export const desktopCommands = {
@@ -10,6 +11,10 @@ export const desktopCommands = {
   'window.openProject': command(z.object({ root: z.string().optional() }))(),
   /** `path` is relative to the project, or absolute. */
   'window.openInEditor': command(z.object({ path: z.string(), line: z.int().positive() }))(),
+  /** Asks for other agents' logs, and returns their paths. */
+  'window.pickLogs': command(z.object({}))<string[]>(),
+  /** Asks where to save it, offering a name made of `title`. */
+  'window.exportSession': command(z.object({ sessionId: z.string(), title: z.string(), format: exportFormatSchema }))(),
   /** Says which session is on show. Any other is out of sight, and may raise a notification. */
   'window.showing': command(z.object({ sessionId: z.string().optional() }))(),
 };
