@@ -1,12 +1,15 @@
 import fs from 'node:fs';
+import module from 'node:module';
 import path from 'node:path';
 import { describeProblem } from '../protocol/problem.ts';
-import { appRoot } from '../workspace/app-paths.ts';
+import { appRoot, sightlineHome } from '../workspace/app-paths.ts';
+import type { Launcher } from './launcher.ts';
 import { plainText } from './plain-text.ts';
 import { usage } from './usage.ts';
 
 /** Each is loaded only when it is used. It returns the exit code. */
-const subcommands: Record<string, (args: string[]) => Promise<number>> = {
+const subcommands: Record<string, (args: string[], launcher: Launcher) => Promise<number>> = {
+  doctor: async (args, launcher) => (await import('./doctor.ts')).doctor(args, launcher),
   run: async (args) => (await import('./run.ts')).run(args),
   tasks: async (args) => (await import('./tasks.ts')).tasks(args),
   import: async (args) => (await import('./import.ts')).importSessions(args),
@@ -19,14 +22,11 @@ const subcommands: Record<string, (args: string[]) => Promise<number>> = {
 /** Mistakes in the command itself, which exit with 2. */
 const badUsage = new Set(['usage', 'project.missing', 'session.unknown', 'model.provider', 'tasks.invalid']);
 
-export interface Launcher {
-  /** Starts the app with these arguments, and resolves to its exit code. */
-  openWindow(args: string[]): Promise<number>;
-}
-
 export async function main(args: string[], launcher: Launcher): Promise<number> {
   // A reader that has gone away, as in `sightline run --json | head`, is no reason to crash.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  // Kept there because no command can reach it: whoever writes the cache chooses what runs.
+  if (fs.existsSync(sightlineHome())) module.enableCompileCache?.(path.join(sightlineHome(), 'compiled'));
   try {
     return await dispatch(args, launcher);
   } catch (error) {
@@ -48,7 +48,7 @@ async function dispatch(args: string[], launcher: Launcher): Promise<number> {
   }
   const [name = '', ...rest] = args;
   const subcommand = Object.hasOwn(subcommands, name) ? subcommands[name] : undefined;
-  if (subcommand) return subcommand(rest);
+  if (subcommand) return subcommand(rest, launcher);
   (await import('./window-arguments.ts')).checkWindowArguments(args);
   return launcher.openWindow(args);
 }

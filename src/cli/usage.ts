@@ -9,6 +9,7 @@ Usage:
   sightline acp [options]                serve an editor over the Agent Client Protocol
   sightline stats [options]              how each model behaves; takes --project and --json
   sightline dialect MODEL [options]      the dialect that a model gets, and its system prompt
+  sightline doctor [options]             check this computer and your setup, and say how to mend them
 
 Options:
   --project DIR          the project's folder (default: the current one)

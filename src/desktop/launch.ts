@@ -1,6 +1,6 @@
 // What a launch of the app asks for.
 import path from 'node:path';
-import { type LaunchOptions, parseLaunchOptions } from '../engine/launch-options.ts';
+import { type LaunchOptions, parseLaunchOptions, withoutRuntimeSwitches } from '../engine/launch-options.ts';
 import { Problem } from '../protocol/problem.ts';
 
 /** A command line as the running app receives it from a later launch. */
@@ -9,12 +9,8 @@ export interface CommandLine {
   cwd: string;
 }
 
-/** Chromium's and Node's own switches, which share the command line with ours. */
-const runtimeSwitch =
-  /^(--(no-sandbox|no-zygote|headless|lang|js-flags|password-store|user-data-dir|proxy-[\w-]+|log-[\w-]+|inspect[\w-]*|(disable|enable|force|ozone|remote-debugging|use)-[\w-]+)(=|$)|-psn_)/;
-
 export function thisCommandLine(): CommandLine {
-  const args = process.argv.slice(1).filter((arg) => !runtimeSwitch.test(arg));
+  const args = withoutRuntimeSwitches(process.argv.slice(1));
   // `electron .` names the app first; a packaged app does not.
   return { args: process.defaultApp ? args.slice(1) : args, cwd: process.cwd() };
 }

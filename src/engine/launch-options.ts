@@ -64,3 +64,9 @@ export function parseLaunchOptions(
     values,
   };
 }
+
+/** Chromium's and Node's own switches, which share a window's command line with ours. */
+const runtimeSwitch =
+  /^(--(no-sandbox|no-zygote|headless|lang|js-flags|password-store|user-data-dir|proxy-[\w-]+|log-[\w-]+|inspect[\w-]*|(disable|enable|force|ozone|remote-debugging|use)-[\w-]+)(=|$)|-psn_)/;
+
+export const withoutRuntimeSwitches = (args: string[]): string[] => args.filter((arg) => !runtimeSwitch.test(arg));

@@ -66,8 +66,7 @@ async function* ripgrep(args: string[], target: string, separator: string, signa
   // Inside a repository this flag would also apply the .gitignore files of the folders above it.
   const ignoring = inRepository(target) ? [] : ['--no-require-git'];
   const common = ['--no-config', '--no-messages', '--hidden', '--glob=!.git', ...ignoring];
-  const program = rgPath.replace(/\.asar(?=[\\/])/, '.asar.unpacked');
-  const child = spawn(program, [...common, ...args, '--', target], { stdio: ['ignore', 'pipe', 'pipe'], signal });
+  const child = spawn(rgPath, [...common, ...args, '--', target], { stdio: ['ignore', 'pipe', 'pipe'], signal });
   let complaint = '';
   child.stderr.setEncoding('utf8').on('data', (text) => {
     complaint = (complaint + text).slice(0, 2000);

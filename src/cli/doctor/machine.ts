@@ -1,0 +1,89 @@
+// Checks of what the computer must provide.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { openDatabase } from '../../ledger/database.ts';
+import { describeProblem } from '../../protocol/problem.ts';
+import { Sandbox } from '../../safety/sandbox.ts';
+import { Secrets } from '../../safety/secrets.ts';
+import { gitWith } from '../../workspace/checkpoints/git.ts';
+import { loginEnvironment } from '../../workspace/shell/login-environment.ts';
+import type { Runtime } from '../launcher.ts';
+import { hasDisplay } from '../window-arguments.ts';
+import { broken, type Finding, note, ok } from './finding.ts';
+
+const oldestGit = '2.39';
+const lowSpaceMb = 200;
+
+export function checkRuntime(runtime: Runtime): Finding {
+  const node = `Node ${process.versions.node} on ${process.platform} ${process.arch}`;
+  const electron = runtime.installedElectron();
+  return electron
+    ? ok(`${node}, Electron at ${electron}`)
+    : note(`${node}. Electron is not here yet: the first window downloads it.`);
+}
+
+/** `run` does without a window, so its faults count only where there is a display. */
+export function checkWindow(runtime: Runtime): Finding {
+  const noDisplay = 'There is no display here, so use `sightline run`.';
+  try {
+    const electron = runtime.installedElectron();
+    if (!electron) return note('Not checked until Electron is downloaded.');
+    runtime.checkSystemLibraries(electron);
+    runtime.checkChromiumSandbox(electron);
+    const found = `Electron ${runtime.electronVersion(electron)} has its system libraries`;
+    return hasDisplay() ? ok(found) : note(`${found}. ${noDisplay}`);
+  } catch (error) {
+    const { message } = describeProblem(error);
+    return hasDisplay() ? broken(message) : note(`${message}\n${noDisplay}`);
+  }
+}
+
+/** Starts a real shell host, on an empty project so that the answer is about the computer alone. */
+export async function checkSandbox(): Promise<Finding> {
+  const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'sightline-doctor-')));
+  const places = { root: path.join(scratch, 'project'), home: path.join(scratch, 'home') };
+  fs.mkdirSync(places.root);
+  const secrets = new Secrets({ ...places, ownKeys: () => [] });
+  const sandbox = new Sandbox({ ...places, secrets, environment: loginEnvironment });
+  try {
+    const status = await sandbox.status();
+    if (status.available) return ok('A shell host starts inside it');
+    return (process.platform === 'win32' ? note : broken)(`${status.problem}`);
+  } finally {
+    await sandbox.dispose();
+    fs.rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+export async function checkGit(): Promise<Finding> {
+  const git = gitWith({ cwd: os.tmpdir(), env: process.env, seconds: 30 });
+  try {
+    const version = /\d+(\.\d+)+/.exec(String(await git(['--version'])))?.[0] ?? '0';
+    const old = version.localeCompare(oldestGit, 'en', { numeric: true }) < 0;
+    return old ? note(`Version ${version} is untested. Update to ${oldestGit} or later.`) : ok(`Version ${version}`);
+  } catch (error) {
+    const { message } = describeProblem(error);
+    return broken(`${message}, so commands cannot be undone. Install it (on Debian or Ubuntu: sudo apt install git).`);
+  }
+}
+
+export function checkStorage(home: string): Finding {
+  const database = openDatabase(home);
+  const file = database.name;
+  const wayOut = 'or set SIGHTLINE_HOME to another folder.';
+  try {
+    if (database.pragma('quick_check(1)', { simple: true }) !== 'ok') {
+      return broken(`${file} is damaged. Move it aside, which starts an empty history, ${wayOut}`);
+    }
+    for (const each of [home, file]) fs.accessSync(each, fs.constants.W_OK);
+  } catch (error) {
+    return broken(`${file} cannot be used: ${describeProblem(error).message}. Mend that, move it aside, ${wayOut}`);
+  } finally {
+    database.close();
+  }
+  const { bavail, bsize } = fs.statfsSync(home);
+  const freeMb = Math.floor((bavail * bsize) / 2 ** 20);
+  if (freeMb < lowSpaceMb) return note(`Only ${freeMb} MB is free for ${home}. Make room, ${wayOut}`);
+  return ok(`${file}, with ${(freeMb / 1024).toFixed(1)} GB free`);
+}
