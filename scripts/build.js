@@ -8,16 +8,14 @@ import { licences } from './licences.js';
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dir = path.join(root, 'dist/node');
 
-/** Packages that load native code or files of their own, and so cannot be bundled. */
-const external = [
-  'electron',
-  'better-sqlite3',
-  'node-pty',
-  'web-tree-sitter',
-  /^@anthropic-ai\/sandbox-runtime/,
-  /^@napi-rs\//,
-  /^@vscode\//,
-];
+/** `dependencies` load native code or files of their own, and ship as they are. `devDependencies` are bundled. */
+const manifest = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
+const shipped = Object.keys({
+  ...manifest.dependencies,
+  ...manifest.optionalDependencies,
+  ...manifest.peerDependencies,
+});
+const external = (id) => shipped.some((name) => id === name || id.startsWith(`${name}/`));
 
 /** Each src/…/NAME.entry.ts starts a process or a worker, and becomes dist/node/NAME.js. */
 const input = Object.fromEntries(
