@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // The `sightline` command. It runs on Node 22 and later as it is, and on an older Node through Electron's.
-import { fork, spawn } from 'node:child_process';
+import { fork, spawn, spawnSync } from 'node:child_process';
 import { constants } from 'node:os';
 import { fileURLToPath } from 'node:url';
 
@@ -26,8 +26,14 @@ async function openWindow(args) {
   const app = packaged ? [] : [fileURLToPath(new URL('..', import.meta.url))];
   const stdio = ['ignore', 'inherit', 'inherit'];
   const code = await follow(spawn(electron, [...chromiumFlags, ...app, ...args], { env, stdio }));
-  if (code === unloadable) checkSystemLibraries(electron);
-  if (aborted.includes(code)) checkChromiumSandbox(electron);
+  try {
+    if (code === unloadable) checkSystemLibraries(electron);
+    if (aborted.includes(code)) checkChromiumSandbox(electron);
+  } catch (error) {
+    // Started from an icon, it has no terminal to explain itself in.
+    if (!process.stderr.isTTY) spawnSync('notify-send', ['Sightline cannot start', error.message], { timeout: 5000 });
+    throw error;
+  }
   return code;
 }
 
