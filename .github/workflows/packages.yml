@@ -3,7 +3,7 @@ name: Packages
 on:
   workflow_dispatch:
   push:
-    tags: ['v*']
+    tags: ["v*"]
   pull_request:
     paths: [.github/workflows/packages.yml, bin/**, build/**, electron-builder.yml, package-lock.json, scripts/**]
 

@@ -12,6 +12,7 @@ import { askUserTool } from '../tools/ask-user.ts';
 import { fileTools } from '../tools/file-tools.ts';
 import { proposePlanTool } from '../tools/propose-plan.ts';
 import { recallTool } from '../tools/recall.ts';
+import { repoMapTool } from '../tools/repo-map.ts';
 import { shellTools } from '../tools/shell.ts';
 import { todoTool } from '../tools/todo.ts';
 import { webFetchTool } from '../tools/web-fetch.ts';
@@ -80,7 +81,16 @@ export class Workbenches {
       checkpoints: new Checkpointing({ root, home, terminals: this.terminals }),
       mcp: this.mcp,
       lock: new ReadWriteLock(),
-      tools: [...fileTools, ...shell, webFetchTool, recallTool(ledger), todoTool, askUserTool, proposePlanTool],
+      tools: [
+        ...fileTools,
+        repoMapTool,
+        ...shell,
+        webFetchTool,
+        recallTool(ledger),
+        todoTool,
+        askUserTool,
+        proposePlanTool,
+      ],
       environment: () => this.terminals.environment(),
       userSettings: () => settings.read(),
       settings() {

@@ -33,6 +33,7 @@ async function repoMap(task: string, place: Place, tokens: number, context: Tool
   if (!stats) throw await notFound(place, context);
   if (!stats.isDirectory()) throw new ToolError(say('not-a-folder', { ...place }), 'not a folder');
   const { root, home, signal } = context;
+  const readable = context.readable();
   const map = await buildMap({
     root,
     home,
@@ -41,7 +42,7 @@ async function repoMap(task: string, place: Place, tokens: number, context: Tool
     folder: place.real,
     seen: [...context.seen.keys()],
     room: Math.min(tokens * charactersPerToken, context.outputLimit) - noteRoom,
-    allowed: (file) => !isSecretPath(file, home),
+    allowed: (file) => readable(file) && !isSecretPath(file, home),
   });
   const body = map.definitions === 0 ? say('none', {}) : map.text;
   const note = say('note', { ...map, cut: map.shown < map.definitions });

@@ -118,6 +118,15 @@ test('an interrupt kills the running command and answers every call', async () =
   expect(session.lastSent('tool')).toEqual([expect.stringContaining('begun'), expect.stringContaining('did not run')]);
 });
 
+test('the repo map reaches the model, without what a rule keeps from it', async () => {
+  const files = { 'cart.py': 'def total(prices):\n    pass\n', 'private/plan.py': 'def launch():\n    pass\n' };
+  const settings = { permissions: { deny: ['read(private/**)'] } };
+  const session = await startSession([call('repo_map', {}), { text: 'Seen.' }], { files, settings });
+  await session.turn('Look around');
+  expect(session.lastSent('tool')[0]).toContain('def total(prices)');
+  expect(session.lastSent('tool')[0]).not.toContain('launch');
+});
+
 test('the to-do list and a question reach the user', async () => {
   const todos = [{ text: 'Ask', status: 'active' }];
   const session = await startSession([
