@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { Group, Panel, Separator } from 'react-resizable-panels';
 import { ImportDialog } from '../exchange/import-dialog.tsx';
 import { Inbox } from '../inbox/inbox.tsx';
+import { ModalHost } from '../modal/modal.tsx';
 import { SessionView } from '../session/session-view.tsx';
 import { SidePanel, useSidePanelOpen } from '../side-panel/side-panel.tsx';
 import { Sidebar } from '../sidebar/sidebar.tsx';
@@ -9,7 +10,6 @@ import { remember, useView } from '../state/view.ts';
 import { StatusBar } from '../status-bar/status-bar.tsx';
 import { TaskBoard } from '../tasks/task-board.tsx';
 import { TerminalPane, useTerminalTabs } from '../terminal/terminal-pane.tsx';
-import { ModalHost } from '../viewer/modal.tsx';
 import { useShortcuts } from './use-shortcuts.ts';
 
 /** A pane that keeps its size in pixels as the window changes, and remembers it. */

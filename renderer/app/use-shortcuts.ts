@@ -1,6 +1,6 @@
 import { useEffect } from 'react';
 import type { MenuAction } from '../../src/protocol/bridge.ts';
-import { focusComposer } from '../composer/composer.tsx';
+import { focusComposer } from '../composer/focus.ts';
 import { chordOf } from '../controls/keys.ts';
 import { openImport } from '../exchange/importing.ts';
 import { newSession } from '../sidebar/sidebar.tsx';

@@ -7,12 +7,12 @@ import { DiffCounts } from '../code/diff-view.tsx';
 import { IconButton } from '../controls/buttons.tsx';
 import { ChipMenu, type Choice, Segments } from '../controls/choices.tsx';
 import { counted } from '../controls/figures.ts';
+import { Modal } from '../modal/modal.tsx';
 import { LinkButton, Unread } from '../side-panel/panel-parts.tsx';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { useReading } from '../state/use-reading.ts';
 import { remember, useView } from '../state/view.ts';
-import { Modal } from '../viewer/modal.tsx';
 import { GapNotes } from './revert-preview.tsx';
 import { ReviewFoot } from './review-foot.tsx';
 import { ReviewList } from './review-list.tsx';
@@ -119,7 +119,7 @@ function Review({ sessionId }: { sessionId: string }) {
         <IconButton icon={Maximize2} label="Wide view" onClick={() => setWide(true)} />
       </div>
       {wide ? (
-        <Modal wide title="Changes" tools={wideTools} onClose={() => setWide(false)}>
+        <Modal size="wide" title="Changes" tools={wideTools} onClose={() => setWide(false)}>
           {body}
         </Modal>
       ) : (

@@ -1,10 +1,10 @@
 import { useCallback, useState } from 'react';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
+import { closeModal, Modal, showModal } from '../modal/modal.tsx';
 import { call } from '../state/bridge.ts';
 import { neverChanges, useReading } from '../state/use-reading.ts';
 import { useDraft } from '../state/view.ts';
-import { closeModal, Modal, showModal } from '../viewer/modal.tsx';
 import { Confirmation } from './confirmation.tsx';
 import { named } from './revert-preview.tsx';
 import type { Selection } from './reverting.tsx';

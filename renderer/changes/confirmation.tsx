@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { describeProblem } from '../../src/protocol/problem.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
-import { closeModal, Modal, shownModal } from '../viewer/modal.tsx';
+import { closeModal, Modal, shownModal } from '../modal/modal.tsx';
 
 interface ConfirmationProps {
   title: string;

@@ -2,10 +2,10 @@
 import { useCallback } from 'react';
 import type { Scope } from '../../src/protocol/changes.ts';
 import { describeProblem } from '../../src/protocol/problem.ts';
+import { showModal } from '../modal/modal.tsx';
 import { Unread } from '../side-panel/panel-parts.tsx';
 import { call } from '../state/bridge.ts';
 import { useReading } from '../state/use-reading.ts';
-import { showModal } from '../viewer/modal.tsx';
 import { Confirmation } from './confirmation.tsx';
 import { canRevert, consentTo, RevertPreviewList } from './revert-preview.tsx';
 import { readAgain, whenFilesChange } from './watches.ts';

@@ -14,16 +14,13 @@ import { openSettings } from '../state/settings.ts';
 import { draftKey, remember, useDraft, useView } from '../state/view.ts';
 import { PlacePicker } from '../worktrees/worktree-bar.tsx';
 import { AttachButton, AttachmentList } from './attachment-list.tsx';
+import { composerId, focusComposer } from './focus.ts';
 import { ModelPicker } from './model-picker.tsx';
 import { DialectPicker, EffortPicker, ModePicker } from './pickers.tsx';
 import { commandIn, slashCommands } from './slash-commands.ts';
 import { useAttaching } from './use-attaching.ts';
 import { useHistory } from './use-history.ts';
 import { useSuggestions } from './use-suggestions.tsx';
-
-const boxId = 'composer';
-
-export const focusComposer = (): void => document.getElementById(boxId)?.focus();
 
 /** Adds text to the end of the draft of the session on show, and moves the keyboard there. */
 export function putInComposer(text: string): void {
@@ -97,7 +94,7 @@ export function Composer() {
         {suggestions.list}
         <AttachmentList sessionId={sessionId} pending={attaching.pending} />
         <textarea
-          id={boxId}
+          id={composerId}
           aria-label="Message"
           placeholder={running ? 'Queue a follow-up, or interject to steer' : 'Message, @file or /command'}
           value={draft}

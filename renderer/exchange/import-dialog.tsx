@@ -1,12 +1,10 @@
-import '../settings/settings.css';
 import './exchange.css';
-import { X } from 'lucide-react';
-import { Dialog } from 'radix-ui';
 import { useState } from 'react';
 import type { FoundLog, ImportReport } from '../../src/protocol/commands/exchange.ts';
-import { Button, IconButton } from '../controls/buttons.tsx';
+import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { age, counted } from '../controls/figures.ts';
+import { Modal } from '../modal/modal.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { openSession } from '../state/session-list.ts';
@@ -109,30 +107,24 @@ function Body() {
 export function ImportDialog() {
   const { open, found, share, problem } = useImporting();
   const busy = found === 'searching' || share !== undefined;
+  if (!open) return null;
   return (
-    <Dialog.Root open={open} onOpenChange={closeImport}>
-      <Dialog.Portal>
-        <Dialog.Overlay className="settings-overlay" />
-        <Dialog.Content className="settings sheet import">
-          <header className="row">
-            <Dialog.Title className="grow">Import sessions</Dialog.Title>
-            <IconButton icon={X} label="Close" onClick={closeImport} />
-          </header>
-          <Dialog.Description className="dim">
-            Read your sessions from Claude Code, Codex, pi and Kimi Code, and continue them on any model.
-          </Dialog.Description>
-          <div className="row import-sources">
-            <Button disabled={busy} onClick={() => attempt(findLogs())}>
-              Find this project’s sessions
-            </Button>
-            <Button disabled={busy} onClick={() => attempt(call('window.pickLogs', {}).then(importLogs))}>
-              Choose files…
-            </Button>
-          </div>
-          {problem && <Callout level="error" text={problem} />}
-          <Body />
-        </Dialog.Content>
-      </Dialog.Portal>
-    </Dialog.Root>
+    <Modal title="Import sessions" size="list" onClose={closeImport}>
+      <div className="import">
+        <p className="dim">
+          Read your sessions from Claude Code, Codex, pi and Kimi Code, and continue them on any model.
+        </p>
+        <div className="row import-sources">
+          <Button disabled={busy} onClick={() => attempt(findLogs())}>
+            Find this project’s sessions
+          </Button>
+          <Button disabled={busy} onClick={() => attempt(call('window.pickLogs', {}).then(importLogs))}>
+            Choose files…
+          </Button>
+        </div>
+        {problem && <Callout level="error" text={problem} />}
+        <Body />
+      </div>
+    </Modal>
   );
 }

@@ -1,17 +1,17 @@
-import './viewer.css';
+import './modal.css';
 import { X } from 'lucide-react';
 import { Dialog } from 'radix-ui';
 import { type ReactNode, useEffect, useState } from 'react';
 import { create } from 'zustand';
-import { focusComposer } from '../composer/composer.tsx';
+import { focusComposer } from '../composer/focus.ts';
 import { IconButton } from '../controls/buttons.tsx';
 import { keepWhileComposing } from '../controls/keys.ts';
 import { useSession } from '../state/session.ts';
 
 interface ModalProps {
   title: ReactNode;
-  /** Fills the window. */
-  wide?: boolean;
+  /** A `question` stays when the user clicks beside it. A `list` hangs from the top, and `wide` fills the window. */
+  size?: 'question' | 'list' | 'sheet' | 'wide';
   /** Controls beside the title. */
   tools?: ReactNode;
   onClose?(): void;
@@ -42,7 +42,7 @@ function focusFirstBox(event: Event): void {
   if (modal instanceof HTMLElement) (modal.querySelector<HTMLElement>('.modal-body textarea') ?? modal).focus();
 }
 
-export function Modal({ title, wide, tools, onClose = closeModal, children }: ModalProps) {
+export function Modal({ title, size = 'question', tools, onClose = closeModal, children }: ModalProps) {
   const [opener] = useState(document.activeElement);
   const giveFocusBack = () => (opener instanceof HTMLElement && opener.isConnected ? opener.focus() : focusComposer());
   return (
@@ -50,10 +50,10 @@ export function Modal({ title, wide, tools, onClose = closeModal, children }: Mo
       <Dialog.Portal>
         <Dialog.Overlay className="modal-overlay">
           <Dialog.Content
-            className={wide ? 'modal wide' : 'modal'}
+            className={`modal ${size}`}
             aria-describedby={undefined}
             onEscapeKeyDown={onEscape}
-            onInteractOutside={(event) => wide || event.preventDefault()}
+            onInteractOutside={(event) => size !== 'question' || event.preventDefault()}
             onOpenAutoFocus={focusFirstBox}
             onCloseAutoFocus={giveFocusBack}
           >

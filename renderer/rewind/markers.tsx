@@ -5,11 +5,11 @@ import { named } from '../changes/revert-preview.tsx';
 import { offeringPartial, redo } from '../changes/reverting.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { counted } from '../controls/figures.ts';
+import { showModal } from '../modal/modal.tsx';
 import { LinkButton } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
-import { showModal } from '../viewer/modal.tsx';
 
 type RowOf<Kind extends Row['kind']> = Extract<Row, { kind: Kind }>;
 

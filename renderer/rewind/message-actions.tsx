@@ -1,12 +1,12 @@
 import { GitFork, History, Pencil } from 'lucide-react';
 import { IconButton } from '../controls/buttons.tsx';
+import { showModal } from '../modal/modal.tsx';
 import { attempt } from '../state/alert.ts';
 import { addAttachments } from '../state/attachments.ts';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { loadSessions, openSession } from '../state/session-list.ts';
 import { draftKey, remember } from '../state/view.ts';
-import { showModal } from '../viewer/modal.tsx';
 import { RewindForm } from './rewind-form.tsx';
 
 async function fork(sessionId: string, seq: number): Promise<void> {

@@ -1,6 +1,6 @@
 import './sidebar.css';
 import { FolderOpen, GitBranch, Import, Settings } from 'lucide-react';
-import { focusComposer } from '../composer/composer.tsx';
+import { focusComposer } from '../composer/focus.ts';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { shortcut } from '../controls/keys.ts';
 import { useClock } from '../controls/use-clock.ts';

@@ -3,7 +3,7 @@ import { Callout } from '../controls/callout.tsx';
 import { call } from '../state/bridge.ts';
 import { useConfig } from '../state/session-actions.ts';
 import { useDraft } from '../state/view.ts';
-import { useAction } from '../worktrees/sheet.tsx';
+import { useAction } from '../worktrees/use-action.ts';
 import { editDrafts } from './drafts.ts';
 
 export function SpecificationForm() {

@@ -1,3 +1,5 @@
+import '../worktrees/worktrees.css';
+import { Modal } from '../modal/modal.tsx';
 import './tasks.css';
 import { useRef } from 'react';
 import { Problem } from '../../src/protocol/problem.ts';
@@ -5,7 +7,7 @@ import type { TaskStatus } from '../../src/protocol/tasks.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { call } from '../state/bridge.ts';
-import { Sheet, useAction } from '../worktrees/sheet.tsx';
+import { useAction } from '../worktrees/use-action.ts';
 import { editDrafts } from './drafts.ts';
 import { SpecificationForm } from './specification-form.tsx';
 import { type Page, showPage, useTasks } from './state.ts';
@@ -70,7 +72,7 @@ function Board({ page }: { page: Page }) {
     </>
   );
   return (
-    <Sheet title="Tasks" tools={tools} onClose={() => showPage(undefined)}>
+    <Modal size="sheet" title="Tasks" tools={tools} onClose={() => showPage(undefined)}>
       {problem && (
         <div className="task-notice">
           <Callout level="error" text={problem.message} />
@@ -96,7 +98,7 @@ function Board({ page }: { page: Page }) {
         {page.name === 'specification' && <SpecificationForm />}
         {page.name === 'task' && (task ? <TaskDetails key={task.id} task={task} /> : <EmptyBoard />)}
       </div>
-    </Sheet>
+    </Modal>
   );
 }
 

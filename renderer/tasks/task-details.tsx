@@ -8,7 +8,7 @@ import { call } from '../state/bridge.ts';
 import { useConfig } from '../state/session-actions.ts';
 import { openSession, useSessionList } from '../state/session-list.ts';
 import { MergeReview } from '../worktrees/merge-review.tsx';
-import { useAction } from '../worktrees/sheet.tsx';
+import { useAction } from '../worktrees/use-action.ts';
 import { markOf, showPage, useTasks } from './state.ts';
 
 function AttemptCard({ task, attempt, number }: { task: Task; attempt: Attempt; number: number }) {

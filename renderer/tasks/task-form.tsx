@@ -6,7 +6,7 @@ import { Callout } from '../controls/callout.tsx';
 import { call } from '../state/bridge.ts';
 import { useConfig } from '../state/session-actions.ts';
 import { useLoaded } from '../state/use-loaded.ts';
-import { useAction } from '../worktrees/sheet.tsx';
+import { useAction } from '../worktrees/use-action.ts';
 import { blankDraft, changeDraft, type Draft, useDrafts } from './drafts.ts';
 import { showPage, useTasks } from './state.ts';
 

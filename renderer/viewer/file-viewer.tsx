@@ -1,3 +1,5 @@
+import { useSession } from '../state/session.ts';
+import './viewer.css';
 import '../code/code.css';
 import { ExternalLink } from 'lucide-react';
 import { useCallback } from 'react';
@@ -6,11 +8,11 @@ import { useHighlighted } from '../code/use-highlighted.tsx';
 import { Button, CopyButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
+import { Modal, showModal } from '../modal/modal.tsx';
 import { Unread } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { onEvents, useReading } from '../state/use-reading.ts';
-import { Modal, showModal } from './modal.tsx';
 
 interface Place {
   sessionId: string;
@@ -23,7 +25,9 @@ const linesAbove = 5;
 
 export const viewFile = (place: Place): void => showModal(<FileViewer {...place} />);
 
-export const openInEditor = ({ path, line = 1 }: Place): void => attempt(call('window.openInEditor', { path, line }));
+export function openInEditor({ path, line = 1 }: Place): void {
+  attempt(call('window.openInEditor', { path, line, folder: useSession.getState().state.worktree?.folder }));
+}
 
 function Source({ text, path, line }: Place & { text: string }) {
   const lines = useHighlighted(text.replaceAll('\r\n', '\n').replace(/\n$/, ''), path);
@@ -57,7 +61,7 @@ function FileViewer(place: Place) {
     </>
   );
   return (
-    <Modal wide title={<ExactText text={path} />} tools={tools}>
+    <Modal size="wide" title={<ExactText text={path} />} tools={tools}>
       {value?.truncated && <Callout level="info" text="Only the first million characters are shown." />}
       {value?.text ? (
         <Source {...place} text={value.text} />

@@ -5,7 +5,7 @@ import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { counted } from '../controls/figures.ts';
 import { call } from '../state/bridge.ts';
-import { useAction } from './sheet.tsx';
+import { useAction } from './use-action.ts';
 
 interface MergeReviewProps {
   sessionId: string;

@@ -2,13 +2,13 @@ import './worktrees.css';
 import { GitBranch } from 'lucide-react';
 import { useState } from 'react';
 import { ChipMenu, type Choice } from '../controls/choices.tsx';
+import { Modal } from '../modal/modal.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { showPage, useTasks } from '../tasks/state.ts';
 import { usePlace } from './choice.ts';
 import { MergeReview } from './merge-review.tsx';
-import { Sheet } from './sheet.tsx';
 
 const places: Choice<'project' | 'worktree'>[] = [
   { value: 'project', label: 'This folder', hint: 'Changes go straight into your files' },
@@ -63,9 +63,9 @@ export function WorktreeBar() {
         Review and merge
       </button>
       {reviewing === sessionId && (
-        <Sheet title={`Merge ${branch}`} onClose={close}>
+        <Modal size="sheet" title={`Merge ${branch}`} onClose={close}>
           <MergeReview sessionId={sessionId} flags={task?.attempts.at(-1)?.flags} onDone={close} />
-        </Sheet>
+        </Modal>
       )}
     </section>
   );

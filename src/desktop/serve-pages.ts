@@ -25,9 +25,9 @@ async function run(windows: Windows, window: AppWindow, name: unknown, input: un
       return root === undefined ? windows.askForFolder() : windows.open(root);
     }
     case 'window.openInEditor': {
-      const { path: file, line } = desktopCommands[name].input.parse(input);
+      const { path: file, line, folder } = desktopCommands[name].input.parse(input);
       const { settings } = await window.client.call('settings.read', {});
-      return openInEditor(path.resolve(window.client.root ?? '', file), line, settings.editor);
+      return openInEditor(path.resolve(folder ?? window.client.root ?? '', file), line, settings.editor);
     }
     case 'window.pickLogs':
       return pickLogs(window);

@@ -41,7 +41,7 @@ export interface AgentKind {
 
 async function readKind(fileName: string, text: string, file: string): Promise<Reading<AgentKind>> {
   const { fields, body } = file.endsWith('.toml')
-    ? { fields: await parseToml(file, text, fieldsSchema), body: '' }
+    ? { fields: parseToml(file, text, fieldsSchema), body: '' }
     : await parseMarkdown(file, text, fieldsSchema);
   const { description, model, tools, permission = {} } = fields;
   if (!description)

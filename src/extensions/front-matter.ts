@@ -1,4 +1,5 @@
 // The fields of the files that people write for agents. Each parser is imported when its first file is met.
+import { TomlError, parse as tomlValue } from 'smol-toml';
 import { z } from 'zod';
 import { Problem } from '../protocol/problem.ts';
 
@@ -67,14 +68,9 @@ async function parseHead(file: string, head: string): Promise<unknown> {
   }
 }
 
-export async function parseToml<Schema extends z.ZodType>(
-  file: string,
-  text: string,
-  schema: Schema,
-): Promise<z.infer<Schema>> {
-  const { parse, TomlError } = await import('smol-toml');
+export function parseToml<Schema extends z.ZodType>(file: string, text: string, schema: Schema): z.infer<Schema> {
   try {
-    return fit(file, text, parse(text), schema);
+    return fit(file, text, tomlValue(text), schema);
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     throw invalid(file, error.line, error.message.split('\n')[0]?.replace('Invalid TOML document: ', '') ?? '');

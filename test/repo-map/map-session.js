@@ -5,7 +5,15 @@ import { scratchFolder } from '../support/scratch.js';
 export function mapSession(root, overrides = {}) {
   const home = scratchFolder({}, 'data');
   const signal = new AbortController().signal;
-  const context = { root, home, signal, seen: new Map(), outputLimit: 20_000, ...overrides };
+  const context = {
+    root,
+    home,
+    signal,
+    seen: new Map(),
+    outputLimit: 20_000,
+    readable: () => () => true,
+    ...overrides,
+  };
   const map = async (args = {}) => (await repoMapTool.prepare(repoMapTool.schema.parse(args), context).run()).output;
   return { context, map };
 }

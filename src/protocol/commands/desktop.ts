@@ -9,8 +9,10 @@ export const desktopCommands = {
   'window.describe': command(z.object({}))<{ root?: string; resume?: string; problem?: ProblemData }>(),
   /** With no `root`, asks for a folder. */
   'window.openProject': command(z.object({ root: z.string().optional() }))(),
-  /** `path` is relative to the project, or absolute. */
-  'window.openInEditor': command(z.object({ path: z.string(), line: z.int().positive() }))(),
+  /** `path` is absolute, or relative to a worktree's `folder`, else to the project. */
+  'window.openInEditor': command(
+    z.object({ path: z.string(), line: z.int().positive(), folder: z.string().optional() }),
+  )(),
   /** Asks for other agents' logs, and returns their paths. */
   'window.pickLogs': command(z.object({}))<string[]>(),
   /** Asks where to save it, offering a name made of `title`. */
