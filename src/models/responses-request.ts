@@ -64,7 +64,12 @@ function neutralCall(call: CallPart, ask: Ask): ResponseInputItem {
 function neutralItem(part: ReplyPart, ask: Ask): ResponseInputItem | [] {
   if (part.type === 'call') return neutralCall(part, ask);
   if (part.type === 'reasoning' || !part.text.trim()) return [];
-  return { role: 'assistant', content: part.text, phase: part.type === 'answer' ? 'final_answer' : 'commentary' };
+  return {
+    type: 'message',
+    role: 'assistant',
+    content: part.text,
+    phase: part.type === 'answer' ? 'final_answer' : 'commentary',
+  };
 }
 
 /** Reasoning and item ids depend on each other: a reply goes back with both, or with neither. */
@@ -72,7 +77,9 @@ function assistantItems(message: AssistantMessage, ask: Ask, ids: WireIds): Resp
   const native = message.earlierEpoch ? undefined : ownNative<ResponsesNative>(message, ask.target);
   const replayable =
     native?.items.every((item) => item.type !== 'reasoning' || item.encrypted_content) &&
-    !message.parts.some((part) => part.type === 'call' && part.truncated);
+    !message.parts.some(
+      (part) => part.type === 'call' && (part.truncated || !(part.freeform || parseObject(part.input))),
+    );
   if (!native || !replayable) return message.parts.flatMap((part) => neutralItem(part, ask));
   const callIds = native.callIds.values();
   // Reasoning may not be the last item of its reply.

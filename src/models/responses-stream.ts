@@ -25,8 +25,17 @@ function usageOf({ usage }: Response): Usage {
   return { input, cacheRead, cacheWrite, output: usage?.output_tokens ?? 0 };
 }
 
+type Place = number | string | undefined;
+
+/** Which item an event is about. llama.cpp numbers none, and gives a call only its `call_id`. */
+const placeOf = (event: {
+  output_index?: number;
+  item_id?: string;
+  item?: { id?: string | null; call_id?: string | null };
+}): Place => event.output_index ?? event.item_id ?? event.item?.id ?? event.item?.call_id ?? undefined;
+
 class ResponsesReply {
-  readonly #pieces = new Map<number, Speech | DraftCall>();
+  readonly #pieces = new Map<Place, Speech | DraftCall>();
   readonly #items: ReplyItem[] = [];
 
   constructor(private readonly draft: Draft) {}
@@ -34,13 +43,13 @@ class ResponsesReply {
   add(event: ResponseStreamEvent): void {
     switch (event.type) {
       case 'response.output_item.added':
-        if (isReplyItem(event.item)) this.#open(event.output_index, event.item);
+        if (isReplyItem(event.item)) this.#open(placeOf(event), event.item);
         break;
       case 'response.output_item.done':
-        if (isReplyItem(event.item)) this.#close(event.output_index, event.item);
+        if (isReplyItem(event.item)) this.#close(placeOf(event), event.item);
         break;
       case 'response.reasoning_summary_part.added':
-        if (event.summary_index > 0) this.#append(event.output_index, '\n\n');
+        if (event.summary_index > 0) this.#append(placeOf(event), '\n\n');
         break;
       case 'response.output_text.delta':
       case 'response.refusal.delta':
@@ -48,7 +57,7 @@ class ResponsesReply {
       case 'response.reasoning_summary_text.delta':
       case 'response.function_call_arguments.delta':
       case 'response.custom_tool_call_input.delta':
-        this.#append(event.output_index, event.delta);
+        this.#append(placeOf(event), event.delta);
     }
   }
 
@@ -65,25 +74,25 @@ class ResponsesReply {
   }
 
   /** A call counts as cut off until its item is done. */
-  #open(index: number, item: ReplyItem): Speech | DraftCall {
+  #open(place: Place, item: ReplyItem): Speech | DraftCall {
     const piece =
       'call_id' in item
         ? Object.assign(this.draft.call(item.name, item.type === 'custom_tool_call'), { truncated: true })
         : this.draft.speech(
             item.type === 'reasoning' ? 'reasoning' : item.phase === 'commentary' ? 'commentary' : 'text',
           );
-    this.#pieces.set(index, piece);
+    this.#pieces.set(place, piece);
     return piece;
   }
 
-  #append(index: number, text: string): void {
-    const piece = this.#pieces.get(index);
+  #append(place: Place, text: string): void {
+    const piece = this.#pieces.get(place);
     if (piece) this.draft.append(piece, text);
   }
 
   /** The finished item has the last word on its text and its phase. */
-  #close(index: number, item: ReplyItem): void {
-    const piece = this.#pieces.get(index) ?? this.#open(index, item);
+  #close(place: Place, item: ReplyItem): void {
+    const piece = this.#pieces.get(place) ?? this.#open(place, item);
     piece.text = textOf(item);
     if (piece.type === 'call') piece.truncated = 'status' in item && item.status === 'incomplete';
     else if (item.type === 'message' && item.phase === 'commentary') piece.type = 'commentary';
