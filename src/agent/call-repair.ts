@@ -99,6 +99,14 @@ function signature(schema: JsonSchema): string {
   return ['intent', ...names].join(', ');
 }
 
+/** Another tool that the arguments suit, when one of those that it requires means nothing to the tool that was named. */
+const toolTaking = (args: Args, named: Tool, tools: Tool[]): Tool | undefined =>
+  tools.find(
+    (tool) =>
+      tool.schema.safeParse(args).success &&
+      schemaOf(tool).required?.some((name) => !Object.hasOwn(named.schema.shape, name)),
+  );
+
 /** A call to a dispatcher is read as the call that it stands for, so that rules, hooks and the user see the real tool. */
 export function readCall(call: CallPart, tools: Tool[]): CallReading {
   const outer = readDirectCall(call, tools);
@@ -135,6 +143,13 @@ function readDirectCall(call: CallPart, tools: Tool[]): CallReading {
     if (checked.success && faults.length === 0) return { tool, args: checked.data, intent, repairs };
     faults.push(...(checked.error?.issues.map(explain) ?? []));
   }
+  const other = written && toolTaking(rest, tool, tools);
+  if (other)
+    return refuse('other-tool', {
+      other: other.name,
+      otherSignature: signature(schemaOf(other)),
+      signature: signature(schema),
+    });
   return refuse('refused', { faults: faults.slice(0, 10), signature: signature(schema) });
 }
 
