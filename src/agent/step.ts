@@ -1,6 +1,7 @@
 // One model call, with the repairs that keep a session alive when a provider refuses it.
 
 import { complete } from '../models/complete.ts';
+import { measured, smallWindowWarning } from '../models/measure.ts';
 import { type ModelTarget, resolveTarget } from '../models/target.ts';
 import { completeWithTextCalls } from '../models/text-calls.ts';
 import type { ModelRequest, Reply, ReplyDelta } from '../protocol/conversation.ts';
@@ -64,12 +65,14 @@ async function attempt(turn: Turn, repair?: Repair): Promise<{ reply: Reply; cal
   if (!choice) {
     throw new Problem('model.none', 'No model is chosen. Add a key or a local server in Settings, or pass --model.');
   }
-  const target = resolveTarget(choice, bench.settings());
+  const target = await measured(resolveTarget(choice, bench.settings()), bench.keys, signal);
   enterEpoch(turn, target, repair?.fields);
   await makeRoom(turn);
   enterEpoch(turn, target);
 
   const { body, hash } = log.requests.next();
+  const crowded = smallWindowWarning(target, body);
+  if (crowded) turn.warnOnce(crowded, `window of ${choice.name}`);
   const { effort } = log.state.config;
   const request: ModelRequest = { ...body, purpose: 'step', effort, cacheKey: log.id };
   const proof = { after: log.state.seq, hash, effort };

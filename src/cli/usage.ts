@@ -7,13 +7,14 @@ Usage:
   sightline import [FILE | DIR ...]      bring in Claude Code, Codex, pi or Kimi Code logs; takes --project and --json
   sightline export [ID | last]           print a session; takes --project and --format markdown or jsonl
   sightline acp [options]                serve an editor over the Agent Client Protocol
+  sightline download [ID]                list the built-in local models, or download one
   sightline stats [options]              how each model behaves; takes --project and --json
   sightline dialect MODEL [options]      the dialect that a model gets, and its system prompt
   sightline doctor [options]             check this computer and your setup, and say how to mend them
 
 Options:
   --project DIR          the project's folder (default: the current one)
-  --model PROVIDER/ID    anthropic, openai, compatible, or a preset such as ollama or openrouter
+  --model PROVIDER/ID    anthropic, openai, compatible, a preset such as ollama, or local/FILE.gguf
   --base-url URL         the provider's address, as its SDK takes it
   --mode MODE            plan, ask, auto or full (default: auto for run, ask for a window)
   --effort LEVEL         reasoning effort: none, minimal, low, medium, high, xhigh or max

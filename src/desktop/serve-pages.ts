@@ -1,7 +1,7 @@
 // Answers the commands that pages send.
 import path from 'node:path';
 
-import { ipcMain } from 'electron';
+import { dialog, ipcMain } from 'electron';
 import { type Answer, callChannel } from '../protocol/bridge.ts';
 import { desktopCommands } from '../protocol/commands/desktop.ts';
 import type { ResultOf } from '../protocol/commands/index.ts';
@@ -33,6 +33,12 @@ async function run(windows: Windows, window: AppWindow, name: unknown, input: un
       return pickLogs(window);
     case 'window.exportSession':
       return exportSession(window, desktopCommands[name].input.parse(input));
+    case 'window.pickModelFile': {
+      const filters = [{ name: 'GGUF models', extensions: ['gguf'] }];
+      return dialog
+        .showOpenDialog(window.browser, { filters, properties: ['openFile'] })
+        .then(({ filePaths }) => filePaths[0]);
+    }
     case 'window.showing':
       window.sessionId = desktopCommands[name].input.parse(input).sessionId;
       return undefined;

@@ -9,6 +9,7 @@ import { contextHandlers } from './commands/context.ts';
 import { exchangeHandlers } from './commands/exchange.ts';
 import { extensionHandlers } from './commands/extensions.ts';
 import { insightsHandlers } from './commands/insights.ts';
+import { localHandlers } from './commands/local.ts';
 import { mcpHandlers } from './commands/mcp.ts';
 import { oversightHandlers } from './commands/oversight.ts';
 import { projectHandlers } from './commands/project.ts';
@@ -24,6 +25,7 @@ const handlers: Handlers<EngineCommands> = {
   ...sessionHandlers,
   ...projectHandlers,
   ...providerHandlers,
+  ...localHandlers,
   ...terminalHandlers,
   ...taskHandlers,
   ...worktreeHandlers,

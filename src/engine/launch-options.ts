@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { type ParseArgsOptionsConfig, parseArgs } from 'node:util';
 import { z } from 'zod';
+import { withAbsolutePath } from '../models/local/offers.ts';
 import { modeSchema } from '../protocol/approvals.ts';
 import { baseUrlSchema, effortSchema, modelNameSchema } from '../protocol/models.ts';
 import { Problem } from '../protocol/problem.ts';
@@ -58,6 +59,7 @@ export function parseLaunchOptions(
     throw new Problem('usage', `${faults.join('; ')}.`);
   }
   const { 'base-url': baseUrl, 'context-window': contextWindow, project, ...rest } = parsed.data;
+  if (rest.model) rest.model = withAbsolutePath(rest.model, cwd);
   return {
     options: { ...rest, baseUrl, contextWindow, project: project && path.resolve(cwd, project) },
     positionals,

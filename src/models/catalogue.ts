@@ -53,7 +53,8 @@ export function modelInfo(name: string): ModelInfo {
   const info = { ...(listed(name) ?? defaults(name)), name };
   const [provider] = splitModelName(name);
   if (!providers.some(({ id, local }) => local && id === provider)) return info;
-  return { ...info, contextWindow: Math.min(info.contextWindow, localWindow), price: free };
+  const vision = info.vision && provider !== 'local';
+  return { ...info, contextWindow: Math.min(info.contextWindow, localWindow), vision, price: free };
 }
 
 /** The model's effort that is closest to the one wanted. A tie goes to the higher, so reasoning is not lost by it. */

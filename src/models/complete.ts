@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ModelRequest, Reply, ReplyDelta } from '../protocol/conversation.ts';
 import type { ModelInfo, Wire } from '../protocol/models.ts';
+import { Problem } from '../protocol/problem.ts';
 import type { Adapter } from './adapter.ts';
 import { costOf, modelInfo, nearestEffort } from './catalogue.ts';
 import { streamChat } from './chat-stream.ts';
@@ -26,7 +27,12 @@ export interface CompleteOptions {
   onRetry?(retry: { why: string; attempt: number; at: number }): void;
 }
 
-const adapters: Record<Wire, Adapter> = { messages: streamMessages, responses: streamResponses, chat: streamChat };
+const adapters: Record<Wire, Adapter> = {
+  messages: streamMessages,
+  responses: streamResponses,
+  chat: streamChat,
+  local: async (...given) => (await import('./local/reply.ts')).streamLocal(...given),
+};
 
 /** Just under the five minutes after which Node drops a silent connection itself. */
 const defaultStallMs = 290_000;
@@ -73,6 +79,12 @@ async function attempt(
 export async function complete(target: ModelTarget, request: ModelRequest, options: CompleteOptions): Promise<Reply> {
   const { key, signal, backoffMs = 500 } = options;
   requireKey(target, key);
+  if (target.lacksFunctions && request.tools.length > 0) {
+    throw new Problem(
+      'model.no-tools',
+      `The chat template of "${target.id}" has no place for tools. Choose another model.`,
+    );
+  }
   const place = `${target.baseUrl} ${target.info.name}`;
   const addressee = { ...target, key };
   for (let retries = 0; ; ) {
@@ -96,9 +108,9 @@ export async function complete(target: ModelTarget, request: ModelRequest, optio
  * The models that a server offers, asked for once: this is how a key and an address are tested.
  * `endpoint` is a target, or comes from `resolveEndpoint`. Fails with the same Problems as `complete`.
  */
-export async function listModels(endpoint: Endpoint, key: string | undefined): Promise<ModelInfo[]> {
+export async function listModels(endpoint: Endpoint, key: string | undefined, stallMs = 15_000): Promise<ModelInfo[]> {
   requireKey(endpoint, key);
-  const connection = new Connection(endpoint, { key, stallMs: 15_000 });
+  const connection = new Connection(endpoint, { key, stallMs });
   const { keyTestPath } = endpoint.provider.quirks;
   try {
     if (keyTestPath) await (await connection.openAi()).get(keyTestPath);
@@ -106,6 +118,9 @@ export async function listModels(endpoint: Endpoint, key: string | undefined): P
       endpoint.provider.wire === 'messages'
         ? await (await connection.anthropic()).models.list({ limit: 1000 })
         : await (await connection.openAi()).models.list();
+    if (!Array.isArray(data) || data.some((model) => typeof model?.id !== 'string')) {
+      throw new Failure('foreign', 'it sent no list of models');
+    }
     // Gemini lists its ids under `models/`.
     return data.map(({ id }) => modelInfo(`${endpoint.provider.id}/${id.replace(/^models\//, '')}`));
   } catch (error) {

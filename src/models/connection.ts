@@ -1,5 +1,6 @@
 // One attempt's link to a server. The SDKs make their requests through it.
 import type { Purpose } from '../protocol/conversation.ts';
+import { Problem } from '../protocol/problem.ts';
 import { answeredFailure, Failure } from './failure.ts';
 import type { Endpoint } from './target.ts';
 
@@ -61,6 +62,11 @@ export class Connection {
     }, options.stallMs);
   }
 
+  /** The caller's own, for an adapter that has no server. A slow computer's silence is not a stall. */
+  get signal(): AbortSignal {
+    return this.options.signal ?? this.#stop.signal;
+  }
+
   async anthropic() {
     const { Anthropic } = await import('@anthropic-ai/sdk');
     return new Anthropic({ ...this.#clientOptions(), streamIdleTimeout: null });
@@ -71,8 +77,9 @@ export class Connection {
     return new OpenAI({ ...this.#clientOptions(), adminAPIKey: null, organization: null, project: null });
   }
 
-  /** What a thrown value says about the server. Anything else is a bug, and is thrown again. */
+  /** What a thrown value says about the server. A Problem, or a bug, is thrown again. */
   explain(error: unknown): Failure {
+    if (error instanceof Problem) throw error;
     if (this.#failure) return this.#failure;
     if (error instanceof Failure) return error;
     if (error instanceof SyntaxError) return new Failure('cut', 'the reply was garbled');

@@ -12,7 +12,7 @@ type FoundKey = { key: string; source: KeySource };
 const keyFileSchema = z.record(z.string(), z.string());
 
 /** A key travels in a header, and an error about a bad header would quote it. */
-function checked(key: string, where: string): string {
+export function checkedKey(key: string, where = 'The key'): string {
   const trimmed = key.trim();
   if (/^[!-~]+$/.test(trimmed)) return trimmed;
   throw new Problem('model.key', `${where} is empty, or holds a space or a character that no key has. Copy it again.`);
@@ -39,7 +39,7 @@ export class Keys {
   async #find(providerId: string): Promise<FoundKey | undefined> {
     for (const variable of findProvider(providerId).keyVariables) {
       const key = process.env[variable];
-      if (key?.trim()) return { key: checked(key, variable), source: 'environment' };
+      if (key?.trim()) return { key: checkedKey(key, variable), source: 'environment' };
     }
     return this.stored(providerId);
   }
@@ -48,7 +48,7 @@ export class Keys {
   async stored(id: string): Promise<FoundKey | undefined> {
     // Saving to the keyring clears the file's entry, so one that is there is the newer of the two.
     const filed = this.#readFile()[id];
-    if (filed) return { key: checked(filed, `"${id}" in ${this.#file}`), source: 'file' };
+    if (filed) return { key: checkedKey(filed, `"${id}" in ${this.#file}`), source: 'file' };
     const key = await this.#entry(id)
       .then((entry) => entry.getPassword())
       .catch(() => undefined);
@@ -57,7 +57,7 @@ export class Keys {
 
   /** Returns where the key went: the file when there is no keyring, or it is locked. */
   async save(providerId: string, pasted: string): Promise<KeySource> {
-    return this.store(findProvider(providerId).id, checked(pasted, 'The key'));
+    return this.store(findProvider(providerId).id, checkedKey(pasted));
   }
 
   async store(id: string, key: string): Promise<KeySource> {

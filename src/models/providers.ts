@@ -36,8 +36,10 @@ export interface Provider {
   baseUrl?: string;
   /** The first that is set is used. */
   keyVariables: string[];
-  /** A server on this computer, which needs no key. */
+  /** It runs on this computer, and needs no key. */
   local: boolean;
+  /** How the user gives a local model a larger window. */
+  widening?: string;
   /** An id without the provider. */
   defaultModel?: string;
   quirks: Quirks;
@@ -50,13 +52,14 @@ const hosted = (preset: Omit<Provider, 'wire' | 'local' | 'quirks'> & Partial<Pr
   ...preset,
 });
 
-const local = (id: string, label: string, port: number): Provider => ({
+const local = (id: string, label: string, port: number, widening: string): Provider => ({
   id,
   label,
   wire: 'chat',
   baseUrl: `http://localhost:${port}/v1`,
   keyVariables: [],
   local: true,
+  widening,
   quirks: {},
 });
 
@@ -144,10 +147,19 @@ export const providers: Provider[] = [
     defaultModel: 'anthropic/claude-sonnet-5.5',
     quirks: { effortForm: 'reasoning', cachesOnRequest: true, keyTestPath: '/key' },
   }),
-  local('ollama', 'Ollama', 11434),
-  local('lmstudio', 'LM Studio', 1234),
-  local('llamacpp', 'llama.cpp', 8080),
-  local('vllm', 'vLLM', 8000),
+  {
+    id: 'local',
+    label: 'Built in',
+    wire: 'local',
+    keyVariables: [],
+    local: true,
+    widening: 'Choose a model with a larger window, or free some memory.',
+    quirks: {},
+  },
+  local('ollama', 'Ollama', 11434, 'Ollama cuts what does not fit: restart it with OLLAMA_CONTEXT_LENGTH=32768.'),
+  local('lmstudio', 'LM Studio', 1234, 'Load the model in LM Studio with a context length of 32768.'),
+  local('llamacpp', 'llama.cpp', 8080, 'Restart llama-server with --ctx-size 32768.'),
+  local('vllm', 'vLLM', 8000, 'Restart vLLM with --max-model-len 32768.'),
   hosted({ id: 'compatible', label: 'OpenAI-compatible server', keyVariables: ['SIGHTLINE_API_KEY'] }),
 ];
 

@@ -1,12 +1,13 @@
 import type { ModelRequest } from '../protocol/conversation.ts';
 import { nearestEffort } from './catalogue.ts';
 import { chatRequest } from './chat-request.ts';
+import { localPrompt } from './local/prompt.ts';
 import { messagesRequest } from './messages-request.ts';
 import { responsesRequest } from './responses-request.ts';
 import type { ModelTarget } from './target.ts';
 import { requestAsText } from './text-calls-request.ts';
 
-const builders = { messages: messagesRequest, responses: responsesRequest, chat: chatRequest };
+const builders = { messages: messagesRequest, responses: responsesRequest, chat: chatRequest, local: localPrompt };
 
 /** What goes over the wire for a request, before any change that this one server has asked for. */
 export function requestBody(target: ModelTarget, given: ModelRequest): object {

@@ -15,11 +15,18 @@ export interface ModelTarget extends Endpoint {
   id: string;
   origin: Origin;
   info: ModelInfo;
+  /** The window that the user named. */
+  givenWindow?: number;
+  /** Set by `measured` for a model that would not be shown its tools. */
+  lacksFunctions?: boolean;
+  /** How the built-in runner loads it. Measuring leaves this alone, so that every request finds the same runner. */
+  runner: Settings['local'] & { contextWindow: number };
 }
 
 /** The address is the one given, else the user's setting, else the preset's. */
 export function resolveEndpoint(providerId: string, given: string | undefined, settings: Settings): Endpoint {
   const provider = findProvider(providerId);
+  if (provider.wire === 'local') return { provider, baseUrl: 'local://built-in' };
   const baseUrl = given ?? settings.providers?.[providerId]?.baseUrl ?? provider.baseUrl;
   if (!baseUrl) {
     throw new Problem(
@@ -44,11 +51,14 @@ export function resolveTarget(choice: ModelChoice, settings: Settings): ModelTar
   const [providerId, id] = splitModelName(choice.name);
   const { provider, baseUrl } = resolveEndpoint(providerId, choice.baseUrl, settings);
   const info = modelInfo(choice.name);
+  const contextWindow = choice.contextWindow ?? info.contextWindow;
   return {
     provider,
     baseUrl,
     id,
     origin: { provider: provider.id, model: id, wire: provider.wire, host: new URL(baseUrl).host },
-    info: { ...info, contextWindow: choice.contextWindow ?? info.contextWindow },
+    info: { ...info, contextWindow },
+    givenWindow: choice.contextWindow,
+    runner: { ...settings.local, contextWindow },
   };
 }

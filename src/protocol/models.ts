@@ -1,6 +1,7 @@
 import { z } from 'zod';
 
-export const wireSchema = z.enum(['messages', 'responses', 'chat']);
+/** `local` is the built-in runner, which has no server. */
+export const wireSchema = z.enum(['messages', 'responses', 'chat', 'local']);
 export type Wire = z.infer<typeof wireSchema>;
 
 export const effortSchema = z.enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']);
@@ -83,6 +84,41 @@ export interface ProviderStatus {
   baseUrl?: string;
   keyVariables: string[];
   keySource?: KeySource;
-  /** A server on this computer, which needs no key. */
+  /** It runs on this computer, and needs no key. */
   local: boolean;
+  /** An id without the provider. */
+  defaultModel?: string;
 }
+
+/** A server that answers on this computer. A model is `known` when the server has told its window. */
+export interface FoundServer {
+  provider: string;
+  label: string;
+  models: ModelInfo[];
+  /** How its window is made larger. */
+  widening?: string;
+}
+
+/** A model that the built-in runner can download. Its name is `local/ID`. */
+export interface LocalOffer {
+  id: string;
+  label: string;
+  note: string;
+  /** In GiB. */
+  memory: number;
+  fits: boolean;
+  state: 'absent' | 'downloading' | 'paused' | 'ready';
+  bytes: number;
+  received: number;
+  /** Why the last download stopped. */
+  problem?: string;
+}
+
+export interface LocalModels {
+  /** This computer's, in GiB. */
+  memory: number;
+  /** Weakest first. */
+  offers: LocalOffer[];
+}
+
+export const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)} GB`;

@@ -17,6 +17,10 @@ export const settingsSchema = z.looseObject({
   /** Reviews what auto mode would ask about. */
   reviewModel: modelNameSchema.optional(),
   providers: z.record(z.string(), z.object({ baseUrl: baseUrlSchema.optional() })).optional(),
+  /** The built-in model runner: how many threads it uses, and how long an unused model stays in memory. */
+  local: z
+    .strictObject({ threads: z.int().positive().optional(), idleMinutes: z.number().positive().max(10_000).optional() })
+    .optional(),
   permissions: z.strictObject({ allow: rules, ask: rules, deny: rules }).optional(),
   /** A turn pauses each time it has used this much more. */
   budget: z.strictObject({ steps: z.int().positive().optional(), cost: z.number().positive().optional() }).optional(),

@@ -1,6 +1,7 @@
 import { catalogueModels, modelInfo } from '../../models/catalogue.ts';
-import { listModels } from '../../models/complete.ts';
 import { loadDialects, routeDialect } from '../../models/dialects.ts';
+import { discoverServers, downloadedModels, servedModels } from '../../models/discovery.ts';
+import { checkedKey } from '../../models/keys.ts';
 import { providers } from '../../models/providers.ts';
 import { resolveEndpoint } from '../../models/target.ts';
 import type { providerCommands } from '../../protocol/commands/providers.ts';
@@ -16,7 +17,7 @@ export const providerHandlers: Handlers<typeof providerCommands> = {
   'providers.list'(_, caller) {
     const { user } = tolerantSettings(caller);
     return Promise.all(
-      providers.map(async ({ id, label, wire, baseUrl, keyVariables, local }) => ({
+      providers.map(async ({ id, label, wire, baseUrl, keyVariables, local, defaultModel }) => ({
         id,
         label,
         wire,
@@ -25,6 +26,7 @@ export const providerHandlers: Handlers<typeof providerCommands> = {
         // A key that cannot be used counts as none here. Testing or using it says what is wrong.
         keySource: (await caller.keys.get(id).catch(() => undefined))?.source,
         local,
+        defaultModel,
       })),
     );
   },
@@ -40,10 +42,15 @@ export const providerHandlers: Handlers<typeof providerCommands> = {
     broadcast({ channel: 'stale', topic: 'providers' });
   },
 
-  'provider.test': async ({ provider, baseUrl }, { keys, settings }) =>
-    listModels(resolveEndpoint(provider, baseUrl, settings.read()), (await keys.get(provider))?.key),
+  async 'provider.test'({ provider, baseUrl, key }, { keys, settings, home }) {
+    const endpoint = resolveEndpoint(provider, baseUrl, settings.read());
+    if (endpoint.provider.wire === 'local') return downloadedModels(home);
+    return servedModels(endpoint, key === undefined ? (await keys.get(provider))?.key : checkedKey(key));
+  },
 
-  'models.list': () => catalogueModels(),
+  'providers.discover': (_, { keys, settings }) => discoverServers(settings.read(), keys),
+
+  'models.list': (_, { home }) => [...downloadedModels(home), ...catalogueModels()],
 
   'model.describe': ({ name }, caller) => ({
     ...modelInfo(name),

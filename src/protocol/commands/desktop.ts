@@ -17,6 +17,8 @@ export const desktopCommands = {
   'window.pickLogs': command(z.object({}))<string[]>(),
   /** Asks where to save it, offering a name made of `title`. */
   'window.exportSession': command(z.object({ sessionId: z.string(), title: z.string(), format: exportFormatSchema }))(),
+  /** Asks for a GGUF file. Returns nothing when the user cancels. */
+  'window.pickModelFile': command(z.object({}))<string | undefined>(),
   /** Says which session is on show. Any other is out of sight, and may raise a notification. */
   'window.showing': command(z.object({ sessionId: z.string().optional() }))(),
 };

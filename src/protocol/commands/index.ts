@@ -12,6 +12,7 @@ import type { Command } from './define.ts';
 import { exchangeCommands } from './exchange.ts';
 import { extensionCommands } from './extensions.ts';
 import { insightsCommands } from './insights.ts';
+import { localCommands } from './local.ts';
 import { mcpCommands } from './mcp.ts';
 import { oversightCommands } from './oversight.ts';
 import { projectCommands } from './project.ts';
@@ -26,6 +27,7 @@ export const engineCommands = {
   ...sessionCommands,
   ...projectCommands,
   ...providerCommands,
+  ...localCommands,
   ...terminalCommands,
   ...taskCommands,
   ...worktreeCommands,

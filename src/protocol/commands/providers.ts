@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { baseUrlSchema, type KeySource, type ModelInfo, type ProviderStatus } from '../models.ts';
+import { baseUrlSchema, type FoundServer, type KeySource, type ModelInfo, type ProviderStatus } from '../models.ts';
 import { command } from './define.ts';
 
 const ofProvider = z.object({ provider: z.string() });
@@ -9,9 +9,13 @@ export const providerCommands = {
   /** Returns where the key went: `file` when this computer has no keyring. */
   'provider.saveKey': command(ofProvider.extend({ key: z.string().trim().min(1) }))<KeySource>(),
   'provider.removeKey': command(ofProvider)(),
-  /** Asks the server for its models. Fails with the cause when the key or address is wrong. */
-  'provider.test': command(ofProvider.extend({ baseUrl: baseUrlSchema.optional() }))<ModelInfo[]>(),
-  /** The catalogue's models, with no request made. */
+  /** Asks the server for its models. Fails with the cause when the key or address is wrong. A `key` is not saved. */
+  'provider.test': command(ofProvider.extend({ baseUrl: baseUrlSchema.optional(), key: z.string().optional() }))<
+    ModelInfo[]
+  >(),
+  /** Asks each local server's address, the user's setting or else its usual port. */
+  'providers.discover': command(z.object({}))<FoundServer[]>(),
+  /** The catalogue's models and the downloaded ones, with no request made. */
   'models.list': command(z.object({}))<ModelInfo[]>(),
   'model.describe': command(z.object({ name: z.string() }))<ModelInfo & { dialect: string }>(),
   'dialects.list': command(z.object({}))<{ name: string; description: string }[]>(),

@@ -1,0 +1,41 @@
+// The adapter of the `local` provider.
+import { sightlineHome } from '../../workspace/app-paths.ts';
+import type { Adapter } from '../adapter.ts';
+import type { DraftCall, Speech } from '../draft.ts';
+import type { ModelTarget } from '../target.ts';
+import type { Loaded, Piece } from './messages.ts';
+import { modelFile } from './offers.ts';
+import { isCall, localPrompt } from './prompt.ts';
+import { generate, loadModel, type RunnerUse } from './runner.ts';
+
+async function useOf({ id, runner }: ModelTarget, signal: AbortSignal): Promise<RunnerUse> {
+  const { contextWindow, threads, idleMinutes = 5 } = runner;
+  const file = await modelFile(sightlineHome(), id);
+  return { load: { file, contextWindow, threads }, idleMs: idleMinutes * 60_000, signal };
+}
+
+export const measureLocal = async (target: ModelTarget, signal: AbortSignal): Promise<Loaded> =>
+  loadModel(await useOf(target, signal));
+
+/** The grammar has a model write null for an argument that it leaves out. */
+const withoutNulls = (params: unknown): string => JSON.stringify(params ?? {}, (_name, value) => value ?? undefined);
+
+export const streamLocal: Adapter = async (ask, { signal }, draft) => {
+  const calls: DraftCall[] = [];
+  let speech: Speech | undefined;
+  const add = (piece: Piece) => {
+    if (piece.type === 'call') {
+      const call = calls[piece.position] ?? draft.call(piece.name);
+      calls[piece.position] = call;
+      return draft.append(call, piece.text);
+    }
+    if (speech?.type !== piece.type) speech = draft.speech(piece.type);
+    draft.append(speech, piece.text);
+  };
+  const { response, cutOff, usage } = await generate(await useOf(ask.target, signal), localPrompt(ask), add);
+  for (const [position, { name, params }] of response.filter(isCall).entries()) {
+    (calls[position] ?? draft.call(name)).text = withoutNulls(params);
+  }
+  const stop = cutOff ? 'length' : 'end';
+  return { parts: draft.parts(stop), native: response, stop, usage };
+};

@@ -1,0 +1,133 @@
+// The engine's side of the process that holds a model. There is one at most, and it does one job at a time.
+import { type ChildProcess, fork } from 'node:child_process';
+import { once } from 'node:events';
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { Mutex } from 'async-mutex';
+import { Problem } from '../../protocol/problem.ts';
+import { entryPath } from '../../workspace/app-paths.ts';
+import { keyVariables } from '../providers.ts';
+import type { FromRunner, Generated, Job, Loaded, LoadOptions, Piece, Prompt } from './messages.ts';
+import { findRuntime, type Runtime } from './runtime.ts';
+
+/** llama.cpp cannot be stopped inside a batch. One that takes longer than this is ended with its process. */
+const abortGraceMs = 3000;
+
+export interface RunnerUse {
+  load: LoadOptions;
+  idleMs: number;
+  signal: AbortSignal;
+}
+
+class Runner {
+  loaded?: Loaded;
+  readonly #child: ChildProcess;
+  /** Resolves to how the process ended. */
+  readonly #ended: Promise<string>;
+  #idle?: NodeJS.Timeout;
+
+  constructor(
+    readonly options: LoadOptions,
+    private readonly runtime: Runtime,
+  ) {
+    const withheld = Object.fromEntries([...keyVariables, 'NODE_OPTIONS'].map((name) => [name, undefined]));
+    this.#child = fork(entryPath('model-runner'), {
+      env: { ...process.env, ...withheld, ELECTRON_RUN_AS_NODE: '1' },
+      execPath: runtime.program,
+      execArgv: [],
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    });
+    this.#ended = new Promise((resolve) => {
+      this.#child.on('exit', (code, signal) => resolve(signal ?? `exit code ${code}`));
+      this.#child.on('error', (error) => resolve(error.message));
+    });
+  }
+
+  get alive(): boolean {
+    return this.#child.connected && !this.#child.killed;
+  }
+
+  async run<Result>(job: Job, signal: AbortSignal, onPiece?: (piece: Piece) => void): Promise<Result> {
+    signal.throwIfAborted();
+    const { promise, resolve, reject } = Promise.withResolvers<Result>();
+    const hear = (message: FromRunner) => {
+      if ('result' in message) resolve(message.result as Result);
+      else if ('piece' in message) signal.aborted || onPiece?.(message.piece);
+      else reject(this.#explain(message.problem.code, message.problem.message));
+    };
+    let grace: NodeJS.Timeout | undefined;
+    const abort = () => {
+      this.#child.send({ abort: true });
+      grace = setTimeout(() => this.end(), abortGraceMs).unref();
+      this.#holdEngine(false);
+    };
+    clearTimeout(this.#idle);
+    this.#holdEngine(true);
+    this.#child.on('message', hear).send(job);
+    signal.addEventListener('abort', abort);
+    void this.#ended.then((how) => reject(this.#explain('unexpected', `its process ended with ${how}`)));
+    return promise.finally(() => {
+      clearTimeout(grace);
+      signal.removeEventListener('abort', abort);
+      this.#child.off('message', hear);
+    });
+  }
+
+  rest(idleMs: number): void {
+    clearTimeout(this.#idle);
+    this.#idle = setTimeout(() => this.end(), idleMs).unref();
+    this.#holdEngine(false);
+  }
+
+  end(): void {
+    this.#child.kill('SIGKILL');
+  }
+
+  /** A runner with nothing to do must not keep `sightline run` from exiting. */
+  #holdEngine(hold: boolean): void {
+    for (const handle of [this.#child, this.#child.channel]) handle?.[hold ? 'ref' : 'unref']();
+  }
+
+  #explain(code: string, cause: string): Problem {
+    if (code !== 'unexpected') return new Problem(code, cause);
+    const remedy = this.runtime.warning ?? 'Memory may have run out: try again, or choose a smaller model or window.';
+    return new Problem('model.failed', `${path.basename(this.options.file)} stopped working (${cause}). ${remedy}`);
+  }
+}
+
+const queue = new Mutex();
+let current: Runner | undefined;
+
+/** Rejects as soon as the signal aborts, while the job winds down behind it. */
+async function withRunner<Result>(
+  { load, idleMs, signal }: RunnerUse,
+  work: (runner: Runner, loaded: Loaded) => Promise<Result>,
+): Promise<Result> {
+  const done = queue.runExclusive(async () => {
+    signal.throwIfAborted();
+    if (!current?.alive || !isDeepStrictEqual(current.options, load)) {
+      current?.end();
+      current = new Runner(load, await findRuntime());
+    }
+    const runner = current;
+    try {
+      runner.loaded ??= await runner.run<Loaded>({ load }, signal);
+      return await work(runner, runner.loaded);
+    } finally {
+      runner.rest(runner.loaded ? idleMs : 0);
+    }
+  });
+  const settled = new AbortController();
+  try {
+    await Promise.race([done, once(signal, 'abort', { signal: settled.signal })]);
+  } finally {
+    settled.abort();
+    signal.throwIfAborted();
+  }
+  return done;
+}
+
+export const loadModel = (use: RunnerUse): Promise<Loaded> => withRunner(use, async (_runner, loaded) => loaded);
+
+export const generate = (use: RunnerUse, prompt: Prompt, onPiece: (piece: Piece) => void): Promise<Generated> =>
+  withRunner(use, (runner) => runner.run({ generate: prompt }, use.signal, onPiece));
