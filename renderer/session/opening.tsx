@@ -1,9 +1,8 @@
-import { Button } from '../controls/buttons.tsx';
 import { shortcut } from '../controls/keys.ts';
 import { Logo } from '../controls/logo.tsx';
+import { FirstRun } from '../first-run/first-run.tsx';
 import { useProject } from '../state/project.ts';
 import { useConfig } from '../state/session-actions.ts';
-import { openSettings } from '../state/settings.ts';
 
 const keys = [
   ['Enter', 'sends, or queues while the agent works'],
@@ -16,7 +15,7 @@ export function Opening() {
   const name = useProject((state) => state.project?.name);
   const { model } = useConfig();
   return (
-    <div className="opening">
+    <div className={model ? 'opening' : 'opening connecting'}>
       <Logo />
       <h2>{model ? `What shall we do in ${name}?` : 'First, connect a model'}</h2>
       {model ? (
@@ -31,12 +30,7 @@ export function Opening() {
           ))}
         </dl>
       ) : (
-        <>
-          <p className="dim">Paste a provider’s API key, or pick a server on this computer.</p>
-          <Button primary onClick={() => openSettings()}>
-            Set up a model
-          </Button>
-        </>
+        <FirstRun />
       )}
     </div>
   );

@@ -55,7 +55,7 @@ export function ModelList({ models, provider, onChoose }: ModelListProps) {
                     {name === current && <Check aria-label="In use" />}
                     <small className="dim figure" title="Context window, and dollars per million tokens in and out">
                       {known && tokens(contextWindow)}
-                      {price && ` · $${price.input} / $${price.output}`}
+                      {price && price.output > 0 && ` · $${price.input} / $${price.output}`}
                     </small>
                   </Command.Item>
                 ))}

@@ -1,5 +1,6 @@
 import { Tabs } from 'radix-ui';
 import { useEffect } from 'react';
+import { LocalModels } from '../first-run/local-models.tsx';
 import { attempt } from '../state/alert.ts';
 import { useConfig } from '../state/session-actions.ts';
 import { loadProviders, providerOf, useSettings } from '../state/settings.ts';
@@ -7,7 +8,8 @@ import { ProviderForm } from './provider-form.tsx';
 
 export function ModelsSection() {
   const providers = useSettings((state) => state.providers);
-  const model = useConfig().model?.name;
+  const saved = useSettings(({ settings }) => settings.model);
+  const model = useConfig().model?.name ?? saved;
   useEffect(() => attempt(loadProviders()), []);
   const first = providers.find(({ id }) => model && id === providerOf(model)) ?? providers[0];
   if (!first) return null;
@@ -29,7 +31,14 @@ export function ModelsSection() {
       </Tabs.List>
       {providers.map((provider) => (
         <Tabs.Content key={provider.id} className="provider" value={provider.id} tabIndex={-1}>
-          <ProviderForm provider={provider} />
+          {provider.wire === 'local' ? (
+            <>
+              <h4>Run a model on this computer</h4>
+              <LocalModels />
+            </>
+          ) : (
+            <ProviderForm provider={provider} />
+          )}
         </Tabs.Content>
       ))}
     </Tabs.Root>

@@ -1,10 +1,10 @@
 import { useState } from 'react';
 import type { ModelInfo, ProviderStatus } from '../../src/protocol/models.ts';
-import { describeProblem } from '../../src/protocol/problem.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { counted } from '../controls/figures.ts';
 import { onChords } from '../controls/keys.ts';
+import { useWork } from '../first-run/use-work.ts';
 import { call } from '../state/bridge.ts';
 import { chooseModel, useConfig } from '../state/session-actions.ts';
 import { closeSettings, loadProviders, providerOf, useSettings, writeSetting } from '../state/settings.ts';
@@ -24,16 +24,9 @@ export function ProviderForm({ provider }: { provider: ProviderStatus }) {
   const inUse = model && providerOf(model.name) === id ? model : undefined;
   const [key, setKey] = useState('');
   const [url, setUrl] = useState(savedUrl);
-  const [busy, setBusy] = useState(false);
-  const [problem, setProblem] = useState<string>();
+  const { busy, problem, run } = useWork();
   const [models, setModels] = useState<ModelInfo[]>();
 
-  const run = async (work: () => Promise<unknown>) => {
-    setBusy(true);
-    setProblem(undefined);
-    await work().catch((error) => setProblem(describeProblem(error).message));
-    setBusy(false);
-  };
   const test = () =>
     run(async () => {
       setModels(undefined);

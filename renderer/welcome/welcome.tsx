@@ -5,9 +5,10 @@ import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { age } from '../controls/figures.ts';
 import { Logo } from '../controls/logo.tsx';
+import { FirstRun } from '../first-run/first-run.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
-import { openSettings } from '../state/settings.ts';
+import { openSettings, useSettings } from '../state/settings.ts';
 import { useLoaded } from '../state/use-loaded.ts';
 
 const listRecent = () => call('projects.recent', {});
@@ -15,6 +16,7 @@ const open = (root?: string) => attempt(call('window.openProject', { root }));
 
 export function Welcome({ problem }: { problem?: ProblemData }) {
   const recent = useLoaded(listRecent) ?? [];
+  const model = useSettings(({ settings }) => settings.model);
   return (
     <main className="welcome">
       <div>
@@ -28,6 +30,19 @@ export function Welcome({ problem }: { problem?: ProblemData }) {
           </Button>
           <Button onClick={() => openSettings()}>Settings</Button>
         </div>
+        <h2 className="caption">{model ? 'Model' : 'Connect a model'}</h2>
+        {model ? (
+          <p className="row">
+            <span className="clip" title={model}>
+              {model}
+            </span>
+            <button type="button" className="link" onClick={() => openSettings()}>
+              Change
+            </button>
+          </p>
+        ) : (
+          <FirstRun />
+        )}
         {recent.length > 0 && <h2 className="caption">Recent projects</h2>}
         <ul className="plain-list">
           {recent.map(({ root, name, openedAt, missing }) => (

@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { modelList, startHub, startJsonServer } from '../local/servers.js';
+import { writeTinyModel } from '../local/tiny-model.js';
 import { appEnvironment, send } from '../support/app.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 import { button, expect, region, test, textbox } from '../support/window.js';
@@ -54,6 +56,63 @@ test('a newcomer opens a folder, gives a wrong key and then the right one, and l
   await expect
     .poll(() => JSON.parse(fs.readFileSync(path.join(env.SIGHTLINE_HOME, 'settings.json'), 'utf8')))
     .toMatchObject({ model: 'anthropic/claude-sonnet-5-5', theme: 'dark', budget: { steps: 40 } });
+});
+
+test('with no account, a newcomer sees what is there, downloads a model and gets its answer', async ({
+  launch,
+  server,
+}) => {
+  const root = scratchFolder({ 'page.gguf': '<html>' });
+  const hub = await startHub(
+    fs.readFileSync(writeTinyModel(path.join(root, 'tiny.gguf'), { words: ['Hello', ' from here.'] })),
+    ['hang'],
+  );
+  const ollama = await startJsonServer({
+    '/v1/models': modelList('qwen3:8b'),
+    '/api/ps': { models: [{ name: 'qwen3:8b', context_length: 4096 }] },
+  });
+  const env = appEnvironment({ HF_ENDPOINT: hub.url, OPENAI_API_KEY: 'sk-dummy' });
+  const providers = {
+    ollama: { baseUrl: `${ollama.url}/v1` },
+    anthropic: { baseUrl: server.model('messages').baseUrl },
+    openai: { baseUrl: server.model('responses').baseUrl },
+  };
+  writeFiles(env.SIGHTLINE_HOME, { 'settings.json': JSON.stringify({ providers, local: { threads: 1 } }) });
+  const { app, page } = await launch([], env);
+  const pick = (file) =>
+    app.evaluate(({ dialog }, file) => {
+      dialog.showOpenDialog = async () => ({ filePaths: [file] });
+    }, file);
+  const firstRun = region(page, 'Connect a model');
+  await expect(button(firstRun, 'Use OpenAI')).toBeVisible();
+  await expect(firstRun.getByRole('combobox', { name: 'Ollama model' })).toContainText('qwen3:8b · 4.1k window');
+  await expect(firstRun).toContainText('OLLAMA_CONTEXT_LENGTH');
+
+  await firstRun.getByRole('button', { name: 'Paste an API key' }).click();
+  await firstRun.getByLabel('Key to connect with').fill('sk-wrong-dummy');
+  await page.keyboard.press('Enter');
+  await expect(firstRun.getByRole('alert')).toContainText('refused the API key');
+  expect(server.refusals.splice(0)).toMatchObject([{ status: 401 }]);
+  expect(fs.existsSync(path.join(env.SIGHTLINE_HOME, 'keys.json'))).toBe(false);
+
+  await firstRun.getByRole('button', { name: 'Run a model on this computer' }).click();
+  await expect(firstRun).toContainText('Small models are weak');
+  await pick(path.join(root, 'page.gguf'));
+  await button(firstRun, 'Choose a GGUF file…').click();
+  await expect(firstRun.getByRole('alert')).toContainText('page.gguf is not a GGUF model');
+  const offer = firstRun.getByRole('listitem', { name: 'Qwen3.5 4B' });
+  await button(offer, 'Download 2.7 GB').click();
+  await expect(offer.getByRole('progressbar')).toHaveAttribute('value', String(hub.content.length >> 1));
+  await button(offer, 'Pause').click();
+  await button(offer, 'Resume').click();
+  await button(offer, 'Use').click();
+  await expect(page.getByRole('main')).toContainText('local/qwen3.5-4b');
+
+  await pick(root);
+  await button(page, 'Open Folder').click();
+  await send(page, 'Are you there?');
+  await expect(region(page, 'Transcript')).toContainText('Hello from here.', { timeout: 45_000 });
+  for (const each of [hub, ollama]) each.close();
 });
 
 test('malformed settings are named, and the message stays in the box', async ({ launch, server }) => {

@@ -1,0 +1,48 @@
+import './first-run.css';
+import { ChevronRight, Cpu, KeyRound, type LucideIcon } from 'lucide-react';
+import { Accordion } from 'radix-ui';
+import type { ReactNode } from 'react';
+import { Found } from './found.tsx';
+import { KeyForm } from './key-form.tsx';
+import { LocalModels } from './local-models.tsx';
+
+function Way({
+  icon: Icon,
+  title,
+  hint,
+  children,
+}: {
+  icon: LucideIcon;
+  title: string;
+  hint: string;
+  children: ReactNode;
+}) {
+  return (
+    <Accordion.Item value={title}>
+      <Accordion.Trigger className="row way">
+        <Icon className="dim" />
+        <b>{title}</b>
+        <span className="grow clip dim">{hint}</span>
+        <ChevronRight className="dim" />
+      </Accordion.Trigger>
+      <Accordion.Content className="way-content">{children}</Accordion.Content>
+    </Accordion.Item>
+  );
+}
+
+/** Every way to a first model. Choosing one makes it the default. */
+export function FirstRun() {
+  return (
+    <section className="first-run" aria-label="Connect a model">
+      <Found />
+      <Accordion.Root className="ways" type="single" collapsible>
+        <Way icon={KeyRound} title="Paste an API key" hint="The strongest models, billed by their provider">
+          <KeyForm />
+        </Way>
+        <Way icon={Cpu} title="Run a model on this computer" hint="Free and private, with no account">
+          <LocalModels />
+        </Way>
+      </Accordion.Root>
+    </section>
+  );
+}

@@ -1,0 +1,102 @@
+import { KeyRound, Server } from 'lucide-react';
+import { useState } from 'react';
+import type { FoundServer, ProviderStatus } from '../../src/protocol/models.ts';
+import { Button } from '../controls/buttons.tsx';
+import { Callout } from '../controls/callout.tsx';
+import { tokens } from '../controls/figures.ts';
+import { attempt } from '../state/alert.ts';
+import { call } from '../state/bridge.ts';
+import { chooseModel } from '../state/session-actions.ts';
+import { idOf, useSettings } from '../state/settings.ts';
+import { onStale, useReading, type Watch } from '../state/use-reading.ts';
+
+const smallWindow = 8192;
+
+const discover = () => call('providers.discover', {});
+
+/** Someone who leaves to start a server finds it listed on coming back. */
+const onFocus: Watch = (changed) => {
+  window.addEventListener('focus', changed);
+  return () => window.removeEventListener('focus', changed);
+};
+const watches = [onStale, onFocus];
+
+function KeyRow({ provider: { id, label, defaultModel, keySource } }: { provider: ProviderStatus }) {
+  return (
+    <li className="row way">
+      <KeyRound className="dim" />
+      <b>{label}</b>
+      <span className="grow clip dim">
+        {defaultModel}, with {keySource === 'environment' ? 'the key in your environment' : 'your saved key'}
+      </span>
+      <Button aria-label={`Use ${label}`} onClick={() => attempt(chooseModel(`${id}/${defaultModel}`))}>
+        Use
+      </Button>
+    </li>
+  );
+}
+
+function ServerRow({ server: { label, models, widening } }: { server: FoundServer }) {
+  const [picked, setPicked] = useState<string>();
+  const model = models.find(({ name }) => name === picked) ?? models[0];
+  if (!model) return null;
+  return (
+    <li>
+      <div className="row way">
+        <Server className="dim" />
+        <b>{label}</b>
+        <select
+          className="field grow"
+          aria-label={`${label} model`}
+          value={model.name}
+          onChange={(event) => setPicked(event.target.value)}
+        >
+          {models.map(({ name, known, contextWindow }) => (
+            <option key={name} value={name}>
+              {idOf(name)} · {known ? `${tokens(contextWindow)} window` : 'window set when it loads'}
+            </option>
+          ))}
+        </select>
+        <Button aria-label={`Use ${label}`} onClick={() => attempt(chooseModel(model.name))}>
+          Use
+        </Button>
+      </div>
+      {widening && model.known && model.contextWindow < smallWindow && (
+        <div className="way-content">
+          <Callout level="warning" text={`This window is too small for much work. ${widening}`} />
+        </div>
+      )}
+    </li>
+  );
+}
+
+/** The keys and the servers that are already there. */
+export function Found() {
+  const keyed = useSettings((state) => state.providers).filter(
+    ({ keySource, defaultModel }) => keySource && defaultModel,
+  );
+  const { value: servers, problem } = useReading(discover, watches);
+  const anything = keyed.length > 0 || Boolean(servers?.length);
+  const nothing = servers
+    ? 'No API key was found, and no model in Ollama, LM Studio or llama.cpp.'
+    : 'Looking for keys and local servers…';
+  return (
+    <>
+      {anything && (
+        <ul className="plain-list ways" aria-label="Found on this computer">
+          {keyed.map((provider) => (
+            <KeyRow key={provider.id} provider={provider} />
+          ))}
+          {servers?.map((server) => (
+            <ServerRow key={server.provider} server={server} />
+          ))}
+        </ul>
+      )}
+      {!anything && (
+        <p className="dim" role="status">
+          {problem ? `Local servers were not looked for: ${problem}` : nothing}
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,127 @@
+import './first-run.css';
+import { Check, Trash2 } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import { type LocalModels as Described, gigabytes, type LocalOffer } from '../../src/protocol/models.ts';
+import { Button, IconButton } from '../controls/buttons.tsx';
+import { Callout } from '../controls/callout.tsx';
+import { attempt } from '../state/alert.ts';
+import { call } from '../state/bridge.ts';
+import { chooseModel, useConfig } from '../state/session-actions.ts';
+import { idOf, providerOf } from '../state/settings.ts';
+import { useLoaded } from '../state/use-loaded.ts';
+import { useWork } from './use-work.ts';
+
+const progressMs = 400;
+const loadWarning = () => call('local.warning', {});
+
+/** Asked for again and again while a download runs, and after each `refresh`. */
+function useOffers() {
+  const [described, setDescribed] = useState<Described>();
+  const [refresh] = useState(() => () => attempt(call('local.describe', {}).then(setDescribed)));
+  const downloading = described?.offers.some(({ state }) => state === 'downloading');
+  useEffect(() => {
+    refresh();
+    const timer = downloading ? setInterval(refresh, progressMs) : undefined;
+    return () => clearInterval(timer);
+  }, [downloading, refresh]);
+  return { described, refresh };
+}
+
+function stateOf({ state, received, bytes, note, memory, fits }: LocalOffer): string {
+  if (state === 'downloading' && received === bytes) return 'Checking the file…';
+  if (state === 'downloading' || state === 'paused') return `${gigabytes(received)} of ${gigabytes(bytes)}`;
+  return `${note}. ${fits ? 'For' : 'Too big here: it needs'} ${memory} GB of memory.`;
+}
+
+interface OfferProps {
+  offer: LocalOffer;
+  best: boolean;
+  inUse: boolean;
+  refresh(): void;
+}
+
+function OfferRow({ offer, best, inUse, refresh }: OfferProps) {
+  const { id, label, state, received, bytes, problem } = offer;
+  const send = (command: 'local.download' | 'local.pause' | 'local.remove') => () => {
+    attempt(call(command, { id }).finally(refresh));
+    refresh();
+  };
+  const unfinished = state === 'downloading' || state === 'paused';
+  const steps = {
+    absent: { text: `Download ${gigabytes(bytes)}`, act: send('local.download') },
+    downloading: { text: 'Pause', act: send('local.pause') },
+    paused: { text: 'Resume', act: send('local.download') },
+    ready: { text: 'Use', act: () => attempt(chooseModel(`local/${id}`)) },
+  };
+  return (
+    <li className="offer" aria-label={label}>
+      <div className="row">
+        <div className="grow">
+          <div className="row">
+            <b>{label}</b>
+            {best && <span className="tag">Best fit</span>}
+          </div>
+          <small className="dim">{stateOf(offer)}</small>
+        </div>
+        {state !== 'absent' && (
+          <IconButton
+            icon={Trash2}
+            label={unfinished ? 'Cancel the download' : 'Delete the model'}
+            onClick={send('local.remove')}
+          />
+        )}
+        {inUse && state === 'ready' ? (
+          <span className="row good">
+            <Check /> In use
+          </span>
+        ) : (
+          <Button primary={state === 'ready'} onClick={steps[state].act}>
+            {steps[state].text}
+          </Button>
+        )}
+      </div>
+      {unfinished && <progress aria-label={`Download of ${label}`} value={received} max={bytes} />}
+      {problem && <Callout level="error" text={problem} />}
+    </li>
+  );
+}
+
+async function chooseFile(): Promise<void> {
+  const file = await call('window.pickModelFile', {});
+  if (file) await chooseModel(await call('local.nameFile', { file }));
+}
+
+/** The built-in runner's models: download one, or point at a file. */
+export function LocalModels() {
+  const { described, refresh } = useOffers();
+  const warning = useLoaded(loadWarning);
+  const { problem, run } = useWork();
+  const name = useConfig().model?.name;
+  if (!described) return null;
+  const { offers, memory } = described;
+  const current = name && providerOf(name) === 'local' ? idOf(name) : undefined;
+  const best = offers.findLast(({ fits }) => fits);
+  return (
+    <>
+      <p className="dim">
+        Small models are weak: they misread tasks and break edits far more often than hosted ones, so keep requests
+        short and review each change. This computer has {memory} GB of memory.
+      </p>
+      {warning && <Callout level="warning" text={warning} />}
+      <ul className="plain-list">
+        {offers.map((offer) => (
+          <OfferRow key={offer.id} offer={offer} best={offer === best} inUse={offer.id === current} refresh={refresh} />
+        ))}
+      </ul>
+      <div className="row">
+        <Button onClick={() => run(chooseFile)}>Choose a GGUF file…</Button>
+        <small className="grow clip dim" title={current}>
+          {current && !offers.some(({ id }) => id === current)
+            ? `Using ${current}`
+            : 'Downloads come from Hugging Face.'}
+        </small>
+      </div>
+      {problem && <Callout level="error" text={problem} />}
+    </>
+  );
+}

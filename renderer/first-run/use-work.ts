@@ -1,0 +1,15 @@
+import { useState } from 'react';
+import { describeProblem } from '../../src/protocol/problem.ts';
+
+/** For a form that shows its own failure: `run` clears the last problem and keeps the next. */
+export function useWork() {
+  const [busy, setBusy] = useState(false);
+  const [problem, setProblem] = useState<string>();
+  const run = async (work: () => Promise<unknown>) => {
+    setBusy(true);
+    setProblem(undefined);
+    await work().catch((error) => setProblem(describeProblem(error).message));
+    setBusy(false);
+  };
+  return { busy, problem, run };
+}
