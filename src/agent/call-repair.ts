@@ -143,7 +143,7 @@ function readDirectCall(call: CallPart, tools: Tool[]): CallReading {
     if (checked.success && faults.length === 0) return { tool, args: checked.data, intent, repairs };
     faults.push(...(checked.error?.issues.map(explain) ?? []));
   }
-  const other = written && toolTaking(rest, tool, tools);
+  const other = written && !tool.schema.safeParse(args).success && toolTaking(rest, tool, tools);
   if (other)
     return refuse('other-tool', {
       other: other.name,

@@ -13,6 +13,12 @@ test('a call with another tool’s arguments is not run, and the error names tha
   ]);
 });
 
+test('a call with one stray argument is told of that argument, and of no other tool', async () => {
+  const session = await startSession([call('shell', { command: 'ls', path: 'a.txt' }), { text: 'Oh.' }]);
+  await session.turn('List it');
+  expect(session.of('tool.finished')[0].output).toContain('"path" is not an argument');
+});
+
 test('as text, a plain tool is shown as a call to copy, and one with structure as its schema', async () => {
   const session = await startSession([{ text: 'Hello.' }], { dialect: 'text' });
   await session.turn('Hi');
