@@ -1,10 +1,12 @@
 // Checks of what the user has set up.
+
 import fs from 'node:fs';
 import type { LaunchOptions } from '../../engine/launch-options.ts';
 import { newSessionConfig } from '../../engine/session-config.ts';
 import { UserSettings } from '../../engine/user-settings.ts';
 import { listModels } from '../../models/complete.ts';
 import type { Keys } from '../../models/keys.ts';
+import { modelFile } from '../../models/local/offers.ts';
 import { providers } from '../../models/providers.ts';
 import { resolveTarget } from '../../models/target.ts';
 import type { Settings } from '../../protocol/settings.ts';
@@ -60,6 +62,7 @@ export async function checkModel(configuration: Configuration): Promise<Finding>
   const { model } = await newSessionConfig(settings, keys, options);
   if (!model) return broken('None is chosen. Choose one in the window, pass --model PROVIDER/ID, or set a key.');
   const target = resolveTarget(model, settings);
+  if (target.provider.wire === 'local') return ok(`${model.name} is ${await modelFile(configuration.home, target.id)}`);
   const listed = (await listModels(target, (await keys.get(target.provider.id))?.key)).map(({ name }) => name);
   if (listed.includes(model.name)) return ok(`${model.name} is served at ${target.baseUrl}`);
   // Many servers answer to names that they do not list.
