@@ -50,23 +50,37 @@ const edit = {
   new_string:
     '    const attempts = event.attempts + 1;\n    enqueue({ ...event, attempts }, { delay: 2 ** attempts * 1000 });',
 };
-const server = await startScriptedServer([
-  { text: 'Invoices are rounded once, on the total.' },
-  { text: 'Two tests share one queue.' },
-  {
-    text: 'I’ll trace how a webhook is sent and what happens when it fails.',
-    calls: ['src/send.js', 'src/queue.js', 'send.test.js'].map((path) => ({ name: 'read', args: { path } })),
-  },
-  { calls: [{ name: 'shell', args: { command: 'node --test' } }] },
-  {
-    text: 'The queue already takes a delay, so this needs only the sender and its tests.',
-    calls: [{ name: 'todo', args: { todos } }],
-  },
-  {
-    text: 'The catch block swallows the error. I’ll put the event back on the queue.',
-    calls: [{ name: 'edit', args: edit }],
-  },
-]);
+const summary = `## Goal
+Retry failed webhook deliveries with exponential backoff.
+## Important details
+- The queue already takes a delay.
+## Work status
+- Done: traced the send path.
+- Under way: requeue on failure.
+## Next steps
+- Cap the attempts, then run the tests.
+## Relevant files
+- src/send.js`;
+const server = await startScriptedServer(
+  [
+    { text: 'Invoices are rounded once, on the total.' },
+    { text: 'Two tests share one queue.' },
+    {
+      text: 'I’ll trace how a webhook is sent and what happens when it fails.',
+      calls: ['src/send.js', 'src/queue.js', 'send.test.js'].map((path) => ({ name: 'read', args: { path } })),
+    },
+    { calls: [{ name: 'shell', args: { command: 'node --test' } }] },
+    {
+      text: 'The queue already takes a delay, so this needs only the sender and its tests.',
+      calls: [{ name: 'todo', args: { todos } }],
+    },
+    {
+      text: 'The catch block swallows the error. I’ll put the event back on the queue.',
+      calls: [{ name: 'edit', args: edit }],
+    },
+  ],
+  { summary: { text: summary } },
+);
 
 const model = server.model('messages');
 const errors = [];
@@ -90,9 +104,11 @@ try {
     await expect(page.getByRole('region', { name: 'Now' })).toBeHidden();
     await click('New session');
   }
-  await send(page, 'Retry failed webhooks with backoff');
+  await send(page, "Retry failed webhooks with backoff. Don't touch anything in migrations/.");
   await click('Allow');
   await shows('Allow this edit?');
+  await page.getByRole('button', { name: /up to date/ }).click();
+  await shows('exponential backoff');
   await send(page, 'Also update the docs');
   await shows('Queued');
   await page.getByRole('textbox', { name: 'Reason' }).fill('Keep the warning, and stop after five attempts');
