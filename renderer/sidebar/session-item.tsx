@@ -1,4 +1,4 @@
-import { Pencil } from 'lucide-react';
+import { Pencil, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { IconButton } from '../controls/buttons.tsx';
 import { age } from '../controls/figures.ts';
@@ -10,6 +10,7 @@ import { useSession } from '../state/session.ts';
 import { openSession } from '../state/session-list.ts';
 import type { SessionNode } from '../state/session-tree.ts';
 import { useView } from '../state/view.ts';
+import { askToDelete } from './delete-session.tsx';
 
 const marks = {
   waiting: { word: 'needs you', tone: 'asking' },
@@ -38,6 +39,7 @@ export function SessionItem({ node: { session, status }, now }: { node: SessionN
   const mark = status === 'idle' && unseen ? 'done' : status;
   const { word = age(updatedAt, now), tone } = marks[mark];
   const rename = () => setRenaming(true);
+  const remove = () => attempt(askToDelete(session));
   return (
     <div className="session-item">
       <button
@@ -47,13 +49,16 @@ export function SessionItem({ node: { session, status }, now }: { node: SessionN
         title={title}
         onClick={() => openSession(id)}
         onDoubleClick={rename}
-        onKeyDown={onChords({ F2: rename })}
+        onKeyDown={onChords({ F2: rename, ...(!session.parentId && { Delete: remove }) })}
       >
         <span className={`dot ${mark}`} />
         <span className="grow clip">{title || 'Untitled'}</span>
         <small className={`figure ${tone}`}>{word}</small>
       </button>
-      <IconButton small icon={Pencil} label="Rename" tabIndex={-1} onClick={rename} />
+      <span className="session-actions">
+        <IconButton small icon={Pencil} label="Rename" tabIndex={-1} onClick={rename} />
+        {!session.parentId && <IconButton small icon={Trash2} label="Delete…" tabIndex={-1} onClick={remove} />}
+      </span>
     </div>
   );
 }

@@ -52,6 +52,15 @@ export function openSession(id: string | undefined): void {
   attempt(showSession(id).then(() => loadTreeOf(id)));
 }
 
+export async function deleteSession(sessionId: string): Promise<void> {
+  await call('session.delete', { sessionId });
+  const { sessions: before, nodes } = useSessionList.getState();
+  const isGone = (id?: string) => pathTo(nodes, id)[0]?.session.id === sessionId;
+  const sessions = before.filter(({ id }) => !isGone(id));
+  useSessionList.setState({ sessions, ...forestOf(sessions) });
+  if (isGone(useSession.getState().id)) openSession(undefined);
+}
+
 const openPath = (): SessionNode[] => pathTo(useSessionList.getState().nodes, useSession.getState().id);
 
 /** From the root down to the session on show. */

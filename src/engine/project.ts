@@ -61,6 +61,13 @@ export class Project
     return this.#adopt(log, log.state);
   }
 
+  /** Lets go of a session that has been deleted. */
+  unload({ log, summaries }: Session): void {
+    summaries.cancel();
+    this.#sessions.delete(log.id);
+    this.#reported.delete(log.id);
+  }
+
   /** The session that `--resume` names. */
   resumed(name: string): Session {
     if (name !== 'last') return this.session(name);

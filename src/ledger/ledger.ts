@@ -50,7 +50,16 @@ export class Ledger {
     }
   }
 
+  /** Deletes a session's events and those of its sub-agents. */
+  delete(sessionId: string): void {
+    this.#sql('DELETE FROM sessions WHERE id = ?').run(sessionId);
+  }
+
   #insert(summary: SessionSummary, events: SessionEvent[]): void {
+    // Another process may still have it open.
+    if ((events[0]?.seq ?? 1) > 1 && !this.#sql('SELECT 1 FROM sessions WHERE id = ?').get(summary.id)) {
+      throw new Error('it has been deleted');
+    }
     this.#sql(
       `INSERT INTO sessions VALUES (@id, @project, @parentId, @status, @updatedAt, @json)
        ON CONFLICT DO UPDATE SET status = @status, updated_at = @updatedAt, summary = @json`,

@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { SessionLog } from '../../src/agent/session-log.ts';
+import { Ledger } from '../../src/ledger/ledger.ts';
 import { commandLine } from '../support/command.js';
 import { call, startSession, until } from '../support/engine.js';
 import { wholeText } from '../support/long-session.js';
@@ -252,4 +254,19 @@ test('a crash in a child leaves the whole tree usable', async () => {
   await first.done;
   expect(await run('--resume', 'last', 'Still there?')).toMatchObject({ code: 0, stdout: 'All done.\n' });
   expect(server.refusals).toEqual([]);
+});
+
+test('a session is deleted with its tree, but not while it runs, and no other process brings it back', async () => {
+  const session = await startSession(team({ Start: [delegate('Job A'), done], 'Job A': [never] }));
+  await session.send('Start');
+  const child = await named(session, 'Job A');
+  await expect(session.call('session.delete')).rejects.toThrow('Stop it first');
+  await session.call('session.interrupt');
+  await expect(session.call('session.delete', { sessionId: child.id })).rejects.toThrow('that started it');
+
+  const elsewhere = new SessionLog(new Ledger(session.home), session.root, session.id);
+  await session.call('session.delete');
+  expect(() => elsewhere.append({ type: 'session.titled', title: 'Back' })).toThrow('it has been deleted');
+  expect(await tree(session)).toEqual([]);
+  expect(new Ledger(session.home).events(child.id)).toEqual([]);
 });

@@ -143,15 +143,15 @@ test('over the cap, the oldest session loses its checkpoints', async () => {
   expect((await store.read([kept.recent])).size).toBe(1);
 });
 
-test("forgetting a session frees its space, and spares a fork's checkpoints", async () => {
+test("deleting a session frees its space, and spares a fork's checkpoints", async () => {
   const s = await start({ files: { a: 'a\n' } });
   await s.does(write('a', 'b\n'));
   const fork = await s.call('session.fork');
   await s.does(shell('head -c 2000000 /dev/urandom > noise'));
   expect((await s.call('checkpoints.size')).bytes).toBeGreaterThan(2_000_000);
-  await s.call('checkpoints.forget');
+  await s.call('session.delete');
   expect((await s.call('checkpoints.size')).bytes).toBeLessThan(10_000);
-  await expect(s.changes()).rejects.toMatchObject({ code: 'checkpoint.gone' });
+  await expect(s.changes()).rejects.toMatchObject({ code: 'session.unknown' });
   await s.call('changes.revert', { sessionId: fork.session.id, scope: session });
   expect(s.text('a')).toBe('a\n');
 });

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { answerDialogs, appArguments, send } from '../support/app.js';
+import { answerDialogs, appArguments, quit, send } from '../support/app.js';
 import { scratchFolder } from '../support/scratch.js';
 import { button, expect, gate, region, test, textbox } from '../support/window.js';
 
@@ -88,4 +88,21 @@ test('a signal ends a busy app without a question, and queued text comes back', 
   const { page: again } = await reopen();
   await expect(region(again, 'Transcript')).toContainText('Interrupted');
   await expect(textbox(again, 'Message')).toHaveValue('And then this');
+});
+
+test('a deleted session is gone, also after a restart', async ({ open, server }) => {
+  server.add({ text: 'An answer.' });
+  const { app, page, reopen } = await open();
+  await send(page, 'Throwaway question');
+  await expect(page.getByText('An answer.').first()).toBeVisible();
+  const sessions = (within) => within.getByRole('navigation', { name: 'Sessions' });
+  await sessions(page)
+    .getByRole('button', { name: /Throwaway question/ })
+    .press('Delete');
+  await page.getByRole('button', { name: 'Delete', exact: true }).click();
+  await expect(page.getByText('Throwaway question')).toHaveCount(0);
+  await quit(app);
+  const again = (await reopen()).page;
+  await expect(again.getByRole('textbox', { name: 'Message' })).toBeVisible();
+  await expect(again.getByText('Throwaway question')).toHaveCount(0);
 });

@@ -48,9 +48,4 @@ export const changeHandlers: Handlers<typeof changeCommands> = {
   'session.fork': ({ sessionId, seq }, { project }) => fork(project, project.session(sessionId), seq),
 
   'checkpoints.size': async (_, { project }) => ({ bytes: await project.bench.checkpoints.store.size() }),
-
-  'checkpoints.forget'({ sessionId }, { project }) {
-    const session = project.session(sessionId);
-    return exclusively(session, () => session.bench.checkpoints.store.forget(session.log.id));
-  },
 };

@@ -5,6 +5,7 @@ import type { sessionCommands } from '../../protocol/commands/sessions.ts';
 import type { SessionConfig, SessionEvent } from '../../protocol/events.ts';
 import type { LiveUpdate } from '../../protocol/live.ts';
 import { Problem } from '../../protocol/problem.ts';
+import { deleteSession } from '../delete-session.ts';
 import { atLaunchAddress } from '../session-config.ts';
 import { type Caller, type Handlers, subscribe } from './caller.ts';
 
@@ -62,6 +63,8 @@ export const sessionHandlers: Handlers<typeof sessionCommands> = {
 
   'session.rename': ({ sessionId, title }, { project }) =>
     project.session(sessionId).log.append({ type: 'session.titled', title: title.trim() }),
+
+  'session.delete': ({ sessionId }, { project }) => deleteSession(project, sessionId),
 
   'session.send': ({ sessionId, ...input }, caller) => readyToRun(sessionId, caller).send(input, caller.attended),
 

@@ -63,6 +63,4 @@ export const changeCommands = {
 
   /** The disk space that the project's checkpoints take. */
   'checkpoints.size': command(z.object({}))<{ bytes: number }>(),
-  /** Frees what only this session's changes need. They can no longer be shown or undone. */
-  'checkpoints.forget': command(ofSession)(),
 };

@@ -21,6 +21,8 @@ export const sessionCommands = {
   'session.unsubscribe': command(ofSession)(),
   'session.configure': command(ofSession.extend({ config: sessionConfigSchema }))(),
   'session.rename': command(ofSession.extend({ title: text }))(),
+  /** With its sub-agents, saved output and checkpoints. Refused while it runs or has a worktree. */
+  'session.delete': command(ofSession)(),
   /** Resolves once the text is stored. It starts a turn when none is running. */
   'session.send': command(
     ofSession.extend({ text, attachments: z.array(attachmentSchema).max(20).optional(), delivery: deliverySchema }),
