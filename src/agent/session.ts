@@ -175,7 +175,7 @@ export class Session {
       do {
         const turn = new Turn(this, attended);
         this.#turn = turn;
-        const ending = await runTurn(turn).then(
+        let ending = await runTurn(turn).then(
           (): Ending => ({ outcome: turn.signal.aborted ? 'interrupted' : 'completed' }),
           (error): Ending =>
             turn.signal.aborted ? { outcome: 'interrupted' } : { outcome: 'failed', problem: describeProblem(error) },
@@ -183,6 +183,8 @@ export class Session {
         turn.approvals.close();
         await turn.delegation.stop();
         if (!turn.signal.aborted) await this.bench.checkpoints.settle();
+        // An interrupt may have come during these waits, and has then handed the queue back.
+        if (turn.signal.aborted && ending.outcome === 'completed') ending = { outcome: 'interrupted' };
         if (attended && !this.parent && ending.outcome === 'completed') updateAfterLongTurn(turn);
         endTurn(this.log, this.bench.home, ending);
       } while (this.log.state.queue.length > 0);
