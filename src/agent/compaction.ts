@@ -144,5 +144,9 @@ async function compactNow(turn: Turn, limits: Limits, overflowedAt?: number): Pr
 
 function failed(turn: Turn, error: unknown): void {
   turn.summaryFailed = true;
-  turn.warnOnce(`The model could not write the summary: ${describeProblem(error).message}`);
+  try {
+    turn.warnOnce(`The model could not write the summary: ${describeProblem(error).message}`);
+  } catch {
+    // A summary outlasts its turn. By now another process may have the session, or the ledger may be closed.
+  }
 }
