@@ -17,7 +17,12 @@ import type { Turn } from './turn.ts';
 const mention = /(?<![^\s([])@(?:"([^"\n]+)"|([^\s:]*[^\s:.,;!?)\]]))(?::(\d+)(?:-(\d+))?)?/g;
 const mostMentions = 20;
 
-export async function deliver(turn: Turn, { inputId }: EventOf<'input.queued'>, interjected: boolean): Promise<void> {
+/** Resolves to whether the message was sent. */
+export async function deliver(
+  turn: Turn,
+  { inputId }: EventOf<'input.queued'>,
+  interjected: boolean,
+): Promise<boolean> {
   const queued = () => turn.log.state.queue.find((input) => input.inputId === inputId);
   for (let input = queued(); input; input = queued()) {
     const events = await eventsFor(turn, input, interjected).catch((error) => {
@@ -27,8 +32,11 @@ export async function deliver(turn: Turn, { inputId }: EventOf<'input.queued'>, 
     });
     turn.signal.throwIfAborted();
     // The user may have changed or removed it meanwhile.
-    if (queued() === input) turn.log.append(...events);
+    if (queued() !== input) continue;
+    turn.log.append(...events);
+    return events.some(({ type }) => type === 'user.message');
   }
+  return false;
 }
 
 async function eventsFor(turn: Turn, input: EventOf<'input.queued'>, interjected: boolean): Promise<EventBody[]> {

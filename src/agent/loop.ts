@@ -15,22 +15,24 @@ import type { Turn } from './turn.ts';
 export async function runTurn(turn: Turn): Promise<void> {
   const { log } = turn;
   const budget = new Budget(turn);
+  let needsMessage = log.state.queue.length > 0;
   log.append({ type: 'turn.started' });
   await turn.session.host.worktrees.prepare(turn.session, turn.signal);
   // The file behind a link named like a secret counts as one only once it has been found.
   await turn.bench.secrets.paths();
   turn.bench.checkpoints.beginTurn(turn);
   turn.setup = await loadSetup(sourceOf(turn.bench, log.project));
-  let [opening] = log.state.queue;
 
   while (true) {
     await awaitMcpServers(turn);
+    const opening = needsMessage ? log.state.queue[0] : undefined;
     const inputs = log.state.queue.filter((input) => input === opening || input.delivery === 'interject');
     await brief(turn);
     await turn.bench.checkpoints.tellOfReverts(turn);
     await turn.hooks.beforeStep();
-    for (const input of inputs) await deliver(turn, input, input !== opening);
-    opening = undefined;
+    for (const input of inputs) if (await deliver(turn, input, input !== opening)) needsMessage = false;
+    // The user has removed the message for which the turn began.
+    if (needsMessage) return;
 
     const { reply, calls } = await takeStep(turn);
     if (reply.stop === 'refusal') {
