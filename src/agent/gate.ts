@@ -9,6 +9,7 @@ import { type Prepared, rejection, ToolError } from '../tools/tool.ts';
 import { consult } from './consult.ts';
 import { lineage, modeOf, rootOf, userWords } from './sub-agents/lineage.ts';
 import type { Turn } from './turn.ts';
+import { alsoInProject } from './worktree-rules.ts';
 
 /** What everything that one call does must pass: the policy, then the review model, then the user. */
 export class Gate {
@@ -59,10 +60,11 @@ export class Gate {
   #rules(): Rules {
     const { session, bench } = this.#turn;
     const stored = bench.permissions.rules(bench.userSettings());
+    const everywhere = (rules: string[]) => alsoInProject(rules, bench.root, session.log.project);
     return {
-      ask: stored.ask,
+      ask: everywhere(stored.ask),
       allow: [...stored.allow, ...rootOf(session).log.state.grants, ...this.#implied],
-      deny: [...stored.deny, ...lineage(session).flatMap(({ log }) => log.memory.rules)],
+      deny: everywhere([...stored.deny, ...lineage(session).flatMap(({ log }) => log.memory.rules)]),
     };
   }
 
