@@ -37,10 +37,19 @@ export async function brief(turn: Turn): Promise<void> {
     ...corrections(session),
     standingNote(session.parent && mode === 'plan' ? 'mode-read-only' : `mode-${mode}`, {}, 'mode'),
   ];
-  log.append(...notes.filter(({ topic, value }) => told.get(topic) !== value));
+  const news = notes.filter(({ topic, value }) => told.get(topic) !== value);
+  log.append(...(await withoutSecrets(turn, news)));
   log.append(
     ...log.state.queuedNotes.map(({ seq, topic, text }): Note => ({ type: 'note.added', topic, text, queued: seq })),
   );
+}
+
+/** What a file or a server says may repeat a secret. */
+async function withoutSecrets({ bench }: Turn, notes: Note[]): Promise<Note[]> {
+  const quotes = ({ topic }: Note) => /^(instructions:|skills$|agent-kinds$|mcp-servers$)/.test(topic);
+  if (!notes.some(quotes)) return notes;
+  const redact = await bench.secrets.redactor();
+  return notes.map((one) => (quotes(one) ? { ...one, text: redact(one.text) } : one));
 }
 
 /** A file that the model was told of is taken back once it is deleted, replaced or switched off. */

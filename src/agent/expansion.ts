@@ -65,7 +65,8 @@ async function expand(turn: Turn, template: Template, typed: string): Promise<st
   let text = '';
   for (const piece of pieces) text += piece.shell ? await runInline(turn, name, piece.text) : piece.text;
   const folder = kind === 'skill' && path.dirname(template.path);
-  return prompt('tools/skill', 'text', { name, folder, text, arguments: !used && typed });
+  const redact = await turn.bench.secrets.redactor();
+  return prompt('tools/skill', 'text', { name, folder, text: redact(text), arguments: !used && typed });
 }
 
 /** Runs as the shell tool would, behind the same gate. What stopped a command stands in for its output. */
