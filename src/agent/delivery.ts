@@ -41,14 +41,16 @@ export async function deliver(
 
 async function eventsFor(turn: Turn, input: EventOf<'input.queued'>, interjected: boolean): Promise<EventBody[]> {
   const { inputId, text, attachments, byAgent } = input;
-  const notes = byAgent ? [] : await turn.hooks.beforeMessage(text);
-  const expansion = byAgent ? undefined : await expandMessage(turn, text);
+  // A model's words are only text: whatever it wants read or run takes a call, which is announced.
+  if (byAgent) return [{ type: 'user.message', inputId, text, byAgent, interjected }];
+  const notes = await turn.hooks.beforeMessage(text);
+  const expansion = await expandMessage(turn, text);
   notes.push(...(attachments ?? []).flatMap((attachment) => attachedText(turn, attachment)));
   for (const match of [...(expansion ?? text).matchAll(mention)].slice(0, mostMentions)) {
     notes.push(...(await mentioned(turn, match)));
   }
   notes.push(...(await expandMcpPrompt(turn, text)));
-  return [...notes, { type: 'user.message', inputId, text, expansion, attachments, byAgent, interjected }];
+  return [...notes, { type: 'user.message', inputId, text, expansion, attachments, interjected }];
 }
 
 /** The note is there because a step may be due, which must not follow the model's own last reply. */
