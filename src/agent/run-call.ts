@@ -32,7 +32,8 @@ export async function runCall(turn: Turn, call: AnnouncedCall): Promise<void> {
   const durationMs = progress.startedAt ? Date.now() - progress.startedAt : 0;
   turn.repeats.record(tool, args, result);
   const redacted = redactResult(result, await turn.bench.secrets.redactor());
-  const remarks = await turn.hooks.afterCall(call.event, redacted, progress.guarded);
+  // Hooks take the lock again, which another session's command may hold for a long time.
+  const remarks = (await withinGrace(turn.signal, turn.hooks.afterCall(call.event, redacted, progress.guarded))) ?? [];
   const copy = path.join(turn.bench.home, 'outputs', turn.log.id, `${callId}.result.txt`);
   const output = [await spill(redacted.output, outputLimit(turn), copy), ...remarks].join('\n\n');
   turn.log.append({ type: 'tool.finished', callId, tool, ...redacted, output, durationMs });
