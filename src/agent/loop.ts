@@ -1,3 +1,4 @@
+import { note } from '../context/notes.ts';
 import { loadSetup } from '../extensions/setup.ts';
 import { callsOf, type Reply } from '../protocol/conversation.ts';
 import { Problem } from '../protocol/problem.ts';
@@ -22,6 +23,7 @@ export async function runTurn(turn: Turn): Promise<void> {
   await turn.bench.secrets.paths();
   turn.bench.checkpoints.beginTurn(turn);
   turn.setup = await loadSetup(sourceOf(turn.bench, log.project));
+  let paused = false;
 
   while (true) {
     await awaitMcpServers(turn);
@@ -33,6 +35,8 @@ export async function runTurn(turn: Turn): Promise<void> {
     for (const input of inputs) if (await deliver(turn, input, input !== opening)) needsMessage = false;
     // The user has removed the message for which the turn began.
     if (needsMessage) return;
+    // Or the interjection for which it went on. Providers refuse a request that ends with their own finished reply.
+    if (!paused && log.conversation.entries.at(-1)?.role === 'assistant') log.append(note('message-withheld'));
 
     const { reply, calls } = await takeStep(turn);
     if (reply.stop === 'refusal') {
@@ -42,7 +46,8 @@ export async function runTurn(turn: Turn): Promise<void> {
     turn.signal.throwIfAborted();
     turn.hooks.throwIfHalted();
 
-    if (callsOf(reply.parts).length === 0 && reply.stop !== 'pause') {
+    paused = reply.stop === 'pause';
+    if (callsOf(reply.parts).length === 0 && !paused) {
       await turn.delegation.news(turn.signal);
       if (!log.hasNews && (await turn.hooks.letsTurnEnd())) return explainEnd(log, reply);
     }
