@@ -7,9 +7,9 @@ import { review } from '../safety/review.ts';
 import { deniedPaths, pathRule, type Rules } from '../safety/rules.ts';
 import { type Prepared, rejection, ToolError } from '../tools/tool.ts';
 import { consult } from './consult.ts';
-import { lineage, modeOf, rootOf, userWords } from './sub-agents/lineage.ts';
+import { rulesOf } from './session-rules.ts';
+import { modeOf, userWords } from './sub-agents/lineage.ts';
 import type { Turn } from './turn.ts';
-import { alsoInProject } from './worktree-rules.ts';
 
 /** What everything that one call does must pass: the policy, then the review model, then the user. */
 export class Gate {
@@ -58,14 +58,8 @@ export class Gate {
   }
 
   #rules(): Rules {
-    const { session, bench } = this.#turn;
-    const stored = bench.permissions.rules(bench.userSettings());
-    const everywhere = (rules: string[]) => alsoInProject(rules, bench.root, session.log.project);
-    return {
-      ask: everywhere(stored.ask),
-      allow: [...stored.allow, ...rootOf(session).log.state.grants, ...this.#implied],
-      deny: everywhere([...stored.deny, ...lineage(session).flatMap(({ log }) => log.memory.rules)]),
-    };
+    const rules = rulesOf(this.#turn.session);
+    return { ...rules, allow: [...rules.allow, ...this.#implied] };
   }
 
   async #reviewerAllows(request: ApprovalRequest): Promise<boolean> {

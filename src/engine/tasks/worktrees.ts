@@ -1,5 +1,6 @@
 // A project's worktrees as its sessions meet them, and the user's own commands that run in a session's folder.
 import type { Session, SessionHost, SessionOrigin, WorktreeHost } from '../../agent/session.ts';
+import { rulesOf } from '../../agent/session-rules.ts';
 import { modeOf } from '../../agent/sub-agents/lineage.ts';
 import type { Workbench } from '../../agent/workbench.ts';
 import type { Worktree } from '../../protocol/events.ts';
@@ -108,7 +109,7 @@ export class Worktrees implements WorktreeHost {
 
   #run(session: Session, job: Job): Promise<CheckResult> {
     const { bench, log } = session;
-    const rules = bench.permissions.rules(bench.userSettings());
+    const rules = rulesOf(session);
     return runSandboxed(
       { ...bench, sessionId: log.id, mode: modeOf(session), rules, terminals: this.#project.terminals },
       job,
