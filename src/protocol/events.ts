@@ -176,7 +176,7 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   event('grants.changed', { rules: z.array(z.string()) }),
 
   event('summary.revised', revisionSchema.shape),
-  /** Adds a pin, or changes the one with this text. A pin that states a constraint needs no event. */
+  /** Adds a pin, or changes the one with this text. A constraint in the session's own messages needs no event. */
   event('pin.set', { text: z.string(), source: z.enum(['user', 'auto', 'summariser']), rules: z.array(z.string()) }),
   event('pin.removed', { text: z.string() }),
   /** Long tool output up to the event `through` is no longer sent. */

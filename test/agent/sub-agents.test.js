@@ -270,3 +270,17 @@ test('a session is deleted with its tree, but not while it runs, and no other pr
   expect(await tree(session)).toEqual([]);
   expect(new Ledger(session.home).events(child.id)).toEqual([]);
 });
+
+test('a constraint stated inside a child is pinned at the root, and reaches a later sibling', async () => {
+  const script = team({
+    Start: [delegate('Job A'), delegate('Job B'), done],
+    'Job A': [write('a.txt'), done],
+    'Job B': [done],
+  });
+  const session = await startSession(script, { mode: 'ask' });
+  await session.send('Start');
+  await answer(session, await waiting(session), { verdict: 'reject', reason: 'Never touch vendor/.' });
+  await session.idle();
+  expect((await session.call('summary.read')).pins).toMatchObject([{ text: 'Never touch vendor/.' }]);
+  expect(wholeText(requestsOf(session, 'Job B')[0])).toContain('<pin>Never touch vendor/.</pin>');
+});

@@ -1,10 +1,17 @@
+import { constraintsIn } from '../../context/constraints.ts';
 import { note } from '../../context/notes.ts';
+import type { EventBody } from '../../protocol/events.ts';
 import type { Session } from '../session.ts';
+import { rootOf } from './lineage.ts';
 
-/** Tells a sub-agent's parent, at its next step, what the user did there. */
-export function tellParent({ parent, log }: Session, act: 'wrote' | 'rejected' | 'stopped', text?: string): void {
-  const values = { id: log.id, title: log.state.title, [act]: true, text };
-  parent?.log.append({ ...note('stepped-in', values), type: 'note.queued' });
+/** Tells a sub-agent's parent, at its next step, what the user did there. A constraint is pinned for the whole tree. */
+export function tellParent(child: Session, act: 'wrote' | 'rejected' | 'stopped', text = ''): void {
+  if (!child.parent) return;
+  const values = { id: child.log.id, title: child.log.state.title, [act]: true, text };
+  child.parent.log.append({ ...note('stepped-in', values), type: 'note.queued' });
+  const root = rootOf(child).log;
+  const fresh = constraintsIn(text).filter((quote) => !root.memory.pins.has(quote));
+  root.append(...fresh.map((quote): EventBody => ({ type: 'pin.set', text: quote, source: 'auto', rules: [] })));
 }
 
 /** A message counts once it is delivered, since until then the user can change or remove it. */
