@@ -106,8 +106,9 @@ async function runTurn(engine: Engine, options: LaunchOptions, text: string, che
     ({ outcome, problem } = await ended.promise);
   }
   if (!options.json && outcome === 'completed' && answer) process.stdout.write(`${plainText(answer)}\n`);
-  if (problem)
-    console.error(`sightline: ${plainText(problem.message)}\nYour message is kept: go on with --resume ${sessionId}.`);
+  if (problem) console.error(`sightline: ${plainText(problem.message)}`);
+  if (problem && problem.code !== 'hook.blocked')
+    console.error(`Your message is kept: go on with --resume ${sessionId}.`);
   return exitCodes[outcome === 'completed' && !passed ? 'failed' : outcome];
 }
 

@@ -28,6 +28,7 @@ export interface Connection {
 export class Engine {
   readonly #stores: Stores;
   readonly #projects = new Map<string, Project>();
+  readonly #closing = new Set<Promise<void>>();
   readonly #clients = new Set<Client>();
   readonly #news = new EventEmitter<{ session: [SessionSummary] }>();
   #watch?: NodeJS.Timeout;
@@ -67,12 +68,15 @@ export class Engine {
   async closeProject(root: string): Promise<void> {
     const project = this.#projects.get(root);
     this.#projects.delete(root);
-    await project?.close();
+    if (!project) return;
+    const closing = project.close().finally(() => this.#closing.delete(closing));
+    this.#closing.add(closing);
+    await closing;
   }
 
   async close(): Promise<void> {
     clearInterval(this.#watch);
-    await Promise.all([...this.#projects.keys()].map((root) => this.closeProject(root)));
+    await Promise.all([...this.#closing, ...[...this.#projects.keys()].map((root) => this.closeProject(root))]);
     for (const client of this.#clients) client.close();
     this.#stores.ledger.close();
   }
@@ -95,9 +99,14 @@ export class Engine {
     return setInterval(() => {
       const version = ledger.outsideVersion();
       if (version === last.version) return;
-      const since = last.at - catchUpMs;
-      last = { version, at: Date.now() };
-      for (const project of this.#projects.values()) project.catchUp(since);
+      const now = { version, at: Date.now() };
+      try {
+        for (const project of this.#projects.values()) project.catchUp(last.at - catchUpMs);
+        last = now;
+      } catch (error) {
+        // It is tried again at the next tick. The user hears of a ledger that cannot be written when they next send.
+        if (!(error instanceof Problem)) throw error;
+      }
     }, catchUpMs).unref();
   }
 }

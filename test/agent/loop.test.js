@@ -189,3 +189,11 @@ test('a change of settings keeps the comments, and a wrong value writes nothing'
   expect(settings).toEqual({ mode: 'ask', budget: { steps: 5 } });
   expect(fs.readFileSync(file, 'utf8')).toContain('// Mine');
 });
+
+test('quitting while a project closes ends its turn as interrupted, not as a crash', async () => {
+  const session = await startSession([call('shell', { command: 'touch begun; sleep 60' })]);
+  await session.send('Go');
+  await until(() => fs.existsSync(session.file('begun')));
+  await Promise.all([session.engine.closeProject(session.root), session.restart()]);
+  expect([session.state.lastOutcome, session.of('notice')]).toEqual(['interrupted', []]);
+});
