@@ -1,8 +1,8 @@
 import './changes.css';
+import { counted } from '../../src/protocol/counted.ts';
 import { isTakingBack } from '../../src/protocol/transcript-reversals.ts';
 import type { CallEntry } from '../../src/protocol/transcript-rows.ts';
 import { ExactText } from '../controls/exact-text.tsx';
-import { counted } from '../controls/figures.ts';
 import { LinkButton } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { useSession } from '../state/session.ts';

@@ -1,8 +1,8 @@
 import './changes.css';
 import type { Gaps, RevertPreview } from '../../src/protocol/changes.ts';
+import { counted } from '../../src/protocol/counted.ts';
 import { Callout } from '../controls/callout.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
-import { counted } from '../controls/figures.ts';
 
 const effects = { restore: 'comes back', delete: 'is deleted', change: 'changes back', conflict: 'stays' };
 const mostListed = 500;

@@ -1,9 +1,9 @@
 import { useState } from 'react';
 import type { ChangedFile } from '../../src/protocol/changes.ts';
+import { counted } from '../../src/protocol/counted.ts';
 import type { Row } from '../../src/protocol/transcript-rows.ts';
 import { Button } from '../controls/buttons.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
-import { counted } from '../controls/figures.ts';
 import { showModal } from '../modal/modal.tsx';
 import { LinkButton } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';

@@ -1,8 +1,8 @@
 import './code.css';
 import { useState } from 'react';
+import { counted } from '../../src/protocol/counted.ts';
 import type { FileDiff } from '../../src/protocol/diff.ts';
 import { ExactText } from '../controls/exact-text.tsx';
-import { counted } from '../controls/figures.ts';
 import { linesOf, signs } from './diff-lines.ts';
 import { useHighlighted } from './use-highlighted.tsx';
 

@@ -1,8 +1,8 @@
 import { FileText, Paperclip, X } from 'lucide-react';
 import { useCallback, useRef } from 'react';
 import type { Attachment } from '../../src/protocol/attachments.ts';
+import { counted } from '../../src/protocol/counted.ts';
 import { IconButton } from '../controls/buttons.tsx';
-import { counted } from '../controls/figures.ts';
 import { removeAttachments, useAttachments } from '../state/attachments.ts';
 import { call } from '../state/bridge.ts';
 import { useModelInfo } from '../state/models.ts';

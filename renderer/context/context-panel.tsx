@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import type { StepReport } from '../../src/protocol/cache-report.ts';
-import { counted, tokens } from '../controls/figures.ts';
+import { counted } from '../../src/protocol/counted.ts';
+import { tokens } from '../controls/figures.ts';
 import { LinkButton, PanelSection, percent, ShareBar, tint, Unread } from '../side-panel/panel-parts.tsx';
 import { useSession } from '../state/session.ts';
 import { ContextMeter } from './context-meter.tsx';

@@ -5,9 +5,6 @@ export const tokens = (count: number): string => compact.format(count).replace('
 
 export const dollars = (cost: number): string => (cost > 0 && cost < 0.005 ? '<$0.01' : `$${cost.toFixed(2)}`);
 
-export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
-  `${count} ${count === 1 ? noun : plural}`;
-
 /** As on a stopwatch: 0:42. */
 export function elapsed(ms: number): string {
   const seconds = Math.max(0, Math.floor(ms / 1000));

@@ -1,9 +1,10 @@
 import './exchange.css';
 import { useState } from 'react';
 import type { FoundLog, ImportReport } from '../../src/protocol/commands/exchange.ts';
+import { counted } from '../../src/protocol/counted.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
-import { age, counted } from '../controls/figures.ts';
+import { age } from '../controls/figures.ts';
 import { Modal } from '../modal/modal.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';

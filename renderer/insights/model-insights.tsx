@@ -1,6 +1,7 @@
+import { counted } from '../../src/protocol/counted.ts';
 import type { InsightRow } from '../../src/protocol/insights.ts';
 import { promptTokens } from '../../src/protocol/models.ts';
-import { counted, dollars, tokens } from '../controls/figures.ts';
+import { dollars, tokens } from '../controls/figures.ts';
 import { Figure, percent, ShareBar, tint } from '../side-panel/panel-parts.tsx';
 import { sources } from './sources.ts';
 

@@ -2,9 +2,10 @@ import { ChevronRight } from 'lucide-react';
 import { Switch } from 'radix-ui';
 import { useState } from 'react';
 import type { McpServerInfo, McpState } from '../../src/protocol/commands/mcp.ts';
+import { counted } from '../../src/protocol/counted.ts';
 import { describeProblem } from '../../src/protocol/problem.ts';
 import { Button } from '../controls/buttons.tsx';
-import { counted, tokens } from '../controls/figures.ts';
+import { tokens } from '../controls/figures.ts';
 import { call } from '../state/bridge.ts';
 import { ServerDetails } from './server-details.tsx';
 

@@ -1,6 +1,6 @@
+import { counted } from '../../src/protocol/counted.ts';
 import type { Live } from '../../src/protocol/live.ts';
 import type { SessionState } from '../../src/protocol/session-state.ts';
-import { counted } from '../controls/figures.ts';
 
 interface Activity {
   doing: string;

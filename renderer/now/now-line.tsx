@@ -1,7 +1,8 @@
 import './now.css';
 import { ListChecks } from 'lucide-react';
+import { counted } from '../../src/protocol/counted.ts';
 import { ExactText } from '../controls/exact-text.tsx';
-import { counted, elapsed } from '../controls/figures.ts';
+import { elapsed } from '../controls/figures.ts';
 import { useClock } from '../controls/use-clock.ts';
 import { useSession } from '../state/session.ts';
 import { interrupt } from '../state/session-actions.ts';

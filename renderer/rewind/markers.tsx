@@ -1,10 +1,11 @@
 // The quiet rows for what the user did to the files and to the conversation.
+
+import { counted } from '../../src/protocol/counted.ts';
 import type { Row } from '../../src/protocol/transcript-rows.ts';
 import { Confirmation } from '../changes/confirmation.tsx';
 import { named } from '../changes/revert-preview.tsx';
 import { offeringPartial, redo } from '../changes/reverting.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
-import { counted } from '../controls/figures.ts';
 import { showModal } from '../modal/modal.tsx';
 import { LinkButton } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';

@@ -1,12 +1,12 @@
 import './rewind.css';
 import { useCallback, useId, useState } from 'react';
 import type { Attachment } from '../../src/protocol/attachments.ts';
+import { counted } from '../../src/protocol/counted.ts';
 import { Confirmation } from '../changes/confirmation.tsx';
 import { canRevert, consentTo, RevertPreviewList } from '../changes/revert-preview.tsx';
 import { readAgain, whenFilesChange } from '../changes/watches.ts';
 import { putInComposer } from '../composer/composer.tsx';
 import { Callout } from '../controls/callout.tsx';
-import { counted } from '../controls/figures.ts';
 import { Unread } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { addAttachments } from '../state/attachments.ts';

@@ -1,8 +1,8 @@
 import { useState } from 'react';
+import { counted } from '../../src/protocol/counted.ts';
 import type { ModelInfo, ProviderStatus } from '../../src/protocol/models.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
-import { counted } from '../controls/figures.ts';
 import { onChords } from '../controls/keys.ts';
 import { useWork } from '../first-run/use-work.ts';
 import { call } from '../state/bridge.ts';

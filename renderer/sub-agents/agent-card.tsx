@@ -1,9 +1,10 @@
 import './sub-agents.css';
 import { ArrowRight } from 'lucide-react';
+import { counted } from '../../src/protocol/counted.ts';
 import type { EventOf } from '../../src/protocol/events.ts';
 import { promptTokens, type Usage } from '../../src/protocol/models.ts';
 import { ExactText } from '../controls/exact-text.tsx';
-import { counted, dollars, tokens } from '../controls/figures.ts';
+import { dollars, tokens } from '../controls/figures.ts';
 import { Markdown } from '../markdown/markdown.tsx';
 import { openSession, useSessionList } from '../state/session-list.ts';
 import type { SessionNode } from '../state/session-tree.ts';

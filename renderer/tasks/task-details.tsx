@@ -1,9 +1,10 @@
 import { useState } from 'react';
+import { counted } from '../../src/protocol/counted.ts';
 import { type Attempt, describeFlag, hasPassed, isRunning, isUnderWay, type Task } from '../../src/protocol/tasks.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
-import { counted, dollars } from '../controls/figures.ts';
+import { dollars } from '../controls/figures.ts';
 import { call } from '../state/bridge.ts';
 import { useConfig } from '../state/session-actions.ts';
 import { openSession, useSessionList } from '../state/session-list.ts';

@@ -1,7 +1,7 @@
 import { ChevronRight } from 'lucide-react';
+import { counted } from '../../src/protocol/counted.ts';
 import type { Beat } from '../../src/protocol/transcript-rows.ts';
 import { ExactText } from '../controls/exact-text.tsx';
-import { counted } from '../controls/figures.ts';
 import { useDetail } from '../state/view.ts';
 import { BeatRow, Sentence } from './beat-row.tsx';
 import { CallView } from './call-view.tsx';

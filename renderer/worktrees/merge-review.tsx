@@ -1,9 +1,9 @@
 import { useCallback, useEffect, useState } from 'react';
+import { counted } from '../../src/protocol/counted.ts';
 import { describeFlag, type Flag, type MergeReview as Review } from '../../src/protocol/tasks.ts';
 import { DiffCounts, DiffView } from '../code/diff-view.tsx';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
-import { counted } from '../controls/figures.ts';
 import { call } from '../state/bridge.ts';
 import { useAction } from './use-action.ts';
 

@@ -1,6 +1,7 @@
 // What the three adapters are given, and the rules of replay that they share.
 import type { CallPart, Content, Message, ModelRequest, Reply, ToolSpec } from '../protocol/conversation.ts';
 import type { Effort } from '../protocol/models.ts';
+import { parseObject } from '../protocol/parse-object.ts';
 import { prompt } from '../workspace/prompt-files.ts';
 import type { Connection } from './connection.ts';
 import type { Draft } from './draft.ts';
@@ -47,15 +48,6 @@ export const textIn = (content: Content[]): string =>
 
 export const dataUrl = (image: { mediaType: string; base64: string }): string =>
   `data:${image.mediaType};base64,${image.base64}`;
-
-export function parseObject(text: string): Record<string, unknown> | undefined {
-  try {
-    const value = JSON.parse(text);
-    return typeof value === 'object' && value !== null && !Array.isArray(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 /** A call's name in the form that servers insist on, whatever name a model made up. */
 export const wireName = ({ name }: CallPart): string => name.replace(/[^\w-]/g, '_').slice(0, 64) || '_';

@@ -1,7 +1,8 @@
 // Reads a Chat Completions stream, as every host that imitates it sends one.
 import { callsOf, type Reply } from '../protocol/conversation.ts';
 import { noUsage, type Usage } from '../protocol/models.ts';
-import { type Adapter, parseObject } from './adapter.ts';
+import { parseObject } from '../protocol/parse-object.ts';
+import type { Adapter } from './adapter.ts';
 import { type ChatNative, chatRequest, type ReasoningDetail } from './chat-request.ts';
 import type { Draft, DraftCall, Speech } from './draft.ts';
 import { answeredFailure, cutShort } from './failure.ts';

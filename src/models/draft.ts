@@ -1,7 +1,7 @@
 // A reply while it streams, in the neutral form.
 import { randomInt } from 'node:crypto';
 import type { Reply, ReplyDelta, ReplyPart } from '../protocol/conversation.ts';
-import { parseObject } from './adapter.ts';
+import { parseObject } from '../protocol/parse-object.ts';
 
 const idCharacters = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789';
 

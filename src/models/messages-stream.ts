@@ -7,7 +7,8 @@ import type {
 } from '@anthropic-ai/sdk/resources/beta/messages/messages';
 import { callsOf, type Reply } from '../protocol/conversation.ts';
 import { noUsage, type Usage } from '../protocol/models.ts';
-import { type Adapter, parseObject } from './adapter.ts';
+import { parseObject } from '../protocol/parse-object.ts';
+import type { Adapter } from './adapter.ts';
 import type { Draft, DraftCall, Speech } from './draft.ts';
 import { answeredFailure, cutShort } from './failure.ts';
 import { type MessagesNative, messagesRequest, type ReplyBlock } from './messages-request.ts';

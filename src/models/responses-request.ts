@@ -9,6 +9,7 @@ import type {
   Tool,
 } from 'openai/resources/responses/responses';
 import type { CallPart, Content, ReplyPart, ToolSpec } from '../protocol/conversation.ts';
+import { parseObject } from '../protocol/parse-object.ts';
 import {
   type Ask,
   type AssistantMessage,
@@ -16,7 +17,6 @@ import {
   jsonArguments,
   outputLimit,
   ownNative,
-  parseObject,
   sendable,
   textIn,
   WireIds,

@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import { counted } from '../protocol/counted.ts';
 import type { ToolResult } from '../protocol/events.ts';
 import { displayPath } from '../workspace/paths.ts';
 import { prompt } from '../workspace/prompt-files.ts';
 import { listFiles } from '../workspace/ripgrep.ts';
-import { counted, firstRows, globFilter, mostCounted } from './files/listing.ts';
+import { firstRows, globFilter, mostCounted } from './files/listing.ts';
 import { checkUnmoved, inspect, locate, notFound, type Place } from './files/locate.ts';
 import { defineTool, type ToolContext } from './tool.ts';
 

@@ -1,11 +1,12 @@
 import { z } from 'zod';
+import { counted } from '../protocol/counted.ts';
 import type { ToolResult } from '../protocol/events.ts';
 import { Problem } from '../protocol/problem.ts';
 import { isSecretPath } from '../safety/secrets.ts';
 import { displayPath } from '../workspace/paths.ts';
 import { prompt } from '../workspace/prompt-files.ts';
 import { type LineMatch, searchFiles } from '../workspace/ripgrep.ts';
-import { counted, firstRows, globFilter, mostCounted } from './files/listing.ts';
+import { firstRows, globFilter, mostCounted } from './files/listing.ts';
 import { checkUnmoved, inspect, locate, notFound, type Place } from './files/locate.ts';
 import { defineTool, type ToolContext, ToolError } from './tool.ts';
 

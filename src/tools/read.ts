@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
+import { counted } from '../protocol/counted.ts';
 import type { ToolResult } from '../protocol/events.ts';
 import { Problem } from '../protocol/problem.ts';
 import { contentHash, declaredEncoding } from '../workspace/edits/file-text.ts';
@@ -9,7 +10,7 @@ import { imageType, prepareImage } from '../workspace/images.ts';
 import { type PromptValues, prompt } from '../workspace/prompt-files.ts';
 import { splitRecords } from '../workspace/records.ts';
 import { largestEditable } from './files/changes.ts';
-import { counted, mostCharacters } from './files/listing.ts';
+import { mostCharacters } from './files/listing.ts';
 import { checkUnmoved, inspect, locate, notFound, type Place, touching } from './files/locate.ts';
 import { defineTool, type ToolContext, ToolError } from './tool.ts';
 

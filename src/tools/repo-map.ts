@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { counted } from '../protocol/counted.ts';
 import type { ToolResult } from '../protocol/events.ts';
 import { isSecretPath } from '../safety/secrets.ts';
 import { type PromptValues, prompt } from '../workspace/prompt-files.ts';
 import { buildMap } from '../workspace/repo-map/build-map.ts';
-import { counted } from './files/listing.ts';
 import { checkUnmoved, inspect, locate, notFound, type Place } from './files/locate.ts';
 import { defineTool, type ToolContext, ToolError } from './tool.ts';
 

@@ -1,10 +1,9 @@
 // Lists and searches files. Hidden files count; ignored ones, .git and whatever lies behind a link do not.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import fs from 'node:fs';
-import path from 'node:path';
 import { Problem } from '../protocol/problem.ts';
 import { splitRecords } from './records.ts';
+import { repositoryRoot } from './repository.ts';
 
 export interface LineMatch {
   file: string;
@@ -57,14 +56,10 @@ export async function* searchFiles(
   }
 }
 
-function inRepository(file: string): boolean {
-  return fs.existsSync(path.join(file, '.git')) || (path.dirname(file) !== file && inRepository(path.dirname(file)));
-}
-
 async function* ripgrep(args: string[], target: string, separator: string, signal: AbortSignal) {
   const { rgPath } = await import('@vscode/ripgrep');
   // Inside a repository this flag would also apply the .gitignore files of the folders above it.
-  const ignoring = inRepository(target) ? [] : ['--no-require-git'];
+  const ignoring = repositoryRoot(target) ? [] : ['--no-require-git'];
   const common = ['--no-config', '--no-messages', '--hidden', '--glob=!.git', ...ignoring];
   const child = spawn(rgPath, [...common, ...args, '--', target], { stdio: ['ignore', 'pipe', 'pipe'], signal });
   let complaint = '';

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { z } from 'zod';
 import type { FileDiff } from '../../protocol/diff.ts';
+import { parseObject } from '../../protocol/parse-object.ts';
 import {
   agentHome,
   blocks,
@@ -8,7 +9,6 @@ import {
   count,
   fields,
   optionalText,
-  parseObject,
   patchDiff,
   reasoning,
   said,

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { parsePatch } from 'diff';
 import { z } from 'zod';
 import type { FileDiff, Hunk } from '../../protocol/diff.ts';
+import { parseObject } from '../../protocol/parse-object.ts';
 import type { Call, Part, Said } from './format.ts';
 
 export const optionalText = z.string().nullish().catch(undefined);
@@ -40,15 +41,6 @@ export const reasoning = (text: unknown, signature: unknown): Part => ({
   type: 'reasoning',
   text: typeof text === 'string' && !signature ? text : '',
 });
-
-export function parseObject(text: string): Record<string, unknown> | undefined {
-  try {
-    const value = JSON.parse(text);
-    return value && typeof value === 'object' && !Array.isArray(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 export function call(id: unknown, name: unknown, input: unknown): Call {
   return {

@@ -1,18 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import {
-  agentHome,
-  type Block,
-  blocks,
-  call,
-  count,
-  fields,
-  optionalText,
-  parseObject,
-  reasoning,
-  said,
-} from './content.ts';
+import { parseObject } from '../../protocol/parse-object.ts';
+import { agentHome, type Block, blocks, call, count, fields, optionalText, reasoning, said } from './content.ts';
 import type { Format, Header, Item, LogRecord, Part } from './format.ts';
 import { undoSurvey } from './surveys.ts';
 

@@ -1,10 +1,10 @@
 // Streams one agent's log, whichever agent's it is.
 import fs from 'node:fs';
 import type { Skipped } from '../../protocol/commands/exchange.ts';
+import { parseObject } from '../../protocol/parse-object.ts';
 import { splitRecords } from '../../workspace/records.ts';
 import { claudeCode } from './claude-code.ts';
 import { codex } from './codex.ts';
-import { parseObject } from './content.ts';
 import type { Format, Header, Item, LogRecord } from './format.ts';
 import { kimiCode } from './kimi-code.ts';
 import { pi } from './pi.ts';

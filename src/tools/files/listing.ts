@@ -9,8 +9,6 @@ export const mostCharacters = 40_000;
 /** Counting stops here, so that a search of a whole disk ends. */
 export const mostCounted = 10_000;
 
-export const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
-
 /** The first rows that fit in one result. */
 export function firstRows(rows: string[], most: number): string[] {
   let room = mostCharacters;
