@@ -41,6 +41,8 @@ export function openDatabase(home: string): Database.Database {
   try {
     fs.mkdirSync(home, { recursive: true, mode: 0o700 });
     database = new Database(file);
+    // Lets a deleted session's space go back to the disk. It can be set only before the first table is made.
+    if (database.pragma('page_count', { simple: true }) === 0) database.pragma('auto_vacuum = INCREMENTAL');
     migrate(database, file);
     database.pragma('journal_mode = WAL');
     database.pragma('synchronous = NORMAL');

@@ -93,11 +93,11 @@ export class Ledger {
     return this.#summaries('id = ?', sessionId)[0];
   }
 
-  /** Newest first, without sub-agents and the attempts of tasks. */
-  sessions(project: string, limit: number, before = Number.MAX_SAFE_INTEGER): SessionSummary[] {
+  /** Newest first, without sub-agents and the attempts of tasks. With `archived`, only the archived ones. */
+  sessions(project: string, limit: number, before = Number.MAX_SAFE_INTEGER, archived = false): SessionSummary[] {
     const where = `project = ? AND +parent_id IS NULL AND summary ->> 'taskId' IS NULL AND updated_at < ?
-      ORDER BY updated_at DESC LIMIT ?`;
-    return this.#summaries(where, project, before, limit);
+      AND coalesce(summary ->> 'archived', 0) = ? ORDER BY updated_at DESC LIMIT ?`;
+    return this.#summaries(where, project, before, Number(archived), limit);
   }
 
   /** A session and all sub-agents below it, in the order in which they were started. */

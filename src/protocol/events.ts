@@ -86,6 +86,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   }),
   event('session.configured', { config: sessionConfigSchema }),
   event('session.titled', { title: z.string() }),
+  /** An archived session is left out of the sidebar, and nothing else about it changes. */
+  event('session.archived', { archived: z.boolean() }),
 
   /** Also an edit: a later one with the same id replaces the earlier. */
   event('input.queued', { inputId: z.string(), text: z.string(), attachments, byAgent, delivery: deliverySchema }),

@@ -8,6 +8,7 @@ export interface SessionState {
   seq: number;
   updatedAt: number;
   title: string;
+  archived?: boolean;
   config: SessionConfig;
   createdAt: number;
   parent?: Parent;
@@ -80,6 +81,8 @@ function changes(state: SessionState, event: SessionEvent): Partial<SessionState
       return { config: event.config };
     case 'session.titled':
       return { title: event.title };
+    case 'session.archived':
+      return { archived: event.archived };
     case 'input.queued': {
       const index = state.queue.findIndex((input) => input.inputId === event.inputId);
       return { queue: index < 0 ? [...state.queue, event] : state.queue.with(index, event) };
@@ -163,6 +166,7 @@ export interface SessionSummary {
   id: string;
   project: string;
   title: string;
+  archived?: boolean;
   status: SessionStatus;
   createdAt: number;
   updatedAt: number;
@@ -185,11 +189,12 @@ export interface SessionSummary {
 const longestSentence = 300;
 
 export function summaryOf(id: string, project: string, state: SessionState): SessionSummary {
-  const { title, createdAt, updatedAt, parent, steps, usage } = state;
+  const { title, archived, createdAt, updatedAt, parent, steps, usage } = state;
   return {
     id,
     project,
     title,
+    archived,
     status: statusOf(state),
     createdAt,
     updatedAt,

@@ -5,7 +5,6 @@ import type { sessionCommands } from '../../protocol/commands/sessions.ts';
 import type { SessionConfig, SessionEvent } from '../../protocol/events.ts';
 import type { LiveUpdate } from '../../protocol/live.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { deleteSession } from '../delete-session.ts';
 import { atLaunchAddress } from '../session-config.ts';
 import { type Caller, type Handlers, subscribe } from './caller.ts';
 
@@ -27,9 +26,6 @@ function readyToRun(sessionId: string, caller: Caller): Session {
 }
 
 export const sessionHandlers: Handlers<typeof sessionCommands> = {
-  'sessions.list': ({ limit, before }, { ledger, project }) =>
-    ledger.sessions(project.root, limit, before).flatMap(({ id }) => ledger.tree(id)),
-
   'session.create': ({ config }, { project, options }) =>
     project.create({ config: atLaunchAddress(config, options) }).log.summary(),
 
@@ -60,11 +56,6 @@ export const sessionHandlers: Handlers<typeof sessionCommands> = {
   'session.unsubscribe': ({ sessionId }, caller) => subscribe(caller, sessionId),
 
   'session.configure': ({ sessionId, config }, caller) => configure(caller.project.session(sessionId), config, caller),
-
-  'session.rename': ({ sessionId, title }, { project }) =>
-    project.session(sessionId).log.append({ type: 'session.titled', title: title.trim() }),
-
-  'session.delete': ({ sessionId }, { project }) => deleteSession(project, sessionId),
 
   'session.send': ({ sessionId, ...input }, caller) => readyToRun(sessionId, caller).send(input, caller.attended),
 

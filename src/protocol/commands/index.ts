@@ -17,6 +17,7 @@ import { mcpCommands } from './mcp.ts';
 import { oversightCommands } from './oversight.ts';
 import { projectCommands } from './project.ts';
 import { providerCommands } from './providers.ts';
+import { sessionListCommands } from './session-list.ts';
 import { sessionCommands } from './sessions.ts';
 import { summaryCommands } from './summary.ts';
 import { taskCommands } from './tasks.ts';
@@ -25,6 +26,7 @@ import { worktreeCommands } from './worktrees.ts';
 
 export const engineCommands = {
   ...sessionCommands,
+  ...sessionListCommands,
   ...projectCommands,
   ...providerCommands,
   ...localCommands,

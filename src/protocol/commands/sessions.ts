@@ -7,11 +7,9 @@ import type { SessionSummary } from '../session-state.ts';
 import { command } from './define.ts';
 
 export const ofSession = z.object({ sessionId: z.string() });
-const text = z.string().regex(/\S/, 'the message is empty');
+export const text = z.string().regex(/\S/, 'the message is empty');
 
 export const sessionCommands = {
-  /** Newest first, each followed by its sub-agents, which `limit` does not count. `before` is an `updatedAt`. */
-  'sessions.list': command(z.object({ limit: z.int().positive(), before: z.number().optional() }))<SessionSummary[]>(),
   'session.create': command(z.object({ config: sessionConfigSchema }))<SessionSummary>(),
   /** Returns what is stored after `after`; all that follows is pushed, with `subAgents` theirs too. */
   'session.subscribe': command(ofSession.extend({ after: z.int(), subAgents: z.boolean().optional() }))<{
@@ -20,9 +18,6 @@ export const sessionCommands = {
   }>(),
   'session.unsubscribe': command(ofSession)(),
   'session.configure': command(ofSession.extend({ config: sessionConfigSchema }))(),
-  'session.rename': command(ofSession.extend({ title: text }))(),
-  /** With its sub-agents, saved output and checkpoints. Refused while it runs or has a worktree. */
-  'session.delete': command(ofSession)(),
   /** Resolves once the text is stored. It starts a turn when none is running. */
   'session.send': command(
     ofSession.extend({ text, attachments: z.array(attachmentSchema).max(20).optional(), delivery: deliverySchema }),
