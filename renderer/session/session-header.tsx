@@ -1,9 +1,10 @@
-import { PanelLeft, PanelRight, SquareTerminal } from 'lucide-react';
+import { ArchiveRestore, PanelLeft, PanelRight, SquareTerminal } from 'lucide-react';
 import type { Detail } from '../../src/protocol/transcript-rows.ts';
-import { IconButton } from '../controls/buttons.tsx';
+import { Button, IconButton } from '../controls/buttons.tsx';
 import { type Choice, Segments } from '../controls/choices.tsx';
 import { ExportMenu } from '../exchange/export-menu.tsx';
 import { useSidePanelOpen } from '../side-panel/side-panel.tsx';
+import { archiveCurrentSession } from '../sidebar/current-session.tsx';
 import { attempt } from '../state/alert.ts';
 import { useSession } from '../state/session.ts';
 import { toggleTerminal } from '../state/terminals.ts';
@@ -18,6 +19,7 @@ const levels: Choice<Detail>[] = [
 
 export function SessionHeader() {
   const title = useSession(({ id, state }) => (id ? state.title : 'New session'));
+  const archived = useSession(({ state }) => state.archived);
   const detail = useDetail();
   const sidebarOpen = useView((view) => !view.sidebarHidden);
   const sidePanelOpen = useSidePanelOpen();
@@ -30,6 +32,11 @@ export function SessionHeader() {
         onClick={() => remember('sidebarHidden', sidebarOpen)}
       />
       <h1 className="grow clip">{title}</h1>
+      {archived && (
+        <Button title="This session is archived. Sending a message restores it too." onClick={archiveCurrentSession}>
+          <ArchiveRestore /> Restore
+        </Button>
+      )}
       <Segments
         label="Level of detail"
         value={detail}

@@ -1,16 +1,16 @@
-import { Pencil, Trash2 } from 'lucide-react';
-import { useState } from 'react';
-import { IconButton } from '../controls/buttons.tsx';
+import { Archive, ArchiveRestore, Pencil, Trash2 } from 'lucide-react';
+import { useRef, useState } from 'react';
+import { flushSync } from 'react-dom';
 import { age } from '../controls/figures.ts';
 import { InlineEdit } from '../controls/inline-edit.tsx';
 import { onChords } from '../controls/keys.ts';
 import { attempt } from '../state/alert.ts';
-import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { openSession } from '../state/session-list.ts';
-import type { SessionNode } from '../state/session-tree.ts';
+import { isBusy, type SessionNode } from '../state/session-tree.ts';
 import { useView } from '../state/view.ts';
-import { askToDelete } from './delete-session.tsx';
+import { askToDelete, renameSession, toggleArchived } from './housekeeping.tsx';
+import { type RowAction, RowMenu } from './row-menu.tsx';
 
 const marks = {
   waiting: { word: 'needs you', tone: 'asking' },
@@ -20,14 +20,18 @@ const marks = {
   idle: { word: undefined, tone: 'dim' },
 };
 
-export function SessionItem({ node: { session, status }, now }: { node: SessionNode; now: number }) {
-  const { id, title, updatedAt } = session;
+export function SessionItem({ node, now }: { node: SessionNode; now: number }) {
+  const { id, title, updatedAt, parentId, archived } = node.session;
   const current = useSession((session) => session.id === id);
   const unseen = useView((view) => view.unseen?.includes(id));
   const [renaming, setRenaming] = useState(false);
+  const [menuOpen, setMenuOpen] = useState(false);
+  const row = useRef<HTMLButtonElement>(null);
   const finishRenaming = (renamed?: string) => {
-    setRenaming(false);
-    if (renamed) attempt(call('session.rename', { sessionId: id, title: renamed.trim() }));
+    const byKey = document.activeElement instanceof HTMLInputElement;
+    flushSync(() => setRenaming(false));
+    if (byKey) row.current?.focus();
+    if (renamed) attempt(renameSession(id, renamed));
   };
   if (renaming)
     return (
@@ -36,29 +40,50 @@ export function SessionItem({ node: { session, status }, now }: { node: SessionN
       </div>
     );
 
-  const mark = status === 'idle' && unseen ? 'done' : status;
+  const mark = node.status === 'idle' && unseen ? 'done' : node.status;
   const { word = age(updatedAt, now), tone } = marks[mark];
   const rename = () => setRenaming(true);
-  const remove = () => attempt(askToDelete(session));
+  const remove = () => askToDelete({ id, title, busy: isBusy(node) });
+  const shelve = () => {
+    if (!isBusy(node)) focusNeighbour(row.current);
+    toggleArchived(node);
+  };
+  const actions: RowAction[] = [{ label: 'Rename', icon: Pencil, key: 'F2', run: rename }];
+  if (!parentId) {
+    actions.push(
+      { label: archived ? 'Restore' : 'Archive', icon: archived ? ArchiveRestore : Archive, run: shelve },
+      { label: 'Delete…', icon: Trash2, key: 'Del', run: remove },
+    );
+  }
+  const openMenu = () => setMenuOpen(true);
   return (
     <div className="session-item">
       <button
+        ref={row}
         type="button"
         className="row list-item"
         aria-current={current}
         title={title}
         onClick={() => openSession(id)}
         onDoubleClick={rename}
-        onKeyDown={onChords({ F2: rename, ...(!session.parentId && { Delete: remove }) })}
+        onContextMenu={(event) => {
+          event.preventDefault();
+          openMenu();
+        }}
+        onKeyDown={onChords({ F2: rename, 'Shift+F10': openMenu, ...(!parentId && { Delete: remove }) })}
       >
         <span className={`dot ${mark}`} />
         <span className="grow clip">{title || 'Untitled'}</span>
         <small className={`figure ${tone}`}>{word}</small>
       </button>
-      <span className="session-actions">
-        <IconButton small icon={Pencil} label="Rename" tabIndex={-1} onClick={rename} />
-        {!session.parentId && <IconButton small icon={Trash2} label="Delete…" tabIndex={-1} onClick={remove} />}
-      </span>
+      <RowMenu actions={actions} open={menuOpen} onOpenChange={setMenuOpen} row={row} tabbable={current} />
     </div>
   );
+}
+
+/** For a row that is about to leave the list, so that the keyboard keeps its place. */
+function focusNeighbour(row: HTMLElement | null): void {
+  const item = row?.closest('li');
+  const beside = item?.nextElementSibling ?? item?.previousElementSibling ?? item?.closest('nav');
+  beside?.querySelector('button')?.focus();
 }

@@ -3,16 +3,15 @@ import { FolderOpen, GitBranch, Import, Settings } from 'lucide-react';
 import { focusComposer } from '../composer/focus.ts';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { shortcut } from '../controls/keys.ts';
-import { useClock } from '../controls/use-clock.ts';
 import { openImport } from '../exchange/importing.ts';
 import { InboxButton } from '../inbox/inbox.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useProject } from '../state/project.ts';
-import { loadOlderSessions, openSession, useOpenPath, useSessionList } from '../state/session-list.ts';
+import { openSession } from '../state/session-list.ts';
 import { openSettings } from '../state/settings.ts';
 import { TaskGroup } from '../tasks/task-list.tsx';
-import { SessionBranch } from './session-branch.tsx';
+import { SessionShelf } from './session-shelf.tsx';
 
 export function newSession(): void {
   openSession(undefined);
@@ -21,9 +20,6 @@ export function newSession(): void {
 
 export function Sidebar() {
   const project = useProject((state) => state.project);
-  const { roots, more } = useSessionList();
-  const openPath = useOpenPath();
-  const now = useClock(30_000);
   return (
     <nav className="sidebar" aria-label="Sessions">
       <div className="sidebar-project row">
@@ -42,19 +38,7 @@ export function Sidebar() {
         <kbd aria-hidden>{shortcut('N')}</kbd>
       </Button>
       <InboxButton />
-      <div className="sidebar-list">
-        {roots.length > 0 && <h2 className="caption">Sessions</h2>}
-        <ul className="plain-list">
-          {roots.map((root) => (
-            <SessionBranch key={root.session.id} node={root} openPath={openPath} now={now} />
-          ))}
-        </ul>
-        {more && (
-          <button type="button" className="link sidebar-more" onClick={() => attempt(loadOlderSessions())}>
-            Show older
-          </button>
-        )}
-      </div>
+      <SessionShelf />
       <TaskGroup />
       <div className="row sidebar-foot">
         <button type="button" className="row grow list-item dim" onClick={() => openSettings()}>

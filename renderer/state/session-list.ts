@@ -11,11 +11,27 @@ import { remember, useView } from './view.ts';
 
 const pageSize = 40;
 
-export const useSessionList = create<Forest & { sessions: SessionSummary[]; more: boolean }>(() => ({
-  ...forestOf([]),
-  sessions: [],
-  more: false,
-}));
+export type Shelf = 'active' | 'archived';
+
+interface SessionList extends Forest {
+  sessions: SessionSummary[];
+  /** The trees that are left out of `roots`. */
+  archived: SessionNode[];
+  /** Where each shelf's next page begins, or null at its end. Absent until its first page has come. */
+  older: { [shelf in Shelf]?: number | null };
+}
+
+/** Whatever works or waits stays in sight, even below an archived session. */
+function arranged(sessions: SessionSummary[]) {
+  const { roots, nodes } = forestOf(sessions);
+  const { active = [], archived = [] } = Object.groupBy(
+    roots,
+    (root): Shelf => (root.session.archived && !isBusy(root) ? 'archived' : 'active'),
+  );
+  return { sessions, nodes, roots: active, archived };
+}
+
+export const useSessionList = create<SessionList>(() => ({ ...arranged([]), older: {} }));
 
 /** A push may overtake a page that was read before it. */
 export function mergeSessions(arrived: SessionSummary[]): void {
@@ -23,27 +39,22 @@ export function mergeSessions(arrived: SessionSummary[]): void {
   for (const session of arrived) {
     if (session.updatedAt >= (byId.get(session.id)?.updatedAt ?? 0)) byId.set(session.id, session);
   }
-  const sessions = [...byId.values()];
-  useSessionList.setState({ sessions, ...forestOf(sessions) });
+  useSessionList.setState(arranged([...byId.values()]));
 }
 
 /** With no `before`, refreshes the newest page: `sightline run` may have added to it. */
-export async function loadSessions(before?: number): Promise<void> {
-  const page = await call('sessions.list', { limit: pageSize, before });
+export async function loadSessions(shelf: Shelf = 'active', before?: number): Promise<void> {
+  const page = await call('sessions.list', { limit: pageSize, before, archived: shelf === 'archived' });
   mergeSessions(page);
-  if (before || useSessionList.getState().roots.length <= pageSize) {
-    useSessionList.setState({ more: page.filter(({ parentId }) => !parentId).length === pageSize });
-  }
+  const next = page.filter(({ parentId }) => !parentId)[pageSize - 1]?.updatedAt ?? null;
+  const { older } = useSessionList.getState();
+  if (before || older[shelf] === undefined) useSessionList.setState({ older: { ...older, [shelf]: next } });
 }
 
-export const loadOlderSessions = (): Promise<void> =>
-  loadSessions(useSessionList.getState().roots.at(-1)?.session.updatedAt);
-
-/** The cards and the breadcrumb of an old session need the page that holds its tree. */
-async function loadTreeOf(id: string | undefined): Promise<void> {
-  if (!id) return;
-  const isMissing = ({ nodes, more } = useSessionList.getState()) => more && !nodes.has(id);
-  while (useSession.getState().id === id && isMissing()) await loadOlderSessions();
+/** The cards and the breadcrumb of an old or archived session need its tree. */
+async function loadTreeOf(sessionId: string | undefined): Promise<void> {
+  if (!sessionId || pathTo(useSessionList.getState().nodes, sessionId).length > 0) return;
+  mergeSessions(await call('session.family', { sessionId }));
 }
 
 export function openSession(id: string | undefined): void {
@@ -57,13 +68,13 @@ export async function deleteSession(sessionId: string): Promise<void> {
   const { sessions: before, nodes } = useSessionList.getState();
   const isGone = (id?: string) => pathTo(nodes, id)[0]?.session.id === sessionId;
   const sessions = before.filter(({ id }) => !isGone(id));
-  useSessionList.setState({ sessions, ...forestOf(sessions) });
+  useSessionList.setState(arranged(sessions));
   if (isGone(useSession.getState().id)) openSession(undefined);
 }
 
-const openPath = (): SessionNode[] => pathTo(useSessionList.getState().nodes, useSession.getState().id);
-
 /** From the root down to the session on show. */
+export const openPath = (): SessionNode[] => pathTo(useSessionList.getState().nodes, useSession.getState().id);
+
 export function useOpenPath(): SessionNode[] {
   const id = useSession((session) => session.id);
   return useSessionList(useShallow(({ nodes }) => pathTo(nodes, id)));

@@ -59,7 +59,9 @@ test('a session out of sight is marked and announced, and a crashed page comes b
   await expect(sidebar).not.toContainText('finished');
 
   await sidebar.getByRole('listitem').hover();
-  await button(sidebar, 'Rename').click();
+  await button(sidebar, 'Session actions').click();
+  await page.getByRole('menuitem', { name: 'Rename' }).click();
+  await expect(textbox(sidebar, 'Title')).toBeFocused();
   await page.keyboard.type('A better name\n');
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('A better name');
 

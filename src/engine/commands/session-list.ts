@@ -1,13 +1,31 @@
+import { rootOf } from '../../agent/sub-agents/lineage.ts';
 import type { sessionListCommands } from '../../protocol/commands/session-list.ts';
+import { Problem } from '../../protocol/problem.ts';
 import { deleteSession } from '../delete-session.ts';
 import type { Handlers } from './caller.ts';
 
 export const sessionListHandlers: Handlers<typeof sessionListCommands> = {
-  'sessions.list': ({ limit, before }, { ledger, project }) =>
-    ledger.sessions(project.root, limit, before).flatMap(({ id }) => ledger.tree(id)),
+  'sessions.list': ({ limit, before, archived }, { ledger, project }) =>
+    ledger.sessions(project.root, limit, before, archived).flatMap(({ id }) => ledger.tree(id)),
+
+  'session.family': ({ sessionId }, { ledger, project }) => ledger.tree(rootOf(project.session(sessionId)).log.id),
 
   'session.rename': ({ sessionId, title }, { project }) =>
-    project.session(sessionId).log.append({ type: 'session.titled', title: title.trim() }),
+    project.session(sessionId).log.append({ type: 'session.titled', title: title.replace(/\s+/g, ' ').trim() }),
+
+  'session.archive'({ sessionId, archived }, { ledger, project }) {
+    const { log } = project.session(sessionId);
+    if (log.state.parent || log.state.taskId) {
+      throw new Problem(
+        'session.kept',
+        `This belongs to ${log.state.parent ? 'the session that started it' : 'a task'}.`,
+      );
+    }
+    if (archived && ledger.tree(sessionId).some(({ status }) => status === 'running' || status === 'waiting')) {
+      throw new Problem('session.kept', 'This session is running. Stop it first.');
+    }
+    if (archived !== Boolean(log.state.archived)) log.append({ type: 'session.archived', archived });
+  },
 
   'session.delete': ({ sessionId }, { project }) => deleteSession(project, sessionId),
 };

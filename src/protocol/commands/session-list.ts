@@ -1,12 +1,20 @@
 import { z } from 'zod';
 import type { SessionSummary } from '../session-state.ts';
 import { command } from './define.ts';
-import { ofSession, text } from './sessions.ts';
+import { ofSession } from './sessions.ts';
+
+const title = z.string().regex(/\S/, 'the title is empty').max(200, 'a title has at most 200 characters');
 
 export const sessionListCommands = {
   /** Newest first, each followed by its sub-agents, which `limit` does not count. `before` is an `updatedAt`. */
-  'sessions.list': command(z.object({ limit: z.int().positive(), before: z.number().optional() }))<SessionSummary[]>(),
-  'session.rename': command(ofSession.extend({ title: text }))(),
+  'sessions.list': command(
+    z.object({ limit: z.int().positive(), before: z.number().optional(), archived: z.boolean().optional() }),
+  )<SessionSummary[]>(),
+  /** The whole tree to which a session belongs, from its root down. */
+  'session.family': command(ofSession)<SessionSummary[]>(),
+  'session.rename': command(ofSession.extend({ title }))(),
+  /** Hides or restores it, and changes nothing else. Hiding is refused while it runs. */
+  'session.archive': command(ofSession.extend({ archived: z.boolean() }))(),
   /** With its sub-agents, saved output and checkpoints. Refused while it runs or has a worktree. */
   'session.delete': command(ofSession)(),
 };
