@@ -8,6 +8,7 @@ const secondModels = [
   { name: 'fallbackModel', label: 'Fallback model', hint: 'Takes over after lasting rate limits or overload.' },
   { name: 'repairModel', label: 'Repair model', hint: 'Mends an edit whose text does not match the file.' },
   { name: 'reviewModel', label: 'Review model', hint: 'Reviews what Auto mode would ask you about.' },
+  { name: 'titleModel', label: 'Title model', hint: 'Names new sessions, in place of their own model.' },
 ] as const;
 
 export function AgentSection() {
@@ -65,6 +66,12 @@ export function AgentSection() {
       {secondModels.map(({ name, ...described }) => (
         <TextSetting key={name} {...described} path={[name]} value={settings[name]} placeholder="PROVIDER/ID" />
       ))}
+      <SwitchSetting
+        label="Titles by a model"
+        hint="Name a session after its first turn, with one small request. Otherwise its first line is the title."
+        path={['titles']}
+        value={settings.titles ?? true}
+      />
       <TextSetting
         label="Worktree set-up"
         hint="A command that runs in the sandbox in each new worktree."

@@ -116,5 +116,9 @@ onPush('session', ({ session }) => {
   ) {
     remember('unseen', [...new Set(useView.getState().unseen).add(session.id)]);
   }
+  // Its first message has just been sent from this window.
+  if (session.title && before?.title === '' && session.id === useSession.getState().id) {
+    attempt(call('session.makeTitle', { sessionId: session.id }));
+  }
   mergeSessions([session]);
 });

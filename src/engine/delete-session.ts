@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Problem } from '../protocol/problem.ts';
+import { cancelTitle } from './made-titles.ts';
 import type { Project } from './project.ts';
 
 const refusal = (message: string) => new Problem('session.kept', message);
@@ -22,6 +23,7 @@ export async function deleteSession(project: Project, sessionId: string): Promis
   } finally {
     for (const release of releases) release();
   }
+  cancelTitle(sessionId);
   for (const session of tree) project.unload(session);
   const commands = project.terminals.list().filter((terminal) => tree.some(({ log }) => log.id === terminal.sessionId));
   await Promise.all(commands.map(({ id }) => project.terminals.close(id)));

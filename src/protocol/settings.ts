@@ -16,6 +16,9 @@ export const settingsSchema = z.looseObject({
   repairModel: modelNameSchema.optional(),
   /** Reviews what auto mode would ask about. */
   reviewModel: modelNameSchema.optional(),
+  /** Whether a model names the sessions that are started in the window, and which. By default their own does. */
+  titles: z.boolean().optional(),
+  titleModel: modelNameSchema.optional(),
   providers: z.record(z.string(), z.object({ baseUrl: baseUrlSchema.optional() })).optional(),
   /** The built-in model runner: how many threads it uses, and how long an unused model stays in memory. */
   local: z

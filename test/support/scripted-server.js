@@ -49,6 +49,10 @@ function measure(cache, pieces) {
   return size;
 }
 
+/** Commit messages have this purpose too. A session gets no name and no bill, so tests find it by its first message. */
+const defaultTitle = ({ messages }) =>
+  messages.at(-1).text.startsWith('<message>') ? { text: '…', usage: { output: 0 } } : { text: 'Scripted session' };
+
 function sendJson(response, status, body, headers) {
   response.writeHead(status, { 'content-type': 'application/json', ...headers });
   response.end(typeof body === 'string' ? body : JSON.stringify(body));
@@ -84,7 +88,7 @@ async function stream(response, wire, request, reply, usage) {
  */
 export async function startScriptedServer(script = [], options = {}) {
   const queue = Array.isArray(script) ? [...script] : [];
-  const answers = { title: { text: 'Scripted session' }, ...options };
+  const answers = { title: defaultTitle, ...options };
   const key = options.key === undefined ? 'sk-scripted-dummy-key' : options.key;
   const requests = [];
   const refusals = [];

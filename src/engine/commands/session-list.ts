@@ -2,6 +2,7 @@ import { rootOf } from '../../agent/sub-agents/lineage.ts';
 import type { sessionListCommands } from '../../protocol/commands/session-list.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { deleteSession } from '../delete-session.ts';
+import { cancelTitle, makeTitle } from '../made-titles.ts';
 import type { Handlers } from './caller.ts';
 
 export const sessionListHandlers: Handlers<typeof sessionListCommands> = {
@@ -12,6 +13,11 @@ export const sessionListHandlers: Handlers<typeof sessionListCommands> = {
 
   'session.rename': ({ sessionId, title }, { project }) =>
     project.session(sessionId).log.append({ type: 'session.titled', title: title.replace(/\s+/g, ' ').trim() }),
+
+  'session.makeTitle'({ sessionId }, { project, subscriptions }) {
+    subscriptions.set(`title:${sessionId}`, { detach: () => cancelTitle(sessionId) });
+    return makeTitle(project, project.session(sessionId));
+  },
 
   'session.archive'({ sessionId, archived }, { ledger, project }) {
     const { log } = project.session(sessionId);

@@ -13,6 +13,8 @@ export const sessionListCommands = {
   /** The whole tree to which a session belongs, from its root down. */
   'session.family': command(ofSession)<SessionSummary[]>(),
   'session.rename': command(ofSession.extend({ title }))(),
+  /** Has a model name a new session, once. Resolves when that is over, whether or not the title has changed. */
+  'session.makeTitle': command(ofSession)(),
   /** Hides or restores it, and changes nothing else. Hiding is refused while it runs. */
   'session.archive': command(ofSession.extend({ archived: z.boolean() }))(),
   /** With its sub-agents, saved output and checkpoints. Refused while it runs or has a worktree. */
