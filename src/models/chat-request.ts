@@ -19,6 +19,7 @@ import {
   wireName,
 } from './adapter.ts';
 import { claudeAbilities } from './claude.ts';
+import { wireHistory } from './wire-history.ts';
 
 /** One of OpenRouter's `reasoning_details`. */
 export interface ReasoningDetail {
@@ -79,9 +80,9 @@ function assistantMessage(message: AssistantMessage, ask: Ask, ids: WireIds): Ch
   ];
 }
 
-function history(ask: Ask): ChatCompletionMessageParam[] {
-  const { system, messages } = ask.request;
-  const sent: ChatCompletionMessageParam[] = system.trim() ? [{ role: 'system', content: system }] : [];
+const history = wireHistory<ChatCompletionMessageParam>((ask, sent) => {
+  const { system } = ask.request;
+  if (system.trim()) sent.push({ role: 'system', content: system });
   const ids = new WireIds();
   const addUser = (content: Content[]) => {
     if (ask.quirks.noUserAfter?.some((role) => role === sent.at(-1)?.role)) {
@@ -91,7 +92,7 @@ function history(ask: Ask): ChatCompletionMessageParam[] {
   };
   // A tool message holds only text, so images wait until the last result of their step.
   const images: Content[] = [];
-  messages.forEach((message, position) => {
+  return (message, next) => {
     if (message.role === 'assistant') sent.push(...assistantMessage(message, ask, ids));
     else if (message.role === 'user') addUser(sendable(message.content, ask.target));
     else {
@@ -99,13 +100,12 @@ function history(ask: Ask): ChatCompletionMessageParam[] {
       images.push(...content.filter((piece) => piece.type === 'image'));
       const text = textIn(content) || prompt('models', 'image-follows');
       sent.push({ role: 'tool', tool_call_id: ids.of(message.callId), content: text });
-      if (images.length > 0 && messages[position + 1]?.role !== 'tool') {
+      if (images.length > 0 && next?.role !== 'tool') {
         addUser([{ type: 'text', text: prompt('models', 'tool-images') }, ...images.splice(0)]);
       }
     }
-  });
-  return sent;
-}
+  };
+});
 
 function effortFields({ effort, quirks: { effortForm } }: Ask): object {
   if (!effort) return {};

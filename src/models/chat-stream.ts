@@ -6,6 +6,7 @@ import type { Adapter } from './adapter.ts';
 import { type ChatNative, chatRequest, type ReasoningDetail } from './chat-request.ts';
 import type { Draft, DraftCall, Speech } from './draft.ts';
 import { answeredFailure, cutShort } from './failure.ts';
+import { encodedBody } from './wire-history.ts';
 
 interface CallDelta {
   index?: number;
@@ -142,7 +143,8 @@ class ChatReply {
 
 export const streamChat: Adapter = async (ask, connection, draft) => {
   const client = await connection.openAi();
-  const chunks = (await client.chat.completions.create(chatRequest(ask))) as AsyncIterable<Chunk>;
+  const body = chatRequest(ask);
+  const chunks = (await client.chat.completions.create(body, encodedBody(body, 'messages'))) as AsyncIterable<Chunk>;
   const reply = new ChatReply(draft);
   let finish: string | undefined;
   let usage = noUsage;

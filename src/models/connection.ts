@@ -2,6 +2,7 @@
 import type { Purpose } from '../protocol/conversation.ts';
 import { Problem } from '../protocol/problem.ts';
 import { answeredFailure, Failure } from './failure.ts';
+import { type Answer, directRequest, type Question } from './http.ts';
 import type { Endpoint } from './target.ts';
 
 /** The SDKs add headers from OPENAI_* and ANTHROPIC_* variables, whatever the host. Only these go out. */
@@ -17,15 +18,24 @@ interface Options {
 
 let proxy: RequestInit['dispatcher'];
 
-/** Node's fetch ignores HTTPS_PROXY. Plain HTTP is a server nearby, and is always reached directly. */
+/** Plain HTTP is a server nearby, and is always reached directly. */
+const mayUseProxy = (url: string) => url.startsWith('https:') && (process.env.https_proxy || process.env.HTTPS_PROXY);
+
+/** Node's fetch ignores HTTPS_PROXY. */
 export async function proxiedFetch(url: string | URL | Request, init?: RequestInit): Promise<Response> {
-  if (String(url).startsWith('https:') && (process.env.https_proxy || process.env.HTTPS_PROXY)) {
+  if (mayUseProxy(String(url))) {
     const { EnvHttpProxyAgent } = await import('undici');
     // Node's copy of undici's types is a little older than the package's.
     proxy ??= new EnvHttpProxyAgent() as unknown as typeof proxy;
     return fetch(url, { ...init, dispatcher: proxy });
   }
   return fetch(url, init);
+}
+
+/** Proxies and redirects are left to fetch. */
+async function ask(url: string, question: Question): Promise<Answer> {
+  const direct = mayUseProxy(url) ? undefined : await directRequest(url, question);
+  return direct ?? proxiedFetch(url, question);
 }
 
 function networkFailure(error: unknown): Failure {
@@ -108,16 +118,17 @@ export class Connection {
 
   readonly #fetch = async (url: string | URL | Request, init: RequestInit = {}): Promise<Response> => {
     const { key, purpose, signal } = this.options;
-    const headers = new Headers([...new Headers(init.headers)].filter(([name]) => sentHeaders.includes(name)));
-    if (purpose) headers.set('x-sightline-purpose', purpose);
-    if (key) headers.set('authorization', `Bearer ${key}`);
+    const headers = Object.fromEntries([...new Headers(init.headers)].filter(([name]) => sentHeaders.includes(name)));
+    if (purpose) headers['x-sightline-purpose'] = purpose;
+    if (key) headers.authorization = `Bearer ${key}`;
+    // The adapters encode their own bodies.
+    const body = init.body as Question['body'];
     const signals = AbortSignal.any([this.#stop.signal, signal, init.signal].filter((each) => each != null));
     try {
-      const response = await proxiedFetch(url, { ...init, headers, signal: signals });
+      const answer = await ask(String(url), { method: init.method, headers, body, signal: signals });
+      const response = new Response(answer.body && ReadableStream.from(this.#watch(answer.body)), answer);
       const unexpected = init.method === 'POST' ? /json|html/ : /html/;
-      if (response.ok && !unexpected.test(response.headers.get('content-type') ?? '')) {
-        return new Response(response.body && ReadableStream.from(this.#watch(response.body)), response);
-      }
+      if (response.ok && !unexpected.test(response.headers.get('content-type') ?? '')) return response;
       throw await responseFailure(response);
     } catch (error) {
       this.#failure ??= error instanceof Failure ? error : networkFailure(error);

@@ -20,6 +20,7 @@ import {
   wireName,
 } from './adapter.ts';
 import { claudeAbilities } from './claude.ts';
+import { wireHistory } from './wire-history.ts';
 
 export type ReplyBlock =
   BetaTextBlockParam | BetaThinkingBlockParam | BetaRedactedThinkingBlockParam | BetaToolUseBlockParam;
@@ -65,26 +66,25 @@ function assistantBlocks(message: AssistantMessage, { target, request }: Ask, id
 }
 
 /** The API joins neighbours of one role. Joining them here would change a message that was already sent. */
-function history(ask: Ask): Turn[] {
-  const turns: Turn[] = [];
+const history = wireHistory<Turn>((ask, turns) => {
   const ids = new WireIds();
-  for (const message of ask.request.messages) {
+  return (message) => {
     if (message.role === 'assistant') {
       const content = assistantBlocks(message, ask, ids);
       if (content.length > 0) turns.push({ role: 'assistant', content });
-      continue;
+      return;
     }
     const content = sendable(message.content, ask.target).map(contentBlock);
     if (message.role === 'user') {
       turns.push({ role: 'user', content });
-      continue;
+      return;
     }
-    if (turns.at(-1)?.role !== 'user') turns.push({ role: 'user', content: [] });
     const result = { type: 'tool_result', tool_use_id: ids.of(message.callId), content } as const;
-    turns.at(-1)?.content.push(message.isError ? { ...result, is_error: true } : result);
-  }
-  return turns;
-}
+    const earlier = turns.at(-1)?.role === 'user' ? turns.pop() : undefined;
+    const block = message.isError ? { ...result, is_error: true } : result;
+    turns.push({ role: 'user', content: [...(earlier?.content ?? []), block] });
+  };
+});
 
 /**
  * Marks where the last request ended, since a marker looks back only twenty blocks, and where this one ends.
@@ -93,12 +93,11 @@ function history(ask: Ask): Turn[] {
 function markForCache(turns: Turn[], { request }: Ask): Turn[] {
   const lastReply = turns.findLastIndex((turn) => turn.role === 'assistant');
   const ends = request.purpose === 'step' ? [lastReply - 1, turns.length - 1] : [lastReply - 1];
-  return turns.map(({ role, content }, position) => ({
+  const marked = ({ role, content }: Turn): Turn => ({
     role,
-    content: content.map((block, index) =>
-      ends.includes(position) && index === content.length - 1 ? { ...block, ...marker } : block,
-    ),
-  }));
+    content: content.map((block, index) => (index === content.length - 1 ? { ...block, ...marker } : block)),
+  });
+  return turns.map((turn, position) => (ends.includes(position) ? marked(turn) : turn));
 }
 
 function thinkingFields(ask: Ask): Pick<MessageCreateParamsStreaming, 'thinking' | 'output_config' | 'betas'> {

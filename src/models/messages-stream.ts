@@ -12,6 +12,7 @@ import type { Adapter } from './adapter.ts';
 import type { Draft, DraftCall, Speech } from './draft.ts';
 import { answeredFailure, cutShort } from './failure.ts';
 import { type MessagesNative, messagesRequest, type ReplyBlock } from './messages-request.ts';
+import { encodedBody } from './wire-history.ts';
 
 const stops: Record<string, Reply['stop']> = {
   max_tokens: 'length',
@@ -59,14 +60,14 @@ function finished({ block, piece }: OpenBlock): ReplyBlock {
 }
 
 export const streamMessages: Adapter = async (ask, connection, draft) => {
-  const body = messagesRequest(ask);
+  const { betas, ...body } = messagesRequest(ask);
   // With this display, reasoning is hidden and whatever a thinking block says is meant for the user.
   const notes = body.thinking?.type === 'adaptive' && body.thinking.display === 'updates';
   const client = await connection.anthropic();
   const blocks = new Map<number, OpenBlock>();
   let usage = noUsage;
   let reason: string | null = null;
-  for await (const event of await client.beta.messages.create(body)) {
+  for await (const event of await client.beta.messages.create({ ...body, betas }, encodedBody(body, 'messages'))) {
     if (event.type === 'message_start') usage = updated(usage, event.message.usage);
     else if (event.type === 'content_block_start') {
       const opened = open(event.content_block, draft, notes ? 'commentary' : 'reasoning');

@@ -8,7 +8,7 @@ import type {
   ResponseReasoningItem,
   Tool,
 } from 'openai/resources/responses/responses';
-import type { CallPart, Content, ReplyPart, ToolSpec } from '../protocol/conversation.ts';
+import type { CallPart, Content, Message, ReplyPart, ToolSpec } from '../protocol/conversation.ts';
 import { parseObject } from '../protocol/parse-object.ts';
 import {
   type Ask,
@@ -22,6 +22,7 @@ import {
   WireIds,
   wireName,
 } from './adapter.ts';
+import { wireHistory } from './wire-history.ts';
 
 export type ReplyItem =
   ResponseReasoningItem | ResponseOutputMessage | ResponseFunctionToolCall | ResponseCustomToolCall;
@@ -89,25 +90,26 @@ function assistantItems(message: AssistantMessage, ask: Ask, ids: WireIds): Resp
   );
 }
 
-function history(ask: Ask): ResponseInputItem[] {
+const history = wireHistory<ResponseInputItem>((ask, sent) => {
   const ids = new WireIds();
   const customCalls = new Set<string>();
-  return ask.request.messages.flatMap((message): ResponseInputItem | ResponseInputItem[] => {
+  const itemsOf = (message: Message): ResponseInputItem[] => {
     if (message.role === 'assistant') {
       const items = assistantItems(message, ask, ids);
       for (const item of items) if (item.type === 'custom_tool_call') customCalls.add(item.call_id);
       return items;
     }
     const content = sendable(message.content, ask.target);
-    if (message.role === 'user') return { role: 'user', content: inputContent(content) };
+    if (message.role === 'user') return [{ role: 'user', content: inputContent(content) }];
     const call_id = ids.of(message.callId);
     const output = content.some((piece) => piece.type === 'image') ? inputContent(content) : textIn(content);
-    if (customCalls.has(call_id)) return { type: 'custom_tool_call_output', call_id, output };
-    return { type: 'function_call_output', call_id, output };
-  });
-}
+    if (customCalls.has(call_id)) return [{ type: 'custom_tool_call_output', call_id, output }];
+    return [{ type: 'function_call_output', call_id, output }];
+  };
+  return (message) => sent.push(...itemsOf(message));
+});
 
-export function responsesRequest(ask: Ask): ResponseCreateParamsStreaming {
+export function responsesRequest(ask: Ask): ResponseCreateParamsStreaming & { input: ResponseInputItem[] } {
   const { target, request, quirks, effort } = ask;
   return {
     model: target.id,

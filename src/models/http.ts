@@ -1,0 +1,67 @@
+// One HTTP request straight to a model's server. A step's body is the whole history, and Node's fetch would copy it
+// three times.
+import { addAbortListener } from 'node:events';
+import type { IncomingMessage } from 'node:http';
+
+export interface Question {
+  method?: string;
+  headers: Record<string, string>;
+  body?: Uint8Array;
+  signal: AbortSignal;
+}
+
+export interface Answer extends Pick<Response, 'status' | 'statusText' | 'headers'> {
+  body: AsyncIterable<Uint8Array> | null;
+}
+
+const connectMs = 10_000;
+/** How long the end of a body may trail its reader's last word before the connection is given up. */
+const trailingMs = 1000;
+const redirects = [301, 302, 303, 307, 308];
+const bodiless = [204, 205, 304];
+
+/**
+ * Resolves once the headers have come, or to undefined when they redirect.
+ * An abort fails the request, or its body, with the signal's reason.
+ */
+export async function directRequest(url: string, question: Question): Promise<Answer | undefined> {
+  const message = await send(url, question);
+  const { statusCode: status = 0, statusMessage: statusText = '' } = message;
+  const headers = new Headers(Object.entries(message.headers).map(([name, value]) => [name, String(value)]));
+  if (![...redirects, ...bodiless].includes(status)) {
+    return { status, statusText, headers, body: bodyOf(message, question.signal) };
+  }
+  message.destroy();
+  return redirects.includes(status) ? undefined : { status, statusText, headers, body: null };
+}
+
+function send(url: string, { method, headers, body, signal }: Question): Promise<IncomingMessage> {
+  signal.throwIfAborted();
+  const http = process.getBuiltinModule(new URL(url).protocol === 'https:' ? 'node:https' : 'node:http');
+  const request = http.request(url, {
+    method,
+    headers: { ...headers, 'accept-encoding': 'identity' },
+    timeout: connectMs,
+  });
+  const listener = addAbortListener(signal, () => request.destroy(signal.reason));
+  request.on('timeout', () => {
+    if (request.socket?.connecting) request.destroy(Object.assign(new Error('no answer'), { code: 'ETIMEDOUT' }));
+  });
+  return new Promise<IncomingMessage>((resolve, reject) => {
+    request.on('response', resolve).on('error', reject).end(body);
+  }).finally(() => listener[Symbol.dispose]());
+}
+
+/** A reader may stop at the last event. What is left is then drained, so that the connection serves the next step. */
+function bodyOf(message: IncomingMessage, signal: AbortSignal): AsyncIterable<Uint8Array> {
+  const listener = addAbortListener(signal, () => message.destroy(signal.reason));
+  return (async function* () {
+    try {
+      yield* message.iterator({ destroyOnReturn: false });
+    } finally {
+      listener[Symbol.dispose]();
+      message.resume();
+      if (!message.complete) setTimeout(() => message.destroy(), trailingMs).unref();
+    }
+  })();
+}

@@ -1,0 +1,71 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import net from 'node:net';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { requestBody } from '../../src/models/request-body.ts';
+import { Conversation, image, read, serve, text, wires } from './conversation.js';
+
+/** Starts a server that stands before the model's, and sends the conversation there. */
+async function putInFront(talk, server) {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  const url = new URL(talk.target.baseUrl);
+  url.port = server.address().port;
+  talk.target = { ...talk.target, baseUrl: url.href };
+}
+
+describe.each(wires)('on %s', (wire) => {
+  test('a request that extends the last is the same as one built from nothing', async () => {
+    const server = await serve(() => ({ reasoning: 'Hm.', commentary: 'Reading “é”.', calls: [read('a'), read('b')] }));
+    const talk = new Conversation(server, wire);
+    const tools = [];
+    const expectAsFresh = (changes) => {
+      const { system, messages } = talk;
+      const request = { purpose: 'step', system, tools, encoding: 'native', messages, cacheKey: 'a', ...changes };
+      expect(requestBody(talk.target, request)).toEqual(requestBody(talk.target, structuredClone(request)));
+    };
+    for (const result of [[text('🙂')], [image], [text('ok')]]) {
+      await talk.step({ result, request: { tools } });
+      expectAsFresh();
+    }
+    expectAsFresh({ messages: talk.messages.slice(0, 4) });
+    expectAsFresh({ messages: talk.messages.with(3, { ...talk.messages[3], content: [text('Pruned.')] }) });
+    expectAsFresh();
+    expectAsFresh({ system: 'Another.' });
+    expectAsFresh();
+    talk.target = { ...talk.target, info: { ...talk.target.info, vision: !talk.target.info.vision } };
+    expectAsFresh();
+  });
+
+  test('steps share one connection', async () => {
+    const server = await serve(() => ({ calls: [read('a')] }));
+    const talk = new Conversation(server, wire);
+    let connections = 0;
+    const relay = net.createServer((socket) => {
+      connections++;
+      const onward = net.connect(new URL(server.url).port, '127.0.0.1');
+      for (const end of [socket, onward]) end.on('error', () => socket.destroy());
+      socket.pipe(onward).pipe(socket);
+    });
+    await putInFront(talk, relay);
+    const free = () => Object.keys(http.globalAgent.freeSockets).join();
+    for (let step = 0; step < 3; step++) {
+      await talk.step();
+      await expect.poll(free).toContain(`:${relay.address().port}:`);
+    }
+    expect(connections).toBe(1);
+  });
+
+  test('a redirect is followed, but the key does not go to another address', async () => {
+    const server = await serve();
+    const talk = new Conversation(server, wire);
+    const moved = http.createServer((request, response) =>
+      response.writeHead(308, { location: server.url + request.url, connection: 'close' }).end(),
+    );
+    await putInFront(talk, moved);
+    await talk.failure();
+    expect(server.requests).toHaveLength(1);
+    expect(JSON.stringify(server.requests[0].body)).toContain('Fix the test.');
+    expect(server.requests[0].headers.authorization).toBeUndefined();
+  });
+});
