@@ -14,6 +14,7 @@ import { mcpHandlers } from './commands/mcp.ts';
 import { oversightHandlers } from './commands/oversight.ts';
 import { projectHandlers } from './commands/project.ts';
 import { providerHandlers } from './commands/providers.ts';
+import { searchHandlers } from './commands/search.ts';
 import { sessionListHandlers } from './commands/session-list.ts';
 import { sessionHandlers } from './commands/sessions.ts';
 import { summaryHandlers } from './commands/summary.ts';
@@ -25,6 +26,7 @@ import type { Project } from './project.ts';
 const handlers: Handlers<EngineCommands> = {
   ...sessionHandlers,
   ...sessionListHandlers,
+  ...searchHandlers,
   ...projectHandlers,
   ...providerHandlers,
   ...localHandlers,

@@ -17,6 +17,7 @@ import { mcpCommands } from './mcp.ts';
 import { oversightCommands } from './oversight.ts';
 import { projectCommands } from './project.ts';
 import { providerCommands } from './providers.ts';
+import { searchCommands } from './search.ts';
 import { sessionListCommands } from './session-list.ts';
 import { sessionCommands } from './sessions.ts';
 import { summaryCommands } from './summary.ts';
@@ -27,6 +28,7 @@ import { worktreeCommands } from './worktrees.ts';
 export const engineCommands = {
   ...sessionCommands,
   ...sessionListCommands,
+  ...searchCommands,
   ...projectCommands,
   ...providerCommands,
   ...localCommands,
