@@ -41,12 +41,13 @@ export async function makeTitle(project: Project, session: Session): Promise<voi
 
 /** The first message, unless the session has been given another title or a model has been asked already. */
 async function messageToName({ log, bench }: Session): Promise<string | undefined> {
-  const events = await Array.fromAsync(
-    bench.ledger.scan(log.id, ['session.titled', 'input.queued', 'model.consulted']),
-  );
-  const text = events.find((event) => event.type === 'input.queued')?.text;
-  const namings = events.filter((event) => 'title' in event || ('purpose' in event && event.purpose === 'title'));
-  return text && namings.length === 1 && titleFrom(text) === log.state.title ? text : undefined;
+  let text: string | undefined;
+  let namings = 0;
+  for await (const event of bench.ledger.scan(log.id, ['session.titled', 'input.queued', 'model.consulted'])) {
+    if (event.type === 'input.queued') text ??= event.text;
+    else if (event.type !== 'model.consulted' || event.purpose === 'title') namings++;
+  }
+  return text && namings === 1 && titleFrom(text) === log.state.title ? text : undefined;
 }
 
 function titleTarget({ log, bench }: Session): ModelTarget | undefined {
