@@ -7,7 +7,7 @@ import { Problem } from '../protocol/problem.ts';
 import { isInside, resolvePath } from '../workspace/paths.ts';
 import { type Environment, without } from '../workspace/shell/login-environment.ts';
 import { type ForwardedPorts, ShellHost } from '../workspace/shell/shell-host.ts';
-import { listeningPorts, tcpSockets } from '../workspace/shell/tcp-table.ts';
+import { portsInUse } from '../workspace/shell/tcp-table.ts';
 import type { Rights } from './actions.ts';
 import { type ProtectedPaths, protectedPaths } from './protected-paths.ts';
 import { launchHost } from './sandbox/launch.ts';
@@ -85,10 +85,10 @@ export class Sandbox {
     if (!(await this.status()).available) {
       return { host: this.#host('none', '', () => ShellHost.plain(env)), env: restored };
     }
-    // The kernel takes several milliseconds over this, which pass while the project is searched.
-    const sockets = tcpSockets();
+    // The kernel takes a few milliseconds over this, which pass while the project is searched.
+    const ports = portsInUse();
     const { host, rules, guarded } = await this.#hostWith(rights, env);
-    await host.mirrorPorts(listeningPorts(await sockets));
+    await host.mirrorPorts(await ports);
     const network: Environment = rules.open ? {} : { NO_PROXY: unproxied, no_proxy: unproxied };
     // A worktree's folders are separate mounts, at which git would stop looking for its repository.
     const git: Environment = isInside(this.#home, this.#root) ? { GIT_DISCOVERY_ACROSS_FILESYSTEM: '1' } : {};

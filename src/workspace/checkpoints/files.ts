@@ -19,13 +19,13 @@ export const modeOf = (stats: Stats): number => (stats.isSymbolicLink() ? linkMo
 export const sameContent = (a?: Content, b?: Content): boolean =>
   a && b ? a.mode === b.mode && a.bytes.equals(b.bytes) : a === b;
 
-export const isRealFolder = async (folder: string): Promise<boolean> =>
+const isRealFolder = async (folder: string): Promise<boolean> =>
   (await fs.realpath(folder).catch(() => undefined)) === folder;
 
 /** Undefined unless a file or a link is there, and is reached through no link. */
-export async function statFile(file: string, isReal = isRealFolder): Promise<Stats | undefined> {
+export async function statFile(file: string): Promise<Stats | undefined> {
   const stats = await fs.lstat(file).catch(() => undefined);
-  return (stats?.isFile() || stats?.isSymbolicLink()) && (await isReal(path.dirname(file))) ? stats : undefined;
+  return (stats?.isFile() || stats?.isSymbolicLink()) && (await isRealFolder(path.dirname(file))) ? stats : undefined;
 }
 
 export async function canStore(file: string, stats: Stats): Promise<boolean> {

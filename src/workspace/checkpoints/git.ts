@@ -4,6 +4,8 @@ import { Problem } from '../../protocol/problem.ts';
 export interface GitSetup {
   cwd: string;
   env: NodeJS.ProcessEnv;
+  /** These outrank every configuration file, also for the git processes that this one starts. */
+  settings?: Record<string, string>;
   seconds: number;
   signal?: AbortSignal;
 }
@@ -11,16 +13,42 @@ export interface GitSetup {
 /** Runs git and resolves to what it printed. Every failure is a Problem. */
 export type Git = (args: string[], input?: string | Uint8Array) => Promise<Buffer>;
 
+export class GitFailure extends Problem {
+  constructor(
+    message: string,
+    readonly status: unknown,
+  ) {
+    super('git.failed', message);
+  }
+}
+
+/** Unlike `-c`, these take any key, even one with an equals sign. */
+function asVariables(settings: Record<string, string>): NodeJS.ProcessEnv {
+  const pairs = Object.entries(settings);
+  const variables = pairs.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${index}`, key],
+    [`GIT_CONFIG_VALUE_${index}`, value],
+  ]);
+  return pairs.length === 0 ? {} : { GIT_CONFIG_COUNT: String(pairs.length), ...Object.fromEntries(variables) };
+}
+
 export const gitWith =
-  ({ cwd, env, seconds, signal }: GitSetup): Git =>
+  ({ cwd, env, settings = {}, seconds, signal }: GitSetup): Git =>
   (args, input) =>
     new Promise((resolve, reject) => {
-      const options = { cwd, env, signal, timeout: seconds * 1000, maxBuffer: 2 ** 30, encoding: 'buffer' as const };
+      const options = {
+        cwd,
+        env: { ...env, ...asVariables(settings) },
+        signal,
+        timeout: seconds * 1000,
+        maxBuffer: 2 ** 30,
+        encoding: 'buffer' as const,
+      };
       const child = execFile('git', args, options, (error, stdout, stderr) => {
         if (!error) resolve(stdout);
         else if (error.code === 'ENOENT') reject(new Problem('git.missing', 'git is not installed'));
         else if (error.killed) reject(new Problem('git.slow', `git took more than ${seconds} seconds`));
-        else reject(new Problem('git.failed', `${stderr}${stdout}`.trim().slice(-4000) || error.message));
+        else reject(new GitFailure(`${stderr}${stdout}`.trim().slice(-4000) || error.message, error.code));
       });
       // When git exits before it has read everything, its exit status tells why.
       child.stdin?.on('error', () => {}).end(input);

@@ -1,88 +1,84 @@
-// Finds what has changed in a project since it last looked, and stores it. git's index only says where to look.
-import type { Stats } from 'node:fs';
+// Finds what has changed in a project since it last looked, and stores it. Starting git takes longer than checking a
+// few thousand files here, so git and its index are used only for many files at once.
+import { realpathSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import type { FileChange } from '../../protocol/changes.ts';
-import { Problem } from '../../protocol/problem.ts';
-import { canStore, isRealFolder, modeOf, statFile } from './files.ts';
-import { fromNulList, toNulList } from './git.ts';
+import { canStore, modeOf, readContent } from './files.ts';
+import { folderOf, Layout, tooLarge } from './layout.ts';
 import { type Shadow, versionOf } from './shadow.ts';
+import { inSlices } from './slices.ts';
+import { isSettled, sameStamp, stampOf } from './stamps.ts';
 
 export interface Scan {
   files: FileChange[];
   uncovered: string[];
 }
 
-const mostFiles = 200_000;
+type Found = Map<string, Stats | undefined>;
+
 const mostBytes = 1024 ** 3;
-/** git does not look inside a nested repository until its index has an entry there. */
-const opener = '.sightline-nested';
-const emptyBlob = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
+/** Beyond this many files, git finds the changed ones. */
+const mostWatched = 3000;
+/** Beyond this many changed files, git stores them. */
+const mostPut = 20;
 /** git may compare times to the second, so it can miss a second change to a file that is this new. */
 const recentMs = 2000;
 
-const tooLarge = (what: string) =>
-  new Problem('checkpoint.large', `the folder has over ${what} that git does not ignore`);
-const isOpener = (name: string) => name.endsWith(`/${opener}`);
-
-function* batches<Item>(items: Item[], size: number): Generator<Item[]> {
-  for (let at = 0; at < items.length; at += size) yield items.slice(at, at + size);
+function isReal(folder: string): boolean {
+  try {
+    return realpathSync.native(folder) === folder;
+  } catch {
+    return false;
+  }
 }
 
 export class Scanner {
+  readonly #layout: Layout;
   readonly #versions = new Map<string, string>();
   /** Files that exist but are not stored. */
   readonly #leftOut = new Set<string>();
-  /** Files that git cannot be relied on to report, with the time of their last known change. */
-  readonly #watched = new Map<string, number | undefined>();
+  /** Files that are checked here and not by git, with their stamps. One without a stamp is read again. */
+  readonly #watched: Found = new Map();
+  /** Watched files that git's index has right, and that git could take over. */
+  readonly #indexed = new Set<string>();
+  #gitWatches = false;
   #scannedAt = 0;
 
   constructor(
     private readonly root: string,
     private readonly shadow: Shadow,
     private readonly isSecret: (file: string) => boolean,
-  ) {}
+  ) {
+    this.#layout = new Layout(root, (names) => shadow.ignoredAmong(names));
+  }
 
   /** Takes in a write that is accounted for, so that the next scan does not report it. */
   accept({ path: name, after }: FileChange): void {
     if (path.isAbsolute(name)) return;
     this.#set(name, after);
     this.#watched.set(name, undefined);
+    this.#indexed.delete(name);
   }
 
   /** The first scan reports nothing. After one that fails, the scanner must not be used again. */
   async scan(): Promise<Scan> {
     const [since, startedAt] = [this.#scannedAt, Date.now()];
-    const [suspects, watched, indexed] = await Promise.all([
-      this.#suspects(),
-      this.#stat([...this.#watched.keys()]),
-      since ? new Map<string, string>() : this.#indexed(),
-    ]);
-    for (const [name, stats] of watched) {
-      const known = this.#watched.get(name);
-      if (!stats || stats.ctimeMs !== known) suspects.add(name);
-      else if (this.#leftOut.has(name)) suspects.delete(name);
-      else if (known < startedAt - recentMs) this.#watched.delete(name);
-    }
-    if (suspects.size + Math.max(indexed.size, this.#versions.size) > mostFiles) throw tooLarge('200,000 files');
-
-    const found = await this.#stat([...new Set([...suspects, ...indexed.keys()])]);
+    const { found, ids } = await (since ? this.#findChanged() : this.#findAll());
     const wereLeftOut = new Set(this.#leftOut);
-    const stored = await this.#sort(found, startedAt);
-    const ids = await this.#store(stored, suspects, found, indexed);
+    const versions = await this.#store(await this.#sort(found, startedAt), found, ids);
 
     const scan: Scan = { files: [], uncovered: [] };
-    const rulesChanged = [...suspects].some((name) => path.basename(name) === '.gitignore');
-    for (const [name, stats] of found) {
-      const id = stored.has(name) && ids.get(name);
-      const [before, after] = [this.#versions.get(name), stats && id ? versionOf(modeOf(stats), id) : undefined];
+    await inSlices(found, ([name, stats]) => {
+      const [before, after] = [this.#versions.get(name), versions.get(name)];
       this.#set(name, after);
       // A file that has only ceased to be ignored is not new, and undoing must not delete it.
-      const revealed = rulesChanged && !before && stats && (stats.birthtimeMs || stats.ctimeMs) < since;
-      if (!since || revealed) continue;
+      const revealed = this.#layout.rulesChanged && !before && stats && (stats.birthtimeMs || stats.ctimeMs) < since;
+      if (!since || revealed) return;
       if (!wereLeftOut.has(name) && !this.#leftOut.has(name)) {
         if (before !== after) scan.files.push({ path: name, before, after });
       } else if (!this.isSecret(path.join(this.root, name))) scan.uncovered.push(name);
-    }
+    });
+    this.#handOver(startedAt);
     this.#scannedAt = startedAt;
     return scan;
   }
@@ -92,81 +88,91 @@ export class Scanner {
     else this.#versions.delete(name);
   }
 
-  async #suspects(): Promise<Set<string>> {
-    const [changed, added] = await Promise.all([this.shadow.git(['diff-files', '--name-only', '-z']), this.#added()]);
-    return new Set([...fromNulList(changed), ...added].filter((name) => !isOpener(name)));
+  /** `ids` has the files that are stored as they are, from an earlier run. */
+  async #findAll(): Promise<{ found: Found; ids?: Map<string, string> }> {
+    const [files, ids] = await Promise.all([this.#layout.files(), this.shadow.indexed()]);
+    // Stamped first, so that a change after git has looked is seen by the next scan.
+    const found = await this.#stamp(new Set([...files, ...ids.keys()]));
+    if (ids.size > 0) for (const name of await this.shadow.changed()) ids.delete(name);
+    return { found, ids };
   }
 
-  async #added(opened: string[] = []): Promise<string[]> {
-    const names = fromNulList(await this.shadow.git(['ls-files', '--others', '--exclude-standard', '-z']));
-    const nested = names.filter((name) => name.endsWith('/') && !opened.includes(name));
-    if (nested.length === 0) return names;
-    const entries = nested.map((folder) => `100644 ${emptyBlob}\t${folder}${opener}`);
-    await this.shadow.git(['update-index', '--replace', '-z', '--index-info'], toNulList(entries));
-    return this.#added([...opened, ...nested]);
+  async #findChanged(): Promise<{ found: Found; ids?: undefined }> {
+    const [changed, files] = await Promise.all([this.#gitWatches ? this.shadow.changed() : [], this.#layout.files()]);
+    const added = files.filter((name) => !this.#versions.has(name));
+    const found = await this.#stamp(new Set([...changed, ...added, ...this.#watched.keys()]));
+    for (const [name, known] of this.#watched) if (known && sameStamp(known, found.get(name))) found.delete(name);
+    return { found };
   }
 
-  /** The id of each file in the index, or at least of those named. */
-  async #indexed(names: string[] = []): Promise<Map<string, string>> {
-    const output = await this.shadow.git(['ls-files', '--stage', '-z', '--', ...(names.length > 50 ? [] : names)]);
-    const entries = fromNulList(output).map((line) => [line.slice(50), line.slice(7, 47)] as const);
-    return new Map(entries.filter(([name]) => !isOpener(name)));
-  }
-
-  async #stat(names: string[]): Promise<Map<string, Stats | undefined>> {
-    const folders = new Map<string, Promise<boolean>>();
-    const isReal = (folder: string) => {
-      const real = folders.get(folder) ?? isRealFolder(folder);
-      folders.set(folder, real);
-      return real;
-    };
-    const found = new Map<string, Stats | undefined>();
-    for (const batch of batches(names, 200)) {
-      const stats = await Promise.all(batch.map((name) => statFile(path.join(this.root, name), isReal)));
-      for (const [index, name] of batch.entries()) found.set(name, stats[index]);
-    }
+  /** Undefined unless a file or a link is there, and is reached through no link. */
+  async #stamp(names: Set<string>): Promise<Found> {
+    const found: Found = new Map();
+    await inSlices(names, (name) => {
+      const [stats, folder] = [stampOf(`${this.root}/${name}`), folderOf(name)];
+      const isFile = stats?.isFile() || stats?.isSymbolicLink();
+      const reached = isFile && (this.#layout.entered(folder) || isReal(path.resolve(this.root, folder)));
+      found.set(name, reached ? stats : undefined);
+    });
     return found;
   }
 
   /** Returns the files that may be stored, and remembers the others. */
-  async #sort(found: Map<string, Stats | undefined>, now: number): Promise<Set<string>> {
-    const stored = new Set<string>();
+  async #sort(found: Found, now: number): Promise<Map<string, Stats>> {
+    const open: [string, Stats][] = [];
+    await inSlices(found, ([name, stats]) => {
+      for (const kept of [this.#leftOut, this.#watched, this.#indexed]) kept.delete(name);
+      if (!stats) return;
+      this.#watched.set(name, stats);
+      if (this.isSecret(path.join(this.root, name))) this.#leftOut.add(name);
+      else open.push([name, stats]);
+    });
+    const stored = new Map<string, Stats>();
     let bytes = 0;
-    for (const batch of batches([...found], 200)) {
-      for (const [name, stats] of batch) {
-        const file = path.join(this.root, name);
-        this.#leftOut.delete(name);
-        this.#watched.delete(name);
-        if (!stats) continue;
-        if (!this.isSecret(file) && (await canStore(file, stats))) {
-          stored.add(name);
-          bytes += stats.size;
-        } else this.#leftOut.add(name);
-        if (!stored.has(name) || stats.ctimeMs > now - recentMs) this.#watched.set(name, stats.ctimeMs);
-      }
-      await new Promise(setImmediate);
+    for (const [name, stats] of open) {
+      if (await canStore(`${this.root}/${name}`, stats)) {
+        stored.set(name, stats);
+        bytes += stats.size;
+        if (!isSettled(stats, now)) this.#watched.set(name, undefined);
+      } else this.#leftOut.add(name);
     }
     if (bytes > mostBytes) throw tooLarge('1 GB of files');
     return stored;
   }
 
-  async #store(
-    stored: Set<string>,
-    suspects: Set<string>,
-    found: Map<string, Stats | undefined>,
-    indexed: Map<string, string>,
-  ): Promise<Map<string, string>> {
-    const { git } = this.shadow;
-    const gone = [...found.keys()].filter((name) => !stored.has(name));
-    if (gone.length > 0) await git(['update-index', '--force-remove', '-z', '--stdin'], toNulList(gone));
-    const changed = [...stored].filter((name) => suspects.has(name));
-    if (changed.length === 0) return indexed;
-    // With this setting many files go into one pack, which is far quicker than a loose object each.
-    const packed = changed.length > 200 ? ['-c', 'core.bigFileThreshold=1'] : [];
-    for (const batch of batches(changed, 5000)) {
-      await git([...packed, 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'], toNulList(batch));
+  /** Returns their versions. A first scan, which has `known` ids, always brings the index up to date. */
+  async #store(stored: Map<string, Stats>, found: Found, known?: Map<string, string>): Promise<Map<string, string>> {
+    let added: Map<string, string> | undefined;
+    if (known || found.size > mostPut) {
+      await this.shadow.remove([...found.keys()].filter((name) => !stored.has(name)));
+      const changed = [...stored].filter(([name]) => !known?.has(name));
+      if (changed.length > 0) added = await this.shadow.add(changed);
     }
-    for (const name of changed) this.shadow.bytes += found.get(name)?.size ?? 0;
-    return this.#indexed([...stored]);
+    const versions = new Map<string, string>();
+    for (const [name, stats] of stored) {
+      const id = known?.get(name) ?? added?.get(name);
+      if (id) this.#indexed.add(name);
+      const version = id ? versionOf(modeOf(stats), id) : await this.#put(name, stats);
+      if (version) versions.set(name, version);
+    }
+    return versions;
+  }
+
+  /** Undefined when the file has just gone. */
+  async #put(name: string, stats: Stats): Promise<string | undefined> {
+    const content = await readContent(path.join(this.root, name), stats).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== 'ENOENT') throw error;
+    });
+    return content ? this.shadow.put(content) : undefined;
+  }
+
+  #handOver(now: number): void {
+    this.#gitWatches ||= this.#watched.size > mostWatched;
+    if (!this.#gitWatches) return;
+    for (const name of this.#indexed) {
+      if ((this.#watched.get(name)?.ctimeMs ?? now) > now - recentMs) continue;
+      this.#watched.delete(name);
+      this.#indexed.delete(name);
+    }
   }
 }

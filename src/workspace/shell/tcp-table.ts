@@ -1,5 +1,7 @@
 // The TCP sockets of this process's network, as Linux lists them. Other systems list none.
-import fs from 'node:fs/promises';
+import fs from 'node:fs';
+import { promisify } from 'node:util';
+import { readProc } from './process-tree.ts';
 
 export interface TcpSocket {
   listening: boolean;
@@ -9,13 +11,15 @@ export interface TcpSocket {
   name: string;
 }
 
-const read = (file: string) => fs.readFile(`/proc/net/${file}`, 'utf8').catch(() => '');
+/** A few rows. */
+const firstChunk = 512;
+
 const portOf = (address = '') => Number.parseInt(address.slice(-4), 16);
 
-export async function tcpSockets(): Promise<TcpSocket[]> {
-  const tables = await Promise.all([read('tcp'), read('tcp6')]);
-  return tables
-    .flatMap((table) => table.split('\n').slice(1, -1))
+const parse = (table: string): TcpSocket[] =>
+  table
+    .split('\n')
+    .slice(1, -1)
     .map((row) => row.trim().split(/\s+/))
     .map((cells) => ({
       listening: cells[3] === '0A',
@@ -23,7 +27,30 @@ export async function tcpSockets(): Promise<TcpSocket[]> {
       remotePort: portOf(cells[2]),
       name: `socket:[${cells[9]}]`,
     }));
+
+export async function tcpSockets(): Promise<TcpSocket[]> {
+  const read = (file: string) => fs.promises.readFile(`/proc/net/${file}`, 'utf8').catch(() => '');
+  return (await Promise.all([read('tcp'), read('tcp6')])).flatMap(parse);
 }
 
 export const listeningPorts = (sockets: TcpSocket[]): number[] =>
   [...new Set(sockets.filter((socket) => socket.listening).map((socket) => socket.localPort))].sort((a, b) => a - b);
+
+/** The start of a table, which has all of its listeners. To list the rest, the kernel walks a huge hash table. */
+async function listeners(version: '' | '6'): Promise<TcpSocket[]> {
+  if (!/^TCP6?: inuse [1-9]/m.test(readProc('self', `net/sockstat${version}`))) return [];
+  const file = fs.openSync(`/proc/net/tcp${version}`, 'r');
+  try {
+    for (let table = '', size = firstChunk; ; size *= 2) {
+      const { buffer, bytesRead } = await promisify(fs.read)(file, Buffer.alloc(size), 0, size, null);
+      table += buffer.toString('latin1', 0, bytesRead);
+      const sockets = parse(table);
+      if (bytesRead === 0 || sockets.at(-1)?.listening === false) return sockets;
+    }
+  } finally {
+    fs.closeSync(file);
+  }
+}
+
+export const portsInUse = async (): Promise<number[]> =>
+  listeningPorts((await Promise.all([listeners('').catch(() => []), listeners('6').catch(() => [])])).flat());

@@ -21,11 +21,6 @@ const installedFilter = /^"?(\/\S*\/)?git-(lfs|crypt)"? /;
 const placeVariable = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|CONFIG_(PARAMETERS|COUNT))$/;
 
 export function gitIn(cwd: string, variables: Settings = {}, settings: Settings = {}): Git {
-  const pairs = Object.entries({ ...inert, ...settings });
-  const config = pairs.flatMap(([key, value], index) => [
-    [`GIT_CONFIG_KEY_${index}`, key],
-    [`GIT_CONFIG_VALUE_${index}`, value],
-  ]);
   return async (args, input) => {
     const login = without(await loginEnvironment(), (name) => placeVariable.test(name));
     const env = {
@@ -33,14 +28,14 @@ export function gitIn(cwd: string, variables: Settings = {}, settings: Settings 
       PATH: login.PATH?.split(path.delimiter).filter(path.isAbsolute).join(path.delimiter),
       GIT_OPTIONAL_LOCKS: '0',
       GIT_TERMINAL_PROMPT: '0',
-      GIT_CONFIG_COUNT: String(pairs.length),
-      ...Object.fromEntries(config),
       ...variables,
     };
-    return gitWith({ cwd, env, seconds: 600 })(args, input).catch((error: Problem) => {
-      if (error.code !== 'git.missing') throw error;
-      throw new Problem(error.code, 'Tasks and worktrees need git. Install it, and start Sightline again.');
-    });
+    return gitWith({ cwd, env, settings: { ...inert, ...settings }, seconds: 600 })(args, input).catch(
+      (error: Problem) => {
+        if (error.code !== 'git.missing') throw error;
+        throw new Problem(error.code, 'Tasks and worktrees need git. Install it, and start Sightline again.');
+      },
+    );
   };
 }
 

@@ -1,0 +1,101 @@
+// The names of a project's files, less those that git ignores. While no name changes, it costs one `lstat` a folder.
+import { type Dirent, readdirSync, type Stats } from 'node:fs';
+import { Problem } from '../../protocol/problem.ts';
+import { inSlices } from './slices.ts';
+import { isSettled, sameStamp, stampOf } from './stamps.ts';
+
+/** Names are relative to the project. A folder's ends in a slash, and the project's own is empty. */
+interface Listing {
+  /** Absent while it cannot be trusted. */
+  stamp?: Stats;
+  /** The stamp of the folder's .gitignore, and whether that was too new to be trusted. */
+  rules?: Stats;
+  freshRules: boolean;
+  names: string[];
+  ignored: Set<string>;
+}
+
+const mostFiles = 200_000;
+
+export const tooLarge = (what: string): Problem =>
+  new Problem('checkpoint.large', `the folder has over ${what} that git does not ignore`);
+
+export const folderOf = (name: string): string => name.slice(0, name.lastIndexOf('/', name.length - 2) + 1);
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+export class Layout {
+  /** Whether the last `files` found that the rules for ignoring had changed. */
+  rulesChanged = false;
+  #listings = new Map<string, Listing>();
+  #excludes?: Stats;
+
+  constructor(
+    private readonly root: string,
+    private readonly ignoredAmong: (names: string[]) => Promise<string[]>,
+  ) {}
+
+  /** Whether the last `files` entered this folder, which it does through no link. */
+  entered(folder: string): boolean {
+    return this.#listings.has(folder);
+  }
+
+  /** Links count as files. Nested repositories are entered like any folder. */
+  async files(): Promise<string[]> {
+    const excludes = stampOf(`${this.root}/.git/info/exclude`);
+    this.rulesChanged = !sameStamp(excludes, this.#excludes);
+    this.#excludes = excludes;
+    const listings = new Map<string, Listing>();
+    const files: string[] = [];
+    /** Folders in which git's earlier answers may no longer hold. */
+    const outdated = new Set(this.rulesChanged ? [''] : []);
+    // git is asked once for each level that has new names, so that an ignored folder is never entered.
+    for (let level = ['']; level.length > 0; ) {
+      const unjudged: string[] = [];
+      await inSlices(level, (folder) => listings.set(folder, this.#list(folder, outdated, unjudged)));
+      const ignored = unjudged.length > 0 ? await this.ignoredAmong(unjudged) : [];
+      for (const name of ignored) listings.get(folderOf(name))?.ignored.add(name);
+      const next: string[] = [];
+      await inSlices(level, (folder) => {
+        const { names, ignored } = listings.get(folder) as Listing;
+        for (const name of names) if (!ignored.has(name)) (name.endsWith('/') ? next : files).push(name);
+      });
+      if (files.length > mostFiles) throw tooLarge('200,000 files');
+      level = next;
+    }
+    this.#listings = listings;
+    return files;
+  }
+
+  #list(folder: string, outdated: Set<string>, unjudged: string[]): Listing {
+    const [place, known, now] = [`${this.root}/${folder}`, this.#listings.get(folder), Date.now()];
+    const stamp = stampOf(place);
+    const unmoved = stamp && sameStamp(stamp, known?.stamp);
+    const rules = unmoved && !known?.rules ? undefined : stampOf(`${place}.gitignore`);
+    const newRules = known !== undefined && !sameStamp(rules, known.rules);
+    this.rulesChanged ||= newRules;
+    if (newRules || known?.freshRules || outdated.has(folderOf(folder))) outdated.add(folder);
+    const judged = outdated.has(folder) ? undefined : known;
+    if (judged && unmoved) return judged;
+
+    const names = entriesOf(place)
+      .filter((entry) => entry.isFile() || entry.isSymbolicLink() || entry.isDirectory())
+      .filter(({ name }) => name.toLowerCase() !== '.git')
+      .map((entry) => `${folder}${entry.name}${entry.isDirectory() ? '/' : ''}`);
+    const old = new Set(judged?.names);
+    for (const name of names) if (!old.has(name)) unjudged.push(name);
+    return {
+      stamp: stamp && isSettled(stamp, now) ? stamp : undefined,
+      rules,
+      freshRules: rules !== undefined && !isSettled(rules, now),
+      names,
+      ignored: new Set(names.filter((name) => judged?.ignored.has(name))),
+    };
+  }
+}

@@ -1,0 +1,18 @@
+// Tells from one `lstat` whether a file or folder can have changed.
+import { lstatSync, type Stats } from 'node:fs';
+
+/** Undefined when nothing is there, or it cannot be reached. */
+export function stampOf(file: string): Stats | undefined {
+  try {
+    return lstatSync(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+export const sameStamp = (a?: Stats, b?: Stats): boolean =>
+  a && b ? a.ctimeMs === b.ctimeMs && a.mtimeMs === b.mtimeMs && a.size === b.size && a.ino === b.ino : a === b;
+
+/** A second change within one tick of the file system's clock would leave the stamp as it is. Some tick in seconds. */
+export const isSettled = ({ ctimeMs }: Stats, takenAt: number): boolean =>
+  takenAt - ctimeMs > (ctimeMs % 10 === 0 ? 2000 : 20);
