@@ -5,7 +5,8 @@ import type { Client } from '../engine/client.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { LaunchOptions } from '../engine/launch-options.ts';
 import { pushChannel, type WindowPush } from '../protocol/bridge.ts';
-import { describeProblem, type ProblemData } from '../protocol/problem.ts';
+import type { ProblemData } from '../protocol/problem.ts';
+import { reportProblem } from '../workspace/app-log.ts';
 import { appRoot } from '../workspace/app-paths.ts';
 import { limitPage } from './page-limits.ts';
 import { rememberedSize, rememberSize } from './window-size.ts';
@@ -58,7 +59,7 @@ export class AppWindow {
       this.sessionId = client.resume;
       this.problem = undefined;
     } catch (error) {
-      this.problem = describeProblem(error);
+      this.problem = reportProblem('opening a project', error);
     }
     const { root } = this.client;
     this.browser.setTitle(root ? `${path.basename(root)} – Sightline` : 'Sightline');

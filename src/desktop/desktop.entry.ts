@@ -2,9 +2,11 @@
 import path from 'node:path';
 import { app, dialog, nativeTheme, session } from 'electron';
 import { Engine } from '../engine/engine.ts';
-import { describeProblem } from '../protocol/problem.ts';
+import type { SetAside } from '../ledger/set-aside.ts';
 import type { Settings } from '../protocol/settings.ts';
+import { reportProblem } from '../workspace/app-log.ts';
 import { sightlineHome } from '../workspace/app-paths.ts';
+import { tellOfSetAside, watchForFailures } from './failures.ts';
 import { type CommandLine, thisCommandLine } from './launch.ts';
 import { installMenu } from './menu.ts';
 import { notifier } from './notifications.ts';
@@ -35,7 +37,7 @@ function quitInOrder(engine: Engine): void {
     closing = true;
     engine
       .close()
-      .catch(console.error)
+      .catch((error) => reportProblem('quit', error))
       .finally(() => app.exit());
   };
   app.on('will-quit', (event) => {
@@ -49,7 +51,8 @@ function quitInOrder(engine: Engine): void {
 async function start(commandLine: CommandLine): Promise<void> {
   await app.whenReady();
   limitSession(session.defaultSession);
-  const engine = new Engine(sightlineHome());
+  const setAside = Promise.withResolvers<SetAside>();
+  const engine = new Engine(sightlineHome(), setAside.resolve);
   const settings = await followSettings(engine);
   const windows = new Windows(engine);
   servePages(windows);
@@ -59,15 +62,17 @@ async function start(commandLine: CommandLine): Promise<void> {
   app.on('second-instance', (_event, _argv, _cwd, later) => windows.launch(later as CommandLine));
   app.on('activate', (_event, hasWindows) => hasWindows || windows.open());
   windows.launch(commandLine);
+  void setAside.promise.then(({ message, file }) => tellOfSetAside(message, file));
 }
 
 function giveUp(error: unknown): void {
-  const { message } = describeProblem(error);
+  const { message } = reportProblem('start', error);
   console.error(`sightline: ${message}`);
   dialog.showErrorBox('Sightline cannot start', message);
   app.exit(1);
 }
 
+watchForFailures();
 app.setName('Sightline');
 // The single-instance lock is in this folder, so each SIGHTLINE_HOME has an app of its own.
 app.setPath('userData', path.join(sightlineHome(), 'window'));

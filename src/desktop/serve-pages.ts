@@ -5,7 +5,8 @@ import { dialog, ipcMain } from 'electron';
 import { type Answer, callChannel } from '../protocol/bridge.ts';
 import { desktopCommands } from '../protocol/commands/desktop.ts';
 import type { ResultOf } from '../protocol/commands/index.ts';
-import { describeProblem, Problem } from '../protocol/problem.ts';
+import { Problem } from '../protocol/problem.ts';
+import { reportProblem } from '../workspace/app-log.ts';
 import type { AppWindow } from './app-window.ts';
 import { openInEditor } from './editor.ts';
 import { exportSession, pickLogs } from './exchange-dialogs.ts';
@@ -55,8 +56,7 @@ export function servePages(windows: Windows): void {
       if (!window) throw new Problem('command.sender', 'Only a Sightline window can send commands.');
       return { result: await run(windows, window, name, input) };
     } catch (error) {
-      if (!(error instanceof Problem)) console.error(error);
-      return { problem: describeProblem(error) };
+      return { problem: reportProblem('window command', error) };
     } finally {
       // What a command caused is on screen by the time that it is answered.
       window?.flush();

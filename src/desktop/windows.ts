@@ -2,6 +2,7 @@ import { app, dialog, type WebContents } from 'electron';
 import { type Engine, projectRoot } from '../engine/engine.ts';
 import type { LaunchOptions } from '../engine/launch-options.ts';
 import { describeProblem } from '../protocol/problem.ts';
+import { reportProblem } from '../workspace/app-log.ts';
 import { AppWindow } from './app-window.ts';
 import { type CommandLine, readCommandLine } from './launch.ts';
 
@@ -79,7 +80,8 @@ export class Windows {
       // When quitting, closing the engine closes every project, and is waited for.
       const isLast = this.#open.size === 0 && process.platform !== 'darwin';
       if (isLast) app.quit();
-      else if (root && !this.#quitting) this.#engine.closeProject(root).catch(console.error);
+      else if (root && !this.#quitting)
+        this.#engine.closeProject(root).catch((error) => reportProblem('closing a project', error));
     });
     return window;
   }

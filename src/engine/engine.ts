@@ -1,10 +1,11 @@
 import { EventEmitter } from 'node:events';
 import fs from 'node:fs';
-import { Ledger } from '../ledger/ledger.ts';
+import { openLedger, type SetAside } from '../ledger/set-aside.ts';
 import { Keys } from '../models/keys.ts';
 import type { Push } from '../protocol/commands/index.ts';
-import { Problem } from '../protocol/problem.ts';
+import { ifPossible, Problem } from '../protocol/problem.ts';
 import type { SessionSummary } from '../protocol/session-state.ts';
+import { writeLog } from '../workspace/app-log.ts';
 import { resolvePath } from '../workspace/paths.ts';
 import { Client } from './client.ts';
 import type { LaunchOptions } from './launch-options.ts';
@@ -31,11 +32,18 @@ export class Engine {
   readonly #closing = new Set<Promise<void>>();
   readonly #clients = new Set<Client>();
   readonly #news = new EventEmitter<{ session: [SessionSummary] }>();
+  readonly #releaseLedger: () => void;
   #watch?: NodeJS.Timeout;
 
-  constructor(folder: string) {
+  /** `tell` hears of a damaged ledger that had to be set aside. */
+  constructor(folder: string, tell = ({ message }: SetAside): void => console.error(`sightline: ${message}`)) {
     const home = resolvePath(process.cwd(), folder);
-    this.#stores = { home, ledger: new Ledger(home), keys: new Keys(home), settings: new UserSettings(home) };
+    const { ledger, release, setAside } = openLedger(home);
+    this.#releaseLedger = release;
+    this.#stores = { home, ledger, keys: new Keys(home), settings: new UserSettings(home) };
+    if (!setAside) return;
+    writeLog(setAside.message);
+    tell(setAside);
   }
 
   connect({ root, options = {}, attended, push }: Connection): Client {
@@ -79,6 +87,7 @@ export class Engine {
     await Promise.all([...this.#closing, ...[...this.#projects.keys()].map((root) => this.closeProject(root))]);
     for (const client of this.#clients) client.close();
     this.#stores.ledger.close();
+    this.#releaseLedger();
   }
 
   #open(folder: string): Project {
@@ -89,7 +98,8 @@ export class Engine {
       project.on('session', (summary) => this.#news.emit('session', summary));
       this.#projects.set(root, project);
     }
-    this.#stores.ledger.noteProjectOpened(root);
+    // On a full disk a project must still open, so that its sessions can be read and deleted.
+    ifPossible(() => this.#stores.ledger.noteProjectOpened(root));
     return project;
   }
 
@@ -100,13 +110,11 @@ export class Engine {
       const version = ledger.outsideVersion();
       if (version === last.version) return;
       const now = { version, at: Date.now() };
-      try {
+      // It is tried again at the next tick. The user hears of a ledger that cannot be written when they next send.
+      ifPossible(() => {
         for (const project of this.#projects.values()) project.catchUp(last.at - catchUpMs);
         last = now;
-      } catch (error) {
-        // It is tried again at the next tick. The user hears of a ledger that cannot be written when they next send.
-        if (!(error instanceof Problem)) throw error;
-      }
+      });
     }, catchUpMs).unref();
   }
 }

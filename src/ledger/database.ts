@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import Database from 'better-sqlite3';
 import { Problem } from '../protocol/problem.ts';
+import { ExplainedDatabase, explainFault, isDamage, noteDamage } from './faults.ts';
 
 /** Migration N takes a database from format N to N + 1. A released one is never changed. */
 const migrations = [
@@ -34,13 +35,25 @@ const migrations = [
    ) STRICT;`,
 ];
 
+const smallestPage = 512;
+
+export const ledgerFile = (home: string): string => path.join(home, 'ledger.db');
+
+export const sizeOf = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+const formatOf = (database: Database.Database) => database.pragma('user_version', { simple: true }) as number;
+
 /** Opens the ledger's file, creating or migrating it. */
 export function openDatabase(home: string): Database.Database {
-  const file = path.join(home, 'ledger.db');
+  const file = ledgerFile(home);
   let database: Database.Database | undefined;
   try {
     fs.mkdirSync(home, { recursive: true, mode: 0o700 });
-    database = new Database(file);
+    // Closing a connection that can write would copy the write-ahead log into a damaged file, and delete it.
+    const hasLog = sizeOf(`${file}-wal`) > 0;
+    if (isStump(file) || (hasLog && !passes(file, (reader) => reader.prepare('SELECT 1 FROM sqlite_schema')))) {
+      throw noteDamage(file);
+    }
+    database = new ExplainedDatabase(file);
     // Lets a deleted session's space go back to the disk. It can be set only before the first table is made.
     if (database.pragma('page_count', { simple: true }) === 0) database.pragma('auto_vacuum = INCREMENTAL');
     migrate(database, file);
@@ -51,28 +64,62 @@ export function openDatabase(home: string): Database.Database {
     return database;
   } catch (error) {
     database?.close();
-    if (error instanceof Problem) throw error;
-    throw new Problem(
-      'storage.unavailable',
-      `${file} cannot be opened: ${(error as Error).message}. Move it aside, or set SIGHTLINE_HOME to another folder.`,
-    );
+    throw explainFault(file, error);
   }
 }
 
-function migrate(database: Database.Database, file: string): void {
-  const format = () => database.pragma('user_version', { simple: true }) as number;
-  if (format() > migrations.length) {
-    throw new Problem(
-      'storage.newer',
-      `${file} was written by a newer Sightline (format ${format()}; this one reads up to ${migrations.length}). ` +
-        'Update Sightline, or set SIGHTLINE_HOME to another folder.',
-    );
+/** SQLite would take such a remnant for a new file, write over it, and delete its write-ahead log. */
+function isStump(file: string): boolean {
+  // In this order, since another process that is creating the ledger makes the log last.
+  const [log, size] = [sizeOf(`${file}-wal`), sizeOf(file)];
+  return size < smallestPage && size + log > 0;
+}
+
+/** Runs a check on a connection that cannot change the file. */
+function passes(file: string, check: (reader: Database.Database) => unknown): boolean {
+  const reader = new Database(file, { readonly: true });
+  try {
+    return Boolean(check(reader));
+  } catch (error) {
+    if (isDamage(error) || error instanceof SyntaxError) return false;
+    throw error;
+  } finally {
+    reader.close();
   }
-  if (format() === migrations.length) return;
+}
+
+/** Reads all of the file, which takes seconds for a large one. SQLite cannot see damage within a stored text. */
+export function isSound(file: string): boolean {
+  if (isStump(file)) return false;
+  if (sizeOf(file) === 0) return true;
+  return passes(file, (reader) => {
+    expectKnownFormat(file, formatOf(reader));
+    if (reader.pragma('integrity_check(1)', { simple: true }) !== 'ok') return false;
+    const texts = reader.prepare<[], string>(
+      `SELECT body FROM events UNION ALL SELECT summary FROM sessions
+       UNION ALL SELECT body FROM tasks UNION ALL SELECT value FROM view_state`,
+    );
+    for (const text of texts.pluck().iterate()) JSON.parse(text);
+    return true;
+  });
+}
+
+export function expectKnownFormat(file: string, format: number): void {
+  if (format <= migrations.length) return;
+  throw new Problem(
+    'storage.newer',
+    `${file} was written by a newer Sightline (format ${format}; this one reads up to ${migrations.length}). ` +
+      'Update Sightline, or set SIGHTLINE_HOME to another folder.',
+  );
+}
+
+function migrate(database: Database.Database, file: string): void {
+  expectKnownFormat(file, formatOf(database));
+  if (formatOf(database) === migrations.length) return;
   // Read again under the write lock, since another process may be migrating too.
   database
     .transaction(() => {
-      for (const migration of migrations.slice(format())) database.exec(migration);
+      for (const migration of migrations.slice(formatOf(database))) database.exec(migration);
       database.pragma(`user_version = ${migrations.length}`);
     })
     .immediate();

@@ -1,21 +1,40 @@
+// Locks that hold across processes. Each is SQLite's lock on an empty file, so the system frees it however its holder dies.
 import fs from 'node:fs';
 import path from 'node:path';
 import Database from 'better-sqlite3';
+import { explainFault } from './faults.ts';
 
-/**
- * Takes a lock that holds across processes, and returns its release, or undefined when someone else has it.
- * It is SQLite's lock on an empty file, so the system frees it however its holder dies.
- */
-export function tryLock(home: string, name: string): (() => void) | undefined {
-  const folder = path.join(home, 'locks');
-  fs.mkdirSync(folder, { recursive: true });
-  const lock = new Database(path.join(folder, name), { timeout: 0 });
+const exclusive = 'PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE';
+/** Another process may be salvaging a large ledger. */
+const salvageMs = 60_000;
+
+function lock(file: string, statements: string, timeout: number): () => void {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  const database = new Database(file, { timeout });
   try {
-    lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
-    return () => lock.close();
+    database.exec(statements);
+    return () => database.close();
   } catch (error) {
-    lock.close();
-    if (error instanceof Database.SqliteError && error.code === 'SQLITE_BUSY') return undefined;
+    database.close();
     throw error;
   }
 }
+
+function tryLockFile(file: string): (() => void) | undefined {
+  try {
+    return lock(file, exclusive, 0);
+  } catch (error) {
+    if (error instanceof Database.SqliteError && error.code === 'SQLITE_BUSY') return undefined;
+    throw explainFault(file, error);
+  }
+}
+
+/** Returns the lock's release, or undefined when someone else has it. */
+export const tryLock = (home: string, name: string) => tryLockFile(path.join(home, 'locks', name));
+
+/** Held by every process that may write the ledger. */
+export const shareLedger = (home: string) =>
+  lock(path.join(home, 'ledger.lock'), 'BEGIN; PRAGMA user_version', salvageMs);
+
+/** Succeeds only when nobody shares it. */
+export const tryLockLedger = (home: string) => tryLockFile(path.join(home, 'ledger.lock'));

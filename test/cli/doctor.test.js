@@ -43,7 +43,7 @@ test('each broken part is named with its way out, and the other checks still run
   expect(found).toMatchObject({
     code: 1,
     Runtime: expect.stringMatching(/^broken: ELECTRON_OVERRIDE_DIST_PATH .* unset it/),
-    Storage: expect.stringMatching(/^broken: .*ledger\.db .* Move it aside/),
+    Storage: expect.stringMatching(/^broken: .*ledger\.db is damaged.* set aside/),
     Git: expect.stringMatching(/^broken: .*apt install git/),
     Sandbox: expect.stringMatching(/^broken: .*apt install bubblewrap socat/),
     Settings: expect.stringMatching(/^broken: .*settings\.json, line 2/),

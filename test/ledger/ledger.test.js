@@ -44,6 +44,6 @@ test('a newer format is refused', () => {
 test('a damaged file is named and left as it is', () => {
   const damaged = 'not a database '.repeat(100);
   const home = scratchFolder({ 'ledger.db': damaged });
-  expect(() => new Ledger(home)).toThrow(/ledger\.db cannot be opened.*Move it aside/);
+  expect(() => new Ledger(home)).toThrow(/ledger\.db is damaged/);
   expect(fs.readFileSync(path.join(home, 'ledger.db'), 'utf8')).toBe(damaged);
 });

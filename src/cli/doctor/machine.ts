@@ -2,7 +2,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { openDatabase } from '../../ledger/database.ts';
+import { isSound, ledgerFile, openDatabase } from '../../ledger/database.ts';
+import { explainFault, noteDamage } from '../../ledger/faults.ts';
 import { describeProblem } from '../../protocol/problem.ts';
 import { Sandbox } from '../../safety/sandbox.ts';
 import { Secrets } from '../../safety/secrets.ts';
@@ -69,18 +70,14 @@ export async function checkGit(): Promise<Finding> {
 }
 
 export function checkStorage(home: string): Finding {
-  const database = openDatabase(home);
-  const file = database.name;
+  const file = ledgerFile(home);
   const wayOut = 'or set SIGHTLINE_HOME to another folder.';
   try {
-    if (database.pragma('quick_check(1)', { simple: true }) !== 'ok') {
-      return broken(`${file} is damaged. Move it aside, which starts an empty history, ${wayOut}`);
-    }
+    if (!isSound(file)) throw noteDamage(file);
+    openDatabase(home).close();
     for (const each of [home, file]) fs.accessSync(each, fs.constants.W_OK);
   } catch (error) {
-    return broken(`${file} cannot be used: ${describeProblem(error).message}. Mend that, move it aside, ${wayOut}`);
-  } finally {
-    database.close();
+    throw explainFault(file, error);
   }
   const { bavail, bsize } = fs.statfsSync(home);
   const freeMb = Math.floor((bavail * bsize) / 2 ** 20);

@@ -1,0 +1,102 @@
+// A damaged ledger is moved out of the way whole, and a new one takes its place. The damaged files are never written.
+import fs from 'node:fs';
+import path from 'node:path';
+import { counted } from '../protocol/counted.ts';
+import { Problem } from '../protocol/problem.ts';
+import { expectKnownFormat, isSound, ledgerFile, openDatabase, sizeOf } from './database.ts';
+import { damageNote, explainFault } from './faults.ts';
+import { shareLedger, tryLockLedger } from './file-lock.ts';
+import { Ledger } from './ledger.ts';
+import { type Salvaged, salvage } from './salvage.ts';
+
+export interface SetAside {
+  /** Where the damaged file is now. */
+  file: string;
+  message: string;
+}
+
+/** Opens the ledger for a process that will write it. Until `release`, no other process sets it aside. */
+export function openLedger(home: string): { ledger: Ledger; release(): void; setAside?: SetAside } {
+  const file = ledgerFile(home);
+  try {
+    fs.mkdirSync(home, { recursive: true, mode: 0o700 });
+    const setAside = fs.existsSync(damageNote(file)) ? replaceIfDamaged(home) : undefined;
+    try {
+      return { ...openShared(home), setAside };
+    } catch (error) {
+      if (!(error instanceof Problem && error.code === 'storage.damaged')) throw error;
+      return { setAside: replaceIfDamaged(home), ...openShared(home) };
+    }
+  } catch (error) {
+    throw explainFault(file, error);
+  }
+}
+
+function openShared(home: string) {
+  const release = shareLedger(home);
+  try {
+    return { ledger: new Ledger(home), release };
+  } catch (error) {
+    release();
+    throw error;
+  }
+}
+
+/** Does nothing while another process has the ledger open, since that would go on writing to the moved file. */
+function replaceIfDamaged(home: string): SetAside | undefined {
+  const release = tryLockLedger(home);
+  if (!release) return undefined;
+  const file = ledgerFile(home);
+  const work = path.join(home, 'salvage');
+  try {
+    fs.rmSync(work, { recursive: true, force: true });
+    // The user may have put a backup in its place since the damage was noted.
+    const setAside = isSound(file) ? undefined : replace(home, work);
+    fs.rmSync(damageNote(file), { force: true });
+    return setAside;
+  } finally {
+    fs.rmSync(work, { recursive: true, force: true });
+    release();
+  }
+}
+
+/** Nothing is moved until the new ledger is complete, so a crash or a full disk leaves everything as it was. */
+function replace(home: string, work: string): SetAside {
+  const file = ledgerFile(home);
+  // The write-ahead log may be all that is left.
+  if (!fs.existsSync(file)) fs.writeFileSync(file, '');
+  expectKnownFormat(file, formatInHeader(file));
+  const endings = sizeOf(`${file}-wal`) > 0 ? ['-wal', ''] : [''];
+  const copy = path.join(work, 'copy.db');
+  const fresh = openDatabase(work);
+  let salvaged: Salvaged;
+  try {
+    for (const ending of endings) fs.copyFileSync(file + ending, copy + ending, fs.constants.COPYFILE_FICLONE);
+    salvaged = salvage(copy, fresh);
+    fresh.pragma('wal_checkpoint(TRUNCATE)');
+  } finally {
+    fresh.close();
+  }
+
+  fs.mkdirSync(path.join(home, 'damaged'), { recursive: true });
+  const kept = ledgerFile(fs.mkdtempSync(path.join(home, 'damaged', `${new Date().toISOString().slice(0, 10)}-`)));
+  for (const ending of endings) fs.renameSync(file + ending, kept + ending);
+  for (const ending of ['-wal', '-shm']) fs.rmSync(file + ending, { force: true });
+  fs.renameSync(ledgerFile(work), file);
+  return { file: kept, message: `${file} was damaged, and is set aside in ${path.dirname(kept)}. ${told(salvaged)}` };
+}
+
+/** SQLite refuses to read even this from a file that has been cut short. */
+function formatInHeader(file: string): number {
+  const header = Buffer.alloc(100);
+  const descriptor = fs.openSync(file, 'r');
+  fs.readSync(descriptor, header);
+  fs.closeSync(descriptor);
+  return header.toString('latin1').startsWith('SQLite format 3\0') ? header.readUInt32BE(60) : 0;
+}
+
+function told({ sessions, cut }: Salvaged): string {
+  if (sessions === 0) return 'No session could be read from it, so the history starts empty.';
+  const ends = cut > 0 ? `, ${cut} of them without the end` : '';
+  return `${counted(sessions, 'session')} could be carried over${ends}. Any other is only in that folder.`;
+}
