@@ -4,7 +4,10 @@ import { modelInfo } from '../models/catalogue.ts';
 import type { UserDecision } from '../protocol/approvals.ts';
 import type { Attachment } from '../protocol/attachments.ts';
 import type { Delivery, EventOf, Worktree } from '../protocol/events.ts';
-import { describeProblem, Problem } from '../protocol/problem.ts';
+import { expectMessageWithinLimit } from '../protocol/limits.ts';
+import { ifPossible, Problem } from '../protocol/problem.ts';
+import { reportProblem } from '../workspace/app-log.ts';
+import { expectFolder } from '../workspace/project-folder.ts';
 import { noLongerWaiting } from './approvals.ts';
 import { swapIfDue, updateAfterLongTurn } from './compaction.ts';
 import { grant } from './grants.ts';
@@ -56,6 +59,8 @@ export class Session {
   readonly warned = new Set<string>();
   #turn?: Turn;
   #work?: Promise<void>;
+  /** How the last turn ended, while the ledger has not been able to take that. */
+  #unstored?: Ending;
 
   constructor({ log, bench, host, parent }: Pick<Session, 'log' | 'bench' | 'host' | 'parent'>) {
     this.log = log;
@@ -77,16 +82,9 @@ export class Session {
     await this.#work;
   }
 
-  /** Closes a turn that a dead process left open. Nothing of it is run again. */
+  /** Closes a turn that a dead process or a full disk left open. Nothing of it is run again. */
   recover(): void {
-    if (this.#work || !(this.log.state.turn || this.log.state.queue.length > 0)) return;
-    const release = this.log.tryHold();
-    if (!release) return;
-    try {
-      endTurn(this.log, this.bench.home, { outcome: 'crashed' });
-    } finally {
-      release();
-    }
+    ifPossible(() => this.#closeOpenTurn());
   }
 
   /** `attended` says whether someone can answer the questions of a turn that this starts. */
@@ -117,6 +115,7 @@ export class Session {
   async interrupt(): Promise<string[]> {
     const returned = this.log.state.queue.map((input) => input.text);
     this.#turn?.stop();
+    if (this.#unstored) this.recover();
     await Promise.all([this.#work, ...[...this.children].map((child) => child.interrupt())]);
     return returned;
   }
@@ -141,6 +140,19 @@ export class Session {
     this.summaries.cancel();
   }
 
+  #closeOpenTurn(): void {
+    if (this.#work || !(this.log.state.turn || this.log.state.queue.length > 0)) return;
+    const release = this.log.tryHold();
+    if (!release) return;
+    try {
+      endTurn(this.log, this.bench.home, this.#unstored ?? { outcome: 'crashed' });
+      if (this.#unstored) this.log.show({ type: 'reset', live: { parts: [] } });
+      this.#unstored = undefined;
+    } finally {
+      release();
+    }
+  }
+
   #queued(inputId: string) {
     const input = this.log.state.queue.find((other) => other.inputId === inputId);
     if (!input) throw new Problem('input.gone', 'That message has already been sent.');
@@ -149,6 +161,7 @@ export class Session {
 
   /** A request is never summarised, so one that fills the window would end the session. */
   #expectToFit(text: string): void {
+    expectMessageWithinLimit(text.length);
     const { model } = this.log.state.config;
     const window = model && (model.contextWindow ?? modelInfo(model.name).contextWindow);
     const tokens = Math.round(text.length / 4);
@@ -160,9 +173,11 @@ export class Session {
   }
 
   #startIfIdle(attended: boolean, store: () => void): void {
+    expectFolder(this.log.project);
     const release = this.log.hold();
     try {
-      this.recover();
+      this.#closeOpenTurn();
+      this.#unstored = undefined;
       store();
       this.#work ??= this.#runTurns(attended, this.log.hold());
     } finally {
@@ -178,7 +193,9 @@ export class Session {
         let ending = await runTurn(turn).then(
           (): Ending => ({ outcome: turn.signal.aborted ? 'interrupted' : 'completed' }),
           (error): Ending =>
-            turn.signal.aborted ? { outcome: 'interrupted' } : { outcome: 'failed', problem: describeProblem(error) },
+            turn.signal.aborted
+              ? { outcome: 'interrupted' }
+              : { outcome: 'failed', problem: reportProblem('turn', error) },
         );
         turn.approvals.close();
         await turn.delegation.stop();
@@ -190,7 +207,9 @@ export class Session {
       } while (this.log.state.queue.length > 0);
     } catch (error) {
       // The ledger cannot be written, so the turn stays open there until the next message recovers it.
-      this.log.show({ type: 'reset', live: { parts: [], problem: describeProblem(error) } });
+      const problem = reportProblem('end of turn', error);
+      this.#unstored = { outcome: 'failed', problem };
+      this.log.show({ type: 'reset', live: { parts: [], problem } });
     } finally {
       this.#turn = undefined;
       this.#work = undefined;

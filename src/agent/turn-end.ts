@@ -2,12 +2,19 @@ import { note } from '../context/notes.ts';
 import type { EventBody } from '../protocol/events.ts';
 import type { ProblemData } from '../protocol/problem.ts';
 import { printedBeforeCrash } from '../tools/shell.ts';
+import { clearUnfinishedWrites } from '../workspace/edits/unfinished-writes.ts';
 import { prompt } from '../workspace/prompt-files.ts';
 import type { SessionLog } from './session-log.ts';
 
 export type Ending = { outcome: 'completed' | 'interrupted' | 'crashed' } | { outcome: 'failed'; problem: ProblemData };
 
-const crashNotice = 'Sightline closed during this turn. Nothing was run again.';
+function afterCrash(home: string): EventBody[] {
+  const cut = clearUnfinishedWrites(home).map(
+    ({ file, saved }) => `${file} was being written in place, and may be incomplete. Its old content is in ${saved}.`,
+  );
+  const texts = ['Sightline closed during this turn. Nothing was run again.', ...cut];
+  return texts.map((text) => ({ type: 'notice', level: 'warning', text }));
+}
 
 /** Ends a turn in one write that leaves nothing open: every request settled, every call answered. */
 export function endTurn(log: SessionLog, home: string, ending: Ending): void {
@@ -29,7 +36,7 @@ export function endTurn(log: SessionLog, home: string, ending: Ending): void {
     for (const { inputId } of queue) events.push({ type: 'input.removed', inputId, returned: true });
   }
   if (turn) {
-    if (ending.outcome === 'crashed') events.push({ type: 'notice', level: 'warning', text: crashNotice });
+    if (ending.outcome === 'crashed') events.push(...afterCrash(home));
     if (ending.outcome === 'crashed' || ending.outcome === 'interrupted') events.push(note(ending.outcome));
     events.push({
       ...ending,
