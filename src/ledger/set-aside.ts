@@ -8,6 +8,7 @@ import { damageNote, explainFault } from './faults.ts';
 import { shareLedger, tryLockLedger } from './file-lock.ts';
 import { Ledger } from './ledger.ts';
 import { type Salvaged, salvage } from './salvage.ts';
+import { indexFile } from './search/index-file.ts';
 
 export interface SetAside {
   /** Where the damaged file is now. */
@@ -82,6 +83,7 @@ function replace(home: string, work: string): SetAside {
   const kept = ledgerFile(fs.mkdtempSync(path.join(home, 'damaged', `${new Date().toISOString().slice(0, 10)}-`)));
   for (const ending of endings) fs.renameSync(file + ending, kept + ending);
   for (const ending of ['-wal', '-shm']) fs.rmSync(file + ending, { force: true });
+  fs.rmSync(indexFile(home), { force: true });
   fs.renameSync(ledgerFile(work), file);
   return { file: kept, message: `${file} was damaged, and is set aside in ${path.dirname(kept)}. ${told(salvaged)}` };
 }
