@@ -5,6 +5,7 @@ import type { CallEntry } from '../../src/protocol/transcript-rows.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { LinkButton } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
+import { usePages } from '../state/pages.ts';
 import { useSession } from '../state/session.ts';
 import { viewFile } from '../viewer/file-viewer.tsx';
 import { named } from './revert-preview.tsx';
@@ -24,7 +25,7 @@ function netEffects({ changes = [] }: CallEntry) {
 
 /** The revert that stands for the whole call, if there is one. */
 function useUndoing({ called, changes }: CallEntry): number | undefined {
-  return useSession(({ transcript: { reversals } }) => {
+  return usePages(({ transcript: { reversals } }) => {
     const last = reversals.findLast((event) => event.type === 'files.reverted' && event.callId === called.callId);
     return last && last.seq > (changes?.at(-1)?.seq ?? 0) && !isTakingBack(reversals, last) ? last.seq : undefined;
   });

@@ -1,7 +1,6 @@
 import './changes.css';
 import { Maximize2 } from 'lucide-react';
 import { useCallback, useMemo, useState } from 'react';
-import { useShallow } from 'zustand/react/shallow';
 import type { Scope } from '../../src/protocol/changes.ts';
 import { counted } from '../../src/protocol/counted.ts';
 import { DiffCounts } from '../code/diff-view.tsx';
@@ -11,7 +10,7 @@ import { Modal } from '../modal/modal.tsx';
 import { LinkButton, Unread } from '../side-panel/panel-parts.tsx';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
-import { useReading } from '../state/use-reading.ts';
+import { onEvents, useReading } from '../state/use-reading.ts';
 import { remember, useView } from '../state/view.ts';
 import { GapNotes } from './revert-preview.tsx';
 import { ReviewFoot } from './review-foot.tsx';
@@ -31,16 +30,23 @@ function scopeOf(choice: string): Scope {
   return choice === 'session' || choice === 'turn' ? { type: choice } : { type: 'turn', seq: Number(choice) };
 }
 
-function ScopeMenu({ value, onChange }: { value: string; onChange(choice: string): void }) {
-  const messages = useSession(
-    useShallow(({ transcript }) =>
-      transcript.rows.filter((row) => row.kind === 'user').filter((row) => !row.interjected),
-    ),
-  );
-  const turns = messages.map(({ key, text }, index) => ({
-    value: index === messages.length - 1 && value !== key ? 'turn' : key,
+const whenSent = [onEvents('user.message', 'session.rewound')];
+
+function ScopeMenu({
+  sessionId,
+  value,
+  onChange,
+}: {
+  sessionId: string;
+  value: string;
+  onChange(choice: string): void;
+}) {
+  const load = useCallback(() => call('session.messages', { sessionId }), [sessionId]);
+  const messages = useReading(load, whenSent).value?.filter(({ interjected }) => !interjected) ?? [];
+  const turns = messages.map(({ seq, text }, index) => ({
+    value: index === messages.length - 1 && value !== String(seq) ? 'turn' : String(seq),
     label: index === messages.length - 1 ? 'Latest turn' : `Turn ${index + 1}`,
-    hint: text.slice(0, 60),
+    hint: text,
   }));
   const choices = [{ value: 'session', label: 'Whole session' }, ...turns.reverse()];
   const shown = choices.find((choice) => choice.value === value)?.label ?? 'One turn';
@@ -60,7 +66,7 @@ function Review({ sessionId }: { sessionId: string }) {
 
   const tools = (
     <>
-      <ScopeMenu value={choice} onChange={(choice) => show({ choice })} />
+      <ScopeMenu sessionId={sessionId} value={choice} onChange={(choice) => show({ choice })} />
       {files.length > 0 && (
         <small className="figure dim">
           {counted(files.length, 'file')} {paged ? 'shown' : <DiffCounts diffs={files} />}

@@ -8,7 +8,7 @@ import { showModal } from '../modal/modal.tsx';
 import { LinkButton } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
-import { useSession } from '../state/session.ts';
+import { usePages } from '../state/pages.ts';
 import { isWritten, sendComments, useComments } from './comments.ts';
 import { CommitForm } from './commit-form.tsx';
 import { named } from './revert-preview.tsx';
@@ -24,7 +24,7 @@ interface ReviewFootProps {
 
 /** A reverted hunk leaves the diff, so the way back stays here until the next message. */
 function LatestRevert({ sessionId }: { sessionId: string }) {
-  const row = useSession(({ transcript: { rows, reversals } }) => {
+  const row = usePages(({ transcript: { rows, reversals } }) => {
     const stands = (row: Row) =>
       row.kind === 'reverted' && !row.undoes && !reversals.some(({ undoes }) => undoes === row.seq);
     return rows.findLast((row) => row.kind === 'user' || stands(row));

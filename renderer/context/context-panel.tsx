@@ -1,9 +1,11 @@
-import { useState } from 'react';
-import type { StepReport } from '../../src/protocol/cache-report.ts';
+import { useCallback, useState } from 'react';
+import type { CacheTotals } from '../../src/protocol/cache-report.ts';
 import { counted } from '../../src/protocol/counted.ts';
 import { tokens } from '../controls/figures.ts';
 import { LinkButton, PanelSection, percent, ShareBar, tint, Unread } from '../side-panel/panel-parts.tsx';
+import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
+import { onEvents, useReading } from '../state/use-reading.ts';
 import { ContextMeter } from './context-meter.tsx';
 import { RequestSheet } from './request-sheet.tsx';
 import { useContextView } from './use-context-view.ts';
@@ -16,72 +18,78 @@ const nothingYet = (
   </p>
 );
 
-function Cache({ steps }: { steps: StepReport[] }) {
-  const sent = steps.reduce((sum, step) => sum + step.promptTokens, 0);
-  const cached = steps.reduce((sum, step) => sum + step.cachedTokens, 0);
-  const misses = steps.filter(({ miss }) => miss).length;
+function Cache({ totals: { steps, misses, promptTokens: sent, cachedTokens: cached } }: { totals: CacheTotals }) {
   return (
     <PanelSection title="Cache">
       <ShareBar whole={sent} parts={[{ size: cached, colour: tint(100) }]} />
       <p className="context-total">
         {sent > 0 ? `${percent(cached / sent)} of ${tokens(sent)} tokens cached` : 'No token counts reported'}{' '}
         <span className="dim">
-          · {counted(misses, 'miss', 'misses')} in {counted(steps.length, 'step')}
+          · {counted(misses, 'miss', 'misses')} in {counted(steps, 'step')}
         </span>
       </p>
     </PanelSection>
   );
 }
 
-function Steps({ sessionId, steps }: { sessionId: string; steps: StepReport[] }) {
+const whenReplied = [onEvents('model.replied', 'session.rewound')];
+
+function Steps({ sessionId }: { sessionId: string }) {
   const [count, setCount] = useState(pageSize);
   const [opened, setOpened] = useState<{ seq: number; step: number }>();
-  const newest = steps.slice(-count).reverse();
+  const { value: read } = useReading(
+    useCallback(() => call('context.steps', { sessionId, count }), [sessionId, count]),
+    whenReplied,
+  );
+  // While earlier steps are read, the list stays where it is.
+  const [value, keep] = useState(read);
+  if (read && read !== value) keep(read);
+  if (!value?.totals.steps) return null;
+  const { totals } = value;
+  const newest = value.steps.toReversed();
   return (
-    <PanelSection title="Steps">
-      <small className="dim">Open one to see its exact request.</small>
-      <ol className="plain-list context-steps">
-        {newest.map(({ seq, at, model, promptTokens, cachedTokens, miss }, back) => (
-          <li key={seq}>
-            <button
-              type="button"
-              className="list-item"
-              title={`${model}, ${new Date(at).toLocaleString()}`}
-              onClick={() => setOpened({ seq, step: steps.length - back })}
-            >
-              <span className="row">
-                <span className="grow">Step {steps.length - back}</span>
-                <span className="dim figure">
-                  {tokens(promptTokens)} · {percent(cachedTokens / (promptTokens || 1))} cached
+    <>
+      <Cache totals={totals} />
+      <PanelSection title="Steps">
+        <small className="dim">Open one to see its exact request.</small>
+        <ol className="plain-list context-steps">
+          {newest.map(({ seq, at, model, promptTokens, cachedTokens, miss }, back) => (
+            <li key={seq}>
+              <button
+                type="button"
+                className="list-item"
+                title={`${model}, ${new Date(at).toLocaleString()}`}
+                onClick={() => setOpened({ seq, step: totals.steps - back })}
+              >
+                <span className="row">
+                  <span className="grow">Step {totals.steps - back}</span>
+                  <span className="dim figure">
+                    {tokens(promptTokens)} · {percent(cachedTokens / (promptTokens || 1))} cached
+                  </span>
                 </span>
-              </span>
-              {miss && <small className="dim">Miss: {miss}</small>}
-            </button>
-          </li>
-        ))}
-      </ol>
-      {steps.length > count && <LinkButton onClick={() => setCount(count + pageSize)}>Show earlier steps</LinkButton>}
-      {opened && <RequestSheet sessionId={sessionId} {...opened} onClose={() => setOpened(undefined)} />}
-    </PanelSection>
+                {miss && <small className="dim">Miss: {miss}</small>}
+              </button>
+            </li>
+          ))}
+        </ol>
+        {totals.steps > count && <LinkButton onClick={() => setCount(count + pageSize)}>Show earlier steps</LinkButton>}
+        {opened && <RequestSheet sessionId={sessionId} {...opened} onClose={() => setOpened(undefined)} />}
+      </PanelSection>
+    </>
   );
 }
 
 function SessionContext({ sessionId }: { sessionId: string }) {
   const { value, problem } = useContextView(sessionId);
   if (!value) return <Unread problem={problem} />;
-  const { limits, parts, steps } = value;
+  const { limits, parts } = value;
   if (!limits) return nothingYet;
   return (
     <>
       <PanelSection title="Context window">
         <ContextMeter limits={limits} parts={parts} detailed />
       </PanelSection>
-      {steps.length > 0 && (
-        <>
-          <Cache steps={steps} />
-          <Steps sessionId={sessionId} steps={steps} />
-        </>
-      )}
+      <Steps sessionId={sessionId} />
     </>
   );
 }

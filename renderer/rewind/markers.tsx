@@ -10,6 +10,7 @@ import { showModal } from '../modal/modal.tsx';
 import { LinkButton } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
+import { usePages } from '../state/pages.ts';
 import { useSession } from '../state/session.ts';
 
 type RowOf<Kind extends Row['kind']> = Extract<Row, { kind: Kind }>;
@@ -21,7 +22,7 @@ const rewinds = {
 };
 
 const useStands = (seq: number | undefined) =>
-  useSession(({ transcript }) => seq !== undefined && !transcript.reversals.some(({ undoes }) => undoes === seq));
+  usePages(({ transcript }) => seq !== undefined && !transcript.reversals.some(({ undoes }) => undoes === seq));
 
 const Paths = ({ label, paths }: { label: string; paths: string[] }) => (
   <span className="clip">
@@ -49,15 +50,15 @@ export function CommitMarker({ row: { commit, paths } }: { row: RowOf<'committed
 }
 
 /** Asks first when it would stop a turn, or take away what was said since. */
-function undoRewind(row: RowOf<'rewound'>, seq: number): void {
-  const { id: sessionId = '', state, transcript } = useSession.getState();
-  const since = row.what === 'files' ? [] : transcript.rows.slice(transcript.rows.indexOf(row));
-  const messages = since.filter(({ kind }) => kind === 'user').length;
+async function undoRewind(row: RowOf<'rewound'>, seq: number): Promise<void> {
+  const { id: sessionId = '', state } = useSession.getState();
+  const sent = row.what === 'files' ? [] : await call('session.messages', { sessionId });
+  const messages = sent.filter((message) => message.seq > seq).length;
   const undo = async () => {
     if (state.turn) await call('session.interrupt', { sessionId });
     await offeringPartial((partial) => call('rewind.undo', { sessionId, seq, partial }));
   };
-  if (messages === 0 && !state.turn) attempt(undo());
+  if (messages === 0 && !state.turn) await undo();
   else {
     showModal(
       <Confirmation title="Take this back?" verb={state.turn ? 'Interrupt and go back' : 'Go back'} act={undo}>
@@ -80,7 +81,7 @@ export function RewindMarker({ row }: { row: RowOf<'rewound'> }) {
     <p className="marker">
       {undoes ? 'Rewind undone' : rewinds[what]}
       {stands && made && (
-        <LinkButton onClick={() => undoRewind(row, made)}>{undoes ? 'Rewind again' : 'Undo'}</LinkButton>
+        <LinkButton onClick={() => attempt(undoRewind(row, made))}>{undoes ? 'Rewind again' : 'Undo'}</LinkButton>
       )}
     </p>
   );

@@ -4,6 +4,7 @@ import { Callout } from '../controls/callout.tsx';
 import { AskedBelow } from '../inbox/asked-below.tsx';
 import { NowLine } from '../now/now-line.tsx';
 import { Queue } from '../now/queue.tsx';
+import { usePages } from '../state/pages.ts';
 import { useSession } from '../state/session.ts';
 import { useSettings } from '../state/settings.ts';
 import { Breadcrumb } from '../sub-agents/breadcrumb.tsx';
@@ -15,7 +16,7 @@ import { SessionHeader } from './session-header.tsx';
 
 export function SessionView() {
   const id = useSession((session) => session.id);
-  const hasRows = useSession((session) => session.transcript.rows.length > 0);
+  const hasRows = usePages((pages) => pages.transcript.rows.length > 0);
   const turn = useSession((session) => session.state.turn);
   const halted = useSession((session) => session.live.problem);
   const problem = useSettings((state) => state.problem);
@@ -29,7 +30,7 @@ export function SessionView() {
           <Callout level="error" text={problem.message} />
         </div>
       )}
-      {hasRows ? <Transcript key={id} /> : <div className="session-empty">{!id && <Opening />}</div>}
+      {hasRows ? <Transcript /> : <div className="session-empty">{!id && <Opening />}</div>}
       <Announcer />
       <AskedBelow />
       <div className="column">

@@ -1,12 +1,12 @@
-// The folds of the session on show.
+// Where the session on show stands.
 import { create } from 'zustand';
 import type { SessionEvent } from '../../src/protocol/events.ts';
 import { foldLive, type Live, nothingLive } from '../../src/protocol/live.ts';
 import { emptySessionState, foldSessionState, type SessionState } from '../../src/protocol/session-state.ts';
-import { emptyTranscript, foldTranscript, type Transcript } from '../../src/protocol/transcript.ts';
 import { attempt } from './alert.ts';
 import { addAttachments } from './attachments.ts';
 import { call, onPush } from './bridge.ts';
+import { openPages, turnTo, usePages } from './pages.ts';
 import { draftKey, remember, useView } from './view.ts';
 
 interface OpenSession {
@@ -14,7 +14,6 @@ interface OpenSession {
   id?: string;
   loading: boolean;
   state: SessionState;
-  transcript: Transcript;
   live: Live;
 }
 
@@ -22,26 +21,27 @@ const blank: OpenSession = {
   id: undefined,
   loading: false,
   state: emptySessionState,
-  transcript: emptyTranscript,
   live: nothingLive,
 };
 
 export const useSession = create<OpenSession>(() => blank);
 
-/** Coming back to one of these fetches only what is new. */
-let recent: OpenSession[] = [];
-const recentLimit = 3;
 let leave = () => {};
 
-export async function showSession(id: string | undefined): Promise<void> {
-  const before = useSession.getState();
-  if (before.id === id) return;
+export async function showSession(id: string | undefined, revealing?: number): Promise<void> {
+  if (useSession.getState().id === id) return;
   leave();
-  const known = recent.find((session) => session.id === id);
-  recent = [before, ...recent].filter((session) => session.id && session.id !== id).slice(0, recentLimit);
-  useSession.setState({ ...(known ?? blank), id, loading: id !== undefined, live: nothingLive });
+  useSession.setState({ ...blank, id, loading: id !== undefined });
   remember('session', id);
-  if (id) await subscribe(id);
+  await Promise.all([id && subscribe(id), openPages(id, revealing)]);
+}
+
+/** Opens the session, scrolls to the row that holds this event, opens that row and marks it `data-revealed`. */
+export async function reveal(sessionId: string, seq: number): Promise<void> {
+  if (useSession.getState().id !== sessionId) await showSession(sessionId, seq);
+  else if (usePages.getState().transcript.events.some((event) => event.seq === seq))
+    usePages.setState({ revealed: { seq } });
+  else await turnTo(seq, true);
 }
 
 async function subscribe(sessionId: string): Promise<void> {
@@ -53,7 +53,7 @@ async function subscribe(sessionId: string): Promise<void> {
     else apply();
   };
   const stops = [
-    onPush('events', (push) => inOrder(push, () => absorb(push.events))),
+    onPush('events', (push) => inOrder(push, () => absorb(sessionId, push.events))),
     onPush('live', (push) =>
       inOrder(push, () => useSession.setState(({ live }) => ({ live: foldLive(live, push.update) }))),
     ),
@@ -67,10 +67,10 @@ async function subscribe(sessionId: string): Promise<void> {
   };
 
   try {
-    const { events, live } = await call('session.subscribe', { sessionId, after: useSession.getState().state.seq });
+    const { state, live } = await call('session.subscribe', { sessionId });
     if (left) return;
-    absorb(events);
-    useSession.setState({ live, loading: false });
+    useSession.setState({ state, live, loading: false });
+    takeBack(sessionId, state);
     for (const apply of early) apply();
     early = undefined;
   } catch (error) {
@@ -79,29 +79,25 @@ async function subscribe(sessionId: string): Promise<void> {
   }
 }
 
-function absorb(arrived: SessionEvent[]): void {
-  let { state, transcript, live } = useSession.getState();
+function absorb(sessionId: string, arrived: SessionEvent[]): void {
+  let { state, live } = useSession.getState();
   const events = arrived.filter((event) => event.seq > state.seq);
-  const returned: string[] = [];
-  for (const event of events) {
-    if (event.type === 'model.replied') live = nothingLive;
-    if (event.type === 'input.removed' && event.returned) {
-      const key = `returned:${event.sessionId}` as const;
-      const input = state.queue.find(({ inputId }) => inputId === event.inputId);
-      if (input && !input.byAgent && event.seq > (useView.getState()[key] ?? 0)) {
-        returned.push(input.text);
-        addAttachments(event.sessionId, input.attachments ?? []);
-        remember(key, event.seq);
-      }
-    }
-    state = foldSessionState(state, event);
-  }
-  useSession.setState({ state, live, transcript: foldTranscript(transcript, events) });
-  if (returned.length > 0) addToDraft(returned);
+  state = events.reduce(foldSessionState, state);
+  if (events.some(({ type }) => type === 'model.replied')) live = nothingLive;
+  useSession.setState({ state, live });
+  takeBack(sessionId, state);
 }
 
-/** In front of whatever has been typed since. */
-function addToDraft(texts: string[]): void {
-  const key = draftKey(useSession.getState().id);
-  remember(key, [...texts, useView.getState()[key]].filter(Boolean).join('\n\n'));
+/** Puts returned text back in the composer, once, in front of whatever has been typed since. */
+function takeBack(sessionId: string, { returned }: SessionState): void {
+  const taken = `returned:${sessionId}` as const;
+  const inputs = returned.filter(({ seq, byAgent }) => !byAgent && seq > (useView.getState()[taken] ?? 0));
+  if (inputs.length === 0) return;
+  const draft = draftKey(sessionId);
+  remember(draft, [...inputs.map(({ text }) => text), useView.getState()[draft]].filter(Boolean).join('\n\n'));
+  addAttachments(
+    sessionId,
+    inputs.flatMap(({ attachments = [] }) => attachments),
+  );
+  remember(taken, inputs.at(-1)?.seq);
 }

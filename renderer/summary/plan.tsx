@@ -25,8 +25,7 @@ export function Todos() {
   );
 }
 
-export function ApprovedPlan() {
-  const plan = useSession((session) => session.transcript.plan);
+export function ApprovedPlan({ plan }: { plan?: string }) {
   return (
     plan && (
       <PanelSection title="Approved plan">

@@ -1,5 +1,5 @@
 import './summary.css';
-import type { SummaryView } from '../../src/protocol/commands/summary.ts';
+import type { ContextView } from '../../src/protocol/commands/context.ts';
 import { ContextMeter } from '../context/context-meter.tsx';
 import { useContextView } from '../context/use-context-view.ts';
 import { Button } from '../controls/buttons.tsx';
@@ -13,7 +13,7 @@ import { ApprovedPlan, Todos } from './plan.tsx';
 import { Revisions } from './revisions.tsx';
 import { useSummary } from './use-summary.ts';
 
-function Actions({ sessionId, summary: { updating, updateCost } }: { sessionId: string; summary: SummaryView }) {
+function Actions({ sessionId, updating, context }: { sessionId: string; updating: boolean; context?: ContextView }) {
   if (updating) {
     return (
       <p className="row summary-actions dim" role="status">
@@ -29,7 +29,8 @@ function Actions({ sessionId, summary: { updating, updateCost } }: { sessionId: 
       >
         Bring up to date{' '}
         <small className="dim">
-          {updateCost === undefined ? 'price unknown' : dollars(updateCost).replace(/^\$/, '~$')}
+          {context &&
+            (context.updateCost === undefined ? 'price unknown' : dollars(context.updateCost).replace(/^\$/, '~$'))}
         </small>
       </Button>
       <Button
@@ -42,19 +43,9 @@ function Actions({ sessionId, summary: { updating, updateCost } }: { sessionId: 
   );
 }
 
-function Meter({ sessionId }: { sessionId: string }) {
-  const { value } = useContextView(sessionId);
-  return (
-    value?.limits && (
-      <PanelSection title="Context window">
-        <ContextMeter limits={value.limits} parts={value.parts} />
-      </PanelSection>
-    )
-  );
-}
-
 function SessionSummary({ sessionId }: { sessionId: string }) {
   const { value: summary, problem } = useSummary(sessionId);
+  const { value: context } = useContextView(sessionId);
   if (!summary) return <Unread problem={problem} />;
   return (
     <>
@@ -66,9 +57,13 @@ function SessionSummary({ sessionId }: { sessionId: string }) {
       <Pins sessionId={sessionId} pins={summary.pins} />
       <Todos />
       <Revisions sessionId={sessionId} revisions={summary.revisions} />
-      {summary.request && <Actions sessionId={sessionId} summary={summary} />}
-      <ApprovedPlan />
-      <Meter sessionId={sessionId} />
+      {summary.request && <Actions sessionId={sessionId} updating={summary.updating} context={context} />}
+      <ApprovedPlan plan={summary.plan} />
+      {context?.limits && (
+        <PanelSection title="Context window">
+          <ContextMeter limits={context.limits} parts={context.parts} />
+        </PanelSection>
+      )}
     </>
   );
 }

@@ -1,4 +1,5 @@
 import type { Row } from '../../src/protocol/transcript-rows.ts';
+import { usePages } from '../state/pages.ts';
 import { useSession } from '../state/session.ts';
 import { useOpenPath } from '../state/session-list.ts';
 
@@ -10,10 +11,11 @@ function spokenFor(row: Row | undefined): string {
 /** Reads each new sentence to a screen reader. The list itself cannot, since it redraws old rows as it scrolls. */
 export function Announcer() {
   const asked = useOpenPath().at(-1)?.status === 'waiting';
-  const text = useSession(({ state, transcript }) => {
+  const running = useSession(({ state }) => state.turn !== undefined);
+  const text = usePages(({ transcript, later }) => {
     if (asked) return 'Sightline needs your decision.';
-    const last = transcript.rows.at(-1);
-    return state.turn || last?.kind === 'answer' ? spokenFor(last) : '';
+    const last = later ? undefined : transcript.rows.at(-1);
+    return running || last?.kind === 'answer' ? spokenFor(last) : '';
   });
   return (
     <div className="offscreen" aria-live="polite" aria-atomic>

@@ -2,6 +2,7 @@ import { RotateCcw } from 'lucide-react';
 import type { ProblemData } from '../../src/protocol/problem.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
+import { usePages } from '../state/pages.ts';
 import { useSession } from '../state/session.ts';
 import { continueTurn } from '../state/session-actions.ts';
 import { openSettings } from '../state/settings.ts';
@@ -12,10 +13,13 @@ const mendedInSettings = /^model\.(?!refusal)/;
 const asides = new Set(['notice', 'pruned', 'compacted', 'rewound', 'reverted', 'committed']);
 
 /** Only the end of the last turn offers to go on. */
-const useIsLatest = (rowKey: string): boolean =>
-  useSession(
-    ({ state, transcript }) => !state.turn && transcript.rows.findLast((row) => !asides.has(row.kind))?.key === rowKey,
+function useIsLatest(rowKey: string): boolean {
+  const idle = useSession(({ state }) => !state.turn);
+  return usePages(
+    ({ transcript, later }) =>
+      idle && !later && transcript.rows.findLast((row) => !asides.has(row.kind))?.key === rowKey,
   );
+}
 
 export function Interruption({ rowKey }: { rowKey: string }) {
   const latest = useIsLatest(rowKey);

@@ -7,3 +7,6 @@ export function useDisclosure(key: string, byDefault: boolean): [open: boolean, 
   const open = useOpened((opened) => opened[key]) ?? byDefault;
   return [open, () => useOpened.setState({ [key]: !open })];
 }
+
+export const disclose = (...keys: string[]): void =>
+  useOpened.setState(Object.fromEntries(keys.map((key) => [key, true])));

@@ -1,18 +1,20 @@
 import { useCallback, useEffect, useRef, useState } from 'react';
+import { usePages } from '../state/pages.ts';
 
 const slack = 8;
 /** How long after a wheel turn or a key press scrolling still counts as the user's. */
 const gestureMs = 400;
 
 const atBottom = ({ scrollHeight, scrollTop, clientHeight }: HTMLElement) =>
-  scrollHeight - scrollTop - clientHeight < slack;
+  scrollHeight - scrollTop - clientHeight < slack && !usePages.getState().later;
 
 /**
  * Keeps a list at its end until the user scrolls away or opens something to read, and again once they return or
- * `lastSent` changes. The list also scrolls by itself as rows are measured, which must not count as leaving.
+ * send a message. The list also scrolls by itself as rows are measured, which must not count as leaving.
  * With `resumed` it opens away from its end, and stays so until the user acts.
  */
-export function useFollowing(lastSent: string | undefined, resumed: boolean) {
+export function useFollowing(resumed: boolean) {
+  const lastSent = usePages((pages) => pages.lastSent);
   const [scroller, setElement] = useState<HTMLElement>();
   const [following, setFollowing] = useState(!resumed);
   const attached = useRef(!resumed);
@@ -39,6 +41,11 @@ export function useFollowing(lastSent: string | undefined, resumed: boolean) {
     attach(true);
     keepUp();
   }, [attach, keepUp]);
+
+  const hold = useCallback(() => {
+    holding.current = true;
+    attach(false);
+  }, [attach]);
 
   useEffect(() => {
     if (lastSent !== followed.current) follow();
@@ -89,5 +96,5 @@ export function useFollowing(lastSent: string | undefined, resumed: boolean) {
     setElement(element instanceof HTMLElement ? element : undefined);
   }, []);
 
-  return { following, scroller, setScroller, keepUp, follow };
+  return { following, scroller, setScroller, keepUp, follow, hold };
 }

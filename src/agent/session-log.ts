@@ -1,6 +1,10 @@
 import { EventEmitter } from 'node:events';
-import { Replay } from '../context/replay.ts';
+import { Conversation } from '../context/conversation.ts';
+import { Memory } from '../context/memory.ts';
+import { Requests } from '../context/requests.ts';
+import type { EventReader } from '../ledger/event-reader.ts';
 import type { Ledger } from '../ledger/ledger.ts';
+import { CacheReport } from '../protocol/cache-report.ts';
 import type { EventBody, SessionEvent } from '../protocol/events.ts';
 import { foldLive, type Live, type LiveUpdate, nothingLive } from '../protocol/live.ts';
 import { Problem } from '../protocol/problem.ts';
@@ -11,6 +15,12 @@ import {
   type SessionSummary,
   summaryOf,
 } from '../protocol/session-state.ts';
+import { LazyFold } from './lazy-fold.ts';
+
+/** Opening a session folds at most about this many events. */
+const eventsPerCachedState = 256;
+/** A session that nothing has happened in for this long gives up its conversation's memory. */
+const restMs = 10 * 60_000;
 
 /** One session's events and the folds over them. An event is committed before anyone hears of it. */
 export class SessionLog extends EventEmitter<{ events: [SessionEvent[]]; live: [LiveUpdate]; summarising: [] }> {
@@ -18,8 +28,12 @@ export class SessionLog extends EventEmitter<{ events: [SessionEvent[]]; live: [
   readonly project: string;
   state: SessionState;
   live: Live = nothingLive;
+  readonly reader: EventReader;
+  readonly folds: { conversation: LazyFold<Conversation>; memory: LazyFold<Memory>; cache: LazyFold<CacheReport> };
   readonly #ledger: Ledger;
-  #replay: Replay;
+  readonly #requests = new WeakMap<Conversation, Requests>();
+  readonly #rest = setTimeout(() => this.#restIfIdle(), restMs).unref();
+  #cachedAt: number;
   #release?: () => void;
   #holders = 0;
 
@@ -28,21 +42,38 @@ export class SessionLog extends EventEmitter<{ events: [SessionEvent[]]; live: [
     this.id = id;
     this.project = project;
     this.#ledger = ledger;
-    const events = ledger.events(id);
-    this.state = events.reduce(foldSessionState, emptySessionState);
-    this.#replay = new Replay(events, ledger.blobs);
+    this.reader = ledger.reader(id);
+    this.state = ledger.cachedState(id) ?? emptySessionState;
+    this.#cachedAt = this.state.seq;
+    for (const page of this.reader.pages({ after: this.state.seq }))
+      this.state = page.reduce(foldSessionState, this.state);
+    this.#cacheState();
+    this.folds = {
+      conversation: new LazyFold(Conversation, this.reader, this.state.seq),
+      memory: new LazyFold(Memory, this.reader, this.state.seq),
+      cache: new LazyFold(CacheReport, this.reader, this.state.seq),
+    };
   }
 
-  get conversation() {
-    return this.#replay.conversation;
+  get conversation(): Conversation {
+    return this.folds.conversation.value;
   }
 
-  get memory() {
-    return this.#replay.memory;
+  get memory(): Memory {
+    return this.folds.memory.value;
   }
 
-  get requests() {
-    return this.#replay.requests;
+  get requests(): Requests {
+    const { conversation } = this;
+    const requests = this.#requests.get(conversation) ?? new Requests(conversation, this.#ledger.blobs);
+    this.#requests.set(conversation, requests);
+    return requests;
+  }
+
+  /** Reads the conversation a page at a time, so that nothing blocks on it afterwards. */
+  load(): Promise<Conversation> {
+    this.#rest.refresh();
+    return this.folds.conversation.load();
   }
 
   /** Something waits that is worth a step of its own: an interjection, or a sub-agent's answer. */
@@ -109,10 +140,21 @@ export class SessionLog extends EventEmitter<{ events: [SessionEvent[]]; live: [
   #publish(events: SessionEvent[]): void {
     if (events.length === 0) return;
     this.state = events.reduce(foldSessionState, this.state);
-    if (events.some((event) => event.type === 'session.rewound')) {
-      const all = this.#ledger.events(this.id).filter((event) => event.seq <= this.state.seq);
-      this.#replay = new Replay(all, this.#ledger.blobs);
-    } else for (const event of events) this.#replay.add(event);
+    this.#cacheState();
+    for (const fold of Object.values(this.folds)) for (const event of events) fold.add(event);
+    this.#rest.refresh();
     this.emit('events', events);
+  }
+
+  #cacheState(): void {
+    if (this.state.seq - this.#cachedAt < eventsPerCachedState) return;
+    this.#cachedAt = this.state.seq;
+    this.#ledger.cacheState(this.id, this.state);
+  }
+
+  #restIfIdle(): void {
+    if (this.state.turn) return;
+    this.folds.conversation.forget();
+    this.folds.cache.forget();
   }
 }

@@ -1,4 +1,5 @@
-import type { SessionEvent } from '../protocol/events.ts';
+import type { ApprovalRequest } from '../protocol/approvals.ts';
+import type { EventOf } from '../protocol/events.ts';
 import type { Pin, Revision } from '../protocol/summary.ts';
 import { constraintsIn } from './constraints.ts';
 
@@ -16,6 +17,16 @@ export interface Words {
 
 /** The fold from events to what must outlast the context window: the user's words, the pins and the summary. */
 export class Memory {
+  static readonly types = [
+    'user.message',
+    'approval.requested',
+    'approval.resolved',
+    'pin.set',
+    'pin.removed',
+    'summary.revised',
+    'context.compacted',
+  ] as const;
+
   readonly words: Words[] = [];
   readonly pins = new Map<string, Pin>();
   /** Pins that the user has removed, which the summariser may not bring back. */
@@ -25,13 +36,15 @@ export class Memory {
   compactedThrough = 0;
   /** The user has changed the summary or removed a pin since the last compaction. */
   corrected = false;
-  readonly #asked = new Map<string, string>();
+  /** The Markdown of the plan that was last approved. */
+  plan?: string;
+  readonly #asked = new Map<string, ApprovalRequest>();
 
   get rules(): string[] {
     return [...this.pins.values()].flatMap((pin) => pin.rules);
   }
 
-  add(event: SessionEvent): void {
+  add(event: EventOf<(typeof Memory.types)[number]>): void {
     const { seq, at } = event;
     switch (event.type) {
       case 'user.message':
@@ -44,11 +57,13 @@ export class Memory {
         });
         break;
       case 'approval.requested':
-        this.#asked.set(event.approvalId, event.request.subject);
+        this.#asked.set(event.approvalId, event.request);
         break;
       case 'approval.resolved': {
         const { decision, approvalId } = event;
-        const about = this.#asked.get(approvalId);
+        const request = this.#asked.get(approvalId);
+        const about = request?.subject;
+        if (request?.kind === 'plan' && decision.verdict === 'allow') this.plan = decision.text ?? request.text;
         this.#asked.delete(approvalId);
         if (decision.verdict === 'reject') this.#hear({ seq, kind: 'reason', text: decision.reason, about });
         if (decision.verdict === 'allow') this.#hear({ seq, kind: 'answer', text: decision.text ?? '', about });

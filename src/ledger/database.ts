@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import Database from 'better-sqlite3';
 import { Problem } from '../protocol/problem.ts';
+import { addCaches } from './caches.ts';
 import { ExplainedDatabase, explainFault, isDamage, noteDamage } from './faults.ts';
 
 /** Migration N takes a database from format N to N + 1. A released one is never changed. */
@@ -61,6 +62,7 @@ export function openDatabase(home: string): Database.Database {
     database.pragma('synchronous = NORMAL');
     database.pragma('journal_size_limit = 16777216');
     database.pragma('foreign_keys = ON');
+    addCaches(database);
     return database;
   } catch (error) {
     database?.close();

@@ -1,31 +1,12 @@
-import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import type Database from 'better-sqlite3';
-import type { SessionEvent } from '../protocol/events.ts';
+import Database from 'better-sqlite3';
+import type { EventOf, EventType, SessionEvent } from '../protocol/events.ts';
 import { Problem } from '../protocol/problem.ts';
-import type { SessionSummary } from '../protocol/session-state.ts';
+import { type SessionState, type SessionSummary, stateVersion } from '../protocol/session-state.ts';
 import type { Task } from '../protocol/tasks.ts';
 import { Blobs } from './blobs.ts';
 import { openDatabase } from './database.ts';
+import { EventReader, gently } from './event-reader.ts';
 import { tryLock } from './file-lock.ts';
-
-interface EventRow {
-  sessionId: string;
-  seq: number;
-  at: number;
-  type: string;
-  body: string;
-}
-
-const pageSize = 200;
-const eventColumns = 'session_id AS sessionId, seq, at, type, body';
-
-const toEvent = ({ type, sessionId, seq, at, body }: EventRow): SessionEvent => ({
-  type,
-  sessionId,
-  seq,
-  at,
-  ...JSON.parse(body),
-});
 
 /** The append-only store of every session's events. The `sessions` table is an index derived from them. */
 export class Ledger {
@@ -69,23 +50,36 @@ export class Ledger {
       insert.run(sessionId, seq, at, type, JSON.stringify(body));
   }
 
-  /** Events of types that this version does not know are returned too; every fold skips them. */
+  /** Reads one session's events. */
+  reader(sessionId: string): EventReader {
+    return new EventReader(sessionId, (source) => this.#sql(source));
+  }
+
+  /** All at once, so it is for a worker or for a session's last few events. */
   events(sessionId: string, after = 0): SessionEvent[] {
-    return this.#sql<EventRow>(`SELECT ${eventColumns} FROM events WHERE session_id = ? AND seq > ? ORDER BY seq`)
-      .all(sessionId, after)
-      .map(toEvent);
+    return [...this.reader(sessionId).pages({ after })].flat();
   }
 
   /** All of one session's events of the given types. It lets other work run between pages. */
-  async *scan(sessionId: string, types: readonly string[]): AsyncGenerator<SessionEvent> {
-    const page = this.#sql<EventRow>(
-      `SELECT ${eventColumns} FROM events
-       WHERE session_id = ? AND seq > ? AND type IN (SELECT value FROM json_each(?)) ORDER BY seq LIMIT ${pageSize}`,
-    );
-    for (let after: number | undefined = 0; after !== undefined; await yieldToOthers()) {
-      const events: SessionEvent[] = page.all(sessionId, after, JSON.stringify(types)).map(toEvent);
-      yield* events;
-      after = events[pageSize - 1]?.seq;
+  scan<Type extends EventType>(sessionId: string, types: readonly Type[]): AsyncGenerator<EventOf<Type>> {
+    return gently(this.reader(sessionId).pages({ types }));
+  }
+
+  /** How the session stood at some recent event, if that was cached by a version that folds it the same way. */
+  cachedState(sessionId: string): SessionState | undefined {
+    const cached = this.#sql<{ state: string }>(
+      `SELECT state FROM folds JOIN events USING (session_id)
+       WHERE session_id = ? AND version = ? AND seq = state ->> 'seq' AND at = state ->> 'updatedAt'`,
+    ).get(sessionId, stateVersion);
+    return cached && JSON.parse(cached.state);
+  }
+
+  cacheState(sessionId: string, state: SessionState): void {
+    try {
+      this.#sql('REPLACE INTO folds VALUES (?, ?, ?)').run(sessionId, stateVersion, JSON.stringify(state));
+    } catch (error) {
+      // A session can be read without it, on a full disk too.
+      if (!(error instanceof Database.SqliteError)) throw error;
     }
   }
 

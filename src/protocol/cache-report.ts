@@ -31,13 +31,20 @@ const shortestCached = 1024;
 /** Providers cache whole blocks, so a hit covers a little less than all that two requests share. */
 const hitShare = 0.9;
 
-export const cacheReportEvents = ['epoch.started', 'model.replied'] as const;
+export interface CacheTotals {
+  steps: number;
+  misses: number;
+  promptTokens: number;
+  cachedTokens: number;
+}
 
 export class CacheReport {
+  static readonly types = ['epoch.started', 'model.replied'] as const;
+
   readonly steps: StepReport[] = [];
+  readonly totals: CacheTotals = { steps: 0, misses: 0, promptTokens: 0, cachedTokens: 0 };
   #newEpoch?: string;
   #previous?: EventOf<'model.replied'>;
-  #everHit = false;
 
   add(event: SessionEvent): void {
     if (event.type === 'epoch.started') this.#newEpoch = epochCauses[event.reason];
@@ -52,7 +59,10 @@ export class CacheReport {
       cachedTokens: usage.cacheRead,
       miss,
     });
-    this.#everHit ||= usage.cacheRead > 0;
+    this.totals.steps++;
+    if (miss) this.totals.misses++;
+    this.totals.promptTokens += promptTokens(usage);
+    this.totals.cachedTokens += usage.cacheRead;
     this.#newEpoch = undefined;
     this.#previous = event;
   }
@@ -67,6 +77,8 @@ export class CacheReport {
     const idleMs = step.at - step.durationMs - previous.at;
     if (idleMs > cacheLifeMs) return `The cache expired during a pause of ${Math.round(idleMs / 60_000)} minutes`;
     if (shared > 0 && shared < shortestCached) return 'The request was too short to be cached';
-    return this.#everHit ? 'The request extended the last, but the provider missed' : 'The provider reports no caching';
+    return this.totals.cachedTokens > 0
+      ? 'The request extended the last, but the provider missed'
+      : 'The provider reports no caching';
   }
 }

@@ -202,7 +202,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
 
 export type EventBody = z.infer<typeof eventBodySchema>;
 export type SessionEvent = EventBody & { sessionId: string; seq: number; at: number };
-export type EventOf<Type extends EventBody['type']> = Extract<SessionEvent, { type: Type }>;
+export type EventType = EventBody['type'];
+export type EventOf<Type extends EventType> = Extract<SessionEvent, { type: Type }>;
 
 export const eventTypes: ReadonlySet<string> = new Set(
   eventBodySchema.options.map((option) => option.shape.type.value),

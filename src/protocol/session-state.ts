@@ -4,6 +4,9 @@ import type { EventOf, Parent, SessionConfig, SessionEvent, Todo, Worktree } fro
 import { addUsage, noUsage, promptTokens, type Usage } from './models.ts';
 import type { ProblemData } from './problem.ts';
 
+/** The ledger caches this fold, so raise this whenever the same events would fold to another state. */
+export const stateVersion = 1;
+
 export interface SessionState {
   seq: number;
   updatedAt: number;
@@ -24,6 +27,8 @@ export interface SessionState {
   changedFiles: string[];
   steps: number;
   queue: EventOf<'input.queued'>[];
+  /** What has gone back to the composer since the last input, each with the number of the event that returned it. */
+  returned: EventOf<'input.queued'>[];
   queuedNotes: EventOf<'note.queued'>[];
   approvals: EventOf<'approval.requested'>[];
   /** Calls that are announced and have no result yet. */
@@ -52,6 +57,7 @@ export const emptySessionState: SessionState = {
   changedFiles: [],
   steps: 0,
   queue: [],
+  returned: [],
   queuedNotes: [],
   approvals: [],
   openCalls: [],
@@ -85,11 +91,17 @@ function changes(state: SessionState, event: SessionEvent): Partial<SessionState
       return { archived: event.archived };
     case 'input.queued': {
       const index = state.queue.findIndex((input) => input.inputId === event.inputId);
-      return { queue: index < 0 ? [...state.queue, event] : state.queue.with(index, event) };
+      return { queue: index < 0 ? [...state.queue, event] : state.queue.with(index, event), returned: [] };
     }
     case 'input.removed':
-    case 'user.message':
-      return { queue: state.queue.filter((input) => input.inputId !== event.inputId) };
+    case 'user.message': {
+      const isIt = ({ inputId }: { inputId: string }) => inputId === event.inputId;
+      const back = event.type === 'input.removed' && event.returned ? state.queue.filter(isIt) : [];
+      return {
+        queue: state.queue.filter((input) => !isIt(input)),
+        returned: [...state.returned, ...back.map((input) => ({ ...input, seq: event.seq }))],
+      };
+    }
     case 'turn.started':
       return { turn: { startedAt: event.at, steps: 0 }, answer: '', sentence: '', changedFiles: [] };
     case 'turn.ended':

@@ -63,6 +63,8 @@ export type Row =
 
 export type ShownRow = Row | { kind: 'reads'; key: string; beats: Beat[] };
 
+export const seqOf = ({ key }: ShownRow): number => Number.parseInt(key, 10);
+
 export type Detail = 'narration' | 'actions' | 'everything';
 
 const readingTools = new Set(['read', 'grep', 'glob']);
@@ -74,6 +76,12 @@ const isPlainRead = ({ called, approvals, result }: CallEntry): boolean =>
 const onlyReads = (row: Row): row is Beat =>
   row.kind === 'beat' && row.calls.length > 0 && row.calls.every(isPlainRead);
 
+/** A long run of reads breaks at fixed event numbers, so that its rows are the same whichever pages are loaded. */
+function isFull(beats: Beat[], next: Beat): boolean {
+  const stretch = (beat?: Beat) => Math.floor((beat?.step ?? 0) / 64);
+  return beats.length >= 8 && stretch(beats.at(-1)) !== stretch(next);
+}
+
 /** Below `everything`, reasoning and notes are left out and each run of reads becomes one row. */
 export function rowsAt(rows: Row[], detail: Detail): ShownRow[] {
   if (detail === 'everything') return rows;
@@ -82,13 +90,16 @@ export function rowsAt(rows: Row[], detail: Detail): ShownRow[] {
     if (row.kind === 'reasoning' || row.kind === 'note') continue;
     const last = shown.at(-1);
     if (!onlyReads(row)) shown.push(row);
-    else if (last?.kind === 'reads') last.beats.push(row);
+    else if (last?.kind === 'reads' && !isFull(last.beats, row)) last.beats.push(row);
     else shown.push({ kind: 'reads', key: row.key, beats: [row] });
   }
   return shown;
 }
 
+export const callsIn = (row: ShownRow): CallEntry[] =>
+  (row.kind === 'reads' ? row.beats : row.kind === 'beat' ? [row] : []).flatMap((beat) => beat.calls);
+
 export function approvalsIn(row: ShownRow): Approval[] {
   if (row.kind === 'approval') return [row.approval];
-  return row.kind === 'beat' ? row.calls.flatMap((call) => call.approvals) : [];
+  return callsIn(row).flatMap((call) => call.approvals);
 }

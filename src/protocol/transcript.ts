@@ -1,35 +1,43 @@
 // The fold from events to the rows of a transcript.
-import { liveBranch } from './branch.ts';
 import { type EventOf, eventTypes, type SessionEvent } from './events.ts';
 import { placeReversal, type Reversal } from './transcript-reversals.ts';
-import { type Approval, approvalsIn, type Beat, type CallEntry, type HookRun, type Row } from './transcript-rows.ts';
+import {
+  type Approval,
+  approvalsIn,
+  type Beat,
+  type CallEntry,
+  type HookRun,
+  type Row,
+  seqOf,
+} from './transcript-rows.ts';
 
 export interface Transcript {
   rows: Row[];
-  /** All that were folded, on any branch, since a rewind can bring back rows that had gone. */
+  /** Those that were folded. */
   events: SessionEvent[];
-  /** The reverts and rewinds among them, since files do not go back with the conversation. */
+  /** The session's reverts and rewinds on any branch, since files do not go back with the conversation. */
   reversals: Reversal[];
   /** The sequence number of the latest reply. */
   step: number;
   speaker?: { model: string; dialect: string };
-  /** The Markdown of the plan that was last approved. */
-  plan?: string;
   metUnknown: boolean;
 }
 
 export const emptyTranscript: Transcript = { rows: [], events: [], reversals: [], step: 0, metUnknown: false };
 
-/** Copies the list once per batch. A row that no event touches keeps its identity, so it is not drawn again. */
+/**
+ * `events` are on the live branch. The list is copied once per batch, and a row that no event touches keeps its
+ * identity, so it is not drawn again.
+ */
 export function foldTranscript(transcript: Transcript, events: SessionEvent[]): Transcript {
-  const all = transcript.events.concat(events);
-  const rewinds = events.some(({ type }) => type === 'session.rewound');
-  const from = rewinds ? emptyTranscript : transcript;
+  const known = transcript.reversals.at(-1)?.seq ?? 0;
   const reversals = transcript.reversals.concat(
-    events.filter((event) => event.type === 'files.reverted' || event.type === 'rewind.made'),
+    events
+      .filter((event) => event.type === 'files.reverted' || event.type === 'rewind.made')
+      .filter(({ seq }) => seq > known),
   );
-  const next = { ...from, rows: [...from.rows], events: all, reversals };
-  for (const event of rewinds ? liveBranch(all) : events) apply(next, event);
+  const next = { ...transcript, rows: [...transcript.rows], events: transcript.events.concat(events), reversals };
+  for (const event of events) apply(next, event);
   return next;
 }
 
@@ -113,7 +121,7 @@ function apply(transcript: Transcript, event: SessionEvent): void {
       placeApproval(rows, event);
       break;
     case 'approval.resolved':
-      resolveApproval(transcript, event);
+      resolveApproval(rows, event);
       break;
     case 'turn.ended':
       if (event.outcome === 'interrupted') rows.push({ kind: 'interrupted', key });
@@ -159,7 +167,7 @@ function placeCall({ rows, step }: Transcript, called: EventOf<'tool.called'>): 
       : beat.narration.source === narration.source && beat.narration.text === narration.text;
 
   // All of a reply's words are shown as soon as it is stored, so those that follow this call may be there already.
-  const first = rows.findLastIndex((row) => Number.parseInt(row.key, 10) < step) + 1;
+  const first = rows.findLastIndex((row) => seqOf(row) < step) + 1;
   const later = rows.slice(first).findIndex(leadsToOthers);
   const place = later < 0 ? rows.length : first + later;
   const above = rows.slice(first, place).findLast((row) => ofStep(row) && row.calls.length + row.leadsTo.length > 0);
@@ -203,15 +211,8 @@ function placeApproval(rows: Row[], { approvalId, request, callId, seq }: EventO
   else changeCall(rows, callId, () => ({ ...call, approvals: [...call.approvals, approval] }));
 }
 
-function resolveApproval(transcript: Transcript, { approvalId, decision }: EventOf<'approval.resolved'>): void {
-  const { rows } = transcript;
-  const decide = (approval: Approval): Approval => {
-    if (approval.approvalId !== approvalId) return approval;
-    if (approval.request.kind === 'plan' && decision.verdict === 'allow') {
-      transcript.plan = decision.text ?? approval.request.text;
-    }
-    return { ...approval, decision };
-  };
+function resolveApproval(rows: Row[], { approvalId, decision }: EventOf<'approval.resolved'>): void {
+  const decide = (approval: Approval) => (approval.approvalId === approvalId ? { ...approval, decision } : approval);
   const index = rows.findLastIndex((row) => approvalsIn(row).some((approval) => approval.approvalId === approvalId));
   const row = rows[index];
   if (row?.kind === 'approval') rows[index] = { ...row, approval: decide(row.approval) };

@@ -1,13 +1,13 @@
 import { z } from 'zod';
+import { gently } from '../ledger/event-reader.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { liveBranch } from '../protocol/branch.ts';
 import type { SessionEvent } from '../protocol/events.ts';
 import { prompt } from '../workspace/prompt-files.ts';
 import { defineTool, ToolError } from './tool.ts';
 
 const say = (section: string, values = {}) => prompt('tools/recall', section, values);
 
-const searched = ['user.message', 'model.replied', 'tool.finished', 'note.added', 'session.rewound'];
+const searched = ['user.message', 'model.replied', 'tool.finished', 'note.added'] as const;
 const mostHits = 12;
 const excerptLength = 400;
 
@@ -26,9 +26,8 @@ function recordOf(event: SessionEvent): { seq: number; source: string; text: str
 }
 
 async function records(ledger: Ledger, sessionId: string) {
-  const events: SessionEvent[] = [];
-  for await (const event of ledger.scan(sessionId, searched)) events.push(event);
-  return liveBranch(events).flatMap((event) => recordOf(event) ?? []);
+  const events = await Array.fromAsync(gently(ledger.reader(sessionId).branch({ types: searched })));
+  return events.flatMap((event) => recordOf(event) ?? []);
 }
 
 type Records = Awaited<ReturnType<typeof records>>;

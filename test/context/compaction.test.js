@@ -179,7 +179,8 @@ test('after a long turn the summary is brought up to date, with its cost, and no
   const session = await startSession(talker({ size: 15, steps: 20 }), { wire: 'messages', server: { summary: good } });
   await session.turn('Survey');
   await until(() => session.of('summary.revised').length === 1);
-  const { revisions, updateCost } = await session.call('summary.read');
+  const { revisions } = await session.call('summary.read');
+  const { updateCost } = await session.call('context.read');
   expect(revisions[0].cost).toBeGreaterThan(0);
   expect(updateCost).toBeGreaterThan(0);
   expect(session.of('context.compacted')).toEqual([]);
@@ -234,7 +235,8 @@ test.each(wires)('the request of every step is rebuilt exactly, and each miss ha
   await session.turn('Survey');
   await session.restart();
   await session.turn('Again');
-  const { steps, parts, limits } = await session.call('context.read');
+  const { parts, limits } = await session.call('context.read');
+  const { steps } = await session.call('context.steps', { count: 1000 });
   for (const [index, { seq }] of steps.entries()) {
     const { body, verified } = await session.call('context.request', { seq });
     // The SDK sends `betas` as a header.

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { liveBranch } from '../../src/protocol/branch.ts';
 import { emptyTranscript, foldTranscript } from '../../src/protocol/transcript.ts';
+import { foldPage } from '../../src/protocol/transcript-pages.ts';
 import { rowsAt } from '../../src/protocol/transcript-rows.ts';
 
 const numbered = (bodies) => bodies.map((body, index) => ({ ...body, sessionId: 's', seq: index + 1, at: index + 1 }));
@@ -77,16 +79,6 @@ describe('approvals', () => {
     expect(rows.map(outline)).toEqual(['Serve: a', 'approval', 'approval']);
     expect(rows[0].calls[0].approvals).toMatchObject([{ approvalId: 'p1', decision: { verdict: 'allow' } }]);
   });
-
-  test('the approved plan is the one that the user edited', () => {
-    const decision = { verdict: 'allow', text: 'Edited' };
-    const { plan } = fold(asked('p', undefined, { kind: 'plan', text: 'Proposed' }), {
-      type: 'approval.resolved',
-      approvalId: 'p',
-      decision,
-    });
-    expect(plan).toBe('Edited');
-  });
 });
 
 test('only a change of model or dialect is marked', () => {
@@ -145,22 +137,10 @@ describe('rewinding', () => {
     ['drops the later rows', [rewound(1), user('Other')], ['One', 'rewound', 'Other']],
     ['is undone', undone, ['One', 'Two', 'Three', 'undone']],
     ['is done again', [...undone, rewound(6), made(9, 8)], ['One', 'rewound', 'Other', 'rewound']],
-  ])('%s, in one batch or event by event', (_name, after, expected) => {
-    expect(story(fold(...before, ...after))).toEqual(expected);
-    const oneByOne = numbered([...before, ...after]).reduce(
-      (so, event) => foldTranscript(so, [event]),
-      emptyTranscript,
-    );
-    expect(story(oneByOne)).toEqual(expected);
-  });
-
-  test('forgets a plan that was approved after the point', () => {
-    const approved = [
-      asked('p', undefined, { kind: 'plan', text: 'The plan' }),
-      { type: 'approval.resolved', approvalId: 'p', decision: { verdict: 'allow' } },
-    ];
-    expect(fold(user('One'), ...approved).plan).toBe('The plan');
-    expect(fold(user('One'), ...approved, rewound(1)).plan).toBeUndefined();
+  ])('%s', (_name, after, expected) => {
+    const events = numbered([...before, ...after]);
+    const reversals = events.filter(({ type }) => type === 'rewind.made');
+    expect(story(foldPage({ events: liveBranch(events), reversals }))).toEqual(expected);
   });
 });
 

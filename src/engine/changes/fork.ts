@@ -1,5 +1,8 @@
 import { randomBytes } from 'node:crypto';
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Session } from '../../agent/session.ts';
+import type { SessionLog } from '../../agent/session-log.ts';
+import { gently } from '../../ledger/event-reader.ts';
 import type { EventBody, SessionEvent } from '../../protocol/events.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { emptySessionState, foldSessionState, summaryOf } from '../../protocol/session-state.ts';
@@ -7,47 +10,65 @@ import type { Project } from '../project.ts';
 import { driftSince, pointBefore } from './rewind.ts';
 
 /** The first point from `seq` on at which no call awaits its result, or else the last before it. */
-function settledPoint(events: SessionEvent[], seq: number): number {
+async function settledPoint({ reader }: SessionLog, seq: number): Promise<number> {
   let state = emptySessionState;
   let settled = 1;
-  for (const [index, event] of events.entries()) {
+  const settle = () => {
+    if (state.openCalls.length + state.approvals.length === 0) settled = state.seq;
+  };
+  for await (const event of gently(reader.pages({}))) {
+    if (event.type !== 'tool.called') settle();
+    if (settled >= seq) return settled;
     state = foldSessionState(state, event);
-    if (state.openCalls.length + state.approvals.length > 0 || events[index + 1]?.type === 'tool.called') continue;
-    settled = event.seq;
-    if (settled >= seq) break;
   }
+  settle();
   return settled;
 }
 
-/** Every event keeps its number, so that those which refer to others stay true. The files are left as they are. */
+/** Copies a page at a time. Every event keeps its number, so that those which refer to others stay true. */
+async function copy(source: Session, id: string, through: number, drift: EventBody[]): Promise<void> {
+  const { log, bench } = source;
+  let state = emptySessionState;
+  const store = (events: SessionEvent[]) => {
+    state = events.reduce(foldSessionState, state);
+    bench.ledger.append(summaryOf(id, log.project, state), events);
+  };
+  const files = log.reader.pages({ types: ['files.changed', 'files.reverted', 'changes.committed'], through });
+  await bench.checkpoints.store.claim(
+    id,
+    (await Array.fromAsync(gently(files))).flatMap((event) => event.files),
+  );
+  for (const page of log.reader.pages({ through })) {
+    // A fork that a crash cuts short is a shorter fork.
+    store(page.map((event) => ({ ...event, sessionId: id })));
+    await yieldToOthers();
+  }
+  const closing: EventBody[] = [
+    ...state.queue.map(({ inputId }) => ({ type: 'input.removed' as const, inputId, returned: false })),
+    ...(state.turn ? [{ type: 'turn.ended' as const, outcome: 'completed' as const }] : []),
+    ...drift,
+    { type: 'session.forked', from: log.id, through },
+  ];
+  store(closing.map((body, index) => ({ ...body, sessionId: id, seq: through + 1 + index, at: Date.now() })));
+  bench.ledger.cacheState(id, state);
+}
+
+/** The files are left as they are. */
 export async function fork(project: Project, source: Session, seq?: number) {
   if (source.parent)
     throw new Problem('fork.sub-agent', 'A sub-agent cannot be forked. Fork the session that started it.');
   const { ledger, checkpoints } = source.bench;
   await checkpoints.settle();
-  const events = ledger.events(source.log.id);
-  const at = seq === undefined ? events.at(-1) : events.find((event) => event.seq === seq);
+  const at = source.log.reader.at(seq ?? source.log.state.seq);
   if (!at) throw new Problem('fork.unknown', 'The session has no such point.');
-  const point = seq !== undefined && at.type === 'user.message' ? pointBefore(events, seq) : undefined;
-  const through = point?.to ?? settledPoint(events, at.seq);
-  const copied = events.filter((event) => event.seq <= through);
-  const { queue, turn } = copied.reduce(foldSessionState, emptySessionState);
-  const closing: EventBody[] = [
-    ...queue.map(({ inputId }) => ({ type: 'input.removed' as const, inputId, returned: false })),
-    ...(turn ? [{ type: 'turn.ended' as const, outcome: 'completed' as const }] : []),
-    ...(await driftSince(source, events, through)),
-    { type: 'session.forked', from: source.log.id, through },
-  ];
+  const point = seq !== undefined && at.type === 'user.message' ? await pointBefore(source, seq) : undefined;
+  const through = point?.to ?? (await settledPoint(source.log, at.seq));
 
   const id = randomBytes(8).toString('hex');
-  const now = Date.now();
-  await checkpoints.store.claim(
-    id,
-    copied.flatMap((event) => ('files' in event && event.type !== 'agent.finished' ? event.files : [])),
-  );
-  const added = closing.map((body, index) => ({ ...body, seq: through + 1 + index, at: now }));
-  const all = [...copied, ...added].map((event) => ({ ...event, sessionId: id }));
-  ledger.append(summaryOf(id, project.root, all.reduce(foldSessionState, emptySessionState)), all);
+  const drift = await driftSince(source, through);
+  // Unclaimed, a half-copied turn would look like one whose process has died.
+  const release = ledger.claim(id);
+  await copy(source, id, through, drift).finally(release);
   const { log } = project.session(id);
   log.append(
     { type: 'session.configured', config: source.log.state.config },

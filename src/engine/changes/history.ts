@@ -41,8 +41,7 @@ function matcher(scope: Scope, events: SessionEvent[]): (event: { seq: number; c
 /** Rewound turns count too, since rewinding the conversation leaves their changes in the files. */
 export async function readHistory({ log, bench }: Session, scope: Scope, paths?: string[]): Promise<History> {
   await bench.checkpoints.settle();
-  const events: SessionEvent[] = [];
-  for await (const event of bench.ledger.scan(log.id, [...reviewEventTypes])) events.push(event);
+  const events = await Array.fromAsync(bench.ledger.scan(log.id, reviewEventTypes));
   const inScope = matcher(scope, events);
   const trails = new Map<string, Trail>();
   const kept = new Set<string>();

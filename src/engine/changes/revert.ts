@@ -98,17 +98,14 @@ export async function revert(
   return carryOut(session, writes, partial, { callId });
 }
 
-export async function eventAt<Type extends 'files.reverted' | 'rewind.made'>(
-  { log, bench }: Session,
-  seq: number,
-  type: Type,
-) {
-  for await (const event of bench.ledger.scan(log.id, [type])) if (event.seq === seq) return event as EventOf<Type>;
+export function eventAt<Type extends 'files.reverted' | 'rewind.made'>({ log }: Session, seq: number, type: Type) {
+  const event = log.reader.at(seq);
+  if (event?.type === type) return event as EventOf<Type>;
   throw new Problem('changes.unknown', 'There is nothing to take back at that point.');
 }
 
 export async function redo(session: Session, seq: number, partial?: boolean): Promise<Reverted> {
-  const { files, callId } = await eventAt(session, seq, 'files.reverted');
+  const { files, callId } = eventAt(session, seq, 'files.reverted');
   const contents = await session.bench.checkpoints.store.read(versionsIn(files));
   const writes: Write[] = [];
   for (const { path, of, before = '', after = '' } of files) {

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { filesNote } from '../../agent/checkpointing.ts';
 import type { Session } from '../../agent/session.ts';
-import { liveBranch } from '../../protocol/branch.ts';
+import { gently } from '../../ledger/event-reader.ts';
 import type { FileChange, Reverted } from '../../protocol/changes.ts';
 import type { EventBody, SessionEvent } from '../../protocol/events.ts';
 import { Problem } from '../../protocol/problem.ts';
@@ -17,37 +17,32 @@ interface Rewind {
   interrupt?: boolean;
 }
 
-const comesWithMessage = (event: SessionEvent) =>
-  event.type === 'note.added' && (event.topic === 'attached' || event.topic === 'mentioned');
+const comesWithMessage = (event?: SessionEvent) =>
+  event?.type === 'note.added' && (event.topic === 'attached' || event.topic === 'mentioned');
 
 /** `to` is the last event before the message, the files sent with it, and the turn that it began. */
-export function pointBefore(events: SessionEvent[], seq: number) {
-  const branch = liveBranch(events);
-  const message = branch.find((event) => event.seq === seq);
+export async function pointBefore({ log: { reader } }: Session, seq: number) {
+  const marks = await Array.fromAsync(gently(reader.branch({ types: ['turn.started', 'user.message'] })));
+  const message = marks.find((event) => event.seq === seq);
   if (message?.type !== 'user.message') throw new Problem('rewind.unknown', 'That message is not in the conversation.');
-  const earlier = branch.filter((event) => event.seq < seq);
-  const opening = earlier.findLast(({ type }) => type === 'turn.started' || type === 'user.message');
-  const to =
-    opening?.type === 'turn.started'
-      ? opening.seq - 1
-      : (earlier.findLast((event) => !comesWithMessage(event))?.seq ?? 1);
-  const messages = branch.filter((event) => event.type === 'user.message' && event.seq >= seq).length;
+  const opening = marks.findLast((event) => event.seq < seq);
+  let to = (opening?.type === 'turn.started' ? opening.seq : seq) - 1;
+  if (opening?.type !== 'turn.started') while (comesWithMessage(reader.at(to))) to--;
+  const messages = marks.filter((event) => event.type === 'user.message' && event.seq >= seq).length;
   return { to, messages, draft: { text: message.text, attachments: message.attachments } };
 }
-
-const eventsOf = ({ log, bench }: Session) => bench.ledger.events(log.id);
 
 function expectIdle({ log }: Session): void {
   if (log.state.turn) throw new Problem('rewind.running', 'A turn is running. Stop it first.');
 }
 
 export async function previewRewind(session: Session, seq: number) {
-  const { messages, draft } = pointBefore(eventsOf(session), seq);
+  const { messages, draft } = await pointBefore(session, seq);
   return { ...previewOf(await planRevert(session, { scope: { type: 'since', seq } })), ...draft, messages };
 }
 
 export async function rewind(session: Session, { seq, what, interrupt, ...consent }: Rewind) {
-  const { to, draft } = pointBefore(eventsOf(session), seq);
+  const { to, draft } = await pointBefore(session, seq);
   if (interrupt) await session.interrupt();
   expectIdle(session);
   return exclusively(session, async () => {
@@ -59,7 +54,7 @@ export async function rewind(session: Session, { seq, what, interrupt, ...consen
 }
 
 export async function undoRewind(session: Session, seq: number, partial?: boolean) {
-  const { rewound, reverted } = await eventAt(session, seq, 'rewind.made');
+  const { rewound, reverted } = eventAt(session, seq, 'rewind.made');
   expectIdle(session);
   return exclusively(session, async () => {
     expectIdle(session);
@@ -77,10 +72,9 @@ async function finish(session: Session, to: number | undefined, files: Reverted 
 }
 
 /** The files that the session has touched since an event, and that are not now as they were then. */
-export async function driftSince({ bench }: Session, events: SessionEvent[], seq: number): Promise<EventBody[]> {
+export async function driftSince({ bench, log }: Session, seq: number): Promise<EventBody[]> {
   const then = new Map<string, string | undefined>();
-  for (const event of events) {
-    if (event.seq <= seq || (event.type !== 'files.changed' && event.type !== 'files.reverted')) continue;
+  for await (const event of gently(log.reader.pages({ types: ['files.changed', 'files.reverted'], after: seq }))) {
     for (const { path, before } of event.files) if (!then.has(path)) then.set(path, before);
   }
   const files: FileChange[] = [];
@@ -95,16 +89,14 @@ export async function driftSince({ bench }: Session, events: SessionEvent[], seq
 /** Returns the number of the `session.rewound` event. */
 async function rewindConversation(session: Session, to: number): Promise<number> {
   const { log } = session;
-  const events = eventsOf(session);
-  const drift = await driftSince(session, events, to);
+  const drift = await driftSince(session, to);
   expectIdle(session);
   const byHand = [...log.memory.pins.values()].filter(({ source, rules }) => source === 'user' || rules.length > 0);
-  const then = liveBranch(events.filter(({ seq }) => seq <= to));
-  const todos = then.findLast((event) => event.type === 'todos.updated')?.todos ?? [];
   const rewound = log.state.seq + 1;
   log.append({ type: 'session.rewound', to }, ...drift);
   const lost = byHand.filter((pin) => !isDeepStrictEqual(pin, log.memory.pins.get(pin.text)));
   log.append(...lost.map((pin) => ({ type: 'pin.set' as const, ...pin })));
+  const todos = log.reader.last('todos.updated')?.todos ?? [];
   if (!isDeepStrictEqual(todos, log.state.todos)) log.append({ type: 'todos.updated', todos });
   return rewound;
 }

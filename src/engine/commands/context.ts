@@ -1,9 +1,12 @@
 import { isUtf8 } from 'node:buffer';
+import type { Session } from '../../agent/session.ts';
 import { breakdown } from '../../context/breakdown.ts';
-import { Replay } from '../../context/replay.ts';
+import { Conversation } from '../../context/conversation.ts';
+import { Requests } from '../../context/requests.ts';
+import { gently } from '../../ledger/event-reader.ts';
+import { costOf, modelInfo } from '../../models/catalogue.ts';
 import { requestBody } from '../../models/request-body.ts';
 import { resolveTarget } from '../../models/target.ts';
-import { CacheReport, cacheReportEvents } from '../../protocol/cache-report.ts';
 import type { contextCommands } from '../../protocol/commands/context.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { isSecretPath } from '../../safety/secrets.ts';
@@ -13,30 +16,48 @@ import type { Handlers } from './caller.ts';
 
 const largestText = 200_000;
 
+/** About how long a summary is, in tokens. */
+const usualSummary = 1000;
+
+function updateCost({ log }: Session): number | undefined {
+  const { config, usage } = log.state;
+  if (!config.model || !log.state.epoch) return undefined;
+  const { tokens } = log.conversation;
+  const cacheRead = usage.cacheRead > 0 ? tokens : 0;
+  return costOf(modelInfo(config.model.name), {
+    input: tokens - cacheRead,
+    cacheRead,
+    cacheWrite: 0,
+    output: usualSummary,
+  });
+}
+
 export const contextHandlers: Handlers<typeof contextCommands> = {
-  async 'context.read'({ sessionId }, { project, ledger }) {
-    const report = new CacheReport();
-    for await (const event of ledger.scan(sessionId, cacheReportEvents)) report.add(event);
-    const { log, summaries } = project.session(sessionId);
-    const limits = summaries.limits();
+  async 'context.read'({ sessionId }, { project }) {
+    const session = project.session(sessionId);
+    const parts = breakdown(await session.log.load());
+    const limits = session.summaries.limits();
     return {
       limits: limits && { window: limits.window, trigger: limits.trigger },
-      parts: breakdown(log.conversation),
-      steps: report.steps,
+      parts,
+      updateCost: updateCost(session),
     };
   },
 
-  'context.request'({ sessionId, seq }, { project, ledger }) {
-    const events = ledger.events(project.session(sessionId).log.id);
-    const step = events.find((event) => event.seq === seq);
+  async 'context.steps'({ sessionId, count }, { project }) {
+    const { steps, totals } = await project.session(sessionId).log.folds.cache.load();
+    return { steps: steps.slice(-count), totals: { ...totals } };
+  },
+
+  async 'context.request'({ sessionId, seq }, { project, ledger }) {
+    const { reader } = project.session(sessionId).log;
+    const step = reader.at(seq);
     if (step?.type !== 'model.replied' || !step.request)
       throw new Problem('step.unknown', 'No request is stored for that step.');
     const { after, effort, hash: stored } = step.request;
-    const { requests, conversation } = new Replay(
-      events.filter((event) => event.seq <= after),
-      ledger.blobs,
-    );
-    const { body, hash } = requests.next();
+    const conversation = new Conversation();
+    for await (const event of gently(reader.branch({}, after))) conversation.add(event);
+    const { body, hash } = new Requests(conversation, ledger.blobs).next();
     const { provider, model, host } = step.origin;
     const choice = {
       name: `${provider}/${model}`,

@@ -5,7 +5,7 @@ import type { oversightCommands, TimelineRow, WaitingApproval } from '../../prot
 import type { SessionSummary } from '../../protocol/session-state.ts';
 import type { Caller, Handlers } from './caller.ts';
 
-const spanEvents = ['turn.started', 'turn.ended', 'approval.requested', 'approval.resolved'];
+const spanEvents = ['turn.started', 'turn.ended', 'approval.requested', 'approval.resolved'] as const;
 
 async function spansOf(ledger: Ledger, sessionId: string): Promise<TimelineRow['spans']> {
   const spans: TimelineRow['spans'] = [];

@@ -5,6 +5,7 @@ import type { sessionCommands } from '../../protocol/commands/sessions.ts';
 import type { SessionConfig, SessionEvent } from '../../protocol/events.ts';
 import type { LiveUpdate } from '../../protocol/live.ts';
 import { Problem } from '../../protocol/problem.ts';
+import { readPage } from '../read-page.ts';
 import { atLaunchAddress } from '../session-config.ts';
 import { type Caller, type Handlers, subscribe } from './caller.ts';
 
@@ -49,9 +50,17 @@ export const sessionHandlers: Handlers<typeof sessionCommands> = {
     });
     project.on('events', onEvents);
     log.on('live', onLive).on('summarising', onSummarising);
-    const events = caller.ledger.events(sessionId, after).filter((event) => event.seq <= log.state.seq);
-    return { events, live: log.live };
+    const events = after === undefined ? [] : [...log.reader.pages({ after, through: log.state.seq })].flat();
+    return { state: log.state, events, live: log.live };
   },
+
+  'session.page': ({ sessionId, ...place }, { project }) => readPage(project.session(sessionId).log, place),
+
+  'session.messages': ({ sessionId }, { project }) =>
+    project
+      .session(sessionId)
+      .log.memory.words.filter(({ kind, byAgent }) => !byAgent && (kind === 'request' || kind === 'interjection'))
+      .map(({ seq, text, kind }) => ({ seq, text: text.slice(0, 60), interjected: kind === 'interjection' })),
 
   'session.unsubscribe': ({ sessionId }, caller) => subscribe(caller, sessionId),
 

@@ -2,30 +2,21 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expectRules } from '../../agent/grants.ts';
 import type { Session } from '../../agent/session.ts';
+import { Conversation } from '../../context/conversation.ts';
 import { entryText } from '../../context/entries.ts';
 import { suggestRules } from '../../context/pin-rules.ts';
-import { Replay } from '../../context/replay.ts';
-import { costOf, modelInfo } from '../../models/catalogue.ts';
+import { gently } from '../../ledger/event-reader.ts';
 import type { summaryCommands } from '../../protocol/commands/summary.ts';
 import { Problem } from '../../protocol/problem.ts';
 import type { Pin } from '../../protocol/summary.ts';
 import { readTextFile } from '../../workspace/json-file.ts';
+import type { Project } from '../project.ts';
 import type { Handlers } from './caller.ts';
 
-/** About how long a summary is, in tokens. */
-const usualSummary = 1000;
-
-function updateCost({ log }: Session): number | undefined {
-  const { config, usage } = log.state;
-  if (!config.model || !log.state.epoch) return undefined;
-  const { tokens } = log.conversation;
-  const cacheRead = usage.cacheRead > 0 ? tokens : 0;
-  return costOf(modelInfo(config.model.name), {
-    input: tokens - cacheRead,
-    cacheRead,
-    cacheWrite: 0,
-    output: usualSummary,
-  });
+async function loaded(project: Project, sessionId: string): Promise<Session> {
+  const session = project.session(sessionId);
+  await session.log.load();
+  return session;
 }
 
 function pinned({ log }: Session, text: string): Pin {
@@ -37,35 +28,39 @@ function pinned({ log }: Session, text: string): Pin {
 export const summaryHandlers: Handlers<typeof summaryCommands> = {
   'summary.read'({ sessionId }, { project }) {
     const session = project.session(sessionId);
-    const { words, pins, revisions } = session.log.memory;
+    const { words, pins, revisions, plan } = session.log.memory;
     return {
       request: words[0]?.text,
       pins: [...pins.values()].map((pin) => ({ ...pin, suggestedRules: suggestRules(pin.text, project.root) })),
       revisions,
       updating: session.summaries.pending !== undefined,
-      updateCost: updateCost(session),
+      plan,
     };
   },
 
-  'summary.edit': ({ sessionId, text }, { project }) => project.session(sessionId).summaries.edit(text),
+  'summary.edit': async ({ sessionId, text }, { project }) => (await loaded(project, sessionId)).summaries.edit(text),
 
-  'summary.update': ({ sessionId }, { project }) => project.session(sessionId).summaries.revise({ cause: 'update' }),
+  'summary.update': async ({ sessionId }, { project }) =>
+    (await loaded(project, sessionId)).summaries.revise({ cause: 'update' }),
 
-  'summary.replaced'({ sessionId, revision }, { project, ledger }) {
-    const { from = 0, through = 0 } = project.session(sessionId).log.memory.revisions[revision - 1]?.replaced ?? {};
-    const events = ledger
-      .events(sessionId)
-      .filter(({ type }) => type !== 'context.pruned' && type !== 'context.compacted');
-    const { entries } = new Replay(events, ledger.blobs).conversation;
-    return entries
-      .filter(({ seq }) => seq >= from && seq <= through)
+  async 'summary.replaced'({ sessionId, revision }, { project }) {
+    const { memory, reader } = project.session(sessionId).log;
+    const { from = 0, through = 0 } = memory.revisions[revision - 1]?.replaced ?? {};
+    const conversation = new Conversation();
+    for await (const event of gently(reader.branch({ after: from - 1 }))) {
+      // The results of the last step come after `through`.
+      if (event.seq > through && event.type === 'model.replied') break;
+      if (event.type !== 'context.pruned' && event.type !== 'context.compacted') conversation.add(event);
+    }
+    return conversation.entries
+      .filter(({ seq }) => seq <= through)
       .map((entry) => entryText(entry, 1000))
       .filter(Boolean)
       .join('\n\n');
   },
 
-  'session.compact': ({ sessionId, focus }, { project }) =>
-    project.session(sessionId).compact(focus?.trim() || undefined),
+  'session.compact': async ({ sessionId, focus }, { project }) =>
+    (await loaded(project, sessionId)).compact(focus?.trim() || undefined),
 
   'pin.add'({ sessionId, text }, { project }) {
     const { log } = project.session(sessionId);

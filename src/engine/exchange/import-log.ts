@@ -1,11 +1,11 @@
 // Imports one log, or what has been added to it since.
 import { createHash } from 'node:crypto';
+import { SessionLog } from '../../agent/session-log.ts';
 import { titleFrom } from '../../agent/title.ts';
 import { type LogFile, readLog, type Watch } from '../../extensions/importers/log-file.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { ImportReport, Skipped } from '../../protocol/commands/exchange.ts';
-import { type EventOf, eventTypes, type SessionConfig } from '../../protocol/events.ts';
-import { emptySessionState, foldSessionState } from '../../protocol/session-state.ts';
+import type { EventOf, SessionConfig } from '../../protocol/events.ts';
 import { Retelling } from './retelling.ts';
 import { type Destination, importNote, SessionDraft, sessionIdOf } from './session-draft.ts';
 
@@ -49,8 +49,7 @@ async function extend(id: string, log: LogFile, setup: ImportSetup, watch: Watch
   const earlier = await earlierImport(ledger, id);
   if (earlier?.bytes === log.bytes) return unchanged;
   if (earlier?.continued) return left('The log has changed, but its session has been continued in Sightline.');
-  let state = emptySessionState;
-  for await (const event of ledger.scan(id, [...eventTypes])) state = foldSessionState(state, event);
+  const { state } = new SessionLog(ledger, root, id);
 
   const draft = new SessionDraft(setup, log, state);
   const retelling = new Retelling(draft);

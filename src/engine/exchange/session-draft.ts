@@ -71,5 +71,6 @@ export class SessionDraft {
 
   publish(): void {
     this.#staging.publish(summaryOf(this.id, this.root, this.state));
+    this.ledger.cacheState(this.id, this.state);
   }
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Attachment } from '../attachments.ts';
-import type { StepReport } from '../cache-report.ts';
+import type { CacheTotals, StepReport } from '../cache-report.ts';
 import { command } from './define.ts';
 import { ofSession } from './sessions.ts';
 
@@ -12,11 +12,17 @@ export interface ContextView {
   limits?: { window: number; trigger: number };
   /** In tokens. Their sum is the provider's last count plus what came since; the split is by length. */
   parts: Record<ContextPart, number>;
-  steps: StepReport[];
+  /** About what bringing the summary up to date would cost, in US dollars, when the model's price is known. */
+  updateCost?: number;
 }
 
 export const contextCommands = {
   'context.read': command(ofSession)<ContextView>(),
+  /** The last `count` steps of the conversation, oldest first, and the totals of all of them. */
+  'context.steps': command(ofSession.extend({ count: z.int().positive() }))<{
+    steps: StepReport[];
+    totals: CacheTotals;
+  }>(),
   /** A step's request as the SDK was given it, rebuilt from the ledger. `verified` when it matches the hash stored with the step. */
   'context.request': command(ofSession.extend({ seq: z.int() }))<{ body: string; hash: string; verified: boolean }>(),
 

@@ -3,7 +3,8 @@ import { userDecisionSchema } from '../approvals.ts';
 import { attachmentSchema } from '../attachments.ts';
 import { deliverySchema, type SessionEvent, sessionConfigSchema } from '../events.ts';
 import type { Live } from '../live.ts';
-import type { SessionSummary } from '../session-state.ts';
+import type { SessionState, SessionSummary } from '../session-state.ts';
+import type { Page } from '../transcript-pages.ts';
 import { command } from './define.ts';
 
 export const ofSession = z.object({ sessionId: z.string() });
@@ -11,11 +12,16 @@ export const text = z.string().regex(/\S/, 'the message is empty');
 
 export const sessionCommands = {
   'session.create': command(z.object({ config: sessionConfigSchema }))<SessionSummary>(),
-  /** Returns what is stored after `after`; all that follows is pushed, with `subAgents` theirs too. */
-  'session.subscribe': command(ofSession.extend({ after: z.int(), subAgents: z.boolean().optional() }))<{
+  /** Returns how the session stands, and with `after` what is stored since. All that follows is pushed, with `subAgents` theirs too. */
+  'session.subscribe': command(ofSession.extend({ after: z.int().optional(), subAgents: z.boolean().optional() }))<{
+    state: SessionState;
     events: SessionEvent[];
     live: Live;
   }>(),
+  /** The steps after the event `after`, else those before the event `before`, else the last ones. */
+  'session.page': command(ofSession.extend({ before: z.int().optional(), after: z.int().optional() }))<Page>(),
+  /** The beginning of each message that the user has sent, oldest first. */
+  'session.messages': command(ofSession)<{ seq: number; text: string; interjected: boolean }[]>(),
   'session.unsubscribe': command(ofSession)(),
   'session.configure': command(ofSession.extend({ config: sessionConfigSchema }))(),
   /** Resolves once the text is stored. It starts a turn when none is running. */

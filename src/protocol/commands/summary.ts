@@ -12,8 +12,8 @@ export interface SummaryView {
   revisions: Revision[];
   /** A model is writing the next revision. */
   updating: boolean;
-  /** About what an update would cost now, in US dollars, when the model's price is known. */
-  updateCost?: number;
+  /** The Markdown of the plan that was last approved. */
+  plan?: string;
 }
 
 const ofPin = ofSession.extend({ text: z.string().trim().min(1).max(4000) });

@@ -1,0 +1,106 @@
+// The stretch of the open session's transcript that is loaded.
+import { create } from 'zustand';
+import type { SessionEvent } from '../../src/protocol/events.ts';
+import { emptyTranscript, foldTranscript, type Transcript } from '../../src/protocol/transcript.ts';
+import { foldPage, type Page, trimmed } from '../../src/protocol/transcript-pages.ts';
+import { attempt } from './alert.ts';
+import { call, onPush } from './bridge.ts';
+import { placeIn } from './reading-place.ts';
+
+interface Pages extends Pick<Page, 'earlier' | 'later'> {
+  sessionId?: string;
+  transcript: Transcript;
+  /** Counts the times that the stretch was replaced by another. */
+  visit: number;
+  /** The number of the last message that the user sent while this stretch was on show. */
+  lastSent?: number;
+  /** The event that the user has asked to see. */
+  revealed?: { seq: number };
+}
+
+export const usePages = create<Pages>(() => ({ transcript: emptyTranscript, earlier: false, later: false, visit: 0 }));
+
+const lastOf = (events: SessionEvent[]) => events.at(-1)?.seq ?? 0;
+
+/** The read whose answer is still wanted. */
+let reading: object | undefined;
+
+/** Reads pages and applies the change that they make, unless another read has begun meanwhile. */
+async function change(read: (sessionId: string) => Promise<() => Partial<Pages>>): Promise<void> {
+  const { sessionId } = usePages.getState();
+  if (!sessionId) return;
+  reading = read;
+  try {
+    const changes = await read(sessionId);
+    if (reading === read) usePages.setState(changes);
+  } finally {
+    if (reading === read) reading = undefined;
+  }
+}
+
+/** Pushes may overtake the answer, so a page that reaches the end takes those in. */
+async function readPage(sessionId: string, place: { before?: number; after?: number }): Promise<Page> {
+  const pushed: SessionEvent[] = [];
+  const stop = onPush('events', (push) => push.sessionId === sessionId && pushed.push(...push.events));
+  const page = await call('session.page', { sessionId, ...place }).finally(stop);
+  const last = lastOf(page.events) || (place.after ?? 0);
+  return page.later ? page : { ...page, events: [...page.events, ...pushed.filter(({ seq }) => seq > last)] };
+}
+
+/** Replaces the stretch with the pages around this event, or else with the last one. */
+export const turnTo = (seq?: number, revealing = false): Promise<void> =>
+  change(async (sessionId) => {
+    const page = await readPage(sessionId, { before: seq && seq + 1 });
+    const next = page.later ? await readPage(sessionId, { after: lastOf(page.events) }) : undefined;
+    return () => ({
+      transcript: foldPage(page, next?.events),
+      earlier: page.earlier,
+      later: next?.later ?? false,
+      visit: usePages.getState().visit + 1,
+      revealed: revealing && seq ? { seq } : undefined,
+    });
+  });
+
+/** It opens at the event `seq`, else where the user left it. */
+export function openPages(sessionId: string | undefined, seq?: number): Promise<void> {
+  reading = undefined;
+  const later = sessionId !== undefined;
+  usePages.setState({ sessionId, transcript: emptyTranscript, earlier: false, later, revealed: undefined });
+  return turnTo(seq ?? placeIn(sessionId)?.seq, seq !== undefined);
+}
+
+export async function loadEarlier(): Promise<void> {
+  if (reading) return;
+  await change(async (sessionId) => {
+    const page = await readPage(sessionId, { before: usePages.getState().transcript.events[0]?.seq });
+    return () => ({ transcript: foldPage(page, usePages.getState().transcript.events), earlier: page.earlier });
+  });
+}
+
+export async function loadLater(): Promise<void> {
+  if (reading) return;
+  await change(async (sessionId) => {
+    const { transcript } = usePages.getState();
+    const { events, later } = await readPage(sessionId, { after: lastOf(transcript.events) });
+    return () => ({ transcript: foldTranscript(transcript, events), later });
+  });
+}
+
+/** Lets go of old rows, so that a run of any length takes the same memory. */
+export function trimBefore(seq: number): void {
+  const { transcript } = usePages.getState();
+  const kept = reading ? transcript : trimmed(transcript, seq);
+  if (kept !== transcript) usePages.setState({ transcript: kept, earlier: true });
+}
+
+onPush('events', (push) => {
+  const { sessionId, transcript, later } = usePages.getState();
+  if (push.sessionId !== sessionId) return;
+  const events = push.events.filter(({ seq }) => seq > lastOf(transcript.events));
+  const sent = events.findLast((event) => event.type === 'user.message' && !event.byAgent);
+  if (sent) usePages.setState({ lastSent: sent.seq });
+  if (events.some(({ type }) => type === 'session.rewound') || (sent && later)) {
+    usePages.setState({ later: true });
+    attempt(turnTo());
+  } else if (!later) usePages.setState({ transcript: foldTranscript(transcript, events) });
+});
