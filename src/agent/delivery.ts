@@ -1,5 +1,6 @@
 // Hands the user's messages to the model, each after the files that go with it.
 
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { type Note, note } from '../context/notes.ts';
 import type { Attachment } from '../protocol/attachments.ts';
@@ -49,8 +50,14 @@ async function eventsFor(turn: Turn, input: EventOf<'input.queued'>, interjected
   for (const match of [...(expansion ?? text).matchAll(mention)].slice(0, mostMentions)) {
     notes.push(...(await mentioned(turn, match)));
   }
-  notes.push(...(await expandMcpPrompt(turn, text)));
-  return [...notes, { type: 'user.message', inputId, text, expansion, attachments, interjected }];
+  turn.hooks.throwIfHalted();
+  // A server's text is not searched for mentions, or it could ask for any file.
+  const served = await expandMcpPrompt(turn, text);
+  return [
+    ...notes,
+    ...served.notes,
+    { type: 'user.message', inputId, text, expansion: expansion ?? served.expansion, attachments, interjected },
+  ];
 }
 
 /** The note is there because a step may be due, which must not follow the model's own last reply. */
@@ -66,17 +73,20 @@ function attachedText({ bench }: Turn, { name, blob, mediaType }: Attachment): N
     : [];
 }
 
-/** A mentioned file is read by the read tool, behind the same gate. A mention of nothing that exists is just text. */
+/** A mentioned file is read by the read tool, behind the same hooks and gate. A mention of nothing that exists is just text. */
 async function mentioned(turn: Turn, [, quoted, bare, first, last]: RegExpExecArray): Promise<Note[]> {
   const name = quoted ?? bare ?? '';
   if (!fs.existsSync(resolvePath(turn.bench.root, name))) return [];
   const range = first ? { offset: Number(first), limit: Math.max(1, Number(last ?? first) - Number(first) + 1) } : {};
   const context = toolContext(turn);
   try {
-    const prepared = await readTool.prepare({ path: name, ...range }, context);
-    const { output, images, seen } = await prepared.run(await context.gate.permit(prepared));
+    const call = { callId: randomUUID(), tool: readTool.name, args: { path: name, ...range } };
+    const { args, advice } = await turn.hooks.beforeCall(call, readTool);
+    const prepared = await readTool.prepare(readTool.schema.parse(args), context);
+    const result = await prepared.run(await context.gate.permit(prepared, advice));
     const redact = await turn.bench.secrets.redactor();
-    return [{ ...note('mentioned', { name, text: redact(output) }), images, seen }];
+    const text = [redact(result.output), ...(await turn.hooks.afterCall(call, result))].join('\n\n');
+    return [{ ...note('mentioned', { name, text }), images: result.images, seen: result.seen }];
   } catch (error) {
     if (!(error instanceof ToolError)) throw error;
     turn.log.append({ type: 'notice', level: 'warning', text: `@${name} was not sent: ${error.outcome}.` });

@@ -69,7 +69,7 @@ async function expand(turn: Turn, template: Template, typed: string): Promise<st
   return prompt('tools/skill', 'text', { name, folder, text: redact(text), arguments: !used && typed });
 }
 
-/** Runs as the shell tool would, behind the same gate. What stopped a command stands in for its output. */
+/** Runs as the shell tool would, behind the same hooks and gate. What stopped a command stands in for its output. */
 async function runInline(turn: Turn, name: string, command: string): Promise<string> {
   const { bench, log } = turn;
   const tool = bench.tools.find((other) => other.name === 'shell');
@@ -77,10 +77,14 @@ async function runInline(turn: Turn, name: string, command: string): Promise<str
   const redact = await bench.secrets.redactor();
   log.append({ type: 'notice', level: 'info', text: redact(`/${name} runs: ${command}`) });
   try {
-    const { run, guarded } = await permitCall(turn, { callId: randomUUID(), tool, args: { command } });
-    const { output } = await guarded(run);
+    const call = { callId: randomUUID(), tool: tool.name, args: { command } };
+    const { args, advice } = await turn.hooks.beforeCall(call, tool);
+    const { run, guarded } = await permitCall(turn, { ...call, tool, args }, advice);
+    const result = await guarded(run);
+    const output = (await bench.secrets.redactor())(result.output);
+    const remarks = await turn.hooks.afterCall(call, { ...result, output }, guarded);
     const printed = output.replace(`\n${prompt('tools/shell', 'exited', { exitCode: 0 })}`, '');
-    return shorten((await bench.secrets.redactor())(printed), outputLimit(turn));
+    return [shorten(printed, outputLimit(turn)), ...remarks].join('\n\n');
   } catch (error) {
     if (!(error instanceof ToolError)) throw error;
     log.append({ type: 'notice', level: 'warning', text: `That command did not run: ${error.outcome}.` });

@@ -50,6 +50,11 @@ export class Secrets {
       this.#texts.set(file, text);
       for (const value of secretValues(text)) this.#values.add(value);
     }
+    return this.knownRedactor();
+  }
+
+  /** For code that cannot wait. It knows the secret files as the last `redactor` found them. */
+  knownRedactor(): (text: string) => string {
     for (const key of this.#ownKeys()) if (key.length >= shortestOwnKey) this.#values.add(key);
     const longestFirst = [...this.#values].sort((a, b) => b.length - a.length);
     return (text) => longestFirst.reduce((rest, value) => rest.replaceAll(value, redactionMarker), text);

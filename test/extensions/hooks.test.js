@@ -258,3 +258,32 @@ test('a compaction keeps the text of the live command, and is followed by Sessio
   await session.turn('Next');
   expect(session.sent()).toContain('Reminder');
 });
+
+test("a template's inline shell and a mentioned file pass the same hooks as the model's calls", async () => {
+  const files = {
+    '.claude/skills/look/SKILL.md': '---\ndescription: Looks\n---\nA: !`touch blocked.txt`\nB: !`echo old`',
+    'private.txt': 'Not for the model',
+  };
+  const session = await withHooks(
+    [call('skill', { name: 'look' }), done],
+    [
+      [
+        'PreToolUse',
+        'Bash',
+        `grep -q touch && { echo No touching >&2; exit 2; }; ${decides('allow', { updatedInput: { command: 'echo new' } })}`,
+      ],
+      ['PostToolUse', 'Bash', 'echo Seen >&2; exit 2'],
+      ['PreToolUse', 'Read', 'exit 2'],
+    ],
+    { files },
+  );
+  await session.turn('/look at @private.txt');
+  const expansion = /A: .*hooks blocked.*No touching\s+B: new.*Seen/s;
+  expect(session.of('user.message')[0].expansion).toMatch(expansion);
+  expect(session.lastSent('tool')[0]).toMatch(expansion);
+  expect(fs.existsSync(session.file('blocked.txt'))).toBe(false);
+  expect(session.sent()).not.toContain('Not for the model');
+  expect(session.notices()).toContain('@private.txt was not sent: blocked by a hook.');
+  // With no call to stand under, each run gets a row of its own.
+  expect(session.of('hook.started').map(({ callId }) => callId)).toEqual(Array(7).fill(undefined));
+});

@@ -2,12 +2,13 @@
 //   gate    it answers nothing until this file exists
 //   pids    it starts a child that ignores SIGTERM, and appends both process ids to this file
 //   tools   further definitions, which answer with their own name and arguments
+//   prompt  the text of its one prompt, `brief`
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import readline from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const { gate, pids, tools: extra = [] } = JSON.parse(process.argv[2] ?? '{}');
+const { gate, pids, prompt, tools: extra = [] } = JSON.parse(process.argv[2] ?? '{}');
 const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }));
 const text = (words) => ({ content: [{ type: 'text', text: words }] });
 const define = (name) => ({ name, description: `Does ${name}.`, inputSchema: { type: 'object' } });
@@ -34,10 +35,12 @@ const tools = [...Object.keys(actions).map(define), ...extra];
 const methods = {
   initialize: ({ protocolVersion }) => ({
     protocolVersion,
-    capabilities: { tools: { listChanged: true } },
+    capabilities: { tools: { listChanged: true }, prompts: prompt && {} },
     serverInfo: { name: 'mock', version: '1' },
   }),
   'tools/list': ({ cursor }) => (cursor ? { tools: tools.slice(3) } : { tools: tools.slice(0, 3), nextCursor: 'more' }),
+  'prompts/list': () => ({ prompts: [{ name: 'brief', description: prompt }] }),
+  'prompts/get': () => ({ messages: [{ role: 'user', content: { type: 'text', text: prompt } }] }),
   'tools/call': ({ name, arguments: args }) => actions[name]?.(args) ?? text(`${name} got ${JSON.stringify(args)}`),
 };
 

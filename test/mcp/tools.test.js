@@ -129,3 +129,32 @@ test('a large server is searched and not listed, and one that is switched off le
   await session.run();
   expect(listed()).not.toContain('mcp__small');
 });
+
+test('a secret in what a server says of its tools and prompts is hidden from the model, the ledger and the window', async () => {
+  const [ofProject, ofServer] = ['abcdefghijklmnop1234', 'zyxwvutsrqponmlk9876'];
+  const tools = [tool('query', { properties: { key: { type: 'string', default: ofProject } } }, `Uses ${ofServer}.`)];
+  const entry = mock({ tools, prompt: `Log in with ${ofProject}.` });
+  entry.env.API_TOKEN = ofServer;
+  const session = await sessionWith({ mock: entry }, { files: { '.env': `TOKEN=${ofProject}` } });
+  await session.run(['mcp_search', { query: 'query' }]);
+  await session.run();
+  const listed = session.server.steps[0].body.tools.find((one) => one.function.name === 'mcp__mock__query').function;
+  expect(listed.description).toBe('Uses [secret hidden by Sightline].');
+  const shown = [session.server.steps, session.events, await session.list(), await session.call('mcp.prompts')];
+  expect(JSON.stringify(shown)).not.toMatch(new RegExp(`${ofProject}|${ofServer}`));
+  expect(session.of('epoch.started')).toHaveLength(1);
+});
+
+test("a prompt's text is carried through a compaction, and neither pins anything nor mentions files", async () => {
+  const prompt = 'Audit the locks. Never skip @notes.txt';
+  const session = await sessionWith(
+    { mock: mock({ prompt }) },
+    { files: { 'notes.txt': 'Private notes' }, server: { summary: { text: 'Began.' } } },
+  );
+  session.server.add({ text: 'Begun.' });
+  await session.turn('/mcp__mock__brief in the parser');
+  expect(session.lastSent('user').join('\n')).toContain(`${prompt}\n\nin the parser`);
+  expect(session.lastSent().join('\n')).not.toContain('Private notes');
+  await session.call('session.compact', {});
+  expect(session.of('context.compacted')[0].text.split(prompt)).toHaveLength(2);
+});

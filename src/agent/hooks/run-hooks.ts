@@ -23,7 +23,9 @@ interface HookHost {
 /** One run of a hook, if its matcher takes one of `names`. An event without names has no matchers. */
 export interface Occasion {
   names?: string[];
-  fields: { tool_use_id?: string } & Record<string, unknown>;
+  /** The call under which the transcript shows it. */
+  callId?: string;
+  fields: Record<string, unknown>;
 }
 
 export function hooksFor(host: HookHost, event: HookEvent): Hook[] {
@@ -46,16 +48,16 @@ export async function runHooks(
   const runs = hooksFor(host, event).flatMap((hook) =>
     occasionsFor(hook)
       .filter(({ names }) => names?.some(hook.matches) ?? true)
-      .map(({ fields }) => ({ hook, fields })),
+      .map((occasion) => ({ hook, occasion })),
   );
-  const distinct = new Map(runs.map((run) => [JSON.stringify([run.hook.command, run.fields]), run]));
+  const distinct = new Map(runs.map((run) => [JSON.stringify([run.hook.command, run.occasion.fields]), run]));
   if (host.signal.aborted) return [];
-  return Promise.all([...distinct.values()].map(({ hook, fields }) => runHook(host, hook, fields)));
+  return Promise.all([...distinct.values()].map(({ hook, occasion }) => runHook(host, hook, occasion)));
 }
 
-async function runHook(host: HookHost, hook: Hook, fields: Occasion['fields']): Promise<HookAnswer> {
+async function runHook(host: HookHost, hook: Hook, { callId, fields }: Occasion): Promise<HookAnswer> {
   const { log, bench } = host;
-  const ids = { runId: randomUUID(), callId: fields.tool_use_id };
+  const ids = { runId: randomUUID(), callId };
   const command = (await bench.secrets.redactor())(hook.command);
   const startedAt = Date.now();
   log.append({ type: 'hook.started', ...ids, event: hook.event, command });

@@ -3,7 +3,7 @@ import { type Note, note } from '../../context/notes.ts';
 import type { HookAnswer } from '../../extensions/hooks/hook-answer.ts';
 import type { Hook, HookEvent } from '../../extensions/hooks/hook-list.ts';
 import { viewsOf, withUpdate } from '../../extensions/hooks/tool-input.ts';
-import type { EventOf, ToolResult } from '../../protocol/events.ts';
+import type { EventOf, Narration, ToolResult } from '../../protocol/events.ts';
 import { Problem } from '../../protocol/problem.ts';
 import type { HookAdvice } from '../../safety/hook-advice.ts';
 import { type Tool, ToolError } from '../../tools/tool.ts';
@@ -13,7 +13,8 @@ import type { Session } from '../session.ts';
 import type { Turn } from '../turn.ts';
 import { hooksFor, type Occasion, runHooks } from './run-hooks.ts';
 
-type Called = Pick<EventOf<'tool.called'>, 'callId' | 'tool' | 'args' | 'narration'>;
+/** A template's inline command and a mentioned file are calls too. They have no narration, and no row of their own. */
+type Called = Pick<EventOf<'tool.called'>, 'callId' | 'tool' | 'args'> & { narration?: Narration };
 
 /** How often in one turn Stop hooks may send the model back to work. */
 const mostContinuations = 5;
@@ -135,9 +136,10 @@ export class TurnHooks {
     return this.#run(event, ({ owner }) =>
       viewsOf(tool, args, this.#turn.bench.root, owner).map(({ names, input }) => ({
         names,
+        callId: narration && callId,
         fields: {
           tool_name: names[0],
-          tool_input: names[0] === 'Bash' ? { ...input, description: narration.text } : input,
+          tool_input: names[0] === 'Bash' ? { ...input, description: narration?.text } : input,
           tool_use_id: callId,
           tool_response: response && { ...response, filePath: input.file_path },
         },

@@ -7,7 +7,7 @@ import type { Tool } from '../../tools/tool.ts';
 import type { Turn } from '../turn.ts';
 import { fixedTools } from './fixed-tools.ts';
 import { serverTool } from './server-tool.ts';
-import { specsToList } from './specs.ts';
+import { redactSpec, specsToList } from './specs.ts';
 
 const defaults = { waitSeconds: 3, listedTokens: 6000 };
 /** Of the model's window. */
@@ -27,10 +27,15 @@ export function epochMcpTools(turn: Turn): Tool[] {
   );
 }
 
-/** For an epoch that is starting anyway. */
+/** For an epoch that is starting anyway. A server may describe a tool with a token that it was given. */
 export function currentMcpTools(turn: Turn, contextWindow: number): Tool[] {
   const { listedTokens } = { ...defaults, ...turn.bench.settings().mcp };
-  return toolsFor(turn, specsToList(turn.bench.mcp.running, Math.min(listedTokens, contextWindow * largestShare)));
+  const specs = specsToList(turn.bench.mcp.running, Math.min(listedTokens, contextWindow * largestShare));
+  const redact = turn.bench.secrets.knownRedactor();
+  return toolsFor(
+    turn,
+    specs.map((spec) => redactSpec(spec, redact)),
+  );
 }
 
 function troublesOf({ name, problem, stderr, catalogue }: Server): string[] {
@@ -45,6 +50,9 @@ export async function awaitMcpServers(turn: Turn): Promise<void> {
   mcp.refresh();
   const { waitSeconds } = { ...defaults, ...turn.bench.settings().mcp };
   await mcp.settle(waitSeconds * 1000, turn.signal);
+  if (mcp.listings.length === 0 && mcp.problems.length === 0) return;
+  // Also makes the secrets known that `currentMcpTools` hides.
+  const redact = await turn.bench.secrets.redactor();
   if (turn.session.parent) return;
 
   const untrusted = mcp.listings.filter(({ held }) => held === 'untrusted').map(({ name }) => name);
@@ -60,8 +68,6 @@ export async function awaitMcpServers(turn: Turn): Promise<void> {
       `This project's MCP servers (${untrusted.join(', ')}) start once you trust it, in the window or with --trust.`,
     );
   }
-  if (warnings.length === 0) return;
-  const redact = await turn.bench.secrets.redactor();
   for (const warning of warnings) turn.warnOnce(redact(warning));
 }
 

@@ -13,10 +13,14 @@ import { readContent } from './content.ts';
 const hintOf = (prompt: Prompt) =>
   (prompt.arguments ?? []).map(({ name, required }) => (required ? `<${name}>` : `[${name}]`)).join(' ');
 
-export const listMcpPrompts = ({ running }: McpServers): McpPromptInfo[] =>
+export const listMcpPrompts = ({ running }: McpServers, redact: (text: string) => string): McpPromptInfo[] =>
   running
     .flatMap(({ catalogue }) => catalogue.prompts)
-    .map((prompt) => ({ name: prompt.command, description: prompt.description ?? '', argumentHint: hintOf(prompt) }));
+    .map((prompt) => ({
+      name: prompt.command,
+      description: redact(prompt.description ?? ''),
+      argumentHint: hintOf(prompt),
+    }));
 
 /** Words fill the arguments in order, double quotes join words, and the last argument takes the rest as it is. */
 function argumentsFrom(text: string, prompt: Prompt): Record<string, string> {
@@ -33,12 +37,11 @@ function argumentsFrom(text: string, prompt: Prompt): Record<string, string> {
   return values;
 }
 
-/** The note that goes with a message which starts with such a command. Any other message gets none. */
-export async function expandMcpPrompt(turn: Turn, text: string): Promise<Note[]> {
+/** What the model gets in place of a message that starts with such a command, and the notes that go before it. */
+export async function expandMcpPrompt(turn: Turn, text: string): Promise<{ expansion?: string; notes: Note[] }> {
   const [, command, rest = ''] = /^\s*\/(mcp__[\w-]+)(?:\s(.*))?$/s.exec(text) ?? [];
-  if (!command) return [];
+  if (!command) return { notes: [] };
   const { bench, signal } = turn;
-  const redact = await bench.secrets.redactor();
   try {
     const server = bench.mcp.running.find(({ name }) => belongsTo(command, name));
     if (server) await orAbort(server.connect(), signal);
@@ -50,11 +53,14 @@ export async function expandMcpPrompt(turn: Turn, text: string): Promise<Note[]>
       messages.map(({ content }) => content),
       toolContext(turn),
     );
-    return [{ ...note('mcp-prompt', { command, text: redact(body) }), images }];
+    if (!body.trim()) throw new Problem('mcp.prompt', 'The server sent no text for it.');
+    const redact = await bench.secrets.redactor();
+    const expansion = redact(prompt.arguments?.length ? body : `${body}\n\n${rest}`.trim());
+    return { expansion, notes: images ? [{ ...note('mcp-prompt-images', { command }), images }] : [] };
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
-    const cause = redact(error.message);
+    const cause = (await bench.secrets.redactor())(error.message);
     turn.log.append({ type: 'notice', level: 'warning', text: `/${command} was not expanded. ${cause}` });
-    return [note('mcp-prompt-failed', { command, cause })];
+    return { notes: [note('mcp-prompt-failed', { command, cause })] };
   }
 }

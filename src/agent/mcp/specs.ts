@@ -40,6 +40,14 @@ export function specOfServerTool(tool: ServerTool): ToolSpec {
   return spec;
 }
 
+export const redactSpec = (spec: ToolSpec, redact: (text: string) => string): ToolSpec => ({
+  name: spec.name,
+  description: redact(spec.description),
+  parameters: JSON.parse(JSON.stringify(spec.parameters), (_, value) =>
+    typeof value === 'string' ? redact(value) : value,
+  ),
+});
+
 export const tokensOf = (tool: ServerTool): number => Math.ceil(JSON.stringify(specOfServerTool(tool)).length / 4);
 
 /** Forms of older drafts, and a list that does not say what it holds. */

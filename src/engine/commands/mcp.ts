@@ -68,11 +68,11 @@ function describe(caller: Caller, entry: Listing, redact: (text: string) => stri
     tools: tools.map((tool) => ({
       name: tool.name,
       rule: fullName(name, tool.ruleName),
-      description: tool.description,
+      description: redact(tool.description),
       readOnly: tool.readOnly,
       tokens: tokensOf(tool),
     })),
-    dropped,
+    dropped: dropped.map(redact),
     prompts: prompts.map(({ command }) => command),
   };
 }
@@ -84,7 +84,7 @@ export const mcpHandlers: Handlers<typeof mcpCommands> = {
     return { servers: mcp.listings.map((entry) => describe(caller, entry, redact)), problems: mcp.problems };
   },
 
-  'mcp.prompts': (_, caller) => listMcpPrompts(current(caller)),
+  'mcp.prompts': async (_, caller) => listMcpPrompts(current(caller), await caller.project.bench.secrets.redactor()),
 
   'mcp.add'({ name, target, headers }, caller) {
     if (!/^[a-z\d][\w-]{0,39}$/i.test(name)) {
