@@ -5,10 +5,10 @@ import path from 'node:path';
 import { isInside, resolvePath } from '../../workspace/paths.ts';
 import { registryUsedBy } from '../hosts.ts';
 import { gitFiles, type NamedFile, namedFiles } from './files.ts';
-import { type GitCommand, gitCommand } from './git.ts';
+import { type GitCommand, gitCommand, repositoryOf } from './git.ts';
 import { enter, isSystemProgram, type Part, parseCommand, type Span } from './parse.ts';
 import { isHarmlessVariable, isReadOnly } from './read-only.ts';
-import { isTemporary, riskOf, runsItsInput } from './risks.ts';
+import { isTemporary, riskOf, runsItsInput, scratchFolders } from './risks.ts';
 import { names, operands, plainWord, type Word } from './words.ts';
 import { programName, shells } from './wrappers.ts';
 
@@ -125,7 +125,7 @@ function wording(
   return { words, spellings, suggestion: saysAll && words.length > 0 ? { words, anyArguments: false } : undefined };
 }
 
-async function analysePart(part: Part, root: string): Promise<Piece> {
+async function analysePart(part: Part, root: string, scratch: Set<string>): Promise<Piece> {
   const [name, ...args] = part.words;
   const program = programName(name);
   const git = program === 'git' ? gitCommand(args, part.folder) : undefined;
@@ -137,7 +137,8 @@ async function analysePart(part: Part, root: string): Promise<Piece> {
   const variables = part.variables.filter(({ text }) => !isHarmlessVariable(text));
   const unclear = isUnclear(part, git);
   const readOnly = !unclear && variables.length === 0 && showsReadOnly(part, git, touches, root);
-  const elsewhere = folder !== undefined && isTemporary(folder, root);
+  const repository = git && repositoryOf(git);
+  const elsewhere = repository !== undefined && isTemporary(repository, root);
 
   return {
     span: part.span,
@@ -148,7 +149,12 @@ async function analysePart(part: Part, root: string): Promise<Piece> {
     git: !elsewhere && (git?.changes === 'data' || git?.changes === 'configuration') ? git.changes : undefined,
     remote: /^(push|pull|fetch|clone|ls-remote)$/.test(git?.subcommand ?? ''),
     registry: registryUsedBy(byName(part.words)),
-    risk: riskOf(part, git, files, root),
+    risk: riskOf(
+      part,
+      git,
+      files.filter(({ word }) => !scratch.has(word.text)),
+      root,
+    ),
     unclear,
     implied: part.implied ?? false,
     prompt: shells.has(program) && runsItsInput(part),
@@ -156,5 +162,7 @@ async function analysePart(part: Part, root: string): Promise<Piece> {
 }
 
 export async function analyseCommand(command: string, root: string): Promise<Piece[]> {
-  return Promise.all((await parseCommand(command, root)).map((part) => analysePart(part, root)));
+  const parts = await parseCommand(command, root);
+  const scratch = scratchFolders(parts);
+  return Promise.all(parts.map((part) => analysePart(part, root, scratch)));
 }

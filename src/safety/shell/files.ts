@@ -22,7 +22,20 @@ const readers = names(`cat tac head tail less more nl wc cut paste join comm fol
 const searchers = names('grep egrep fgrep zgrep rg ag sed awk jq');
 const writers = names('touch mkdir rmdir tee truncate unlink shred');
 const copiers = names('cp install ln rsync scp');
-const searchOptions = '-e -f -A -B -C -m -g -t --glob --iglob --include --exclude --exclude-dir --regexp --expression';
+/** Those that take the next word, which is then neither the pattern nor a file. */
+const searchOptions = [
+  '-e -f -A -B -C -m -g -t --regexp --expression --file --glob --iglob --include --exclude --exclude-dir',
+  '--type --type-not --context --after-context --before-context --max-count --max-depth --max-columns --sort --replace',
+].join(' ');
+const valuedOptions = new Map([
+  ['jq', ''],
+  ['sed', '-e -f --expression'],
+  ['awk', '-F -v -f'],
+  ['rg', `${searchOptions} -T -M -j -d -r`],
+]);
+/** With no other option, `git log` shows which commits changed a file, and not how. */
+const blindLog =
+  /^(--|-\d+|-n|--(all|oneline|follow|full-history|name-only|name-status|stat|(diff-filter|format|pretty)=.*))$/;
 const blindGit = names('status check-ignore check-attr ls-files ls-tree commit branch tag reset switch config');
 
 const as = (access: NamedFile['access'], words: Word[], deep = false) => words.map((word) => ({ word, access, deep }));
@@ -57,8 +70,7 @@ function copied(program: string, args: Word[]): NamedFile[] {
 
 function searched(program: string, args: Word[]): NamedFile[] {
   const scripted = program !== 'jq' && hasFlag(args, '-e', '-f', '--regexp', '--expression', '--file');
-  const valued = { jq: '', sed: '-e -f --expression', awk: '-F -v -f' }[program] ?? searchOptions;
-  const files = operands(args, valued)
+  const files = operands(args, valuedOptions.get(program) ?? searchOptions)
     .filter(({ text }) => text !== '')
     .slice(scripted ? 0 : 1);
   const inPlace = program === 'sed' && hasFlag(args, '-i', '--in-place');
@@ -110,6 +122,12 @@ export function namedFiles(program: string, args: Word[]): NamedFile[] {
 
 export function gitFiles({ subcommand, args }: GitCommand): NamedFile[] {
   if (blindGit.has(subcommand) || (subcommand === 'rm' && hasFlag(args, '--cached'))) return [];
+  if (subcommand === 'grep') return mentions(searched('grep', args).map(({ word }) => word));
+  if (subcommand === 'log') {
+    const rest = args.filter(({ text }, at) => text !== '--grep' && args[at - 1]?.text !== '--grep');
+    const showsText = rest.some(({ text, dynamic }) => dynamic || (text.startsWith('-') && !blindLog.test(text)));
+    return showsText ? mentions(rest) : [];
+  }
   if (subcommand === 'mv') return copied('mv', args);
   if (subcommand === 'rm') return as('write', operands(args), true);
   if (subcommand === 'restore' && hasFlag(args, '-S', '--staged') && !hasFlag(args, '-W', '--worktree')) return [];

@@ -22,7 +22,9 @@ const harmlessSetting =
   /^(color\.[\w.]+=|core\.quotepath=|user\.(name|email)=|(core\.pager|pager\.\w+)=(cat|false)?$)/i;
 const harmlessOption = /^(--no-pager|-P|--no-optional-locks|--literal-pathspecs|--version|-C|-c)$/;
 
-function onlyLooks(subcommand: string, args: Word[]): boolean {
+function onlyLooks(subcommand: string, written: Word[]): boolean {
+  // `--sort -committerdate` holds no flags.
+  const args = written.filter((_, at) => !/^--(sort|format)$/.test(written[at - 1]?.text ?? ''));
   const [first, second] = operands(args).map(({ text }) => text);
   switch (subcommand) {
     case '':
@@ -31,7 +33,8 @@ function onlyLooks(subcommand: string, args: Word[]): boolean {
     case 'tag':
       if (hasFlag(args, '-d', '-D', '-m', '-M', '-c', '-C', '-u', '-f', '--delete', '--move', '--copy')) return false;
       if (hasFlag(args, '--set-upstream-to', '--unset-upstream', '--edit-description')) return false;
-      return !first || hasFlag(args, '-l', '--list', '--contains', '--merged', '--no-merged', '--points-at');
+      if (!first || (subcommand === 'tag' && /^-n\d*$/.test(args[0]?.text ?? ''))) return true;
+      return hasFlag(args, '-l', '--list', '--contains', '--no-contains', '--merged', '--no-merged', '--points-at');
     case 'stash':
     case 'notes':
     case 'worktree':
@@ -40,6 +43,8 @@ function onlyLooks(subcommand: string, args: Word[]): boolean {
       return !first || first === 'get-url' || first === 'show';
     case 'submodule':
       return !first || first === 'status' || first === 'summary';
+    case 'bisect':
+      return first === 'log';
     case 'lfs':
       return first === 'ls-files' || first === 'status';
     case 'reflog':
@@ -67,6 +72,8 @@ function changes(subcommand: string, args: Word[]): GitCommand['changes'] {
       (subcommand === 'grep' && hasFlag(args, '-O'));
     return writes ? 'files' : 'nothing';
   }
+  // It may start a viewer, or be an alias, but it needs no more rights than any program has.
+  if (args.length === 1 && /^(-h|--help)$/.test(args[0]?.text ?? '')) return 'files';
   if (subcommand === 'config' || (subcommand === 'remote' && !/^(update|prune)$/.test(args[0]?.text ?? '')))
     return 'configuration';
   return leaveDataAlone.has(subcommand) && !hasFlag(args, '--index', '--cached', '--3way', '-3') ? 'files' : 'data';
@@ -86,6 +93,14 @@ export function gitCommand(words: Word[], start: string | undefined): GitCommand
       optionValues(options, '-c').every(({ text, dynamic }) => !dynamic && harmlessSetting.test(text)),
     changes: changes(subcommand, args),
   };
+}
+
+/** The folder of the repository that it works on, which `clone` and `init` may name. */
+export function repositoryOf({ subcommand, args, folder }: GitCommand): string | undefined {
+  const given = operands(args, '-b --branch --depth --filter');
+  const plain = args.every(({ text }) => !/^--(sep|templ|conf|upload)|^-[cu]/.test(text));
+  const target = subcommand === 'init' || (subcommand === 'clone' && given.length > 1) ? given.at(-1) : undefined;
+  return target && plain ? enter(folder, target) : folder;
 }
 
 export function overwritesRemote({ subcommand, args }: GitCommand): boolean {
@@ -123,6 +138,14 @@ export function discardsWork({ subcommand, args, folder }: GitCommand): boolean 
       return hasFlag(args, '-D') || (forced && hasFlag(args, '-d', '--delete'));
     case 'rm':
       return forced && !hasFlag(args, '--cached');
+    case 'reflog':
+      return /^(expire|delete|drop)$/.test(args[0]?.text ?? '');
+    case 'gc':
+      return args.some(({ text }) => /^--prune=(now|all)$/.test(text));
+    case 'prune':
+    case 'filter-branch':
+    case 'filter-repo':
+      return true;
     case 'checkout-index':
       return forced;
     case 'worktree':

@@ -5,10 +5,10 @@ import { hasFlag, names, operands, optionValues, type Word } from './words.ts';
 const always = names(`: [ true false test echo pwd cd pushd popd dirs exit return break continue wait sleep shift
   ls dir cat tac head tail wc nl cut tr paste join comm fold column rev expand od hexdump strings cmp diff grep egrep
   fgrep zcat zgrep jq stat du df basename dirname realpath readlink which whereis type whoami id groups uname arch nproc
-  uptime free ps pgrep lsof printenv locale tty seq expr md5sum sha1sum sha256sum sha512sum shasum cksum`);
+  uptime free ps pgrep lsof netstat printenv locale tty seq expr md5sum sha1sum sha256sum sha512sum shasum cksum`);
 
 const reportsVersion = names(`node npm pnpm yarn bun deno python python3 pip pip3 uv ruby cargo rustc go java gcc g++
-  clang make cmake docker bash`);
+  clang make cmake docker bash gh php perl dotnet curl`);
 
 const without =
   (...flags: string[]) =>
@@ -48,6 +48,7 @@ const sometimes = new Map<string, (args: Word[]) => boolean>([
   ['rg', without('--pre', '--hostname-bin')],
   ['fd', without('-x', '-X', '--exec', '--exec-batch')],
   ['sort', without('-o', '--output', '--compress-program')],
+  ['ss', without('-K', '-D', '--kill', '--diag')],
   ['tree', without('-o', '-R')],
   ['file', without('-C', '--compile')],
   ['base64', without('-o', '--output')],
@@ -69,7 +70,8 @@ export function isReadOnly(program: string, args: Word[]): boolean {
   if (always.has(program)) return true;
   if (program === 'printf') return !args[0]?.dynamic && !args[0]?.text.startsWith('-v');
   if (reportsVersion.has(program) && args.length === 1 && /^(--version|-V)$/.test(args[0]?.text ?? '')) return true;
-  if (/^(node|npm)$/.test(program) && args.length === 1 && args[0]?.text === '-v') return true;
+  if (args.length === 1 && /^((node|npm|pnpm|yarn|ruby|php) -v|javac? -version)$/.test(`${program} ${args[0]?.text}`))
+    return true;
   return !args.some(({ dynamic }) => dynamic) && (sometimes.get(program)?.(args) ?? false);
 }
 

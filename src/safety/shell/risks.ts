@@ -5,13 +5,16 @@ import { isInside, resolvePath } from '../../workspace/paths.ts';
 import type { NamedFile } from './files.ts';
 import { discardsWork, type GitCommand, overwritesRemote } from './git.ts';
 import type { Part } from './parse.ts';
-import { hasFlag, names, operands } from './words.ts';
+import { hasFlag, names, operands, type Word } from './words.ts';
 import { privileged, programName, shellOperands, shells } from './wrappers.ts';
 
 const downloaders = names('curl wget fetch http https xh aria2c nc ncat');
 const interpreter = /^(python[\d.]*|node|deno|bun|ruby|perl|php|pwsh|source|\.)$/;
 const systemTool = /^(mkfs(\..+)?|fdisk|parted|wipefs|shutdown|reboot|poweroff|halt)$/;
-const publishing = /^((npm|pnpm|yarn|bun|cargo|poetry|uv) (un)?publish|twine upload|gem push)$/;
+const publishers = names(
+  'npm pnpm yarn bun cargo poetry uv hatch pdm flit lerna changeset deno jsr twine gem nuget mvn',
+);
+const publishing = names('publish unpublish deprecate yank');
 
 const downloads = (parts: Part[] = []) => parts.some(({ words }) => downloaders.has(programName(words[0])));
 
@@ -20,6 +23,7 @@ export function runsItsInput({ words: [name, ...args] }: Part): boolean {
   const program = programName(name);
   if (!shells.has(program) && !interpreter.test(program)) return false;
   if (hasFlag(args, '--version', '--help')) return false;
+  if (program.startsWith('python') && /^-m(?!code$|asyncio$)./.test(args[0]?.text ?? '')) return false;
   const [script] = shells.has(program) ? shellOperands(args) : operands(args);
   return !script || /^(-|\/dev\/stdin)$/.test(script.text) || (shells.has(program) && hasFlag(args, '-s'));
 }
@@ -29,6 +33,38 @@ function runsDownload(part: Part): boolean {
   if (downloads(part.fedBy) && runsItsInput(part)) return true;
   const interprets = shells.has(programName(name)) || interpreter.test(programName(name));
   return downloads(part.builtFrom) && Boolean(name?.dynamic || (interprets && operands(args)[0]?.dynamic));
+}
+
+/** Finds the subcommand behind options and a longer way to the tool, as in `pnpm -r publish` and `yarn npm publish`. */
+function publishes([name, ...args]: Word[]): boolean {
+  const valued = '-w --workspace -F --filter -C --dir --cwd --prefix --registry -f -P -pl';
+  const given = [programName(name), ...operands(args, valued).map(({ text }) => text)].filter(
+    (word) => !word.startsWith('+'),
+  );
+  const indirect = /^(python[\d.]* twine|yarn npm|dotnet nuget)$/.test(given.slice(0, 2).join(' '));
+  const [tool = '', ...rest] = given.slice(indirect ? 1 : 0);
+  if (!publishers.has(tool) || hasFlag(args, '--dry-run', '--help')) return false;
+  if (tool === 'mvn') return rest.includes('deploy');
+  return publishing.has(rest[0] ?? '') || /^(twine upload|(gem|nuget) push)$/.test(`${tool} ${rest[0]}`);
+}
+
+function actsOnMachine([name, ...args]: Word[]): boolean {
+  const program = programName(name);
+  if (program === 'dd') return args.some(({ text }) => /^of=\/dev\/(?!null$|std|shm\/|fd\/)/.test(text));
+  return systemTool.test(program === 'systemctl' ? (operands(args)[0]?.text ?? '') : program);
+}
+
+/** `$dir` and `${dir}`, for each variable that a command sets to `$(mktemp -d)` and to nothing else. */
+export function scratchFolders(parts: Part[]): Set<string> {
+  const byName = Map.groupBy(
+    parts.flatMap(({ variables }) => variables),
+    ({ text }) => /^\w*/.exec(text)?.[0] ?? '',
+  );
+  const isFresh = ({ text }: Word) => /^\w+=\$\(mktemp -d\)$/.test(text);
+  // `read dir` and its like set it too.
+  const named = new Set(parts.flatMap(({ words }) => words.map(({ text }) => text)));
+  const fresh = [...byName].filter(([name, values]) => !named.has(name) && values.every(isFresh));
+  return new Set(fresh.flatMap(([name]) => [`$${name}`, `\${${name}}`]));
 }
 
 /** Temporary folders are any command's to write in. */
@@ -52,13 +88,11 @@ function deletion({ word }: NamedFile, folder: string | undefined, root: string)
 export function riskOf(part: Part, git: GitCommand | undefined, files: NamedFile[], root: string): string | undefined {
   const program = programName(part.words[0]);
   if (privileged.has(program)) return 'This runs with the rights of another user.';
-  if (systemTool.test(program)) return 'This acts on the disks or the power of this computer.';
+  if (actsOnMachine(part.words)) return 'This acts on the disks or the power of this computer.';
   if (git && overwritesRemote(git)) return 'This overwrites or deletes history on the remote.';
   if (git && discardsWork(git)) return 'This discards work that git may not be able to bring back.';
   if (runsDownload(part)) return 'This runs a download as a program.';
-  if (publishing.test(`${program} ${part.words[1]?.text}`) && !hasFlag(part.words, '--dry-run')) {
-    return 'This changes what is published in a package registry.';
-  }
+  if (publishes(part.words)) return 'This changes what is published in a package registry.';
   if (!['rm', 'rimraf', 'find'].includes(program)) return undefined;
   return files.map((file) => (file.deep ? deletion(file, part.folder, root) : undefined)).find(Boolean);
 }
