@@ -37,6 +37,16 @@ describe('a change to indented lines lands at the depth of the file', () => {
     expect(replaceText(file, '\trun();', '\tif (a)\n\t\trun();').text).toBe(file.replace('run', 'if (a)\n    run'));
   });
 
+  test('among continuation lines, a new level that could take either width is refused, and a plain line lands', () => {
+    const file = 'var a = 1,\n    b = 2;\nfunction f() {\n  run();\n}\n';
+    for (const deep of ['        ', '\t']) {
+      const nested = `${deep}c = {\n${deep}${deep.slice(-4)}d,\n${deep}},\n${deep}b = 2;`;
+      expect(replaceText(file, `${deep}b = 2;`, nested).refused).toBe('unclear');
+      const plain = replaceText(file, `${deep}b = 2;`, `${deep}c = 3,\n${deep}b = 2;`);
+      expect(plain.text).toBe(file.replace('b = 2', 'c = 3,\n    b = 2'));
+    }
+  });
+
   test('a removed line takes all of its indentation with it', () => {
     for (const old of ['x = 1\n', '    x = 1\n']) {
       expect(replaceText(python, old, '').text).toBe(python.replace('        x = 1\n', ''));

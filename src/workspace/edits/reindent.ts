@@ -4,6 +4,7 @@ import { indentOf, isBlank } from './lines.ts';
 /** How a quoted line was indented, and how it is in the file. */
 export type IndentPair = readonly [quoted: string, actual: string];
 
+type Indents = Map<string, string>;
 type Mapping = (indent: string) => string | undefined;
 
 const commonWidths = [2, 3, 4, 8];
@@ -30,13 +31,29 @@ function stepsOf(indents: string[]): string[] {
 
 /**
  * The file's indentation for each of the `wanted` ones, which are those of the new text in order. Undefined when no
- * rule explains the pairs, or when two rules explain them equally well and disagree.
+ * rule explains the pairs, or when two rules explain them equally well and disagree. The pairs start at the line `at`.
  */
-export function reindent(pairs: IndentPair[], wanted: string[], file: string[]): Map<string, string> | undefined {
+export function reindent(pairs: IndentPair[], wanted: string[], file: string[], at: number): Indents | undefined {
   const anchor = pairs.find(([quoted]) => quoted !== '') ?? pairs[0];
   if (!anchor || pairs.every(([quoted, actual]) => quoted === actual)) return new Map(wanted.map((own) => [own, own]));
 
-  const unit = unitAt(pairs, file);
+  const usual = unitAt(pairs, file);
+  const [best, ...rivals] = [usual, ...otherUnits(pairs, file.slice(0, at), usual)].map((unit) =>
+    withUnit(unit, anchor, pairs, wanted),
+  );
+  return rivals.every((rival) => wanted.every((own) => rival?.get(own) === best?.get(own))) ? best : undefined;
+}
+
+/** Where the matched lines step in by another width than the file's blocks do, a new level could take either. */
+function otherUnits(pairs: IndentPair[], above: string[], usual: string): string[] {
+  const indents = pairs.map(([, actual]) => actual);
+  const depth = indents[0]?.length ?? 0;
+  const opener = above.findLast((line) => !isBlank(line) && indentOf(line).length < depth) ?? '';
+  const steps = new Set(stepsOf([indentOf(opener), ...indents]));
+  return steps.has(usual) ? [] : commonWidths.map((width) => ' '.repeat(width)).filter((unit) => steps.has(unit));
+}
+
+function withUnit(unit: string, anchor: IndentPair, pairs: IndentPair[], wanted: string[]): Indents | undefined {
   const readings = rules(anchor, unit)
     .filter(({ map }) => pairs.every(([quoted, actual]) => map(quoted) === actual))
     .filter(({ map }) => keepsOrder([...pairs.map(([quoted]) => quoted), ...wanted], map))
@@ -98,7 +115,7 @@ function shifting(from: string, to: string): Mapping | undefined {
 }
 
 /** With no rule, depths that were quoted can still be used, provided that they keep their order. */
-function lookUp(pairs: IndentPair[], wanted: string[]): Map<string, string> | undefined {
+function lookUp(pairs: IndentPair[], wanted: string[]): Indents | undefined {
   const known = new Map(pairs);
   const depths = [...known].sort(([a], [b]) => a.length - b.length).map(([, actual]) => actual);
   const ordered = stepsOf(depths).length === depths.length - 1;

@@ -28,7 +28,7 @@ export function rewrite(
   const pairs = quotes
     .filter(({ quoted }, i) => indented(quoted, i))
     .map(({ quoted, actual }): IndentPair => [indentOf(quoted), indentOf(actual)]);
-  const indents = reindent(pairs, next.filter(indented).map(indentOf), lines.texts);
+  const indents = reindent(pairs, next.filter(indented).map(indentOf), lines.texts, span.from.line);
   if (!indents) {
     // Text that starts at a line's first word says nothing about that line's indentation.
     const margin = indentOf(lines.at(span.from.line)).length;
