@@ -24,16 +24,22 @@ const input = Object.fromEntries(
     .filter((file) => file.endsWith('.entry.ts'))
     .map((file) => [path.basename(file, '.entry.ts'), path.join(root, 'src', file)]),
 );
-const { preload, ...programs } = input;
+const { preload, cli, desktop, ...others } = input;
 
 fs.rmSync(dir, { recursive: true, force: true });
 const shared = { cwd: root, external, platform: 'node', logLevel: 'warn', resolve: { mainFields: ['module', 'main'] } };
-await build({
-  ...shared,
-  input: programs,
-  plugins: [licences],
-  output: { dir, format: 'esm', chunkFileNames: 'chunk-[name]-[hash].js' },
-});
+const output = {
+  dir,
+  format: 'esm',
+  chunkFileNames: 'chunk-[name]-[hash].js',
+  // Plain ASCII loads faster and takes half the memory. Names and lines stay, for stack traces.
+  comments: false,
+  minify: { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
+};
+// Built with the others, the engine would be cut into a file for each piece that one of them shares, and start slower.
+for (const programs of [{ cli, desktop }, others]) {
+  await build({ ...shared, input: programs, plugins: [licences], output });
+}
 // A sandboxed renderer loads its preload script as CommonJS.
 if (preload) await build({ ...shared, input: preload, output: { file: path.join(dir, 'preload.cjs'), format: 'cjs' } });
 

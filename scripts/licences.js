@@ -11,10 +11,15 @@ function notice(folder) {
   return [`==== ${name} ${version} (${license})`, ...texts.map(read)].join('\n\n');
 }
 
+/** By output folder, since several builds may share one. */
+const gathered = new Map();
+
 export const licences = {
   name: 'licences',
-  generateBundle() {
-    const folders = new Set([...this.getModuleIds()].filter(path.isAbsolute).flatMap(packageOf));
+  generateBundle({ dir }) {
+    const bundled = [...this.getModuleIds()].filter(path.isAbsolute).flatMap(packageOf);
+    const folders = new Set([...(gathered.get(dir) ?? []), ...bundled]);
+    gathered.set(dir, folders);
     const source = `${[...folders].map(notice).sort().join('\n\n')}\n`;
     this.emitFile({ type: 'asset', fileName: 'THIRD-PARTY-LICENSES.txt', source });
   },
