@@ -10,7 +10,8 @@ export interface Dialect extends Required<Omit<Manifest, 'extends'>> {
   name: string;
   /** The last folder that contributed to it. */
   folder: string;
-  system: string;
+  /** Rendered when it is first asked for. A broken prompt is then a Problem. */
+  system(): string;
   offers(toolName: string): boolean;
 }
 
@@ -42,6 +43,7 @@ function assemble(name: string, folders: DialectFolder[]): Dialect {
     from.findLast(({ manifest }) => manifest[key] !== undefined)?.manifest[key];
   const tools = field(chain, 'tools') ?? 'edit';
   const narration = field(chain, 'narration') ?? 'text';
+  let system: string | undefined;
   return {
     name,
     folder: own.at(-1)?.path ?? '',
@@ -50,7 +52,10 @@ function assemble(name: string, folders: DialectFolder[]): Dialect {
     tools,
     narration,
     encoding: field(chain, 'encoding') ?? 'native',
-    system: renderPrompt(new Map(chain.flatMap(({ parts }) => [...parts])), tools, narration),
+    system() {
+      system ??= renderPrompt(new Map(chain.flatMap(({ parts }) => [...parts])), tools, narration);
+      return system;
+    },
     offers: toolSets[tools],
   };
 }
@@ -79,7 +84,11 @@ function admit(builtIn: DialectFolder[], custom: DialectFolder[]): { dialects: D
     const refusals: Problem[] = [];
     for (const candidate of waiting) {
       const folders = [...builtIn, ...custom.filter((folder) => folder === candidate || admitted.has(folder))];
-      const result = attempt(() => assembleAll(folders));
+      const result = attempt(() => {
+        const all = assembleAll(folders);
+        for (const dialect of all) dialect.system();
+        return all;
+      });
       if (result instanceof Problem) refusals.push(result);
       else {
         dialects = result;
@@ -118,14 +127,27 @@ export function loadDialects({ home, root, trusted }: { home: string; root?: str
   return { dialects, problems: [...problems, ...refusals.map(({ message }) => message)] };
 }
 
+type Route = { dialect: Dialect; pattern: string };
+
+/** Every step asks, and there are many patterns to try. */
+const knownRoutes = new WeakMap<Dialect[], Map<string, Route | undefined>>();
+
+function routeOf(dialects: Dialect[], modelName: string): Route | undefined {
+  const known = knownRoutes.get(dialects) ?? new Map<string, Route | undefined>();
+  if (!known.has(modelName)) {
+    const routes = dialects.flatMap((dialect) => dialect.models.map((pattern) => ({ dialect, pattern })));
+    knownRoutes.set(dialects, known.set(modelName, bestMatch(routes, modelName)));
+  }
+  return known.get(modelName);
+}
+
 /** `modelName` is PROVIDER/ID. There is no `pattern` when the dialect was chosen by name or nothing matched. */
 export function routeDialect(
   dialects: Dialect[],
   modelName: string,
   chosenName?: string,
 ): { dialect: Dialect; pattern?: string } {
-  const routes = dialects.flatMap((dialect) => dialect.models.map((pattern) => ({ dialect, pattern })));
-  const route = chosenName ? undefined : bestMatch(routes, modelName);
+  const route = chosenName ? undefined : routeOf(dialects, modelName);
   if (route) return route;
   const dialect = dialects.find(({ name }) => name === (chosenName || fallback).toLowerCase());
   if (dialect) return { dialect };
@@ -134,4 +156,4 @@ export function routeDialect(
 }
 
 /** The same for every session and project that uses the dialect. */
-export const systemPrompt = (dialect: Dialect): string => dialect.system;
+export const systemPrompt = (dialect: Dialect): string => dialect.system();
