@@ -107,7 +107,7 @@ export class Accounts {
 
   retrying({ why, attempt, at }: NonNullable<Live['retry']>): void {
     this.#write(
-      `… ${why.replace(/\.$/, '')}. Retry ${attempt} in ${Math.max(0, Math.round((at - Date.now()) / 1000))}s.`,
+      `… ${why.replace(/\.$/, '')}. Retry ${attempt} in ${Math.max(1, Math.round((at - Date.now()) / 1000))}s.`,
     );
   }
 }
