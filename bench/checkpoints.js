@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Checkpointing } from '../src/agent/checkpointing.ts';
 import { Terminals } from '../src/workspace/terminals.ts';
@@ -44,10 +45,14 @@ async function measure(count) {
   await checkpoints.close();
   checkpoints = new Checkpointing(setup);
   await time('first snapshot after a restart', 1, () => checkpoints.store.snapshot());
+  const delay = monitorEventLoopDelay({ resolution: 1 });
+  delay.enable();
   await time('added to an edit', 21, () => step({ type: 'edit', paths: [file] }));
   await time('added to a command', 21, () => step({ type: 'shell' }), settle);
   await settle();
   await time('snapshot after a command, in the background', 21, settle, () => step({ type: 'shell' }));
+  delay.disable();
+  console.log(`  longest stall of the engine in those: ${(delay.max / 1e6).toFixed(1)} ms`);
   if (recorded.filter((type) => type === 'files.changed').length !== 63) throw new Error('A change was missed.');
   console.log(`  on disk: ${((await checkpoints.store.size()) / 1e6).toFixed(1)} MB`);
   await checkpoints.close();

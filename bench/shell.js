@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
+import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { findElectron } from '../scripts/electron-runtime.js';
@@ -36,7 +37,11 @@ async function measure() {
   await time('first command', 1, () => run('true'));
   await time('true', 200, () => run('true'));
   await time('true, bare bash', 200, () => void execFileSync('/bin/bash', ['-c', 'true'], { stdio: 'ignore' }));
+  const delay = monitorEventLoopDelay({ resolution: 1 });
+  delay.enable();
   await time('50 MB', 5, () => run(`yes ${'x'.repeat(99)} | head -c 50000000`));
+  delay.disable();
+  console.log(`50 MB, longest stall of the engine: ${(delay.max / 1e6).toFixed(1)} ms`);
   await time('interrupt', 11, async () => {
     const interrupt = new AbortController();
     const running = rig.run("trap '' TERM; yes", { signal: interrupt.signal });

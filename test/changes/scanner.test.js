@@ -69,7 +69,7 @@ test('each scan reports exactly what changed, however quickly the changes follow
       expect(new Set(await scan())).toEqual(new Set(expected));
     }
   });
-  await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 10) });
+  await fc.assert(property, { numRuns: 10 });
 });
 
 test('new files are ignored as git ignores them, under the rules of the moment', async () => {

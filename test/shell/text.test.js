@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ExitMark } from '../../src/workspace/shell/exit-mark.ts';
-import { endOf, startOf } from '../../src/workspace/shell/text-ends.ts';
+import { ByteTail, endOf, startOf } from '../../src/workspace/shell/text-ends.ts';
 
 test('the exit mark is found, and no output lost, wherever the chunks break', () => {
   const output = fc.string({ unit: fc.constantFrom('a', '0', '\n', '\x1c') });
@@ -29,6 +29,20 @@ test('a cut never leaves part of a word', () => {
         expect(part.length).toBeLessThanOrEqual(most);
         expect(part.replaceAll('token12345', '')).toMatch(/^[\s"]*$/);
       }
+    }),
+  );
+});
+
+test('a tail of bytes ends as the output did, and starts with a whole line', () => {
+  const lines = fc.array(fc.constantFrom('one\n', '€€\n', '🙂a\n'), { minLength: 1, maxLength: 30 });
+  fc.assert(
+    fc.property(fc.array(lines), fc.integer({ min: 40, max: 200 }), (chunks, size) => {
+      const tail = new ByteTail(size);
+      for (const chunk of chunks) tail.add(chunk.join(''));
+      const all = chunks.flat().join('');
+      expect(tail.dropped).toBe(Buffer.byteLength(all) > size);
+      expect(`\n${all}`.endsWith(`\n${tail.text}`)).toBe(true);
+      expect(Buffer.byteLength(tail.text)).toBeGreaterThanOrEqual(tail.dropped ? size - 20 : Buffer.byteLength(all));
     }),
   );
 });

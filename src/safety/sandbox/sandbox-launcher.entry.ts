@@ -3,7 +3,9 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
+import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
+// The package's index would also load its schemas, which takes 60 ms.
+import { SandboxManager } from '@anthropic-ai/sandbox-runtime/dist/sandbox/sandbox-manager.js';
 import { rgPath } from '@vscode/ripgrep';
 import { entryPath } from '../../workspace/app-paths.ts';
 import type { Answer, Launch, Question } from './launch.ts';

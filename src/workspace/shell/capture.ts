@@ -1,9 +1,9 @@
 // The output that the model has not been given yet, in bounded memory however much is printed.
 import type { Report } from './channel.ts';
 import { plainText, render, type Size } from './render.ts';
-import { endOf, startOf, Tail } from './text-ends.ts';
+import { ByteTail, endOf, startOf } from './text-ends.ts';
 
-/** All in characters. */
+/** All in characters, except that the copy's last part is measured in bytes. */
 const forModel = { head: 5000, tail: 11_000 };
 const renderedEnd = 48_000;
 const keptEnd = 4_000_000;
@@ -17,28 +17,27 @@ function pieces(text: string): string[] {
 
 export class Capture {
   #head = '';
-  #tail = new Tail(keptEnd);
-  #length = 0;
+  #tail?: ByteTail;
   #bytes = 0;
   /** The unfinished last line of the previous report, usually a prompt, which what follows continues. */
   #carried = '';
   #copy: string[] = [];
 
   add(data: string): void {
-    if (this.#head.length < keptEnd) this.#head += data;
-    else this.#tail.add(data);
-    this.#length += data.length;
+    if (this.#head.length >= keptEnd) this.#tail ??= new ByteTail(keptEnd);
+    if (this.#tail) this.#tail.add(data);
+    else this.#head += data;
     this.#bytes += Buffer.byteLength(data);
   }
 
   async take(size: Size): Promise<Pick<Report, 'head' | 'cut'>> {
-    if (this.#length === 0) return { head: '' };
-    const [head, tail, bytes] = [this.#head, this.#tail.text, this.#bytes];
-    const dropped = head.length + tail.length < this.#length;
+    if (this.#bytes === 0) return { head: '' };
+    const [head, tail, bytes] = [this.#head, this.#tail?.text ?? '', this.#bytes];
+    const dropped = this.#tail?.dropped ?? false;
     const raw = this.#carried + head + tail;
     const lastLine = raw.slice(raw.lastIndexOf('\n') + 1);
     this.#carried = lastLine.length < forModel.head ? lastLine : '';
-    [this.#head, this.#tail, this.#length, this.#bytes] = ['', new Tail(keptEnd), 0, 0];
+    [this.#head, this.#tail, this.#bytes] = ['', undefined, 0];
 
     const whole = raw.length <= 2 * renderedEnd ? (await render(raw, size)).trimEnd() : undefined;
     if (whole !== undefined && whole.length <= forModel.head + forModel.tail) return { head: whole };

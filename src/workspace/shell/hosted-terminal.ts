@@ -155,7 +155,8 @@ export class HostedTerminal {
   async #exited(exitCode: number): Promise<void> {
     if (this.#exitCode !== undefined) return;
     this.#exitCode = exitCode;
-    if (this.#processes().length > 0) await sleep(drainMs);
+    if (this.#processes().length === 0) return this.#finish();
+    await sleep(drainMs);
     if (this.#processes().length === 0) return this.#finish();
     this.#update({ state: 'detached', exitCode, waiting: undefined });
     this.#lookLater();

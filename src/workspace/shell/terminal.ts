@@ -110,7 +110,15 @@ export class Terminal extends EventEmitter<{ change: [] }> implements Tenant {
 
   /** The copy that a report announced. */
   async *copy(pieces: number): AsyncGenerator<string> {
-    for (let piece = 0; piece < pieces; piece++) yield await this.host.api.nextPiece(this.id);
+    // The host prepares each piece while the one before it is dealt with here.
+    let ready: Promise<string> | undefined;
+    for (let piece = 0; piece < pieces; piece++) {
+      const next = this.host.api.nextPiece(this.id);
+      unanswered(next);
+      if (ready) yield await ready;
+      ready = next;
+    }
+    if (ready) yield await ready;
     this.#reported = !this.live;
   }
 

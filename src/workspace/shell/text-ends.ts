@@ -39,3 +39,34 @@ export class Tail {
     return endOf(this.#older + this.#newer, this.size);
   }
 }
+
+/** Holds the last `size` bytes added. Megabytes of strings would each be copied by the garbage collector. */
+export class ByteTail {
+  readonly #ring: Buffer;
+  #added = 0;
+
+  constructor(size: number) {
+    this.#ring = Buffer.allocUnsafe(size);
+  }
+
+  add(text: string): void {
+    const bytes = Buffer.from(text);
+    for (let at = 0; at < bytes.length; ) {
+      const copied = bytes.copy(this.#ring, this.#added % this.#ring.length, at);
+      at += copied;
+      this.#added += copied;
+    }
+  }
+
+  get dropped(): boolean {
+    return this.#added > this.#ring.length;
+  }
+
+  get text(): string {
+    if (!this.dropped) return this.#ring.toString('utf8', 0, this.#added);
+    const start = this.#added % this.#ring.length;
+    const text = Buffer.concat([this.#ring.subarray(start), this.#ring.subarray(0, start)]).toString();
+    // Up to three bytes at the start may be the rest of a character.
+    return endOf(text, text.length - 3);
+  }
+}
