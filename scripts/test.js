@@ -2,6 +2,7 @@
 // `package` tries the packaged app and the npm installs, and runs only when named. Further arguments go to the runner.
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
+import { onDisplay } from './display.js';
 import { checkSystemLibraries, findElectron } from './electron-runtime.js';
 
 const [suite, ...args] = process.argv.slice(2);
@@ -26,10 +27,7 @@ try {
   }
   if (suite !== 'engine') {
     const playwright = [process.execPath, 'node_modules/@playwright/test/cli.js', 'test', ...args];
-    const headless = process.platform === 'linux' && !process.env.DISPLAY;
-    const [command, ...rest] = headless
-      ? ['xvfb-run', '-a', '-s', '-screen 0 1600x1000x24', ...playwright]
-      : playwright;
+    const [command, ...rest] = onDisplay(playwright);
     run(command, rest, env);
   }
 } catch (error) {

@@ -10,11 +10,11 @@ import { cleanEnvironment, writeFiles } from './scratch.js';
 
 const appFolder = fileURLToPath(new URL('../..', import.meta.url));
 
-export const appArguments = (args) => [
+export const appArguments = (args, app = appFolder) => [
   ...chromiumFlags,
   '--disable-gpu',
   '--disable-background-networking',
-  appFolder,
+  app,
   ...args,
 ];
 
