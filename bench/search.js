@@ -28,7 +28,6 @@ for (const record of longClaudeLog(calls, '')) {
 
 const { Engine } = await import('../src/engine/engine.ts');
 const { forgetDeletedSessions } = await import('../src/engine/search/search-worker.ts');
-const { Ledger } = await import('../src/ledger/ledger.ts');
 const home = env.SIGHTLINE_HOME;
 const engine = new Engine(home);
 const client = engine.connect({ root: scratchFolder(), attended: false, push() {} });
@@ -59,10 +58,9 @@ for (const query of ['landmark7x', 'liveBranch', 'const', 'session approval', 'e
   await time(`find ${query}`, () => client.call('search.session', { sessionId, query }));
 }
 console.log(`The main thread's longest delay was ${Math.round(delay.max / 1e6)} ms.`);
-await engine.close();
-
-const ledger = new Ledger(home);
-ledger.delete(sessionId);
-await time('forget the session', () => forgetDeletedSessions(home));
+await time('delete the session', async () => {
+  await client.call('session.delete', { sessionId });
+  await forgetDeletedSessions(home);
+});
 console.log(sizeOf('search.db'));
-ledger.close();
+await engine.close();

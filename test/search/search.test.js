@@ -27,7 +27,7 @@ async function importLog(session, steps, output) {
 
 test('finds each kind of text, in sub-agents and archived sessions too, and points at its event', async () => {
   const script = team({
-    'Count the herons': [{ text: 'There are nine egrets.' }],
+    'Count the herons': [{ text: '# Count\n\nThere are **nine** `egrets`.\n\nNo more.' }],
     'Survey the marsh': [
       call('read', { intent: 'Opening the logbook', path: 'birds/waders.txt' }),
       call('write', { path: 'out.txt', content: 'x' }, { text: 'Noting the tally.' }),
@@ -56,7 +56,7 @@ test('finds each kind of text, in sub-agents and archived sessions too, and poin
     expect(session.events.find(({ seq }) => seq === hits[0].seq).type).toBe(type);
   }
   expect(await kindsOf(session, 'birds/waders')).toContain('call');
-  expect((await search(session, 'egrets')).hits[0]).toMatchObject({
+  expect((await search(session, '"nine egrets"')).hits[0]).toMatchObject({
     snippet: 'There are nine egrets.',
     session: { subAgent: true },
   });

@@ -5,7 +5,7 @@ import Database from 'better-sqlite3';
 import { Problem } from '../../protocol/problem.ts';
 
 /** Raise it when the tables or the passages change. */
-const format = 1;
+const format = 2;
 
 /** `trigrams` knows only which passages hold each run of three characters, which keeps it small. */
 const tables = `

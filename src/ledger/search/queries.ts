@@ -38,14 +38,19 @@ function trigramsOf(phrases: string[]): string {
 /** The passages on a live branch that may hold all the phrases. `rest` ends the statement. */
 function candidates({ index }: Files, phrases: string[], rest: string, values: object): Iterable<Candidate> {
   const trigrams = trigramsOf(phrases);
+  // Most Chinese words are too short for a trigram, but having no case they can be left to SQLite's quicker scan.
+  const caseless = phrases.flatMap(wordsOf).find((word) => word.toLowerCase() === word.toUpperCase());
+  const narrowed = trigrams
+    ? 'AND passages.id IN (SELECT rowid FROM trigrams (@trigrams))'
+    : caseless && 'AND (SELECT instr(text, @caseless) FROM texts WHERE texts.id = passages.id)';
   return index
     .prepare<[object], Candidate>(
       `SELECT passages.id, sessions.id AS sessionId, seq, at, kind FROM passages JOIN sessions ON key = session
        WHERE NOT EXISTS (
          SELECT 1 FROM rewinds WHERE rewinds.session = key AND live AND passages.seq > "to" AND passages.seq < rewinds.seq
-       ) ${trigrams && 'AND passages.id IN (SELECT rowid FROM trigrams (@trigrams))'} ${rest}`,
+       ) ${narrowed ?? ''} ${rest}`,
     )
-    .iterate({ trigrams, ...values });
+    .iterate({ trigrams, caseless, ...values });
 }
 
 function textReader({ index }: Files): (id: number) => string {
@@ -69,10 +74,17 @@ function allSessions({ ledger }: Files, project: string): FoundSession[] {
 function snippetOf(text: string, phrases: string[]): Pick<Hit, 'snippet' | 'phrase'> {
   const choices = [phrases.join(' '), ...phrases.toSorted((a, b) => b.length - a.length)];
   const phrase = choices.find((choice) => holdsAll([choice])(text)) ?? '';
-  const at = text.search(patternOf([phrase]));
-  const [start, end] = [Math.max(0, at - context.snippetBefore), at + context.snippetAfter];
-  const line = wordsOf(text.slice(start, end).replace(/\p{Cs}/gu, '')).join(' ');
-  return { snippet: `${start > 0 ? '…' : ''}${line}${end < text.length ? '…' : ''}`, phrase };
+  const match = patternOf([phrase]).exec(text);
+  const [at, found] = [match?.index ?? 0, match?.[0] ?? ''];
+  const before = text.slice(text.lastIndexOf('\n', at) + 1, at).trimStart();
+  const [after = ''] = text.slice(at + found.length).split('\n', 1);
+  const line = [
+    before.length > context.snippetBefore ? `…${before.slice(-context.snippetBefore)}` : before,
+    found,
+    after.length > context.snippetAfter ? `${after.slice(0, context.snippetAfter)}…` : after,
+  ].join('');
+  // A cut may have left half a character.
+  return { snippet: wordsOf(line.replace(/\p{Cs}/gu, '')).join(' '), phrase };
 }
 
 /** This project's first. What was said comes before what tools printed, and then the newest. */
