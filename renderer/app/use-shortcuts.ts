@@ -1,16 +1,24 @@
 import { useEffect } from 'react';
-import type { MenuAction } from '../../src/protocol/bridge.ts';
+import { flushSync } from 'react-dom';
+import type { ExportFormat } from '../../src/protocol/commands/exchange.ts';
+import type { PageAction } from '../../src/protocol/menus.ts';
 import { focusComposer } from '../composer/focus.ts';
 import { chordOf } from '../controls/keys.ts';
 import { openImport } from '../exchange/importing.ts';
+import { openFind, resumeFind } from '../search/finding.ts';
+import { togglePalette } from '../search/palette-host.tsx';
+import { toggleShortcuts } from '../shortcuts/shortcut-sheet.tsx';
+import { archiveCurrentSession, deleteCurrentSession, renameCurrentSession } from '../sidebar/current-session.tsx';
 import { newSession } from '../sidebar/sidebar.tsx';
 import { attempt } from '../state/alert.ts';
-import { onPush } from '../state/bridge.ts';
+import { call, onPush } from '../state/bridge.ts';
 import { showInbox } from '../state/inbox.ts';
+import { useSession } from '../state/session.ts';
 import { interrupt } from '../state/session-actions.ts';
 import { openNeighbour, openParent, openSibling } from '../state/session-list.ts';
 import { openShell, toggleTerminal } from '../state/terminals.ts';
-import { remember, useView } from '../state/view.ts';
+import { remember, showPanel, useView } from '../state/view.ts';
+import { showPage } from '../tasks/state.ts';
 
 /** Whatever closes on Esc marks the key as handled, and in a terminal it belongs to the program. */
 function interruptOnEscape(event: KeyboardEvent): void {
@@ -18,10 +26,40 @@ function interruptOnEscape(event: KeyboardEvent): void {
   if (!(event.target instanceof Element && event.target.closest('.xterm'))) interrupt();
 }
 
+function goToPanel(id: string): void {
+  flushSync(() => showPanel(id));
+  document.querySelector<HTMLElement>('.side-panel-tabs [aria-selected="true"]')?.focus();
+}
+
+function exportSession(format: ExportFormat): void {
+  const { id: sessionId, state } = useSession.getState();
+  if (sessionId) attempt(call('window.exportSession', { sessionId, title: state.title, format }));
+}
+
+/** Settings also open without a project, and only the transcript knows its selection, so each listens for itself. */
+type OwnAction = Exclude<PageAction, 'settings' | 'pin-selection'>;
+
 /** Carries out the native menu's actions on a project, and Esc. */
 export function useShortcuts(sidePanelOpen: boolean): void {
   useEffect(() => {
-    const actions: Partial<Record<MenuAction, () => void>> = {
+    const actions: Partial<Record<PageAction, () => void>> = {
+      palette: () => attempt(togglePalette()),
+      find: () => openFind(),
+      'find-next': resumeFind,
+      'find-previous': resumeFind,
+      shortcuts: toggleShortcuts,
+      stop: interrupt,
+      rename: renameCurrentSession,
+      archive: archiveCurrentSession,
+      delete: deleteCurrentSession,
+      'export-markdown': () => exportSession('markdown'),
+      'export-jsonl': () => exportSession('jsonl'),
+      tasks: () => showPage({ name: 'task' }),
+      'new-task': () => showPage({ name: 'form' }),
+      'panel-summary': () => goToPanel('summary'),
+      'panel-changes': () => goToPanel('changes'),
+      'panel-context': () => goToPanel('context'),
+      'panel-insights': () => goToPanel('insights'),
       'new-session': newSession,
       'next-session': () => openNeighbour(1),
       'previous-session': () => openNeighbour(-1),
@@ -38,7 +76,7 @@ export function useShortcuts(sidePanelOpen: boolean): void {
       'detail-narration': () => remember('detail', 'narration'),
       'detail-actions': () => remember('detail', 'actions'),
       'detail-everything': () => remember('detail', 'everything'),
-    };
+    } satisfies Record<OwnAction, () => void>;
     return onPush('menu', ({ action }) => actions[action]?.());
   }, [sidePanelOpen]);
 

@@ -4,6 +4,7 @@ import { Callout } from '../controls/callout.tsx';
 import { AskedBelow } from '../inbox/asked-below.tsx';
 import { NowLine } from '../now/now-line.tsx';
 import { Queue } from '../now/queue.tsx';
+import { FindBar } from '../search/find-bar.tsx';
 import { usePages } from '../state/pages.ts';
 import { useSession } from '../state/session.ts';
 import { useSettings } from '../state/settings.ts';
@@ -25,6 +26,7 @@ export function SessionView() {
       <SessionHeader />
       <Breadcrumb />
       <WorktreeBar />
+      <FindBar />
       {problem && (
         <div className="column session-banner">
           <Callout level="error" text={problem.message} />

@@ -1,81 +1,68 @@
-import { BrowserWindow, dialog, Menu, type MenuItemConstructorOptions } from 'electron';
-import type { MenuAction } from '../protocol/bridge.ts';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { app, BrowserWindow, dialog, Menu, type MenuItemConstructorOptions, shell } from 'electron';
+import { type DesktopAction, keysOf, type MenuEntry, menus, type PageAction, roles } from '../protocol/menus.ts';
 import { describeProblem } from '../protocol/problem.ts';
+import { sightlineHome } from '../workspace/app-paths.ts';
 import type { Windows } from './windows.ts';
 
-const separator = { type: 'separator' } as const;
+const isMac = process.platform === 'darwin';
 
-export function installMenu(windows: Windows): void {
-  const item = (label: string, accelerator: string, action: MenuAction): MenuItemConstructorOptions => ({
-    id: action,
-    label,
-    accelerator,
+const editing: MenuItemConstructorOptions[][] = [
+  [{ role: 'undo' }, { role: 'redo' }],
+  [{ role: 'cut' }, { role: 'copy' }, { role: 'paste' }, { role: 'selectAll' }],
+];
+
+async function openLogs(): Promise<void> {
+  const folder = path.join(sightlineHome(), 'logs');
+  await fs.mkdir(folder, { recursive: true });
+  const failure = await shell.openPath(folder);
+  if (failure) throw new Error(`${failure}\nThe logs are in ${folder}.`);
+}
+
+const desktopActions: Record<DesktopAction, (windows: Windows) => Promise<void>> = {
+  'open-folder': (windows) => windows.askForFolder(),
+  'recent-projects': async (windows) => windows.open(),
+  'open-logs': openLogs,
+};
+
+const isIn = <Table extends object>(table: Table, id: PropertyKey): id is keyof Table => Object.hasOwn(table, id);
+
+function itemFor(entry: MenuEntry, windows: Windows): MenuItemConstructorOptions {
+  const { id, label, keysInPage } = entry;
+  const item = { id, label, accelerator: keysInPage ? undefined : keysOf(entry, isMac) };
+  // macOS has Quit and About in the app's own menu.
+  if (isIn(roles, id)) return { ...item, role: roles[id], visible: !isMac || (id !== 'quit' && id !== 'about') };
+  if (isIn(desktopActions, id)) {
+    const report = (error: unknown) =>
+      dialog.showErrorBox('The folder cannot be opened', describeProblem(error).message);
+    return { ...item, click: () => desktopActions[id](windows).catch(report) };
+  }
+  const action: PageAction = id;
+  return {
+    ...item,
     click(_item, browser) {
       if (browser instanceof BrowserWindow) windows.ofPage(browser.webContents)?.push({ channel: 'menu', action });
     },
-  });
-  const openFolder = () =>
-    windows
-      .askForFolder()
-      .catch((error) => dialog.showErrorBox('The folder cannot be opened', describeProblem(error).message));
-  const isMac = process.platform === 'darwin';
-  // On macOS, Option with an arrow moves the caret.
-  const inTree = isMac ? 'Cmd+Alt' : 'Alt';
+  };
+}
 
+export function installMenu(windows: Windows): void {
+  const template = Object.entries(menus).map(([name, groups]): MenuItemConstructorOptions => {
+    const items = groups.map((group) => group.map((entry) => itemFor(entry, windows)));
+    const submenu = [...(name === 'Edit' ? editing : []), ...items]
+      .flatMap((group) => [{ type: 'separator' } as const, ...group])
+      .slice(1);
+    return { label: `&${name}`, submenu, ...(name === 'Help' && { role: 'help' }) };
+  });
+  app.setAboutPanelOptions({
+    applicationName: app.name,
+    applicationVersion: app.getVersion(),
+    copyright: 'MIT licence. Sightline sends no telemetry.',
+  });
   Menu.setApplicationMenu(
-    Menu.buildFromTemplate([
-      ...(isMac ? [{ role: 'appMenu' } as const] : []),
-      {
-        label: '&File',
-        submenu: [
-          item('New Session', 'CmdOrCtrl+N', 'new-session'),
-          item('Import Sessions…', 'CmdOrCtrl+Shift+M', 'import'),
-          { label: 'Open Folder…', accelerator: 'CmdOrCtrl+O', click: openFolder },
-          { label: 'Recent Projects', accelerator: 'CmdOrCtrl+Shift+O', click: () => windows.open() },
-          separator,
-          item('Settings…', 'CmdOrCtrl+,', 'settings'),
-          separator,
-          { role: 'close', accelerator: isMac ? 'Cmd+W' : 'Ctrl+Shift+W' },
-          ...(isMac ? [] : [{ role: 'quit' } as const]),
-        ],
-      },
-      { role: 'editMenu' },
-      {
-        label: '&View',
-        submenu: [
-          item('Narration', 'CmdOrCtrl+1', 'detail-narration'),
-          item('Actions', 'CmdOrCtrl+2', 'detail-actions'),
-          item('Everything', 'CmdOrCtrl+3', 'detail-everything'),
-          item('Pin the Selected Text', 'CmdOrCtrl+Shift+P', 'pin-selection'),
-          separator,
-          item('Sidebar', 'CmdOrCtrl+B', 'toggle-sidebar'),
-          item('Side Panel', 'CmdOrCtrl+Shift+B', 'toggle-side-panel'),
-          item('Terminal', 'Ctrl+`', 'toggle-terminal'),
-          item('New Shell', 'Ctrl+Shift+`', 'new-shell'),
-          separator,
-          { role: 'zoomIn' },
-          { role: 'zoomOut' },
-          { role: 'resetZoom' },
-          { role: 'togglefullscreen' },
-          separator,
-          { role: 'reload' },
-          { role: 'toggleDevTools' },
-        ],
-      },
-      {
-        label: '&Go',
-        submenu: [
-          item('Message Box', 'CmdOrCtrl+L', 'focus-composer'),
-          item('Next Session', 'Ctrl+Tab', 'next-session'),
-          item('Previous Session', 'Ctrl+Shift+Tab', 'previous-session'),
-          item('Inbox', 'CmdOrCtrl+I', 'inbox'),
-          separator,
-          item('Parent Session', `${inTree}+Up`, 'parent-session'),
-          item('Previous Sub-agent', `${inTree}+Left`, 'previous-sibling'),
-          item('Next Sub-agent', `${inTree}+Right`, 'next-sibling'),
-        ],
-      },
-      ...(isMac ? [{ role: 'windowMenu' } as const] : []),
-    ]),
+    Menu.buildFromTemplate(
+      isMac ? [{ role: 'appMenu' }, ...template.toSpliced(-1, 0, { role: 'windowMenu' })] : template,
+    ),
   );
 }

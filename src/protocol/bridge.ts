@@ -1,31 +1,18 @@
 // What crosses between a window and the main process.
 import type { desktopCommands } from './commands/desktop.ts';
 import type { EngineCommands, Push } from './commands/index.ts';
+import type { paletteCommands } from './commands/palette.ts';
+import type { PageAction } from './menus.ts';
 import type { ProblemData } from './problem.ts';
 
-export type WindowCommands = EngineCommands & typeof desktopCommands;
+export type WindowCommands = EngineCommands & typeof desktopCommands & typeof paletteCommands;
 
-export type MenuAction =
-  | 'new-session'
-  | 'next-session'
-  | 'previous-session'
-  | 'parent-session'
-  | 'next-sibling'
-  | 'previous-sibling'
-  | 'inbox'
-  | 'import'
-  | 'pin-selection'
-  | 'settings'
-  | 'focus-composer'
-  | 'toggle-sidebar'
-  | 'toggle-side-panel'
-  | 'toggle-terminal'
-  | 'new-shell'
-  | 'detail-narration'
-  | 'detail-actions'
-  | 'detail-everything';
-
-export type WindowPush = Push | { channel: 'menu'; action: MenuAction } | { channel: 'reveal'; sessionId: string };
+export type WindowPush =
+  | Push
+  | { channel: 'menu'; action: PageAction }
+  | { channel: 'reveal'; sessionId: string }
+  /** `window.takeDestination` has something. */
+  | { channel: 'destination' };
 
 /** Electron keeps only the message of a thrown error, so a failure travels as a value. */
 export type Answer = { result: unknown } | { problem: ProblemData };

@@ -34,6 +34,8 @@ export interface Progress {
   indexed: number;
 }
 
+export const longestQuery = 500;
+
 export const wordsOf = (text: string): string[] => text.normalize().match(/[^\s\p{Cc}]+/gu) ?? [];
 
 /** Words, and phrases that stand in double quotes. Any other quote, like every other character, is only itself. */

@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import type { FoundSession, Hit, Match, Progress } from '../search.ts';
+import { type FoundSession, type Hit, longestQuery, type Match, type Progress } from '../search.ts';
 import { command } from './define.ts';
 import { ofSession } from './sessions.ts';
 
-export const longestQuery = 500;
 const query = z.string().max(longestQuery);
 
 /** While `indexed` is below 1 the index goes on growing, and asking again finds more. */

@@ -1,0 +1,50 @@
+// What is being looked for in the session on show.
+import { create } from 'zustand';
+import type { Destination } from '../../src/protocol/commands/palette.ts';
+import { longestQuery } from '../../src/protocol/search.ts';
+import { reveal, useSession } from '../state/session.ts';
+import { openSession } from '../state/session-list.ts';
+
+/** A match by its event and its number in that event, which hold as the session grows. */
+export interface Place {
+  seq: number;
+  nth: number;
+}
+
+interface Finding {
+  /** The session in which the bar is open. */
+  sessionId?: string;
+  query: string;
+  place?: Place;
+  /** How many times the bar has been asked to take the focus. */
+  summons: number;
+}
+
+export const useFinding = create<Finding>(() => ({ query: '', summons: 0 }));
+
+export const closeFind = (): void => useFinding.setState({ sessionId: undefined, place: undefined });
+
+/** Text that is selected on one line of the page becomes the query. */
+function selectedQuery(): { query: string } | undefined {
+  const query = getSelection()?.toString().trim();
+  return query && !query.includes('\n') && query.length <= longestQuery ? { query } : undefined;
+}
+
+export function openFind(start: Partial<Finding> | undefined = selectedQuery()): void {
+  const sessionId = useSession.getState().id;
+  useFinding.setState(({ summons }) => ({ ...start, sessionId, summons: summons + 1 }));
+}
+
+/** For Find Next and Find Previous, which an open bar hears by itself. */
+export function resumeFind(): void {
+  if (!useFinding.getState().sessionId) openFind();
+}
+
+/** Opens a session of this project, with the bar at the match if there is one. */
+export async function goTo({ sessionId, match }: Destination): Promise<void> {
+  const revealing = match && reveal(sessionId, match.seq);
+  openSession(sessionId);
+  await revealing;
+  if (match && useSession.getState().id === sessionId)
+    openFind({ query: match.phrase, place: { seq: match.seq, nth: 0 } });
+}

@@ -1,0 +1,44 @@
+// The part of the palette that is loaded with the window.
+import './search.css';
+import { Search } from 'lucide-react';
+import { type ReactNode, useEffect } from 'react';
+import { create } from 'zustand';
+import { shortcut } from '../controls/keys.ts';
+import { attempt } from '../state/alert.ts';
+import { call, onPush } from '../state/bridge.ts';
+import { goTo } from './finding.ts';
+
+const useShown = create<{ palette?: ReactNode }>(() => ({}));
+
+const close = () => useShown.setState({ palette: undefined });
+
+export async function togglePalette(): Promise<void> {
+  if (useShown.getState().palette) return close();
+  const { Palette } = await import('./palette.tsx');
+  useShown.setState({ palette: <Palette onClose={close} /> });
+}
+
+const followOtherWindow = () => attempt(call('window.takeDestination', {}).then((place) => place && goTo(place)));
+
+export function PaletteHost() {
+  useEffect(() => {
+    followOtherWindow();
+    return onPush('destination', followOtherWindow);
+  }, []);
+  return useShown(({ palette }) => palette);
+}
+
+export function SearchButton() {
+  return (
+    <button
+      type="button"
+      className="row list-item dim search-button"
+      aria-label="Search everything"
+      onClick={() => attempt(togglePalette())}
+    >
+      <Search />
+      <span className="grow">Search</span>
+      <kbd aria-hidden>{shortcut('K')}</kbd>
+    </button>
+  );
+}

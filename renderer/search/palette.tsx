@@ -1,0 +1,149 @@
+import { Command } from 'cmdk';
+import { Search } from 'lucide-react';
+import { Dialog } from 'radix-ui';
+import { useRef, useState } from 'react';
+import { longestQuery } from '../../src/protocol/search.ts';
+import { focusComposer } from '../composer/focus.ts';
+import { Button } from '../controls/buttons.tsx';
+import { Callout } from '../controls/callout.tsx';
+import { keepWhileComposing, onChords } from '../controls/keys.ts';
+import { attempt } from '../state/alert.ts';
+import { call } from '../state/bridge.ts';
+import { groupsFor, type Offer } from './palette-groups.tsx';
+import { percent, useSearch } from './use-search.ts';
+
+const ask = (query: string) => call('search.everything', { query });
+
+/** Returns what puts the focus and the selection back as they are now, since a command may act on either. */
+function noteFocus(): () => void {
+  const element = document.activeElement;
+  const selection = getSelection();
+  const range = selection && !selection.isCollapsed && selection.getRangeAt(0).cloneRange();
+  return () => {
+    if (element instanceof HTMLElement && element.isConnected && element !== document.body) element.focus();
+    else focusComposer();
+    if (range) selection.setBaseAndExtent(range.startContainer, range.startOffset, range.endContainer, range.endOffset);
+  };
+}
+
+function Contents({ onTake }: { onTake(offer: Offer): void }) {
+  const [typed, setTyped] = useState('');
+  const query = typed.trim();
+  const { answer, retry } = useSearch(ask, query);
+  const groups = groupsFor(query, answer);
+  const keys = groups.flatMap(([, offers]) => offers.map(({ key }) => key));
+  // Until the user moves, the first row is the chosen one, also when results arrive above it.
+  const [moved, setMoved] = useState<string>();
+  const isMoving = useRef(false);
+  const chosen = moved && keys.includes(moved) ? moved : keys[0];
+  const type = (text: string) => {
+    isMoving.current = false;
+    setMoved(undefined);
+    setTyped(text);
+  };
+  const box = useRef<HTMLInputElement>(null);
+  const tryAgain = () => {
+    box.current?.focus();
+    retry();
+  };
+  const indexed = answer?.found?.indexed ?? 1;
+  const isSettled = answer?.query === query && indexed === 1;
+  return (
+    <Command
+      label="Search everything"
+      shouldFilter={false}
+      vimBindings={false}
+      loop
+      value={chosen ?? ''}
+      onValueChange={(key) => isMoving.current && setMoved(key)}
+      onKeyDownCapture={({ key }) => {
+        isMoving.current ||= /^(Arrow(Up|Down)|Home|End)$/.test(key);
+      }}
+      onPointerMoveCapture={() => {
+        isMoving.current = true;
+      }}
+    >
+      <div className="row palette-input">
+        <Search />
+        <Command.Input
+          ref={box}
+          value={typed}
+          onValueChange={type}
+          maxLength={longestQuery}
+          placeholder="Search all sessions, or type a command"
+        />
+      </div>
+      {answer?.problem && (
+        <div className="palette-problem">
+          <Callout level="error" text={answer.problem}>
+            <Button onClick={tryAgain} onKeyDown={onChords({ Enter: tryAgain })}>
+              Try again
+            </Button>
+          </Callout>
+        </div>
+      )}
+      <Command.List label="Results" hidden={keys.length === 0}>
+        {groups.map(([heading, offers]) => (
+          <Command.Group key={heading} heading={heading}>
+            {offers.map((offer) => (
+              <Command.Item key={offer.key} className="menu-item" value={offer.key} onSelect={() => onTake(offer)}>
+                {offer.content}
+              </Command.Item>
+            ))}
+          </Command.Group>
+        ))}
+      </Command.List>
+      <div role="status">
+        {keys.length === 0 && !answer?.problem && (
+          <div className="palette-empty">
+            <b className="clip">{isSettled ? `Nothing matches “${query}”` : 'Searching…'}</b>
+            <p className="dim">Every word must be in the same message, call or output. Part of a word will do.</p>
+          </div>
+        )}
+      </div>
+      <small className="row dim palette-foot">
+        <span className="grow clip">↑ ↓ to choose · Enter to open · Esc to close</span>
+        {indexed < 1 ? (
+          <>
+            <progress aria-label="Indexing" value={indexed} />
+            <span className="figure">Indexing {percent(indexed)}, so more may turn up</span>
+          </>
+        ) : (
+          <span>“Quotes” find a phrase</span>
+        )}
+      </small>
+    </Command>
+  );
+}
+
+export function Palette({ onClose }: { onClose(): void }) {
+  const [giveFocusBack] = useState(noteFocus);
+  const taken = useRef<Offer>(undefined);
+  // What was chosen runs after the focus has gone back, since it may take the focus itself.
+  const afterClosing = (event: Event) => {
+    event.preventDefault();
+    giveFocusBack();
+    if (taken.current) attempt(taken.current.take());
+  };
+  const take = (offer: Offer) => {
+    taken.current = offer;
+    onClose();
+  };
+  return (
+    <Dialog.Root open onOpenChange={onClose}>
+      <Dialog.Portal>
+        <Dialog.Overlay className="modal-overlay">
+          <Dialog.Content
+            className="modal palette"
+            aria-describedby={undefined}
+            onEscapeKeyDown={keepWhileComposing}
+            onCloseAutoFocus={afterClosing}
+          >
+            <Dialog.Title className="offscreen">Command palette</Dialog.Title>
+            <Contents onTake={take} />
+          </Dialog.Content>
+        </Dialog.Overlay>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}

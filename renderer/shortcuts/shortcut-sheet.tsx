@@ -1,0 +1,41 @@
+import { type Keyed, localKeys, menus } from '../../src/protocol/menus.ts';
+import { closeModal, Modal, showModal, shownModal } from '../modal/modal.tsx';
+import { KeysLabel } from './keys-label.tsx';
+
+const { File, View, ...shortMenus } = menus;
+
+/** In an order that fills three columns evenly. */
+const groups: [name: string, entries: Keyed[]][] = [
+  ...Object.entries(localKeys),
+  ...Object.entries({ ...shortMenus, File, View }).map(([name, menu]): [string, Keyed[]] => [
+    name,
+    menu.flat().filter(({ keys }) => keys),
+  ]),
+];
+
+const sheet = (
+  <Modal title="Keyboard shortcuts" size="sheet">
+    {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it. */}
+    <section className="shortcut-sheet" aria-label="Shortcuts" tabIndex={0}>
+      <div>
+        {groups.map(([name, entries]) => (
+          <section key={name}>
+            <h3 className="caption">{name}</h3>
+            <dl>
+              {entries.map((entry) => (
+                <div key={entry.label} className="row">
+                  <dt className="grow">{entry.label.replace('…', '')}</dt>
+                  <dd>
+                    <KeysLabel of={entry} />
+                  </dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        ))}
+      </div>
+    </section>
+  </Modal>
+);
+
+export const toggleShortcuts = (): void => (shownModal() === sheet ? closeModal() : showModal(sheet));

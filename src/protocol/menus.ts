@@ -1,0 +1,168 @@
+// The one table of commands and their keys. The native menu, the palette and the shortcut sheet are made from it.
+
+export interface MenuEntry<Id extends string = MenuAction> {
+  id: Id;
+  label: string;
+  /** As Electron writes an accelerator. */
+  keys?: string;
+  macKeys?: string;
+  /** The page listens for the keys itself, since what they do depends on where the focus is. */
+  keysInPage?: boolean;
+  /** The palette offers it only when this is on show. */
+  needs?: 'session' | 'turn' | 'sub-agent';
+  /** Further words that find it in the palette. */
+  also?: string;
+}
+
+/** By menu, the groups between its separators. On macOS, Option alone types a character or moves the caret. */
+const table = {
+  File: [
+    [
+      { id: 'new-session', label: 'New Session', keys: 'CmdOrCtrl+N' },
+      { id: 'new-task', label: 'New Task…' },
+      { id: 'import', label: 'Import Sessions…', keys: 'CmdOrCtrl+Shift+M' },
+      { id: 'open-folder', label: 'Open Folder…', keys: 'CmdOrCtrl+O', also: 'project' },
+      { id: 'recent-projects', label: 'Recent Projects', keys: 'CmdOrCtrl+Shift+O' },
+    ],
+    [{ id: 'settings', label: 'Settings…', keys: 'CmdOrCtrl+,', also: 'preferences theme model keys permissions' }],
+    [
+      { id: 'close', label: 'Close Window', keys: 'Ctrl+Shift+W', macKeys: 'Cmd+W' },
+      { id: 'quit', label: 'Quit', keys: 'CmdOrCtrl+Q', also: 'exit' },
+    ],
+  ],
+  Edit: [
+    [
+      { id: 'find', label: 'Find in Session', keys: 'CmdOrCtrl+F', needs: 'session' },
+      { id: 'find-next', label: 'Find Next', keys: 'F3', macKeys: 'Cmd+G', needs: 'session' },
+      { id: 'find-previous', label: 'Find Previous', keys: 'Shift+F3', macKeys: 'Cmd+Shift+G', needs: 'session' },
+    ],
+  ],
+  Session: [
+    [
+      { id: 'stop', label: 'Stop the Turn', keys: 'Esc', keysInPage: true, needs: 'turn', also: 'interrupt cancel' },
+      { id: 'pin-selection', label: 'Pin the Selected Text', keys: 'CmdOrCtrl+Shift+P', needs: 'session' },
+    ],
+    [
+      { id: 'export-markdown', label: 'Export as Markdown…', needs: 'session' },
+      { id: 'export-jsonl', label: 'Export as JSON Lines…', needs: 'session' },
+    ],
+    [
+      { id: 'rename', label: 'Rename Session…', needs: 'session', also: 'title' },
+      { id: 'archive', label: 'Archive or Restore Session', needs: 'session' },
+      { id: 'delete', label: 'Delete Session…', needs: 'session', also: 'remove' },
+    ],
+  ],
+  View: [
+    [
+      { id: 'detail-narration', label: 'Show Narration', keys: 'CmdOrCtrl+1', also: 'detail' },
+      { id: 'detail-actions', label: 'Show Actions', keys: 'CmdOrCtrl+2', also: 'detail' },
+      { id: 'detail-everything', label: 'Show Everything', keys: 'CmdOrCtrl+3', also: 'detail reasoning' },
+    ],
+    [
+      { id: 'toggle-sidebar', label: 'Toggle Sidebar', keys: 'CmdOrCtrl+B' },
+      { id: 'toggle-side-panel', label: 'Toggle Side Panel', keys: 'CmdOrCtrl+Shift+B' },
+      { id: 'toggle-terminal', label: 'Toggle Terminal', keys: 'Ctrl+`' },
+      { id: 'new-shell', label: 'New Shell', keys: 'Ctrl+Shift+`', also: 'terminal' },
+    ],
+    [
+      { id: 'zoom-in', label: 'Zoom In', keys: 'CmdOrCtrl+=' },
+      { id: 'zoom-out', label: 'Zoom Out', keys: 'CmdOrCtrl+-' },
+      { id: 'reset-zoom', label: 'Actual Size', keys: 'CmdOrCtrl+0', also: 'reset zoom' },
+      { id: 'full-screen', label: 'Toggle Full Screen', keys: 'F11', macKeys: 'Ctrl+Cmd+F' },
+    ],
+    [
+      { id: 'reload', label: 'Reload Window', keys: 'CmdOrCtrl+R' },
+      { id: 'developer-tools', label: 'Developer Tools', keys: 'Ctrl+Shift+I', macKeys: 'Cmd+Alt+I' },
+    ],
+  ],
+  Go: [
+    [
+      { id: 'palette', label: 'Search Everything…', keys: 'CmdOrCtrl+K' },
+      { id: 'focus-composer', label: 'Message Box', keys: 'CmdOrCtrl+L' },
+      { id: 'inbox', label: 'Inbox', keys: 'CmdOrCtrl+I', also: 'approvals questions' },
+      { id: 'tasks', label: 'Task Board', keys: 'CmdOrCtrl+Shift+T', also: 'tasks' },
+    ],
+    [
+      { id: 'panel-summary', label: 'Summary', keys: 'Alt+1', macKeys: 'Cmd+Alt+1', also: 'panel pins plan' },
+      { id: 'panel-changes', label: 'Changes', keys: 'Alt+2', macKeys: 'Cmd+Alt+2', also: 'panel diff review commit' },
+      { id: 'panel-context', label: 'Context', keys: 'Alt+3', macKeys: 'Cmd+Alt+3', also: 'panel tokens' },
+      { id: 'panel-insights', label: 'Insights', keys: 'Alt+4', macKeys: 'Cmd+Alt+4', also: 'panel' },
+    ],
+    [
+      { id: 'next-session', label: 'Next Session', keys: 'Ctrl+Tab' },
+      { id: 'previous-session', label: 'Previous Session', keys: 'Ctrl+Shift+Tab' },
+    ],
+    [
+      { id: 'parent-session', label: 'Parent Session', keys: 'Alt+Up', macKeys: 'Cmd+Alt+Up', needs: 'sub-agent' },
+      { id: 'next-sibling', label: 'Next Sub-agent', keys: 'Alt+Right', macKeys: 'Cmd+Alt+Right', needs: 'sub-agent' },
+      {
+        id: 'previous-sibling',
+        label: 'Previous Sub-agent',
+        keys: 'Alt+Left',
+        macKeys: 'Cmd+Alt+Left',
+        needs: 'sub-agent',
+      },
+    ],
+  ],
+  Help: [
+    [
+      { id: 'shortcuts', label: 'Keyboard Shortcuts', keys: 'CmdOrCtrl+/', also: 'keys' },
+      { id: 'open-logs', label: 'Open Logs Folder' },
+    ],
+    [{ id: 'about', label: 'About Sightline', also: 'version' }],
+  ],
+} as const satisfies Record<string, MenuEntry<string>[][]>;
+
+export type MenuAction = (typeof table)[keyof typeof table][number][number]['id'];
+
+export const menus: Record<keyof typeof table, MenuEntry[][]> = table;
+
+/** The actions that Electron carries out, by the names that it has for them. */
+export const roles = {
+  close: 'close',
+  quit: 'quit',
+  'zoom-in': 'zoomIn',
+  'zoom-out': 'zoomOut',
+  'reset-zoom': 'resetZoom',
+  'full-screen': 'togglefullscreen',
+  reload: 'reload',
+  'developer-tools': 'toggleDevTools',
+  about: 'about',
+} as const satisfies Partial<Record<MenuAction, string>>;
+
+/** Those that the main process carries out. */
+export type DesktopAction = 'open-folder' | 'recent-projects' | 'open-logs';
+
+export type PageAction = Exclude<MenuAction, keyof typeof roles | DesktopAction>;
+
+export type Keyed = Pick<MenuEntry, 'label' | 'keys' | 'macKeys'>;
+
+/** The keys of one part of the window, which work while the focus is there. */
+export const localKeys: Record<string, Keyed[]> = {
+  'Message box': [
+    { label: 'Send, or queue during a turn', keys: 'Enter' },
+    { label: 'Interject at the next step', keys: 'CmdOrCtrl+S' },
+    { label: 'New line', keys: 'Shift+Enter' },
+    { label: 'Earlier message', keys: 'Up' },
+    { label: 'Later message', keys: 'Down' },
+    { label: 'Mention a file', keys: '@' },
+    { label: 'Command or skill', keys: '/' },
+    { label: 'Accept a suggestion', keys: 'Tab' },
+  ],
+  'Approval card': [
+    { label: 'Move between its answers', keys: 'Tab' },
+    { label: 'Press the button in focus', keys: 'Space' },
+    { label: 'Send a typed reason or answer', keys: 'Enter' },
+  ],
+  'Session in the sidebar': [
+    { label: 'Rename', keys: 'F2' },
+    { label: 'Delete', keys: 'Delete' },
+    { label: 'Open its menu', keys: 'Shift+F10' },
+  ],
+  Terminal: [
+    { label: 'Copy', keys: 'Ctrl+Shift+C', macKeys: 'Cmd+C' },
+    { label: 'Paste', keys: 'Ctrl+Shift+V', macKeys: 'Cmd+V' },
+  ],
+};
+
+export const keysOf = ({ keys, macKeys }: Keyed, isMac: boolean): string | undefined => (isMac && macKeys) || keys;
