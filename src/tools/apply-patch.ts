@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import { applyChunks } from '../workspace/edits/patch-chunks.ts';
+import { match } from '../workspace/analysis.ts';
 import {
   type Chunk,
   type FilePatch,
@@ -82,9 +82,10 @@ function amend(change: Change, { after, note, remark, review }: Partial<Change>)
   change.review ??= review;
 }
 
-function patched(place: Place, bytes: Uint8Array, chunks: Chunk[], context: ToolContext) {
+async function patched(place: Place, bytes: Uint8Array, chunks: Chunk[], context: ToolContext) {
   const file = textOf(place, bytes);
-  const result = applyChunks(file.text, chunks, context.settings.exactEdits);
+  const result = await match('applyChunks', file.text, chunks, context.settings.exactEdits);
+  if (!result) throw fileError('too-slow', { ...place });
   const added = chunks.flatMap(({ rows }) => rows.filter(({ sign }) => sign === '+').map(({ text }) => text));
   return revise(
     place,

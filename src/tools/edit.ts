@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { replaceText } from '../workspace/edits/replace.ts';
+import { match } from '../workspace/analysis.ts';
 import { prompt } from '../workspace/prompt-files.ts';
 import { bytesOf, knownBytes, prepareChanges, textOf } from './files/changes.ts';
 import { fileError, locate, notFound } from './files/locate.ts';
@@ -26,7 +26,8 @@ export const editTool = defineTool({
     }
     if (!file) throw await notFound(place, context);
 
-    const result = replaceText(file.text, old, added, { all, exactOnly: context.settings.exactEdits });
+    const result = await match('replaceText', file.text, old, added, { all, exactOnly: context.settings.exactEdits });
+    if (!result) throw fileError('too-slow', { ...place });
     if (old === added || ('text' in result && result.text === file.text)) throw fileError('no-change', { ...place });
     const request = prompt('files/repair', 'replacement', { old, added });
     const revision = await revise(place, file, { result, added, request }, context);

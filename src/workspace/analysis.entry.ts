@@ -1,8 +1,9 @@
 import { parentPort } from 'node:worker_threads';
 import { hunksBetween } from './edits/hunks.ts';
+import { matchers } from './edits/matchers.ts';
 import { introducedFaults } from './syntax.ts';
 
-const analyses = { hunksBetween, introducedFaults };
+const analyses = { hunksBetween, introducedFaults, ...matchers };
 export type Analyses = typeof analyses;
 
 parentPort?.on('message', async ({ name, args }: { name: keyof Analyses; args: unknown[] }) => {

@@ -1,21 +1,30 @@
-// Parsing and large diffs run in a worker, which starts on first use and never keeps the process alive while idle.
+// Parsing, large diffs and large matches run in a worker, which starts on first use and never keeps the process alive while idle.
 import { Worker } from 'node:worker_threads';
 import type { Analyses } from './analysis.entry.ts';
 import { entryPath } from './app-paths.ts';
+import { matchers } from './edits/matchers.ts';
 
 const deadline = 20_000;
 /** Grammars hold tens of megabytes, which go back when the worker does. */
 const idleLifetime = 60_000;
+/** In characters. Up to here, a trip to the worker costs more than a match. */
+const largestInline = 150_000;
 
 let worker: Worker | undefined;
 let idle: NodeJS.Timeout | undefined;
 let queue: Promise<unknown> = Promise.resolve();
 
-/** Undefined when the worker fails or overruns: every analysis is one that its caller can do without. */
+/** Undefined when the worker fails or overruns. */
 export function analyse<Name extends keyof Analyses>(name: Name, ...args: Parameters<Analyses[Name]>) {
   const result = queue.then(() => ask({ name, args }));
   queue = result;
   return result as Promise<Awaited<ReturnType<Analyses[Name]>> | undefined>;
+}
+
+/** Like `analyse`, but a small text is matched in this thread. */
+export async function match<Name extends keyof typeof matchers>(name: Name, ...args: Parameters<Analyses[Name]>) {
+  if (args[0].length > largestInline) return analyse(name, ...args);
+  return Reflect.apply(matchers[name], undefined, args) as Awaited<ReturnType<Analyses[Name]>>;
 }
 
 function ask(request: unknown): Promise<unknown> {

@@ -141,3 +141,13 @@ describe('a repair model', () => {
     expect((await call('edit', edit('sum', 'n'))).outcome).toBe('several matches');
   });
 });
+
+test('a large file is matched in the worker, with the same results', async () => {
+  const filler = '# A line of filler text.\n'.repeat(10_000);
+  const { call, bytes } = await informedSession({ 'a.py': filler + source });
+  expect((await call('edit', edit('\tsum = 7\n', 'x'))).output).toContain('10002\t→sum = 0');
+  await call('edit', edit('    sum = 0\n', '    sum = 1\n'));
+  const patch = '*** Begin Patch\n*** Update File: a.py\n@@\n-\treturn sum\n+\treturn 2\n*** End Patch';
+  await call('apply_patch', { patch });
+  expect(String(bytes('a.py'))).toBe(`${filler}def total(items):\n\tsum = 1\n\treturn 2\n`);
+});

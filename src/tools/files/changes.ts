@@ -14,7 +14,7 @@ import { grammarFor } from '../../workspace/syntax-grammars.ts';
 import { type Prepared, type ToolContext, ToolError } from '../tool.ts';
 import { checkUnmoved, fileError, inspect, type Place, touching } from './locate.ts';
 
-/** Matching runs in the engine's process, which must stay responsive. */
+/** A file is decoded and hashed in the engine's process, which must stay responsive. */
 export const largestEditable = 8 * 1024 * 1024;
 const largestParsed = 1024 * 1024;
 

@@ -1,6 +1,6 @@
+import { match } from '../../workspace/analysis.ts';
 import { splitLines } from '../../workspace/edits/lines.ts';
 import type { Refusal } from '../../workspace/edits/matcher.ts';
-import { nearestLine } from '../../workspace/edits/nearest.ts';
 import { fold } from '../../workspace/edits/typography.ts';
 import type { ToolError } from '../tool.ts';
 import { fileError, type Place } from './locate.ts';
@@ -10,7 +10,12 @@ const mostLines = 30;
 const longestLine = 300;
 
 /** Says why the text was not applied, and shows the lines that the model needs for its next try. */
-export function explainRefusal(place: Place, text: string, refusal: Refusal, exactOnly = false): ToolError {
+export async function explainRefusal(
+  place: Place,
+  text: string,
+  refusal: Refusal,
+  exactOnly = false,
+): Promise<ToolError> {
   // Carriage returns matter only when the match must be exact.
   const lines = exactOnly ? text.split('\n') : splitLines(text);
   if (lines.at(-1) === '') lines.pop();
@@ -33,7 +38,7 @@ export function explainRefusal(place: Place, text: string, refusal: Refusal, exa
       starts: starts.map((line) => line + 1).join(', '),
     });
   }
-  const start = refusal.refused === 'unclear' ? refusal.lines[0] : nearestLine(lines, old);
+  const start = refusal.refused === 'unclear' ? refusal.lines[0] : await match('nearestLine', text, old);
   if (start === undefined) return fileError('no-match', values);
   if (refusal.refused === 'unclear') {
     return fileError('unclear-match', { ...values, nearest: excerpt(start - 1, old.length + 2, visible) });

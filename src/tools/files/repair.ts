@@ -1,9 +1,8 @@
 // A second model restates a failed or lazy edit. Its answer goes through the matcher like any other edit.
 import { Problem } from '../../protocol/problem.ts';
+import { match } from '../../workspace/analysis.ts';
 import { splitLines } from '../../workspace/edits/lines.ts';
-import { nearestLine } from '../../workspace/edits/nearest.ts';
 import { findPlaceholder } from '../../workspace/edits/placeholder.ts';
-import { replaceText } from '../../workspace/edits/replace.ts';
 import { prompt } from '../../workspace/prompt-files.ts';
 import type { ToolContext } from '../tool.ts';
 
@@ -20,7 +19,8 @@ export async function repairEdit(
 ): Promise<Repair> {
   const failed = (cause?: string) => ({ failure: prompt('files/repair', 'failed', { cause }) });
   const lines = splitLines(original);
-  const middle = original.length > mostCharacters ? nearestLine(lines, old ?? splitLines(request)) : undefined;
+  const middle =
+    original.length > mostCharacters ? await match('nearestLine', original, old ?? splitLines(request)) : undefined;
   const shown = middle === undefined ? lines : lines.slice(Math.max(0, middle - linesAround), middle + linesAround);
   const file = shown.join('\n').slice(0, mostCharacters).toWellFormed();
   const question = {
@@ -41,8 +41,8 @@ export async function repairEdit(
   for (const [, before = '', after = ''] of answer.matchAll(
     /<old_text>\n(.*?)<\/old_text>\s*<new_text>\n(.*?)<\/new_text>/gs,
   )) {
-    const result = replaceText(text, before, after);
-    if ('refused' in result || findPlaceholder(original, after)) return failed();
+    const result = await match('replaceText', text, before, after);
+    if (!result || 'refused' in result || findPlaceholder(original, after)) return failed();
     text = result.text;
     replacements.push(after.slice(0, 4000));
   }

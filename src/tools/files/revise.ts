@@ -33,7 +33,7 @@ export async function revise(
   }
   const refusal = 'refused' in result ? result : undefined;
   const error = refusal
-    ? explainRefusal(place, file.text, refusal, context.settings.exactEdits)
+    ? await explainRefusal(place, file.text, refusal, context.settings.exactEdits)
     : fileError('placeholder', { ...place, placeholder });
   // Which of several places was meant is known only to the model that asked.
   const model = refusal?.refused === 'ambiguous' ? undefined : context.settings.repairModel;
