@@ -19,11 +19,12 @@ const remarks =
 const longestPin = 600;
 const sentences = new Intl.Segmenter('en', { granularity: 'sentence' });
 
+const fenced = /^[^\S\r\n]*(```|~~~)[\s\S]*?(?:^[^\S\r\n]*\1|(?![\s\S]))/gm;
 const bullet = /^\s*(?:[-*•]|\d+[.)])\s+/;
 
 /** Each is an exact quote. Questions, quotations and code are passed over. */
 export function constraintsIn(text: string): string[] {
-  const prose = text.replace(/^\s*(```|~~~)[\s\S]*?(?:^\s*\1|(?![\s\S]))/gm, '').replace(/^\s*>.*$/gm, '');
+  const prose = text.replace(fenced, '').replace(/^[^\S\r\n]*>.*$/gm, '');
   return blocksOf(prose)
     .flatMap((block) => (block.list ? [block.text] : sentencesOf(block.text.replace(bullet, ''))))
     .map((sentence) => sentence.trim())
@@ -33,12 +34,15 @@ export function constraintsIn(text: string): string[] {
 /** A line that was wrapped in the middle of a sentence stays whole, and so does the list under "Never edit these:". */
 function blocksOf(prose: string): { text: string; list: boolean }[] {
   const blocks: { text: string; list: boolean }[] = [];
-  for (const line of prose.split('\n')) {
+  const lines = prose.split('\n');
+  for (const [index, line] of lines.entries()) {
     const last = blocks.at(-1);
-    const leadsList = last && (last.list || (/:\s*$/.test(last.text) && statesConstraint(last.text)));
-    if (leadsList && bullet.test(line) && last.text.length + line.length < longestPin) {
+    // A pasted log can be one block, so nothing here may read all of `last` for each line.
+    const ending = lines[index - 1]?.trimEnd().slice(-2) ?? '';
+    const fits = last && bullet.test(line) && last.text.length + line.length < longestPin;
+    if (fits && (last.list || (ending.endsWith(':') && statesConstraint(last.text)))) {
       Object.assign(last, { text: `${last.text}\n${line}`, list: true });
-    } else if (last && /[\p{L}\p{N},]\s*$/u.test(last.text) && /^\s*\p{Ll}/u.test(line) && !statesConstraint(line)) {
+    } else if (last && /[\p{L}\p{N},]$/u.test(ending) && /^\s*\p{Ll}/u.test(line) && !statesConstraint(line)) {
       last.text += `\n${line}`;
     } else blocks.push({ text: line, list: false });
   }

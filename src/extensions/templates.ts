@@ -1,6 +1,7 @@
 // Skills and slash commands. Both are a text with a name, and the user can call either as /name.
 import fs from 'node:fs';
 import path from 'node:path';
+import { setImmediate as pause } from 'node:timers/promises';
 import { z } from 'zod';
 import { inlineCommands } from '../workspace/setup/inline-shell.ts';
 import { filesOf, type Place } from '../workspace/setup/places.ts';
@@ -38,10 +39,13 @@ export async function loadTemplates(source: Source): Promise<Loaded<Template>[]>
     ...filesOf('commands', source).map((place) => ({ place, kind: 'command' as const })),
     ...filesOf('skills', source).map((place) => ({ place, kind: 'skill' as const })),
   ].sort((a, b) => Number(a.place.scope === 'project') - Number(b.place.scope === 'project'));
-  const loaded = found.map(({ place, kind }) =>
-    load(kind, place, source, (text, file) => readTemplate(kind, place, source, text, file)),
-  );
-  return lastOfEachName(await Promise.all(loaded));
+  const loaded = [];
+  for (const { place, kind } of found) {
+    loaded.push(await load(kind, place, source, (text, file) => readTemplate(kind, place, source, text, file)));
+    // People have hundreds, and the engine must stay responsive.
+    await pause();
+  }
+  return lastOfEachName(loaded);
 }
 
 async function readTemplate(

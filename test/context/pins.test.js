@@ -22,6 +22,11 @@ test.each([
   expect(constraintsIn(text)).toEqual(expected);
 });
 
+test('a constraint is found after a long pasted log', () => {
+  const log = 'the build of this target failed\n'.repeat(20_000) + '\n'.repeat(100_000);
+  expect(constraintsIn(`${log}Never skip the tests.`)).toEqual(['Never skip the tests.']);
+});
+
 const root = scratchFolder({
   'migrations/1.sql': '',
   'package.json': '',
