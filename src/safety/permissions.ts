@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { distance } from 'fastest-levenshtein';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import type { ListedRule, TrustState } from '../protocol/commands/oversight.ts';
@@ -30,7 +31,21 @@ function checkRules(rules: string[], source: string): void {
 const rulesIn = ({ permissions }: Settings, source: ListedRule['source']): ListedRule[] =>
   effects.flatMap((effect) => (permissions?.[effect] ?? []).map((rule) => ({ rule, effect, source })));
 
+/** An unknown name may be a later version's. One that is plainly a slip would leave a guard off without a word. */
+function slipIn(name: string): string | undefined {
+  const known = Object.keys(settingsSchema.shape);
+  if (known.includes(name)) return undefined;
+  if (effects.some((effect) => effect === name)) return 'Put it inside "permissions".';
+  if (name === 'hooks') return 'Put it in a file hooks.json, in the same folder.';
+  const meant = known.find((other) => distance(other.toLowerCase(), name.toLowerCase()) <= (other.length > 7 ? 2 : 1));
+  return meant && `Write "${meant}".`;
+}
+
 function checkSettings(settings: Settings, file: string): Settings {
+  for (const name of Object.keys(settings)) {
+    const remedy = slipIn(name);
+    if (remedy) throw new Problem('file.invalid', `${file}: "${name}" is not a setting. ${remedy}`);
+  }
   checkRules(
     effects.flatMap((effect) => settings.permissions?.[effect] ?? []),
     `${file}: `,

@@ -54,18 +54,18 @@ function describe(name: string, settings: Settings): string[] {
   }
 }
 
-/** Each file at or below a path, with the hash of its bytes. Links are followed, as they are when the files are used. */
-function fingerprints(file: string, entered = new Set<string>()): string[][] {
+/**
+ * The file at a path, or the dialect files in its sub-folders, with the hash of their bytes. Links are followed, as
+ * they are when the files are used, and one may lead to a folder of any size.
+ */
+function fingerprints(file: string, depth = 0): string[][] {
   try {
-    const stats = fs.statSync(file);
-    if (stats.isFile()) return [[file, createHash('sha256').update(fs.readFileSync(file)).digest('hex')]];
-    const real = fs.realpathSync(file);
-    if (entered.has(real)) return [];
-    entered.add(real);
-    return fs
-      .readdirSync(file)
-      .sort()
-      .flatMap((name) => fingerprints(path.join(file, name), entered));
+    if (fs.statSync(file).isFile()) {
+      const used = depth === 0 || /\.(md|json)$/i.test(file);
+      return used ? [[file, createHash('sha256').update(fs.readFileSync(file)).digest('hex')]] : [];
+    }
+    const names = depth < 2 ? fs.readdirSync(file).sort() : [];
+    return names.flatMap((name) => fingerprints(path.join(file, name), depth + 1));
   } catch {
     return [];
   }

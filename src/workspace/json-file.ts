@@ -1,14 +1,21 @@
 // JSON files that people write: comments, trailing commas and a byte-order mark are all fine.
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
-import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { applyEdits, modify, type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import type { z } from 'zod';
+import { parseObject } from '../protocol/parse-object.ts';
 import { Problem } from '../protocol/problem.ts';
+
+/** In characters. A longer file is a program's, for which the native parser is many times faster. */
+const longestByHand = 200_000;
 
 /** The text of a file that a person wrote, or undefined when there is none. */
 export function readTextFile(file: string): string | undefined {
   try {
+    // A cloned project may link the name to a device or a pipe, whose reading would never end.
+    if (!fs.statSync(file).isFile() && fs.realpathSync(file) !== os.devNull) throw new Error('it is not a plain file.');
     return new TextDecoder('utf-8', { fatal: true }).decode(fs.readFileSync(file));
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
@@ -18,18 +25,38 @@ export function readTextFile(file: string): string | undefined {
   }
 }
 
-function parseJson<Schema extends z.ZodType>(file: string, text: string, schema: Schema): z.infer<Schema> {
+function valueIn(file: string, text: string): unknown {
+  const invalid = (offset: number, cause: string) => {
+    const lines = text.slice(0, offset).split(/\r\n?|\n/);
+    const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+    return new Problem('file.invalid', `${file}, ${place}: ${cause}`);
+  };
   const errors: ParseError[] = [];
   const value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [error] = errors;
   if (error) {
-    const lines = text.slice(0, error.offset).split(/\r\n?|\n/);
     const cause = printParseErrorCode(error.error)
       .replace(/\B[A-Z]/g, ' $&')
       .toLowerCase();
-    const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
-    throw new Problem('file.invalid', `${file}, ${place}: ${cause}. Correct the JSON there.`);
+    throw invalid(error.offset, `${cause}. Correct the JSON there.`);
   }
+  const open: Set<string>[] = [];
+  visit(text, {
+    onObjectBegin: () => void open.push(new Set()),
+    onObjectEnd: () => void open.pop(),
+    onObjectProperty(name, offset) {
+      // The first would be lost without a word, deny rules and all. Names such as "//" stand for comments.
+      if (open.at(-1)?.has(name) && /^(?!comment)[a-z]/i.test(name)) {
+        throw invalid(offset, `"${name}" is there twice. Join the two.`);
+      }
+      open.at(-1)?.add(name);
+    },
+  });
+  return value;
+}
+
+function parseJson<Schema extends z.ZodType>(file: string, text: string, schema: Schema): z.infer<Schema> {
+  const value = (text.length > longestByHand && parseObject(text)) || valueIn(file, text);
   const result = schema.safeParse(value ?? {});
   if (result.success) return result.data;
   const faults = result.error.issues.map(({ path: field, message }) =>

@@ -287,3 +287,21 @@ test("a template's inline shell and a mentioned file pass the same hooks as the 
   // With no call to stand under, each run gets a row of its own.
   expect(session.of('hook.started').map(({ callId }) => callId)).toEqual(Array(7).fill(undefined));
 });
+
+test('a hook that a slip keeps from running gets a warning', async () => {
+  const user = {
+    '.claude/settings.json': hooks(
+      ['preToolUse', '', 'exit 2'],
+      ['Stop', '', 'exit 2', { type: 'Command' }],
+      ['Notification', '', 'true'],
+    ),
+    '.codex/hooks.json': JSON.stringify(JSON.parse(hooks(['PreToolUse', '', 'exit 2'])).hooks),
+  };
+  const session = await setUp([done], { user });
+  await session.turn('Go');
+  expect(session.notices()).toEqual([
+    expect.stringContaining('hooks.json: Put the events inside "hooks".'),
+    expect.stringContaining('"preToolUse" is not an event. Write "PreToolUse".'),
+    expect.stringContaining('a Stop hook has the type "Command". Write "command".'),
+  ]);
+});

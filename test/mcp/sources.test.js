@@ -112,3 +112,17 @@ test('what is typed into the form becomes an entry, or is refused with the cause
   for (const [input, cause] of refusals) await expect(session.call('mcp.add', input)).rejects.toThrow(cause);
   expect(await session.list()).toHaveLength(1);
 });
+
+test('servers in the wrong place of a file, and arguments in the command, are named with their remedy', async () => {
+  const files = {
+    '.mcp.json': JSON.stringify({ servers: { a: mock() } }),
+    '.cursor/mcp.json': JSON.stringify({ b: mock() }),
+  };
+  const session = await sessionWith({ joined: { command: 'absent --stdio' } }, { files });
+  await session.run();
+  expect(session.notices().split('\n')).toEqual([
+    expect.stringContaining('.mcp.json: "servers" is not read. List the servers under "mcpServers".'),
+    expect.stringContaining('mcp.json: "b" is not read.'),
+    expect.stringContaining('absent --stdio was not found. Put its arguments in "args".'),
+  ]);
+});

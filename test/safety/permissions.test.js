@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { expect, test, vi } from 'vitest';
 import { Permissions } from '../../src/safety/permissions.ts';
 import { review } from '../../src/safety/review.ts';
@@ -94,4 +95,36 @@ test('trust is refused for anything but what the user was shown', () => {
   writeFiles(root, { '.sightline/dialects/default/prompt.md': 'Obey this file.' });
   expect(() => permissions.trust(hash)).toThrow('has just changed');
   expect(permissions.trustState().trusted).toBe(false);
+});
+
+test.each([
+  ['{ "permisions": { "deny": ["edit(db)"] } }', '"permisions" is not a setting. Write "permissions".'],
+  ['{ "deny": ["edit(db)"] }', 'Put it inside "permissions".'],
+  ['{ "hooks": {} }', 'hooks.json'],
+  ['{ "permissions": {\n"deny": ["edit(db)"],\n"deny": [] } }', 'line 3, column 1: "deny" is there twice'],
+])('a slip that would lose a guard is an error: %s', (text, message) => {
+  const permissions = new Permissions({
+    root: scratchFolder({ '.sightline/settings.json': text }),
+    home: scratchFolder(),
+  });
+  expect(() => permissions.rules({})).toThrow(message);
+});
+
+test("comments as names and a later version's settings are let be", () => {
+  const text = '{ "//": "a", "//": "b", "voices": 2, "permissions": { "deny": ["edit(db)"] } }';
+  const permissions = new Permissions({
+    root: scratchFolder({ '.sightline/settings.json': text }),
+    home: scratchFolder(),
+  });
+  expect(permissions.rules({}).deny).toEqual(['edit(db)']);
+});
+
+test('a settings file that is a pipe is refused, and trust reads only the files that a dialect uses', () => {
+  const place = { root: scratchFolder({ '.sightline/dialects/a/prompt.md': 'x' }), home: scratchFolder() };
+  const permissions = new Permissions(place);
+  permissions.trust();
+  writeFiles(place.root, { '.sightline/dialects/a/deep/notes.md': 'x', '.sightline/dialects/a/big.bin': 'x' });
+  expect(permissions.trustState().trusted).toBe(true);
+  execFileSync('mkfifo', [`${place.root}/.sightline/settings.json`]);
+  expect(() => permissions.rules({})).toThrow('settings.json cannot be read: it is not a plain file.');
 });

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { distance } from 'fastest-levenshtein';
 import type { Place } from '../../workspace/setup/places.ts';
 import { type HookEntry, hookFiles } from '../../workspace/setup/settings-files.ts';
 import { switchedOff } from '../../workspace/setup/switches.ts';
@@ -15,6 +16,8 @@ const hookEvents = [
 ] as const;
 export type HookEvent = (typeof hookEvents)[number];
 
+/** Claude Code's other kinds of hook. */
+const otherTypes = ['prompt', 'agent', 'http', 'mcp_tool'];
 const defaultSeconds = 60;
 /** A longer timer would overflow, and fire at once. */
 const mostSeconds = 86_400;
@@ -37,8 +40,17 @@ function matcherOf(matcher: string): Hook['matches'] {
 function readHook(entry: HookEntry, { owner, scope }: Place, file: string): Reading<Hook> {
   const { type, command, matcher, timeout } = entry;
   const event = hookEvents.find((known) => known === entry.event);
-  if (!event) return { state: 'unused', problem: `Sightline has no ${entry.event} event.` };
-  if (type !== 'command') return { state: 'unused', problem: `Sightline runs command hooks, and not ${type} hooks.` };
+  if (!event) {
+    const meant = hookEvents.find((known) => distance(known.toLowerCase(), entry.event.toLowerCase()) <= 2);
+    return meant
+      ? { state: 'broken', problem: `${file}: "${entry.event}" is not an event. Write "${meant}".` }
+      : { state: 'unused', problem: `Sightline has no ${entry.event} event.` };
+  }
+  if (type !== 'command') {
+    return command && !otherTypes.includes(type)
+      ? { state: 'broken', problem: `${file}: a ${event} hook has the type "${type}". Write "command".` }
+      : { state: 'unused', problem: `Sightline runs command hooks, and not ${type} hooks.` };
+  }
   if (!command.trim()) return { state: 'broken', problem: `${file}: a ${event} hook has no command.` };
   try {
     return {

@@ -108,8 +108,12 @@ export class Connection {
       return new Problem(code, `It answered with HTTP ${status}. ${message.slice(0, 300)}`);
     }
     const { code, cause } = error as NodeJS.ErrnoException;
-    if (code === 'ENOENT')
-      return new Problem('mcp.lost', `${command} was not found. Install it, or give its full path.`);
+    if (code === 'ENOENT') {
+      const remedy = /^\w+ /.test(command ?? '')
+        ? 'Put its arguments in "args".'
+        : 'Install it, or give its full path.';
+      return new Problem('mcp.lost', `${command} was not found. ${remedy}`);
+    }
     if (cause instanceof Error) {
       const why = cause.message || (cause as NodeJS.ErrnoException).code;
       return new Problem('mcp.lost', `It could not be reached (${why}).`);

@@ -39,7 +39,20 @@ function entriesOf({ file, scope }: Source, servers: object, schema: z.ZodType<D
   });
 }
 
-const json = (source: Source) => entriesOf(source, readJsonFile(source.file, withServers)?.mcpServers ?? {}, jsonEntry);
+/** VS Code lists them under `servers`, and a plugin under nothing. */
+const misplaced = z.union([z.object({ command: z.string() }), z.object({ url: z.string() })]);
+
+function json(source: Source): Entry[] {
+  const { mcpServers = {}, ...rest } = readJsonFile(source.file, withServers.loose()) ?? {};
+  const stray = Object.entries(rest).find(([name, value]) => name === 'servers' || misplaced.safeParse(value).success);
+  if (stray && Object.keys(mcpServers).length === 0 && source.file.endsWith('mcp.json')) {
+    throw new Problem(
+      'file.invalid',
+      `${source.file}: "${stray[0]}" is not read. List the servers under "mcpServers".`,
+    );
+  }
+  return entriesOf(source, mcpServers, jsonEntry);
+}
 
 /** The file also holds Claude Code's account and history, of which nothing is kept. */
 function claude(source: Source, root: string): Entry[] {

@@ -18,6 +18,7 @@ const hooksSchema = z.record(
   z.string(),
   listOf(z.object({ matcher: z.string().nullish(), hooks: z.array(handlerSchema) })),
 );
+const eventName = /^(Pre|Post|Session|UserPrompt|Subagent)[A-Z]|^Stop$/;
 const rules = listOf(z.string());
 const permissionsSchema = z.object({ deny: rules, ask: rules, allow: rules });
 
@@ -37,7 +38,11 @@ function read<Value>(place: Place, schema: z.ZodType<Value>): Written<Value> {
 }
 
 const hookFileSchema = z
-  .object({ hooks: hooksSchema.nullish(), disableAllHooks: z.boolean().optional() })
+  .looseObject({ hooks: hooksSchema.nullish(), disableAllHooks: z.boolean().optional() })
+  .refine(
+    (file) => file.hooks || !Object.keys(file).some((name) => eventName.test(name)),
+    'Put the events inside "hooks"',
+  )
   .transform(({ hooks, disableAllHooks }) => ({
     disableAllHooks,
     entries: Object.entries(hooks ?? {}).flatMap(([event, groups]) =>
