@@ -83,6 +83,8 @@ test('five tasks end in the right states across a kill and a restart', async () 
   expect(never.attempts.map(({ check }) => check.outcome)).toEqual(['exit 3', 'exit 3']);
   expect(server.steps.map(sent).some((text) => /printed:\s+the-answer-is-wrong/.test(text))).toBe(true);
   expect([red, blue].map(({ branch }) => git(root, 'show', `${branch}:colour.txt`))).toEqual(['red\n', 'blue\n']);
+  // Only what the last check wrote was kept besides the attempts.
+  expect(git(root, 'log', '--all', '--format=%s').match(/Keep what a reset replaced/g)).toHaveLength(1);
   git(root, 'gc', '-q', '--prune=now');
   expect(git(root, 'show', `${retried.attempts[0].commit}:answer.txt`)).toBe('wrong\n');
   expect([git(root, 'rev-parse', 'HEAD'), git(root, 'status', '--porcelain')]).toEqual([head, '?? tasks.md\n']);

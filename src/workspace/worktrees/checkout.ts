@@ -124,7 +124,8 @@ export class Checkout {
   /** Puts the branch and the files at a commit. Ignored files stay, and what is replaced is kept. */
   async reset(commit: string): Promise<void> {
     const before = await this.snapshot('Keep what a reset replaced');
-    if (!(await this.repository.holds(commit, before))) await this.keep(before);
+    if (!(await this.repository.holds(commit, before)) && !(await this.#hasTwin(before, commit)))
+      await this.keep(before);
     await this.#replaceFiles(before, commit);
     await this.adopt(commit);
   }
@@ -168,6 +169,14 @@ export class Checkout {
     // Git refuses this for a branch that the user has checked out.
     await lineIfAny(this.repository.git(['branch', '-D', this.branch]));
     return closed;
+  }
+
+  /** Whether `target` or a kept commit has the same files and parents. A copy would only clutter `git log --all`. */
+  async #hasTwin(snapshot: string, target: string): Promise<boolean> {
+    const { git } = this.repository;
+    const describe = (commit: string) => line(git(['rev-list', '-1', '--no-commit-header', '--format=%T %P', commit]));
+    const kept = await line(git(['for-each-ref', '--format=%(tree) %(parent)', `refs/sightline/${this.#name}/`]));
+    return [await describe(target), ...kept.split('\n')].includes(await describe(snapshot));
   }
 
   async #replaceFiles(snapshot: string, target: string): Promise<void> {
