@@ -30,10 +30,10 @@ export const test = base.extend({
     expect(errors).toEqual([]);
   },
 
-  /** `open({ files, wire, mode })` opens a new repository on the scripted model. `reopen()` launches the same again. */
+  /** `open({ files, name, wire, mode })` opens a new repository on the scripted model. `reopen()` launches the same again. */
   async open({ server, launch }, use) {
-    await use(async ({ files = { 'README.md': '# Fixture\n' }, wire = 'chat', mode = 'ask' } = {}) => {
-      const root = scratchRepository(files);
+    await use(async ({ files = { 'README.md': '# Fixture\n' }, name, wire = 'chat', mode = 'ask' } = {}) => {
+      const root = scratchRepository(files, name);
       const model = server.model(wire);
       const env = appEnvironment(model.env);
       const reopen = () => launch([root, ...model.args, '--mode', mode], env);
