@@ -1,3 +1,4 @@
+import { keepKeyboardInReach } from './keyboard-reach.ts';
 import './app.css';
 import { X } from 'lucide-react';
 import { useEffect } from 'react';
@@ -15,14 +16,15 @@ function Alert() {
   const message = useAlert((alert) => alert.message);
   if (!message) return null;
   return (
-    <div className="alert">
+    <section className="alert" aria-label="Problem">
       <Callout level="error" text={message} />
       <IconButton icon={X} label="Dismiss" onClick={dismissAlert} />
-    </div>
+    </section>
   );
 }
 
 export function App({ hasProject, problem }: Opened) {
+  useEffect(keepKeyboardInReach, []);
   useEffect(() => onPush('menu', ({ action }) => action === 'settings' && openSettings()), []);
   return (
     <div className="app">

@@ -1,5 +1,6 @@
+import { focusComposer } from '../composer/focus.ts';
 import './approval.css';
-import { useEffect, useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import type { ApprovalRequest, UserDecision } from '../../src/protocol/approvals.ts';
 import type { Approval } from '../../src/protocol/transcript-rows.ts';
 import { DiffCounts } from '../code/diff-view.tsx';
@@ -28,6 +29,14 @@ const titles: Record<ApprovalRequest['kind'], string> = {
 /** A click or key that was already on its way when the card appeared must not answer it. */
 const deafMs = 500;
 
+/** An answered card is disabled and then removed, so the keyboard goes to the dialog around it or to the message box. */
+function handKeyboardOn(card: HTMLElement | null): void {
+  if (!card?.contains(document.activeElement)) return;
+  const dialog = card.closest<HTMLElement>('[role="dialog"]');
+  if (dialog) dialog.focus();
+  else focusComposer();
+}
+
 export function ApprovalCard({ sessionId, approval }: { sessionId: string; approval: Approval }) {
   const { approvalId, request } = approval;
   const [listening, setListening] = useState(false);
@@ -36,14 +45,16 @@ export function ApprovalCard({ sessionId, approval }: { sessionId: string; appro
     return () => clearTimeout(timer);
   }, []);
 
+  const card = useRef<HTMLElement>(null);
   const resolve = async (decision: UserDecision) => {
+    handKeyboardOn(card.current);
     setListening(false);
     await call('approval.resolve', { sessionId, approvalId, decision }).finally(() => setListening(true));
     for (const owner of [approvalId, planOwner(approvalId)]) remember(draftKey(owner), undefined);
   };
   const Form = request.kind === 'question' ? QuestionForm : request.kind === 'plan' ? PlanForm : PermissionForm;
   return (
-    <section className="card approval" aria-label="Approval">
+    <section ref={card} className="card approval" aria-label="Approval">
       <header className="approval-head">
         <b className="asking">{titles[request.kind]}</b>
         {request.kind === 'edit' && (

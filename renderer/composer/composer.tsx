@@ -4,7 +4,7 @@ import { type KeyboardEvent, useEffect, useRef, useState } from 'react';
 import type { Delivery } from '../../src/protocol/events.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
-import { onChords, shortcut } from '../controls/keys.ts';
+import { chordOf, onChords, shortcut } from '../controls/keys.ts';
 import { useSlashCommands } from '../extensions/use-slash-commands.ts';
 import { TrustBanner } from '../permissions/trust.tsx';
 import { attempt } from '../state/alert.ts';
@@ -71,6 +71,8 @@ export function Composer() {
     focusComposer();
   };
   const onKeyDown = (event: KeyboardEvent<HTMLTextAreaElement>) => {
+    // An Enter that is still down from answering an approval must not send the draft.
+    if (event.repeat && chordOf(event) === 'Enter') return event.preventDefault();
     suggestions.onKeyDown(event);
     if (event.defaultPrevented) return;
     recall(event);

@@ -23,11 +23,7 @@ export function ModelPicker() {
   };
   return (
     <Popover.Root open={open} onOpenChange={setOpen}>
-      <Popover.Trigger
-        className={name ? 'chip' : 'chip attention'}
-        aria-label={`Model: ${name ?? 'none'}`}
-        title={name}
-      >
+      <Popover.Trigger className={name ? 'chip' : 'chip attention'} aria-label={name && `Model: ${name}`} title={name}>
         <span className="clip">{name ? idOf(name) : 'Choose a model'}</span>
         <ChevronDown />
       </Popover.Trigger>

@@ -36,7 +36,7 @@ export function Segments<Value extends string>({ label, value, choices, onChange
 export function ChipMenu<Value extends string>(props: ChoiceProps<Value> & { shown: string; attention?: boolean }) {
   const { label, value, choices, onChange, shown, attention } = props;
   return (
-    <DropdownMenu.Root>
+    <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger
         className={attention ? 'chip attention' : 'chip'}
         aria-label={`${label}: ${shown}`}
@@ -45,28 +45,27 @@ export function ChipMenu<Value extends string>(props: ChoiceProps<Value> & { sho
         <span className="clip">{shown}</span>
         <ChevronDown />
       </DropdownMenu.Trigger>
-      <DropdownMenu.Portal>
-        <DropdownMenu.Content className="menu" side="top" align="start" sideOffset={6} collisionPadding={8}>
-          <DropdownMenu.RadioGroup value={value}>
-            {choices.map((choice) => (
-              <DropdownMenu.RadioItem
-                key={choice.value}
-                className="menu-item"
-                value={choice.value}
-                onSelect={() => onChange(choice.value)}
-              >
-                <span className="grow">
-                  {choice.label}
-                  {choice.hint && <small className="menu-hint">{choice.hint}</small>}
-                </span>
-                <DropdownMenu.ItemIndicator asChild>
-                  <Check />
-                </DropdownMenu.ItemIndicator>
-              </DropdownMenu.RadioItem>
-            ))}
-          </DropdownMenu.RadioGroup>
-        </DropdownMenu.Content>
-      </DropdownMenu.Portal>
+
+      <DropdownMenu.Content className="menu" side="top" align="start" sideOffset={6} collisionPadding={8}>
+        <DropdownMenu.RadioGroup value={value}>
+          {choices.map((choice) => (
+            <DropdownMenu.RadioItem
+              key={choice.value}
+              className="menu-item"
+              value={choice.value}
+              onSelect={() => onChange(choice.value)}
+            >
+              <span className="grow">
+                {choice.label}
+                {choice.hint && <small className="menu-hint">{choice.hint}</small>}
+              </span>
+              <DropdownMenu.ItemIndicator asChild>
+                <Check />
+              </DropdownMenu.ItemIndicator>
+            </DropdownMenu.RadioItem>
+          ))}
+        </DropdownMenu.RadioGroup>
+      </DropdownMenu.Content>
     </DropdownMenu.Root>
   );
 }

@@ -1,11 +1,23 @@
 import { useEffect, useState } from 'react';
 
-/** The time, drawing the component again every `period` ms while the window can be seen. */
+/** The time, drawing the component again every `period` ms. No timer runs while the window cannot be seen. */
 export function useClock(period: number): number {
   const [, setTick] = useState(0);
   useEffect(() => {
-    const timer = setInterval(() => document.hidden || setTick(Date.now()), period);
-    return () => clearInterval(timer);
+    let timer: number | undefined;
+    const tick = () => setTick(Date.now());
+    const follow = () => {
+      clearInterval(timer);
+      if (document.hidden) return;
+      tick();
+      timer = window.setInterval(tick, period);
+    };
+    follow();
+    document.addEventListener('visibilitychange', follow);
+    return () => {
+      clearInterval(timer);
+      document.removeEventListener('visibilitychange', follow);
+    };
   }, [period]);
   return Date.now();
 }

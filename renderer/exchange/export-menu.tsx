@@ -16,26 +16,25 @@ export function ExportMenu() {
   const title = useSession(({ state }) => state.title);
   if (!sessionId) return null;
   return (
-    <DropdownMenu.Root>
+    <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild>
         <IconButton icon={Share} label="Export the session" />
       </DropdownMenu.Trigger>
-      <DropdownMenu.Portal>
-        <DropdownMenu.Content className="menu" align="end" sideOffset={6} collisionPadding={8}>
-          {formats.map(({ format, label, hint }) => (
-            <DropdownMenu.Item
-              key={format}
-              className="menu-item"
-              onSelect={() => attempt(call('window.exportSession', { sessionId, title, format }))}
-            >
-              <span className="grow">
-                {label}
-                <small className="menu-hint">{hint}</small>
-              </span>
-            </DropdownMenu.Item>
-          ))}
-        </DropdownMenu.Content>
-      </DropdownMenu.Portal>
+
+      <DropdownMenu.Content className="menu" align="end" sideOffset={6} collisionPadding={8}>
+        {formats.map(({ format, label, hint }) => (
+          <DropdownMenu.Item
+            key={format}
+            className="menu-item"
+            onSelect={() => attempt(call('window.exportSession', { sessionId, title, format }))}
+          >
+            <span className="grow">
+              {label}
+              <small className="menu-hint">{hint}</small>
+            </span>
+          </DropdownMenu.Item>
+        ))}
+      </DropdownMenu.Content>
     </DropdownMenu.Root>
   );
 }

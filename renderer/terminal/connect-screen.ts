@@ -10,8 +10,17 @@ import { darkScheme, terminalTheme } from './terminal-theme.ts';
 const fontFamily = '"JetBrains Mono Variable", monospace';
 const fontSize = 12;
 const resetScreen = '\x1bc';
-/** Chords left to the menu and the browser. Ctrl+Shift+V pastes. */
-const passedOn = new Set(['Mod+`', 'Mod+Shift+~', 'Mod+,', 'Mod+Shift+v']);
+/** Chords left to the menu and the window. Ctrl+Shift+V pastes, and F6 leaves the terminal. */
+const passedOn = new Set([
+  'Mod+`',
+  'Mod+Shift+~',
+  'Mod+,',
+  'Mod+Shift+v',
+  'Mod+Tab',
+  'Mod+Shift+Tab',
+  'F6',
+  'Shift+F6',
+]);
 
 /** The model reads an agent's screen, so a smaller pane scrolls over it and does not shrink it. */
 const agentMinimum = { cols: 80, rows: 24 };
@@ -34,8 +43,8 @@ export async function connectScreen(
     fontSize,
     lineHeight: 1.2,
     scrollback: 5000,
-    // Also the width of the scroll bar.
-    overviewRuler: { width: 8 },
+    // Also the width of the scroll bar. An agent's screen must leave room for the pane's own as well.
+    overviewRuler: { width: ofAgent ? 12 : 8 },
     minimumContrastRatio: 4.5,
     cursorInactiveStyle: 'none',
     theme: terminalTheme(),
@@ -45,6 +54,7 @@ export async function connectScreen(
   terminal.loadAddon(fit);
   terminal.loadAddon(new WebLinksAddon(openLink));
   terminal.open(element);
+  terminal.textarea?.setAttribute('aria-description', 'F6 leaves the terminal');
   const least = ofAgent ? agentMinimum : { cols: 2, rows: 1 };
   const isVisible = () => !document.hidden && element.clientWidth > 0 && element.clientHeight > 0;
   const showCursor = () => {

@@ -82,6 +82,7 @@ export function TerminalPane({ open }: { open: boolean }) {
         </ul>
         <IconButton icon={Plus} label="New shell" onClick={() => attempt(openShell())} />
         <span className="grow" />
+        <small className="dim figure terminal-way-out">F6 leaves</small>
         <Standing terminal={current} />
         <IconButton
           icon={open ? ChevronDown : ChevronUp}

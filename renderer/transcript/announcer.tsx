@@ -1,25 +1,35 @@
-import type { Row } from '../../src/protocol/transcript-rows.ts';
-import { usePages } from '../state/pages.ts';
+import { useEffect, useState } from 'react';
+import type { SessionEvent } from '../../src/protocol/events.ts';
+import { onPush } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { useOpenPath } from '../state/session-list.ts';
 
-function spokenFor(row: Row | undefined): string {
-  if (row?.kind === 'beat') return row.narration.text;
-  return row?.kind === 'answer' ? 'The answer is ready.' : '';
+/** A failure is an alert, which is read without help. */
+const endings = { completed: 'The answer is ready.', interrupted: 'The turn was stopped.', failed: '' };
+
+function spokenFor(event: SessionEvent): string {
+  if (event.type === 'tool.called') return event.narration.text;
+  return event.type === 'turn.ended' ? endings[event.outcome] : '';
 }
 
 /** Reads each new sentence to a screen reader. The list itself cannot, since it redraws old rows as it scrolls. */
 export function Announcer() {
+  const id = useSession((session) => session.id);
   const asked = useOpenPath().at(-1)?.status === 'waiting';
-  const running = useSession(({ state }) => state.turn !== undefined);
-  const text = usePages(({ transcript, later }) => {
-    if (asked) return 'Sightline needs your decision.';
-    const last = later ? undefined : transcript.rows.at(-1);
-    return running || last?.kind === 'answer' ? spokenFor(last) : '';
-  });
+  const [latest, setLatest] = useState<{ sessionId: string; seq?: number; text: string }>();
+  useEffect(
+    () =>
+      onPush('events', ({ sessionId, events }) => {
+        // The calls of one reply may share a sentence.
+        const text = [...new Set(events.map(spokenFor))].join(' ').trim();
+        if (text) setLatest({ sessionId, seq: events[0]?.seq, text });
+      }),
+    [],
+  );
   return (
-    <div className="offscreen" aria-live="polite" aria-atomic>
-      {text}
+    <div className="offscreen" aria-live="polite">
+      {latest && latest.sessionId === id && <p key={latest.seq}>{latest.text}</p>}
+      {asked && <p>Sightline needs your decision. F6 leads to it.</p>}
     </div>
   );
 }
