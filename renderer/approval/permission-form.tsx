@@ -1,13 +1,13 @@
 import { type ReactNode, useState } from 'react';
 import type { ApprovalRequest } from '../../src/protocol/approvals.ts';
 import { DiffView } from '../code/diff-view.tsx';
-import { Button } from '../controls/buttons.tsx';
+import { Button, CopyButton } from '../controls/buttons.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { useDraft } from '../state/view.ts';
 import { type FormProps, ReasonRow } from './reason-row.tsx';
 
 /** The marks may overlap and come in any order. */
-function MarkedSubject({ request: { subject, marks = [] } }: { request: ApprovalRequest }) {
+function MarkedSubject({ request: { kind, subject, marks = [] } }: { request: ApprovalRequest }) {
   const edges = [...new Set([0, subject.length, ...marks.flatMap(({ start, end }) => [start, end])])].sort(
     (a, b) => a - b,
   );
@@ -19,7 +19,12 @@ function MarkedSubject({ request: { subject, marks = [] } }: { request: Approval
       </Tag>
     );
   });
-  return <pre className="approval-text">{pieces}</pre>;
+  return (
+    <div className="copyable">
+      <pre className="approval-text">{pieces}</pre>
+      <CopyButton text={subject} label={kind === 'command' ? 'Copy the command' : 'Copy'} />
+    </div>
+  );
 }
 
 function Involved({ label, items }: { label: string; items: string[] }) {

@@ -1,3 +1,5 @@
+import { FileDiff } from 'lucide-react';
+import { Empty } from '../controls/empty.tsx';
 import './changes.css';
 import { Maximize2 } from 'lucide-react';
 import { useCallback, useMemo, useState } from 'react';
@@ -23,7 +25,11 @@ const layouts: Choice<Layout>[] = [
   { value: 'split', label: 'Side by side' },
 ];
 
-const nothingYet = 'Files that the agent changes appear here, for you to keep, revert or comment on.';
+const nothingYet = (
+  <Empty icon={FileDiff} title="No changes to review">
+    Files that the agent changes appear here, for you to keep, revert or comment on.
+  </Empty>
+);
 
 /** `choice` is `session`, `turn`, or the number of a message in an earlier turn. */
 function scopeOf(choice: string): Scope {
@@ -78,9 +84,8 @@ function Review({ sessionId }: { sessionId: string }) {
     <>
       <GapNotes {...changes} />
       {paths && <LinkButton onClick={() => show({ choice })}>Back to the first files</LinkButton>}
-      {files.length === 0 && (
-        <p className="dim">{choice === 'session' ? nothingYet : 'Nothing to review in this turn.'}</p>
-      )}
+      {files.length === 0 &&
+        (choice === 'session' ? nothingYet : <p className="dim">Nothing to review in this turn.</p>)}
     </>
   );
   const below = changes && (
@@ -90,7 +95,7 @@ function Review({ sessionId }: { sessionId: string }) {
           Next files ({changes.more.length} more)
         </LinkButton>
       )}
-      <small className="dim">
+      <small className="dim" hidden={files.length === 0}>
         Not covered: secret files, files over 8 MB, and what a command does to ignored files or outside the project.
       </small>
     </>
@@ -137,7 +142,7 @@ function Review({ sessionId }: { sessionId: string }) {
 
 export function ChangesPanel() {
   const sessionId = useSession((session) => session.id);
-  return sessionId ? <Review sessionId={sessionId} /> : <p className="dim side-panel-empty">{nothingYet}</p>;
+  return sessionId ? <Review sessionId={sessionId} /> : nothingYet;
 }
 
 /** The number of files that the session has changed and not committed, for the tab. */

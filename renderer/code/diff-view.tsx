@@ -23,9 +23,13 @@ export function DiffView({ diff, subject }: { diff: FileDiff; subject: string })
   const all = diff.hunks.flatMap(linesOf);
   const lines = all.slice(0, limit);
   const code = useHighlighted(lines.map((line) => line.text).join('\n'), diff.path);
+  const needsName = diff.path !== subject || diff.movedFrom;
   return (
     <div className="diff">
-      {(diff.path !== subject || diff.movedFrom || diff.change !== 'modified') && (
+      {!needsName && diff.change !== 'modified' && (
+        <p className="diff-head dim">{diff.change === 'added' ? 'A new file' : 'The file is deleted'}</p>
+      )}
+      {needsName && (
         <div className="diff-head row">
           <code className="grow">
             <ExactText text={diff.movedFrom ? `${diff.movedFrom} → ${diff.path}` : diff.path} />

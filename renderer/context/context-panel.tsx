@@ -1,6 +1,8 @@
+import { Layers } from 'lucide-react';
 import { useCallback, useState } from 'react';
 import type { CacheTotals } from '../../src/protocol/cache-report.ts';
 import { counted } from '../../src/protocol/counted.ts';
+import { Empty } from '../controls/empty.tsx';
 import { tokens } from '../controls/figures.ts';
 import { LinkButton, PanelSection, percent, ShareBar, tint, Unread } from '../side-panel/panel-parts.tsx';
 import { call } from '../state/bridge.ts';
@@ -13,9 +15,9 @@ import { useContextView } from './use-context-view.ts';
 const pageSize = 50;
 
 const nothingYet = (
-  <p className="dim side-panel-empty">
+  <Empty icon={Layers} title="Nothing sent yet">
     After the first request, this shows what fills the model’s window, how the cache fares, and exactly what was sent.
-  </p>
+  </Empty>
 );
 
 function Cache({ totals: { steps, misses, promptTokens: sent, cachedTokens: cached } }: { totals: CacheTotals }) {

@@ -22,12 +22,25 @@ export function IconButton({ icon: Icon, label, small, className = '', ...props 
 }
 
 /** It shows while the pointer or the focus is inside the nearest `.copyable`. */
-export function CopyButton({ text, label }: { text: string; label: string }) {
+export function CopyButton({
+  text,
+  label,
+  icon = Copy,
+  ...props
+}: Partial<IconButtonProps> & { text: string; label: string }) {
   const [copied, setCopied] = useState(false);
   const copy = async () => {
     await navigator.clipboard.writeText(text);
     setCopied(true);
     setTimeout(() => setCopied(false), 1500);
   };
-  return <IconButton className="copy" icon={copied ? Check : Copy} label={label} onClick={() => attempt(copy())} />;
+  return (
+    <IconButton
+      className="copy"
+      icon={copied ? Check : icon}
+      label={copied ? 'Copied' : label}
+      onClick={() => attempt(copy())}
+      {...props}
+    />
+  );
 }

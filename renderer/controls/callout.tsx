@@ -1,5 +1,6 @@
 import { Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { CopyButton } from './buttons.tsx';
 
 interface CalloutProps {
   level: 'info' | 'warning' | 'error';
@@ -16,6 +17,7 @@ export function Callout({ level, text, children }: CalloutProps) {
         <p>{text}</p>
         {children && <div className="row">{children}</div>}
       </div>
+      {level === 'error' && <CopyButton small text={text} label="Copy the error" />}
     </div>
   );
 }

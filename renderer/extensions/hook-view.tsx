@@ -1,3 +1,4 @@
+import { Output } from '../code/output.tsx';
 import './extensions.css';
 import { ChevronRight } from 'lucide-react';
 import type { HookRun } from '../../src/protocol/transcript-rows.ts';
@@ -30,7 +31,11 @@ export function HookView({ run: { started, result } }: { run: HookRun }) {
           <ChevronRight className="facts-chevron" />
         </button>
       </div>
-      {open && result?.output && <pre className="card hook-output">{result.output}</pre>}
+      {open && result?.output && (
+        <div className="card hook-output">
+          <Output text={result.output} />
+        </div>
+      )}
     </>
   );
 }

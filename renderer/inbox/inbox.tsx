@@ -1,3 +1,4 @@
+import { Empty } from '../controls/empty.tsx';
 import './inbox.css';
 import { Inbox as InboxIcon } from 'lucide-react';
 import { Modal } from '../modal/modal.tsx';
@@ -28,10 +29,9 @@ export function Inbox() {
           <WaitingItem key={key} {...item} />
         ))}
         {waiting.length === 0 && (
-          <div className="inbox-empty">
-            <b>Nothing is waiting for you</b>
-            <p className="dim">Approvals and questions from all of this project’s sessions gather here.</p>
-          </div>
+          <Empty icon={InboxIcon} title="Nothing is waiting for you">
+            Approvals and questions from all of this project’s sessions gather here.
+          </Empty>
         )}
       </div>
     </Modal>

@@ -1,3 +1,5 @@
+import { ChartColumn } from 'lucide-react';
+import { Empty } from '../controls/empty.tsx';
 import './insights.css';
 import { useCallback } from 'react';
 import { type Choice, Segments } from '../controls/choices.tsx';
@@ -60,9 +62,9 @@ export function InsightsPanel() {
       </div>
       {!rows && <Unread problem={problem} />}
       {rows?.length === 0 && (
-        <p className="dim side-panel-empty">
+        <Empty icon={ChartColumn} title="No figures yet">
           Once a model has replied, this shows how it narrates, edits and uses the cache.
-        </p>
+        </Empty>
       )}
       {rows?.map((row) => (
         <ModelInsights key={`${row.host} ${row.model}`} row={row} />

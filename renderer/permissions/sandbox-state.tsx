@@ -1,3 +1,4 @@
+import { CopyButton } from '../controls/buttons.tsx';
 import './permissions.css';
 import { Popover } from 'radix-ui';
 import type { Mode, SandboxStatus } from '../../src/protocol/approvals.ts';
@@ -62,7 +63,11 @@ export function SandboxState() {
           sideOffset={8}
           collisionPadding={8}
         >
-          <p>{detail}</p>
+          <div className="row">
+            <b className="grow">{status.available ? label : 'Commands run with all your rights'}</b>
+            {!status.available && <CopyButton small text={detail} label="Copy the error" />}
+          </div>
+          <p className="dim">{detail}</p>
           <Popover.Close className="link" onClick={() => openSettings('permissions')}>
             Permissions…
           </Popover.Close>

@@ -9,7 +9,7 @@ export const tint = (strength: number): string => `color-mix(in srgb, var(--acce
 
 /** Stands in for a reading that has no value. */
 export function Unread({ problem }: { problem?: string }) {
-  return problem ? <Callout level="error" text={problem} /> : <p className="dim side-panel-empty">Reading…</p>;
+  return problem ? <Callout level="error" text={problem} /> : <p className="dim unread">Reading…</p>;
 }
 
 export function LinkButton(props: ComponentProps<'button'>) {

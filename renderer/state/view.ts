@@ -1,7 +1,9 @@
 // What the window remembers for its project across reloads and restarts.
+
 import { create } from 'zustand';
 import type { Attachment } from '../../src/protocol/attachments.ts';
 import type { LineComment } from '../../src/protocol/line-comments.ts';
+import type { TaskDraft } from '../../src/protocol/tasks.ts';
 import type { Detail } from '../../src/protocol/transcript-rows.ts';
 import { attempt } from './alert.ts';
 import { call } from './bridge.ts';
@@ -22,6 +24,8 @@ interface View {
   insightsScope?: 'session' | 'project' | 'everything';
   /** What the project asked for when the user put off trusting it. */
   trustPutOff?: string;
+  /** The tasks in the form, which are yet to be started. */
+  taskDrafts?: (TaskDraft & { key: string })[];
   /** In pixels, by pane. */
   [size: `size:${string}`]: number | undefined;
   /** Unsent text, by session or approval. */

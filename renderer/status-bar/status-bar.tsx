@@ -16,7 +16,7 @@ export function StatusBar() {
   return (
     <footer className="status-bar row">
       <SandboxState />
-      {dialect && <span className="clip">Dialect: {dialect}</span>}
+      {dialect && <span className="clip if-roomy">Dialect: {dialect}</span>}
       <span className="grow" />
       {calls.total > 0 && (
         <span className="clip" title="Every call gets a sentence. Sightline writes those that the model leaves out.">
@@ -41,7 +41,7 @@ export function StatusBar() {
           <span title="The share of input read from the provider’s cache">
             Cache {Math.round((100 * usage.cacheRead) / sent)}%
           </span>
-          <span title="Tokens in this session and its sub-agents">
+          <span className="if-roomy" title="Tokens in this session and its sub-agents">
             {tokens(sent)} in · {tokens(usage.output)} out
           </span>
           <span>{usage.cost === undefined ? 'Price unknown' : dollars(usage.cost)}</span>

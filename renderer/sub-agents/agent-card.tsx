@@ -1,3 +1,4 @@
+import { CopyButton } from '../controls/buttons.tsx';
 import './sub-agents.css';
 import { ArrowRight } from 'lucide-react';
 import { counted } from '../../src/protocol/counted.ts';
@@ -35,13 +36,14 @@ function Outcome({ report: { callId, answer, files, problem } }: { report: Repor
   const [open, toggle] = useDisclosure(`answer:${callId}`, !long);
   if (!answer && !problem && files.length === 0) return null;
   return (
-    <div className="agent-outcome">
+    <div className="agent-outcome copyable">
       {problem && <p className="bad">{problem}</p>}
       {answer && (
         <div className={open ? undefined : 'agent-folded'}>
           <Markdown text={answer} />
         </div>
       )}
+      {answer && <CopyButton text={answer} label="Copy its answer" />}
       {long && (
         <button type="button" className="link" aria-expanded={open} data-discloses onClick={toggle}>
           {open ? 'Show less' : 'Show the whole answer'}

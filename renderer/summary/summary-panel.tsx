@@ -1,3 +1,5 @@
+import { NotebookText } from 'lucide-react';
+import { Empty } from '../controls/empty.tsx';
 import './summary.css';
 import type { ContextView } from '../../src/protocol/commands/context.ts';
 import { ContextMeter } from '../context/context-meter.tsx';
@@ -72,9 +74,9 @@ export function SummaryPanel() {
   const sessionId = useSession((session) => session.id);
   if (sessionId) return <SessionSummary sessionId={sessionId} />;
   return (
-    <p className="dim side-panel-empty">
+    <Empty icon={NotebookText} title="Nothing to remember yet">
       From your first message on, this shows what the agent will remember: your request, your constraints word for word,
       its to-do list, and a summary that you can correct.
-    </p>
+    </Empty>
   );
 }

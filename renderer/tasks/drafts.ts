@@ -1,11 +1,16 @@
-// The tasks in the form. They are kept when the board is closed, until they are started or discarded.
-import { create } from 'zustand';
+// The tasks in the form. They are kept, over a restart too, until they are started or discarded.
+
 import type { TaskDraft } from '../../src/protocol/tasks.ts';
+import { remember, useView } from '../state/view.ts';
 import { showPage } from './state.ts';
 
 export type Draft = TaskDraft & { key: string };
 
-export const useDrafts = create<{ drafts: Draft[] }>(() => ({ drafts: [] }));
+const none: Draft[] = [];
+const stored = () => useView.getState().taskDrafts ?? none;
+
+export const useDrafts = (): Draft[] => useView((view) => view.taskDrafts ?? none);
+export const setDrafts = (drafts: Draft[]): void => remember('taskDrafts', drafts);
 
 export const blankDraft = (check: string): Draft => ({
   key: crypto.randomUUID(),
@@ -17,8 +22,8 @@ export const blankDraft = (check: string): Draft => ({
 
 /** Adds them to whatever has been written in the form, and shows it. */
 export function editDrafts(added: TaskDraft[]): void {
-  const written = useDrafts.getState().drafts.filter(({ title, description }) => title || description);
-  useDrafts.setState({ drafts: [...written, ...added.map((draft) => ({ ...blankDraft(''), ...draft }))] });
+  const written = stored().filter(({ title, description }) => title || description);
+  setDrafts([...written, ...added.map((draft) => ({ ...blankDraft(''), ...draft }))]);
   showPage({ name: 'form' });
 }
 
@@ -27,5 +32,5 @@ export function changeDraft(before: Draft, now: Draft | undefined): void {
   const follow = (name: string) => (name !== before.title ? [name] : now ? [now.title] : []);
   const changed = (draft: Draft) =>
     draft.key === before.key ? (now ?? []) : { ...draft, after: draft.after.flatMap(follow) };
-  useDrafts.setState(({ drafts }) => ({ drafts: drafts.flatMap(changed) }));
+  setDrafts(stored().flatMap(changed));
 }

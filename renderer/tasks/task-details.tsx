@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { counted } from '../../src/protocol/counted.ts';
 import { type Attempt, describeFlag, hasPassed, isRunning, isUnderWay, type Task } from '../../src/protocol/tasks.ts';
+import { Output } from '../code/output.tsx';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
@@ -46,7 +47,7 @@ function AttemptCard({ task, attempt, number }: { task: Task; attempt: Attempt; 
       {check && (
         <details open={!check.passed && attempt === task.attempts.at(-1)}>
           <summary className="dim">Check output</summary>
-          <pre>{check.output || 'It printed nothing.'}</pre>
+          <Output text={check.output || 'It printed nothing.'} />
           {!check.passed && (
             <small className="dim">
               This attempt is kept as commit <code>{commit?.slice(0, 12)}</code>.

@@ -7,7 +7,7 @@ import { call } from '../state/bridge.ts';
 import { useConfig } from '../state/session-actions.ts';
 import { useLoaded } from '../state/use-loaded.ts';
 import { useAction } from '../worktrees/use-action.ts';
-import { blankDraft, changeDraft, type Draft, useDrafts } from './drafts.ts';
+import { blankDraft, changeDraft, type Draft, setDrafts, useDrafts } from './drafts.ts';
 import { showPage, useTasks } from './state.ts';
 
 const suggest = () => call('tasks.suggest', {});
@@ -101,21 +101,21 @@ function DraftFields({ draft, others, checks }: { draft: Draft; others: string[]
 }
 
 export function TaskForm() {
-  const { drafts } = useDrafts();
+  const drafts = useDrafts();
   const tasks = useTasks((state) => state.tasks);
   const config = useConfig();
   const checks = useLoaded(suggest);
   const { run, busy, problem } = useAction();
   const usual = checks?.[0] ?? '';
   useEffect(() => {
-    if (checks && drafts.length === 0) useDrafts.setState({ drafts: [blankDraft(usual)] });
+    if (checks && drafts.length === 0) setDrafts([blankDraft(usual)]);
   }, [checks, drafts.length, usual]);
 
   const start = (allowDirty: boolean) =>
     run(async () => {
       const [first] = await call('tasks.add', { drafts, config: { ...config, mode: 'auto' }, allowDirty });
       showPage({ name: 'task', id: first?.id });
-      useDrafts.setState({ drafts: [] });
+      setDrafts([]);
     });
   const submit = (event: FormEvent) => {
     event.preventDefault();
@@ -132,11 +132,7 @@ export function TaskForm() {
           <DraftFields key={draft.key} draft={draft} others={othersOf(draft)} checks={checks ?? []} />
         ))}
         <div>
-          <button
-            type="button"
-            className="link"
-            onClick={() => useDrafts.setState({ drafts: [...drafts, blankDraft(usual)] })}
-          >
+          <button type="button" className="link" onClick={() => setDrafts([...drafts, blankDraft(usual)])}>
             Add another task
           </button>
         </div>

@@ -2,25 +2,13 @@ import { useCallback } from 'react';
 import type { ImageRef } from '../../src/protocol/conversation.ts';
 import type { CallEntry } from '../../src/protocol/transcript-rows.ts';
 import { DiffView } from '../code/diff-view.tsx';
-import { CopyButton } from '../controls/buttons.tsx';
-import { ExactText } from '../controls/exact-text.tsx';
+import { Output } from '../code/output.tsx';
 import { call as ask } from '../state/bridge.ts';
 import { useLoaded } from '../state/use-loaded.ts';
 
 export function StoredImage({ image: { blob, mediaType }, name }: { image: ImageRef; name: string }) {
   const base64 = useLoaded(useCallback(() => ask('blob.read', { blob }), [blob]));
   return base64 && <img className="call-image" src={`data:${mediaType};base64,${base64}`} alt={name} />;
-}
-
-function Output({ text, label }: { text: string; label: string }) {
-  return (
-    <div className="call-output copyable">
-      <pre>
-        <ExactText text={text.replaceAll('\r\n', '\n').trimEnd()} />
-      </pre>
-      <CopyButton text={text} label={label} />
-    </div>
-  );
 }
 
 /** With `full`, a diff comes with what the model was told about it. */
@@ -39,7 +27,7 @@ export function CallDetails({ call: { called, result }, full }: { call: CallEntr
       {result?.images?.map((image) => (
         <StoredImage key={image.blob} image={image} name={called.subject} />
       ))}
-      {result?.output && (full || diffs.length === 0) && <Output text={result.output} label="Copy the output" />}
+      {result?.output && (full || diffs.length === 0) && <Output text={result.output} />}
     </div>
   );
 }

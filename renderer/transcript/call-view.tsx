@@ -3,6 +3,7 @@ import type { CallEntry } from '../../src/protocol/transcript-rows.ts';
 import { ApprovalView } from '../approval/approval-view.tsx';
 import { CallChanges } from '../changes/call-changes.tsx';
 import { DiffCounts } from '../code/diff-view.tsx';
+import { CopyButton } from '../controls/buttons.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { duration } from '../controls/figures.ts';
 import { HookView } from '../extensions/hook-view.tsx';
@@ -35,6 +36,11 @@ const labels = new Map(
 
 export const toolLabel = (tool: string): string => labels.get(tool) ?? tool.replace(/^mcp__(.+?)__/, '$1 · ');
 
+const fileTools = new Set(['read', 'edit', 'write', 'apply_patch']);
+
+const copyLabel = (tool: string): string =>
+  tool === 'shell' ? 'Copy the command' : fileTools.has(tool) ? 'Copy the path' : 'Copy this line';
+
 export const wentWrong = ({ result }: CallEntry): boolean =>
   result !== undefined && (result.status !== 'ok' || Boolean(result.exitCode));
 
@@ -58,7 +64,7 @@ function Outcome({ call }: { call: CallEntry }) {
       ) : (
         <small className={`facts-outcome clip ${tone}`}>{result.outcome}</small>
       )}
-      {startedAt && <small className="figure">{duration(result.durationMs)}</small>}
+      {startedAt && result.durationMs >= 1 && <small className="figure">{duration(result.durationMs)}</small>}
     </>
   );
 }
@@ -86,7 +92,7 @@ export function CallView({ call }: { call: CallEntry }) {
   return (
     <>
       {showsFacts && (
-        <div className="row">
+        <div className="row call-facts copyable">
           <button type="button" className="facts" aria-expanded={open} data-discloses onClick={toggle}>
             <span className="facts-tool">{toolLabel(called.tool)}</span>
             <code className={open ? 'grow' : 'grow clip'}>
@@ -96,6 +102,9 @@ export function CallView({ call }: { call: CallEntry }) {
             <ChevronRight className="facts-chevron" />
           </button>
           {terminalId && <TerminalLink id={terminalId} />}
+          {called.subject && (
+            <CopyButton small text={called.subject} label={copyLabel(called.tool)} tabIndex={open ? 0 : -1} />
+          )}
         </div>
       )}
       {showsFacts && open && <CallDetails call={call} full={detail === 'everything'} />}

@@ -1,7 +1,7 @@
 import { useSession } from '../state/session.ts';
 import './viewer.css';
 import '../code/code.css';
-import { ExternalLink } from 'lucide-react';
+import { ExternalLink, Link } from 'lucide-react';
 import { useCallback } from 'react';
 import { Virtuoso } from 'react-virtuoso';
 import { useHighlighted } from '../code/use-highlighted.tsx';
@@ -54,6 +54,7 @@ function FileViewer(place: Place) {
   const { value, problem } = useReading(load, watches);
   const tools = (
     <>
+      <CopyButton icon={Link} text={path} label="Copy the path" />
       {value && <CopyButton text={value.text} label="Copy the file" />}
       <Button onClick={() => openInEditor(place)}>
         <ExternalLink /> Open in editor

@@ -1,3 +1,4 @@
+import { CopyButton } from '../controls/buttons.tsx';
 import './worktrees.css';
 import { GitBranch } from 'lucide-react';
 import { useState } from 'react';
@@ -42,9 +43,12 @@ export function WorktreeBar() {
   return (
     <section className="worktree-bar row" aria-label="Worktree">
       <GitBranch />
-      <code className="grow clip" title={branch}>
-        {branch}
-      </code>
+      <span className="row grow">
+        <code className="clip" title={branch}>
+          {branch}
+        </code>
+        <CopyButton small text={branch} label="Copy the branch’s name" />
+      </span>
       {task ? (
         <button type="button" className="link" onClick={() => showPage({ name: 'task', id: task.id })}>
           Back to the task
