@@ -1,7 +1,10 @@
+import { setImmediate as pause } from 'node:timers/promises';
 import { displayPath } from './paths.ts';
 import { listFiles } from './ripgrep.ts';
 
 const mostMatches = 30;
+/** So many paths are matched at a time, so that a large repository does not hold up the engine. */
+const sliceLength = 2000;
 /** A listing serves the keystrokes of one mention, and is then made afresh. */
 const listingLifeMs = 5000;
 const listings = new Map<string, Promise<string[]>>();
@@ -25,5 +28,14 @@ export async function matchFiles(root: string, query: string): Promise<string[]>
       .slice(0, 1000)
       .sort((a, b) => a.split('/').length - b.split('/').length)
       .slice(0, mostMatches);
-  return fuzzysort.go(query, files, { limit: mostMatches }).map((match) => match.target);
+  const matches: { target: string; score: number }[] = [];
+  for (let from = 0; from < files.length; from += sliceLength) {
+    const found = fuzzysort.go(query, files.slice(from, from + sliceLength), { limit: mostMatches });
+    matches.push(...found.map(({ target, score }) => ({ target, score })));
+    await pause();
+  }
+  return matches
+    .sort((a, b) => b.score - a.score)
+    .slice(0, mostMatches)
+    .map(({ target }) => target);
 }
