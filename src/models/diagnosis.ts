@@ -73,7 +73,7 @@ function causeOf(failure: Failure): Cause {
 export function retriesFor(failure: Failure): number {
   if (failure.kind === 'stalled') return 2;
   // A connection that timed out has already taken ten seconds.
-  if (failure.kind === 'unreachable') return /TIMEOUT|TIMEDOUT|CERT|SSL/.test(textOf(failure)) ? 0 : 2;
+  if (failure.kind === 'unreachable') return /TIMEOUT|TIMEDOUT|CERT|SSL|EPROTO/.test(textOf(failure)) ? 0 : 2;
   return ['busy', 'failed'].includes(causeOf(failure)) ? 6 : 0;
 }
 

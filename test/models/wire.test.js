@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import net from 'node:net';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { requestBody } from '../../src/models/request-body.ts';
 import { Conversation, image, read, serve, text, wires } from './conversation.js';
 
@@ -68,4 +68,13 @@ describe.each(wires)('on %s', (wire) => {
     expect(JSON.stringify(server.requests[0].body)).toContain('Fix the test.');
     expect(server.requests[0].headers.authorization).toBeUndefined();
   });
+});
+
+test('HTTPS to a server that speaks plain HTTP is not tried again', async () => {
+  const talk = new Conversation(await serve(), 'chat');
+  talk.target = { ...talk.target, baseUrl: talk.target.baseUrl.replace('http:', 'https:') };
+  vi.stubEnv('https_proxy', '').stubEnv('HTTPS_PROXY', '');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(await talk.failure()).toMatchObject({ code: 'model.unreachable' });
+  expect(talk.retries).toEqual([]);
 });
