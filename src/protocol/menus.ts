@@ -137,8 +137,12 @@ export type PageAction = Exclude<MenuAction, keyof typeof roles | DesktopAction>
 
 export type Keyed = Pick<MenuEntry, 'label' | 'keys' | 'macKeys'>;
 
-/** The keys of one part of the window, which work while the focus is there. */
+/** The keys that are in no menu, by the part of the window that they serve. */
 export const localKeys: Record<string, Keyed[]> = {
+  Panes: [
+    { label: 'Next pane, or out of a terminal', keys: 'F6' },
+    { label: 'Previous pane', keys: 'Shift+F6' },
+  ],
   'Message box': [
     { label: 'Send, or queue during a turn', keys: 'Enter' },
     { label: 'Interject at the next step', keys: 'CmdOrCtrl+S' },
@@ -150,8 +154,8 @@ export const localKeys: Record<string, Keyed[]> = {
     { label: 'Accept a suggestion', keys: 'Tab' },
   ],
   'Approval card': [
+    { label: 'Reach it, as the next pane', keys: 'F6' },
     { label: 'Move between its answers', keys: 'Tab' },
-    { label: 'Press the button in focus', keys: 'Space' },
     { label: 'Send a typed reason or answer', keys: 'Enter' },
   ],
   'Session in the sidebar': [
