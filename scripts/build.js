@@ -45,5 +45,10 @@ if (preload) await build({ ...shared, input: preload, output: { file: path.join(
 
 if (process.argv[2] !== 'node') {
   const vite = await import('vite');
-  await vite.build({ configFile: path.join(root, 'renderer/vite.config.js'), logLevel: 'warn', plugins: [licences] });
+  await vite.build({
+    configFile: path.join(root, 'renderer/vite.config.js'),
+    logLevel: 'warn',
+    plugins: [licences],
+    worker: { plugins: () => [licences] },
+  });
 }

@@ -1,16 +1,13 @@
-import { createCssVariablesTheme, createHighlighterCoreSync, type ThemedToken } from 'shiki/core';
-import { createJavaScriptRegexEngine } from 'shiki/engine/javascript';
-import { grammarOf, type Language } from './languages.ts';
+import { createBirpc } from 'birpc';
+import type { Highlighter } from './highlighter.worker.ts';
 
-/** Its colours are variables, set in code.css for both themes. */
-const theme = createCssVariablesTheme({ name: 'sightline', variablePrefix: '--code-' });
-const highlighter = createHighlighterCoreSync({
-  themes: [theme],
-  langs: [],
-  engine: createJavaScriptRegexEngine({ forgiving: true }),
-});
+const worker = new Worker(new URL('./highlighter.worker.ts', import.meta.url), { type: 'module' });
 
-export async function highlight(code: string, lang: Language): Promise<ThemedToken[][]> {
-  if (!highlighter.getLoadedLanguages().includes(lang)) await highlighter.loadLanguage(grammarOf(lang));
-  return highlighter.codeToTokensBase(code, { lang, theme: 'sightline', tokenizeMaxLineLength: 500 });
-}
+export const { highlight } = createBirpc<Highlighter>(
+  {},
+  {
+    post: (data) => worker.postMessage(data),
+    on: (hear) => worker.addEventListener('message', ({ data }) => hear(data)),
+    timeout: -1,
+  },
+);

@@ -36,7 +36,7 @@ const grammars = {
   zig: () => import('shiki/langs/zig.mjs'),
 };
 
-export type Language = keyof typeof grammars;
+type Language = keyof typeof grammars;
 
 const aliases: Record<string, Language> = {
   bash: 'shellscript',

@@ -2,9 +2,8 @@ import { type ReactNode, useEffect, useState } from 'react';
 import type { ThemedToken } from 'shiki/core';
 import { ExactText } from '../controls/exact-text.tsx';
 import { attempt } from '../state/alert.ts';
-import { languageOf } from './languages.ts';
 
-/** Longer code stays plain, since colouring it would hold up typing. */
+/** Longer code stays plain, since drawing its colours would hold up typing. */
 const longest = 30_000;
 /** Code that is still streaming is coloured when it pauses. */
 const settleMs = 60;
@@ -13,9 +12,8 @@ const settleMs = 60;
 export function useHighlighted(code: string, hint: string): ReactNode[] {
   const [coloured, setColoured] = useState<ThemedToken[][]>([]);
   useEffect(() => {
-    const language = languageOf(hint);
-    if (!language || code.length > longest) return;
-    const colour = async () => setColoured(await (await import('./highlighter.ts')).highlight(code, language));
+    if (!code || !hint || code.length > longest) return;
+    const colour = async () => setColoured(await (await import('./highlighter.ts')).highlight(code, hint));
     const timer = setTimeout(() => attempt(colour()), settleMs);
     return () => clearTimeout(timer);
   }, [code, hint]);

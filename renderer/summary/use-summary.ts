@@ -6,7 +6,6 @@ const watches: Watch[] = [
   onEvents(
     'user.message',
     'approval.resolved',
-    'model.replied',
     'summary.revised',
     'pin.set',
     'pin.removed',

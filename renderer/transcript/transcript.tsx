@@ -16,6 +16,7 @@ import { useFollowing } from './use-following.ts';
 import { usePaging } from './use-paging.ts';
 import { locate, useRevealed } from './use-revealed.ts';
 
+const firstDrawMs = 400;
 const components = {
   Header: () => <div className="transcript-top" />,
   Footer: () => !usePages((pages) => pages.later) && <LiveReply />,
@@ -46,6 +47,12 @@ function Rows() {
   const [place] = useState(() => openingPlace(rows));
   const { following, scroller, setScroller, keepUp, follow, hold } = useFollowing(place !== undefined);
   const paging = usePaging(rows, following);
+  // A list that opens at its end draws what is in view first. Anywhere else, rows that came later would move it.
+  const [shown, setShown] = useState(place !== undefined);
+  useEffect(() => {
+    const timer = setTimeout(() => setShown(true), firstDrawMs);
+    return () => clearTimeout(timer);
+  }, []);
   const [revealedKey, setRevealedKey] = useState<string>();
   useRevealed(rows, (index) => {
     hold();
@@ -79,7 +86,7 @@ function Rows() {
         totalListHeightChanged={keepUp}
         initialTopMostItemIndex={place ?? { index: 'LAST', align: 'end' }}
         defaultItemHeight={56}
-        increaseViewportBy={1200}
+        increaseViewportBy={shown ? 1200 : 0}
         {...paging}
       />
       {scroller && <SelectionPin list={scroller} />}

@@ -59,6 +59,7 @@ test('a long session opens at its end, and the rest comes as it is scrolled to',
   const steps = Array.from({ length: 50 }, (_, step) => ({
     calls: [0, 1, 2, 3, 4].map((call) => look(2000 + 5 * step + call)),
   }));
+  server.answers.summary = { text: '## Goal\nMend it.' };
   server.add(...steps, { text: 'All looked at.' });
   await send(page, 'Go on');
   await expect(region(page, 'Transcript').getByText('All looked at.')).toBeInViewport({ timeout: 60_000 });

@@ -56,10 +56,9 @@ export const sessionHandlers: Handlers<typeof sessionCommands> = {
 
   'session.page': ({ sessionId, ...place }, { project }) => readPage(project.session(sessionId).log, place),
 
-  'session.messages': ({ sessionId }, { project }) =>
-    project
-      .session(sessionId)
-      .log.memory.words.filter(({ kind, byAgent }) => !byAgent && (kind === 'request' || kind === 'interjection'))
+  'session.messages': async ({ sessionId }, { project }) =>
+    (await project.session(sessionId).log.folds.memory.load()).words
+      .filter(({ kind, byAgent }) => !byAgent && (kind === 'request' || kind === 'interjection'))
       .map(({ seq, text, kind }) => ({ seq, text: text.slice(0, 60), interjected: kind === 'interjection' })),
 
   'session.unsubscribe': ({ sessionId }, caller) => subscribe(caller, sessionId),

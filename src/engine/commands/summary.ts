@@ -26,9 +26,9 @@ function pinned({ log }: Session, text: string): Pin {
 }
 
 export const summaryHandlers: Handlers<typeof summaryCommands> = {
-  'summary.read'({ sessionId }, { project }) {
+  async 'summary.read'({ sessionId }, { project }) {
     const session = project.session(sessionId);
-    const { words, pins, revisions, plan } = session.log.memory;
+    const { words, pins, revisions, plan } = await session.log.folds.memory.load();
     return {
       request: words[0]?.text,
       pins: [...pins.values()].map((pin) => ({ ...pin, suggestedRules: suggestRules(pin.text, project.root) })),
