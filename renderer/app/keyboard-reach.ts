@@ -5,7 +5,7 @@ import { chordOf } from '../controls/keys.ts';
 /** In the order of the screen: each pane, and what takes the keyboard in it, best first. */
 const panes = [
   ['.sidebar', '[aria-current="true"]', '.button'],
-  ['.transcript', '[data-virtuoso-scroller]'],
+  ['.transcript', '.transcript-list'],
   ['.approval', 'input:enabled'],
   ['.composer', `#${composerId}`],
   ['.terminal-pane', 'textarea', 'button'],
@@ -58,7 +58,10 @@ export function keepKeyboardInReach(): () => void {
     if (!(target instanceof HTMLElement)) return;
     focused = target;
     if (!inDialog(target)) outsideDialogs = target;
-    fallbacks = [target.closest<HTMLElement>('[data-virtuoso-scroller], [role="tabpanel"]'), outsideDialogs];
+    fallbacks = [
+      target.closest<HTMLElement>('.transcript-list, [data-virtuoso-scroller], [role="tabpanel"]'),
+      outsideDialogs,
+    ];
     if (target.id === composerId) removals.disconnect();
     else removals.observe(document.body, { childList: true, subtree: true });
   };

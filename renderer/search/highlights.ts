@@ -1,7 +1,7 @@
 // Paints matches over the rows that are drawn, without touching them.
 import { type Match, patternOf } from '../../src/protocol/search.ts';
 
-/** The list goes on measuring and moving its rows for up to this many frames after a jump. */
+/** Rows go on opening and moving for up to this many frames after a jump. */
 const settlingFrames = 30;
 const mostPainted = 2000;
 const contextLength = 120;
@@ -54,7 +54,7 @@ function currentAmong(drawn: Drawn[], upTo: Match[]): Range | undefined {
   const row = document.querySelector('[data-revealed]');
   if (!match || !row) return;
   // One reply can make two rows.
-  const rows = [row, row.closest('[data-index]')?.nextElementSibling];
+  const rows = [row, row.nextElementSibling];
   const near = drawn.filter(({ range }) => rows.some((one) => one?.contains(range.startContainer)));
   const scores = near.map((one) => likeness(match, one));
   const highest = scores.reduce((most, score) => Math.max(most, score), 0);
@@ -87,7 +87,7 @@ export function highlight(query: string, upTo: Match[]): () => void {
   };
   function paint(): void {
     frame = 0;
-    const root = document.querySelector('.transcript [data-virtuoso-scroller]');
+    const root = document.querySelector('.transcript-list');
     const drawn = root ? drawnMatches(root, query) : [];
     const current = currentAmong(drawn, upTo);
     CSS.highlights.set('match', new Highlight(...drawn.slice(0, mostPainted).map(({ range }) => range)));

@@ -3,9 +3,10 @@ import { create } from 'zustand';
 import type { SessionEvent } from '../../src/protocol/events.ts';
 import { emptyTranscript, foldTranscript, type Transcript } from '../../src/protocol/transcript.ts';
 import { foldPage, type Page, trimmed } from '../../src/protocol/transcript-pages.ts';
+import { seqOf } from '../../src/protocol/transcript-rows.ts';
 import { attempt } from './alert.ts';
 import { call, onPush } from './bridge.ts';
-import { placeIn } from './reading-place.ts';
+import { readingPlaces } from './reading-place.ts';
 
 interface Pages extends Pick<Page, 'earlier' | 'later'> {
   sessionId?: string;
@@ -66,7 +67,8 @@ export function openPages(sessionId: string | undefined, seq?: number): Promise<
   reading = undefined;
   const later = sessionId !== undefined;
   usePages.setState({ sessionId, transcript: emptyTranscript, earlier: false, later, revealed: undefined });
-  return turnTo(seq ?? placeIn(sessionId)?.seq, seq !== undefined);
+  const place = readingPlaces.get(sessionId);
+  return turnTo(seq ?? (place && seqOf(place)), seq !== undefined);
 }
 
 export async function loadEarlier(): Promise<void> {
@@ -81,16 +83,21 @@ export async function loadLater(): Promise<void> {
   if (reading) return;
   await change(async (sessionId) => {
     const { transcript } = usePages.getState();
-    const { events, later } = await readPage(sessionId, { after: lastOf(transcript.events) });
-    return () => ({ transcript: foldTranscript(transcript, events), later });
+    const { events, later, speaker } = await readPage(sessionId, { after: lastOf(transcript.events) });
+    return () => ({ transcript: foldTranscript({ ...transcript, speaker }, events), later });
   });
 }
 
-/** Lets go of old rows, so that a run of any length takes the same memory. */
-export function trimBefore(seq: number): void {
-  const { transcript } = usePages.getState();
-  const kept = reading ? transcript : trimmed(transcript, seq);
-  if (kept !== transcript) usePages.setState({ transcript: kept, earlier: true });
+/** Lets go of the steps outside these events, so that a session of any length takes the same memory. */
+export function keepOnly(from: number, through: number): void {
+  const { transcript, earlier, later } = usePages.getState();
+  const kept = reading ? transcript : trimmed(transcript, from, through);
+  if (kept === transcript) return;
+  usePages.setState({
+    transcript: kept,
+    earlier: earlier || kept.events[0] !== transcript.events[0],
+    later: later || kept.events.at(-1) !== transcript.events.at(-1),
+  });
 }
 
 onPush('events', (push) => {

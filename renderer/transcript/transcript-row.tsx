@@ -1,4 +1,5 @@
 import { memo } from 'react';
+import { shallow } from 'zustand/shallow';
 import type { ShownRow } from '../../src/protocol/transcript-rows.ts';
 import { ApprovalView } from '../approval/approval-view.tsx';
 import { Callout } from '../controls/callout.tsx';
@@ -65,8 +66,15 @@ function contentOf(row: ShownRow) {
   }
 }
 
-export const TranscriptRow = memo(({ row }: { row: ShownRow }) => (
-  <div className={`column transcript-row is-${row.kind}`}>
-    <Contained>{contentOf(row)}</Contained>
-  </div>
-));
+/** A run of reads is put together afresh at each change, from beats that keep their identity. */
+const isSame = (one: ShownRow, other: ShownRow) =>
+  one === other || (one.kind === 'reads' && other.kind === 'reads' && shallow(one.beats, other.beats));
+
+export const TranscriptRow = memo(
+  ({ row, revealed }: { row: ShownRow; revealed: boolean }) => (
+    <div className={`column transcript-row is-${row.kind}`} data-row={row.key} data-revealed={revealed || undefined}>
+      <Contained>{contentOf(row)}</Contained>
+    </div>
+  ),
+  (before, after) => before.revealed === after.revealed && isSame(before.row, after.row),
+);

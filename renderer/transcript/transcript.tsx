@@ -1,41 +1,20 @@
 import './transcript.css';
 import { ArrowDown } from 'lucide-react';
-import { useEffect, useMemo, useRef, useState } from 'react';
-import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso';
-import { rowsAt, type ShownRow } from '../../src/protocol/transcript-rows.ts';
+import { useEffect, useLayoutEffect, useMemo, useState } from 'react';
+import { rowsAt } from '../../src/protocol/transcript-rows.ts';
 import { Button } from '../controls/buttons.tsx';
 import { attempt } from '../state/alert.ts';
 import { turnTo, usePages } from '../state/pages.ts';
-import { notePlace, placeIn } from '../state/reading-place.ts';
+import { readingPlaces } from '../state/reading-place.ts';
 import { reveal, useSession } from '../state/session.ts';
 import { useDetail } from '../state/view.ts';
 import { LiveReply } from './live-reply.tsx';
 import { SelectionPin } from './pinning.tsx';
+import { placeInView, returnTo } from './places.ts';
 import { TranscriptRow } from './transcript-row.tsx';
 import { useFollowing } from './use-following.ts';
 import { usePaging } from './use-paging.ts';
 import { locate, useRevealed } from './use-revealed.ts';
-
-const firstDrawMs = 400;
-const components = {
-  Header: () => <div className="transcript-top" />,
-  Footer: () => !usePages((pages) => pages.later) && <LiveReply />,
-};
-const keyOf = (_index: number, row: ShownRow) => row.key;
-const drawRow = (_index: number, row: ShownRow, revealed?: string) => (
-  <div data-revealed={row.key === revealed || undefined}>
-    <TranscriptRow row={row} />
-  </div>
-);
-
-/** Where the list opens, if not at its end. */
-function openingPlace(rows: ShownRow[]) {
-  const { sessionId, revealed } = usePages.getState();
-  if (revealed) return { index: locate(revealed.seq, rows).index, align: 'center' as const };
-  const place = placeIn(sessionId);
-  const index = rows.findIndex(({ key }) => key === place?.key);
-  return place && index >= 0 ? { index, offset: place.offset, align: 'start' as const } : undefined;
-}
 
 function Rows() {
   const stored = usePages((pages) => pages.transcript.rows);
@@ -43,31 +22,26 @@ function Rows() {
   const question = useSession((session) => session.state.approvals[0]);
   const detail = useDetail();
   const rows = useMemo(() => rowsAt(stored, detail), [stored, detail]);
-  const list = useRef<VirtuosoHandle>(null);
-  const [place] = useState(() => openingPlace(rows));
-  const { following, scroller, setScroller, keepUp, follow, hold } = useFollowing(place !== undefined);
-  const paging = usePaging(rows, following);
-  // A list that opens at its end draws what is in view first. Anywhere else, rows that came later would move it.
-  const [shown, setShown] = useState(place !== undefined);
-  useEffect(() => {
-    const timer = setTimeout(() => setShown(true), firstDrawMs);
-    return () => clearTimeout(timer);
-  }, []);
-  const [revealedKey, setRevealedKey] = useState<string>();
-  useRevealed(rows, (index) => {
-    hold();
-    setRevealedKey(rows[index]?.key);
-    list.current?.scrollToIndex({ index, align: 'center' });
-  });
-  useEffect(() => {
-    notePlace(usePages.getState().sessionId, rows, undefined);
-    return useSession.subscribe(({ id }, before) => {
-      if (id !== before.id) notePlace(before.id, rows, following ? undefined : scroller);
-    });
-  }, [rows, following, scroller]);
+  const [list, setList] = useState<HTMLElement | null>(null);
+  const [{ sessionId, revealed }] = useState(usePages.getState);
+  const [place] = useState(() => (revealed ? undefined : readingPlaces.get(sessionId)));
+  const { following, follow, hold } = useFollowing(list, Boolean(place ?? revealed));
+  const revealedKey = useRevealed(list, rows, hold);
+  usePaging(list);
+  useLayoutEffect(() => {
+    if (list && place) returnTo(list, place);
+    readingPlaces.delete(sessionId);
+  }, [list, place, sessionId]);
+  useEffect(
+    () =>
+      useSession.subscribe(({ id }, before) => {
+        if (id !== before.id && list && !following) readingPlaces.set(before.id, placeInView(list));
+      }),
+    [following, list],
+  );
 
   const catchUp = () => {
-    const isLast = !later && question && locate(question.seq, rows).index === rows.length - 1;
+    const isLast = !later && question && locate(question.seq, rows).row === rows.at(-1);
     if (question && !isLast) attempt(reveal(question.sessionId, question.seq));
     else if (later) attempt(turnTo());
     else follow();
@@ -75,21 +49,16 @@ function Rows() {
 
   return (
     <section className="transcript" aria-label="Transcript">
-      <Virtuoso
-        ref={list}
-        data={rows}
-        context={revealedKey}
-        components={components}
-        computeItemKey={keyOf}
-        itemContent={drawRow}
-        scrollerRef={setScroller}
-        totalListHeightChanged={keepUp}
-        initialTopMostItemIndex={place ?? { index: 'LAST', align: 'end' }}
-        defaultItemHeight={56}
-        increaseViewportBy={shown ? 1200 : 0}
-        {...paging}
-      />
-      {scroller && <SelectionPin list={scroller} />}
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard scrolls it. */}
+      <div className="transcript-list" ref={setList} tabIndex={0}>
+        <div className="transcript-rows">
+          {rows.map((row) => (
+            <TranscriptRow key={row.key} row={row} revealed={row.key === revealedKey} />
+          ))}
+          {!later && <LiveReply />}
+        </div>
+      </div>
+      {list && <SelectionPin list={list} />}
       {!following && (
         <div className="transcript-latest">
           <Button onClick={catchUp}>

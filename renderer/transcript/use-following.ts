@@ -1,4 +1,4 @@
-import { useCallback, useEffect, useRef, useState } from 'react';
+import { useCallback, useEffect, useLayoutEffect, useRef, useState } from 'react';
 import { usePages } from '../state/pages.ts';
 
 const slack = 8;
@@ -10,12 +10,11 @@ const atBottom = ({ scrollHeight, scrollTop, clientHeight }: HTMLElement) =>
 
 /**
  * Keeps a list at its end until the user scrolls away or opens something to read, and again once they return or
- * send a message. The list also scrolls by itself as rows are measured, which must not count as leaving.
+ * send a message. The list also scrolls by itself as rows come and go, which must not count as leaving.
  * With `resumed` it opens away from its end, and stays so until the user acts.
  */
-export function useFollowing(resumed: boolean) {
+export function useFollowing(scroller: HTMLElement | null, resumed: boolean) {
   const lastSent = usePages((pages) => pages.lastSent);
-  const [scroller, setElement] = useState<HTMLElement>();
   const [following, setFollowing] = useState(!resumed);
   const attached = useRef(!resumed);
   const holding = useRef(resumed);
@@ -27,13 +26,9 @@ export function useFollowing(resumed: boolean) {
   }, []);
 
   const keepUp = useCallback(() => {
-    const settle = () => {
-      if (!scroller || holding.current) return;
-      if (attached.current) scroller.scrollTop = scroller.scrollHeight;
-      else attach(atBottom(scroller));
-    };
-    // The list reports its new height before it has drawn it.
-    requestAnimationFrame(settle);
+    if (!scroller || holding.current) return;
+    if (attached.current) scroller.scrollTop = scroller.scrollHeight;
+    else attach(atBottom(scroller));
   }, [scroller, attach]);
 
   const follow = useCallback(() => {
@@ -52,7 +47,7 @@ export function useFollowing(resumed: boolean) {
     followed.current = lastSent;
   }, [lastSent, follow]);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!scroller) return;
     const listening = new AbortController();
     const options = { signal: listening.signal, passive: true };
@@ -85,16 +80,12 @@ export function useFollowing(resumed: boolean) {
     scroller.addEventListener('pointerdown', () => gesture(Number.POSITIVE_INFINITY), options);
     for (const end of ['pointerup', 'pointercancel']) window.addEventListener(end, () => gesture(0), options);
     const resizing = new ResizeObserver(keepUp);
-    resizing.observe(scroller);
+    for (const box of [scroller, ...scroller.children]) resizing.observe(box);
     return () => {
       listening.abort();
       resizing.disconnect();
     };
   }, [scroller, attach, keepUp]);
 
-  const setScroller = useCallback((element: HTMLElement | Window | null) => {
-    setElement(element instanceof HTMLElement ? element : undefined);
-  }, []);
-
-  return { following, scroller, setScroller, keepUp, follow, hold };
+  return { following, follow, hold };
 }

@@ -1,44 +1,63 @@
-import { useEffect, useState } from 'react';
-import type { ListRange } from 'react-virtuoso';
-import { type ShownRow, seqOf } from '../../src/protocol/transcript-rows.ts';
+import { useEffect, useLayoutEffect, useRef } from 'react';
+import { seqOf } from '../../src/protocol/transcript-rows.ts';
 import { attempt } from '../state/alert.ts';
-import { loadEarlier, loadLater, trimBefore, usePages } from '../state/pages.ts';
-import { useSession } from '../state/session.ts';
+import { keepOnly, loadEarlier, loadLater, usePages } from '../state/pages.ts';
+import type { Place } from '../state/reading-place.ts';
+import { placeInView, placesIn, returnTo } from './places.ts';
 
-/** The list's numbers must stay positive, however many rows are put in front. */
-const firstNumber = 100_000_000;
-/** Trimming leaves this many rows above those that are drawn, or they would be asked for again at once. */
-const spareRows = 10;
+/** In pixels beyond the view: a page is loaded when less is drawn, and rows are dropped when they lie further off. */
+const margins = { load: 1200, drop: 3000 };
+/** What is in view is painted before more is asked for. */
+const restMs = 50;
 
-/** The number of the first row, such that rows keep theirs as others come and go in front. The list holds its place by it. */
-function useFirstNumber(rows: ShownRow[]): number {
-  const [known, setKnown] = useState({ rows, first: firstNumber });
-  if (rows === known.rows) return known.first;
-  let first = known.first;
-  if (rows[0]?.key !== known.rows[0]?.key) {
-    const before = new Map(known.rows.map(({ key }, index) => [key, index]));
-    const index = rows.findIndex(({ key }) => before.has(key));
-    if (index >= 0) first += (before.get(rows[index]?.key ?? '') ?? 0) - index;
+function turnPages(list: HTMLElement): void {
+  const { earlier, later } = usePages.getState();
+  const { scrollTop, scrollHeight, clientHeight } = list;
+  if (earlier && scrollTop < margins.load) attempt(loadEarlier());
+  else if (later && scrollHeight - scrollTop - clientHeight < margins.load) attempt(loadLater());
+  else {
+    const places = placesIn(list);
+    const first = places.findLast(({ offset }) => offset < -margins.drop);
+    const last = places.find(({ offset }) => offset > clientHeight + margins.drop);
+    keepOnly(first ? seqOf(first) : 0, last ? seqOf(last) : Number.POSITIVE_INFINITY);
   }
-  setKnown({ rows, first });
-  return first;
 }
 
-/** Loads the next page as the list nears either end of its rows, and drops old ones while it follows a run. */
-export function usePaging(rows: ShownRow[], following: boolean) {
-  const firstItemIndex = useFirstNumber(rows);
-  const [drawn, rangeChanged] = useState<ListRange>();
+/** Keeps only the rows near the view, and holds the view still as others come and go above it. */
+export function usePaging(list: HTMLElement | null): void {
+  const held = useRef<Place>(undefined);
+  useEffect(
+    () =>
+      usePages.subscribe(({ transcript }, before) => {
+        // The browser's own anchoring does nothing at the very top of a list.
+        if (list && transcript.events[0] !== before.transcript.events[0]) held.current = placeInView(list);
+      }),
+    [list],
+  );
+  useLayoutEffect(() => {
+    if (list && held.current) returnTo(list, held.current);
+    held.current = undefined;
+  });
+
   useEffect(() => {
-    if (!drawn) return;
-    const { earlier, later } = usePages.getState();
-    const above = drawn.startIndex - firstItemIndex;
-    const spare = rows[above - spareRows];
-    if (earlier && above <= 0) attempt(loadEarlier());
-    else if (later && drawn.endIndex - firstItemIndex >= rows.length - 1) attempt(loadLater());
-    else if (following && spare) {
-      const { approvals, openCalls } = useSession.getState().state;
-      trimBefore(Math.min(seqOf(spare), ...[...approvals, ...openCalls].map(({ seq }) => seq)));
-    }
-  }, [drawn, rows, firstItemIndex, following]);
-  return { firstItemIndex, rangeChanged };
+    if (!list) return;
+    let timer: number | undefined;
+    const soon = () => {
+      timer ??= window.setTimeout(() => {
+        timer = undefined;
+        turnPages(list);
+      }, restMs);
+    };
+    soon();
+    const stop = usePages.subscribe(soon);
+    const resizing = new ResizeObserver(soon);
+    for (const box of [list, ...list.children]) resizing.observe(box);
+    list.addEventListener('scroll', soon, { passive: true });
+    return () => {
+      clearTimeout(timer);
+      stop();
+      resizing.disconnect();
+      list.removeEventListener('scroll', soon);
+    };
+  }, [list]);
 }

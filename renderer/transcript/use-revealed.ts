@@ -1,8 +1,9 @@
-import { useEffect } from 'react';
+import { useLayoutEffect, useState } from 'react';
 import type { SessionEvent } from '../../src/protocol/events.ts';
 import { callsIn, type ShownRow, seqOf } from '../../src/protocol/transcript-rows.ts';
 import { usePages } from '../state/pages.ts';
 import { remember, useDetail } from '../state/view.ts';
+import { rowElement } from './places.ts';
 import { disclose } from './use-disclosure.ts';
 
 function callOf(event: SessionEvent | undefined, rows: ShownRow[]) {
@@ -19,34 +20,33 @@ function callOf(event: SessionEvent | undefined, rows: ShownRow[]) {
 export function locate(seq: number, rows: ShownRow[]) {
   const event = usePages.getState().transcript.events.find((other) => other.seq === seq);
   const call = callOf(event, rows);
-  const index = rows.findIndex((row) => (call ? callsIn(row).includes(call) : seqOf(row) === seq));
+  const row = rows.find((other) => (call ? callsIn(other).includes(call) : seqOf(other) === seq));
   return {
-    index:
-      index >= 0
-        ? index
-        : Math.max(
-            0,
-            rows.findLastIndex((row) => seqOf(row) < seq),
-          ),
+    row: row ?? rows.findLast((other) => seqOf(other) < seq) ?? rows[0],
     // A call's sentence and subject are in its row, and the rest has to be opened.
     closed: event?.type === 'tool.finished' || event?.type === 'tool.called' ? call : undefined,
   };
 }
 
-/** Opens the row of the event that the user has asked to see, and then calls `show` with its index. */
-export function useRevealed(rows: ShownRow[], show: (index: number) => void): void {
+/** Opens the row of the event that the user has asked to see, calls `hold`, scrolls to it, and returns its key. */
+export function useRevealed(list: HTMLElement | null, rows: ShownRow[], hold: () => void): string | undefined {
   const revealed = usePages((pages) => pages.revealed);
   const detail = useDetail();
+  const [shown, setShown] = useState<{ key?: string }>({});
   // New rows must not take the reader back to it.
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!revealed) return;
-    const { index, closed } = locate(revealed.seq, rows);
-    const row = rows[index];
+    const { row, closed } = locate(revealed.seq, rows);
     if (closed && row) {
       const level = detail === 'narration' ? 'actions' : detail;
       remember('detail', level);
       disclose(`reads:${callsIn(row)[0]?.called.callId}`, `${level}:${closed.called.callId}`);
     }
-    show(index);
+    hold();
+    setShown({ key: row?.key });
   }, [revealed]);
+  useLayoutEffect(() => {
+    if (list) rowElement(list, shown.key)?.scrollIntoView({ block: 'center' });
+  }, [list, shown]);
+  return shown.key;
 }

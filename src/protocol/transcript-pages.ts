@@ -11,7 +11,7 @@ export interface Page extends Pick<Transcript, 'events' | 'speaker' | 'reversals
 }
 
 /** A page ends with the first step that takes it past either limit. */
-export const pageSize = { events: 300, characters: 1_000_000 };
+export const pageSize = { events: 100, characters: 500_000 };
 
 /** No call is open here, so the rows from here on need nothing that came before. */
 export const beginsStep = ({ type }: SessionEvent): boolean => type === 'model.replied' || type === 'user.message';
@@ -20,14 +20,13 @@ export const beginsStep = ({ type }: SessionEvent): boolean => type === 'model.r
 export const foldPage = ({ events, speaker, reversals }: Page, following: SessionEvent[] = []): Transcript =>
   foldTranscript({ ...emptyTranscript, speaker, reversals }, [...events, ...following]);
 
-/** Once it holds three pages, drops all but the last two. What is from the event `keepFrom` on stays. */
-export function trimmed(transcript: Transcript, keepFrom: number): Transcript {
-  const { events, rows } = transcript;
-  if (events.length < 3 * pageSize.events) return transcript;
-  const start = events
-    .slice(0, -2 * pageSize.events)
-    .findLastIndex((event) => beginsStep(event) && event.seq <= keepFrom);
-  const first = events[start];
-  if (!first || start === 0) return transcript;
-  return { ...transcript, events: events.slice(start), rows: rows.filter((row) => seqOf(row) >= first.seq) };
+/** Keeps the steps that hold the events `from` to `through`, and drops those before and after them. */
+export function trimmed(transcript: Transcript, from: number, through: number): Transcript {
+  const starts = transcript.events.filter(beginsStep).map(({ seq }) => seq);
+  const first = starts.findLast((seq) => seq <= from) ?? 0;
+  const end = starts.find((seq) => seq > through) ?? Number.POSITIVE_INFINITY;
+  const isKept = (seq: number) => seq >= first && seq < end;
+  const events = transcript.events.filter(({ seq }) => isKept(seq));
+  if (events.length === transcript.events.length) return transcript;
+  return { ...transcript, events, rows: transcript.rows.filter((row) => isKept(seqOf(row))) };
 }

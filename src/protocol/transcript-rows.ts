@@ -63,7 +63,7 @@ export type Row =
 
 export type ShownRow = Row | { kind: 'reads'; key: string; beats: Beat[] };
 
-export const seqOf = ({ key }: ShownRow): number => Number.parseInt(key, 10);
+export const seqOf = ({ key }: { key: string }): number => Number.parseInt(key, 10);
 
 export type Detail = 'narration' | 'actions' | 'everything';
 

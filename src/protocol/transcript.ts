@@ -68,7 +68,11 @@ function apply(transcript: Transcript, event: SessionEvent): void {
       rows.push({ kind: 'committed', key, commit: event.commit, paths: event.files.map(({ path }) => path) });
       break;
     case 'files.changed':
-      changeCall(rows, event.callId, (call) => ({ ...call, changes: [...(call.changes ?? []), event] }));
+      // It may come steps after its call, and so be trimmed away and folded again.
+      changeCall(rows, event.callId, ({ changes = [], ...call }) => ({
+        ...call,
+        changes: [...changes.filter(({ seq }) => seq !== event.seq), event],
+      }));
       break;
     case 'checkpoint.failed':
       changeCall(rows, event.callId, (call) => ({ ...call, checkpointFailure: event.cause }));

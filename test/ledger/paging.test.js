@@ -7,6 +7,7 @@ import { Conversation } from '../../src/context/conversation.ts';
 import { readPage } from '../../src/engine/read-page.ts';
 import { Ledger } from '../../src/ledger/ledger.ts';
 import { emptySessionState, foldSessionState } from '../../src/protocol/session-state.ts';
+import { foldTranscript } from '../../src/protocol/transcript.ts';
 import { foldPage, pageSize, trimmed } from '../../src/protocol/transcript-pages.ts';
 import { rowsAt } from '../../src/protocol/transcript-rows.ts';
 import { call, startSession } from '../support/engine.js';
@@ -73,14 +74,15 @@ test('a page knows who spoke before it, so a change of model at its start is mar
   expect(foldPage(page).rows.at(-1)).toMatchObject({ kind: 'model', model: 'other/model' });
 });
 
-test('trimming keeps the last rows as they are, and whatever still waits', () => {
-  const { ledger } = stored(400);
-  const whole = foldPage({ events: ledger.events('s'), reversals: [] });
-  const kept = trimmed(whole, Number.POSITIVE_INFINITY);
-  expect(kept.events.length).toBeLessThan(2 * pageSize.events + 20);
+test('trimming keeps whole steps with their rows as they are, and what was dropped can be folded again', () => {
+  const { ledger } = stored(100);
+  const all = ledger.events('s');
+  const whole = foldPage({ events: all, reversals: [] });
+  const kept = trimmed(whole, 100, 200);
+  expect(seqs(kept.events)).toEqual(seqs(all.slice(97, 201)));
   expect(kept.rows).toEqual(foldPage({ events: kept.events, reversals: [] }).rows);
-  expect(kept.rows.at(-1)).toBe(whole.rows.at(-1));
-  expect(seqs(trimmed(whole, 100).events)).toContain(100);
+  expect(whole.rows).toContain(kept.rows[0]);
+  expect(foldTranscript(trimmed(whole, 0, 200), all.slice(201)).rows).toEqual(whole.rows);
 });
 
 test('an endless run of reads is many rows, which do not depend on where the loaded stretch begins', () => {

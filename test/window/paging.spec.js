@@ -63,5 +63,6 @@ test('a long session opens at its end, and the rest comes as it is scrolled to',
   server.add(...steps, { text: 'All looked at.' });
   await send(page, 'Go on');
   await expect(region(page, 'Transcript').getByText('All looked at.')).toBeInViewport({ timeout: 60_000 });
+  expect(await region(page, 'Transcript').locator('.sentence').count()).toBeLessThan(250);
   await wheelUntil(page, -1500, (step) => step > 0 && step < 1990);
 });
