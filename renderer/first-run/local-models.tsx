@@ -1,13 +1,14 @@
 import './first-run.css';
 import { Check, Trash2 } from 'lucide-react';
 import { useEffect, useState } from 'react';
+import { providerOf } from '../../src/protocol/model-names.ts';
 import { type LocalModels as Described, gigabytes, type LocalOffer } from '../../src/protocol/models.ts';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { chooseModel, useConfig } from '../state/session-actions.ts';
-import { idOf, providerOf } from '../state/settings.ts';
+import { idOf } from '../state/settings.ts';
 import { useLoaded } from '../state/use-loaded.ts';
 import { useWork } from './use-work.ts';
 

@@ -2,10 +2,11 @@ import './settings.css';
 import { Command } from 'cmdk';
 import { Check } from 'lucide-react';
 import { useState } from 'react';
+import { providerOf } from '../../src/protocol/model-names.ts';
 import type { ModelInfo, ProviderStatus } from '../../src/protocol/models.ts';
 import { tokens } from '../controls/figures.ts';
 import { useConfig } from '../state/session-actions.ts';
-import { idOf, providerOf, useSettings } from '../state/settings.ts';
+import { idOf, useSettings } from '../state/settings.ts';
 
 const shownPerProvider = 40;
 

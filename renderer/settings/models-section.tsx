@@ -1,9 +1,10 @@
 import { Tabs } from 'radix-ui';
 import { useEffect } from 'react';
+import { providerOf } from '../../src/protocol/model-names.ts';
 import { LocalModels } from '../first-run/local-models.tsx';
 import { attempt } from '../state/alert.ts';
 import { useConfig } from '../state/session-actions.ts';
-import { loadProviders, providerOf, useSettings } from '../state/settings.ts';
+import { loadProviders, useSettings } from '../state/settings.ts';
 import { ProviderForm } from './provider-form.tsx';
 
 export function ModelsSection() {

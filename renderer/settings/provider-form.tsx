@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import { counted } from '../../src/protocol/counted.ts';
+import { providerOf } from '../../src/protocol/model-names.ts';
 import type { ModelInfo, ProviderStatus } from '../../src/protocol/models.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
@@ -7,7 +8,7 @@ import { onChords } from '../controls/keys.ts';
 import { useWork } from '../first-run/use-work.ts';
 import { call } from '../state/bridge.ts';
 import { chooseModel, useConfig } from '../state/session-actions.ts';
-import { closeSettings, loadProviders, providerOf, useSettings, writeSetting } from '../state/settings.ts';
+import { closeSettings, loadProviders, useSettings, writeSetting } from '../state/settings.ts';
 import { ModelList } from './model-list.tsx';
 
 function whereKeyIs({ keySource, keyVariables, local }: ProviderStatus): string {

@@ -1,13 +1,14 @@
 // What the user does to the session on show.
 import { useShallow } from 'zustand/react/shallow';
 import type { Delivery, SessionConfig } from '../../src/protocol/events.ts';
+import { providerOf } from '../../src/protocol/model-names.ts';
 import { createInChosenPlace } from '../worktrees/choice.ts';
 import { attempt, dismissAlert } from './alert.ts';
 import { addAttachments, attachmentsOf, removeAttachments } from './attachments.ts';
 import { call } from './bridge.ts';
 import { useProject } from './project.ts';
 import { showSession, useSession } from './session.ts';
-import { loadSettings, providerOf, useSettings, writeSetting } from './settings.ts';
+import { loadSettings, useSettings, writeSetting } from './settings.ts';
 import { draftKey, remember, useView } from './view.ts';
 
 const historyLimit = 100;

@@ -27,5 +27,4 @@ export async function writeSetting(path: string[], value?: unknown): Promise<voi
 export const openSettings = (section = 'models'): void => useSettings.setState({ section });
 export const closeSettings = (): void => useSettings.setState({ section: undefined });
 
-export const providerOf = (model: string): string => model.slice(0, model.indexOf('/'));
 export const idOf = (model: string): string => model.slice(model.indexOf('/') + 1);
