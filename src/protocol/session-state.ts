@@ -5,7 +5,7 @@ import { addUsage, noUsage, promptTokens, type Usage } from './models.ts';
 import type { ProblemData } from './problem.ts';
 
 /** The ledger caches this fold, so raise this whenever the same events would fold to another state. */
-export const stateVersion = 1;
+export const stateVersion = 2;
 
 export interface SessionState {
   seq: number;
@@ -70,8 +70,15 @@ export const emptySessionState: SessionState = {
 };
 
 export function foldSessionState(state: SessionState, event: SessionEvent): SessionState {
-  return { ...state, ...changes(state, event), seq: event.seq, updatedAt: event.at };
+  const updatedAt = isHousekeeping(event) ? state.updatedAt : event.at;
+  return { ...state, ...changes(state, event), seq: event.seq, updatedAt };
 }
+
+/** Naming or archiving a session does not move it in the list. */
+const isHousekeeping = (event: SessionEvent) =>
+  event.type === 'session.titled' ||
+  event.type === 'session.archived' ||
+  (event.type === 'model.consulted' && event.purpose === 'title');
 
 function changes(state: SessionState, event: SessionEvent): Partial<SessionState> {
   switch (event.type) {
@@ -103,7 +110,13 @@ function changes(state: SessionState, event: SessionEvent): Partial<SessionState
       };
     }
     case 'turn.started':
-      return { turn: { startedAt: event.at, steps: 0 }, answer: '', sentence: '', changedFiles: [] };
+      return {
+        turn: { startedAt: event.at, steps: 0 },
+        answer: '',
+        sentence: '',
+        changedFiles: [],
+        archived: undefined,
+      };
     case 'turn.ended':
       return { turn: undefined, lastOutcome: event.outcome, lastProblem: event.problem };
     case 'note.queued':
@@ -121,7 +134,7 @@ function changes(state: SessionState, event: SessionEvent): Partial<SessionState
     case 'files.changed':
       return { changedFiles: withPaths(state.changedFiles, event.files) };
     case 'session.forked':
-      return { usage: noUsage, calls: emptySessionState.calls, taskId: undefined };
+      return { usage: noUsage, calls: emptySessionState.calls, taskId: undefined, archived: undefined };
     case 'model.replied':
       return {
         turn: state.turn && { ...state.turn, steps: state.turn.steps + 1 },
