@@ -2,8 +2,8 @@
 import { Confirmation } from '../changes/confirmation.tsx';
 import { showModal } from '../modal/modal.tsx';
 import { attempt } from '../state/alert.ts';
-import { call } from '../state/bridge.ts';
-import { deleteSession, openPath, openSession } from '../state/session-list.ts';
+import { call, onPush } from '../state/bridge.ts';
+import { openPath, openSession } from '../state/session-list.ts';
 import { isBusy, type SessionNode } from '../state/session-tree.ts';
 
 const quoted = (title: string) => `“${title || 'Untitled'}”`;
@@ -32,10 +32,24 @@ export function toggleArchived(node: SessionNode): void {
     );
 }
 
-export function askToDelete({ id: sessionId, title, busy }: { id: string; title: string; busy: boolean }): void {
+/** Resolves as soon as the session is gone. Freeing the space of a long one takes longer. */
+async function deleteSession(sessionId: string, onFreed?: () => void): Promise<void> {
+  let stop = () => {};
+  const gone = new Promise<void>((resolve) => {
+    stop = onPush('deleted', ({ sessionIds }) => sessionIds.includes(sessionId) && resolve());
+  });
+  const freed = call('session.delete', { sessionId });
+  await Promise.race([gone, freed]).finally(stop);
+  attempt(freed.finally(onFreed));
+}
+
+export function askToDelete(
+  { id: sessionId, title, busy }: { id: string; title: string; busy: boolean },
+  onFreed?: () => void,
+): void {
   const act = async () => {
     if (busy) await call('session.interrupt', { sessionId });
-    await deleteSession(sessionId);
+    await deleteSession(sessionId, onFreed);
   };
   showModal(
     <Confirmation title="Delete this session?" verb={busy ? 'Stop and delete' : 'Delete'} act={act}>

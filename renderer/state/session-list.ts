@@ -63,15 +63,6 @@ export function openSession(id: string | undefined): void {
   attempt(showSession(id).then(() => loadTreeOf(id)));
 }
 
-export async function deleteSession(sessionId: string): Promise<void> {
-  await call('session.delete', { sessionId });
-  const { sessions: before, nodes } = useSessionList.getState();
-  const isGone = (id?: string) => pathTo(nodes, id)[0]?.session.id === sessionId;
-  const sessions = before.filter(({ id }) => !isGone(id));
-  useSessionList.setState(arranged(sessions));
-  if (isGone(useSession.getState().id)) openSession(undefined);
-}
-
 /** From the root down to the session on show. */
 export const openPath = (): SessionNode[] => pathTo(useSessionList.getState().nodes, useSession.getState().id);
 
@@ -121,4 +112,16 @@ onPush('session', ({ session }) => {
     attempt(call('session.makeTitle', { sessionId: session.id }));
   }
   mergeSessions([session]);
+});
+
+onPush('deleted', ({ sessionIds }) => {
+  const isGone = (id = '') => sessionIds.includes(id);
+  useSessionList.setState(({ sessions }) => arranged(sessions.filter(({ id }) => !isGone(id))));
+  if (isGone(useSession.getState().id)) openSession(undefined);
+  const { unseen } = useView.getState();
+  if (unseen?.some(isGone))
+    remember(
+      'unseen',
+      unseen.filter((id) => !isGone(id)),
+    );
 });

@@ -53,6 +53,7 @@ export class Engine {
     if (attended) project?.benches.mcp.refresh();
     const client = new Client({
       ...this.#stores,
+      projects: this.#projects,
       project,
       options,
       attended,

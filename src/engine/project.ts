@@ -62,10 +62,10 @@ export class Project
   }
 
   /** Lets go of a session that has been deleted. */
-  unload({ log, summaries }: Session): void {
-    summaries.cancel();
-    this.#sessions.delete(log.id);
-    this.#reported.delete(log.id);
+  unload(id: string): void {
+    this.#sessions.get(id)?.summaries.cancel();
+    this.#sessions.delete(id);
+    this.#reported.delete(id);
   }
 
   /** The session that `--resume` names. */

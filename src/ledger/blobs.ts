@@ -14,7 +14,9 @@ export class Blobs {
   put(bytes: Uint8Array): string {
     const name = createHash('sha256').update(bytes).digest('hex');
     const file = path.join(this.#folder, name);
-    if (!fs.existsSync(file)) {
+    // Deleting a session spares the files that have been stored since, so its date is renewed.
+    if (fs.existsSync(file)) fs.utimesSync(file, new Date(), new Date());
+    else {
       fs.mkdirSync(this.#folder, { recursive: true });
       writeFileAtomic.sync(file, Buffer.from(bytes));
     }

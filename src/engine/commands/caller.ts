@@ -14,6 +14,8 @@ export interface Caller extends Stores {
   /** Throws a Problem in a window that has none. */
   readonly project: Project;
   readonly projectIfAny?: Project;
+  /** All that are open in this process, by root. */
+  projects: ReadonlyMap<string, Project>;
   options: LaunchOptions;
   attended: boolean;
   /** By session or terminal id. All are detached when the client closes. */

@@ -1,13 +1,18 @@
 import { rootOf } from '../../agent/sub-agents/lineage.ts';
 import type { sessionListCommands } from '../../protocol/commands/session-list.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { deleteSession } from '../delete-session.ts';
 import { cancelTitle, makeTitle } from '../made-titles.ts';
+import { deleteSession, resumeDeletions } from '../storage/delete-session.ts';
+import { measureInWorker } from '../storage/worker.ts';
 import type { Handlers } from './caller.ts';
 
 export const sessionListHandlers: Handlers<typeof sessionListCommands> = {
-  'sessions.list': ({ limit, before, archived }, { ledger, project }) =>
-    ledger.sessions(project.root, limit, before, archived).flatMap(({ id }) => ledger.tree(id)),
+  'sessions.list'({ limit, before, archived }, caller) {
+    const { ledger, project, attended } = caller;
+    // Every window asks for this as it opens.
+    if (attended) void resumeDeletions(caller);
+    return ledger.sessions(project.root, limit, before, archived).flatMap(({ id }) => ledger.tree(id));
+  },
 
   'session.family': ({ sessionId }, { ledger, project }) => ledger.tree(rootOf(project.session(sessionId)).log.id),
 
@@ -33,5 +38,7 @@ export const sessionListHandlers: Handlers<typeof sessionListCommands> = {
     if (archived !== Boolean(log.state.archived)) log.append({ type: 'session.archived', archived });
   },
 
-  'session.delete': ({ sessionId }, { project }) => deleteSession(project, sessionId),
+  'session.delete': ({ sessionId }, caller) => deleteSession(caller, sessionId),
+
+  'storage.measure': (_, { home }) => measureInWorker(home),
 };

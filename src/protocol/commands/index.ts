@@ -63,6 +63,8 @@ export type Push =
   | { channel: 'summarising'; sessionId: string }
   /** A session of the project is new, or its summary has changed. */
   | { channel: 'session'; session: SessionSummary }
+  /** These sessions, of any project, are gone. */
+  | { channel: 'deleted'; sessionIds: string[] }
   /** What `mcp.list` and `mcp.prompts` return has changed. */
   | { channel: 'mcp' }
   | { channel: 'tasks'; tasks: Task[] }

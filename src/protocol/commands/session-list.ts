@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { SessionSummary } from '../session-state.ts';
+import type { StorageReport } from '../storage.ts';
 import { command } from './define.ts';
 import { ofSession } from './sessions.ts';
 
@@ -17,6 +18,8 @@ export const sessionListCommands = {
   'session.makeTitle': command(ofSession)(),
   /** Hides or restores it, and changes nothing else. Hiding is refused while it runs. */
   'session.archive': command(ofSession.extend({ archived: z.boolean() }))(),
-  /** With its sub-agents, saved output and checkpoints. Refused while it runs or has a worktree. */
+  /** Of any project, with all that only it uses. Refused while it runs, or has a task or a worktree. */
   'session.delete': command(ofSession)(),
+  /** Of all projects. */
+  'storage.measure': command(z.object({}))<StorageReport>(),
 };

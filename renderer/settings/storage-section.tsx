@@ -1,0 +1,156 @@
+import './storage.css';
+import { Trash2 } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import { counted } from '../../src/protocol/counted.ts';
+import { type StorageKind, type StorageReport, type StoredSession, storageKinds } from '../../src/protocol/storage.ts';
+import { Button, IconButton } from '../controls/buttons.tsx';
+import { Callout } from '../controls/callout.tsx';
+import { age } from '../controls/figures.ts';
+import { ModalHost } from '../modal/modal.tsx';
+import { askToDelete } from '../sidebar/housekeeping.tsx';
+import { call, onPush } from '../state/bridge.ts';
+import { useProject } from '../state/project.ts';
+import { useSessionList } from '../state/session-list.ts';
+import { isBusy } from '../state/session-tree.ts';
+import { useReading, type Watch } from '../state/use-reading.ts';
+
+const kinds: Record<StorageKind, { label: string; hint: string }> = {
+  conversations: { label: 'Conversations', hint: 'Messages, calls and results, in ledger.db' },
+  images: { label: 'Images', hint: 'Images and attached files, in blobs' },
+  output: { label: 'Command output', hint: 'Whole copies of long output, in outputs' },
+  checkpoints: { label: 'Checkpoints', hint: 'What undo puts back, in checkpoints' },
+  worktrees: { label: 'Worktrees', hint: 'Remove one from its session or task' },
+  models: { label: 'Local models', hint: 'Remove one under Models' },
+  search: { label: 'Search index', hint: 'Made again from the conversations if search.db is deleted' },
+  logs: { label: 'Logs', hint: 'In logs' },
+  setAside: { label: 'Set-aside files', hint: 'Files that were moved out of harm’s way, in set-aside and recovery' },
+  damaged: { label: 'Damaged database', hint: 'A ledger that could not be read and was set aside' },
+  other: { label: 'Settings and caches', hint: 'Everything else in the folder' },
+};
+
+const keepers = {
+  task: { word: 'task', way: 'Remove its task first' },
+  worktree: { word: 'worktree', way: 'Merge or remove its worktree first' },
+};
+const pageSize = 50;
+
+function size(bytes: number): string {
+  const [unit, name] = bytes >= 999.5e6 ? [1e9, 'GB'] : bytes >= 999.5e3 ? [1e6, 'MB'] : [1e3, 'KB'];
+  return bytes === 0 ? 'None' : `${Math.max(0.1, bytes / unit).toFixed(bytes < 9.95 * unit ? 1 : 0)} ${name}`;
+}
+
+const changes = new EventTarget();
+const measureAgain = () => changes.dispatchEvent(new Event('change'));
+const watches: Watch[] = [
+  (changed) => {
+    changes.addEventListener('change', changed);
+    return () => changes.removeEventListener('change', changed);
+  },
+];
+const measure = () => call('storage.measure', {});
+
+function Kinds({ report: { bytes, total } }: { report: StorageReport }) {
+  const shown = storageKinds.filter((kind) => kind !== 'damaged' || bytes.damaged > 0);
+  return (
+    <dl className="storage-kinds">
+      {shown.map((kind) => (
+        <div key={kind} className="row" title={kinds[kind].hint}>
+          <dt className="grow clip">{kinds[kind].label}</dt>
+          <dd className={bytes[kind] > 0 ? 'row figure' : 'row figure dim'}>
+            {size(bytes[kind])}
+            <span className="storage-share" aria-hidden>
+              <span style={{ width: `${(100 * bytes[kind]) / total}%` }} />
+            </span>
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+function SessionRow({ session, onDelete }: { session: StoredSession; onDelete(): void }) {
+  const { project, projectGone, archived, keptBy, bytes, total, updatedAt } = session;
+  const title = session.title || 'Untitled';
+  const parts = storageKinds.flatMap((kind) => (bytes[kind] ? [`${kinds[kind].label}: ${size(bytes[kind])}`] : []));
+  return (
+    <li className="row">
+      <div className="grow">
+        <div className="row">
+          <span className="clip" title={title}>
+            {title}
+          </span>
+          {archived && <span className="tag">archived</span>}
+          {keptBy && (
+            <span className="tag" title={keepers[keptBy].way}>
+              {keepers[keptBy].word}
+            </span>
+          )}
+        </div>
+        <small className="row dim">
+          <span className="clip" title={project}>
+            {project.split(/[\\/]/).at(-1)}
+            {projectGone && ' (folder is gone)'} · {age(updatedAt, Date.now())}
+          </span>
+        </small>
+      </div>
+      <span className="figure" title={parts.join('\n')}>
+        {size(total)}
+      </span>
+      <IconButton icon={Trash2} label={`Delete ${title}…`} onClick={onDelete} />
+    </li>
+  );
+}
+
+export function StorageSection() {
+  const { value: report, problem } = useReading(measure, watches);
+  const [shown, setShown] = useState(pageSize);
+  const [gone, setGone] = useState<string[]>([]);
+  useEffect(() => onPush('deleted', ({ sessionIds }) => setGone((ids) => [...ids, ...sessionIds])), []);
+  const nodes = useSessionList((list) => list.nodes);
+  const hasProject = useProject(({ project }) => project !== undefined);
+  if (problem) {
+    return (
+      <Callout level="error" text={`The storage could not be measured: ${problem}`}>
+        <Button onClick={measureAgain}>Try again</Button>
+      </Callout>
+    );
+  }
+  if (!report)
+    return (
+      <p className="dim" role="status">
+        Measuring…
+      </p>
+    );
+  const { home, total } = report;
+  const sessions = report.sessions.filter(({ id }) => !gone.includes(id));
+  const remove = (session: StoredSession) => {
+    const node = nodes.get(session.id);
+    askToDelete({ ...session, busy: node !== undefined && isBusy(node) }, measureAgain);
+  };
+  return (
+    <>
+      <p className="storage-total">
+        <b role="status">{size(total)}</b>{' '}
+        <span className="dim">
+          in <code>{home}</code>
+        </span>
+      </p>
+      <Kinds report={report} />
+      <h4 className="caption">
+        {sessions.length > 1 ? `${counted(sessions.length, 'session')}, biggest first` : 'Sessions'}
+      </h4>
+      {sessions.length === 0 && <p className="dim">No session is stored.</p>}
+      <ul className="plain-list storage-sessions" aria-label="Stored sessions">
+        {sessions.slice(0, shown).map((session) => (
+          <SessionRow key={session.id} session={session} onDelete={() => remove(session)} />
+        ))}
+      </ul>
+      {sessions.length > shown && (
+        <button type="button" className="link storage-more" onClick={() => setShown(shown + pageSize)}>
+          Show more
+        </button>
+      )}
+      {!hasProject && <ModalHost />}
+    </>
+  );
+}

@@ -1,0 +1,111 @@
+// Deleting a session of any project. It is never loaded for that, however long it is.
+import fs from 'node:fs';
+import path from 'node:path';
+import { Mutex } from 'async-mutex';
+import { type Deletion, deletionsKey, withRemoval } from '../../ledger/removal.ts';
+import { describeProblem, Problem } from '../../protocol/problem.ts';
+import type { SessionSummary } from '../../protocol/session-state.ts';
+import { CheckpointStore } from '../../workspace/checkpoints/store.ts';
+import type { Caller } from '../commands/caller.ts';
+import { cancelTitle } from '../made-titles.ts';
+import { freeInWorker } from './worker.ts';
+
+const refusal = (message: string) => new Problem('session.kept', message);
+
+/** Two sessions that were freed at once would each keep the images that they share for the other. */
+const freeing = new Mutex();
+
+/** Deletes a session with its sub-agents, and resolves once their space is free. The project's files stay. */
+export async function deleteSession(caller: Caller, sessionId: string): Promise<void> {
+  const { ledger, home } = caller;
+  const tree = ledger.tree(sessionId);
+  const { project } = deletable(caller, tree[0]);
+  const ids = tree.map(({ id }) => id);
+  const held = await holding(caller, ids, async () => {
+    const deletion = await withRemoval(home, (removal) => {
+      const worktrees = removal.worktreesOf(ids);
+      const open = worktrees.find(({ folder }) => fs.existsSync(folder));
+      if (open) {
+        const way = fs.existsSync(project)
+          ? 'Merge or remove it'
+          : `Its project is gone, so move or delete ${open.folder}`;
+        throw refusal(`The worktree of ${open.branch} may hold work. ${way} first.`);
+      }
+      const deletion = { ids, project, worktrees, at: Date.now() };
+      removal.unlist(deletion);
+      cancelTitle(sessionId);
+      for (const id of ids) caller.projects.get(project)?.unload(id);
+      caller.broadcast({ channel: 'deleted', sessionIds: ids });
+      return deletion;
+    });
+    await free(caller, deletion).catch((error) => {
+      const cause = describeProblem(error).message;
+      throw new Problem(
+        'storage.free',
+        `The session is deleted, but not all its space is free (${cause}). That is tried again when a window opens.`,
+      );
+    });
+  });
+  if (!held) throw refusal('This session is running. Stop it first.');
+}
+
+const resumedFor = new WeakSet<Caller>();
+
+/** Goes on, once for each client, with the deletions that a crash or a failure cut short. One that fails again stays. */
+export async function resumeDeletions(caller: Caller): Promise<void> {
+  if (resumedFor.has(caller)) return;
+  resumedFor.add(caller);
+  const { ledger, home } = caller;
+  const resume = async (deletion: Deletion) => {
+    // An import gives a log the same id again, and has then cleared away the old events itself.
+    if (deletion.ids.some((id) => ledger.summary(id))) await withRemoval(home, (removal) => removal.finish(deletion));
+    else await free(caller, deletion);
+  };
+  const deletions = Object.values(ledger.viewState(deletionsKey)) as Deletion[];
+  await Promise.allSettled(deletions.map((deletion) => holding(caller, deletion.ids, () => resume(deletion))));
+}
+
+function deletable({ ledger }: Caller, root: SessionSummary | undefined): SessionSummary {
+  if (!root) throw new Problem('session.unknown', 'This session has already been deleted.');
+  if (root.parentId) throw refusal('This belongs to the session that started it.');
+  const task = fs.existsSync(root.project) && ledger.tasks(root.project).find(({ id }) => id === root.taskId);
+  if (task) throw refusal(`This belongs to the task "${task.title}". Remove that first.`);
+  return root;
+}
+
+/** Does the work as the sessions' one writer. False when one of them has another, in this process or any other. */
+async function holding({ ledger }: Caller, ids: string[], work: () => Promise<void>): Promise<boolean> {
+  const releases = ids.map((id) => ledger.claim(id));
+  try {
+    if (releases.includes(undefined)) return false;
+    await work();
+    return true;
+  } finally {
+    for (const release of releases) release?.();
+  }
+}
+
+async function free(caller: Caller, deletion: Deletion): Promise<void> {
+  const { home, projects } = caller;
+  const terminals = projects.get(deletion.project)?.terminals;
+  const commands = terminals?.list().filter(({ sessionId = '' }) => deletion.ids.includes(sessionId)) ?? [];
+  await Promise.all(commands.map(({ id }) => terminals?.close(id)));
+  const { forgetDeletedSessions } = await import('../search/search-worker.ts');
+  await freeing.runExclusive(async () => {
+    await freeInWorker(home, deletion);
+    await forgetDeletedSessions(home);
+    await collectCheckpoints(caller, deletion);
+  });
+  await withRemoval(home, (removal) => removal.finish(deletion));
+  // Windows cannot delete a lock that is held, and an empty file is no reason to fail.
+  await Promise.allSettled(deletion.ids.map((id) => fs.promises.rm(path.join(home, 'locks', id))));
+}
+
+/** An open project's own store does it, since it may be taking a snapshot. */
+async function collectCheckpoints({ home, ledger, projects }: Caller, { project: root, ids: [id = ''] }: Deletion) {
+  if (!fs.existsSync(root)) return;
+  const open = projects.get(root)?.bench.checkpoints.store;
+  if (open) return open.forget(id);
+  const store = new CheckpointStore({ root, home, isSecret: () => true, tryLock: (name) => ledger.claim(name) });
+  await store.forget(id).finally(() => store.close());
+}

@@ -1,0 +1,27 @@
+// Synchronous, and so for the storage worker. Whatever vanishes or cannot be read meanwhile counts as nothing.
+import fs from 'node:fs';
+import path from 'node:path';
+
+export function namesIn(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+/** Of a file or a whole folder. Links are not followed. */
+export function sizeOf(...parts: string[]): number {
+  const place = path.join(...parts);
+  try {
+    const stats = fs.lstatSync(place);
+    return stats.isDirectory() ? sum(namesIn(place), (name) => sizeOf(place, name)) : stats.size;
+  } catch {
+    return 0;
+  }
+}
+
+export const sum = <Item>(items: Iterable<Item>, size: (item: Item) => number): number =>
+  [...items].reduce((total, item) => total + size(item), 0);
+
+export const remove = (...parts: string[]): void => fs.rmSync(path.join(...parts), { recursive: true, force: true });
