@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
-import { licences } from './licences.js';
+import { gatherLicences } from './licences.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dir = path.join(root, 'dist/node');
@@ -36,6 +36,7 @@ const output = {
   comments: false,
   minify: { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
 };
+const licences = gatherLicences().writing;
 // Built with the others, the engine would be cut into a file for each piece that one of them shares, and start slower.
 for (const programs of [{ cli, desktop }, others]) {
   await build({ ...shared, input: programs, plugins: [licences], output });
@@ -45,10 +46,11 @@ if (preload) await build({ ...shared, input: preload, output: { file: path.join(
 
 if (process.argv[2] !== 'node') {
   const vite = await import('vite');
+  const { gathering, writing } = gatherLicences();
   await vite.build({
     configFile: path.join(root, 'renderer/vite.config.js'),
     logLevel: 'warn',
-    plugins: [licences],
-    worker: { plugins: () => [licences] },
+    plugins: [writing],
+    worker: { plugins: () => [gathering] },
   });
 }

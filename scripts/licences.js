@@ -1,4 +1,4 @@
-// A bundler plugin. Bundled packages lose their licence files, so it gathers them beside the bundle.
+// Bundler plugins. Bundled packages lose their licence files, so they are gathered beside the bundle.
 import fs from 'node:fs';
 import path from 'node:path';
 
@@ -11,16 +11,16 @@ function notice(folder) {
   return [`==== ${name} ${version} (${license})`, ...texts.map(read)].join('\n\n');
 }
 
-/** By output folder, since several builds may share one. */
-const gathered = new Map();
-
-export const licences = {
-  name: 'licences',
-  generateBundle({ dir }) {
-    const bundled = [...this.getModuleIds()].filter(path.isAbsolute).flatMap(packageOf);
-    const folders = new Set([...(gathered.get(dir) ?? []), ...bundled]);
-    gathered.set(dir, folders);
+/** Builds that share an output folder must share one of these. */
+export function gatherLicences() {
+  const folders = new Set();
+  function gather() {
+    for (const folder of [...this.getModuleIds()].filter(path.isAbsolute).flatMap(packageOf)) folders.add(folder);
+  }
+  function generateBundle() {
     const source = `${[...folders].map(notice).sort().join('\n\n')}\n`;
     this.emitFile({ type: 'asset', fileName: 'THIRD-PARTY-LICENSES.txt', source });
-  },
-};
+  }
+  const gathering = { name: 'licences', buildEnd: gather };
+  return { gathering, writing: { ...gathering, generateBundle } };
+}

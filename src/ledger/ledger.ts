@@ -69,8 +69,7 @@ export class Ledger {
   cachedState(sessionId: string): SessionState | undefined {
     const cached = this.#sql<{ state: string }>(
       `SELECT state FROM folds JOIN events USING (session_id)
-       WHERE session_id = ? AND version = ? AND seq = state ->> 'seq'
-         AND (at = state ->> 'updatedAt' OR type IN ('session.titled', 'session.archived', 'model.consulted'))`,
+       WHERE session_id = ? AND version = ? AND seq = state ->> 'seq'`,
     ).get(sessionId, stateVersion);
     return cached && JSON.parse(cached.state);
   }

@@ -5,7 +5,7 @@ import { addUsage, noUsage, promptTokens, type Usage } from './models.ts';
 import type { ProblemData } from './problem.ts';
 
 /** The ledger caches this fold, so raise this whenever the same events would fold to another state. */
-export const stateVersion = 2;
+export const stateVersion = 1;
 
 export interface SessionState {
   seq: number;

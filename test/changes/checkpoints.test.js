@@ -148,9 +148,10 @@ test("deleting a session frees its space, and spares a fork's checkpoints", asyn
   await s.does(write('a', 'b\n'));
   const fork = await s.call('session.fork');
   await s.does(shell('head -c 2000000 /dev/urandom > noise'));
-  expect((await s.call('checkpoints.size')).bytes).toBeGreaterThan(2_000_000);
+  const size = () => openStore(s.root, s.home).size();
+  expect(await size()).toBeGreaterThan(2_000_000);
   await s.call('session.delete');
-  expect((await s.call('checkpoints.size')).bytes).toBeLessThan(10_000);
+  expect(await size()).toBeLessThan(10_000);
   await expect(s.changes()).rejects.toMatchObject({ code: 'session.unknown' });
   await s.call('changes.revert', { sessionId: fork.session.id, scope: session });
   expect(s.text('a')).toBe('a\n');

@@ -109,7 +109,7 @@ test.each([
   ['is current', 'SELECT 1'],
   ['is missing', 'DROP TABLE folds; DROP INDEX rare_events'],
   ['is of another version', `UPDATE folds SET version = 0, state = json_set(state, '$.title', 'Stale')`],
-  ['is of events that are not there', `UPDATE folds SET state = json_set(state, '$.title', 'Stale', '$.updatedAt', 1)`],
+  ['is of events that are not there', `UPDATE folds SET state = json_set(state, '$.title', 'Stale', '$.seq', 9999)`],
 ])('a session opens the same when its cached state %s', (_name, change) => {
   const { home, ledger, log } = stored(100);
   log.append({ type: 'todos.updated', todos: [{ text: 'Since the cache', status: 'active' }] });

@@ -46,6 +46,4 @@ export const changeHandlers: Handlers<typeof changeCommands> = {
   'rewind.undo': ({ sessionId, seq, partial }, { project }) => undoRewind(project.session(sessionId), seq, partial),
 
   'session.fork': ({ sessionId, seq }, { project }) => fork(project, project.session(sessionId), seq),
-
-  'checkpoints.size': async (_, { project }) => ({ bytes: await project.bench.checkpoints.store.size() }),
 };

@@ -12,7 +12,8 @@ export const extensionHandlers: Handlers<typeof extensionCommands> = {
     const { bench } = session ?? project;
     // The file behind a link named like a secret counts as one only once it has been found.
     await bench.secrets.paths();
-    const instructions = await instructionsOf(bench).discover([...(session?.log.conversation.seen.keys() ?? [])]);
+    const conversation = await session?.log.load();
+    const instructions = await instructionsOf(bench).discover([...(conversation?.seen.keys() ?? [])]);
     const all: Loaded<unknown>[] = [...instructions, ...(await loadSetup(sourceOf(bench, project.root))).found];
     return { extensions: all.map(({ value: _, ...entry }) => entry), trust: bench.permissions.trustState() };
   },

@@ -60,7 +60,4 @@ export const changeCommands = {
   'rewind.undo': command(atEvent.extend({ partial }))<{ seq: number; files?: Reverted }>(),
   /** Copies the session up to an event. A user's message is not copied, but returned. */
   'session.fork': command(ofSession.extend({ seq: z.int().optional() }))<{ session: SessionSummary; draft?: Draft }>(),
-
-  /** The disk space that the project's checkpoints take. */
-  'checkpoints.size': command(z.object({}))<{ bytes: number }>(),
 };
