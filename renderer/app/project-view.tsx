@@ -3,6 +3,7 @@ import { Group, Panel, Separator } from 'react-resizable-panels';
 import { ImportDialog } from '../exchange/import-dialog.tsx';
 import { Inbox } from '../inbox/inbox.tsx';
 import { ModalHost } from '../modal/modal.tsx';
+import { PaletteHost } from '../search/palette-host.tsx';
 import { SessionView } from '../session/session-view.tsx';
 import { SidePanel, useSidePanelOpen } from '../side-panel/side-panel.tsx';
 import { Sidebar } from '../sidebar/sidebar.tsx';
@@ -97,6 +98,7 @@ export function ProjectView() {
       <Inbox />
       <ModalHost />
       <ImportDialog />
+      <PaletteHost />
     </>
   );
 }

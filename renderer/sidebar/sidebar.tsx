@@ -5,6 +5,7 @@ import { Button, IconButton } from '../controls/buttons.tsx';
 import { shortcut } from '../controls/keys.ts';
 import { openImport } from '../exchange/importing.ts';
 import { InboxButton } from '../inbox/inbox.tsx';
+import { SearchButton } from '../search/palette-host.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useProject } from '../state/project.ts';
@@ -37,6 +38,7 @@ export function Sidebar() {
         <span className="grow">New session</span>
         <kbd aria-hidden>{shortcut('N')}</kbd>
       </Button>
+      <SearchButton />
       <InboxButton />
       <SessionShelf />
       <TaskGroup />

@@ -10,6 +10,7 @@ import { reportProblem } from '../workspace/app-log.ts';
 import type { AppWindow } from './app-window.ts';
 import { openInEditor } from './editor.ts';
 import { exportSession, pickLogs } from './exchange-dialogs.ts';
+import { servePalette } from './serve-palette.ts';
 import type { Windows } from './windows.ts';
 
 async function run(windows: Windows, window: AppWindow, name: unknown, input: unknown): Promise<unknown> {
@@ -40,6 +41,10 @@ async function run(windows: Windows, window: AppWindow, name: unknown, input: un
         .showOpenDialog(window.browser, { filters, properties: ['openFile'] })
         .then(({ filePaths }) => filePaths[0]);
     }
+    case 'window.runAction':
+    case 'window.goTo':
+    case 'window.takeDestination':
+      return servePalette(windows, window, name, input);
     case 'window.showing':
       window.sessionId = desktopCommands[name].input.parse(input).sessionId;
       return undefined;
