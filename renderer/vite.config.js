@@ -10,6 +10,8 @@ export default defineConfig({
   build: {
     outDir: '../dist/renderer',
     emptyOutDir: true,
+    // One style sheet, so that loading code lazily cannot change the order of the rules.
+    cssCodeSplit: false,
     target: 'chrome140',
     // The page's policy allows fonts only from files.
     assetsInlineLimit: 0,
