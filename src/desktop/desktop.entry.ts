@@ -2,11 +2,10 @@
 import path from 'node:path';
 import { app, dialog, nativeTheme, session } from 'electron';
 import { Engine } from '../engine/engine.ts';
-import type { SetAside } from '../ledger/set-aside.ts';
 import type { Settings } from '../protocol/settings.ts';
 import { reportProblem } from '../workspace/app-log.ts';
 import { sightlineHome } from '../workspace/app-paths.ts';
-import { tellOfSetAside, watchForFailures } from './failures.ts';
+import { watchForFailures } from './failures.ts';
 import { type CommandLine, thisCommandLine } from './launch.ts';
 import { installMenu } from './menu.ts';
 import { notifier } from './notifications.ts';
@@ -51,8 +50,8 @@ function quitInOrder(engine: Engine): void {
 async function start(commandLine: CommandLine): Promise<void> {
   await app.whenReady();
   limitSession(session.defaultSession);
-  const setAside = Promise.withResolvers<SetAside>();
-  const engine = new Engine(sightlineHome(), setAside.resolve);
+  const news: string[] = [];
+  const engine = new Engine(sightlineHome(), (text) => news.push(text));
   const settings = await followSettings(engine);
   const windows = new Windows(engine);
   servePages(windows);
@@ -62,7 +61,7 @@ async function start(commandLine: CommandLine): Promise<void> {
   app.on('second-instance', (_event, _argv, _cwd, later) => windows.launch(later as CommandLine));
   app.on('activate', (_event, hasWindows) => hasWindows || windows.open());
   windows.launch(commandLine);
-  void setAside.promise.then(({ message, file }) => tellOfSetAside(message, file));
+  for (const text of news) windows.greetWith(text);
 }
 
 function giveUp(error: unknown): void {

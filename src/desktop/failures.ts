@@ -9,14 +9,18 @@ async function ask(options: MessageBoxOptions): Promise<number> {
   return (await (window ? dialog.showMessageBox(window, options) : dialog.showMessageBox(options))).response;
 }
 
-async function warn(message: string, detail: string, file: string): Promise<void> {
+async function tellOfBug(cause: string): Promise<void> {
   await app.whenReady();
-  const buttons = ['Continue', 'Show in Folder'];
-  if ((await ask({ type: 'warning', message, detail, buttons, cancelId: 0 })) === 1) shell.showItemInFolder(file);
+  const advice = 'Your sessions are saved. If something has stopped working, quit Sightline and start it again.';
+  const response = await ask({
+    type: 'warning',
+    message: 'Sightline met an error',
+    detail: `${cause.slice(0, 500)}\n\n${advice}`,
+    buttons: ['Continue', 'Show the Log'],
+    cancelId: 0,
+  });
+  if (response === 1) shell.showItemInFolder(logFile());
 }
-
-export const tellOfSetAside = (detail: string, file: string): Promise<void> =>
-  warn('The stored sessions were damaged', detail, file);
 
 function logPageFailures(page: WebContents): void {
   page.on('render-process-gone', (_event, { reason, exitCode }) => {
@@ -49,8 +53,7 @@ export function watchForFailures(): void {
     if (showing || told.has(message)) return;
     told.add(message);
     showing = true;
-    const advice = 'Your sessions are saved. If something has stopped working, quit Sightline and start it again.';
-    warn('Sightline met an error', `${message.slice(0, 500)}\n\n${advice}`, logFile())
+    tellOfBug(message)
       .catch(console.error)
       .finally(() => {
         showing = false;

@@ -53,6 +53,13 @@ export class Windows {
     window.raise();
   }
 
+  /** For windows whose pages are still loading. It goes before whatever else they have to report. */
+  greetWith(text: string): void {
+    for (const window of this.#open) {
+      window.problem = { code: 'notice', message: `${text} ${window.problem?.message ?? ''}`.trim() };
+    }
+  }
+
   async askForFolder(): Promise<void> {
     const { filePaths } = await dialog.showOpenDialog({
       title: 'Open Folder',

@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import fs from 'node:fs';
-import { openLedger, type SetAside } from '../ledger/set-aside.ts';
+import { openLedger } from '../ledger/set-aside.ts';
 import { Keys } from '../models/keys.ts';
 import type { Push } from '../protocol/commands/index.ts';
 import { ifPossible, Problem } from '../protocol/problem.ts';
@@ -36,13 +36,13 @@ export class Engine {
   #watch?: NodeJS.Timeout;
 
   /** `tell` hears of a damaged ledger that had to be set aside. */
-  constructor(folder: string, tell = ({ message }: SetAside): void => console.error(`sightline: ${message}`)) {
+  constructor(folder: string, tell = (text: string): void => console.error(`sightline: ${text}`)) {
     const home = resolvePath(process.cwd(), folder);
     const { ledger, release, setAside } = openLedger(home);
     this.#releaseLedger = release;
     this.#stores = { home, ledger, keys: new Keys(home), settings: new UserSettings(home) };
     if (!setAside) return;
-    writeLog(setAside.message);
+    writeLog(setAside);
     tell(setAside);
   }
 

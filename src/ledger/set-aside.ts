@@ -10,14 +10,11 @@ import { Ledger } from './ledger.ts';
 import { type Salvaged, salvage } from './salvage.ts';
 import { indexFile } from './search/index-file.ts';
 
-export interface SetAside {
-  /** Where the damaged file is now. */
-  file: string;
-  message: string;
-}
-
-/** Opens the ledger for a process that will write it. Until `release`, no other process sets it aside. */
-export function openLedger(home: string): { ledger: Ledger; release(): void; setAside?: SetAside } {
+/**
+ * Opens the ledger for a process that will write it. Until `release`, no other process sets it aside.
+ * `setAside` tells the user what became of a damaged one.
+ */
+export function openLedger(home: string): { ledger: Ledger; release(): void; setAside?: string } {
   const file = ledgerFile(home);
   try {
     fs.mkdirSync(home, { recursive: true, mode: 0o700 });
@@ -44,7 +41,7 @@ function openShared(home: string) {
 }
 
 /** Does nothing while another process has the ledger open, since that would go on writing to the moved file. */
-function replaceIfDamaged(home: string): SetAside | undefined {
+function replaceIfDamaged(home: string): string | undefined {
   const release = tryLockLedger(home);
   if (!release) return undefined;
   const file = ledgerFile(home);
@@ -62,7 +59,7 @@ function replaceIfDamaged(home: string): SetAside | undefined {
 }
 
 /** Nothing is moved until the new ledger is complete, so a crash or a full disk leaves everything as it was. */
-function replace(home: string, work: string): SetAside {
+function replace(home: string, work: string): string {
   const file = ledgerFile(home);
   // The write-ahead log may be all that is left.
   if (!fs.existsSync(file)) fs.writeFileSync(file, '');
@@ -85,7 +82,7 @@ function replace(home: string, work: string): SetAside {
   for (const ending of ['-wal', '-shm']) fs.rmSync(file + ending, { force: true });
   fs.rmSync(indexFile(home), { force: true });
   fs.renameSync(ledgerFile(work), file);
-  return { file: kept, message: `${file} was damaged, and is set aside in ${path.dirname(kept)}. ${told(salvaged)}` };
+  return `The file of stored sessions was damaged, and is set aside in ${path.dirname(kept)}. ${told(salvaged)}`;
 }
 
 /** SQLite refuses to read even this from a file that has been cut short. */
