@@ -16,7 +16,7 @@ describe.each(wires)('on %s', (wire) => {
     { status: 429, message: 'Rate limit reached: too many tokens for this context window' },
     ...['headers', 'start', 'middle', 'end'].flatMap((point) => [{ cut: point }, { close: point }]),
     { error: 'overloaded' },
-    { error: 'overloaded', at: 'start' },
+    ...['start', 'middle'].map((at) => ({ error: 'overloaded', at })),
     { status: 200, body: { error: { code: 502, message: 'The upstream failed.' } } },
   ])('%j is retried, and leaves nothing in the reply', async (fault) => {
     const server = await serve([{ ...lost, fault }, { text: 'Done.' }]);
@@ -25,6 +25,18 @@ describe.each(wires)('on %s', (wire) => {
     expect(talk.retries).toEqual([{ attempt: 1, why: expect.any(String), at: expect.any(Number) }]);
     expect(server.steps[1].body).toEqual(server.steps[0].body);
   });
+
+  test.each(['headers', 'start', 'middle', 'end'])(
+    'a stream that stalls once at its %s is asked for again',
+    async (stall) => {
+      const talk = new Conversation(
+        await serve([{ ...lost, fault: { stall } }, ...Array(2).fill({ text: 'Done.' })]),
+        wire,
+      );
+      expect((await talk.step({ stallMs: 250 })).parts).toEqual(answer);
+      expect(talk.retries[0].attempt).toBe(1);
+    },
+  );
 
   test.each(['headers', 'middle'])('a stream that always stalls at its %s is given up', async (stall) => {
     const talk = new Conversation(await serve(() => ({ ...lost, fault: { stall } })), wire);
