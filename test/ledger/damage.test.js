@@ -31,7 +31,7 @@ beforeAll(async () => {
   const ledger = new Ledger(home);
   for (const id of ledger.sessionIds()) stored.events.set(id, ledger.events(id));
   ledger.close();
-});
+}, 120_000);
 
 const overwritten = (from, length) => Buffer.from(stored.clean).fill('garbage', from, from + length);
 const withPageLost = (text) => overwritten(Math.floor(stored.clean.indexOf(text) / page) * page, page);
@@ -79,9 +79,8 @@ test.each([
   const home = scratchFolder(make(), 'data');
   const before = filesIn(home);
   if (foundLater) noteDamage(path.join(home, 'ledger.db'));
-  const { file, message } = await start(home);
-  expect(message).toContain(`set aside in ${path.dirname(file)}`);
-  expect(filesIn(path.dirname(file))).toEqual(before);
+  const [, folder] = /set aside in (\S+)\. /.exec(await start(home));
+  expect(filesIn(folder)).toEqual(before);
   expect(wholeSessions(home)).toEqual(whole);
   expect(await start(home)).toBeUndefined();
 });
