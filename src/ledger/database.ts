@@ -90,7 +90,7 @@ function passes(file: string, check: (reader: Database.Database) => unknown): bo
   }
 }
 
-/** Reads all of the file, which takes seconds for a large one. SQLite cannot see damage within a stored text. */
+/** Reads all of the file, which takes seconds for a large one. */
 export function isSound(file: string): boolean {
   if (isStump(file)) return false;
   if (sizeOf(file) === 0) return true;

@@ -3,6 +3,7 @@ import type Database from 'better-sqlite3';
 import { branchSpans } from '../protocol/branch.ts';
 import type { EventOf, EventType, SessionEvent } from '../protocol/events.ts';
 import { frequentTypes, isRare } from './caches.ts';
+import { parseStored } from './faults.ts';
 
 interface EventRow {
   seq: number;
@@ -82,17 +83,18 @@ export class EventReader {
     const order = `ORDER BY seq ${newestFirst ? 'DESC' : 'ASC'} LIMIT ${largestPage.events}`;
     const where = `session_id = @sessionId AND seq > @after AND seq <= @through
       ${types ? 'AND type IN (SELECT value FROM json_each(@types))' : ''}`;
-    const rows = this.#prepare(
+    const statement = this.#prepare(
       rare
         ? `SELECT seq, at, type, body FROM events WHERE session_id = @sessionId AND seq IN
              (SELECT seq FROM events INDEXED BY rare_events WHERE ${where} AND ${isRare} ${order}) ${order}`
         : `SELECT seq, at, type, body FROM events WHERE ${where} ${order}`,
-    ).iterate({ sessionId, after, through, types: JSON.stringify(types) });
+    );
+    const rows = statement.iterate({ sessionId, after, through, types: JSON.stringify(types) });
 
     const page: unknown[] = [];
     let characters = 0;
     for (const { seq, at, type, body } of rows) {
-      page.push({ type, sessionId, seq, at, ...JSON.parse(body) });
+      page.push({ type, sessionId, seq, at, ...parseStored<object>(statement.database, body) });
       characters += body.length;
       if (characters > largestPage.characters) break;
     }

@@ -6,8 +6,9 @@ import { Problem } from '../protocol/problem.ts';
 /** Damage that is met while the ledger is in use is noted in this file, for the next start to deal with. */
 export const damageNote = (file: string): string => `${file}.damaged`;
 
+/** A short read means that the file ends within a page. */
 export const isDamage = (error: unknown): boolean =>
-  error instanceof Database.SqliteError && /^SQLITE_(CORRUPT|NOTADB)/.test(error.code);
+  error instanceof Database.SqliteError && /^SQLITE_(CORRUPT|NOTADB|IOERR_SHORT_READ)/.test(error.code);
 
 export function noteDamage(file: string): Problem {
   try {
@@ -43,6 +44,15 @@ export function explainFault(file: string, error: unknown): unknown {
   if (isDamage(error)) return noteDamage(file);
   const fault = faults.find(([codes]) => codes.test((error as NodeJS.ErrnoException).code ?? ''));
   return fault ? new Problem(fault[1], `${file} ${fault[2]}`) : error;
+}
+
+/** SQLite cannot see damage within a stored text. */
+export function parseStored<Value>({ name }: Database.Database, json: string): Value {
+  try {
+    return JSON.parse(json);
+  } catch {
+    throw noteDamage(name);
+  }
 }
 
 function* explainingRows(file: string, rows: Iterable<unknown>): Generator<unknown> {

@@ -1,11 +1,12 @@
-import Database from 'better-sqlite3';
+import type Database from 'better-sqlite3';
 import type { EventOf, EventType, SessionEvent } from '../protocol/events.ts';
-import { Problem } from '../protocol/problem.ts';
+import { ifPossible, Problem } from '../protocol/problem.ts';
 import { type SessionState, type SessionSummary, stateVersion } from '../protocol/session-state.ts';
 import type { Task } from '../protocol/tasks.ts';
 import { Blobs } from './blobs.ts';
 import { openDatabase } from './database.ts';
 import { EventReader, gently } from './event-reader.ts';
+import { explainFault, parseStored } from './faults.ts';
 import { tryLock } from './file-lock.ts';
 
 /** The append-only store of every session's events. The `sessions` table is an index derived from them. */
@@ -26,6 +27,8 @@ export class Ledger {
     try {
       this.#database.transaction(() => this.#insert(summary, events)).immediate();
     } catch (error) {
+      const fault = explainFault(this.#database.name, error);
+      if (fault instanceof Problem) throw fault;
       const cause = (error as Error).message;
       throw new Problem('storage.write', `The session could not be saved in ${this.#home}: ${cause}.`);
     }
@@ -71,16 +74,14 @@ export class Ledger {
       `SELECT state FROM folds JOIN events USING (session_id)
        WHERE session_id = ? AND version = ? AND seq = state ->> 'seq'`,
     ).get(sessionId, stateVersion);
-    return cached && JSON.parse(cached.state);
+    return cached && parseStored(this.#database, cached.state);
   }
 
   cacheState(sessionId: string, state: SessionState): void {
-    try {
-      this.#sql('REPLACE INTO folds VALUES (?, ?, ?)').run(sessionId, stateVersion, JSON.stringify(state));
-    } catch (error) {
-      // A session can be read without it, on a full disk too.
-      if (!(error instanceof Database.SqliteError)) throw error;
-    }
+    // A session can be read without it, on a full disk too.
+    ifPossible(() =>
+      this.#sql('REPLACE INTO folds VALUES (?, ?, ?)').run(sessionId, stateVersion, JSON.stringify(state)),
+    );
   }
 
   summary(sessionId: string): SessionSummary | undefined {
@@ -142,7 +143,7 @@ export class Ledger {
   /** Oldest first. */
   tasks(project: string): Task[] {
     const rows = this.#sql<{ body: string }>('SELECT body FROM tasks WHERE project = ? ORDER BY rowid');
-    return rows.all(project).map(({ body }) => JSON.parse(body));
+    return rows.all(project).map(({ body }) => parseStored(this.#database, body));
   }
 
   /** Stores all of them, or none. */
@@ -159,7 +160,7 @@ export class Ledger {
 
   viewState(project: string): Record<string, unknown> {
     const rows = this.#sql<{ key: string; value: string }>('SELECT key, value FROM view_state WHERE project = ?');
-    return Object.fromEntries(rows.all(project).map(({ key, value }) => [key, JSON.parse(value)]));
+    return Object.fromEntries(rows.all(project).map(({ key, value }) => [key, parseStored(this.#database, value)]));
   }
 
   saveViewState(project: string, key: string, value: unknown): void {
@@ -174,7 +175,7 @@ export class Ledger {
   #summaries(where: string, ...values: unknown[]): SessionSummary[] {
     return this.#sql<{ summary: string }>(`SELECT summary FROM sessions WHERE ${where}`)
       .all(...values)
-      .map((row) => JSON.parse(row.summary));
+      .map((row) => parseStored(this.#database, row.summary));
   }
 
   #sql<Row = unknown>(source: string): Database.Statement<unknown[], Row> {

@@ -85,6 +85,14 @@ test.each([
   expect(await start(home)).toBeUndefined();
 });
 
+test('wherever the file is cut short, it is set aside and what is carried over is true', async () => {
+  for (let end = stored.clean.length - page - 600; end > stored.clean.length / 2; end -= page) {
+    const home = scratchFolder({ 'ledger.db': stored.clean.subarray(0, end) }, 'data');
+    expect(await start(home)).toContain('set aside');
+    wholeSessions(home);
+  }
+});
+
 test('whichever page is lost, what is carried over is true, and each session can go on', async () => {
   const pages = fc.integer({ min: 0, max: stored.clean.length / page - 1 });
   for (const lost of fc.sample(fc.noBias(pages), 4)) {
@@ -114,6 +122,17 @@ test('damage that the command meets later is named, and the next run sets it asi
     `set aside in ${fs.globSync(`${home}/damaged/*`)[0]}. 3 sessions could be carried over, 1 of`,
   );
   expect(JSON.stringify(server.steps[0].body)).toContain('second-0');
+});
+
+test('damage within a stored text, which SQLite cannot see, is found when that is read', async () => {
+  const bytes = Buffer.from(stored.clean);
+  bytes.write('"', bytes.indexOf('second-2') + 20);
+  const home = scratchFolder({ 'ledger.db': bytes }, 'data');
+  const ledger = new Ledger(home);
+  expect(() => ledger.events(stored.second)).toThrow('ledger.db is damaged');
+  ledger.close();
+  expect(await start(home)).toContain('3 sessions could be carried over, 1 of them without the end');
+  expect(wholeSessions(home)).toEqual(['first', 'third']);
 });
 
 test('it is not moved from under another engine, nor once a sound backup is in its place', async () => {
