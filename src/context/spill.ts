@@ -11,7 +11,7 @@ export async function spill(output: string, limit: number, file: string): Promis
     .then(() => fs.writeFile(file, output, { mode: 0o600 }))
     .then(
       () => file,
-      () => undefined,
+      () => fs.rm(file, { force: true }).catch(() => undefined),
     );
   const lines = output.split('\n').length;
   return prompt('context', 'spilled', { text: shorten(output, limit), size: output.length, lines, file: saved });

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import writeFileAtomic from 'write-file-atomic';
 import type { Secrets } from '../../safety/secrets.ts';
 import type { Terminal } from '../../workspace/shell/terminal.ts';
 import type { ToolContext } from '../tool.ts';
@@ -20,7 +21,10 @@ export async function saveCopy(file: string, pieces: AsyncIterable<string>, secr
   const redacted = async function* () {
     for await (const piece of pieces) yield redact(piece);
   };
-  await pipeline(redacted, fs.createWriteStream(file, { mode: 0o600 }));
+  await pipeline(redacted, fs.createWriteStream(file, { mode: 0o600 })).catch(async (error) => {
+    await fs.promises.rm(file, { force: true });
+    throw error;
+  });
 }
 
 /** Keeps the end of a command's output on disk until the function that this returns is called. */
@@ -33,7 +37,7 @@ export function keepTail(terminal: Terminal, secrets: Secrets, { home, sessionId
     const redact = await secrets.redactor();
     if (state === 'over') return;
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(file, redact(text), { mode: 0o600 });
+    writeFileAtomic.sync(file, redact(text), { mode: 0o600, fsync: false });
     state = 'written';
   };
   // The tail only matters after a crash, so a full disk must not fail the command.

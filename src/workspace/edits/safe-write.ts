@@ -1,11 +1,12 @@
 // Replaces a file's content so that a crash loses nothing and the file itself stays what it was.
 import { execFile } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
 import type { Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import writeFileAtomic from 'write-file-atomic';
 import { resolvePath } from '../paths.ts';
+import { noted, type Write } from './unfinished-writes.ts';
 
 /** Node cannot read extended attributes or access lists, so cp carries them over. */
 const copyFlags: Partial<Record<NodeJS.Platform, string[]>> = {
@@ -21,21 +22,19 @@ const copyFlags: Partial<Record<NodeJS.Platform, string[]>> = {
 export async function writeSafely(target: string, bytes: Uint8Array, home: string): Promise<void> {
   const file = resolvePath(process.cwd(), target);
   const old = await fs.stat(file).catch(() => undefined);
-  const temporary = path.join(path.dirname(file), `.sightline-${randomUUID()}.tmp`);
   await fs.mkdir(path.dirname(file), { recursive: true });
-  try {
-    if (old && !(await makeTwin(file, old, temporary))) return await writeInPlace(file, bytes, home);
+  await noted(home, file, async (write) => {
+    const { temporary } = write;
+    if (old && !(await makeTwin(file, old, temporary))) return writeInPlace(write, bytes);
     await fs.writeFile(temporary, bytes, { flush: true });
     // Writing clears the set-id bits.
     if (old) await fs.chmod(temporary, old.mode);
     await fs.rename(temporary, file).catch((error: NodeJS.ErrnoException) => {
       // A file that is itself a mount point, as in a container.
       if (error.code !== 'EBUSY') throw error;
-      return writeInPlace(file, bytes, home);
+      return writeInPlace(write, bytes);
     });
-  } finally {
-    await fs.rm(temporary, { force: true });
-  }
+  });
 }
 
 /** Whether `twin` could be made so like the file that renaming it over the file loses nothing. */
@@ -51,11 +50,9 @@ async function makeTwin(file: string, old: Stats, twin: string): Promise<boolean
   }
 }
 
-async function writeInPlace(file: string, bytes: Uint8Array, home: string): Promise<void> {
-  const saved = path.join(home, 'recovery', `${randomUUID()}-${path.basename(file).slice(-50)}`);
+async function writeInPlace({ file, saved }: Write, bytes: Uint8Array): Promise<void> {
   const old = await fs.readFile(file);
-  await fs.mkdir(path.dirname(saved), { recursive: true });
-  await fs.writeFile(saved, old, { mode: 0o600, flush: true });
+  await writeFileAtomic(saved, old, { mode: 0o600 });
   try {
     await fs.writeFile(file, bytes, { flush: true });
   } catch (error) {
