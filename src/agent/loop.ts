@@ -2,6 +2,7 @@ import { note } from '../context/notes.ts';
 import { loadSetup } from '../extensions/setup.ts';
 import { callsOf, type Reply } from '../protocol/conversation.ts';
 import { Problem } from '../protocol/problem.ts';
+import { expectFolder } from '../workspace/project-folder.ts';
 import { brief } from './briefing.ts';
 import { Budget } from './budget.ts';
 import { deliver } from './delivery.ts';
@@ -26,6 +27,7 @@ export async function runTurn(turn: Turn): Promise<void> {
   let paused = false;
 
   while (true) {
+    expectFolder(turn.bench.root);
     await awaitMcpServers(turn);
     const opening = needsMessage ? log.state.queue[0] : undefined;
     const inputs = log.state.queue.filter((input) => input === opening || input.delivery === 'interject');

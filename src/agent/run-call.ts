@@ -6,6 +6,8 @@ import { malformedOutcome } from '../protocol/insights.ts';
 import { Problem } from '../protocol/problem.ts';
 import { redactDiffs } from '../safety/redact-diffs.ts';
 import { rejection, ToolError } from '../tools/tool.ts';
+import { reportProblem } from '../workspace/app-log.ts';
+import { expectFolder } from '../workspace/project-folder.ts';
 import { prompt } from '../workspace/prompt-files.ts';
 import type { AnnouncedCall } from './narration.ts';
 import { type Guarded, permitCall } from './permit-call.ts';
@@ -49,6 +51,7 @@ async function execute(turn: Turn, call: AnnouncedCall, progress: Progress): Pro
   progress.guarded = guarded;
   return guarded(() => {
     turn.signal.throwIfAborted();
+    expectFolder(turn.bench.root);
     turn.log.append({ type: 'tool.started', callId });
     progress.startedAt = Date.now();
     return run();
@@ -73,7 +76,7 @@ function failure(turn: Turn, error: unknown): ToolResult | undefined {
   if (error instanceof ToolError) return { status: error.status, output: error.message, outcome: error.outcome };
   if (turn.signal.aborted) return undefined;
   if (error instanceof Problem) throw error;
-  const cause = error instanceof Error ? error.message : String(error);
+  const cause = reportProblem('tool', error).message;
   return { status: 'error', output: prompt('calls', 'failed', { cause }), outcome: 'failed' };
 }
 
