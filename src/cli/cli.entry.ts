@@ -1,10 +1,9 @@
 import fs from 'node:fs';
 import module from 'node:module';
 import path from 'node:path';
-import { describeProblem } from '../protocol/problem.ts';
 import { appRoot, sightlineHome } from '../workspace/app-paths.ts';
+import { exitOnUncaughtErrors, tellFailure } from './failures.ts';
 import type { Launcher } from './launcher.ts';
-import { plainText } from './plain-text.ts';
 import { usage } from './usage.ts';
 
 /** Each is loaded only when it is used. It returns the exit code. */
@@ -24,6 +23,7 @@ const subcommands: Record<string, (args: string[], launcher: Launcher) => Promis
 const badUsage = new Set(['usage', 'project.missing', 'session.unknown', 'model.provider', 'tasks.invalid']);
 
 export async function main(args: string[], launcher: Launcher): Promise<number> {
+  exitOnUncaughtErrors();
   // A reader that has gone away, as in `sightline run --json | head`, is no reason to crash.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   // Kept there because no command can reach it: whoever writes the cache chooses what runs.
@@ -31,9 +31,7 @@ export async function main(args: string[], launcher: Launcher): Promise<number> 
   try {
     return await dispatch(args, launcher);
   } catch (error) {
-    const { code, message } = describeProblem(error);
-    console.error(`sightline: ${plainText(message)}${code === 'usage' ? '\nSee `sightline --help`.' : ''}`);
-    return badUsage.has(code) ? 2 : 1;
+    return badUsage.has(tellFailure(error).code) ? 2 : 1;
   }
 }
 
