@@ -1,15 +1,15 @@
 import { type ClipboardEvent, useCallback, useEffect, useState } from 'react';
+import { largestAttachmentMb } from '../../src/protocol/limits.ts';
 import { describeProblem, Problem } from '../../src/protocol/problem.ts';
 import { addAttachments, attachmentsOf } from '../state/attachments.ts';
 import { call } from '../state/bridge.ts';
 
 const mostFiles = 20;
-const mostMegabytes = 30;
 
 async function store(sessionId: string | undefined, file: File): Promise<void> {
   const refuse = (cause: string) => new Problem('attachment.refused', `${file.name} was not attached: ${cause}`);
   if (attachmentsOf(sessionId).length >= mostFiles) throw refuse(`a message takes at most ${mostFiles} files.`);
-  if (file.size > mostMegabytes * 1e6) throw refuse(`it is over ${mostMegabytes} MB.`);
+  if (file.size > largestAttachmentMb * 1e6) throw refuse(`it is over ${largestAttachmentMb} MB.`);
   const bytes = await file.bytes().catch(() => Promise.reject(refuse('it is a folder, or could not be read.')));
   addAttachments(sessionId, [await call('attachment.add', { name: file.name, base64: bytes.toBase64() })]);
 }

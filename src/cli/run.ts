@@ -1,4 +1,3 @@
-import { text as readAll } from 'node:stream/consumers';
 import type { Client } from '../engine/client.ts';
 import { Engine } from '../engine/engine.ts';
 import { type LaunchOptions, parseLaunchOptions } from '../engine/launch-options.ts';
@@ -12,6 +11,7 @@ import { defaultTries, taskDraftSchema } from '../protocol/tasks.ts';
 import { sightlineHome } from '../workspace/app-paths.ts';
 import { Accounts } from './account.ts';
 import { plainText } from './plain-text.ts';
+import { readStandardInput } from './standard-input.ts';
 import { expectUsableSettings, newConfig } from './starting.ts';
 import { TerminalApprovals } from './terminal-approvals.ts';
 
@@ -49,7 +49,7 @@ function checkFrom({ check: command, tries }: Record<string, unknown>): Check | 
 
 async function readPrompt(words: string[]): Promise<string> {
   const given = words.join(' ');
-  const text = given === '-' || (words.length === 0 && !process.stdin.isTTY) ? await readAll(process.stdin) : given;
+  const text = given === '-' || (words.length === 0 && !process.stdin.isTTY) ? await readStandardInput() : given;
   if (!text.trim()) throw new Problem('usage', 'Give a prompt, or pipe one in.');
   return text;
 }
@@ -87,6 +87,9 @@ async function runTurn(engine: Engine, options: LaunchOptions, text: string, che
   const opened = await openSession(client, options);
   sessionId = opened.sessionId;
   if (!client.resume) opened.earlier.forEach(hear);
+  // A turn that a dead process left open was closed as the project opened, before anyone listened.
+  const recovered = opened.earlier.filter(({ type, at }) => type === 'notice' && at >= performance.timeOrigin);
+  if (client.resume && !options.json) for (const notice of recovered) accounts.tell(notice);
   await client.call('session.send', { sessionId, text, delivery: 'queue' });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, interrupt);
 

@@ -1,4 +1,3 @@
-import { text as readAll } from 'node:stream/consumers';
 import type { Client } from '../engine/client.ts';
 import { Engine } from '../engine/engine.ts';
 import { type LaunchOptions, parseLaunchOptions } from '../engine/launch-options.ts';
@@ -8,6 +7,7 @@ import { hasPassed, isUnderWay, type Task, type TaskDraft } from '../protocol/ta
 import { sightlineHome } from '../workspace/app-paths.ts';
 import { readTextFile } from '../workspace/json-file.ts';
 import { resolvePath } from '../workspace/paths.ts';
+import { readStandardInput } from './standard-input.ts';
 import { expectUsableSettings, newConfig } from './starting.ts';
 import { AttemptAccounts, printResults } from './task-account.ts';
 
@@ -27,7 +27,7 @@ export async function tasks(args: string[]): Promise<number> {
   if (!file || positionals.length > 1) throw new Problem('usage', 'Give one Markdown file of tasks.');
   if (options.resume) throw new Problem('usage', 'Tasks need no --resume: run the same file again.');
   const source = file === '-' ? file : resolvePath(process.cwd(), file);
-  const text = file === '-' ? await readAll(process.stdin) : readTextFile(source);
+  const text = file === '-' ? await readStandardInput() : readTextFile(source);
   if (text === undefined) throw new Problem('usage', `${file} does not exist.`);
   const request = {
     name: file,

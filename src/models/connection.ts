@@ -1,5 +1,6 @@
 // One attempt's link to a server. The SDKs make their requests through it.
 import type { Purpose } from '../protocol/conversation.ts';
+import { expectResponseWithinLimit } from '../protocol/limits.ts';
 import { Problem } from '../protocol/problem.ts';
 import { answeredFailure, Failure } from './failure.ts';
 import { type Answer, directRequest, type Question } from './http.ts';
@@ -60,7 +61,7 @@ export class Connection {
   readonly #stop = new AbortController();
   readonly #watchdog: NodeJS.Timeout;
   /** The first thing that went wrong. What an SDK throws afterwards is only its echo. */
-  #failure?: Failure;
+  #failure?: Failure | Problem;
 
   constructor(
     private readonly endpoint: Endpoint,
@@ -90,6 +91,7 @@ export class Connection {
   /** What a thrown value says about the server. A Problem, or a bug, is thrown again. */
   explain(error: unknown): Failure {
     if (error instanceof Problem) throw error;
+    if (this.#failure instanceof Problem) throw this.#failure;
     if (this.#failure) return this.#failure;
     if (error instanceof Failure) return error;
     if (error instanceof SyntaxError) return new Failure('cut', 'the reply was garbled');
@@ -138,12 +140,16 @@ export class Connection {
 
   /** Any bytes, a keep-alive's too, show that the server is still at work. */
   async *#watch(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+    let size = 0;
     try {
       for await (const bytes of body) {
+        size += bytes.length;
+        expectResponseWithinLimit(size);
         this.#watchdog.refresh();
         yield bytes;
       }
     } catch (error) {
+      if (error instanceof Problem) this.#failure ??= error;
       if ((error as Error).name !== 'AbortError') this.#failure ??= new Failure('cut', 'the connection was dropped');
       throw error;
     }

@@ -1,6 +1,7 @@
 // A reply while it streams, in the neutral form.
 import { randomInt } from 'node:crypto';
 import type { Reply, ReplyDelta, ReplyPart } from '../protocol/conversation.ts';
+import { expectReplyWithinLimit } from '../protocol/limits.ts';
 import { parseObject } from '../protocol/parse-object.ts';
 
 const idCharacters = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789';
@@ -25,6 +26,7 @@ export interface DraftCall {
 
 export class Draft {
   readonly #pieces: (Speech | DraftCall)[] = [];
+  #length = 0;
 
   constructor(private readonly onDelta?: (delta: ReplyDelta) => void) {}
 
@@ -42,6 +44,8 @@ export class Draft {
   }
 
   append(piece: Speech | DraftCall, text: string): void {
+    this.#length += text.length;
+    expectReplyWithinLimit(this.#length);
     piece.text += text;
     const index = this.#pieces.indexOf(piece);
     if (piece.type === 'call') this.onDelta?.({ index, type: 'call', name: piece.name, text });

@@ -10,12 +10,16 @@ import { Problem } from '../protocol/problem.ts';
 
 /** In characters. A longer file is a program's, for which the native parser is many times faster. */
 const longestByHand = 200_000;
+/** Claude Code's ~/.claude.json, which names MCP servers, can grow to many megabytes. */
+const largestMb = 32;
 
 /** The text of a file that a person wrote, or undefined when there is none. */
 export function readTextFile(file: string): string | undefined {
   try {
+    const stats = fs.statSync(file);
     // A cloned project may link the name to a device or a pipe, whose reading would never end.
-    if (!fs.statSync(file).isFile() && fs.realpathSync(file) !== os.devNull) throw new Error('it is not a plain file.');
+    if (!stats.isFile() && fs.realpathSync(file) !== os.devNull) throw new Error('it is not a plain file.');
+    if (stats.size > largestMb * 1e6) throw new Error(`it is over ${largestMb} MB. Shorten it.`);
     return new TextDecoder('utf-8', { fatal: true }).decode(fs.readFileSync(file));
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;

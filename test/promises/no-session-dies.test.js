@@ -1,8 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { commandLine } from '../support/command.js';
 import { call, startSession, until, wires } from '../support/engine.js';
+import { writeFiles } from '../support/scratch.js';
 
 const files = { 'a.txt': 'one\n' };
 const read = call('read', { path: 'a.txt' }, { reasoning: 'Look first.' });
@@ -42,6 +44,21 @@ describe.each(wires)('on %s, the next message works after', (wire) => {
     expect(session.of('tool.started')).toEqual([]);
   });
 
+  test.each([
+    ['model.quota', { status: 429, type: 'insufficient_quota' }],
+    ['model.busy', busy.fault],
+    ['model.overflow', { error: 'overflow' }],
+    ['model.history', { status: 400, message: 'No tool output found for function call call_1.' }],
+  ])('%s, when it lasts for a whole turn', async (code, fault) => {
+    let lasting = true;
+    const script = () => (lasting ? { fault } : { text: 'Back.' });
+    const session = await startSession(script, { wire, files, server: { summary: { fault } } });
+    session.server.add(read);
+    expect(await session.turn('Go')).toMatchObject({ outcome: 'failed', problem: { code } });
+    lasting = false;
+    expect(await session.turn('Again')).toMatchObject({ outcome: 'completed' });
+  });
+
   test('an empty reply', async () => {
     const session = await startSession([{}, { text: 'Back.' }], { wire });
     await session.turn('Go');
@@ -67,13 +84,17 @@ describe.each(wires)('on %s, the next message works after', (wire) => {
   });
 });
 
-test('a history that the provider refuses is repaired, with a notice', async () => {
-  const refusal = { fault: { status: 400, message: 'The block is bound to a different conversation' } };
-  const session = await startSession([read, refusal, { text: 'Done.' }], { wire: 'messages', files });
+test.each([
+  ['messages', 'The block is bound to a different conversation', 'signature'],
+  ['responses', 'The encrypted content for item rs_1 could not be verified.', 'encrypted_content'],
+  ['chat', "Messages with role 'tool' must be a response to a preceding message with 'tool_calls'", undefined],
+])('on %s, a history that the provider refuses is repaired, with a notice', async (wire, message, signed) => {
+  const session = await startSession([read, { fault: { status: 400, message } }, { text: 'Done.' }], { wire, files });
   expect(await session.turn('Go')).toMatchObject({ outcome: 'completed' });
   expect(notices(session)).toEqual([expect.stringContaining('refused the history')]);
-  expect(JSON.stringify(session.server.steps[1].body.messages)).toContain('signature');
-  expect(JSON.stringify(session.server.steps[2].body.messages)).not.toContain('signature');
+  expect(session.of('epoch.started').map(({ reason }) => reason)).toEqual(['start', 'repair']);
+  const [, refused, repaired] = session.server.steps.map(({ body }) => JSON.stringify(body.messages ?? body.input));
+  if (signed) expect([refused.includes(signed), repaired.includes(signed)]).toEqual([true, false]);
 });
 
 test('a model with no function calling goes on in text', async () => {
@@ -101,4 +122,32 @@ test('a failed turn gives queued text back, and can be tried again', async () =>
   expect(session.of('input.removed')).toMatchObject([{ returned: true }]);
   await session.call('session.continue');
   expect((await session.idle()).outcome).toBe('completed');
+});
+
+test('of two commands on one session the second is refused, and takes over once the first is killed', async () => {
+  const held = { text: 'Busy', hold: new Promise(() => {}) };
+  const { start, run, server } = await commandLine([held, { text: 'Mine now.' }]);
+  const first = start('First');
+  await until(() => server.steps.length === 1);
+  const refused = { code: 1, stderr: expect.stringContaining('running in another Sightline process') };
+  expect(await run('--resume', 'last', 'Refused')).toMatchObject(refused);
+  first.child.kill('SIGKILL');
+  await first.done;
+  expect(await run('--resume', 'last', 'Second')).toMatchObject({ code: 0, stdout: 'Mine now.\n' });
+  expect(JSON.stringify(server.steps[1].body)).not.toContain('Refused');
+});
+
+test('a write in place that a crash cut short is named, with where its old content is', async () => {
+  const { run, start, root, env, server } = await commandLine([{ hold: new Promise(() => {}) }, { text: 'Back.' }]);
+  const first = start('Go');
+  await until(() => server.steps.length === 1);
+  first.child.kill('SIGKILL');
+  await first.done;
+  // No kill can be aimed that well, so what it would leave is laid out by hand.
+  const id = randomUUID();
+  const note = { [`${first.child.pid}.${id}.writing`]: path.join(root, 'a.txt'), [`${id}-a.txt`]: 'one\n' };
+  const saved = path.join(writeFiles(path.join(env.SIGHTLINE_HOME, 'recovery'), note), `${id}-a.txt`);
+  const { stderr } = await run('--resume', 'last', 'Again');
+  expect(stderr).toContain(`a.txt was being written in place, and may be incomplete. Its old content is in ${saved}`);
+  expect(fs.readFileSync(saved, 'utf8')).toBe('one\n');
 });

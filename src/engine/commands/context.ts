@@ -8,6 +8,7 @@ import { costOf, modelInfo } from '../../models/catalogue.ts';
 import { requestBody } from '../../models/request-body.ts';
 import { resolveTarget } from '../../models/target.ts';
 import type { contextCommands } from '../../protocol/commands/context.ts';
+import { largestAttachmentMb } from '../../protocol/limits.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { isSecretPath } from '../../safety/secrets.ts';
 import { matchFiles } from '../../workspace/file-search.ts';
@@ -72,6 +73,7 @@ export const contextHandlers: Handlers<typeof contextCommands> = {
   async 'attachment.add'({ name, base64 }, { project, ledger, home }) {
     const bytes = Buffer.from(base64, 'base64');
     const refuse = (cause: string) => new Problem('attachment.refused', `${name} was not attached: ${cause}`);
+    if (bytes.length > largestAttachmentMb * 1e6) throw refuse(`it is over ${largestAttachmentMb} MB.`);
     if (imageType(bytes)) {
       const image = await prepareImage(bytes).catch((error: Error) => Promise.reject(refuse(error.message)));
       return { name, blob: ledger.blobs.put(image.bytes), mediaType: image.mediaType };
