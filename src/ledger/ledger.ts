@@ -34,11 +34,6 @@ export class Ledger {
     }
   }
 
-  /** Deletes a session's events and those of its sub-agents. */
-  delete(sessionId: string): void {
-    this.#sql('DELETE FROM sessions WHERE id = ?').run(sessionId);
-  }
-
   #insert(summary: SessionSummary, events: SessionEvent[]): void {
     // Another process may still have it open.
     if ((events[0]?.seq ?? 1) > 1 && !this.#sql('SELECT 1 FROM sessions WHERE id = ?').get(summary.id)) {
