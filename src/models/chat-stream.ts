@@ -144,7 +144,8 @@ class ChatReply {
 export const streamChat: Adapter = async (ask, connection, draft) => {
   const client = await connection.openAi();
   const body = chatRequest(ask);
-  const chunks = (await client.chat.completions.create(body, encodedBody(body, 'messages'))) as AsyncIterable<Chunk>;
+  const options = connection.sending(encodedBody(body, 'messages'));
+  const chunks = (await client.chat.completions.create(body, options)) as AsyncIterable<Chunk>;
   const reply = new ChatReply(draft);
   let finish: string | undefined;
   let usage = noUsage;

@@ -36,7 +36,7 @@ export async function proxiedFetch(url: string | URL | Request, init?: RequestIn
 /** Proxies and redirects are left to fetch. */
 async function ask(url: string, question: Question): Promise<Answer> {
   const direct = mayUseProxy(url) ? undefined : await directRequest(url, question);
-  return direct ?? proxiedFetch(url, question);
+  return direct ?? proxiedFetch(url, { ...question, body: question.body && Buffer.concat(question.body) });
 }
 
 function networkFailure(error: unknown): Failure {
@@ -62,6 +62,7 @@ export class Connection {
   readonly #watchdog: NodeJS.Timeout;
   /** The first thing that went wrong. What an SDK throws afterwards is only its echo. */
   #failure?: Failure | Problem;
+  #body?: Buffer[];
 
   constructor(
     private readonly endpoint: Endpoint,
@@ -86,6 +87,13 @@ export class Connection {
   async openAi() {
     const { OpenAI } = await import('openai');
     return new OpenAI({ ...this.#clientOptions(), adminAPIKey: null, organization: null, project: null });
+  }
+
+  /** The SDK's options for a request whose JSON is already encoded. It gets a placeholder, and `#fetch` sends this. */
+  sending(body: Buffer[]): { body: object } {
+    this.#body = body;
+    // OpenAI's SDK looks here to know how the reply will come.
+    return { body: { stream: true } };
   }
 
   /** What a thrown value says about the server. A Problem, or a bug, is thrown again. */
@@ -123,11 +131,9 @@ export class Connection {
     const headers = Object.fromEntries([...new Headers(init.headers)].filter(([name]) => sentHeaders.includes(name)));
     if (purpose) headers['x-sightline-purpose'] = purpose;
     if (key) headers.authorization = `Bearer ${key}`;
-    // The adapters encode their own bodies.
-    const body = init.body as Question['body'];
     const signals = AbortSignal.any([this.#stop.signal, signal, init.signal].filter((each) => each != null));
     try {
-      const answer = await ask(String(url), { method: init.method, headers, body, signal: signals });
+      const answer = await ask(String(url), { method: init.method, headers, body: this.#body, signal: signals });
       const response = new Response(answer.body && ReadableStream.from(this.#watch(answer.body)), answer);
       const unexpected = init.method === 'POST' ? /json|html/ : /html/;
       if (response.ok && !unexpected.test(response.headers.get('content-type') ?? '')) return response;

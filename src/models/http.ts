@@ -6,7 +6,8 @@ import type { IncomingMessage } from 'node:http';
 export interface Question {
   method?: string;
   headers: Record<string, string>;
-  body?: Uint8Array;
+  /** In pieces: joining them at every step would keep the garbage collector busy. */
+  body?: Buffer[];
   signal: AbortSignal;
 }
 
@@ -35,12 +36,13 @@ export async function directRequest(url: string, question: Question): Promise<An
   return redirects.includes(status) ? undefined : { status, statusText, headers, body: null };
 }
 
-function send(url: string, { method, headers, body, signal }: Question): Promise<IncomingMessage> {
+function send(url: string, { method, headers, body = [], signal }: Question): Promise<IncomingMessage> {
   signal.throwIfAborted();
   const http = process.getBuiltinModule(new URL(url).protocol === 'https:' ? 'node:https' : 'node:http');
+  const length = body.reduce((sum, piece) => sum + piece.length, 0);
   const request = http.request(url, {
     method,
-    headers: { ...headers, 'accept-encoding': 'identity' },
+    headers: { ...headers, 'accept-encoding': 'identity', ...(length > 0 && { 'content-length': length }) },
     timeout: connectMs,
   });
   const listener = addAbortListener(signal, () => request.destroy(signal.reason));
@@ -48,7 +50,9 @@ function send(url: string, { method, headers, body, signal }: Question): Promise
     if (request.socket?.connecting) request.destroy(Object.assign(new Error('no answer'), { code: 'ETIMEDOUT' }));
   });
   return new Promise<IncomingMessage>((resolve, reject) => {
-    request.on('response', resolve).on('error', reject).end(body);
+    request.on('response', resolve).on('error', reject);
+    for (const piece of body) request.write(piece);
+    request.end();
   }).finally(() => listener[Symbol.dispose]());
 }
 

@@ -67,7 +67,8 @@ export const streamMessages: Adapter = async (ask, connection, draft) => {
   const blocks = new Map<number, OpenBlock>();
   let usage = noUsage;
   let reason: string | null = null;
-  for await (const event of await client.beta.messages.create({ ...body, betas }, encodedBody(body, 'messages'))) {
+  const options = connection.sending(encodedBody(body, 'messages'));
+  for await (const event of await client.beta.messages.create({ ...body, betas }, options)) {
     if (event.type === 'message_start') usage = updated(usage, event.message.usage);
     else if (event.type === 'content_block_start') {
       const opened = open(event.content_block, draft, notes ? 'commentary' : 'reasoning');

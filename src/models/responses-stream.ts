@@ -107,7 +107,7 @@ export const streamResponses: Adapter = async (ask, connection, draft) => {
   const reply = new ResponsesReply(draft);
   let ended: Omit<Reply, 'origin'> | undefined;
   // The stream is read to its end, so that the connection can be used again.
-  for await (const event of await client.responses.create(body, encodedBody(body, 'input'))) {
+  for await (const event of await client.responses.create(body, connection.sending(encodedBody(body, 'input')))) {
     if (event.type === 'response.failed') throw answeredFailure(event.response.error);
     if (event.type === 'error') throw answeredFailure(event);
     if (event.type === 'response.completed' || event.type === 'response.incomplete') {

@@ -47,12 +47,9 @@ function encoded(item: object, position: number): Buffer {
   return position === 0 ? bytes.subarray(1) : bytes;
 }
 
-/** The SDK's request options that send `body` as JSON. `field` names its history, which goes last. */
-export function encodedBody<Field extends string>(body: Record<NoInfer<Field>, object[]>, field: Field) {
+/** `body` as JSON, in pieces. `field` names its history, which goes last. */
+export function encodedBody<Field extends string>(body: Record<NoInfer<Field>, object[]>, field: Field): Buffer[] {
   const { [field]: items, ...rest } = body;
   const opening = JSON.stringify({ ...rest, [field]: [] }).slice(0, -']}'.length);
-  return {
-    body: Buffer.concat([Buffer.from(opening), ...items.map(encoded), Buffer.from(']}')]),
-    headers: { 'content-type': 'application/json' },
-  };
+  return [Buffer.from(opening), ...items.map(encoded), Buffer.from(']}')];
 }
