@@ -13,7 +13,7 @@ export async function expectUsableSettings(client: Client, options: LaunchOption
 }
 
 export async function newConfig(client: Client): Promise<SessionConfig> {
-  const { config } = await client.call('project.describe', {});
+  const config = await client.call('project.config', {});
   if (config.model) return config;
   throw new Problem('usage', 'No model is chosen. Pass --model PROVIDER/ID, or set a key such as ANTHROPIC_API_KEY.');
 }

@@ -20,15 +20,16 @@ export function tolerantSettings({ settings, projectIfAny }: Caller) {
   return result;
 }
 
+const newConfig = (caller: Caller) => newSessionConfig(tolerantSettings(caller).merged, caller.keys, caller.options);
+
 export const projectHandlers: Handlers<typeof projectCommands> = {
   async 'project.describe'(_, caller) {
     const { root } = caller.project;
-    const [branch, config] = await Promise.all([
-      currentBranch(root),
-      newSessionConfig(tolerantSettings(caller).merged, caller.keys, caller.options),
-    ]);
+    const [branch, config] = await Promise.all([currentBranch(root), newConfig(caller)]);
     return { project: { root, name: path.basename(root), branch }, config };
   },
+
+  'project.config': (_, caller) => newConfig(caller),
 
   'projects.recent': (_, { ledger }) =>
     ledger

@@ -13,6 +13,8 @@ export interface ProjectInfo {
 export const projectCommands = {
   /** `config` is what a new session starts with: the command line's options, else the settings. */
   'project.describe': command(z.object({}))<{ project: ProjectInfo; config: SessionConfig }>(),
+  /** That `config` alone, which needs no call to git. */
+  'project.config': command(z.object({}))<SessionConfig>(),
   'projects.recent': command(z.object({}))<{ root: string; name: string; openedAt: number; missing: boolean }[]>(),
   /** The user's settings. With a `problem`, in theirs or the project's, no turn starts until it is mended. */
   'settings.read': command(z.object({}))<{ settings: Settings; file: string; problem?: ProblemData }>(),
