@@ -16,7 +16,9 @@ const largestMb = 32;
 /** The text of a file that a person wrote, or undefined when there is none. */
 export function readTextFile(file: string): string | undefined {
   try {
-    const stats = fs.statSync(file);
+    // Most of these files are missing and are looked for at every step, and an error is slow to make.
+    const stats = fs.statSync(file, { throwIfNoEntry: false });
+    if (!stats) return undefined;
     // A cloned project may link the name to a device or a pipe, whose reading would never end.
     if (!stats.isFile() && fs.realpathSync(file) !== os.devNull) throw new Error('it is not a plain file.');
     if (stats.size > largestMb * 1e6) throw new Error(`it is over ${largestMb} MB. Shorten it.`);
