@@ -1,7 +1,7 @@
 // Finds the syntax errors that a change introduced. It blocks, so it runs in the analysis worker.
-import { createRequire } from 'node:module';
 import { type ParseError, parse } from 'jsonc-parser';
-import { Language, type Node, Parser } from 'web-tree-sitter';
+import { type Language, type Node, Parser } from 'web-tree-sitter';
+import { loadGrammar } from './load-grammar.ts';
 
 export interface SyntaxFault {
   line: number;
@@ -14,7 +14,6 @@ export interface SyntaxFault {
 type Place = { offset: number; missing?: string };
 
 const languages = new Map<string, Promise<Language>>();
-let started: Promise<void> | undefined;
 
 /** The first few faults of `after` that `before` did not have. */
 export async function introducedFaults(grammar: string, before: string, after: string): Promise<SyntaxFault[]> {
@@ -42,12 +41,10 @@ function jsonPlaces(text: string): Place[] {
 }
 
 async function treePlaces(grammar: string, text: string): Promise<Place[]> {
-  started ??= Parser.init();
-  await started;
-  const wasm = `@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`;
-  const language = languages.get(grammar) ?? Language.load(createRequire(import.meta.url).resolve(wasm));
-  languages.set(grammar, language);
-  const parser = new Parser().setLanguage(await language);
+  const loading = languages.get(grammar) ?? loadGrammar(grammar);
+  languages.set(grammar, loading);
+  const language = await loading;
+  const parser = new Parser().setLanguage(language);
   const tree = parser.parse(text);
   const places = tree
     ? [...errorPlaces(tree.rootNode), ...(grammar === 'python' ? layoutPlaces(tree.rootNode) : [])]

@@ -1,7 +1,7 @@
 // A command line as the list of what it will really run.
-import { createRequire } from 'node:module';
 import os from 'node:os';
 import type { Node, Parser } from 'web-tree-sitter';
+import { loadGrammar } from '../../workspace/load-grammar.ts';
 import { resolvePath } from '../../workspace/paths.ts';
 import { operands, plainWord, type Word, wordsOf } from './words.ts';
 import { programName, unwrap } from './wrappers.ts';
@@ -45,10 +45,7 @@ const redirects = ['file_redirect', 'heredoc_redirect', 'herestring_redirect'];
 let loading: Promise<Parser> | undefined;
 
 async function loadParser(): Promise<Parser> {
-  const { Language, Parser } = await import('web-tree-sitter');
-  await Parser.init();
-  const grammar = createRequire(import.meta.url).resolve('@vscode/tree-sitter-wasm/wasm/tree-sitter-bash.wasm');
-  const bash = await Language.load(grammar);
+  const [{ Parser }, bash] = await Promise.all([import('web-tree-sitter'), loadGrammar('bash')]);
   return new Parser().setLanguage(bash);
 }
 
