@@ -60,7 +60,7 @@ export class Checkpointing {
   readonly #terminals: Terminals;
   readonly #isSecret: (file: string) => boolean;
   readonly #stopListening: () => void;
-  /** For each session, the last revert or rewind that `tellOfReverts` has considered. */
+  /** For each session, the last event that `tellOfReverts` has considered. */
   readonly #considered = new Map<string, number>();
   #commands: Command[] = [];
   /** The snapshots after commands that are under way. It resolves to whether the last one worked. */
@@ -121,10 +121,11 @@ export class Checkpointing {
 
   /** For a step boundary. It goes by the ledger, so that a restart loses nothing. */
   async tellOfReverts({ log, bench }: Turn): Promise<void> {
-    let latest = 0;
-    for await (const { seq } of bench.ledger.scan(log.id, ['files.reverted', 'session.rewound'])) latest = seq;
-    if (latest === (this.#considered.get(log.id) ?? 0)) return;
-    this.#considered.set(log.id, latest);
+    const after = this.#considered.get(log.id);
+    const { seq } = log.state;
+    const news = await Array.fromAsync(bench.ledger.scan(log.id, ['files.reverted', 'session.rewound'], after));
+    this.#considered.set(log.id, seq);
+    if (news.length === 0) return;
     const untold = new Map<string, FileChange & { redone: boolean }>();
     const redos = new Set<number>();
     for (const event of liveBranch(bench.ledger.events(log.id))) {

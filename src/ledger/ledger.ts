@@ -58,9 +58,9 @@ export class Ledger {
     return [...this.reader(sessionId).pages({ after })].flat();
   }
 
-  /** All of one session's events of the given types. It lets other work run between pages. */
-  scan<Type extends EventType>(sessionId: string, types: readonly Type[]): AsyncGenerator<EventOf<Type>> {
-    return gently(this.reader(sessionId).pages({ types }));
+  /** One session's events of the given types, from the start or `after` one. It lets other work run between pages. */
+  scan<Type extends EventType>(sessionId: string, types: readonly Type[], after = 0): AsyncGenerator<EventOf<Type>> {
+    return gently(this.reader(sessionId).pages({ types, after }));
   }
 
   /** How the session stood at some recent event, if that was cached by a version that folds it the same way. */
