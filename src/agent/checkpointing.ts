@@ -1,9 +1,9 @@
 // Records what each call changes, and tells the model what the user has taken back.
 import path from 'node:path';
 import type { Note } from '../context/notes.ts';
+import { gently } from '../ledger/event-reader.ts';
 import { tryLock } from '../ledger/file-lock.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { liveBranch } from '../protocol/branch.ts';
 import type { Author, FileChange } from '../protocol/changes.ts';
 import { describeProblem } from '../protocol/problem.ts';
 import type { Action, Rights } from '../safety/actions.ts';
@@ -128,7 +128,7 @@ export class Checkpointing {
     if (news.length === 0) return;
     const untold = new Map<string, FileChange & { redone: boolean }>();
     const redos = new Set<number>();
-    for (const event of liveBranch(bench.ledger.events(log.id))) {
+    for await (const event of gently(log.reader.branch({ types: ['note.added', 'files.reverted'] }))) {
       if (event.type === 'note.added' && event.topic === 'reverted') untold.clear();
       if (event.type !== 'files.reverted') continue;
       if (event.undoes && !redos.has(event.undoes)) redos.add(event.seq);

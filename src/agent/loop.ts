@@ -19,6 +19,7 @@ export async function runTurn(turn: Turn): Promise<void> {
   const budget = new Budget(turn);
   let needsMessage = log.state.queue.length > 0;
   log.append({ type: 'turn.started' });
+  await log.load();
   await turn.session.host.worktrees.prepare(turn.session, turn.signal);
   // The file behind a link named like a secret counts as one only once it has been found.
   await turn.bench.secrets.paths();

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import module from 'node:module';
 import path from 'node:path';
-import { appRoot, sightlineHome } from '../workspace/app-paths.ts';
+import { appRoot } from '../workspace/app-paths.ts';
+import { cacheCompiledCode } from '../workspace/compile-cache.ts';
 import { exitOnUncaughtErrors, tellFailure } from './failures.ts';
 import type { Launcher } from './launcher.ts';
 import { usage } from './usage.ts';
@@ -26,8 +26,7 @@ export async function main(args: string[], launcher: Launcher): Promise<number> 
   exitOnUncaughtErrors();
   // A reader that has gone away, as in `sightline run --json | head`, is no reason to crash.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
-  // Kept there because no command can reach it: whoever writes the cache chooses what runs.
-  if (fs.existsSync(sightlineHome())) module.enableCompileCache?.(path.join(sightlineHome(), 'compiled'));
+  cacheCompiledCode();
   try {
     return await dispatch(args, launcher);
   } catch (error) {

@@ -6,7 +6,6 @@ import type { Push } from '../protocol/commands/index.ts';
 import { answerOf } from '../protocol/conversation.ts';
 import type { EventOf, SessionEvent } from '../protocol/events.ts';
 import { Problem } from '../protocol/problem.ts';
-import { emptySessionState, foldSessionState } from '../protocol/session-state.ts';
 import { defaultTries, taskDraftSchema } from '../protocol/tasks.ts';
 import { sightlineHome } from '../workspace/app-paths.ts';
 import { Accounts } from './account.ts';
@@ -115,12 +114,12 @@ async function runTurn(engine: Engine, options: LaunchOptions, text: string, che
   return exitCodes[outcome === 'completed' && !passed ? 'failed' : outcome];
 }
 
-/** Creates or resumes the session, subscribes to it, and returns the events that it had before. */
+/** Creates or resumes the session, subscribes to it, and returns the last events that it had before. */
 export async function openSession(client: Client, options: LaunchOptions) {
   await expectUsableSettings(client, options);
   const sessionId = client.resume ?? (await client.call('session.create', { config: await newConfig(client) })).id;
-  const { events: earlier } = await client.call('session.subscribe', { sessionId, after: 0, subAgents: true });
-  const { config } = earlier.reduce(foldSessionState, emptySessionState);
-  if (client.resume) await client.call('session.configure', { sessionId, config: withOptions(config, options) });
+  const { state } = await client.call('session.subscribe', { sessionId, subAgents: true });
+  const { events: earlier } = await client.call('session.page', { sessionId });
+  if (client.resume) await client.call('session.configure', { sessionId, config: withOptions(state.config, options) });
   return { sessionId, earlier };
 }

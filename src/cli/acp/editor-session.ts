@@ -62,10 +62,14 @@ export class EditorSession {
       throw error;
     });
     // Read again, since the options may have changed a resumed session's configuration.
-    const { events } = await this.#client.call('session.subscribe', { sessionId, after: 0, subAgents: true });
+    const { state, events } = await this.#client.call('session.subscribe', {
+      sessionId,
+      after: replay ? 0 : undefined,
+      subAgents: true,
+    });
     this.id = sessionId;
-    this.#state = events.reduce(foldSessionState, emptySessionState);
-    if (replay) for (const event of liveBranch(events)) await this.#updates.replay(event, this.#client);
+    this.#state = state;
+    for (const event of liveBranch(events)) await this.#updates.replay(event, this.#client);
     if (unusedServers.length > 0) {
       this.#notice = `Sightline does not use the editor's MCP servers (${unusedServers.join(', ')}). Add them to Sightline itself.`;
     }

@@ -1,0 +1,81 @@
+// The Electron main process. It hosts the engine for every window.
+import path from 'node:path';
+import { app, dialog, nativeTheme, session } from 'electron';
+import { Engine } from '../engine/engine.ts';
+import type { Settings } from '../protocol/settings.ts';
+import { reportProblem } from '../workspace/app-log.ts';
+import { sightlineHome } from '../workspace/app-paths.ts';
+import { watchForFailures } from './failures.ts';
+import { type CommandLine, thisCommandLine } from './launch.ts';
+import { installMenu } from './menu.ts';
+import { notifier } from './notifications.ts';
+import { limitSession } from './page-limits.ts';
+import { servePages } from './serve-pages.ts';
+import { Windows } from './windows.ts';
+
+/** Applies the theme now and at each change, and returns a way to the latest settings. */
+async function followSettings(engine: Engine): Promise<() => Settings> {
+  let settings: Settings = {};
+  const read = async () => {
+    ({ settings } = await client.call('settings.read', {}));
+    nativeTheme.themeSource = settings.theme ?? 'system';
+  };
+  const refresh = () => read().catch(console.error);
+  const client = engine.connect({ attended: true, push: ({ channel }) => channel === 'stale' && refresh() });
+  app.on('browser-window-focus', refresh);
+  await read();
+  return () => settings;
+}
+
+function quitInOrder(engine: Engine): void {
+  // Windows decides when the last one has gone; with no listener, Electron would quit on macOS too.
+  app.on('window-all-closed', () => {});
+  let closing = false;
+  const close = () => {
+    if (closing) return;
+    closing = true;
+    engine
+      .close()
+      .catch((error) => reportProblem('quit', error))
+      .finally(() => app.exit());
+  };
+  app.on('will-quit', (event) => {
+    event.preventDefault();
+    close();
+  });
+  // A signal cannot answer the question that closing a busy window asks.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, close);
+}
+
+async function start(commandLine: CommandLine): Promise<void> {
+  await app.whenReady();
+  limitSession(session.defaultSession);
+  const news: string[] = [];
+  const engine = new Engine(sightlineHome(), (text) => news.push(text));
+  const settings = await followSettings(engine);
+  const windows = new Windows(engine);
+  servePages(windows);
+  installMenu(windows);
+  engine.onSession(notifier(windows, () => settings().notifications !== false));
+  quitInOrder(engine);
+  app.on('second-instance', (_event, _argv, _cwd, later) => windows.launch(later as CommandLine));
+  app.on('activate', (_event, hasWindows) => hasWindows || windows.open());
+  windows.launch(commandLine);
+  for (const text of news) windows.greetWith(text);
+}
+
+function giveUp(error: unknown): void {
+  const { message } = reportProblem('start', error);
+  console.error(`sightline: ${message}`);
+  dialog.showErrorBox('Sightline cannot start', message);
+  app.exit(1);
+}
+
+watchForFailures();
+app.setName('Sightline');
+// The single-instance lock is in this folder, so each SIGHTLINE_HOME has an app of its own.
+app.setPath('userData', path.join(sightlineHome(), 'window'));
+const commandLine = thisCommandLine();
+// Not awaited: Electron becomes ready only once the entry has finished loading.
+if (app.requestSingleInstanceLock(commandLine)) start(commandLine).catch(giveUp);
+else app.exit();
