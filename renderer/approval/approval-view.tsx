@@ -1,4 +1,5 @@
 import { focusComposer } from '../composer/focus.ts';
+import { LinkedText } from '../viewer/file-links.tsx';
 import './approval.css';
 import { useEffect, useRef, useState } from 'react';
 import type { ApprovalRequest, UserDecision } from '../../src/protocol/approvals.ts';
@@ -45,6 +46,8 @@ export function ApprovalCard({ sessionId, approval }: { sessionId: string; appro
     return () => clearTimeout(timer);
   }, []);
 
+  // Another session may work in another folder.
+  const here = useSession(({ id }) => id === sessionId);
   const card = useRef<HTMLElement>(null);
   const resolve = async (decision: UserDecision) => {
     handKeyboardOn(card.current);
@@ -58,9 +61,7 @@ export function ApprovalCard({ sessionId, approval }: { sessionId: string; appro
       <header className="approval-head">
         <b className="asking">{titles[request.kind]}</b>
         {request.kind === 'edit' && (
-          <code>
-            <ExactText text={request.subject} />
-          </code>
+          <code>{here ? <LinkedText exact whole text={request.subject} /> : <ExactText text={request.subject} />}</code>
         )}
         <span className="grow" />
         {request.diffs && request.diffs.length > 0 && <DiffCounts diffs={request.diffs} />}

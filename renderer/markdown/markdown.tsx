@@ -1,12 +1,21 @@
+import { FileLink, LinkedText, useFilesIn } from '../viewer/file-links.tsx';
 import './markdown.css';
-import { memo, type ReactNode } from 'react';
+import { Children, createContext, memo, type ReactNode, use } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { CodeBlock } from '../code/code-block.tsx';
 
-/** Anything but a web or mail address stays text. The tooltip shows where a link really leads. */
-function Link({ href, children }: { href?: string; children?: ReactNode }) {
-  if (!href || !/^(https?:\/\/|mailto:)/i.test(href)) return <span>{children}</span>;
+/** Its target is a file of the project, or else it stays text. */
+function LocalLink({ href, children }: { href: string; children?: ReactNode }) {
+  // The parser has escaped spaces and letters outside ASCII, and this undoes that without ever throwing.
+  const target = new URLSearchParams(`path=${href.replace(/[+&]/g, encodeURIComponent)}`).get('path') ?? '';
+  const [mention] = useFilesIn(target, true);
+  return mention ? <FileLink mention={mention}>{children}</FileLink> : <span>{children}</span>;
+}
+
+/** Only a web or mail address leaves the app. The tooltip shows where a link really leads. */
+function Link({ href = '', children }: { href?: string; children?: ReactNode }) {
+  if (!/^(https?:\/\/|mailto:)/i.test(href)) return <LocalLink href={href}>{children}</LocalLink>;
   return (
     <a href={href} title={href} target="_blank" rel="noreferrer">
       {children}
@@ -14,8 +23,27 @@ function Link({ href, children }: { href?: string; children?: ReactNode }) {
   );
 }
 
+/** A link can hold no other. */
+const InLink = createContext(false);
+
+function Words({ text, whole }: { text: string; whole?: boolean }) {
+  return use(InLink) ? text : <LinkedText text={text} whole={whole} />;
+}
+
+const linked = (children: ReactNode, whole?: boolean) =>
+  Children.map(children, (child) => (typeof child === 'string' ? <Words text={child} whole={whole} /> : child));
+
 const components: Components = {
-  a: Link,
+  a: ({ href, children }) => (
+    <InLink value={true}>
+      <Link href={href}>{children}</Link>
+    </InLink>
+  ),
+  code: ({ children }) => <code>{linked(children, true)}</code>,
+  strong: ({ children }) => <strong>{linked(children)}</strong>,
+  p: ({ children }) => <p>{linked(children)}</p>,
+  li: ({ children, className }) => <li className={className}>{linked(children)}</li>,
+  td: ({ children, style }) => <td style={style}>{linked(children)}</td>,
   // Fetching an image would tell its host whatever the model put in the address.
   img: ({ src, alt }) => <Link href={src}>[image{alt && `: ${alt}`}]</Link>,
   pre: ({ node }) => {
@@ -27,11 +55,13 @@ const components: Components = {
   },
 };
 const plugins = [remarkGfm];
+/** `Link` judges every address. The library's own check would drop `a.ts:12` as an unknown protocol. */
+const asWritten = (url: string) => url;
 
 /** HTML in the text is shown as text. */
 export const Markdown = memo(({ text }: { text: string }) => (
   <div className="markdown">
-    <ReactMarkdown remarkPlugins={plugins} components={components}>
+    <ReactMarkdown remarkPlugins={plugins} components={components} urlTransform={asWritten}>
       {text}
     </ReactMarkdown>
   </div>

@@ -1,3 +1,4 @@
+import { fileLinks } from './file-links.ts';
 import '@xterm/xterm/css/xterm.css';
 import { FitAddon } from '@xterm/addon-fit';
 import { WebLinksAddon } from '@xterm/addon-web-links';
@@ -53,6 +54,7 @@ export async function connectScreen(
   const fit = new FitAddon();
   terminal.loadAddon(fit);
   terminal.loadAddon(new WebLinksAddon(openLink));
+  terminal.registerLinkProvider(fileLinks(terminal));
   terminal.open(element);
   terminal.textarea?.setAttribute('aria-description', 'F6 leaves the terminal');
   const least = ofAgent ? agentMinimum : { cols: 2, rows: 1 };

@@ -1,22 +1,47 @@
+import { Eye } from 'lucide-react';
 import { useCallback } from 'react';
 import type { ImageRef } from '../../src/protocol/conversation.ts';
 import type { CallEntry } from '../../src/protocol/transcript-rows.ts';
 import { DiffView } from '../code/diff-view.tsx';
 import { Output } from '../code/output.tsx';
+import { IconButton } from '../controls/buttons.tsx';
 import { call as ask } from '../state/bridge.ts';
 import { useLoaded } from '../state/use-loaded.ts';
+import { followMention, useFilesIn } from '../viewer/file-links.tsx';
 
 export function StoredImage({ image: { blob, mediaType }, name }: { image: ImageRef; name: string }) {
   const base64 = useLoaded(useCallback(() => ask('blob.read', { blob }), [blob]));
   return base64 && <img className="call-image" src={`data:${mediaType};base64,${base64}`} alt={name} />;
 }
 
-/** With `full`, a diff comes with what the model was told about it. */
-export function CallDetails({ call: { called, result }, full }: { call: CallEntry; full: boolean }) {
+/** The keyboard's way to the file, whose name in the facts answers only the pointer. */
+function ViewButton({ subject }: { subject: string }) {
+  const [mention] = useFilesIn(subject, true);
+  return (
+    mention && (
+      <IconButton
+        className="copy view-file"
+        icon={Eye}
+        label="View the file"
+        onClick={(event) => followMention(mention, event)}
+      />
+    )
+  );
+}
+
+interface CallDetailsProps {
+  call: CallEntry;
+  /** The call's subject names files. */
+  ofFiles: boolean;
+  /** A diff comes with what the model was told about it. */
+  full: boolean;
+}
+
+export function CallDetails({ call: { called, result }, ofFiles, full }: CallDetailsProps) {
   const diffs = result?.diffs ?? [];
   const showArguments = !result || (result.status !== 'ok' && result.exitCode === undefined);
   return (
-    <div className="card">
+    <div className="card copyable">
       {called.repairs && called.repairs.length > 0 && (
         <p className="diff-remark">Sightline corrected the call: {called.repairs.join('; ')}</p>
       )}
@@ -28,6 +53,7 @@ export function CallDetails({ call: { called, result }, full }: { call: CallEntr
         <StoredImage key={image.blob} image={image} name={called.subject} />
       ))}
       {result?.output && (full || diffs.length === 0) && <Output text={result.output} />}
+      {ofFiles && <ViewButton subject={called.subject} />}
     </div>
   );
 }

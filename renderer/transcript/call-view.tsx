@@ -10,6 +10,7 @@ import { HookView } from '../extensions/hook-view.tsx';
 import { showTerminal, useTerminals } from '../state/terminals.ts';
 import { useDetail } from '../state/view.ts';
 import { AgentCard } from '../sub-agents/agent-card.tsx';
+import { LinkedText } from '../viewer/file-links.tsx';
 import { CallDetails } from './call-details.tsx';
 import { useDisclosure } from './use-disclosure.ts';
 
@@ -96,7 +97,11 @@ export function CallView({ call }: { call: CallEntry }) {
           <button type="button" className="facts" aria-expanded={open} data-discloses onClick={toggle}>
             <span className="facts-tool">{toolLabel(called.tool)}</span>
             <code className={open ? 'grow' : 'grow clip'}>
-              <ExactText text={called.subject} />
+              {fileTools.has(called.tool) ? (
+                <LinkedText exact whole inButton text={called.subject} />
+              ) : (
+                <ExactText text={called.subject} />
+              )}
             </code>
             <Outcome call={call} />
             <ChevronRight className="facts-chevron" />
@@ -107,7 +112,9 @@ export function CallView({ call }: { call: CallEntry }) {
           )}
         </div>
       )}
-      {showsFacts && open && <CallDetails call={call} full={detail === 'everything'} />}
+      {showsFacts && open && (
+        <CallDetails call={call} ofFiles={fileTools.has(called.tool)} full={detail === 'everything'} />
+      )}
       {call.hooks?.map((run) => (
         <HookView key={run.started.runId} run={run} />
       ))}

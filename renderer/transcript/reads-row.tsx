@@ -1,8 +1,8 @@
 import { ChevronRight } from 'lucide-react';
 import { counted } from '../../src/protocol/counted.ts';
 import type { Beat } from '../../src/protocol/transcript-rows.ts';
-import { ExactText } from '../controls/exact-text.tsx';
 import { useDetail } from '../state/view.ts';
+import { LinkedText } from '../viewer/file-links.tsx';
 import { BeatRow, Sentence } from './beat-row.tsx';
 import { CallView } from './call-view.tsx';
 import { useDisclosure } from './use-disclosure.ts';
@@ -53,7 +53,7 @@ export function ReadsRow({ beats }: { beats: Beat[] }) {
         <button type="button" className="facts reads" aria-expanded={open} data-discloses onClick={toggle}>
           <span className="facts-tool">{files.size > 0 ? 'Read' : 'Search'}</span>
           <code className="grow">
-            <ExactText text={[...files, ...searches.map((pattern) => `“${pattern}”`)].join(', ')} />
+            <LinkedText exact inButton text={[...files, ...searches.map((pattern) => `“${pattern}”`)].join(', ')} />
           </code>
           <small className="figure">{tally}</small>
           <ChevronRight className="facts-chevron" />

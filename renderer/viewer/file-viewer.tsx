@@ -15,7 +15,8 @@ import { call } from '../state/bridge.ts';
 import { onEvents, useReading } from '../state/use-reading.ts';
 
 interface Place {
-  sessionId: string;
+  /** Absent before a session's first message. */
+  sessionId?: string;
   path: string;
   line?: number;
 }

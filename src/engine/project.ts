@@ -40,6 +40,11 @@ export class Project
     return this.benches.at(this.root);
   }
 
+  /** A session may work in a worktree. With none, it is the project's own folder. */
+  benchOf(sessionId: string | undefined) {
+    return sessionId ? this.session(sessionId).bench : this.bench;
+  }
+
   get terminals() {
     return this.benches.terminals;
   }

@@ -1,4 +1,5 @@
 import fs from 'node:fs/promises';
+import path from 'node:path';
 import type { Workbench } from '../../agent/workbench.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { isSecretPath } from '../../safety/secrets.ts';
@@ -22,4 +23,11 @@ export async function viewFile({ root, home, secrets }: Workbench, name: string)
   if (!decoded) throw refuse('it is not text');
   const text = redact(decoded.text);
   return { text: text.slice(0, mostCharacters).toWellFormed(), truncated: text.length > mostCharacters };
+}
+
+/** A model wrote the names, so one outside the folder is never looked up. */
+export async function existingFiles(root: string, names: string[]): Promise<string[]> {
+  const isFile = async (file: string) => isInside(root, file) && (await fs.stat(file).catch(() => undefined))?.isFile();
+  const found = await Promise.all(names.map((name) => isFile(path.resolve(root, name))));
+  return names.filter((_name, position) => found[position]);
 }

@@ -4,7 +4,7 @@ import { fork } from '../changes/fork.ts';
 import { exclusively, planRevert, previewOf, redo, revert } from '../changes/revert.ts';
 import { countChanges, partIds, readChanges } from '../changes/review.ts';
 import { previewRewind, rewind, undoRewind } from '../changes/rewind.ts';
-import { viewFile } from '../changes/view-file.ts';
+import { existingFiles, viewFile } from '../changes/view-file.ts';
 import type { Handlers } from './caller.ts';
 
 export const changeHandlers: Handlers<typeof changeCommands> = {
@@ -37,7 +37,9 @@ export const changeHandlers: Handlers<typeof changeCommands> = {
     return exclusively(session, async () => commitKept(session, scope, message, await project.terminals.environment()));
   },
 
-  'file.read': ({ sessionId, path }, { project }) => viewFile(project.session(sessionId).bench, path),
+  'files.existing': ({ sessionId, paths }, { project }) => existingFiles(project.benchOf(sessionId).root, paths),
+
+  'file.read': ({ sessionId, path }, { project }) => viewFile(project.benchOf(sessionId), path),
 
   'rewind.preview': ({ sessionId, seq }, { project }) => previewRewind(project.session(sessionId), seq),
 

@@ -20,6 +20,7 @@ interface Draft {
   text: string;
   attachments?: Attachment[];
 }
+const filePath = z.string().regex(/^[^\0]+$/);
 
 export const changeCommands = {
   'changes.read': command(inScope.extend({ paths }))<Changes>(),
@@ -39,8 +40,10 @@ export const changeCommands = {
     paths: string[];
     leftOut: string[];
   }>(),
-  /** A text file of the session's folder, for a viewer. */
-  'file.read': command(ofSession.extend({ path: z.string().regex(/^[^\0]+$/) }))<{
+  /** Those of the paths that name a file in the session's folder or, with no session, the project's. */
+  'files.existing': command(ofSession.partial().extend({ paths: z.array(filePath).max(500) }))<string[]>(),
+  /** A text file of that folder, for a viewer. */
+  'file.read': command(ofSession.partial().extend({ path: filePath }))<{
     text: string;
     truncated: boolean;
   }>(),

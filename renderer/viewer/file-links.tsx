@@ -1,0 +1,93 @@
+// Paths in text become links to the viewer, once the engine has said that there is such a file.
+import { type ReactNode, useEffect, useMemo, useState } from 'react';
+import { type FileMention, fileMentions, wholeMention } from '../../src/protocol/file-mentions.ts';
+import { ExactText } from '../controls/exact-text.tsx';
+import { call } from '../state/bridge.ts';
+import { useSession } from '../state/session.ts';
+import { openInEditor, viewFile } from './file-viewer.tsx';
+
+const hint = 'View the file. With Ctrl or Command, open it in your editor.';
+
+export function followMention(
+  { path, line }: FileMention,
+  { ctrlKey, metaKey }: Pick<MouseEvent, 'ctrlKey' | 'metaKey'>,
+): void {
+  (ctrlKey || metaKey ? openInEditor : viewFile)({ sessionId: useSession.getState().id, path, line });
+}
+
+/** For the session on show. When its folder cannot be read the text stays plain, which is no failure to report. */
+export async function thatExist(mentions: FileMention[]): Promise<FileMention[]> {
+  if (mentions.length === 0) return [];
+  const paths = [...new Set(mentions.map(({ path }) => path))];
+  const existing = await call('files.existing', { sessionId: useSession.getState().id, paths }).catch(
+    (): string[] => [],
+  );
+  return mentions.filter(({ path }) => existing.includes(path));
+}
+
+/** With `whole`, the text may be one path from end to end. */
+export function useFilesIn(text: string, whole?: boolean): FileMention[] {
+  const mentions = useMemo(() => [(whole && wholeMention(text)) || [], fileMentions(text)].flat(), [text, whole]);
+  const [existing, setExisting] = useState<string[]>([]);
+  // Text that is still streaming asks again only when it names another path.
+  const named = JSON.stringify(mentions);
+  useEffect(() => {
+    let current = true;
+    void thatExist(JSON.parse(named)).then(
+      (found) => current && found.length > 0 && setExisting(found.map(({ path }) => path)),
+    );
+    return () => {
+      current = false;
+    };
+  }, [named]);
+  const found = mentions.filter(({ path }) => existing.includes(path));
+  return found[0]?.start === 0 && found[0].end === text.length ? [found[0]] : found;
+}
+
+export function FileLink({ mention, children }: { mention: FileMention; children: ReactNode }) {
+  return (
+    <button type="button" className="file-link" title={hint} onClick={(event) => followMention(mention, event)}>
+      {children}
+    </button>
+  );
+}
+
+/** Inside a button, which can hold no other. That button must offer the keyboard a way of its own. */
+function NestedFileLink({ mention, children }: Parameters<typeof FileLink>[0]) {
+  return (
+    <span
+      className="file-link"
+      title={hint}
+      onClickCapture={(event) => {
+        event.stopPropagation();
+        followMention(mention, event);
+      }}
+    >
+      {children}
+    </span>
+  );
+}
+
+interface LinkedTextProps {
+  text: string;
+  whole?: boolean;
+  /** Draws hidden characters as their codes. */
+  exact?: boolean;
+  inButton?: boolean;
+}
+
+export function LinkedText({ text, whole, exact, inButton }: LinkedTextProps) {
+  const mentions = useFilesIn(text, whole);
+  const Link = inButton ? NestedFileLink : FileLink;
+  const piece = (start = 0, end?: number) =>
+    exact ? <ExactText key={`text ${start}`} text={text.slice(start, end)} /> : text.slice(start, end);
+  return [
+    ...mentions.flatMap((mention, index) => [
+      piece(mentions[index - 1]?.end, mention.start),
+      <Link key={mention.start} mention={mention}>
+        {piece(mention.start, mention.end)}
+      </Link>,
+    ]),
+    piece(mentions.at(-1)?.end),
+  ];
+}
