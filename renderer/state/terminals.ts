@@ -23,7 +23,7 @@ export function showTerminal(id: string): void {
 }
 
 export async function openShell(): Promise<void> {
-  showTerminal((await call('terminal.open', { cols: 100, rows: 12 })).id);
+  showTerminal((await call('terminal.open', { cols: 100, rows: 12, sessionId: useSession.getState().id })).id);
 }
 
 /** The user's own shells, and the commands of one session. */

@@ -53,14 +53,16 @@ export class Terminals {
     return { LANG: 'C.UTF-8', ...without(await loginEnvironment(), (name) => this.#hiddenVariables.includes(name)) };
   }
 
-  /** The user's own login shell, outside the sandbox. */
-  async openShell({ cols, rows }: { cols: number; rows: number }): Promise<TerminalInfo> {
+  /** The user's own login shell, outside the sandbox. It opens in `worktree` unless that has been removed. */
+  async openShell({ cols, rows }: { cols: number; rows: number }, worktree?: string): Promise<TerminalInfo> {
     const env = await this.environment();
     this.#checkOpen();
     if (!this.#userHost?.usable) this.#userHost = ShellHost.plain(env);
-    const terminal = new Terminal(this.#userHost, path.basename(userShell()));
+    const cwd = worktree && fs.existsSync(worktree) ? worktree : this.#root;
+    const title = path.basename(userShell()) + (cwd === this.#root ? '' : ` in ${path.basename(cwd)}`);
+    const terminal = new Terminal(this.#userHost, title);
     await this.#start(terminal, this.#userHost, {
-      cwd: this.#root,
+      cwd,
       env: { ...env, COLORTERM: 'truecolor' },
       cols,
       rows,

@@ -4,7 +4,8 @@ import { type Handlers, subscribe } from './caller.ts';
 export const terminalHandlers: Handlers<typeof terminalCommands> = {
   'terminals.list': (_, { project }) => project.terminals.list(),
 
-  'terminal.open': (size, { project }) => project.terminals.openShell(size),
+  'terminal.open': ({ sessionId, ...size }, { project }) =>
+    project.terminals.openShell(size, sessionId && project.session(sessionId).log.state.worktree?.folder),
 
   async 'terminal.attach'({ terminalId }, caller) {
     const attachment = await caller.project.terminals.attach(terminalId, (data, reset) =>

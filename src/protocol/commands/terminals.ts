@@ -8,8 +8,8 @@ const size = { cols: z.int().min(2).max(1000), rows: z.int().min(1).max(1000) };
 export const terminalCommands = {
   /** All that are running, and the most recent that have exited. */
   'terminals.list': command(z.object({}))<TerminalInfo[]>(),
-  /** Opens a shell of the user's own. */
-  'terminal.open': command(z.object(size))<TerminalInfo>(),
+  /** Opens a shell of the user's own, in the session's worktree if it has one. */
+  'terminal.open': command(z.object({ ...size, sessionId: z.string().optional() }))<TerminalInfo>(),
   /** Returns bytes that draw the screen so far; all that follows is pushed as `terminal-data`. */
   'terminal.attach': command(ofTerminal)<{ screen: string }>(),
   'terminal.detach': command(ofTerminal)(),
