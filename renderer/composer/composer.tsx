@@ -1,3 +1,4 @@
+import { useAttachments } from '../state/attachments.ts';
 import './composer.css';
 import { CornerDownLeft } from 'lucide-react';
 import { type KeyboardEvent, useEffect, useRef, useState } from 'react';
@@ -41,7 +42,8 @@ export function Composer() {
   const attaching = useAttaching(sessionId);
   const [triedWithoutModel, setTriedWithoutModel] = useState(false);
   const sending = useRef(false);
-  const unready = !draft.trim() || attaching.pending > 0;
+  const attached = useAttachments(sessionId).length > 0;
+  const unready = !(draft.trim() || attached) || attaching.pending > 0;
 
   useEffect(() => {
     if (!sessionId || loading) focusComposer();

@@ -8,7 +8,11 @@ import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 
-function QueuedInput({ input: { sessionId, inputId, text, delivery } }: { input: EventOf<'input.queued'> }) {
+function QueuedInput({
+  input: { sessionId, inputId, text, attachments = [], delivery },
+}: {
+  input: EventOf<'input.queued'>;
+}) {
   const [editing, setEditing] = useState(false);
   const change = (text: string, delivery: Delivery) =>
     attempt(call('input.edit', { sessionId, inputId, text, delivery }));
@@ -24,9 +28,9 @@ function QueuedInput({ input: { sessionId, inputId, text, delivery } }: { input:
       ) : (
         <>
           <span className="grow clip" title={text}>
-            {text}
+            {text.trim() || attachments.map(({ name }) => name).join(', ')}
           </span>
-          {delivery === 'queue' && (
+          {delivery === 'queue' && text.trim() && (
             <IconButton small icon={Zap} label="Deliver at the next step" onClick={() => change(text, 'interject')} />
           )}
           <IconButton small icon={Pencil} label="Edit" onClick={() => setEditing(true)} />

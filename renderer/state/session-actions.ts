@@ -61,7 +61,7 @@ export async function sendDraft(text: string, delivery: Delivery): Promise<void>
   if (useSettings.getState().problem) attempt(loadSettings());
   const { history = [], [draftKey(sessionId)]: draft } = useView.getState();
   if (draft?.startsWith(text)) remember(draftKey(sessionId), draft.slice(text.length) || undefined);
-  remember('history', [...history.filter((earlier) => earlier !== text), text].slice(-historyLimit));
+  if (text.trim()) remember('history', [...history.filter((earlier) => earlier !== text), text].slice(-historyLimit));
 }
 
 export function interrupt(): void {

@@ -11,7 +11,7 @@ export function UserMessage({ row: { key, text, interjected, attachments } }: { 
   return (
     <article className="user-message" aria-label="You">
       {interjected && <small className="dim">Interjected</small>}
-      <p>{text}</p>
+      {text.trim() && <p>{text}</p>}
       {attachments.length > 0 && (
         <ul className="plain-list message-attachments" aria-label="Attachments">
           {[...unique].map(([id, attachment]) => (
@@ -28,8 +28,12 @@ export function UserMessage({ row: { key, text, interjected, attachments } }: { 
         </ul>
       )}
       <div className="message-actions">
-        <CopyButton text={text} label="Copy your text" />
-        <IconButton icon={pinned ? Check : Pin} label={pinned ? 'Pinned' : 'Pin'} onClick={pin} />
+        {text.trim() && (
+          <>
+            <CopyButton text={text} label="Copy your text" />
+            <IconButton icon={pinned ? Check : Pin} label={pinned ? 'Pinned' : 'Pin'} onClick={pin} />
+          </>
+        )}
         <RewindButtons seq={Number(key)} text={text} />
       </div>
     </article>

@@ -9,6 +9,7 @@ import { Problem } from '../protocol/problem.ts';
 import { readTool } from '../tools/read.ts';
 import { ToolError } from '../tools/tool.ts';
 import { resolvePath } from '../workspace/paths.ts';
+import { prompt } from '../workspace/prompt-files.ts';
 import { expandMessage } from './expansion.ts';
 import { expandMcpPrompt } from './mcp/prompts.ts';
 import { toolContext } from './tool-context.ts';
@@ -45,7 +46,8 @@ async function eventsFor(turn: Turn, input: EventOf<'input.queued'>, interjected
   // A model's words are only text: whatever it wants read or run takes a call, which is announced.
   if (byAgent) return [{ type: 'user.message', inputId, text, byAgent, interjected }];
   const notes = await turn.hooks.beforeMessage(text);
-  const expansion = await expandMessage(turn, text);
+  // Providers refuse an empty text, so a message of files alone says that it is one.
+  const expansion = text.trim() ? await expandMessage(turn, text) : prompt('notes', 'wordless');
   notes.push(...(attachments ?? []).flatMap((attachment) => attachedText(turn, attachment)));
   for (const match of [...(expansion ?? text).matchAll(mention)].slice(0, mostMentions)) {
     notes.push(...(await mentioned(turn, match)));

@@ -91,7 +91,11 @@ export class Session {
   send(input: Input, attended: boolean): void {
     this.#expectToFit(input.text);
     this.#startIfIdle(attended, () => {
-      if (!this.log.state.title) this.log.append({ type: 'session.titled', title: titleFrom(input.text) });
+      if (!this.log.state.title)
+        this.log.append({
+          type: 'session.titled',
+          title: titleFrom(input.text.trim() || (input.attachments?.[0]?.name ?? '')),
+        });
       this.log.append({ type: 'input.queued', inputId: randomUUID(), ...input });
     });
   }

@@ -24,9 +24,14 @@ export const sessionCommands = {
   'session.messages': command(ofSession)<{ seq: number; text: string; interjected: boolean }[]>(),
   'session.unsubscribe': command(ofSession)(),
   'session.configure': command(ofSession.extend({ config: sessionConfigSchema }))(),
-  /** Resolves once the text is stored. It starts a turn when none is running. */
+  /** Resolves once it is stored, and starts a turn when none is running. With an attachment, the text may be empty. */
   'session.send': command(
-    ofSession.extend({ text, attachments: z.array(attachmentSchema).max(20).optional(), delivery: deliverySchema }),
+    ofSession
+      .extend({ text: z.string(), attachments: z.array(attachmentSchema).max(20).optional(), delivery: deliverySchema })
+      .refine(({ text, attachments }) => text.trim() || attachments?.length, {
+        path: ['text'],
+        error: 'the message is empty',
+      }),
   )(),
   /** Goes on after a failed or interrupted turn, with no new message. */
   'session.continue': command(ofSession)(),
