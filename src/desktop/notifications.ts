@@ -1,9 +1,34 @@
 import path from 'node:path';
 import { Notification } from 'electron';
 import type { SessionStatus, SessionSummary } from '../protocol/session-state.ts';
+import { isUnderWay, type Task, type TaskStatus } from '../protocol/tasks.ts';
 import type { Windows } from './windows.ts';
 
 const news: Partial<Record<SessionStatus, string>> = { idle: 'Finished', waiting: 'Needs you', failed: 'Failed' };
+
+interface News {
+  project: string;
+  headline?: string;
+  body: string;
+  /** What a click opens. */
+  sessionId?: string;
+  /** Whether someone who looks at this session can see the news. */
+  isOnShow(open?: string): boolean;
+}
+
+/** Keep the result: a notification that is collected no longer hears its click. */
+function announce(windows: Windows, { project, headline, body, sessionId, isOnShow }: News): Notification | undefined {
+  const window = windows.ofProject(project);
+  if (!window || (window.browser.isFocused() && isOnShow(window.sessionId))) return undefined;
+  const notification = new Notification({ title: `${headline}: ${path.basename(project)}`, body });
+  notification.on('click', () => {
+    const target = windows.ofProject(project);
+    target?.raise();
+    if (sessionId) target?.push({ channel: 'reveal', sessionId });
+  });
+  notification.show();
+  return notification;
+}
 
 /**
  * Returns a listener for sessions, which tells the user when one out of sight stops running.
@@ -11,7 +36,7 @@ const news: Partial<Record<SessionStatus, string>> = { idle: 'Finished', waiting
  */
 export function notifier(windows: Windows, isWanted: () => boolean): (session: SessionSummary) => void {
   const running = new Set<string>();
-  /** The latest for each session. One that is collected no longer hears its click. */
+  /** The latest for each session. */
   const shown = new Map<string, Notification>();
   const parents = new Map<string, string>();
   /** A sub-agent's question also shows in every session above it. */
@@ -27,19 +52,37 @@ export function notifier(windows: Windows, isWanted: () => boolean): (session: S
       shown.delete(id);
       return;
     }
-    const window = windows.ofProject(project);
-    if (!wasRunning || !window || !isWanted()) return;
-    const focused = window.browser.isFocused();
-    if (focused && showsIn(id, window.sessionId)) return;
-
-    const notification = new Notification({ title: `${news[status]}: ${path.basename(project)}`, body: title });
-    notification.on('click', () => {
-      const target = windows.ofProject(project);
-      target?.raise();
-      target?.push({ channel: 'reveal', sessionId: id });
-    });
+    if (!wasRunning || !isWanted()) return;
+    const isOnShow = (open?: string) => showsIn(id, open);
+    const notification = announce(windows, { project, headline: news[status], body: title, sessionId: id, isOnShow });
+    if (!notification) return;
     shown.set(id, notification);
-    notification.show();
-    if (!focused && status === 'waiting') window.browser.flashFrame(true);
+    const browser = windows.ofProject(project)?.browser;
+    if (status === 'waiting' && browser?.isFocused() === false) browser.flashFrame(true);
+  };
+}
+
+const taskNews: Partial<Record<TaskStatus, string>> = {
+  passed: 'Task passed',
+  failed: 'Task failed',
+  blocked: 'Task blocked',
+};
+
+/** Returns a listener for a project's tasks, which tells the user when one comes to rest by itself. */
+export function taskNotifier(windows: Windows, isWanted: () => boolean): (project: string, tasks: Task[]) => void {
+  const underWay = new Set<string>();
+  const shown = new Map<string, Notification>();
+
+  return (project, tasks) => {
+    for (const task of tasks) {
+      const wasUnderWay = underWay.delete(task.id);
+      if (isUnderWay(task)) underWay.add(task.id);
+      const headline = taskNews[task.status];
+      if (!wasUnderWay || !headline || !isWanted()) continue;
+      const sessionId = task.attempts.at(-1)?.sessionId;
+      const isOnShow = (open?: string) => open !== undefined && open === sessionId;
+      const notification = announce(windows, { project, headline, body: task.title, sessionId, isOnShow });
+      if (notification) shown.set(task.id, notification);
+    }
   };
 }

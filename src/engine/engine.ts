@@ -5,6 +5,7 @@ import { Keys } from '../models/keys.ts';
 import type { Push } from '../protocol/commands/index.ts';
 import { ifPossible, Problem } from '../protocol/problem.ts';
 import type { SessionSummary } from '../protocol/session-state.ts';
+import type { Task } from '../protocol/tasks.ts';
 import { writeLog } from '../workspace/app-log.ts';
 import { resolvePath } from '../workspace/paths.ts';
 import { Client } from './client.ts';
@@ -31,8 +32,8 @@ export class Engine {
   readonly #projects = new Map<string, Project>();
   readonly #closing = new Set<Promise<void>>();
   readonly #clients = new Set<Client>();
-  readonly #news = new EventEmitter<{ session: [SessionSummary] }>();
   readonly #releaseLedger: () => void;
+  readonly #news = new EventEmitter<{ session: [SessionSummary]; tasks: [string, Task[]] }>();
   #watch?: NodeJS.Timeout;
 
   /** `tell` hears of a damaged ledger that had to be set aside. */
@@ -73,6 +74,11 @@ export class Engine {
     this.#news.on('session', listener);
   }
 
+  /** Hears of every change to the tasks of an open project. */
+  onTasks(listener: (root: string, tasks: Task[]) => void): void {
+    this.#news.on('tasks', listener);
+  }
+
   /** Interrupts the project's turns and ends its commands. Closing a client does neither, so that a reload is safe. */
   async closeProject(root: string): Promise<void> {
     const project = this.#projects.get(root);
@@ -97,6 +103,7 @@ export class Engine {
     if (!project) {
       project = new Project(root, this.#stores);
       project.on('session', (summary) => this.#news.emit('session', summary));
+      project.tasks.on('change', (tasks) => this.#news.emit('tasks', root, tasks));
       this.#projects.set(root, project);
     }
     // On a full disk a project must still open, so that its sessions can be read and deleted.
