@@ -47,7 +47,7 @@ function Centre() {
   const hasTerminal = useTerminalTabs().current !== undefined;
   const open = useView((view) => view.terminalOpen !== false);
   return (
-    <main className="centre">
+    <section className="centre" aria-label="Session">
       <Group orientation="vertical">
         <Panel id="session" minSize={240}>
           <SessionView />
@@ -55,14 +55,14 @@ function Centre() {
         {hasTerminal && open && (
           <>
             <Separator className="divider" aria-label="Resize the terminal" />
-            <Pane id="terminal" size={190} min={90} max="70%">
+            <Pane id="terminal" size={Math.min(190, innerHeight / 5)} min={90} max="70%">
               <TerminalPane open />
             </Pane>
           </>
         )}
       </Group>
       {!open && <TerminalPane open={false} />}
-    </main>
+    </section>
   );
 }
 
@@ -72,7 +72,8 @@ export function ProjectView() {
   useShortcuts(sidePanelOpen);
   return (
     <>
-      <Group className="panes">
+      {/* The dividers lie between the panes, and need a landmark as much as those do. */}
+      <Group className="panes" role="main">
         {sidebarOpen && (
           <>
             <Pane id="sidebar" size={244} min={170} max="35%">

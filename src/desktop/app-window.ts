@@ -9,7 +9,7 @@ import type { ProblemData } from '../protocol/problem.ts';
 import { reportProblem } from '../workspace/app-log.ts';
 import { appRoot } from '../workspace/app-paths.ts';
 import { limitPage } from './page-limits.ts';
-import { rememberedSize, rememberSize } from './window-size.ts';
+import { keepSize, rememberedSize } from './window-size.ts';
 
 const frameMs = 16;
 /** A page that crashes again this soon would do so for ever. */
@@ -44,7 +44,7 @@ export class AppWindow {
     this.client = this.#connect();
     limitPage(this.browser.webContents);
     this.browser.on('page-title-updated', (event) => event.preventDefault());
-    this.browser.on('close', () => rememberSize(this.browser));
+    keepSize(this.browser);
     this.browser.on('focus', () => this.browser.flashFrame(false));
     this.browser.on('closed', () => this.client.close());
     this.browser.webContents.on('render-process-gone', (_event, { reason }) => this.#recover(reason));
