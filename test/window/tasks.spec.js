@@ -15,7 +15,13 @@ const slowly = { timeout: 60_000 };
 test('a task passes at its second try and is merged, and so is a session in a worktree', async ({ open, server }) => {
   test.slow();
   server.add(done, shell('echo hello > greeting.txt'), done);
-  const { page, root } = await open({ files });
+  const { app, page, root } = await open({ files });
+  await app.evaluate(({ Notification }) => {
+    globalThis.announced = [];
+    Notification.prototype.show = function () {
+      globalThis.announced.push(`${this.title}, ${this.body}`);
+    };
+  });
   const read = (name) => fs.readFileSync(path.join(root, name), 'utf8');
   const [task, review] = ['Task', 'Review'].map((name) => region(page, name));
 
@@ -25,6 +31,7 @@ test('a task passes at its second try and is merged, and so is a session in a wo
   await expect(textbox(page, 'Check')).toHaveValue('npm test');
   await button(page, 'Start task').click();
   await expect(task.getByRole('status')).toHaveText('passed', slowly);
+  expect(await app.evaluate(() => globalThis.announced)).toEqual(['Task passed: project, Greet the reader']);
   await region(page, 'Try 1').getByText('Check output').click();
   await expect(region(page, 'Try 1').getByText(/^no-greeting$/m)).toBeVisible();
   expect(read('greeting.txt')).toBe('bye\n');
@@ -60,6 +67,10 @@ test('a task passes at its second try and is merged, and so is a session in a wo
   await expect(region(page, 'Transcript')).toContainText('Done.', slowly);
   await expect(region(page, 'Worktree')).toContainText('sightline/take-notes-');
   expect(fs.existsSync(path.join(root, 'notes.txt'))).toBe(false);
+  await button(page, 'New shell').click();
+  await expect(region(page, 'Terminal')).toContainText(/You: bash in .*[$#] /s);
+  await region(page, 'Terminal').getByRole('textbox').pressSequentially('echo "<$(cat notes.txt)>"\n');
+  await expect(region(page, 'Terminal')).toContainText('<notes>');
   await button(page, 'Review and merge').click();
   await button(review, 'Merge into main').click(slowly);
   await expect(region(page, 'Transcript')).toContainText('You merged', slowly);
