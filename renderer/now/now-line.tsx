@@ -22,10 +22,17 @@ function TodoProgress() {
   );
 }
 
+/** Each tick redraws the window, so the clock grows coarser as a turn goes on. */
+const tickAt = (age: number): number => (age < 10_000 ? 1000 : age < 60_000 ? 5000 : 15_000);
+
+const timeOf = (age: number): string =>
+  age < 60_000 ? elapsed(age - (age % tickAt(age))) : `${Math.floor(age / 60_000)} min`;
+
 /** Shown only while a turn runs. */
 export function NowLine({ turn }: { turn: { startedAt: number; steps: number } }) {
   const { state, live } = useSession();
-  const now = useClock(1000);
+  const age = Date.now() - turn.startedAt;
+  const now = useClock(live.retry ? 1000 : tickAt(age));
   const node = useOpenPath().at(-1);
   const working = node?.children.filter(isBusy).map(({ session }) => session.title) ?? [];
   const { doing, subject, awaited, cause } = activityOf(state, live, working, now);
@@ -47,7 +54,7 @@ export function NowLine({ turn }: { turn: { startedAt: number; steps: number } }
         </span>
       )}
       <span className="dim figure">
-        step {step} · {elapsed(now - turn.startedAt)}
+        step {step} · {timeOf(age)}
       </span>
       {working.length > 0 && !awaited && (
         <span className="dim clip" title={working.join(', ')}>
