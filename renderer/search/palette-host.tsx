@@ -30,14 +30,9 @@ export function PaletteHost() {
 
 export function SearchButton() {
   return (
-    <button
-      type="button"
-      className="row list-item dim search-button"
-      aria-label="Search everything"
-      onClick={() => attempt(togglePalette())}
-    >
+    <button type="button" className="row list-item dim search-button" onClick={() => attempt(togglePalette())}>
       <Search />
-      <span className="grow">Search</span>
+      <span className="grow clip">Search everything</span>
       <kbd aria-hidden>{shortcut('K')}</kbd>
     </button>
   );

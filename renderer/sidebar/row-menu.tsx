@@ -39,7 +39,7 @@ export function RowMenu({ actions, open, onOpenChange, row, tabbable }: RowMenuP
           tabIndex={tabbable ? 0 : -1}
         />
       </DropdownMenu.Trigger>
-      <DropdownMenu.Portal>
+      <DropdownMenu.Portal container={row.current?.closest('nav')}>
         <DropdownMenu.Content
           className="menu row-menu"
           align="end"

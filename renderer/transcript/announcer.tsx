@@ -29,7 +29,7 @@ export function Announcer() {
   return (
     <div className="offscreen" aria-live="polite">
       {latest && latest.sessionId === id && <p key={latest.seq}>{latest.text}</p>}
-      {asked && <p>Sightline needs your decision. F6 leads to it.</p>}
+      {asked && <p>Sightline needs your decision. Shift F6 leads to it from the message box.</p>}
     </div>
   );
 }

@@ -7,11 +7,12 @@ import { BeatRow, Sentence } from './beat-row.tsx';
 import { CallView } from './call-view.tsx';
 import { useDisclosure } from './use-disclosure.ts';
 
-/** Sightline's own short sentences share a line, and one mark, where they follow each other. */
+/** Sightline's own short sentences share a line, and one mark, where they follow each other. A repeat is said once. */
 function joinDerived(beats: Beat[]): Beat[] {
   const joined: Beat[] = [];
   for (const beat of beats) {
     const last = joined.at(-1);
+    if (last?.narration.text === beat.narration.text) continue;
     if (last?.narration.source !== 'derived' || beat.narration.source !== 'derived') joined.push(beat);
     else
       joined.splice(-1, 1, {
@@ -53,7 +54,11 @@ export function ReadsRow({ beats }: { beats: Beat[] }) {
         <button type="button" className="facts reads" aria-expanded={open} data-discloses onClick={toggle}>
           <span className="facts-tool">{files.size > 0 ? 'Read' : 'Search'}</span>
           <code className="grow">
-            <LinkedText exact inButton text={[...files, ...searches.map((pattern) => `“${pattern}”`)].join(', ')} />
+            <LinkedText
+              exact
+              inButton
+              text={[...files, ...new Set(searches.map((pattern) => `“${pattern}”`))].join(', ')}
+            />
           </code>
           <small className="figure">{tally}</small>
           <ChevronRight className="facts-chevron" />

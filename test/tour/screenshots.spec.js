@@ -11,7 +11,7 @@ const sizes = {
   '4k-doubled': { width: 3840, height: 2100, zoom: 2 },
 };
 const wanted = process.env.SIZES?.split(',') ?? ['default'];
-const inRepository = (file) => fileURLToPath(new URL(`../../${file}`, import.meta.url));
+const repository = fileURLToPath(new URL('../..', import.meta.url));
 
 async function resize({ app, page }, { width, height, zoom = 1 }) {
   const window = await app.browserWindow(page);
@@ -25,17 +25,17 @@ async function resize({ app, page }, { width, height, zoom = 1 }) {
   await page.waitForFunction((expected) => innerWidth === expected, width / zoom);
   // Panes, lists and code colours settle over several frames, with nothing to wait for.
   await page.waitForTimeout(300);
-  return window;
 }
 
 async function photograph(name, shown) {
+  // Playwright's own screenshot crops a zoomed page.
+  const camera = await shown.page.context().newCDPSession(shown.page);
   for (const size of wanted) {
-    const window = await resize(shown, sizes[size]);
+    await resize(shown, sizes[size]);
     await inBothThemes(shown.page, async (theme) => {
-      const png = await window.evaluate(async (browser) => (await browser.capturePage()).toPNG().toString('base64'));
-      writeFiles(inRepository('screenshots'), { [`${size}/${name}-${theme}.png`]: Buffer.from(png, 'base64') });
-      if (name === 'window' && size === 'default')
-        writeFiles(inRepository('docs/images'), { [`window-${theme}.png`]: Buffer.from(png, 'base64') });
+      const png = Buffer.from((await camera.send('Page.captureScreenshot')).data, 'base64');
+      writeFiles(repository, { [`screenshots/${size}/${name}-${theme}.png`]: png });
+      if (name === 'window' && size === 'default') writeFiles(repository, { [`docs/images/window-${theme}.png`]: png });
     });
   }
   if (wanted.at(-1) !== 'default') await resize(shown, sizes.default);

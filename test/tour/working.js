@@ -72,13 +72,16 @@ export async function working({ open, server }, show) {
   await shows(page, 'exponential backoff');
   await send(page, 'Also update the docs');
   await shows(page, 'Queued');
+  await button(page, 'Collapse the terminal').click();
   await textbox(page, 'Reason').fill('Keep the warning, and stop after five attempts');
   await expect(page.getByText('const', { exact: true })).toBeVisible();
   await stop('window');
   await button(page, 'Remove').click();
   await button(page, 'Allow').click();
   await expect(transcript).toContainText('Promise.reject');
-  await button(page, 'Collapse the terminal').click();
+  // Once the user has opened it, the panel stays in a narrow window too.
+  await button(page, 'Side panel').click();
+  await button(page, 'Side panel').click();
   await panel.getByRole('tab', { name: /^Changes/ }).click();
   await expect(button(panel, 'Keep all')).toBeVisible();
   await stop('streaming-and-changes');
