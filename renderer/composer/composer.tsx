@@ -1,7 +1,7 @@
 import { useAttachments } from '../state/attachments.ts';
 import './composer.css';
 import { CornerDownLeft } from 'lucide-react';
-import { type KeyboardEvent, useEffect, useRef, useState } from 'react';
+import { type KeyboardEvent, memo, useEffect, useRef, useState } from 'react';
 import type { Delivery } from '../../src/protocol/events.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
@@ -30,6 +30,17 @@ export function putInComposer(text: string): void {
   remember(key, /\S$/.test(draft) ? `${draft} ${text}` : draft + text);
   focusComposer();
 }
+
+/** Not drawn again at each key. */
+const Pickers = memo(() => (
+  <>
+    <ModePicker />
+    <ModelPicker />
+    <EffortPicker />
+    <DialectPicker />
+    <PlacePicker />
+  </>
+));
 
 export function Composer() {
   const sessionId = useSession((session) => session.id);
@@ -109,11 +120,7 @@ export function Composer() {
         <div className="composer-bar">
           <div className="row composer-pickers">
             <AttachButton onPick={attaching.attach} />
-            <ModePicker />
-            <ModelPicker />
-            <EffortPicker />
-            <DialectPicker />
-            <PlacePicker />
+            <Pickers />
           </div>
           <div className="row">
             {running && (

@@ -4,6 +4,7 @@ import { Children, createContext, memo, type ReactNode, use } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { CodeBlock } from '../code/code-block.tsx';
+import { settledBlocks } from './settled-blocks.ts';
 
 /** Its target is a file of the project, or else it stays text. */
 function LocalLink({ href, children }: { href: string; children?: ReactNode }) {
@@ -58,11 +59,27 @@ const plugins = [remarkGfm];
 /** `Link` judges every address. The library's own check would drop `a.ts:12` as an unknown protocol. */
 const asWritten = (url: string) => url;
 
-/** HTML in the text is shown as text. */
-export const Markdown = memo(({ text }: { text: string }) => (
-  <div className="markdown">
+/** Most narration is a plain sentence, for which the parser would cost more than all else in its row. */
+const plainSentence = /^\p{L}[\p{L}\p{N} ,;'’?-]*[.?]?$/u;
+
+const Blocks = memo(({ text }: { text: string }) =>
+  plainSentence.test(text) ? (
+    <p>{linked(text)}</p>
+  ) : (
     <ReactMarkdown remarkPlugins={plugins} components={components} urlTransform={asWritten}>
       {text}
     </ReactMarkdown>
+  ),
+);
+
+/** Whether the text below is still arriving. */
+export const Streaming = createContext(false);
+
+/** HTML in the text is shown as text. */
+export const Markdown = memo(({ text }: { text: string }) => (
+  <div className="markdown">
+    {[...(use(Streaming) ? settledBlocks(text) : [text]).entries()].map(([position, blocks]) => (
+      <Blocks key={position} text={blocks} />
+    ))}
   </div>
 ));

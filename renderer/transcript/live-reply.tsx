@@ -1,6 +1,7 @@
 import { useDeferredValue } from 'react';
 import type { LivePart } from '../../src/protocol/live.ts';
 import { ExactText } from '../controls/exact-text.tsx';
+import { Streaming } from '../markdown/markdown.tsx';
 import { useSession } from '../state/session.ts';
 import { useDetail } from '../state/view.ts';
 import { Sentence } from './beat-row.tsx';
@@ -45,9 +46,11 @@ export function LiveReply() {
   const spoken = parts.some(({ part }) => part.type === 'text' || part.type === 'commentary');
   return (
     <div className="column live-reply">
-      {parts.map(({ position, part }) => (
-        <Part key={position} part={part} hasCalls={hasCalls} spoken={spoken} />
-      ))}
+      <Streaming value={true}>
+        {parts.map(({ position, part }) => (
+          <Part key={position} part={part} hasCalls={hasCalls} spoken={spoken} />
+        ))}
+      </Streaming>
     </div>
   );
 }

@@ -12,6 +12,8 @@ import { limitPage } from './page-limits.ts';
 import { keepSize, rememberedSize } from './window-size.ts';
 
 const frameMs = 16;
+/** Streaming text reads as well at this pace, and leaves the frames between to typing. */
+const streamMs = 50;
 /** A page that crashes again this soon would do so for ever. */
 const crashLoopMs = 5000;
 
@@ -37,6 +39,7 @@ export class AppWindow {
   readonly #engine: Engine;
   #pushes: WindowPush[] = [];
   #frame?: NodeJS.Timeout;
+  #stream?: NodeJS.Timeout;
   #crashedAt = 0;
 
   constructor(engine: Engine) {
@@ -72,15 +75,17 @@ export class AppWindow {
     this.browser.show();
   }
 
-  /** Pushes go to the page once a frame. */
+  /** Pushes go to the page in order, and at most once a frame. */
   push(message: WindowPush): void {
     this.#pushes.push(message);
-    this.#frame ??= setTimeout(() => this.flush(), frameMs);
+    if (message.channel === 'live') this.#stream ??= setTimeout(() => this.flush(), streamMs);
+    else this.#frame ??= setTimeout(() => this.flush(), frameMs);
   }
 
   flush(): void {
     clearTimeout(this.#frame);
-    this.#frame = undefined;
+    clearTimeout(this.#stream);
+    this.#frame = this.#stream = undefined;
     const pushes = this.#pushes.splice(0);
     if (pushes.length === 0 || this.browser.isDestroyed() || this.browser.webContents.isCrashed()) return;
     this.browser.webContents.send(pushChannel, pushes);
