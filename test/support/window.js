@@ -1,4 +1,6 @@
 // Playwright's `test`, with fixtures for the real app and a scripted model.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { test as base, expect } from '@playwright/test';
 import { appEnvironment, launchApp, quit } from './app.js';
 import { scratchRepository } from './scratch.js';
@@ -7,6 +9,21 @@ import { startScriptedServer } from './scripted-server.js';
 export { expect };
 
 export const test = base.extend({
+  /** With no desktop, each worker gets a display, so that its windows lose neither focus nor clipboard to another's. */
+  display: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's dependencies from this pattern.
+    async ({}, use) => {
+      if (!process.env.XAUTHORITY?.includes('xvfb-run')) return use();
+      const xvfb = spawn('Xvfb', ['-displayfd', '1', '-nolisten', 'tcp', '-noreset', '-screen', '0', '3840x2160x24'], {
+        stdio: ['ignore', 'pipe', 'ignore'],
+      });
+      process.env.DISPLAY = `:${Number(await once(xvfb.stdout, 'data'))}`;
+      await use();
+      xvfb.kill();
+    },
+    { scope: 'worker', auto: true },
+  ],
+
   /** Give it replies with `server.add`. A request that it refuses fails the test. */
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's dependencies from this pattern.
   async server({}, use) {

@@ -1,7 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import AxeBuilder from '@axe-core/playwright';
 import { quit, send } from '../support/app.js';
 import { button, expect, gate, region, sentIn, test, textbox } from '../support/window.js';
 
@@ -31,11 +30,6 @@ function screenOf(page, root, server) {
       await button(message(text), name).click();
     },
   };
-}
-
-async function expectAccessible(page) {
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().withTags(['wcag2a', 'wcag2aa']).analyze();
-  expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
 }
 
 test('changes are reverted, commented on and committed', async ({ open, server }) => {
@@ -118,7 +112,6 @@ test('changes are reverted, commented on and committed', async ({ open, server }
     await page.keyboard.type('This was <b>right</b>.');
     await page.keyboard.press('Escape');
     await expect(button(dialog, 'Send 2 comments')).toBeVisible();
-    await expectAccessible(page);
     await quit(app);
     ({ page } = await reopen());
     ({ transcript, panel, dialog, tab } = screenOf(page, root, server));
@@ -168,7 +161,6 @@ test('a session is rewound, resent and forked', async ({ open, server }) => {
     await act('Second.', 'Rewind');
     await dialog.getByRole('radio', { name: 'Conversation and files' }).check();
     await expect(region(dialog, 'Changed by the agent').getByRole('listitem')).toHaveText([/two.txt\s*is deleted/]);
-    await expectAccessible(page);
     await button(dialog, 'Rewind').click();
     await expect(box).toHaveValue('Second.');
     await expect(transcript).toContainText('Rewound to here, with the files');

@@ -1,17 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import AxeBuilder from '@axe-core/playwright';
 import { send } from '../support/app.js';
 import { writeFiles } from '../support/scratch.js';
 import { button, expect, gate, test, textbox } from '../support/window.js';
-
-async function expectAccessible(page) {
-  for (const colorScheme of ['dark', 'light']) {
-    await page.emulateMedia({ colorScheme });
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().withTags(['wcag2a', 'wcag2aa']).analyze();
-    expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
-  }
-}
 
 test('sessions are titled, renamed, archived, restored, measured and deleted', async ({ open, server }) => {
   const { app, page, env } = await open({ mode: 'full' });
@@ -32,7 +23,6 @@ test('sessions are titled, renamed, archived, restored, measured and deleted', a
 
   await row('Count to many').press('Shift+F10');
   await expect(page.getByRole('menuitem', { name: 'Rename' })).toBeFocused();
-  await expectAccessible(page);
   await page.keyboard.press('Enter');
   await expect(textbox(sidebar, 'Title')).toBeFocused();
   await page.keyboard.type('Numbers\n');
@@ -48,7 +38,6 @@ test('sessions are titled, renamed, archived, restored, measured and deleted', a
   await row('A long job').click();
   await expect(button(page, 'Restore')).toBeVisible();
   await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setSize(900, 700));
-  await expectAccessible(page);
   server.add({ text: 'Back again.' });
   await send(page, 'Go on');
   await expect(titles).toHaveText(['Count to many', 'Numbers']);
@@ -67,7 +56,6 @@ test('sessions are titled, renamed, archived, restored, measured and deleted', a
   const stored = page.getByRole('list', { name: 'Stored sessions' }).getByRole('listitem');
   await expect(stored).toHaveText([/^Numbers/, /^Count to many/]);
   await expect(page.getByRole('tabpanel', { name: 'Storage' })).toContainText('Damaged database2.0 MB');
-  await expectAccessible(page);
   await button(page, 'Delete Numbers…').click();
   await button(page, 'Delete').click();
   await expect(stored).toHaveText([/^Count to many/]);

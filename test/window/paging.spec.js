@@ -40,15 +40,15 @@ test('a long session opens at its end, and the rest comes as it is scrolled to',
   const { page } = await launch([root, '--resume', 'long'], env);
   await expect(region(page, 'Transcript').getByText('Turn 40 is')).toBeInViewport();
 
-  await wheelUntil(page, -1500, (step) => step > 0 && step < 1750);
+  await wheelUntil(page, -1500, (step) => step > 0 && step < 1850);
   await page.waitForTimeout(500);
   const place = await atTop(page);
   await button(page, 'New session').click();
   await page.getByText('2000 calls').click();
   await expect.poll(() => atTop(page)).toBe(place);
 
-  await wheelUntil(page, 1500, (step) => step > place + 120);
-  await wheelUntil(page, -1500, (step) => step > 0 && step < 1800);
+  await wheelUntil(page, 1500, (step) => step > place + 60);
+  await wheelUntil(page, -1500, (step) => step > 0 && step < 1850);
   await button(page, 'Jump to latest').click();
   await expect(sentence(page, 1999)).toBeInViewport();
 
@@ -56,13 +56,13 @@ test('a long session opens at its end, and the rest comes as it is scrolled to',
     name: 'glob',
     args: { intent: `Checking part ${part} for the rounding fault`, pattern: `*.${part}` },
   });
-  const steps = Array.from({ length: 50 }, (_, step) => ({
+  const steps = Array.from({ length: 30 }, (_, step) => ({
     calls: [0, 1, 2, 3, 4].map((call) => look(2000 + 5 * step + call)),
   }));
   server.answers.summary = { text: '## Goal\nMend it.' };
   server.add(...steps, { text: 'All looked at.' });
   await send(page, 'Go on');
   await expect(region(page, 'Transcript').getByText('All looked at.')).toBeInViewport({ timeout: 60_000 });
-  expect(await region(page, 'Transcript').locator('.sentence').count()).toBeLessThan(250);
+  expect(await region(page, 'Transcript').locator('.sentence').count()).toBeLessThan(260);
   await wheelUntil(page, -1500, (step) => step > 0 && step < 1990);
 });

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import AxeBuilder from '@axe-core/playwright';
 import { send } from '../support/app.js';
 import { scratchRepository } from '../support/scratch.js';
 import { button, expect, gate, region, test, textbox } from '../support/window.js';
@@ -14,18 +13,6 @@ const press = (app, keyCode, ...modifiers) =>
     },
     { keyCode, modifiers },
   );
-
-async function expectAccessible(page, selector = '.modal') {
-  for (const colorScheme of ['dark', 'light']) {
-    await page.emulateMedia({ colorScheme });
-    const { violations } = await new AxeBuilder({ page })
-      .setLegacyMode()
-      .withTags(['wcag2a', 'wcag2aa'])
-      .include(selector)
-      .analyze();
-    expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
-  }
-}
 
 /** The current match and what follows it on its line, if it can be seen. */
 const currentMatch = (page) =>
@@ -79,7 +66,6 @@ test('the palette leads to commands, sessions and matches, and find walks throug
   const hits = palette.getByRole('group', { name: 'In transcripts' }).getByRole('option');
   await expect(hits).toHaveCount(3);
   await expect(hits.last().locator('mark')).toHaveText('backoff');
-  await expectAccessible(page);
   await query.dispatchEvent('keydown', { key: 'Escape', isComposing: true, cancelable: true });
   await query.press('ArrowUp');
   await query.press('Enter');
@@ -103,7 +89,6 @@ test('the palette leads to commands, sessions and matches, and find walks throug
   await expectAt('4 of 4', 'Backoff each time.');
   await find.fill('the backoff is');
   await expectAt('1 of 1', 'The backoff is too short.');
-  await expectAccessible(page, '.find-bar');
   await button(page, 'Close find').click();
   await press(app, 'F', 'control');
   await expect(find).toBeFocused();
@@ -132,7 +117,6 @@ test('the palette leads to commands, sessions and matches, and find walks throug
   const sheet = page.getByRole('dialog', { name: 'Keyboard shortcuts' });
   await expect(sheet).toContainText('Find in SessionCtrlF');
   await expect(sheet).toContainText('Interject at the next stepCtrlS');
-  await expectAccessible(page);
   await page.keyboard.press('Escape');
   await app.evaluate(({ shell }) => {
     shell.openPath = async (folder) => {

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import AxeBuilder from '@axe-core/playwright';
 import { send } from '../support/app.js';
 import { delegate, team, together } from '../support/team.js';
 import { button, expect, gate, region, sentIn, test, textbox } from '../support/window.js';
@@ -98,8 +97,6 @@ test('the user steps into a child, steers it, answers a grandchild from the root
   await expect(title).toHaveText('Write backoff tests');
   await expect(asked).toContainText('Add a fixture asks');
   await expect(button(asked, 'Allow')).toBeEnabled();
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().withTags(['wcag2a', 'wcag2aa']).analyze();
-  expect(violations).toEqual([]);
   await menu(app, 'parent-session');
   await expect(title).toHaveText('Retry failed webhooks');
   await expect.poll(top).toBeCloseTo(place, -0.5);

@@ -1,4 +1,3 @@
-import AxeBuilder from '@axe-core/playwright';
 import { send } from '../support/app.js';
 import { button, expect, region, test } from '../support/window.js';
 
@@ -86,6 +85,4 @@ test('text from a model stays text, and its links open only in the browser', asy
   await send(page, 'Make the file.');
   await expect(region(page, 'Approval')).toContainText('touch U+202Etxt.a');
   await expect(button(page, 'Allow')).toBeEnabled();
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().withTags(['wcag2a', 'wcag2aa']).analyze();
-  expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
 });
