@@ -105,3 +105,10 @@ test('a fork from any event can go on, and its copied usage is not counted', asy
   }
   for (const { seq } of s.of('model.replied')) expect((await s.call('context.request', { seq })).verified).toBe(true);
 });
+
+test('a rewind that waited for another does not bring back what that one took away', async () => {
+  const { s, first, second, rewind, nextRequest } = await twoTurns();
+  const [, late] = await Promise.allSettled([rewind('conversation', first), rewind('conversation', second)]);
+  expect(late.reason?.message).toContain('not in the conversation');
+  expect(await nextRequest()).not.toContain(s.of('user.message')[0].text);
+});

@@ -42,10 +42,12 @@ export async function previewRewind(session: Session, seq: number) {
 }
 
 export async function rewind(session: Session, { seq, what, interrupt, ...consent }: Rewind) {
-  const { to, draft } = await pointBefore(session, seq);
+  await pointBefore(session, seq);
   if (interrupt) await session.interrupt();
   expectIdle(session);
   return exclusively(session, async () => {
+    // Again, since a rewind that came first may have taken the message away.
+    const { to, draft } = await pointBefore(session, seq);
     expectIdle(session);
     const scope = { type: 'since' as const, seq };
     const files = what === 'conversation' ? undefined : await revert(session, { scope, ...consent });
