@@ -106,6 +106,16 @@ export function isSound(file: string): boolean {
   });
 }
 
+/** The bytes of a ledger with nothing in it. Auto-vacuum moves every table on by a page. */
+export function emptyLedger(autoVacuum: 'INCREMENTAL' | 'NONE'): Buffer {
+  const database = new Database(':memory:');
+  database.pragma(`auto_vacuum = ${autoVacuum}`);
+  migrate(database, database.name);
+  const bytes = database.serialize();
+  database.close();
+  return bytes;
+}
+
 export function expectKnownFormat(file: string, format: number): void {
   if (format <= migrations.length) return;
   throw new Problem(

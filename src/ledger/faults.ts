@@ -6,9 +6,10 @@ import { Problem } from '../protocol/problem.ts';
 /** Damage that is met while the ledger is in use is noted in this file, for the next start to deal with. */
 export const damageNote = (file: string): string => `${file}.damaged`;
 
-/** A short read means that the file ends within a page. */
+/** A short read means that the file ends within a page. Only JSON is ever stored where a query parses it. */
 export const isDamage = (error: unknown): boolean =>
-  error instanceof Database.SqliteError && /^SQLITE_(CORRUPT|NOTADB|IOERR_SHORT_READ)/.test(error.code);
+  error instanceof Database.SqliteError &&
+  (/^SQLITE_(CORRUPT|NOTADB|IOERR_SHORT_READ)/.test(error.code) || error.message === 'malformed JSON');
 
 export function noteDamage(file: string): Problem {
   try {

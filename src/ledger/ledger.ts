@@ -8,6 +8,7 @@ import { openDatabase } from './database.ts';
 import { EventReader, gently } from './event-reader.ts';
 import { explainFault, parseStored } from './faults.ts';
 import { tryLock } from './file-lock.ts';
+import { type Deletion, deletionsKey } from './removal.ts';
 
 /** The append-only store of every session's events. The `sessions` table is an index derived from them. */
 export class Ledger {
@@ -35,10 +36,12 @@ export class Ledger {
   }
 
   #insert(summary: SessionSummary, events: SessionEvent[]): void {
-    // Another process may still have it open.
-    if ((events[0]?.seq ?? 1) > 1 && !this.#sql('SELECT 1 FROM sessions WHERE id = ?').get(summary.id)) {
-      throw new Error('it has been deleted');
-    }
+    // Another process may have deleted it, and may since have imported the same log again.
+    const previous = (events[0]?.seq ?? 1) - 1;
+    const stored = this.#sql(
+      'SELECT 1 FROM sessions JOIN events ON session_id = sessions.id WHERE sessions.id = ? AND seq = ?',
+    );
+    if (previous > 0 && !stored.get(summary.id, previous)) throw new Error('it has been deleted');
     this.#sql(
       `INSERT INTO sessions VALUES (@id, @project, @parentId, @status, @updatedAt, @json)
        ON CONFLICT DO UPDATE SET status = @status, updated_at = @updatedAt, summary = @json`,
@@ -67,7 +70,7 @@ export class Ledger {
   cachedState(sessionId: string): SessionState | undefined {
     const cached = this.#sql<{ state: string }>(
       `SELECT state FROM folds JOIN events USING (session_id)
-       WHERE session_id = ? AND version = ? AND seq = state ->> 'seq'`,
+       WHERE session_id = ? AND version = ? AND seq = iif(json_valid(state, 1), state ->> 'seq', NULL)`,
     ).get(sessionId, stateVersion);
     return cached && parseStored(this.#database, cached.state);
   }
@@ -161,6 +164,11 @@ export class Ledger {
   saveViewState(project: string, key: string, value: unknown): void {
     if (value === undefined) this.#sql('DELETE FROM view_state WHERE project = ? AND key = ?').run(project, key);
     else this.#sql('INSERT OR REPLACE INTO view_state VALUES (?, ?, ?)').run(project, key, JSON.stringify(value));
+  }
+
+  /** Those whose space is yet to be freed. */
+  deletions(): Deletion[] {
+    return Object.values(this.viewState(deletionsKey)) as Deletion[];
   }
 
   close(): void {

@@ -1,10 +1,12 @@
 // Carries what can still be read of a damaged ledger over to a new one.
 import fs from 'node:fs';
 import Database from 'better-sqlite3';
-import type { SessionEvent } from '../protocol/events.ts';
+import type { EventOf, SessionEvent } from '../protocol/events.ts';
 import { parseObject } from '../protocol/parse-object.ts';
 import { emptySessionState, foldSessionState, type SessionState, summaryOf } from '../protocol/session-state.ts';
+import { emptyLedger } from './database.ts';
 import { isDamage } from './faults.ts';
+import { deletionsKey } from './removal.ts';
 
 export interface Salvaged {
   sessions: number;
@@ -27,11 +29,11 @@ const pageSize = 4096;
 const counts = [28, 40] as const;
 const cutNotice = 'What followed here was lost when the stored sessions were damaged.';
 
-function canBeOpened(file: string): boolean {
+/** False too when the file is too damaged for the check. */
+function holds(file: string, check: (database: Database.Database) => unknown): boolean {
   const database = new Database(file);
   try {
-    database.prepare('SELECT * FROM events');
-    return true;
+    return Boolean(check(database));
   } catch (error) {
     if (error instanceof Database.SqliteError && (isDamage(error) || error.code === 'SQLITE_ERROR')) return false;
     throw error;
@@ -40,10 +42,20 @@ function canBeOpened(file: string): boolean {
   }
 }
 
-/** The first page holds the header and the schema, which are the same in every ledger. */
-function replaceFirstPage(file: string, sound: Database.Database): void {
-  const page = sound.serialize().subarray(0, pageSize);
-  fs.writeFileSync(file, page.fill(0, ...counts), { flag: 'r+' });
+const canBeOpened = (file: string) => holds(file, (database) => database.prepare('SELECT * FROM events'));
+
+function firstEvent(database: Database.Database): Row | undefined {
+  const [row] = readableRows(database, 'events');
+  return row;
+}
+
+/** The first page holds the header and the schema. A ledger has one of two, and the wrong one leads to no event. */
+function replaceFirstPage(file: string): void {
+  for (const autoVacuum of ['NONE', 'INCREMENTAL'] as const) {
+    const page = emptyLedger(autoVacuum).subarray(0, pageSize);
+    fs.writeFileSync(file, page.fill(0, ...counts), { flag: 'r+' });
+    if (holds(file, firstEvent)) return;
+  }
 }
 
 /** In the order in which they were stored. It steps over damage, in longer strides the more there is. */
@@ -64,20 +76,41 @@ function* readableRows(database: Database.Database, table: string): Generator<Ro
   }
 }
 
+/** Undefined for an event that damage has left as JSON of another shape. */
+function folded({ project, state }: Rescue, event: SessionEvent): SessionState | undefined {
+  try {
+    const next = foldSessionState(state, event);
+    summaryOf(event.sessionId, project, next);
+    return next;
+  } catch {
+    return undefined;
+  }
+}
+
 /** A session is kept from its first event up to the first that cannot be read. Its row is made anew from them. */
 function copySessions(damaged: Database.Database, fresh: Database.Database): Salvaged {
   const rescues = new Map<string, Rescue>();
   const insert = fresh.prepare('INSERT INTO events (session_id, seq, at, type, body) VALUES (?, ?, ?, ?, ?)');
   const keep = (rescue: Rescue, event: SessionEvent) => {
     const { sessionId, seq, at, type, ...body } = event;
-    rescue.state = foldSessionState(rescue.state, event);
-    insert.run(sessionId, seq, at, type, JSON.stringify(body));
+    const state = seq === rescue.state.seq + 1 && folded(rescue, event);
+    if (state) insert.run(sessionId, seq, at, type, JSON.stringify(body));
+    Object.assign(rescue, state ? { state } : { cut: true });
   };
+  const deleted = fresh
+    .prepare("SELECT ids.value FROM view_state, json_each(view_state.value, '$.ids') AS ids WHERE project = ?")
+    .pluck()
+    .all(deletionsKey);
+  const begins = ({ seq, sessionId, project, parent }: EventOf<'session.created'>) =>
+    seq === 1 &&
+    typeof project === 'string' &&
+    !deleted.includes(sessionId) &&
+    (!parent || rescues.has(parent.sessionId));
 
   for (const { session_id: sessionId, seq, at, type, body } of readableRows(damaged, 'events')) {
-    const fields = parseObject(String(body));
+    const fields = Number.isSafeInteger(at) && typeof type === 'string' ? parseObject(String(body)) : undefined;
     const event = fields && ({ ...fields, sessionId, seq, at, type } as SessionEvent);
-    if (event?.type === 'session.created' && seq === 1 && (!event.parent || rescues.has(event.parent.sessionId))) {
+    if (event?.type === 'session.created' && begins(event)) {
       rescues.set(event.sessionId, { project: event.project, state: emptySessionState, waiting: [], cut: false });
     }
     const rescue = rescues.get(String(sessionId));
@@ -111,7 +144,7 @@ const otherTables = {
 
 /** `copy` is a copy of the damaged file, and is changed. `fresh` is an empty ledger. */
 export function salvage(copy: string, fresh: Database.Database): Salvaged {
-  if (!canBeOpened(copy)) replaceFirstPage(copy, fresh);
+  if (!canBeOpened(copy)) replaceFirstPage(copy);
   if (!canBeOpened(copy)) return { sessions: 0, cut: 0 };
   const damaged = new Database(copy);
   fresh.pragma('foreign_keys = OFF');

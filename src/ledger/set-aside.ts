@@ -1,4 +1,4 @@
-// A damaged ledger is moved out of the way whole, and a new one takes its place. The damaged files are never written.
+// A damaged ledger is kept whole in a folder of its own, and a new one takes its place. The damaged files are never written.
 import fs from 'node:fs';
 import path from 'node:path';
 import { counted } from '../protocol/counted.ts';
@@ -40,7 +40,7 @@ function openShared(home: string) {
   }
 }
 
-/** Does nothing while another process has the ledger open, since that would go on writing to the moved file. */
+/** Does nothing while another process has the ledger open, since that would go on writing to the replaced file. */
 function replaceIfDamaged(home: string): string | undefined {
   const release = tryLockLedger(home);
   if (!release) return undefined;
@@ -58,29 +58,34 @@ function replaceIfDamaged(home: string): string | undefined {
   }
 }
 
-/** Nothing is moved until the new ledger is complete, so a crash or a full disk leaves everything as it was. */
+/** The damaged file stays until the new one replaces it in one step, so after a crash or a full disk this is done again. */
 function replace(home: string, work: string): string {
   const file = ledgerFile(home);
   // The write-ahead log may be all that is left.
   if (!fs.existsSync(file)) fs.writeFileSync(file, '');
   expectKnownFormat(file, formatInHeader(file));
   const endings = sizeOf(`${file}-wal`) > 0 ? ['-wal', ''] : [''];
+  const copyTo = (target: string) => {
+    for (const ending of endings) fs.copyFileSync(file + ending, target + ending, fs.constants.COPYFILE_FICLONE);
+  };
   const copy = path.join(work, 'copy.db');
   const fresh = openDatabase(work);
   let salvaged: Salvaged;
   try {
-    for (const ending of endings) fs.copyFileSync(file + ending, copy + ending, fs.constants.COPYFILE_FICLONE);
+    copyTo(copy);
     salvaged = salvage(copy, fresh);
     fresh.pragma('wal_checkpoint(TRUNCATE)');
   } finally {
     fresh.close();
   }
 
+  fs.rmSync(copy);
+  fs.rmSync(indexFile(home), { force: true });
   fs.mkdirSync(path.join(home, 'damaged'), { recursive: true });
   const kept = ledgerFile(fs.mkdtempSync(path.join(home, 'damaged', `${new Date().toISOString().slice(0, 10)}-`)));
-  for (const ending of endings) fs.renameSync(file + ending, kept + ending);
+  copyTo(kept);
+  for (const ending of endings) fs.appendFileSync(kept + ending, '', { flush: true });
   for (const ending of ['-wal', '-shm']) fs.rmSync(file + ending, { force: true });
-  fs.rmSync(indexFile(home), { force: true });
   fs.renameSync(ledgerFile(work), file);
   return `The file of stored sessions was damaged, and is set aside in ${path.dirname(kept)}. ${told(salvaged)}`;
 }

@@ -8,6 +8,7 @@ import { Engine } from '../../src/engine/engine.ts';
 import { isSound } from '../../src/ledger/database.ts';
 import { noteDamage } from '../../src/ledger/faults.ts';
 import { Ledger } from '../../src/ledger/ledger.ts';
+import { withRemoval } from '../../src/ledger/removal.ts';
 import { bin, commandLine } from '../support/command.js';
 import { call, openSession, startSession } from '../support/engine.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
@@ -133,6 +134,67 @@ test('damage within a stored text, which SQLite cannot see, is found when that i
   ledger.close();
   expect(await start(home)).toContain('3 sessions could be carried over, 1 of them without the end');
   expect(wholeSessions(home)).toEqual(['first', 'third']);
+});
+
+/** A home with the three sessions, changed behind the ledger's back. */
+function changedBy(sql, ...values) {
+  const home = scratchFolder({ 'ledger.db': stored.clean }, 'data');
+  const database = new Database(path.join(home, 'ledger.db'));
+  database.prepare(sql).run(...values);
+  database.close();
+  return home;
+}
+
+test('damage within a text that SQLite itself parses is found too', async () => {
+  const home = changedBy("UPDATE sessions SET summary = '{' || summary WHERE id = ?", stored.second);
+  const ledger = new Ledger(home);
+  expect(() => ledger.sessions(root, 10)).toThrow('ledger.db is damaged');
+  ledger.close();
+  expect(await start(home)).toContain('3 sessions could be carried over.');
+});
+
+test('a damaged cache is done without', () => {
+  const home = changedBy("REPLACE INTO folds VALUES (?, 1, '{{')", stored.second);
+  const ledger = new Ledger(home);
+  onTestFinished(() => ledger.close());
+  expect(ledger.cachedState(stored.second)).toBeUndefined();
+});
+
+test('an event that damage has left as other JSON ends its session, and the rest is carried over', async () => {
+  const home = changedBy(`UPDATE events SET body = replace(body, '"parts"', '"pants"') WHERE body LIKE '%second-2%'`);
+  fs.writeFileSync(path.join(home, 'ledger.db'), 'garbage', { flag: 'r+' });
+  expect(await start(home)).toContain('3 sessions could be carried over, 1 of them without the end');
+  expect(wholeSessions(home)).toEqual(['first', 'third']);
+});
+
+test('a ledger that was made without auto-vacuum survives the loss of its first page', async () => {
+  const home = scratchFolder({ 'ledger.db': stored.clean }, 'data');
+  const plain = new Database(path.join(scratchFolder(), 'ledger.db'));
+  plain.prepare('ATTACH ? AS old').run(path.join(home, 'ledger.db'));
+  for (const sql of plain.prepare('SELECT sql FROM old.sqlite_schema ORDER BY rowid').pluck().all())
+    plain.exec(sql ?? '');
+  plain.exec('INSERT INTO sessions SELECT * FROM old.sessions; INSERT INTO events SELECT * FROM old.events');
+  const bytes = plain.serialize().fill('garbage', 0, page);
+  plain.close();
+  writeFiles(home, { 'ledger.db': bytes });
+  await start(home);
+  expect(wholeSessions(home)).toEqual(['first', 'second', 'third']);
+});
+
+test('a session that was being deleted is not carried over', async () => {
+  const home = scratchFolder({ 'ledger.db': stored.clean }, 'data');
+  await withRemoval(home, (removal) => removal.unlist({ ids: [stored.second], project: root, worktrees: [], at: 0 }));
+  fs.writeFileSync(path.join(home, 'ledger.db'), 'garbage', { flag: 'r+' });
+  expect(await start(home)).toContain('2 sessions could be carried over.');
+  expect(wholeSessions(home)).toEqual(['first', 'third']);
+});
+
+test('setting aside that fails at its last steps is done again, and loses nothing', async () => {
+  const home = scratchFolder({ 'ledger.db': overwritten(0, 100), 'search.db/in-the-way': '' }, 'data');
+  await expect(start(home)).rejects.toThrow('search.db');
+  fs.rmSync(path.join(home, 'search.db'), { recursive: true });
+  await start(home);
+  expect(wholeSessions(home)).toEqual(['first', 'second', 'third']);
 });
 
 test('it is not moved from under another engine, nor once a sound backup is in its place', async () => {

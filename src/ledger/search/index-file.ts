@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import Database from 'better-sqlite3';
 import { Problem } from '../../protocol/problem.ts';
+import { ledgerFile } from '../database.ts';
 
 /** Raise it when the tables or the passages change. */
 const format = 2;
@@ -48,7 +49,7 @@ function prepare(index: Database.Database): void {
 }
 
 function open<Result>(home: string, work: (files: Files) => Result): Result {
-  const ledger = new Database(path.join(home, 'ledger.db'), { readonly: true });
+  const ledger = new Database(ledgerFile(home), { readonly: true });
   let index: Database.Database | undefined;
   try {
     index = new Database(indexFile(home));
