@@ -3,6 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 
+/** In stored JSON, what stands before the name of a file. */
+export const blobMark = '"blob":"';
+
 /** Files beside the ledger, named by their content. */
 export class Blobs {
   readonly #folder: string;

@@ -1,6 +1,7 @@
 import type Database from 'better-sqlite3';
 import type { SessionEvent } from '../protocol/events.ts';
 import type { SessionSummary } from '../protocol/session-state.ts';
+import { blobMark } from './blobs.ts';
 import { openDatabase } from './database.ts';
 
 /** In characters. The write lock is held for one batch at a time, so that running sessions hardly wait. */
@@ -31,7 +32,8 @@ export class Staging {
     const json = JSON.stringify(body);
     this.#batch.push([this.#key, seq, at, type, json]);
     this.#size += json.length;
-    if (this.#size > batchSize) this.#flush();
+    // Deleting a session spares only the files that a stored row names.
+    if (this.#size > batchSize || json.includes(blobMark)) this.#flush();
   }
 
   publish(summary: SessionSummary): void {

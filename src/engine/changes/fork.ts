@@ -43,6 +43,8 @@ async function copy(source: Session, id: string, through: number, drift: EventBo
     store(page.map((event) => ({ ...event, sessionId: id })));
     await yieldToOthers();
   }
+  if (state.seq < through)
+    throw new Problem('fork.deleted', 'The session was deleted meanwhile, so its fork is cut short.');
   const closing: EventBody[] = [
     ...state.queue.map(({ inputId }) => ({ type: 'input.removed' as const, inputId, returned: false })),
     ...(state.turn ? [{ type: 'turn.ended' as const, outcome: 'completed' as const }] : []),
@@ -57,6 +59,12 @@ async function copy(source: Session, id: string, through: number, drift: EventBo
 export async function fork(project: Project, source: Session, seq?: number) {
   if (source.parent)
     throw new Problem('fork.sub-agent', 'A sub-agent cannot be forked. Fork the session that started it.');
+  // So that it is not deleted meanwhile. One that another process holds is running there, and can be forked too.
+  const release = source.log.tryHold();
+  return forkAt(project, source, seq).finally(release);
+}
+
+async function forkAt(project: Project, source: Session, seq?: number) {
   const { ledger, checkpoints } = source.bench;
   await checkpoints.settle();
   const at = source.log.reader.at(seq ?? source.log.state.seq);

@@ -5,6 +5,7 @@ import { titleFrom } from '../../agent/title.ts';
 import { type LogFile, readLog, type Watch } from '../../extensions/importers/log-file.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { ImportReport, Skipped } from '../../protocol/commands/exchange.ts';
+import { counted } from '../../protocol/counted.ts';
 import type { EventOf, SessionConfig } from '../../protocol/events.ts';
 import { Retelling } from './retelling.ts';
 import { type Destination, importNote, SessionDraft, sessionIdOf } from './session-draft.ts';
@@ -19,9 +20,13 @@ type Verdict = Pick<ImportReport, 'outcome' | 'message'>;
 
 const unchanged: Verdict = { outcome: 'unchanged', message: 'Already imported.' };
 const left = (message: string): Verdict => ({ outcome: 'left', message });
+const running = left('Its session is running. Try again later.');
+const notClearedAway = left('Its deleted session is not cleared away yet. Try again once a window has done that.');
 
 /** How far the log was imported, and whether the session has gone its own way since. */
 export async function earlierImport(ledger: Ledger, sessionId: string) {
+  // A deleted session's events stay for a while.
+  if (!ledger.summary(sessionId)) return undefined;
   let earlier: (EventOf<'session.imported'> & { continued?: boolean }) | undefined;
   for await (const event of ledger.scan(sessionId, ['session.imported', 'turn.started', 'session.rewound'])) {
     if (event.type === 'session.imported') earlier = event;
@@ -35,7 +40,8 @@ export async function importLog(log: LogFile, setup: ImportSetup, watch: Watch):
   const id = sessionIdOf(root, log);
   const release = ledger.claim(id);
   try {
-    const verdict = release ? await extend(id, log, setup, watch) : left('Its session is running. Try again later.');
+    const deleting = ledger.deletions().some(({ ids }) => ids.includes(id));
+    const verdict = deleting ? notClearedAway : release ? await extend(id, log, setup, watch) : running;
     const session = ledger.summary(id);
     return { file: log.file, ...verdict, sessionId: session?.id, title: session?.title };
   } finally {
@@ -103,8 +109,6 @@ function redacted<Value>(value: Value, redact: (text: string) => string): Value 
   if (typeof value !== 'object' || !value) return value;
   return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, redacted(inner, redact)])) as Value;
 }
-
-const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 function skips({ broken, unknown }: Skipped): string {
   const kinds = [broken > 0 && counted(broken, 'broken line'), unknown > 0 && counted(unknown, 'unknown record')];

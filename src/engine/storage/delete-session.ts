@@ -2,12 +2,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Mutex } from 'async-mutex';
-import { type Deletion, deletionsKey, withRemoval } from '../../ledger/removal.ts';
+import { type Deletion, withRemoval } from '../../ledger/removal.ts';
 import { describeProblem, Problem } from '../../protocol/problem.ts';
 import type { SessionSummary } from '../../protocol/session-state.ts';
 import { CheckpointStore } from '../../workspace/checkpoints/store.ts';
 import type { Caller } from '../commands/caller.ts';
 import { cancelTitle } from '../made-titles.ts';
+import type { Project } from '../project.ts';
 import { freeInWorker } from './worker.ts';
 
 const refusal = (message: string) => new Problem('session.kept', message);
@@ -46,7 +47,7 @@ export async function deleteSession(caller: Caller, sessionId: string): Promise<
       );
     });
   });
-  if (!held) throw refusal('This session is running. Stop it first.');
+  if (!held) throw refusal('This session is running, or is being forked or imported. Stop it first, or wait.');
 }
 
 const resumedFor = new WeakSet<Caller>();
@@ -57,12 +58,11 @@ export async function resumeDeletions(caller: Caller): Promise<void> {
   resumedFor.add(caller);
   const { ledger, home } = caller;
   const resume = async (deletion: Deletion) => {
-    // An import gives a log the same id again, and has then cleared away the old events itself.
+    // Whatever has left the note standing, a listed session's events must never go.
     if (deletion.ids.some((id) => ledger.summary(id))) await withRemoval(home, (removal) => removal.finish(deletion));
     else await free(caller, deletion);
   };
-  const deletions = Object.values(ledger.viewState(deletionsKey)) as Deletion[];
-  await Promise.allSettled(deletions.map((deletion) => holding(caller, deletion.ids, () => resume(deletion))));
+  await Promise.allSettled(ledger.deletions().map((deletion) => holding(caller, deletion.ids, () => resume(deletion))));
 }
 
 function deletable({ ledger }: Caller, root: SessionSummary | undefined): SessionSummary {
@@ -101,11 +101,26 @@ async function free(caller: Caller, deletion: Deletion): Promise<void> {
   await Promise.allSettled(deletion.ids.map((id) => fs.promises.rm(path.join(home, 'locks', id))));
 }
 
-/** An open project's own store does it, since it may be taking a snapshot. */
 async function collectCheckpoints({ home, ledger, projects }: Caller, { project: root, ids: [id = ''] }: Deletion) {
   if (!fs.existsSync(root)) return;
-  const open = projects.get(root)?.bench.checkpoints.store;
-  if (open) return open.forget(id);
+  const open = projects.get(root);
+  if (open) return collectBetweenCalls(open, id);
   const store = new CheckpointStore({ root, home, isSecret: () => true, tryLock: (name) => ledger.claim(name) });
   await store.forget(id).finally(() => store.close());
+}
+
+/**
+ * No session claims a file's old content until the call that changes it is over, so collecting would take that too.
+ * While an agent's command runs, it is left to a later deletion.
+ */
+async function collectBetweenCalls({ bench, terminals }: Project, sessionId: string): Promise<void> {
+  const commandRuns = () => terminals.list().some((terminal) => terminal.sessionId && terminal.state !== 'exited');
+  if (commandRuns()) return;
+  const unlock = await bench.lock.acquire('write');
+  try {
+    await bench.checkpoints.settle();
+    if (!commandRuns()) await bench.checkpoints.store.forget(sessionId);
+  } finally {
+    unlock();
+  }
 }

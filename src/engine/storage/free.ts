@@ -30,13 +30,17 @@ export async function free(home: string, deletion: Deletion): Promise<void> {
 function freeBlobs(home: string, { ids, at }: Deletion): void {
   const stored = namesIn(path.join(home, 'blobs'));
   if (stored.length === 0) return;
-  const { holdings } = surveyLedger(home);
+  const { holdings, sessions } = surveyLedger(home);
+  const stray = at - strayAfterMs;
+  // A call stores its image before the event that names it.
+  const running = sessions.filter(({ status }) => status === 'running').map(({ updatedAt }) => updatedAt);
+  const settled = Math.min(at, ...running.filter((updatedAt) => updatedAt > stray));
   const blobsOf = (owners: string[]) => new Set(owners.flatMap((owner) => [...(holdings.get(owner)?.blobs ?? [])]));
   const theirs = blobsOf(ids);
   const wanted = blobsOf([...holdings.keys()].filter((owner) => !ids.includes(owner)));
   for (const name of stored.filter((blob) => !wanted.has(blob))) {
     const storedAt = fs.statSync(path.join(home, 'blobs', name), { throwIfNoEntry: false })?.mtimeMs ?? at;
-    if (storedAt < (theirs.has(name) ? at : at - strayAfterMs)) remove(home, 'blobs', name);
+    if (storedAt < (theirs.has(name) ? settled : stray)) remove(home, 'blobs', name);
   }
 }
 
