@@ -26,8 +26,9 @@ export function useFollowing(scroller: HTMLElement | null, resumed: boolean) {
   }, []);
 
   const keepUp = useCallback(() => {
-    if (!scroller || holding.current) return;
-    if (attached.current) scroller.scrollTop = scroller.scrollHeight;
+    if (!scroller) return;
+    if (holding.current) setFollowing(atBottom(scroller));
+    else if (attached.current) scroller.scrollTop = scroller.scrollHeight;
     else attach(atBottom(scroller));
   }, [scroller, attach]);
 
@@ -39,8 +40,9 @@ export function useFollowing(scroller: HTMLElement | null, resumed: boolean) {
 
   const hold = useCallback(() => {
     holding.current = true;
-    attach(false);
-  }, [attach]);
+    attached.current = false;
+    requestAnimationFrame(keepUp);
+  }, [keepUp]);
 
   useEffect(() => {
     if (lastSent !== followed.current) follow();
@@ -57,8 +59,8 @@ export function useFollowing(scroller: HTMLElement | null, resumed: boolean) {
       gestureUntil = performance.now() + ms;
     };
     const onScroll = () => {
-      if (holding.current) return;
-      if (atBottom(scroller)) attach(true);
+      if (holding.current) keepUp();
+      else if (atBottom(scroller)) attach(true);
       else if (performance.now() < gestureUntil) attach(false);
       else if (attached.current) keepUp();
     };
