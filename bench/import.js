@@ -39,5 +39,6 @@ const [{ sessionId, message }] = await measure(`import ${inMegabytes(fs.statSync
 );
 console.log(`${message} The main thread's longest delay was ${Math.round(delay.max / 1e6)} ms.`);
 await measure('import it again', () => client.call('import.run', { paths: [file] }));
-await measure('open the session', () => client.call('session.subscribe', { sessionId, after: 0 }));
+await measure('open the session', () => client.call('session.page', { sessionId }));
+await measure('load its conversation', () => client.call('context.read', { sessionId }));
 await engine.close();

@@ -78,12 +78,15 @@ export class Project
     if (name !== 'last') return this.session(name);
     const [last] = this.#ledger.sessions(this.root, 1);
     if (last) return this.session(last.id);
-    throw new Problem('session.unknown', `${this.root} has no session yet. Leave out --resume to start one.`);
+    throw new Problem('session.unknown', `${this.root} has no session yet, or only archived ones. Leave out --resume to start one.`);
   }
 
   /** Takes in what other processes have done to this project's sessions. */
   catchUp(since: number): void {
-    for (const session of this.#sessions.values()) session.log.catchUp();
+    for (const [id, { log }] of this.#sessions) {
+      if (this.#ledger.summary(id)) log.catchUp();
+      else this.unload(id);
+    }
     this.#recoverUnfinished();
     for (const summary of this.#ledger.updatedSince(this.root, since)) this.#report(summary);
     this.tasks.advance();
