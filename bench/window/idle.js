@@ -5,8 +5,8 @@ import { send } from '../../test/support/app.js';
 import { startModel } from './model.js';
 import { callAt, inWindow, newPlace, processTree } from './rig.js';
 
-const settleMs = 15_000;
-const watchMs = 30_000;
+const settleMs = 30_000;
+const watchMs = 60_000;
 
 /** In hundredths of a second, which is the kernel's unit. */
 function processorTime(pid) {

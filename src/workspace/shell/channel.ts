@@ -42,8 +42,8 @@ export interface HostApi extends TunnelApi {
   report(id: string): Promise<Report>;
   /** The next piece of the copy that the last report announced. */
   nextPiece(id: string): string;
-  /** The end of the output, if more has come since the last peek. */
-  peek(id: string): string | undefined;
+  /** The end of the output. */
+  peek(id: string): string;
   snapshot(id: string): Promise<string>;
   attach(id: string, viewer: number): Promise<string>;
   ack(id: string, viewer: number, length: number): void;
@@ -56,6 +56,8 @@ export interface HostApi extends TunnelApi {
 
 export interface EngineApi extends TunnelApi {
   changed(id: string, status: Status): void;
+  /** The command has printed something since the last `peek`. */
+  printed(id: string): void;
   draw(viewer: number, data: string, reset: boolean): void;
 }
 

@@ -14,7 +14,7 @@ import { Tail } from './text-ends.ts';
 import { Viewer } from './viewer.ts';
 
 const recentSize = 8000;
-const look = { soonestMs: 100, latestMs: 1000 };
+const look = { soonestMs: 100, latestMs: 5000 };
 /** How long the output of background jobs is still gathered after their command has exited. */
 const drainMs = 50;
 const killRounds = 20;
@@ -38,6 +38,7 @@ export class HostedTerminal {
   constructor(
     { id, command, cwd, env, cols, rows }: StartRequest,
     private readonly announce: (status: Status) => void,
+    private readonly announceOutput: () => void,
   ) {
     const mark = new ExitMark();
     const { file, args } = command === undefined ? userShellProgram() : commandProgram(command, mark.text);
@@ -79,10 +80,9 @@ export class HostedTerminal {
     this.viewers.delete(viewerId);
   }
 
-  peek(): string | undefined {
-    const text = this.#unpeeked ? plainText(this.#recent.text) : undefined;
+  peek(): string {
     this.#unpeeked = false;
-    return text;
+    return plainText(this.#recent.text);
   }
 
   async report(): Promise<Report> {
@@ -142,6 +142,7 @@ export class HostedTerminal {
     if (!this.#isCommand) return;
     this.capture.add(output);
     this.#recent.add(output);
+    if (!this.#unpeeked) this.announceOutput();
     this.#unpeeked = true;
   }
 
@@ -180,7 +181,7 @@ export class HostedTerminal {
   #lookLater(): void {
     clearTimeout(this.#timer);
     if (this.#status.state === 'exited' || (!this.#isCommand && this.#status.state === 'running')) return;
-    const delay = Math.min(Math.max((performance.now() - this.#activeAt) / 2, look.soonestMs), look.latestMs);
+    const delay = Math.min(Math.max((performance.now() - this.#activeAt) / 4, look.soonestMs), look.latestMs);
     this.#timer = setTimeout(() => this.#look().then(() => this.#lookLater()), delay);
   }
 

@@ -23,7 +23,10 @@ const api: HostApi = {
   start(request) {
     const env = { ...environment, ...request.env };
     const announce = (status: Status) => engine.changed.asEvent(request.id, status);
-    terminals.set(request.id, new HostedTerminal({ ...request, env }, announce));
+    terminals.set(
+      request.id,
+      new HostedTerminal({ ...request, env }, announce, () => engine.printed.asEvent(request.id)),
+    );
   },
   write: (id, data) => terminal(id).write(data),
   resize: (id, cols, rows) => terminal(id).resize(cols, rows),

@@ -14,6 +14,7 @@ export interface Tenant {
   /** Ended, and with nothing left that the model has not been told. */
   readonly settled: boolean;
   changed(status: Status): void;
+  printed(): void;
   mayConnect(host: string, port?: number): Promise<boolean>;
   /** Keeps its last screen, since the host is about to close. */
   preserve(): Promise<void>;
@@ -67,6 +68,7 @@ export class ShellHost {
     const engine: EngineApi = {
       ...this.#tunnels.api,
       changed: (id, status) => this.#changed(id, status),
+      printed: (id) => this.tenants.get(id)?.printed(),
       // Deferred, so that whoever attached has its first screen before anything that follows it.
       draw: (viewer, data, reset) => void setImmediate(() => this.viewers.get(viewer)?.(data, reset)),
     };

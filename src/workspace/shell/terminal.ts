@@ -24,6 +24,7 @@ export class Terminal extends EventEmitter<{ change: [] }> implements Tenant {
   /** Set by whoever can ask the user. */
   mayConnect: Tenant['mayConnect'] = async () => false;
   #reported = false;
+  #unpeeked = false;
   #lastScreen?: string;
 
   constructor(
@@ -122,7 +123,14 @@ export class Terminal extends EventEmitter<{ change: [] }> implements Tenant {
     this.#reported = !this.live;
   }
 
-  peek(): Promise<string | undefined> {
+  printed(): void {
+    this.#unpeeked = true;
+  }
+
+  /** The end of the output, if there has been more since the last time. A quiet command's host is not woken. */
+  async peek(): Promise<string | undefined> {
+    if (!this.#unpeeked) return undefined;
+    this.#unpeeked = false;
     return this.host.api.peek(this.id).catch(() => undefined);
   }
 

@@ -1,8 +1,8 @@
 import type { Screen } from './screen.ts';
 
 const frameMs = 16;
-const redrawMs = 200;
-const mostUnconfirmed = 256_000;
+const redrawMs = 500;
+const mostUnconfirmed = 128_000;
 
 /** One window's view of a terminal. One that falls behind is sent nothing until it has caught up, then a redraw. */
 export class Viewer {
