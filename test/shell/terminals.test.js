@@ -57,6 +57,7 @@ test('a stalled window holds nothing up, and is redrawn when it resumes', async 
   expect((await rig.input({ id, text: '\n' })).output).toMatch(/the end\n\[exit 0\]$/);
   window.resume();
   await expect.poll(window.text, patiently).toMatch(/499999\n500000\nthe end$/);
+  await expect.poll(window.text, patiently).toContain('\n498000\n');
   expect(window.seen.redraws).toBeGreaterThan(0);
   expect(window.seen.characters).toBeLessThan(500_000);
 });

@@ -4,7 +4,7 @@ declare module '@xterm/addon-serialize/lib/addon-serialize.mjs' {
 
   export class SerializeAddon implements ITerminalAddon {
     activate(terminal: Terminal): void;
-    serialize(): string;
+    serialize(options?: { scrollback: number }): string;
     dispose(): void;
   }
 }

@@ -35,11 +35,11 @@ export class Screen {
   }
 
   /** Bytes that draw all that was added before this call, and nothing added after it. */
-  snapshot(): Promise<string> {
+  snapshot(linesAbove = scrollback): Promise<string> {
     return this.#draw((emulator) => {
       const serializer = new SerializeAddon();
       emulator.loadAddon(serializer);
-      const bytes = serializer.serialize();
+      const bytes = serializer.serialize({ scrollback: linesAbove });
       serializer.dispose();
       return bytes;
     });

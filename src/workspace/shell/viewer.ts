@@ -1,13 +1,18 @@
 import type { Screen } from './screen.ts';
 
 const frameMs = 16;
-const redrawMs = 500;
+const redrawMs = 400;
 const mostUnconfirmed = 128_000;
 
-/** One window's view of a terminal. One that falls behind is sent nothing until it has caught up, then a redraw. */
+/**
+ * One window's view of a terminal. One that falls behind is sent nothing until it has caught up, then a redraw.
+ * For as long as a flood lasts, that leaves out the lines above the screen, which would be gone before they were read.
+ */
 export class Viewer {
   #batch = '';
   #unconfirmed = 0;
+  /** How much it has not been sent since the last redraw. */
+  #missed = 0;
   #state: 'drawing' | 'live' | 'behind' | 'closed' = 'drawing';
   #timer?: NodeJS.Timeout;
 
@@ -26,7 +31,10 @@ export class Viewer {
   }
 
   add(data: string): void {
-    if (this.#state === 'behind') return;
+    if (this.#state === 'behind') {
+      this.#missed += data.length;
+      return;
+    }
     this.#batch += data;
     if (this.#unconfirmed + this.#batch.length > mostUnconfirmed) [this.#state, this.#batch] = ['behind', ''];
     this.#schedule();
@@ -53,7 +61,9 @@ export class Viewer {
       this.#push(this.#batch, false);
       this.#batch = '';
     } else if (this.#unconfirmed === 0) {
-      this.#push(await this.open(), true);
+      const flooding = this.#missed > mostUnconfirmed;
+      this.#missed = 0;
+      this.#push(await (flooding ? this.screen.snapshot(0) : this.open()), true);
     }
     this.#timer = undefined;
     this.#schedule();
