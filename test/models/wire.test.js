@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import net from 'node:net';
+import zlib from 'node:zlib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { requestBody } from '../../src/models/request-body.ts';
 import { Conversation, image, read, serve, text, wires } from './conversation.js';
@@ -13,6 +14,10 @@ async function putInFront(talk, server) {
   url.port = server.address().port;
   talk.target = { ...talk.target, baseUrl: url.href };
 }
+
+/** Passes a request on to the model's server, and gives its answer to `reply`. */
+const passOn = (request, server, reply) =>
+  request.pipe(http.request(server.url + request.url, { method: request.method, headers: request.headers }, reply));
 
 describe.each(wires)('on %s', (wire) => {
   test('a request that extends the last is the same as one built from nothing', async () => {
@@ -77,4 +82,51 @@ test('HTTPS to a server that speaks plain HTTP is not tried again', async () => 
   onTestFinished(() => void vi.unstubAllEnvs());
   expect(await talk.failure()).toMatchObject({ code: 'model.unreachable' });
   expect(talk.retries).toEqual([]);
+});
+
+test.each([
+  ['gzip', zlib.createGzip],
+  ['br', zlib.createBrotliCompress],
+])('a reply that a gateway compresses unasked, with %s, is read', async (encoding, compressor) => {
+  const server = await serve(() => ({ calls: [read('a')] }));
+  const talk = new Conversation(server, 'chat');
+  const gateway = http.createServer((request, response) =>
+    passOn(request, server, (answer) => {
+      response.writeHead(200, { 'content-type': 'text/event-stream', 'content-encoding': encoding });
+      answer.pipe(compressor()).pipe(response);
+    }),
+  );
+  await putInFront(talk, gateway);
+  expect((await talk.step()).parts).toMatchObject([{ type: 'call', name: 'read' }]);
+  expect(talk.retries).toEqual([]);
+});
+
+test('a connection that the server closed while it was idle is replaced without a word', async () => {
+  const server = await serve(() => ({ calls: [read('a')] }));
+  const talk = new Conversation(server, 'chat');
+  let socket;
+  const gateway = http.createServer((request, response) => {
+    socket = request.socket;
+    passOn(request, server, (answer) => answer.pipe(response.writeHead(200, answer.headers)));
+  });
+  await putInFront(talk, gateway);
+  await talk.step();
+  await expect.poll(() => Object.keys(http.globalAgent.freeSockets).join()).toContain(`:${gateway.address().port}:`);
+  socket.destroy();
+  await talk.step();
+  expect(talk.retries).toEqual([]);
+  expect(server.requests).toHaveLength(2);
+});
+
+test('a TLS handshake that gets no answer is given up after ten seconds', async () => {
+  const talk = new Conversation(await serve(), 'chat');
+  await putInFront(
+    talk,
+    net.createServer((socket) => socket.on('error', () => {}).once('data', () => vi.advanceTimersByTime(10_000))),
+  );
+  talk.target = { ...talk.target, baseUrl: talk.target.baseUrl.replace('http:', 'https:') };
+  vi.stubEnv('https_proxy', '').stubEnv('HTTPS_PROXY', '');
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers().unstubAllEnvs());
+  expect(await talk.failure({ signal: AbortSignal.timeout(10_000) })).toMatchObject({ code: 'model.unreachable' });
 });
