@@ -97,6 +97,24 @@ test('new files are ignored as git ignores them, under the rules of the moment',
   }
 });
 
+test('a file that ceases to be ignored is not new, but one that is renamed at the same time is', async () => {
+  const root = scratchFolder({ '.gitignore': '*.log\nout/\n', 'a.log': '', 'out/deep/b': '', old: 'text' });
+  await sleep(25);
+  const { names } = await openScanner(root);
+  fs.renameSync(path.join(root, 'old'), path.join(root, 'new'));
+  writeFiles(root, { '.gitignore': '' });
+  expect(await names()).toEqual(['.gitignore', 'new', 'old']);
+});
+
+test('many files that are rewritten within a second, keeping size and time, are stored as they are', async () => {
+  const root = scratchFolder();
+  const { scan } = await openScanner(root);
+  for (const text of ['1', '2', '3', '4']) {
+    for (let n = 0; n < 30; n++) moves.rewriteKeepingTime(path.join(root, `${n}`), undefined, text);
+    expect(new Map((await scan()).map((file) => [file.path, file.after]))).toEqual(new Map(versionsIn(root)));
+  }
+});
+
 test('in a large project, few changes and many are both found and stored, also after a restart', async () => {
   const all = Array.from({ length: 3100 }, (_, n) => `${n % 10}/${n}`);
   const root = scratchFolder(Object.fromEntries(all.map((name) => [name, 'old'])));

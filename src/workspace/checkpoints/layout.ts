@@ -31,9 +31,8 @@ function entriesOf(folder: string): Dirent[] {
 }
 
 export class Layout {
-  /** Whether the last `files` found that the rules for ignoring had changed. */
-  rulesChanged = false;
   #listings = new Map<string, Listing>();
+  #earlier = new Map<string, Listing>();
   #excludes?: Stats;
 
   constructor(
@@ -46,15 +45,21 @@ export class Layout {
     return this.#listings.has(folder);
   }
 
+  /** Whether the `files` before the last left this name out, or a folder above it. */
+  wasIgnored(name: string): boolean {
+    const folder = folderOf(name);
+    return this.#earlier.get(folder)?.ignored.has(name) ?? (folder !== '' && this.wasIgnored(folder));
+  }
+
   /** Links count as files. Nested repositories are entered like any folder. */
   async files(): Promise<string[]> {
     const excludes = stampOf(`${this.root}/.git/info/exclude`);
-    this.rulesChanged = !sameStamp(excludes, this.#excludes);
+    const newExcludes = !sameStamp(excludes, this.#excludes);
     this.#excludes = excludes;
     const listings = new Map<string, Listing>();
     const files: string[] = [];
     /** Folders in which git's earlier answers may no longer hold. */
-    const outdated = new Set(this.rulesChanged ? [''] : []);
+    const outdated = new Set(newExcludes ? [''] : []);
     // git is asked once for each level that has new names, so that an ignored folder is never entered.
     for (let level = ['']; level.length > 0; ) {
       const unjudged: string[] = [];
@@ -69,7 +74,7 @@ export class Layout {
       if (files.length > mostFiles) throw tooLarge('200,000 files');
       level = next;
     }
-    this.#listings = listings;
+    [this.#earlier, this.#listings] = [this.#listings, listings];
     return files;
   }
 
@@ -79,7 +84,6 @@ export class Layout {
     const unmoved = stamp && sameStamp(stamp, known?.stamp);
     const rules = unmoved && !known?.rules ? undefined : stampOf(`${place}.gitignore`);
     const newRules = known !== undefined && !sameStamp(rules, known.rules);
-    this.rulesChanged ||= newRules;
     if (newRules || known?.freshRules || outdated.has(folderOf(folder))) outdated.add(folder);
     const judged = outdated.has(folder) ? undefined : known;
     if (judged && unmoved) return judged;

@@ -72,7 +72,8 @@ export class Scanner {
       const [before, after] = [this.#versions.get(name), versions.get(name)];
       this.#set(name, after);
       // A file that has only ceased to be ignored is not new, and undoing must not delete it.
-      const revealed = this.#layout.rulesChanged && !before && stats && (stats.birthtimeMs || stats.ctimeMs) < since;
+      const revealed =
+        !before && stats && (stats.birthtimeMs || stats.ctimeMs) < since && this.#layout.wasIgnored(name);
       if (!since || revealed) return;
       if (!wereLeftOut.has(name) && !this.#leftOut.has(name)) {
         if (before !== after) scan.files.push({ path: name, before, after });
@@ -144,7 +145,8 @@ export class Scanner {
   async #store(stored: Map<string, Stats>, found: Found, known?: Map<string, string>): Promise<Map<string, string>> {
     let added: Map<string, string> | undefined;
     if (known || found.size > mostPut) {
-      await this.shadow.remove([...found.keys()].filter((name) => !stored.has(name)));
+      // git would keep the entry of a file whose size and times, to the second, are as it has them.
+      await this.shadow.remove([...found.keys()].filter((name) => !known || !stored.has(name)));
       const changed = [...stored].filter(([name]) => !known?.has(name));
       if (changed.length > 0) added = await this.shadow.add(changed);
     }
