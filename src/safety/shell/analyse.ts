@@ -8,7 +8,7 @@ import { gitFiles, type NamedFile, namedFiles } from './files.ts';
 import { type GitCommand, gitCommand, repositoryOf } from './git.ts';
 import { enter, isSystemProgram, type Part, parseCommand, type Span } from './parse.ts';
 import { isHarmlessVariable, isReadOnly } from './read-only.ts';
-import { isTemporary, riskOf, runsItsInput, scratchFolders } from './risks.ts';
+import { isScratchFolder, isTemporary, riskOf, runsItsInput } from './risks.ts';
 import { names, operands, plainWord, type Word } from './words.ts';
 import { programName, shells } from './wrappers.ts';
 
@@ -125,7 +125,7 @@ function wording(
   return { words, spellings, suggestion: saysAll && words.length > 0 ? { words, anyArguments: false } : undefined };
 }
 
-async function analysePart(part: Part, root: string, scratch: Set<string>): Promise<Piece> {
+async function analysePart(part: Part, root: string, parts: Part[]): Promise<Piece> {
   const [name, ...args] = part.words;
   const program = programName(name);
   const git = program === 'git' ? gitCommand(args, part.folder) : undefined;
@@ -152,7 +152,7 @@ async function analysePart(part: Part, root: string, scratch: Set<string>): Prom
     risk: riskOf(
       part,
       git,
-      files.filter(({ word }) => !scratch.has(word.text)),
+      files.filter(({ word }) => !isScratchFolder(word, part, parts)),
       root,
     ),
     unclear,
@@ -163,6 +163,5 @@ async function analysePart(part: Part, root: string, scratch: Set<string>): Prom
 
 export async function analyseCommand(command: string, root: string): Promise<Piece[]> {
   const parts = await parseCommand(command, root);
-  const scratch = scratchFolders(parts);
-  return Promise.all(parts.map((part) => analysePart(part, root, scratch)));
+  return Promise.all(parts.map((part) => analysePart(part, root, parts)));
 }

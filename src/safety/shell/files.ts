@@ -25,7 +25,7 @@ const copiers = names('cp install ln rsync scp');
 /** Those that take the next word, which is then neither the pattern nor a file. */
 const searchOptions = [
   '-e -f -A -B -C -m -g -t --regexp --expression --file --glob --iglob --include --exclude --exclude-dir',
-  '--type --type-not --context --after-context --before-context --max-count --max-depth --max-columns --sort --replace',
+  '--type --type-not --after-context --before-context --max-count --max-depth --max-columns --sort --replace',
 ].join(' ');
 const valuedOptions = new Map([
   ['jq', ''],
@@ -35,7 +35,7 @@ const valuedOptions = new Map([
 ]);
 /** With no other option, `git log` shows which commits changed a file, and not how. */
 const blindLog =
-  /^(--|-\d+|-n|--(all|oneline|follow|full-history|name-only|name-status|stat|(diff-filter|format|pretty)=.*))$/;
+  /^(--|-\d+|-n|--(grep|all|oneline|follow|full-history|name-only|name-status|stat|(diff-filter|format|pretty)=.*))$/;
 const blindGit = names('status check-ignore check-attr ls-files ls-tree commit branch tag reset switch config');
 
 const as = (access: NamedFile['access'], words: Word[], deep = false) => words.map((word) => ({ word, access, deep }));
@@ -70,10 +70,13 @@ function copied(program: string, args: Word[]): NamedFile[] {
 
 function searched(program: string, args: Word[]): NamedFile[] {
   const scripted = program !== 'jq' && hasFlag(args, '-e', '-f', '--regexp', '--expression', '--file');
-  const files = operands(args, valuedOptions.get(program) ?? searchOptions)
-    .filter(({ text }) => text !== '')
-    .slice(scripted ? 0 : 1);
   const inPlace = program === 'sed' && hasFlag(args, '-i', '--in-place');
+  // Only some systems give `--context` a number, and `sed -i` an empty suffix.
+  const isOptionalValue = (word: Word) =>
+    word.text === '' ? inPlace : /^\d+$/.test(word.text) && args[args.indexOf(word) - 1]?.text === '--context';
+  const files = operands(args, valuedOptions.get(program) ?? searchOptions)
+    .filter((word) => !isOptionalValue(word))
+    .slice(scripted ? 0 : 1);
   return [...as('read', [...files, ...optionValues(args, '-f', '--file')]), ...as('write', inPlace ? files : [])];
 }
 
@@ -125,7 +128,7 @@ export function gitFiles({ subcommand, args }: GitCommand): NamedFile[] {
   if (subcommand === 'grep') return mentions(searched('grep', args).map(({ word }) => word));
   if (subcommand === 'log') {
     const rest = args.filter(({ text }, at) => text !== '--grep' && args[at - 1]?.text !== '--grep');
-    const showsText = rest.some(({ text, dynamic }) => dynamic || (text.startsWith('-') && !blindLog.test(text)));
+    const showsText = args.some(({ text, dynamic }) => dynamic || (text.startsWith('-') && !blindLog.test(text)));
     return showsText ? mentions(rest) : [];
   }
   if (subcommand === 'mv') return copied('mv', args);

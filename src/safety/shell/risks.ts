@@ -37,7 +37,7 @@ function runsDownload(part: Part): boolean {
 
 /** Finds the subcommand behind options and a longer way to the tool, as in `pnpm -r publish` and `yarn npm publish`. */
 function publishes([name, ...args]: Word[]): boolean {
-  const valued = '-w --workspace -F --filter -C --dir --cwd --prefix --registry -f -P -pl';
+  const valued = `${programName(name) === 'pnpm' ? '' : '-w '}--workspace -F --filter -C --dir --cwd --prefix --registry -f -P -pl`;
   const given = [programName(name), ...operands(args, valued).map(({ text }) => text)].filter(
     (word) => !word.startsWith('+'),
   );
@@ -54,17 +54,21 @@ function actsOnMachine([name, ...args]: Word[]): boolean {
   return systemTool.test(program === 'systemctl' ? (operands(args)[0]?.text ?? '') : program);
 }
 
-/** `$dir` and `${dir}`, for each variable that a command sets to `$(mktemp -d)` and to nothing else. */
-export function scratchFolders(parts: Part[]): Set<string> {
-  const byName = Map.groupBy(
-    parts.flatMap(({ variables }) => variables),
-    ({ text }) => /^\w*/.exec(text)?.[0] ?? '',
-  );
-  const isFresh = ({ text }: Word) => /^\w+=\$\(mktemp -d\)$/.test(text);
-  // `read dir` and its like set it too.
-  const named = new Set(parts.flatMap(({ words }) => words.map(({ text }) => text)));
-  const fresh = [...byName].filter(([name, values]) => !named.has(name) && values.every(isFresh));
-  return new Set(fresh.flatMap(([name]) => [`$${name}`, `\${${name}}`]));
+/**
+ * Whether a word is a variable that is set to `$(mktemp -d)` before `part`, and never to anything else.
+ * A name in capitals does not count, since the shell or the environment may give it another value.
+ */
+export function isScratchFolder({ text }: Word, part: Part, parts: Part[]): boolean {
+  const name = /^\$([a-z]\w*)$/.exec(text.replace(/^\$\{(\w+)\}$/, '$$$1'))?.[1];
+  if (!name) return false;
+  // `read dir`, `printf -vdir` and a sourced file may set it too.
+  const naming = new RegExp(`^(-\\w*|\\w+=)?${name}\\b(?!/)`);
+  const mayChange = ({ words, variables }: Part) =>
+    /^(source|\.)$/.test(words[0]?.text ?? '') ||
+    [...words, ...variables].some((word) => naming.test(word.text) && word.text !== `${name}=$(mktemp -d)`);
+  const sets = ({ words, variables }: Part) =>
+    words.length === 0 && variables.some((word) => word.text.startsWith(`${name}=`));
+  return parts.slice(0, parts.indexOf(part)).some(sets) && !parts.some(mayChange);
 }
 
 /** Temporary folders are any command's to write in. */

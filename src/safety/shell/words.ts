@@ -95,9 +95,12 @@ export function afterOptions(args: Word[], valued = ''): Word[] {
 export function operands(args: Word[], valued = ''): Word[] {
   const takesValue = valued.split(' ');
   const end = args.findIndex(({ text }) => text === '--');
+  let isValue = false;
   return args.filter(({ text }, at) => {
     if (end >= 0 && at >= end) return at > end;
-    return !/^-./.test(text) && !(valued && takesValue.includes(args[at - 1]?.text ?? ' '));
+    const taken = isValue;
+    isValue = !taken && text !== '' && takesValue.includes(text);
+    return !taken && !/^-./.test(text);
   });
 }
 
