@@ -25,8 +25,11 @@ export const folderOf = (name: string): string => name.slice(0, name.lastIndexOf
 function entriesOf(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
+  } catch (error) {
+    // A passing failure, such as too many open files, must not make a folder's files look deleted.
+    if (/^(ENOENT|ENOTDIR|EACCES|EPERM|ELOOP|ENAMETOOLONG)$/.test((error as NodeJS.ErrnoException).code ?? ''))
+      return [];
+    throw error;
   }
 }
 
