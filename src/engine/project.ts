@@ -78,7 +78,10 @@ export class Project
     if (name !== 'last') return this.session(name);
     const [last] = this.#ledger.sessions(this.root, 1);
     if (last) return this.session(last.id);
-    throw new Problem('session.unknown', `${this.root} has no session yet, or only archived ones. Leave out --resume to start one.`);
+    throw new Problem(
+      'session.unknown',
+      `${this.root} has no session yet, or only archived ones. Leave out --resume to start one.`,
+    );
   }
 
   /** Takes in what other processes have done to this project's sessions. */
