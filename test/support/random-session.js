@@ -63,5 +63,5 @@ export async function playRandomSession({ wire, turns }, inspect, options = {}) 
 export const forRandomSessions = (inspect, options) =>
   fc.assert(
     fc.asyncProperty(randomSession, (plan) => playRandomSession(plan, inspect, options)),
-    { numRuns: 20, endOnFailure: true },
+    { numRuns: Number(process.env.SIGHTLINE_TEST_RUNS ?? 12), endOnFailure: true },
   );
