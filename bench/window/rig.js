@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { appEnvironment, launchApp, quit } from '../../test/support/app.js';
 import { scratchRepository } from '../../test/support/scratch.js';
 
-export const fileCount = 200;
+const fileCount = 200;
 const source = (file) =>
   Array.from({ length: 32 }, (_, line) => `// file ${file} line ${line} `.padEnd(63, 'abcdefghij')).join('\n');
 

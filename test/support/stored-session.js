@@ -33,7 +33,7 @@ function callOf(step) {
   return { tool: 'read', args: { path }, subject: path, result: { output, outcome: '32 lines' } };
 }
 
-export const sentenceOf = (step) => `Checking part ${step} for the rounding fault`;
+const sentenceOf = (step) => `Checking part ${step} for the rounding fault`;
 
 function stepEvents(step) {
   const { tool, args, subject, result } = callOf(step);
