@@ -125,7 +125,7 @@ test('a deletion that is killed halfway shows nothing of the session, and the ne
   const { seq } = storeSession({ home, root, id, calls: 4000 });
   const deletion = { ids: [id], project: root, worktrees: [], at: Date.now() };
   await withRemoval(home, (removal) => removal.unlist(deletion));
-  const start = `new Worker(new URL(${JSON.stringify(pathToFileURL(entryPath('storage')))}), ${JSON.stringify({ execArgv: [], workerData: { home, deletion } })})`;
+  const start = `new Worker(new URL(${JSON.stringify(pathToFileURL(entryPath('jobs')))}), ${JSON.stringify({ execArgv: [], workerData: { name: 'free', task: { home, deletion } } })})`;
   const child = spawn(process.execPath, ['-e', `const { Worker } = require('node:worker_threads'); ${start}`]);
   const ledger = openLedger(session);
   const rows = () => ledger.prepare('SELECT count(*) FROM events WHERE session_id = ?').pluck().get(id);

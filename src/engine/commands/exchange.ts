@@ -1,7 +1,7 @@
 import { keyVariables, providers } from '../../models/providers.ts';
 import type { exchangeCommands } from '../../protocol/commands/exchange.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { inWorker } from '../exchange/in-worker.ts';
+import { inWorker } from '../in-worker.ts';
 import { newSessionConfig } from '../session-config.ts';
 import { type Caller, type Handlers, subscribe } from './caller.ts';
 

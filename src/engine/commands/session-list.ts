@@ -1,9 +1,9 @@
 import { rootOf } from '../../agent/sub-agents/lineage.ts';
 import type { sessionListCommands } from '../../protocol/commands/session-list.ts';
 import { Problem } from '../../protocol/problem.ts';
+import { inWorker } from '../in-worker.ts';
 import { cancelTitle, makeTitle } from '../made-titles.ts';
 import { deleteSession, resumeDeletions } from '../storage/delete-session.ts';
-import { measureInWorker } from '../storage/worker.ts';
 import type { Handlers } from './caller.ts';
 
 export const sessionListHandlers: Handlers<typeof sessionListCommands> = {
@@ -40,5 +40,5 @@ export const sessionListHandlers: Handlers<typeof sessionListCommands> = {
 
   'session.delete': ({ sessionId }, caller) => deleteSession(caller, sessionId),
 
-  'storage.measure': (_, { home }) => measureInWorker(home),
+  'storage.measure': (_, { home }) => inWorker('measure', home),
 };

@@ -1,13 +1,9 @@
 // The checkpoint stores as they lie on disk, for projects that are not open or no longer exist.
-import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { gitWith } from '../../workspace/checkpoints/git.ts';
 import { Shadow } from '../../workspace/checkpoints/shadow.ts';
 import { namesIn } from './disk.ts';
-
-export const storeOf = (home: string, root: string): string =>
-  path.join(home, 'checkpoints', hash('sha256', root).slice(0, 16));
 
 export const claimFile = (store: string, sessionId: string): string => path.join(store, 'sessions', sessionId);
 

@@ -7,9 +7,9 @@ import { describeProblem, Problem } from '../../protocol/problem.ts';
 import type { SessionSummary } from '../../protocol/session-state.ts';
 import { CheckpointStore } from '../../workspace/checkpoints/store.ts';
 import type { Caller } from '../commands/caller.ts';
+import { inWorker } from '../in-worker.ts';
 import { cancelTitle } from '../made-titles.ts';
 import type { Project } from '../project.ts';
-import { freeInWorker } from './worker.ts';
 
 const refusal = (message: string) => new Problem('session.kept', message);
 
@@ -92,7 +92,7 @@ async function free(caller: Caller, deletion: Deletion): Promise<void> {
   await Promise.all(commands.map(({ id }) => terminals?.close(id)));
   const { forgetDeletedSessions } = await import('../search/search-worker.ts');
   await freeing.runExclusive(async () => {
-    await freeInWorker(home, deletion);
+    await inWorker('free', { home, deletion });
     await forgetDeletedSessions(home);
     await collectCheckpoints(caller, deletion);
   });

@@ -4,15 +4,16 @@ import path from 'node:path';
 import { type Deletion, withRemoval } from '../../ledger/removal.ts';
 import { surveyLedger } from '../../ledger/survey.ts';
 import type { Worktree } from '../../protocol/events.ts';
+import { storeOf } from '../../workspace/checkpoints/store.ts';
 import { repositoryRoot } from '../../workspace/repository.ts';
 import { Repository } from '../../workspace/worktrees/repository.ts';
-import { claimFile, collectAbandoned, storeOf } from './checkpoint-claims.ts';
+import { claimFile, collectAbandoned } from './checkpoint-claims.ts';
 import { namesIn, remove } from './disk.ts';
 
 /** A file that nothing names was attached and taken off again, unless it is new and about to be named. */
 const strayAfterMs = 60 * 60_000;
 
-export async function free(home: string, deletion: Deletion): Promise<void> {
+export async function free({ home, deletion }: { home: string; deletion: Deletion }): Promise<void> {
   const { ids, project, worktrees } = deletion;
   for (const id of ids) {
     remove(home, 'outputs', id);

@@ -24,13 +24,15 @@ const slots = 16;
 /** Failures that another try would only repeat, slowly. */
 const lasting = ['checkpoint.large', 'git.slow', 'git.missing'];
 
+export const storeOf = (home: string, root: string): string =>
+  path.join(home, 'checkpoints', hash('sha256', root).slice(0, 16));
+
 export const versionsIn = (files: FileChange[]): string[] => [
   ...new Set(files.flatMap(({ before, after }) => [before ?? [], after ?? []].flat())),
 ];
 
 export class CheckpointStore {
   readonly #setup: StoreSetup;
-  readonly #name: string;
   readonly #folder: string;
   /** Holds, for each session, a list of the objects that its events name. */
   readonly #claims: string;
@@ -43,8 +45,7 @@ export class CheckpointStore {
 
   constructor(setup: StoreSetup) {
     this.#setup = setup;
-    this.#name = hash('sha256', setup.root).slice(0, 16);
-    this.#folder = path.join(setup.home, 'checkpoints', this.#name);
+    this.#folder = storeOf(setup.home, setup.root);
     this.#claims = path.join(this.#folder, 'sessions');
     if (isInside(setup.root, resolvePath('/', os.homedir()))) {
       this.#hopeless = new Problem('checkpoint.large', 'the project is a whole home folder');
@@ -134,7 +135,7 @@ export class CheckpointStore {
   }
 
   #lock(slot: number) {
-    return this.#setup.tryLock(`checkpoints-${this.#name}-${slot}`);
+    return this.#setup.tryLock(`checkpoints-${path.basename(this.#folder)}-${slot}`);
   }
 
   async #scan(): Promise<Scan> {

@@ -1,10 +1,12 @@
-// The worker that does one import, search or export, and ends.
+// The worker that does one job on logs or on the data folder, and ends.
 import { parentPort, workerData } from 'node:worker_threads';
-import { describeProblem, type ProblemData } from '../../protocol/problem.ts';
-import { exportToFile } from './export.ts';
-import { findLogs, importLogs } from './import.ts';
+import { describeProblem, type ProblemData } from '../protocol/problem.ts';
+import { exportToFile } from './exchange/export.ts';
+import { findLogs, importLogs } from './exchange/import.ts';
+import { free } from './storage/free.ts';
+import { measure } from './storage/measure.ts';
 
-const jobs = { findLogs, importLogs, exportToFile };
+const jobs = { findLogs, importLogs, exportToFile, measure, free };
 export type Jobs = typeof jobs;
 export type JobNews = { share: number } | { result: unknown } | { problem: ProblemData };
 

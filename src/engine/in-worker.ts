@@ -1,13 +1,13 @@
 import { addAbortListener } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import type { Watch } from '../../extensions/importers/log-file.ts';
-import { Problem } from '../../protocol/problem.ts';
-import { entryPath } from '../../workspace/app-paths.ts';
-import type { JobNews, Jobs } from './exchange.entry.ts';
+import type { Watch } from '../extensions/importers/log-file.ts';
+import { Problem } from '../protocol/problem.ts';
+import { entryPath } from '../workspace/app-paths.ts';
+import type { JobNews, Jobs } from './jobs.entry.ts';
 
 /** A job is asked to stop, never terminated, so that it clears away what it had begun. */
 export function inWorker<Name extends keyof Jobs>(name: Name, task: Parameters<Jobs[Name]>[0], watch: Watch = {}) {
-  const worker = new Worker(entryPath('exchange'), { execArgv: [], workerData: { name, task } });
+  const worker = new Worker(entryPath('jobs'), { execArgv: [], workerData: { name, task } });
   if (watch.signal) addAbortListener(watch.signal, () => worker.postMessage('cancel'));
   return new Promise<unknown>((resolve, reject) => {
     worker.on('error', reject).on('message', (news: JobNews) => {
