@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 
 /** These start the most processes. They go first, so that no core is left idle while the last of them ends. */
-const slow = /test\/(promises|tasks|cli|sandbox|mcp|changes|shell)\//;
+const slow = /test\/(.*\/)?(promises|tasks|cli|sandbox|mcp|changes|shell)\//;
 
 class SlowFirst extends BaseSequencer {
   async sort(files) {

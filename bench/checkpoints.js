@@ -4,8 +4,8 @@ import os from 'node:os';
 import path from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Checkpointing } from '../src/agent/checkpointing.ts';
-import { Terminals } from '../src/workspace/terminals.ts';
+import { Checkpointing } from '../src/agent/calls/checkpointing.ts';
+import { Terminals } from '../src/workspace/shell/terminals.ts';
 import { scratchFolder } from '../test/support/scratch.js';
 
 async function time(name, runs, once, between) {

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
-import { longClaudeLog } from '../test/exchange/logs.js';
+import { longClaudeLog } from '../test/features/import-export/logs.js';
 import { cleanEnvironment, scratchFolder } from '../test/support/scratch.js';
 
 const megabytes = Number(process.argv[2] ?? 500);

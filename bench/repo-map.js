@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { parseArgs } from 'node:util';
-import { mapSession } from '../test/repo-map/map-session.js';
+import { mapSession } from '../test/workspace/repo-map/map-session.js';
 
 const options = { show: { type: 'boolean' }, task: { type: 'string' } };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });

@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
-import { longClaudeLog } from '../test/exchange/logs.js';
+import { longClaudeLog } from '../test/features/import-export/logs.js';
 import { cleanEnvironment, scratchFolder } from '../test/support/scratch.js';
 
 const calls = Number(process.argv[2] ?? 100_000);
@@ -27,7 +27,7 @@ for (const record of longClaudeLog(calls, '')) {
 }
 
 const { Engine } = await import('../src/engine/engine.ts');
-const { forgetDeletedSessions } = await import('../src/engine/search/search-worker.ts');
+const { forgetDeletedSessions } = await import('../src/features/search/search-worker.ts');
 const home = env.SIGHTLINE_HOME;
 const engine = new Engine(home);
 const client = engine.connect({ root: scratchFolder(), attended: false, push() {} });

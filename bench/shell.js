@@ -22,7 +22,7 @@ async function time(name, runs, once) {
 }
 
 async function measure() {
-  const { openRig } = await import('../test/shell/rig.js');
+  const { openRig } = await import('../test/workspace/shell/rig.js');
   const files = Object.fromEntries(Array.from({ length: 500 }, (_, n) => [`src/${n % 50}/${n}.js`, '']));
   const rig = openRig(scratchRepository(files), scratchFolder(), { probe: true });
   const run = async (command) => {

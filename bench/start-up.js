@@ -2,8 +2,8 @@
 import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { Sandbox } from '../src/safety/sandbox.ts';
-import { Secrets } from '../src/safety/secrets.ts';
+import { Sandbox } from '../src/safety/sandbox/sandbox.ts';
+import { Secrets } from '../src/safety/secrets/secrets.ts';
 import { cleanEnvironment, scratchRepository } from '../test/support/scratch.js';
 import { startScriptedServer } from '../test/support/scripted-server.js';
 

@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { appRoot } from '../../src/workspace/app-paths.ts';
+import { appRoot } from '../../src/platform/app-paths.ts';
 
 const ask = (program, ...args) => spawnSync(program, args, { encoding: 'utf8' }).stdout?.trim();
 

@@ -1,7 +1,7 @@
 // Gives one task to a model through the real engine, and checks what it left.
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { answerOf } from '../../src/protocol/conversation.ts';
+import { answerOf } from '../../src/protocol/events/conversation.ts';
 import { scratchRepository } from '../../test/support/scratch.js';
 
 const checkScope = `

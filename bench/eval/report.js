@@ -1,5 +1,5 @@
-import { InsightsFold } from '../../src/protocol/insights.ts';
-import { addUsage, noUsage, promptTokens } from '../../src/protocol/models.ts';
+import { addUsage, noUsage, promptTokens } from '../../src/protocol/events/models.ts';
+import { InsightsFold } from '../../src/protocol/views/insights.ts';
 
 /** The figures of one dialect's attempts, by the name of their row. */
 export function figuresOf(attempts) {

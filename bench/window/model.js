@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import http from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { summaryHeadings } from '../../src/protocol/summary.ts';
+import { summaryHeadings } from '../../src/protocol/events/summary.ts';
 
 const summary = summaryHeadings.map((heading) => `## ${heading}\n- Mend the rounding`).join('\n\n');
 const otherReplies = { summary: { text: summary }, title: { text: 'Mend the rounding' } };

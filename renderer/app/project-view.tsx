@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { Group, Panel, Separator } from 'react-resizable-panels';
-import { ImportDialog } from '../exchange/import-dialog.tsx';
+import { ImportDialog } from '../import-export/import-dialog.tsx';
 import { Inbox } from '../inbox/inbox.tsx';
 import { PaletteHost } from '../search/palette-host.tsx';
 import { SessionView } from '../session/session-view.tsx';

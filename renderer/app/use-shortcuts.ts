@@ -1,10 +1,10 @@
 import { useEffect } from 'react';
 import { flushSync } from 'react-dom';
-import type { ExportFormat } from '../../src/protocol/commands/exchange.ts';
+import type { ExportFormat } from '../../src/protocol/commands/import-export.ts';
 import type { PageAction } from '../../src/protocol/menus.ts';
 import { composerId, focusComposer } from '../composer/focus.ts';
 import { chordOf } from '../controls/keys.ts';
-import { openImport } from '../exchange/importing.ts';
+import { openImport } from '../import-export/importing.ts';
 import { openFind, resumeFind } from '../search/finding.ts';
 import { togglePalette } from '../search/palette-host.tsx';
 import { toggleShortcuts } from '../shortcuts/shortcut-sheet.tsx';

@@ -1,4 +1,4 @@
-import type { ApprovalRequest, Decision } from '../../src/protocol/approvals.ts';
+import type { ApprovalRequest, Decision } from '../../src/protocol/events/approvals.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 
 function wordsFor({ kind }: ApprovalRequest, decision: Decision): [verdict: string, words?: string] | undefined {

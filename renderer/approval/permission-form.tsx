@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { ApprovalRequest } from '../../src/protocol/approvals.ts';
+import type { ApprovalRequest } from '../../src/protocol/events/approvals.ts';
 import { DiffView } from '../code/diff-view.tsx';
 import { Button, CopyButton } from '../controls/buttons.tsx';
 import { ExactText } from '../controls/exact-text.tsx';

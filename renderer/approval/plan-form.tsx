@@ -1,6 +1,6 @@
 import { Check, Pencil } from 'lucide-react';
 import { useState } from 'react';
-import type { Mode } from '../../src/protocol/approvals.ts';
+import type { Mode } from '../../src/protocol/events/approvals.ts';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { useTyped } from '../state/waiting-words.ts';

@@ -1,6 +1,6 @@
 import { CornerDownLeft } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { ApprovalRequest, UserDecision } from '../../src/protocol/approvals.ts';
+import type { ApprovalRequest, UserDecision } from '../../src/protocol/events/approvals.ts';
 import { Button } from '../controls/buttons.tsx';
 import { onChords } from '../controls/keys.ts';
 import { useTyped, type Waiting } from '../state/waiting-words.ts';

@@ -1,7 +1,7 @@
 import './changes.css';
-import { counted } from '../../src/protocol/counted.ts';
-import { isTakingBack } from '../../src/protocol/transcript-reversals.ts';
-import type { CallEntry } from '../../src/protocol/transcript-rows.ts';
+import { counted } from '../../src/protocol/text/figures.ts';
+import { isTakingBack } from '../../src/protocol/views/transcript-reversals.ts';
+import type { CallEntry } from '../../src/protocol/views/transcript-rows.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { LinkButton } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';

@@ -1,6 +1,6 @@
 import { Trash2 } from 'lucide-react';
 import { useEffect, useRef } from 'react';
-import type { LineComment } from '../../src/protocol/line-comments.ts';
+import type { LineComment } from '../../src/protocol/text/line-comments.ts';
 import type { DiffLine } from '../code/diff-lines.ts';
 import { IconButton } from '../controls/buttons.tsx';
 import { ExactText } from '../controls/exact-text.tsx';

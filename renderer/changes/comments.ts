@@ -1,5 +1,5 @@
 // Comments on lines of the diff, which wait with their session until they are sent.
-import { type LineComment, type NumberedLine, shifted, shiftOf } from '../../src/protocol/line-comments.ts';
+import { type LineComment, type NumberedLine, shifted, shiftOf } from '../../src/protocol/text/line-comments.ts';
 import type { DiffLine } from '../code/diff-lines.ts';
 import { call } from '../state/bridge.ts';
 import { remember, useView } from '../state/view.ts';

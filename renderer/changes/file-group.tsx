@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Author } from '../../src/protocol/changes.ts';
+import type { Author } from '../../src/protocol/events/changes.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 
 interface Listed {

@@ -1,4 +1,4 @@
-import type { KeptFile } from '../../src/protocol/changes.ts';
+import type { KeptFile } from '../../src/protocol/events/changes.ts';
 import { LinkButton } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';

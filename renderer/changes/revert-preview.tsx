@@ -1,6 +1,6 @@
 import './changes.css';
-import type { Gaps, RevertPreview } from '../../src/protocol/changes.ts';
-import { counted } from '../../src/protocol/counted.ts';
+import type { Gaps, RevertPreview } from '../../src/protocol/events/changes.ts';
+import { counted } from '../../src/protocol/text/figures.ts';
 import { Callout } from '../controls/callout.tsx';
 import { FileGroup, FilesByAuthor } from './file-group.tsx';
 

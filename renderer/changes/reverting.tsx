@@ -1,6 +1,6 @@
 // Reverting, and taking a revert back. Each asks first when the user's own work may be at stake.
 import { useCallback } from 'react';
-import type { Scope } from '../../src/protocol/changes.ts';
+import type { Scope } from '../../src/protocol/events/changes.ts';
 import { describeProblem } from '../../src/protocol/problem.ts';
 import { showModal } from '../modal/modal.tsx';
 import { Unread } from '../side-panel/panel-parts.tsx';

@@ -1,7 +1,7 @@
 import { useState } from 'react';
-import type { ChangedFile } from '../../src/protocol/changes.ts';
-import { counted } from '../../src/protocol/counted.ts';
-import type { Row } from '../../src/protocol/transcript-rows.ts';
+import type { ChangedFile } from '../../src/protocol/events/changes.ts';
+import { counted } from '../../src/protocol/text/figures.ts';
+import type { Row } from '../../src/protocol/views/transcript-rows.ts';
 import { Button } from '../controls/buttons.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { showModal } from '../modal/modal.tsx';

@@ -1,6 +1,6 @@
 // The rows above a file and above a hunk, where each is kept or reverted.
 import { Check, ChevronRight, ExternalLink, Eye, Undo2 } from 'lucide-react';
-import type { ChangedFile, Part } from '../../src/protocol/changes.ts';
+import type { ChangedFile, Part } from '../../src/protocol/events/changes.ts';
 import type { DiffLine } from '../code/diff-lines.ts';
 import { DiffCounts } from '../code/diff-view.tsx';
 import { IconButton } from '../controls/buttons.tsx';

@@ -1,5 +1,5 @@
 import { Fragment, type KeyboardEvent, type ReactNode } from 'react';
-import type { LineComment } from '../../src/protocol/line-comments.ts';
+import type { LineComment } from '../../src/protocol/text/line-comments.ts';
 import { type DiffLine, signs } from '../code/diff-lines.ts';
 import { useHighlighted } from '../code/use-highlighted.tsx';
 import { onChords } from '../controls/keys.ts';

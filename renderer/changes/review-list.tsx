@@ -2,7 +2,7 @@ import '../code/code.css';
 import { Check } from 'lucide-react';
 import { type ReactNode, useMemo, useRef, useState } from 'react';
 import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso';
-import type { ChangedFile } from '../../src/protocol/changes.ts';
+import type { ChangedFile } from '../../src/protocol/events/changes.ts';
 import { DiffCounts } from '../code/diff-view.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { CommentBox } from './comment-box.tsx';

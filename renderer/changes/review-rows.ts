@@ -1,6 +1,6 @@
 // The diffs of many files as one flat list, so that only the rows in view are drawn.
-import type { ChangedFile, Part } from '../../src/protocol/changes.ts';
-import type { Hunk } from '../../src/protocol/diff.ts';
+import type { ChangedFile, Part } from '../../src/protocol/events/changes.ts';
+import type { Hunk } from '../../src/protocol/events/diff.ts';
 import { type DiffLine, type LinePair, linesOf, sideBySide } from '../code/diff-lines.ts';
 
 export type Layout = 'unified' | 'split';

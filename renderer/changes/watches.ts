@@ -1,4 +1,4 @@
-import { reviewEventTypes } from '../../src/protocol/changes.ts';
+import { reviewEventTypes } from '../../src/protocol/events/changes.ts';
 import { onPush } from '../state/bridge.ts';
 import { onEvents, type Watch } from '../state/use-reading.ts';
 

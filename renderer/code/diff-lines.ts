@@ -1,4 +1,4 @@
-import type { Hunk } from '../../src/protocol/diff.ts';
+import type { Hunk } from '../../src/protocol/events/diff.ts';
 
 export interface DiffLine {
   key: string;

@@ -1,7 +1,7 @@
 import './code.css';
 import { useState } from 'react';
-import { counted } from '../../src/protocol/counted.ts';
-import type { FileDiff } from '../../src/protocol/diff.ts';
+import type { FileDiff } from '../../src/protocol/events/diff.ts';
+import { counted } from '../../src/protocol/text/figures.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { linesOf, signs } from './diff-lines.ts';
 import { useHighlighted } from './use-highlighted.tsx';

@@ -1,7 +1,7 @@
 import { FileText, Paperclip, X } from 'lucide-react';
 import { useCallback, useRef } from 'react';
-import type { Attachment } from '../../src/protocol/attachments.ts';
-import { counted } from '../../src/protocol/counted.ts';
+import type { Attachment } from '../../src/protocol/events/attachments.ts';
+import { counted } from '../../src/protocol/text/figures.ts';
 import { IconButton } from '../controls/buttons.tsx';
 import { removeAttachments, useAttachments } from '../state/attachments.ts';
 import { call } from '../state/bridge.ts';

@@ -1,9 +1,9 @@
-import { HeldCard } from '../held/held-card.tsx';
+import { HeldCard } from '../held-files/held-card.tsx';
 import { useAttachments } from '../state/attachments.ts';
 import './composer.css';
 import { CornerDownLeft } from 'lucide-react';
 import { type KeyboardEvent, memo, useEffect, useRef, useState } from 'react';
-import type { Delivery } from '../../src/protocol/events.ts';
+import type { Delivery } from '../../src/protocol/events/events.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { chordOf, onChords, shortcut } from '../controls/keys.ts';

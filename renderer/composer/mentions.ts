@@ -1,4 +1,4 @@
-import { mentionStart } from '../../src/protocol/mention-start.ts';
+import { mentionStart } from '../../src/protocol/text/mentions.ts';
 
 const unfinished = new RegExp(String.raw`${mentionStart}(?:"([^"\n]*)|([^\s":]*))$`, 'u');
 

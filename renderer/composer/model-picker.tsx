@@ -1,7 +1,7 @@
 import { ChevronDown } from 'lucide-react';
 import { Popover } from 'radix-ui';
 import { useState } from 'react';
-import { providerOf } from '../../src/protocol/model-names.ts';
+import { providerOf } from '../../src/protocol/events/models.ts';
 import { keepWhileComposing } from '../controls/keys.ts';
 import { ModelList } from '../settings/model-list.tsx';
 import { useConnectedModels } from '../settings/use-connected-models.ts';

@@ -1,5 +1,5 @@
-import type { Mode } from '../../src/protocol/approvals.ts';
-import type { Effort } from '../../src/protocol/models.ts';
+import type { Mode } from '../../src/protocol/events/approvals.ts';
+import type { Effort } from '../../src/protocol/events/models.ts';
 import { ChipMenu, type Choice } from '../controls/choices.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';

@@ -1,7 +1,7 @@
 import { Layers } from 'lucide-react';
 import { useCallback, useState } from 'react';
-import type { CacheTotals } from '../../src/protocol/cache-report.ts';
-import { counted } from '../../src/protocol/counted.ts';
+import { counted } from '../../src/protocol/text/figures.ts';
+import type { CacheTotals } from '../../src/protocol/views/cache-report.ts';
 import { Empty } from '../controls/empty.tsx';
 import { tokens } from '../controls/figures.ts';
 import { LinkButton, PanelSection, percent, ShareBar, tint, Unread } from '../side-panel/panel-parts.tsx';

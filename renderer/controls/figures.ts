@@ -1,5 +1,5 @@
 // Numbers and times as the window writes them.
-import { costText, type Usage } from '../../src/protocol/models.ts';
+import { costText, type Usage } from '../../src/protocol/events/models.ts';
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 

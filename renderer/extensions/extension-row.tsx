@@ -1,5 +1,5 @@
 import { Switch } from 'radix-ui';
-import type { Extension } from '../../src/protocol/extensions.ts';
+import type { Extension } from '../../src/protocol/events/extensions.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { tokens } from '../controls/figures.ts';
 import { attempt } from '../state/alert.ts';

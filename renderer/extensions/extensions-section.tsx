@@ -1,7 +1,7 @@
 import './extensions.css';
 import { useCallback } from 'react';
-import type { TrustState } from '../../src/protocol/commands/oversight.ts';
-import type { Extension, ExtensionKind } from '../../src/protocol/extensions.ts';
+import type { TrustState } from '../../src/protocol/commands/permissions.ts';
+import type { Extension, ExtensionKind } from '../../src/protocol/events/extensions.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { tokens } from '../controls/figures.ts';

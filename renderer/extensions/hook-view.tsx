@@ -1,7 +1,7 @@
 import { Output } from '../code/output.tsx';
 import './extensions.css';
 import { ChevronRight } from 'lucide-react';
-import type { HookRun } from '../../src/protocol/transcript-rows.ts';
+import type { HookRun } from '../../src/protocol/views/transcript-rows.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { duration } from '../controls/figures.ts';
 import { useSession } from '../state/session.ts';

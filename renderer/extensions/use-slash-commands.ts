@@ -1,5 +1,5 @@
 import { useCallback } from 'react';
-import { commandNameIn, nearestCommand } from '../../src/protocol/command-names.ts';
+import { commandNameIn, nearestCommand } from '../../src/protocol/text/command-names.ts';
 import { type SlashCommand, slashCommands } from '../composer/slash-commands.ts';
 import { call } from '../state/bridge.ts';
 import { onStale, useReading } from '../state/use-reading.ts';

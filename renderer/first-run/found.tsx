@@ -1,6 +1,6 @@
 import { KeyRound, Server } from 'lucide-react';
 import { useState } from 'react';
-import type { FoundServer, ProviderStatus } from '../../src/protocol/models.ts';
+import type { FoundServer, ProviderStatus } from '../../src/protocol/events/models.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { tokens } from '../controls/figures.ts';

@@ -1,8 +1,12 @@
 import './first-run.css';
 import { Check, Trash2 } from 'lucide-react';
 import { useEffect, useState } from 'react';
-import { providerOf } from '../../src/protocol/model-names.ts';
-import { type LocalModels as Described, gigabytes, type LocalOffer } from '../../src/protocol/models.ts';
+import {
+  type LocalModels as Described,
+  gigabytes,
+  type LocalOffer,
+  providerOf,
+} from '../../src/protocol/events/models.ts';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { askFirst } from '../modal/ask-first.tsx';

@@ -1,6 +1,6 @@
 import './inbox.css';
 import { ArrowRight } from 'lucide-react';
-import type { WaitingApproval } from '../../src/protocol/commands/oversight.ts';
+import type { WaitingApproval } from '../../src/protocol/commands/permissions.ts';
 import { ApprovalCard } from '../approval/approval-view.tsx';
 import { Contained } from '../controls/contained.tsx';
 import { showInbox } from '../state/inbox.ts';

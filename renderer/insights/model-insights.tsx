@@ -1,6 +1,6 @@
-import { counted } from '../../src/protocol/counted.ts';
-import type { InsightRow } from '../../src/protocol/insights.ts';
-import { promptTokens } from '../../src/protocol/models.ts';
+import { promptTokens } from '../../src/protocol/events/models.ts';
+import { counted } from '../../src/protocol/text/figures.ts';
+import type { InsightRow } from '../../src/protocol/views/insights.ts';
 import { spentIn, tokens } from '../controls/figures.ts';
 import { Figure, percent, ShareBar, tint } from '../side-panel/panel-parts.tsx';
 import { sources } from './sources.ts';

@@ -1,4 +1,4 @@
-import type { Narration } from '../../src/protocol/events.ts';
+import type { Narration } from '../../src/protocol/events/events.ts';
 import { tint } from '../side-panel/panel-parts.tsx';
 
 /** Where a call's sentence can come from, in the order in which they are tried. */

@@ -1,7 +1,7 @@
-import { counted } from '../../src/protocol/counted.ts';
-import type { Live } from '../../src/protocol/live.ts';
-import { runnerName } from '../../src/protocol/runner.ts';
-import type { SessionState } from '../../src/protocol/session-state.ts';
+import { runnerName } from '../../src/protocol/events/runner.ts';
+import { counted } from '../../src/protocol/text/figures.ts';
+import type { Live } from '../../src/protocol/views/live.ts';
+import type { SessionState } from '../../src/protocol/views/session-state.ts';
 import { elapsed } from '../controls/figures.ts';
 
 interface Activity {

@@ -1,6 +1,6 @@
 import './now.css';
 import { ListChecks } from 'lucide-react';
-import { counted } from '../../src/protocol/counted.ts';
+import { counted } from '../../src/protocol/text/figures.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { elapsed } from '../controls/figures.ts';
 import { useClock } from '../controls/use-clock.ts';

@@ -1,8 +1,8 @@
 import './now.css';
 import { Pencil, X, Zap } from 'lucide-react';
 import { useEffect, useRef } from 'react';
-import type { EventOf } from '../../src/protocol/events.ts';
-import { dueInputs } from '../../src/protocol/queue.ts';
+import type { EventOf } from '../../src/protocol/events/events.ts';
+import { dueInputs } from '../../src/protocol/views/queue.ts';
 import { focusComposer } from '../composer/focus.ts';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { onChords } from '../controls/keys.ts';

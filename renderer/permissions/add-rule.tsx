@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { ListedRule } from '../../src/protocol/commands/oversight.ts';
+import type { ListedRule } from '../../src/protocol/commands/permissions.ts';
 import { describeProblem } from '../../src/protocol/problem.ts';
 import { Button } from '../controls/buttons.tsx';
 import { type Choice, Segments } from '../controls/choices.tsx';

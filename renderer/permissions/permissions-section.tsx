@@ -1,6 +1,6 @@
 import './permissions.css';
 import type { ReactNode } from 'react';
-import type { ListedRule } from '../../src/protocol/commands/oversight.ts';
+import type { ListedRule } from '../../src/protocol/commands/permissions.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { askFirst } from '../modal/ask-first.tsx';
 import { LinkButton, Unread } from '../side-panel/panel-parts.tsx';

@@ -2,7 +2,7 @@ import { CopyButton } from '../controls/buttons.tsx';
 import './permissions.css';
 import { Popover } from 'radix-ui';
 import { useCallback } from 'react';
-import type { Mode, SandboxStatus } from '../../src/protocol/approvals.ts';
+import type { Mode, SandboxStatus } from '../../src/protocol/events/approvals.ts';
 import { call, onPush } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { useConfig } from '../state/session-actions.ts';

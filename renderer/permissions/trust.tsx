@@ -1,7 +1,7 @@
 import './permissions.css';
 import { ShieldQuestionMark } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { TrustState } from '../../src/protocol/commands/oversight.ts';
+import type { TrustState } from '../../src/protocol/commands/permissions.ts';
 import { Button } from '../controls/buttons.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';

@@ -1,7 +1,7 @@
 // The quiet rows for what the user did to the files and to the conversation.
 
-import { counted } from '../../src/protocol/counted.ts';
-import type { Row } from '../../src/protocol/transcript-rows.ts';
+import { counted } from '../../src/protocol/text/figures.ts';
+import type { Row } from '../../src/protocol/views/transcript-rows.ts';
 import { Confirmation } from '../changes/confirmation.tsx';
 import { named } from '../changes/revert-preview.tsx';
 import { offeringPartial, redo } from '../changes/reverting.tsx';

@@ -1,7 +1,7 @@
 import './rewind.css';
 import { useCallback, useId, useState } from 'react';
-import type { Attachment } from '../../src/protocol/attachments.ts';
-import { counted } from '../../src/protocol/counted.ts';
+import type { Attachment } from '../../src/protocol/events/attachments.ts';
+import { counted } from '../../src/protocol/text/figures.ts';
 import { Confirmation } from '../changes/confirmation.tsx';
 import { canRevert, consentTo, RevertPreviewList } from '../changes/revert-preview.tsx';
 import { readAgain, whenFilesChange } from '../changes/watches.ts';

@@ -1,8 +1,8 @@
 import { ArchiveRestore, PanelLeft, PanelRight, SquareTerminal } from 'lucide-react';
-import type { Detail } from '../../src/protocol/transcript-rows.ts';
+import type { Detail } from '../../src/protocol/views/transcript-rows.ts';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { type Choice, Segments } from '../controls/choices.tsx';
-import { ExportMenu } from '../exchange/export-menu.tsx';
+import { ExportMenu } from '../import-export/export-menu.tsx';
 import { useSidePanelOpen } from '../side-panel/side-panel.tsx';
 import { archiveCurrentSession } from '../sidebar/current-session.tsx';
 import { attempt } from '../state/alert.ts';

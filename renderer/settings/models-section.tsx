@@ -1,6 +1,6 @@
 import { Tabs } from 'radix-ui';
 import { useEffect } from 'react';
-import { providerOf } from '../../src/protocol/model-names.ts';
+import { providerOf } from '../../src/protocol/events/models.ts';
 import { LocalModels } from '../first-run/local-models.tsx';
 import { attempt } from '../state/alert.ts';
 import { useConfig } from '../state/session-actions.ts';

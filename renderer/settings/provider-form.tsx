@@ -1,8 +1,8 @@
 import { useState } from 'react';
-import { counted } from '../../src/protocol/counted.ts';
-import { providerOf } from '../../src/protocol/model-names.ts';
-import type { ModelInfo, ProviderStatus } from '../../src/protocol/models.ts';
+import type { ModelInfo, ProviderStatus } from '../../src/protocol/events/models.ts';
+import { providerOf } from '../../src/protocol/events/models.ts';
 import { Problem } from '../../src/protocol/problem.ts';
+import { counted } from '../../src/protocol/text/figures.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { onChords } from '../controls/keys.ts';

@@ -1,8 +1,8 @@
 import './storage.css';
 import { Trash2 } from 'lucide-react';
 import { useEffect, useState } from 'react';
-import { counted } from '../../src/protocol/counted.ts';
 import { type StorageKind, type StorageReport, type StoredSession, storageKinds } from '../../src/protocol/storage.ts';
+import { counted } from '../../src/protocol/text/figures.ts';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { age } from '../controls/figures.ts';

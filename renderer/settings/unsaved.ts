@@ -1,6 +1,6 @@
 // What has been typed in Settings and is not saved. It outlives its box, and stays in memory, since it may be a key.
 import { create } from 'zustand';
-import type { ProviderStatus } from '../../src/protocol/models.ts';
+import type { ProviderStatus } from '../../src/protocol/events/models.ts';
 import { dismissAlert, showAlert, useAlert } from '../state/alert.ts';
 import { openSettings } from '../state/settings.ts';
 

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
-import { providerOf } from '../../src/protocol/model-names.ts';
-import type { ModelInfo } from '../../src/protocol/models.ts';
+import type { ModelInfo } from '../../src/protocol/events/models.ts';
+import { providerOf } from '../../src/protocol/events/models.ts';
 import { describeProblem } from '../../src/protocol/problem.ts';
 import { call } from '../state/bridge.ts';
 import { useConfig } from '../state/session-actions.ts';

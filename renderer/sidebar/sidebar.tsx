@@ -3,7 +3,7 @@ import { FolderOpen, GitBranch, Import, Settings } from 'lucide-react';
 import { focusComposer } from '../composer/focus.ts';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { shortcut } from '../controls/keys.ts';
-import { openImport } from '../exchange/importing.ts';
+import { openImport } from '../import-export/importing.ts';
 import { InboxButton } from '../inbox/inbox.tsx';
 import { SearchButton } from '../search/palette-host.tsx';
 import { attempt } from '../state/alert.ts';

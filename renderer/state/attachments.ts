@@ -1,5 +1,5 @@
 // The files that wait with a draft. `owner` is a session; the one that is yet to be created has none.
-import type { Attachment } from '../../src/protocol/attachments.ts';
+import type { Attachment } from '../../src/protocol/events/attachments.ts';
 import { remember, useView } from './view.ts';
 
 const none: Attachment[] = [];

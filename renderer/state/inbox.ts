@@ -1,6 +1,6 @@
 // What waits for the user, across all the project's sessions.
 import { create } from 'zustand';
-import type { WaitingApproval } from '../../src/protocol/commands/oversight.ts';
+import type { WaitingApproval } from '../../src/protocol/commands/permissions.ts';
 import { attempt } from './alert.ts';
 import { call } from './bridge.ts';
 import { useSessionList } from './session-list.ts';

@@ -1,9 +1,9 @@
 // The stretch of the open session's transcript that is loaded.
 import { create } from 'zustand';
-import type { SessionEvent } from '../../src/protocol/events.ts';
-import { emptyTranscript, foldTranscript, type Transcript } from '../../src/protocol/transcript.ts';
-import { foldPage, type Page, trimmed } from '../../src/protocol/transcript-pages.ts';
-import { seqOf } from '../../src/protocol/transcript-rows.ts';
+import type { SessionEvent } from '../../src/protocol/events/events.ts';
+import { emptyTranscript, foldTranscript, type Transcript } from '../../src/protocol/views/transcript.ts';
+import { foldPage, type Page, trimmed } from '../../src/protocol/views/transcript-pages.ts';
+import { seqOf } from '../../src/protocol/views/transcript-rows.ts';
 import { attempt } from './alert.ts';
 import { call, onPush } from './bridge.ts';
 import { readingPlaces } from './reading-place.ts';

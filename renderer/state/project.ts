@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { ProjectInfo } from '../../src/protocol/commands/project.ts';
-import type { SessionConfig } from '../../src/protocol/events.ts';
+import type { SessionConfig } from '../../src/protocol/events/events.ts';
 import { call } from './bridge.ts';
 
 interface ProjectState {

@@ -1,7 +1,7 @@
 // What the user does to the session on show.
 import { useShallow } from 'zustand/react/shallow';
-import type { Delivery, SessionConfig } from '../../src/protocol/events.ts';
-import { providerOf } from '../../src/protocol/model-names.ts';
+import type { Delivery, SessionConfig } from '../../src/protocol/events/events.ts';
+import { providerOf } from '../../src/protocol/events/models.ts';
 import { createInChosenPlace } from '../worktrees/choice.ts';
 import { attempt, dismissAlert } from './alert.ts';
 import { addAttachments, attachmentsOf, removeAttachments } from './attachments.ts';

@@ -1,8 +1,8 @@
 // The project's sessions, a page of trees at a time.
 import { create } from 'zustand';
 import { useShallow } from 'zustand/react/shallow';
-import type { Usage } from '../../src/protocol/models.ts';
-import type { SessionSummary } from '../../src/protocol/session-state.ts';
+import type { Usage } from '../../src/protocol/events/models.ts';
+import type { SessionSummary } from '../../src/protocol/views/session-state.ts';
 import { attempt } from './alert.ts';
 import { call, onPush } from './bridge.ts';
 import { showSession, useSession } from './session.ts';

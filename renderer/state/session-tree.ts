@@ -1,7 +1,7 @@
 // Sessions as the trees that their sub-agents make.
-import { addUsage, noUsage, type Usage } from '../../src/protocol/models.ts';
-import type { SessionStatus, SessionSummary } from '../../src/protocol/session-state.ts';
+import { addUsage, noUsage, type Usage } from '../../src/protocol/events/models.ts';
 import { awaitsUser, type TerminalInfo } from '../../src/protocol/terminals.ts';
+import type { SessionStatus, SessionSummary } from '../../src/protocol/views/session-state.ts';
 
 export interface SessionNode {
   session: SessionSummary;

@@ -1,8 +1,8 @@
 // Where the session on show stands.
 import { create } from 'zustand';
-import type { SessionEvent } from '../../src/protocol/events.ts';
-import { foldLive, type Live, nothingLive } from '../../src/protocol/live.ts';
-import { emptySessionState, foldSessionState, type SessionState } from '../../src/protocol/session-state.ts';
+import type { SessionEvent } from '../../src/protocol/events/events.ts';
+import { foldLive, type Live, nothingLive } from '../../src/protocol/views/live.ts';
+import { emptySessionState, foldSessionState, type SessionState } from '../../src/protocol/views/session-state.ts';
 import { attempt } from './alert.ts';
 import { call, onPush } from './bridge.ts';
 import { openPages, turnTo, usePages } from './pages.ts';

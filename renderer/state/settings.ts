@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { ProviderStatus } from '../../src/protocol/models.ts';
+import type { ProviderStatus } from '../../src/protocol/events/models.ts';
 import { call, type Result } from './bridge.ts';
 
 interface SettingsState extends Result<'settings.read'> {

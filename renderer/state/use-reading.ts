@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import type { SessionEvent } from '../../src/protocol/events.ts';
+import type { SessionEvent } from '../../src/protocol/events/events.ts';
 import { describeProblem } from '../../src/protocol/problem.ts';
 import { onPush } from './bridge.ts';
 

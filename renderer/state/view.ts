@@ -1,10 +1,10 @@
 // What the window remembers for its project across reloads and restarts.
 
 import { create } from 'zustand';
-import type { Attachment } from '../../src/protocol/attachments.ts';
-import type { LineComment } from '../../src/protocol/line-comments.ts';
-import type { TaskDraft } from '../../src/protocol/tasks.ts';
-import type { Detail } from '../../src/protocol/transcript-rows.ts';
+import type { Attachment } from '../../src/protocol/events/attachments.ts';
+import type { TaskDraft } from '../../src/protocol/events/tasks.ts';
+import type { LineComment } from '../../src/protocol/text/line-comments.ts';
+import type { Detail } from '../../src/protocol/views/transcript-rows.ts';
 import { attempt } from './alert.ts';
 import { call } from './bridge.ts';
 

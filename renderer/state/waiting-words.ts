@@ -1,6 +1,6 @@
 // What is typed into something that waits: an approval or a queued message. Either can go away under the user's hands,
 // and whatever was not used then goes to the message box.
-import type { SessionState } from '../../src/protocol/session-state.ts';
+import type { SessionState } from '../../src/protocol/views/session-state.ts';
 import { addAttachments } from './attachments.ts';
 import { draftKey, remember, useView } from './view.ts';
 

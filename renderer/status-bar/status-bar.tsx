@@ -1,5 +1,5 @@
 import './status-bar.css';
-import { promptTokens } from '../../src/protocol/models.ts';
+import { promptTokens } from '../../src/protocol/events/models.ts';
 import { useContextView } from '../context/use-context-view.ts';
 import { spentIn, tokens } from '../controls/figures.ts';
 import { SandboxState } from '../permissions/sandbox-state.tsx';

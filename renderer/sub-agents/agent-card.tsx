@@ -1,9 +1,9 @@
 import { CopyButton } from '../controls/buttons.tsx';
 import './sub-agents.css';
 import { ArrowRight } from 'lucide-react';
-import { counted } from '../../src/protocol/counted.ts';
-import type { EventOf } from '../../src/protocol/events.ts';
-import { promptTokens, type Usage } from '../../src/protocol/models.ts';
+import type { EventOf } from '../../src/protocol/events/events.ts';
+import { promptTokens, type Usage } from '../../src/protocol/events/models.ts';
+import { counted } from '../../src/protocol/text/figures.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { spentIn, tokens } from '../controls/figures.ts';
 import { Markdown } from '../markdown/markdown.tsx';

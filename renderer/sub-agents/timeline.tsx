@@ -2,7 +2,7 @@ import './sub-agents.css';
 import { ChartGantt } from 'lucide-react';
 import { Popover } from 'radix-ui';
 import { useEffect, useState } from 'react';
-import type { TimelineRow } from '../../src/protocol/commands/oversight.ts';
+import type { TimelineRow } from '../../src/protocol/commands/permissions.ts';
 import { IconButton } from '../controls/buttons.tsx';
 import { elapsed } from '../controls/figures.ts';
 import { useClock } from '../controls/use-clock.ts';

@@ -1,5 +1,5 @@
 import { useCallback, useState } from 'react';
-import type { Revision } from '../../src/protocol/summary.ts';
+import type { Revision } from '../../src/protocol/events/summary.ts';
 import { dollars, tokens } from '../controls/figures.ts';
 import { LinkButton } from '../side-panel/panel-parts.tsx';
 import { TextSheet } from '../side-panel/text-sheet.tsx';

@@ -1,5 +1,5 @@
 import { useMemo, useState } from 'react';
-import { type Revision, summaryHeadings } from '../../src/protocol/summary.ts';
+import { type Revision, summaryHeadings } from '../../src/protocol/events/summary.ts';
 import { Callout } from '../controls/callout.tsx';
 import { LinkButton } from '../side-panel/panel-parts.tsx';
 import { call } from '../state/bridge.ts';

@@ -1,4 +1,4 @@
-import { titleKey } from '../../src/protocol/tasks.ts';
+import { titleKey } from '../../src/protocol/events/tasks.ts';
 import type { Draft } from './draft-links.ts';
 import { changeDraft, useDrafts } from './drafts.ts';
 import { useTasks } from './state.ts';

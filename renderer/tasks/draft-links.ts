@@ -1,6 +1,7 @@
 // In the form a dependency is a draft's key or a task's id, so that it stays put while titles are typed.
+
+import { type Task, type TaskDraft, titleKey } from '../../src/protocol/events/tasks.ts';
 import { Problem } from '../../src/protocol/problem.ts';
-import { type Task, type TaskDraft, titleKey } from '../../src/protocol/tasks.ts';
 
 /** `needs` holds the keys and ids, and `after` only the names that nothing had when the draft came. */
 export type Draft = TaskDraft & { key: string };

@@ -1,5 +1,5 @@
 // The tasks in the form. They are kept, over a restart too, until they are started or discarded.
-import type { TaskDraft } from '../../src/protocol/tasks.ts';
+import type { TaskDraft } from '../../src/protocol/events/tasks.ts';
 import { remember, useView } from '../state/view.ts';
 import { type Draft, linked } from './draft-links.ts';
 import { useTasks } from './state.ts';

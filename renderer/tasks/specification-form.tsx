@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { SessionConfig } from '../../src/protocol/events.ts';
+import type { SessionConfig } from '../../src/protocol/events/events.ts';
 import { describeProblem } from '../../src/protocol/problem.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';

@@ -1,6 +1,6 @@
 // The project's tasks, and which page of the board is open.
 import { create } from 'zustand';
-import type { Task } from '../../src/protocol/tasks.ts';
+import type { Task } from '../../src/protocol/events/tasks.ts';
 import { call, onPush } from '../state/bridge.ts';
 import { mergeSessions, useSessionList } from '../state/session-list.ts';
 

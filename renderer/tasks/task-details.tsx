@@ -1,6 +1,13 @@
 import { useState } from 'react';
-import { counted } from '../../src/protocol/counted.ts';
-import { type Attempt, describeFlag, hasPassed, isRunning, isUnderWay, type Task } from '../../src/protocol/tasks.ts';
+import {
+  type Attempt,
+  describeFlag,
+  hasPassed,
+  isRunning,
+  isUnderWay,
+  type Task,
+} from '../../src/protocol/events/tasks.ts';
+import { counted } from '../../src/protocol/text/figures.ts';
 import { Output } from '../code/output.tsx';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';

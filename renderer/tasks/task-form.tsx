@@ -1,7 +1,7 @@
 import { Trash2 } from 'lucide-react';
 import { type FormEvent, useEffect, useState } from 'react';
-import { counted } from '../../src/protocol/counted.ts';
-import { defaultCheckSeconds, defaultTries } from '../../src/protocol/tasks.ts';
+import { defaultCheckSeconds, defaultTries } from '../../src/protocol/events/tasks.ts';
+import { counted } from '../../src/protocol/text/figures.ts';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { onChords } from '../controls/keys.ts';

@@ -1,8 +1,8 @@
 import './tasks.css';
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { counted } from '../../src/protocol/counted.ts';
-import type { Task } from '../../src/protocol/tasks.ts';
+import type { Task } from '../../src/protocol/events/tasks.ts';
+import { counted } from '../../src/protocol/text/figures.ts';
 import { IconButton } from '../controls/buttons.tsx';
 import { useSession } from '../state/session.ts';
 import { isWritten, useDrafts } from './drafts.ts';

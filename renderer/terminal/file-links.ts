@@ -1,5 +1,5 @@
 import type { IBufferCellPosition, ILink, ILinkProvider, Terminal } from '@xterm/xterm';
-import { fileMentions } from '../../src/protocol/file-mentions.ts';
+import { fileMentions } from '../../src/protocol/text/mentions.ts';
 import { followMention, thatExist } from '../viewer/file-links.tsx';
 
 /** A path wraps over a row or two, but a minified file may wrap over thousands. */

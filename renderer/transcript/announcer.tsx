@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import type { SessionEvent } from '../../src/protocol/events.ts';
+import type { SessionEvent } from '../../src/protocol/events/events.ts';
 import { onPush } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { useOpenPath } from '../state/session-list.ts';

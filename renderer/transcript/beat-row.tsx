@@ -1,6 +1,6 @@
-import type { Standing } from '../../src/protocol/call-standing.ts';
-import type { Narration } from '../../src/protocol/events.ts';
-import type { Approval, Beat, CallEntry } from '../../src/protocol/transcript-rows.ts';
+import type { Narration } from '../../src/protocol/events/events.ts';
+import type { Standing } from '../../src/protocol/views/call-standing.ts';
+import type { Approval, Beat, CallEntry } from '../../src/protocol/views/transcript-rows.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { useDetail } from '../state/view.ts';

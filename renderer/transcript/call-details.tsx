@@ -1,7 +1,7 @@
 import { Eye } from 'lucide-react';
 import { useCallback } from 'react';
-import type { ImageRef } from '../../src/protocol/conversation.ts';
-import type { CallEntry } from '../../src/protocol/transcript-rows.ts';
+import type { ImageRef } from '../../src/protocol/events/conversation.ts';
+import type { CallEntry } from '../../src/protocol/views/transcript-rows.ts';
 import { DiffView } from '../code/diff-view.tsx';
 import { Output } from '../code/output.tsx';
 import { IconButton } from '../controls/buttons.tsx';

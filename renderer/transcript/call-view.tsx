@@ -1,5 +1,5 @@
 import { ChevronRight, SquareTerminal } from 'lucide-react';
-import type { CallEntry } from '../../src/protocol/transcript-rows.ts';
+import type { CallEntry } from '../../src/protocol/views/transcript-rows.ts';
 import { ApprovalView } from '../approval/approval-view.tsx';
 import { CallChanges } from '../changes/call-changes.tsx';
 import { DiffCounts } from '../code/diff-view.tsx';

@@ -1,5 +1,5 @@
 import { useDeferredValue } from 'react';
-import type { LivePart } from '../../src/protocol/live.ts';
+import type { LivePart } from '../../src/protocol/views/live.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { Streaming } from '../markdown/markdown.tsx';
 import { useSession } from '../state/session.ts';

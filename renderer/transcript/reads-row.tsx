@@ -1,6 +1,6 @@
 import { ChevronRight } from 'lucide-react';
-import { counted } from '../../src/protocol/counted.ts';
-import type { Beat } from '../../src/protocol/transcript-rows.ts';
+import { counted } from '../../src/protocol/text/figures.ts';
+import type { Beat } from '../../src/protocol/views/transcript-rows.ts';
 import { useDetail } from '../state/view.ts';
 import { LinkedText } from '../viewer/file-links.tsx';
 import { BeatRow, Sentence } from './beat-row.tsx';

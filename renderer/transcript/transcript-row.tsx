@@ -1,6 +1,6 @@
 import { memo } from 'react';
 import { shallow } from 'zustand/shallow';
-import type { ShownRow } from '../../src/protocol/transcript-rows.ts';
+import type { ShownRow } from '../../src/protocol/views/transcript-rows.ts';
 import { ApprovalView } from '../approval/approval-view.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { Contained } from '../controls/contained.tsx';

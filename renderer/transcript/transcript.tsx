@@ -1,7 +1,7 @@
 import './transcript.css';
 import { ArrowDown } from 'lucide-react';
 import { useEffect, useLayoutEffect, useMemo, useState } from 'react';
-import { rowsAt } from '../../src/protocol/transcript-rows.ts';
+import { rowsAt } from '../../src/protocol/views/transcript-rows.ts';
 import { Button } from '../controls/buttons.tsx';
 import { attempt } from '../state/alert.ts';
 import { turnTo, usePages } from '../state/pages.ts';

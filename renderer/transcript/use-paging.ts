@@ -1,5 +1,5 @@
 import { useEffect, useLayoutEffect, useRef } from 'react';
-import { seqOf } from '../../src/protocol/transcript-rows.ts';
+import { seqOf } from '../../src/protocol/views/transcript-rows.ts';
 import { attempt } from '../state/alert.ts';
 import { keepOnly, loadEarlier, loadLater, usePages } from '../state/pages.ts';
 import type { Place } from '../state/reading-place.ts';

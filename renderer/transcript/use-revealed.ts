@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from 'react';
-import type { SessionEvent } from '../../src/protocol/events.ts';
-import { callsIn, type ShownRow, seqOf } from '../../src/protocol/transcript-rows.ts';
+import type { SessionEvent } from '../../src/protocol/events/events.ts';
+import { callsIn, type ShownRow, seqOf } from '../../src/protocol/views/transcript-rows.ts';
 import { usePages } from '../state/pages.ts';
 import { remember, useDetail } from '../state/view.ts';
 import { rowElement } from './places.ts';

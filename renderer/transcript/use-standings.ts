@@ -1,6 +1,6 @@
 import { useShallow } from 'zustand/react/shallow';
-import { type Standing, standingOf } from '../../src/protocol/call-standing.ts';
-import { type CallEntry, terminalOf } from '../../src/protocol/transcript-rows.ts';
+import { type Standing, standingOf } from '../../src/protocol/views/call-standing.ts';
+import { type CallEntry, terminalOf } from '../../src/protocol/views/transcript-rows.ts';
 import { useRunsElsewhere } from '../state/session.ts';
 import { useTerminals } from '../state/terminals.ts';
 

@@ -1,5 +1,5 @@
 import { Check, FileText, FileX, Pin } from 'lucide-react';
-import type { Row } from '../../src/protocol/transcript-rows.ts';
+import type { Row } from '../../src/protocol/views/transcript-rows.ts';
 import { CopyButton, IconButton } from '../controls/buttons.tsx';
 import { RewindButtons } from '../rewind/message-actions.tsx';
 import { StoredImage } from './call-details.tsx';

@@ -1,6 +1,6 @@
 // Paths in text become links to the viewer, once the engine has said that there is such a file.
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
-import { type FileMention, fileMentions, wholeMention } from '../../src/protocol/file-mentions.ts';
+import { type FileMention, fileMentions, wholeMention } from '../../src/protocol/text/mentions.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';

@@ -1,4 +1,4 @@
-import { counted } from '../../src/protocol/counted.ts';
+import { counted } from '../../src/protocol/text/figures.ts';
 import { useSession } from '../state/session.ts';
 import './viewer.css';
 import '../code/code.css';

@@ -1,5 +1,5 @@
 import { type ReactNode, useCallback, useState } from 'react';
-import type { FileMention } from '../../src/protocol/file-mentions.ts';
+import type { FileMention } from '../../src/protocol/text/mentions.ts';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { neverChanges, useReading } from '../state/use-reading.ts';

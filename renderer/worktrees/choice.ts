@@ -1,7 +1,7 @@
 // Whether the session that is yet to be created gets a worktree.
 import { create } from 'zustand';
-import type { SessionConfig } from '../../src/protocol/events.ts';
-import type { SessionSummary } from '../../src/protocol/session-state.ts';
+import type { SessionConfig } from '../../src/protocol/events/events.ts';
+import type { SessionSummary } from '../../src/protocol/views/session-state.ts';
 import { call } from '../state/bridge.ts';
 
 export const usePlace = create<{ place: 'project' | 'worktree' }>(() => ({ place: 'project' }));

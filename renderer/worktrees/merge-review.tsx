@@ -1,6 +1,6 @@
 import { useCallback, useEffect, useState } from 'react';
-import { counted } from '../../src/protocol/counted.ts';
-import { describeFlag, type Flag, type MergeReview as Review } from '../../src/protocol/tasks.ts';
+import { describeFlag, type Flag, type MergeReview as Review } from '../../src/protocol/events/tasks.ts';
+import { counted } from '../../src/protocol/text/figures.ts';
 import { DiffCounts, DiffView } from '../code/diff-view.tsx';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';

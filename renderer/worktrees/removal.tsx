@@ -1,4 +1,4 @@
-import type { RemovalPreview } from '../../src/protocol/tasks.ts';
+import type { RemovalPreview } from '../../src/protocol/events/tasks.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 
 function Paths({ heading, paths }: { heading: string; paths: string[] }) {

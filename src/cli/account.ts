@@ -1,5 +1,5 @@
-import type { EventOf, SessionEvent } from '../protocol/events.ts';
-import type { Live } from '../protocol/live.ts';
+import type { EventOf, SessionEvent } from '../protocol/events/events.ts';
+import type { Live } from '../protocol/views/live.ts';
 
 const subjectLength = 160;
 

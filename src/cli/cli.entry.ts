@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { appRoot } from '../workspace/app-paths.ts';
-import { cacheCompiledCode } from '../workspace/compile-cache.ts';
+import { appRoot, cacheCompiledCode } from '../platform/app-paths.ts';
 import { exitOnUncaughtErrors, tellFailure } from './failures.ts';
 import type { Launcher } from './launcher.ts';
 import { usage } from './usage.ts';

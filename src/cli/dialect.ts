@@ -1,9 +1,9 @@
 import { projectRoot } from '../engine/engine.ts';
-import { parseLaunchOptions } from '../engine/launch-options.ts';
-import { loadDialects, routeDialect, systemPrompt } from '../models/dialects.ts';
+import { loadDialects, routeDialect, systemPrompt } from '../models/dialects/dialects.ts';
+import { sightlineHome } from '../platform/app-paths.ts';
 import { Problem } from '../protocol/problem.ts';
-import { Permissions } from '../safety/permissions.ts';
-import { sightlineHome } from '../workspace/app-paths.ts';
+import { parseLaunchOptions } from '../settings/launch-options.ts';
+import { Permissions } from '../settings/permissions.ts';
 import { plainText } from './plain-text.ts';
 
 /** `sightline dialect MODEL`: which dialect a model gets and why, then its system prompt. */

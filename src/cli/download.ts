@@ -1,8 +1,8 @@
-import { parseFlags } from '../engine/launch-options.ts';
 import { download as fetchOffer } from '../models/local/download.ts';
 import { findOffer, offerFile, offers } from '../models/local/offers.ts';
-import { gigabytes } from '../protocol/models.ts';
-import { sightlineHome } from '../workspace/app-paths.ts';
+import { sightlineHome } from '../platform/app-paths.ts';
+import { gigabytes } from '../protocol/events/models.ts';
+import { parseFlags } from '../settings/launch-options.ts';
 
 /** `sightline download`: lists the built-in models, or fetches one. Running it again goes on where it stopped. */
 export async function download(args: string[]): Promise<number> {

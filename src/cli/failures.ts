@@ -1,6 +1,6 @@
 import fs from 'node:fs';
+import { logCrashedChildren, logFile, reportProblem } from '../platform/app-log.ts';
 import type { ProblemData } from '../protocol/problem.ts';
-import { logCrashedChildren, logFile, reportProblem } from '../workspace/app-log.ts';
 import { plainText } from './plain-text.ts';
 
 /** Prints why the command has failed. A bug is also logged. */

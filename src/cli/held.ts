@@ -1,14 +1,14 @@
 import { hash } from 'node:crypto';
 import { quote } from 'shell-quote';
 import { projectRoot } from '../engine/engine.ts';
-import { parseFlags } from '../engine/launch-options.ts';
-import type { HeldFile } from '../protocol/commands/held.ts';
-import { counted } from '../protocol/counted.ts';
+import { sightlineHome } from '../platform/app-paths.ts';
+import { displayPath, resolvePath } from '../platform/paths.ts';
+import type { HeldFile } from '../protocol/commands/held-files.ts';
 import { Problem } from '../protocol/problem.ts';
-import { acceptHeld, listHeld, restoreHeld } from '../safety/hold/review.ts';
-import { sightlineHome } from '../workspace/app-paths.ts';
-import { allRecords } from '../workspace/held/record.ts';
-import { displayPath, resolvePath } from '../workspace/paths.ts';
+import { counted } from '../protocol/text/figures.ts';
+import { allRecords } from '../safety/held-files/record.ts';
+import { acceptHeld, listHeld, restoreHeld } from '../safety/held-files/review.ts';
+import { parseFlags } from '../settings/launch-options.ts';
 import { listed } from '../workspace/worktrees/repository.ts';
 import { plainText } from './plain-text.ts';
 

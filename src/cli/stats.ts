@@ -1,11 +1,11 @@
-import { readInsights } from '../engine/commands/insights.ts';
 import { projectRoot } from '../engine/engine.ts';
-import { parseFlags } from '../engine/launch-options.ts';
+import { readInsights } from '../features/insights/handlers.ts';
 import { Ledger } from '../ledger/ledger.ts';
-import type { InsightRow } from '../protocol/insights.ts';
-import { costText, promptTokens } from '../protocol/models.ts';
+import { sightlineHome } from '../platform/app-paths.ts';
+import { costText, promptTokens } from '../protocol/events/models.ts';
 import { Problem } from '../protocol/problem.ts';
-import { sightlineHome } from '../workspace/app-paths.ts';
+import type { InsightRow } from '../protocol/views/insights.ts';
+import { parseFlags } from '../settings/launch-options.ts';
 import { plainText } from './plain-text.ts';
 
 const barWidth = 20;

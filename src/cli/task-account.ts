@@ -1,8 +1,8 @@
 // What `sightline tasks` prints.
 import type { Client } from '../engine/client.ts';
 import type { Push } from '../protocol/commands/index.ts';
-import type { SessionEvent } from '../protocol/events.ts';
-import { describeFlag, hasPassed, type Task } from '../protocol/tasks.ts';
+import type { SessionEvent } from '../protocol/events/events.ts';
+import { describeFlag, hasPassed, type Task } from '../protocol/events/tasks.ts';
 import { Accounts } from './account.ts';
 import { plainText } from './plain-text.ts';
 

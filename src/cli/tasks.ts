@@ -1,12 +1,12 @@
 import type { Client } from '../engine/client.ts';
 import { Engine } from '../engine/engine.ts';
-import { type LaunchOptions, parseLaunchOptions } from '../engine/launch-options.ts';
+import { sightlineHome } from '../platform/app-paths.ts';
+import { readTextFile } from '../platform/json-file.ts';
+import { resolvePath } from '../platform/paths.ts';
 import type { Push } from '../protocol/commands/index.ts';
+import { hasPassed, isUnderWay, type Task, type TaskDraft } from '../protocol/events/tasks.ts';
 import { Problem } from '../protocol/problem.ts';
-import { hasPassed, isUnderWay, type Task, type TaskDraft } from '../protocol/tasks.ts';
-import { sightlineHome } from '../workspace/app-paths.ts';
-import { readTextFile } from '../workspace/json-file.ts';
-import { resolvePath } from '../workspace/paths.ts';
+import { type LaunchOptions, parseLaunchOptions } from '../settings/launch-options.ts';
 import { readStandardInput } from './standard-input.ts';
 import { expectUsableSettings, newConfig } from './starting.ts';
 import { AttemptAccounts, printResults } from './task-account.ts';

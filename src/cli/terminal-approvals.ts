@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import type { Client } from '../engine/client.ts';
-import type { ApprovalRequest, UserDecision } from '../protocol/approvals.ts';
-import type { EventOf, SessionEvent } from '../protocol/events.ts';
+import type { ApprovalRequest, UserDecision } from '../protocol/events/approvals.ts';
+import type { EventOf, SessionEvent } from '../protocol/events/events.ts';
 import { plainText } from './plain-text.ts';
 
 /** Puts a turn's questions to the user at the terminal, one at a time. */

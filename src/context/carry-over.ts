@@ -1,19 +1,19 @@
 // What the user has done by hand to the pins and the summary is no part of the conversation, so it does not go back with it.
 import { isDeepStrictEqual } from 'node:util';
 import type { EventReader } from '../ledger/event-reader.ts';
-import type { EventBody } from '../protocol/events.ts';
-import type { Revision } from '../protocol/summary.ts';
-import { Memory } from './memory.ts';
+import type { EventBody } from '../protocol/events/events.ts';
+import type { Revision } from '../protocol/events/summary.ts';
+import { Preserved } from './preserved.ts';
 
 /** The events that restore it, after a rewind to the event `to` or in a fork that ends there. */
-export function carryOver(now: Memory, reader: EventReader, to: number): EventBody[] {
-  const then = new Memory();
-  for (const page of reader.branch({ types: Memory.types }, to)) for (const event of page) then.add(event);
+export function carryOver(now: Preserved, reader: EventReader, to: number): EventBody[] {
+  const then = new Preserved();
+  for (const page of reader.branch({ types: Preserved.types }, to)) for (const event of page) then.add(event);
   return [...pinsToSet(now, then), ...pinsToRemove(now, then), ...versions(now, then, to)];
 }
 
 /** A pin that only a message made goes with that message. */
-function pinsToSet(now: Memory, then: Memory): EventBody[] {
+function pinsToSet(now: Preserved, then: Preserved): EventBody[] {
   const stillSaid = (text: string) => then.words.some((said) => said.text.includes(text));
   return [...now.pins.values()]
     .filter(
@@ -23,12 +23,12 @@ function pinsToSet(now: Memory, then: Memory): EventBody[] {
     .map((pin) => ({ type: 'pin.set', ...pin }));
 }
 
-const pinsToRemove = (now: Memory, then: Memory): EventBody[] =>
+const pinsToRemove = (now: Preserved, then: Preserved): EventBody[] =>
   [...now.unpinned]
     .filter((text) => !now.pins.has(text) && (then.pins.has(text) || !then.unpinned.has(text)))
     .map((text) => ({ type: 'pin.removed', text }));
 
-function versions(now: Memory, then: Memory, to: number): EventBody[] {
+function versions(now: Preserved, then: Preserved, to: number): EventBody[] {
   const isLost = ({ at, text }: Revision) => !then.revisions.some((other) => other.at === at && other.text === text);
   // Whatever the last revision on that branch does not cover is still to be summarised.
   const covered = then.revisions.at(-1)?.through ?? 0;

@@ -1,7 +1,7 @@
-import { callsOf } from '../protocol/conversation.ts';
-import type { EventOf, SessionEvent } from '../protocol/events.ts';
-import { promptTokens } from '../protocol/models.ts';
-import { prompt } from '../workspace/prompt-files.ts';
+import { prompt } from '../platform/prompt-files.ts';
+import { callsOf } from '../protocol/events/conversation.ts';
+import type { EventOf, SessionEvent } from '../protocol/events/events.ts';
+import { promptTokens } from '../protocol/events/models.ts';
 import { type Entry, sizeOf, type ToolEntry } from './entries.ts';
 
 /** Results shorter than this stay, since their placeholder would be nearly as long. */

@@ -1,7 +1,8 @@
 // The pieces of a conversation, and how each is measured and told in plain text.
+
+import { prompt } from '../platform/prompt-files.ts';
 import type { ContextPart } from '../protocol/commands/context.ts';
-import type { ImageRef, Reply } from '../protocol/conversation.ts';
-import { prompt } from '../workspace/prompt-files.ts';
+import type { ImageRef, Reply } from '../protocol/events/conversation.ts';
 
 export interface UserEntry {
   role: 'user';

@@ -1,5 +1,5 @@
 // Finds the files that a message names as `@path`, `@path:10-20` or `@"a path with spaces"`.
-import { mentionStart } from '../protocol/mention-start.ts';
+import { mentionStart } from '../protocol/text/mentions.ts';
 
 export interface Named {
   path: string;

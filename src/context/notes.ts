@@ -1,7 +1,7 @@
 // What is particular to a session reaches the model as notes, so that the system prompt never has to change.
 import { hash } from 'node:crypto';
-import type { EventBody } from '../protocol/events.ts';
-import { type PromptValues, prompt } from '../workspace/prompt-files.ts';
+import { type PromptValues, prompt } from '../platform/prompt-files.ts';
+import type { EventBody } from '../protocol/events/events.ts';
 
 export type Note = Extract<EventBody, { type: 'note.added' }>;
 

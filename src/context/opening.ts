@@ -1,14 +1,14 @@
 // What stands in for the compacted part of a conversation. Code writes all of it but the summary.
-import type { Todo } from '../protocol/events.ts';
+import type { Todo } from '../protocol/events/events.ts';
 import { shorten } from './entries.ts';
-import type { Memory, Words } from './memory.ts';
 import { note } from './notes.ts';
+import type { Preserved, Words } from './preserved.ts';
 
 /**
  * The user's words up to `through` that are carried verbatim: the first request and the live one always, and
  * then the newest that fit in `budget` characters.
  */
-function carried({ words, firstRequest }: Memory, through: number, budget: number): Words[] {
+function carried({ words, firstRequest }: Preserved, through: number, budget: number): Words[] {
   const live = words.findLast(({ kind }) => kind === 'request');
   const earlier = words.filter(({ seq }) => seq <= through);
   const kept = new Set(earlier.filter((said) => said === firstRequest || said === live));
@@ -33,26 +33,26 @@ export interface InHand {
   running: { id: string; command: string; ports: string }[];
 }
 
-const brief = (text: string) =>
+const clipped = (text: string) =>
   (text.length > 300 ? `${text.slice(0, 300)}…` : text).replace(/\s+/g, ' ').toWellFormed();
 
-export function opening(memory: Memory, { todos, running }: InHand, through: number, budget: number): string {
-  const words = carried(memory, through, budget);
-  const live = memory.words.findLast(({ kind }) => kind === 'request');
+export function opening(preserved: Preserved, { todos, running }: InHand, through: number, budget: number): string {
+  const words = carried(preserved, through, budget);
+  const live = preserved.words.findLast(({ kind }) => kind === 'request');
   const shown = words.map((said) => ({
     text: said === live && said.expansion ? shorten(said.expansion, Math.max(budget, 2000)) : said.text,
     kind: said.kind,
     about: said.about && shorten(said.about, 120).replace(/\s+/g, ' '),
   }));
   const liveAt = live ? words.indexOf(live) : -1;
-  const revision = memory.revisions.at(-1);
+  const revision = preserved.revisions.at(-1);
   return note('opening', {
     summary: revision?.text,
     corrected: revision?.author === 'user',
     ahead: revision?.carried?.ahead,
-    pins: [...memory.pins.keys()],
-    todos: todos.map(({ status, text }) => ({ status, text: brief(text) })),
-    running: running.map((job) => ({ ...job, command: brief(job.command) })),
+    pins: [...preserved.pins.keys()],
+    todos: todos.map(({ status, text }) => ({ status, text: clipped(text) })),
+    running: running.map((job) => ({ ...job, command: clipped(job.command) })),
     earlier: liveAt < 0 ? shown : shown.slice(0, liveAt),
     live: liveAt < 0 ? [] : shown.slice(liveAt),
   }).text;

@@ -1,7 +1,7 @@
 // From a pinned prohibition to the deny rules that would enforce it. The user sees them, and can edit them, first.
 import fs from 'node:fs';
 import path from 'node:path';
-import { displayPath, isInside } from '../workspace/paths.ts';
+import { displayPath, isInside } from '../platform/paths.ts';
 
 const prohibition =
   /\b(?:do not|don['’]?t|never|not|no|avoid|without|leave|keep|stay out|hands off|off[- ]limits|forbidden)\b/i;

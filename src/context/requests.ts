@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Blobs } from '../ledger/blobs.ts';
-import type { Content, ImageRef, Message, ModelRequest } from '../protocol/conversation.ts';
-import { prompt } from '../workspace/prompt-files.ts';
+import { prompt } from '../platform/prompt-files.ts';
+import type { Content, ImageRef, Message, ModelRequest } from '../protocol/events/conversation.ts';
 import type { Conversation } from './conversation.ts';
 import type { Entry } from './entries.ts';
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { prompt } from '../workspace/prompt-files.ts';
+import { prompt } from '../platform/prompt-files.ts';
 import { shorten } from './entries.ts';
 
 /** An output over `limit` characters goes whole to `file`, and the model gets its head, its tail and the way to the rest. */

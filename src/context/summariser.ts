@@ -1,8 +1,9 @@
 // Has a model write the next revision of the summary.
-import { answerOf, type Message, type Reply } from '../protocol/conversation.ts';
+
+import { prompt } from '../platform/prompt-files.ts';
+import { answerOf, type Message, type Reply } from '../protocol/events/conversation.ts';
+import { summaryHeadings } from '../protocol/events/summary.ts';
 import { Problem } from '../protocol/problem.ts';
-import { summaryHeadings } from '../protocol/summary.ts';
-import { prompt } from '../workspace/prompt-files.ts';
 import { type Entry, entryText } from './entries.ts';
 import type { RequestBody } from './requests.ts';
 import { readDocument, sectionsWithoutModel, writeDocument } from './summary-document.ts';

@@ -1,6 +1,7 @@
 // Reading, bounding and, with no model, writing the five-heading document.
-import { type Revision, type SummaryHeading, summaryHeadings } from '../protocol/summary.ts';
-import { prompt } from '../workspace/prompt-files.ts';
+
+import { prompt } from '../platform/prompt-files.ts';
+import { type Revision, type SummaryHeading, summaryHeadings } from '../protocol/events/summary.ts';
 import type { Entry } from './entries.ts';
 
 export type Sections = Record<SummaryHeading, string[]>;

@@ -3,11 +3,11 @@ import { setImmediate } from 'node:timers/promises';
 import { BrowserWindow, dialog, nativeTheme } from 'electron';
 import type { Client } from '../engine/client.ts';
 import type { Engine } from '../engine/engine.ts';
-import type { LaunchOptions } from '../engine/launch-options.ts';
+import { reportProblem } from '../platform/app-log.ts';
+import { appRoot } from '../platform/app-paths.ts';
 import { pushChannel, type WindowPush } from '../protocol/bridge.ts';
 import type { ProblemData } from '../protocol/problem.ts';
-import { reportProblem } from '../workspace/app-log.ts';
-import { appRoot } from '../workspace/app-paths.ts';
+import type { LaunchOptions } from '../settings/launch-options.ts';
 import { limitPage } from './page-limits.ts';
 import { keepSize, rememberedSize } from './window-size.ts';
 

@@ -1,6 +1,6 @@
 // Electron becomes ready only once this module has finished loading, which includes the import.
 import module from 'node:module';
-import { cacheCompiledCode } from '../workspace/compile-cache.ts';
+import { cacheCompiledCode } from '../platform/app-paths.ts';
 
 cacheCompiledCode();
 await import('./main.ts');

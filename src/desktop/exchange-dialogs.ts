@@ -1,9 +1,9 @@
 // The system's file dialogs for import and export. A page never names a file to write.
 import { dialog } from 'electron';
-import { inWorker } from '../engine/in-worker.ts';
+import { inWorker } from '../features/in-worker.ts';
+import { sightlineHome } from '../platform/app-paths.ts';
 import type { desktopCommands } from '../protocol/commands/desktop.ts';
 import type { InputOf } from '../protocol/commands/index.ts';
-import { sightlineHome } from '../workspace/app-paths.ts';
 import type { AppWindow } from './app-window.ts';
 
 const filters = {

@@ -1,7 +1,7 @@
 // What the app does about errors that nothing catches, and about its processes that crash.
 import path from 'node:path';
 import { app, BrowserWindow, dialog, type MessageBoxOptions, shell, type WebContents } from 'electron';
-import { logCrashedChildren, logFile, reportProblem, writeLog } from '../workspace/app-log.ts';
+import { logCrashedChildren, logFile, reportProblem, writeLog } from '../platform/app-log.ts';
 
 /** With no window above it, a message box holds up the main process on some systems, and every turn with it. */
 async function ask(options: MessageBoxOptions): Promise<number> {

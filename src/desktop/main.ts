@@ -2,9 +2,9 @@
 import path from 'node:path';
 import { app, dialog, nativeTheme, session } from 'electron';
 import { Engine } from '../engine/engine.ts';
+import { reportProblem } from '../platform/app-log.ts';
+import { sightlineHome } from '../platform/app-paths.ts';
 import type { Settings } from '../protocol/settings.ts';
-import { reportProblem } from '../workspace/app-log.ts';
-import { sightlineHome } from '../workspace/app-paths.ts';
 import { watchForFailures } from './failures.ts';
 import { type CommandLine, thisCommandLine } from './launch.ts';
 import { installMenu } from './menu.ts';

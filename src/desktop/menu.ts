@@ -1,9 +1,9 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { app, BrowserWindow, dialog, Menu, type MenuItemConstructorOptions, shell } from 'electron';
+import { sightlineHome } from '../platform/app-paths.ts';
 import { type DesktopAction, keysOf, type MenuEntry, menus, type PageAction, roles } from '../protocol/menus.ts';
 import { describeProblem } from '../protocol/problem.ts';
-import { sightlineHome } from '../workspace/app-paths.ts';
 import type { Windows } from './windows.ts';
 
 const isMac = process.platform === 'darwin';

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { Notification } from 'electron';
-import type { SessionStatus, SessionSummary } from '../protocol/session-state.ts';
-import { isUnderWay, type Task, type TaskStatus } from '../protocol/tasks.ts';
+import { isUnderWay, type Task, type TaskStatus } from '../protocol/events/tasks.ts';
 import type { TerminalInfo } from '../protocol/terminals.ts';
+import type { SessionStatus, SessionSummary } from '../protocol/views/session-state.ts';
 import type { Windows } from './windows.ts';
 
 const news: Partial<Record<SessionStatus, string>> = { idle: 'Finished', waiting: 'Needs you', failed: 'Failed' };

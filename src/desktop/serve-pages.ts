@@ -2,11 +2,11 @@
 import path from 'node:path';
 
 import { dialog, ipcMain } from 'electron';
+import { reportProblem } from '../platform/app-log.ts';
 import { type Answer, callChannel } from '../protocol/bridge.ts';
 import { desktopCommands } from '../protocol/commands/desktop.ts';
 import type { ResultOf } from '../protocol/commands/index.ts';
 import { Problem } from '../protocol/problem.ts';
-import { reportProblem } from '../workspace/app-log.ts';
 import type { AppWindow } from './app-window.ts';
 import { openInEditor } from './editor.ts';
 import { exportSession, pickLogs } from './exchange-dialogs.ts';

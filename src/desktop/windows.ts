@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { app, dialog, type WebContents } from 'electron';
 import { type Engine, projectRoot } from '../engine/engine.ts';
-import type { LaunchOptions } from '../engine/launch-options.ts';
+import { reportProblem } from '../platform/app-log.ts';
 import { describeProblem } from '../protocol/problem.ts';
-import { reportProblem } from '../workspace/app-log.ts';
+import type { LaunchOptions } from '../settings/launch-options.ts';
 import { AppWindow } from './app-window.ts';
 import { type CommandLine, readCommandLine } from './launch.ts';
 

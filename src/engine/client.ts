@@ -1,29 +1,29 @@
+import type { Caller, Handlers } from '../features/caller.ts';
+import { changeHandlers } from '../features/changes/handlers.ts';
+import { contextHandlers } from '../features/context/handlers.ts';
+import { extensionHandlers } from '../features/extensions/handlers.ts';
+import { heldHandlers } from '../features/held-files/handlers.ts';
+import { importExportHandlers } from '../features/import-export/handlers.ts';
+import { insightsHandlers } from '../features/insights/handlers.ts';
+import { localHandlers } from '../features/local-models/handlers.ts';
+import { permissionHandlers } from '../features/permissions/handlers.ts';
+import { projectHandlers } from '../features/projects/handlers.ts';
+import type { Project } from '../features/projects/project.ts';
+import { providerHandlers } from '../features/providers/handlers.ts';
+import { searchHandlers } from '../features/search/handlers.ts';
+import { sessionHandlers } from '../features/sessions/handlers.ts';
+import { sessionListHandlers } from '../features/sessions/list-handlers.ts';
+import { summaryHandlers } from '../features/summary/handlers.ts';
+import { taskHandlers } from '../features/tasks/handlers.ts';
+import { terminalHandlers } from '../features/terminals/handlers.ts';
+import { worktreeHandlers } from '../features/worktrees/handlers.ts';
+import { mcpHandlers } from '../mcp/handlers.ts';
+import { watchBranch } from '../platform/repository.ts';
 import { type Call, type EngineCommands, engineCommands, type Push } from '../protocol/commands/index.ts';
+import type { Task } from '../protocol/events/tasks.ts';
 import { causeOf, Problem, sentence } from '../protocol/problem.ts';
-import type { SessionSummary } from '../protocol/session-state.ts';
-import type { Task } from '../protocol/tasks.ts';
-import { holdChanges } from '../safety/hold/hold.ts';
-import { watchBranch } from '../workspace/repository.ts';
-import type { Caller, Handlers } from './commands/caller.ts';
-import { changeHandlers } from './commands/changes.ts';
-import { contextHandlers } from './commands/context.ts';
-import { exchangeHandlers } from './commands/exchange.ts';
-import { extensionHandlers } from './commands/extensions.ts';
-import { heldHandlers } from './commands/held.ts';
-import { insightsHandlers } from './commands/insights.ts';
-import { localHandlers } from './commands/local.ts';
-import { mcpHandlers } from './commands/mcp.ts';
-import { oversightHandlers } from './commands/oversight.ts';
-import { projectHandlers } from './commands/project.ts';
-import { providerHandlers } from './commands/providers.ts';
-import { searchHandlers } from './commands/search.ts';
-import { sessionListHandlers } from './commands/session-list.ts';
-import { sessionHandlers } from './commands/sessions.ts';
-import { summaryHandlers } from './commands/summary.ts';
-import { taskHandlers } from './commands/tasks.ts';
-import { terminalHandlers } from './commands/terminals.ts';
-import { worktreeHandlers } from './commands/worktrees.ts';
-import type { Project } from './project.ts';
+import type { SessionSummary } from '../protocol/views/session-state.ts';
+import { holdChanges } from '../safety/held-files/hold.ts';
 
 const handlers: Handlers<EngineCommands> = {
   ...sessionHandlers,
@@ -38,9 +38,9 @@ const handlers: Handlers<EngineCommands> = {
   ...summaryHandlers,
   ...contextHandlers,
   ...changeHandlers,
-  ...exchangeHandlers,
+  ...importExportHandlers,
   ...insightsHandlers,
-  ...oversightHandlers,
+  ...permissionHandlers,
   ...heldHandlers,
   ...mcpHandlers,
   ...extensionHandlers,
@@ -99,7 +99,7 @@ export class Client {
     const onSession = (session: SessionSummary) => this.push({ channel: 'session', session });
     project.on('session', onSession);
     const onMcp = () => this.push({ channel: 'mcp' });
-    project.benches.mcp.on('change', onMcp);
+    project.mcp.on('change', onMcp);
     const onTasks = (tasks: Task[]) => this.push({ channel: 'tasks', tasks });
     project.tasks.on('change', onTasks);
     const onHold = (home: string) => home === this.#caller.home && this.push({ channel: 'stale', topic: 'held' });
@@ -111,7 +111,7 @@ export class Client {
     this.#caller.subscriptions.set('project', {
       detach() {
         project.off('session', onSession);
-        project.benches.mcp.off('change', onMcp);
+        project.mcp.off('change', onMcp);
         project.tasks.off('change', onTasks);
         holdChanges.off('change', onHold);
         stopTerminals();

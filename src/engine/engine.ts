@@ -1,19 +1,19 @@
 import { EventEmitter } from 'node:events';
 import fs from 'node:fs';
-import { openLedger } from '../ledger/set-aside.ts';
+import { Project, resumedId } from '../features/projects/project.ts';
+import type { Stores } from '../features/projects/workdirs.ts';
+import { openLedger } from '../ledger/open-ledger.ts';
 import { Keys } from '../models/keys.ts';
+import { writeLog } from '../platform/app-log.ts';
+import { resolvePath } from '../platform/paths.ts';
 import type { Push } from '../protocol/commands/index.ts';
+import type { Task } from '../protocol/events/tasks.ts';
 import { ifPossible, Problem } from '../protocol/problem.ts';
-import type { SessionSummary } from '../protocol/session-state.ts';
-import type { Task } from '../protocol/tasks.ts';
 import type { TerminalInfo } from '../protocol/terminals.ts';
-import { writeLog } from '../workspace/app-log.ts';
-import { resolvePath } from '../workspace/paths.ts';
+import type { SessionSummary } from '../protocol/views/session-state.ts';
+import type { LaunchOptions } from '../settings/launch-options.ts';
+import { UserSettings } from '../settings/user-settings.ts';
 import { Client } from './client.ts';
-import type { LaunchOptions } from './launch-options.ts';
-import { Project, resumedId } from './project.ts';
-import { UserSettings } from './user-settings.ts';
-import type { Stores } from './workbenches.ts';
 
 /** How often a window looks for what other Sightline processes have stored. */
 const catchUpMs = 1000;
@@ -56,9 +56,9 @@ export class Engine {
     // First, so that a wrong name leaves no project open and trusted.
     const resume = root && options.resume && resumedId(this.#stores.ledger, projectRoot(root), options.resume);
     const project = root === undefined ? undefined : this.#open(root);
-    if (options.trust) project?.bench.permissions.trustForThisRun();
+    if (options.trust) project?.workdir.permissions.trustForThisRun();
     if (attended) this.#watch ??= this.#watchOtherProcesses();
-    if (attended) project?.benches.mcp.refresh();
+    if (attended) project?.mcp.refresh();
     const client = new Client({
       ...this.#stores,
       projects: this.#projects,
@@ -68,7 +68,7 @@ export class Engine {
       attended,
       push,
       broadcast: (message) => {
-        if (message.channel === 'stale') for (const open of this.#projects.values()) open.benches.mcp.refresh();
+        if (message.channel === 'stale') for (const open of this.#projects.values()) open.mcp.refresh();
         for (const other of this.#clients) other.push(message);
       },
       onClose: () => this.#clients.delete(client),

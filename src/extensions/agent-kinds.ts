@@ -3,11 +3,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { catalogueModels } from '../models/catalogue.ts';
-import { providerOf } from '../protocol/model-names.ts';
-import { promptsFolder } from '../workspace/prompt-files.ts';
-import { filesOf } from '../workspace/setup/places.ts';
+import { promptsFolder } from '../platform/prompt-files.ts';
+import { providerOf } from '../protocol/events/models.ts';
 import { flagField, listField, parseMarkdown, parseToml, textField } from './front-matter.ts';
 import { type Loaded, lastOfEachName, load, type Reading, type Source, tokensOf } from './loading.ts';
+import { filesOf } from './places.ts';
 
 const fieldsSchema = z.object({
   name: textField,

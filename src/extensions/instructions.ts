@@ -1,11 +1,12 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { z } from 'zod';
-import { SeenFiles } from '../workspace/held/seen-files.ts';
-import { displayPath, isInside } from '../workspace/paths.ts';
-import { filesOf, foldersDown, instructionsIn, type Place, placesOf, topOf } from '../workspace/setup/places.ts';
+import { displayPath, isInside } from '../platform/paths.ts';
+import { topOf } from '../platform/repository.ts';
+import { SeenFiles } from '../safety/held-files/seen-files.ts';
 import { flagField, listField, parseMarkdown } from './front-matter.ts';
 import { type Loaded, load, type Reading, type Source, tokensOf } from './loading.ts';
+import { filesOf, foldersDown, instructionsIn, type Place, placesOf } from './places.ts';
 
 const mostCharacters = 64_000;
 const deepestImport = 4;

@@ -1,13 +1,15 @@
 // The one way in which a file of a set-up is opened, and comes to be on, off, waiting or broken.
 
 import path from 'node:path';
-import type { Extension, ExtensionKind } from '../protocol/extensions.ts';
+import type { Folders } from '../platform/paths.ts';
+import { displayPath, isInside, resolvePath } from '../platform/paths.ts';
+import { topOf } from '../platform/repository.ts';
+import type { Extension, ExtensionKind } from '../protocol/events/extensions.ts';
 import { Problem } from '../protocol/problem.ts';
-import { confirmSecret, isSecretPath } from '../safety/secret-files.ts';
-import { SeenFiles } from '../workspace/held/seen-files.ts';
-import { displayPath, isInside, resolvePath } from '../workspace/paths.ts';
-import { type Folders, type Place, topOf } from '../workspace/setup/places.ts';
-import { switchedOff } from '../workspace/setup/switches.ts';
+import { SeenFiles } from '../safety/held-files/seen-files.ts';
+import { confirmSecret, isSecretPath } from '../safety/secrets/secret-files.ts';
+import type { Place } from './places.ts';
+import { switchedOff } from './switches.ts';
 
 export interface Source extends Folders {
   /** Asked only when something depends on it. */

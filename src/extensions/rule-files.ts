@@ -1,8 +1,8 @@
-import type { Extension } from '../protocol/extensions.ts';
-import { claudeRules, switchOf } from '../safety/claude-rules.ts';
-import { unreadableGuards } from '../workspace/setup/settings-files.ts';
-import { switchedOff } from '../workspace/setup/switches.ts';
+import type { Extension } from '../protocol/events/extensions.ts';
+import { claudeRules, switchOf } from './claude-rules.ts';
+import { unreadableGuards } from './guard-files.ts';
 import { entryFor, type Source } from './loading.ts';
+import { switchedOff } from './switches.ts';
 
 /** Each stops every turn until it is mended or switched off. */
 export const listUnreadableGuards = (source: Source): Extension[] =>

@@ -1,9 +1,9 @@
-import type { Extension } from '../protocol/extensions.ts';
+import type { Extension } from '../protocol/events/extensions.ts';
 import { type AgentKind, loadAgentKinds } from './agent-kinds.ts';
 import { loadHooks } from './hooks/hook-list.ts';
 import { type Source, valuesOf } from './loading.ts';
 import { listRuleFiles, listUnreadableGuards } from './rule-files.ts';
-import { loadTemplates, type Template } from './templates.ts';
+import { loadTemplates, type Template } from './templates/templates.ts';
 
 /** A user's set-up, but for its instruction files, which depend on where the agent works. */
 interface Setup {

@@ -38,6 +38,8 @@ const migrations = [
 
 const smallestPage = 512;
 
+/** The search index, which is derived from the ledger. */
+export const indexFile = (home: string): string => path.join(home, 'search.db');
 export const ledgerFile = (home: string): string => path.join(home, 'ledger.db');
 
 export const sizeOf = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;

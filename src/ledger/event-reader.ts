@@ -1,7 +1,7 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type Database from 'better-sqlite3';
-import { branchSpans } from '../protocol/branch.ts';
-import type { EventOf, EventType, SessionEvent } from '../protocol/events.ts';
+import type { EventOf, EventType, SessionEvent } from '../protocol/events/events.ts';
+import { branchSpans } from '../protocol/views/branch.ts';
 import { frequentTypes, isRare } from './caches.ts';
 import { parseStored } from './faults.ts';
 
@@ -25,7 +25,7 @@ const largestPage = { events: 200, characters: 1_000_000 };
 const end = Number.MAX_SAFE_INTEGER;
 
 /** The events of these pages, letting other work run between two of them. */
-export async function* gently<Event>(pages: Iterable<Event[]>): AsyncGenerator<Event> {
+export async function* withoutBlocking<Event>(pages: Iterable<Event[]>): AsyncGenerator<Event> {
   let first = true;
   for (const page of pages) {
     if (!first) await yieldToOthers();

@@ -1,12 +1,12 @@
 import type Database from 'better-sqlite3';
-import type { EventOf, EventType, SessionEvent } from '../protocol/events.ts';
+import type { EventOf, EventType, SessionEvent } from '../protocol/events/events.ts';
+import type { Task } from '../protocol/events/tasks.ts';
 import { causeOf, ifPossible, Problem } from '../protocol/problem.ts';
-import { type SessionState, type SessionSummary, stateVersion } from '../protocol/session-state.ts';
-import type { Task } from '../protocol/tasks.ts';
+import { type SessionState, type SessionSummary, stateVersion } from '../protocol/views/session-state.ts';
 import { Blobs } from './blobs.ts';
 import { isRare } from './caches.ts';
 import { openDatabase } from './database.ts';
-import { EventReader, gently } from './event-reader.ts';
+import { EventReader, withoutBlocking } from './event-reader.ts';
 import { explainFault, parseStored } from './faults.ts';
 import { tryLock } from './file-lock.ts';
 import { type Deletion, deletionsKey } from './removal.ts';
@@ -68,7 +68,7 @@ export class Ledger {
 
   /** One session's events of the given types, from the start or `after` one. It lets other work run between pages. */
   scan<Type extends EventType>(sessionId: string, types: readonly Type[], after = 0): AsyncGenerator<EventOf<Type>> {
-    return gently(this.reader(sessionId).pages({ types, after }));
+    return withoutBlocking(this.reader(sessionId).pages({ types, after }));
   }
 
   /** How the session stood at some recent event, if that was cached by a version that folds it the same way. */

@@ -1,7 +1,7 @@
 // Takes sessions of any size out of the ledger. One small write hides them, and their events then go in batches.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Database from 'better-sqlite3';
-import type { Worktree } from '../protocol/events.ts';
+import type { Worktree } from '../protocol/events/events.ts';
 import { openDatabase } from './database.ts';
 
 /** Sessions that are no longer listed, and whose space is yet to be freed. */

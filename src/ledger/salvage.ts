@@ -1,9 +1,9 @@
 // Carries what can still be read of a damaged ledger over to a new one.
 import fs from 'node:fs';
 import Database from 'better-sqlite3';
-import type { EventOf, SessionEvent } from '../protocol/events.ts';
-import { parseObject } from '../protocol/parse-object.ts';
-import { emptySessionState, foldSessionState, type SessionState, summaryOf } from '../protocol/session-state.ts';
+import type { EventOf, SessionEvent } from '../protocol/events/events.ts';
+import { parseObject } from '../protocol/text/parse-object.ts';
+import { emptySessionState, foldSessionState, type SessionState, summaryOf } from '../protocol/views/session-state.ts';
 import { emptyLedger } from './database.ts';
 import { isDamage } from './faults.ts';
 import { deletionsKey } from './removal.ts';

@@ -1,5 +1,5 @@
 // What each session has in the ledger. It reads every event, so it is for a worker.
-import type { SessionSummary } from '../protocol/session-state.ts';
+import type { SessionSummary } from '../protocol/views/session-state.ts';
 import { blobMark } from './blobs.ts';
 import { openDatabase } from './database.ts';
 import { parseStored } from './faults.ts';

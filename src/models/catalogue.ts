@@ -1,7 +1,7 @@
-import { type Effort, effortSchema, type ModelInfo, promptTokens, type Usage } from '../protocol/models.ts';
+import { type Effort, effortSchema, type ModelInfo, promptTokens, type Usage } from '../protocol/events/models.ts';
 import catalogue from './catalogue.json' with { type: 'json' };
-import { claudeAbilities } from './claude.ts';
 import { providers, splitModelName } from './providers.ts';
+import { claudeAbilities } from './wires/claude.ts';
 
 /** A local server's window is set where it is started, and is usually far below the model's own. */
 const localWindow = 32_768;

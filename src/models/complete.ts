@@ -1,19 +1,19 @@
 // The two things that can be asked of a provider: a reply, and its list of models.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ModelRequest, Reply, ReplyDelta } from '../protocol/conversation.ts';
-import { type ModelInfo, promptTokens, type Usage, type Wire } from '../protocol/models.ts';
+import type { ModelRequest, Reply, ReplyDelta } from '../protocol/events/conversation.ts';
+import { type ModelInfo, promptTokens, type Usage, type Wire } from '../protocol/events/models.ts';
 import { Problem } from '../protocol/problem.ts';
-import type { Adapter } from './adapter.ts';
 import { costOf, modelInfo, nearestEffort } from './catalogue.ts';
-import { streamChat } from './chat-stream.ts';
 import { Connection } from './connection.ts';
 import { missingKey, problemFor, quirkShownBy, retriesFor, retryReason } from './diagnosis.ts';
-import { Draft } from './draft.ts';
 import { Failure } from './failure.ts';
-import { streamMessages } from './messages-stream.ts';
 import type { Quirks } from './providers.ts';
-import { streamResponses } from './responses-stream.ts';
 import type { Endpoint, ModelTarget } from './target.ts';
+import type { Adapter } from './wires/adapter.ts';
+import { streamChat } from './wires/chat-stream.ts';
+import { Draft } from './wires/draft.ts';
+import { streamMessages } from './wires/messages-stream.ts';
+import { streamResponses } from './wires/responses-stream.ts';
 
 export interface CompleteOptions {
   key?: string;

@@ -1,5 +1,5 @@
 // One attempt's link to a server. The SDKs make their requests through it.
-import type { Purpose } from '../protocol/conversation.ts';
+import type { Purpose } from '../protocol/events/conversation.ts';
 import { expectResponseWithinLimit } from '../protocol/limits.ts';
 import { causeOf, Problem } from '../protocol/problem.ts';
 import { answeredFailure, Failure } from './failure.ts';

@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
-import type { KeySource } from '../protocol/models.ts';
+import { readJsonFile } from '../platform/json-file.ts';
+import type { KeySource } from '../protocol/events/models.ts';
 import { Problem } from '../protocol/problem.ts';
-import { readJsonFile } from '../workspace/json-file.ts';
 import { findProvider } from './providers.ts';
 
 type FoundKey = { key: string; source: KeySource };

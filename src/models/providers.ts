@@ -1,4 +1,4 @@
-import type { Wire } from '../protocol/models.ts';
+import type { Wire } from '../protocol/events/models.ts';
 import { Problem } from '../protocol/problem.ts';
 
 /** How a server departs from its wire's plain form. A preset declares them; a refusal can teach more. */

@@ -1,4 +1,4 @@
-import { baseUrlSchema, type ModelChoice, type ModelInfo, type Origin } from '../protocol/models.ts';
+import { baseUrlSchema, type ModelChoice, type ModelInfo, type Origin } from '../protocol/events/models.ts';
 import { Problem } from '../protocol/problem.ts';
 import type { Settings } from '../protocol/settings.ts';
 import { modelInfo } from './catalogue.ts';

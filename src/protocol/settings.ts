@@ -1,7 +1,7 @@
 // The shape of settings.json, the user's and a project's alike.
 import { z } from 'zod';
-import { modeSchema } from './approvals.ts';
-import { baseUrlSchema, effortSchema, modelNameSchema } from './models.ts';
+import { modeSchema } from './events/approvals.ts';
+import { baseUrlSchema, effortSchema, modelNameSchema } from './events/models.ts';
 
 const rules = z.array(z.string()).optional();
 

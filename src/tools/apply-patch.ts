@@ -1,8 +1,8 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
+import { prompt } from '../platform/prompt-files.ts';
 import { type FilePatch, PatchSyntaxError, parsePatch, patchPaths } from '../workspace/edits/patch-parser.ts';
-import { prompt } from '../workspace/prompt-files.ts';
 import { type Change, expectSeen, openChange, prepareChanges, textOf } from './files/changes.ts';
 import { editFile } from './files/edit-file.ts';
 import { fileError, locate, locateExactly, notFound, type Place } from './files/locate.ts';

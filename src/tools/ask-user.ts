@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { prompt } from '../workspace/prompt-files.ts';
+import { prompt } from '../platform/prompt-files.ts';
 import { defineTool } from './tool.ts';
 
 export const askUserTool = defineTool({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { prompt } from '../workspace/prompt-files.ts';
+import { prompt } from '../platform/prompt-files.ts';
 import { bytesOf, expectSeen, openChange, prepareChanges, textOf } from './files/changes.ts';
 import { editFile } from './files/edit-file.ts';
 import { fileError, locate, notFound } from './files/locate.ts';

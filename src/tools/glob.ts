@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { counted } from '../protocol/counted.ts';
-import type { ToolResult } from '../protocol/events.ts';
-import { displayPath } from '../workspace/paths.ts';
-import { prompt } from '../workspace/prompt-files.ts';
-import { listFiles } from '../workspace/ripgrep.ts';
+import { displayPath } from '../platform/paths.ts';
+import { prompt } from '../platform/prompt-files.ts';
+import type { ToolResult } from '../protocol/events/events.ts';
+import { counted } from '../protocol/text/figures.ts';
+import { listFiles } from '../workspace/files/ripgrep.ts';
 import { globFilter, splitGlob } from './files/globs.ts';
 import { firstRows, mostCounted } from './files/listing.ts';
 import { checkUnmoved, inspect, locate, notFound, type Place } from './files/locate.ts';

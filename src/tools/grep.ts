@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { counted } from '../protocol/counted.ts';
-import type { ToolResult } from '../protocol/events.ts';
+import { displayPath } from '../platform/paths.ts';
+import { prompt } from '../platform/prompt-files.ts';
+import type { ToolResult } from '../protocol/events/events.ts';
 import { Problem } from '../protocol/problem.ts';
-import { isSecretPath } from '../safety/secrets.ts';
-import { displayPath } from '../workspace/paths.ts';
-import { prompt } from '../workspace/prompt-files.ts';
-import { type LineMatch, searchFiles } from '../workspace/ripgrep.ts';
+import { counted } from '../protocol/text/figures.ts';
+import { isSecretPath } from '../safety/secrets/secrets.ts';
+import { type LineMatch, searchFiles } from '../workspace/files/ripgrep.ts';
 import { globFilter } from './files/globs.ts';
 import { firstRows, mostCounted } from './files/listing.ts';
 import { checkUnmoved, inspect, locate, notFound, type Place } from './files/locate.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { prompt } from '../workspace/prompt-files.ts';
+import { prompt } from '../platform/prompt-files.ts';
 import { defineTool, rejection, ToolError } from './tool.ts';
 
 const say = (section: string, values = {}) => prompt('tools/propose_plan', section, values);

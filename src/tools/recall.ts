@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { gently } from '../ledger/event-reader.ts';
+import { withoutBlocking } from '../ledger/event-reader.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import type { SessionEvent } from '../protocol/events.ts';
-import { prompt } from '../workspace/prompt-files.ts';
+import { prompt } from '../platform/prompt-files.ts';
+import type { SessionEvent } from '../protocol/events/events.ts';
 import { defineTool, ToolError } from './tool.ts';
 
 const say = (section: string, values = {}) => prompt('tools/recall', section, values);
@@ -26,7 +26,7 @@ function recordOf(event: SessionEvent): { seq: number; source: string; text: str
 }
 
 async function records(ledger: Ledger, sessionId: string) {
-  const events = await Array.fromAsync(gently(ledger.reader(sessionId).branch({ types: searched })));
+  const events = await Array.fromAsync(withoutBlocking(ledger.reader(sessionId).branch({ types: searched })));
   return events.flatMap((event) => recordOf(event) ?? []);
 }
 

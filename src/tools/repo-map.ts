@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { counted } from '../protocol/counted.ts';
-import type { ToolResult } from '../protocol/events.ts';
-import { isSecretPath } from '../safety/secrets.ts';
-import { type PromptValues, prompt } from '../workspace/prompt-files.ts';
+import { type PromptValues, prompt } from '../platform/prompt-files.ts';
+import type { ToolResult } from '../protocol/events/events.ts';
+import { counted } from '../protocol/text/figures.ts';
+import { isSecretPath } from '../safety/secrets/secrets.ts';
 import { buildMap } from '../workspace/repo-map/build-map.ts';
 import { checkUnmoved, inspect, locate, notFound, type Place } from './files/locate.ts';
 import { defineTool, type ToolContext, ToolError } from './tool.ts';

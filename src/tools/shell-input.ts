@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import { prompt } from '../workspace/prompt-files.ts';
+import { prompt } from '../platform/prompt-files.ts';
 import type { Status } from '../workspace/shell/channel.ts';
 import type { Terminal } from '../workspace/shell/terminal.ts';
-import { guardProtected } from './shell/guard.ts';
-import { type Job, type ShellServices, waitSeconds, watch } from './shell/job.ts';
+import { guardProtected, type Job, type ShellServices, waitSeconds, watch } from './shell/job.ts';
 import { defineTool, type Tool, ToolError } from './tool.ts';
 
 const defaultWaitSeconds = 10;

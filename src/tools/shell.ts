@@ -1,18 +1,17 @@
 import { once } from 'node:events';
 import { z } from 'zod';
-import type { ToolResult } from '../protocol/events.ts';
+import { prompt } from '../platform/prompt-files.ts';
+import type { ToolResult } from '../protocol/events/events.ts';
 import { Problem } from '../protocol/problem.ts';
-import type { Rights } from '../safety/actions.ts';
+import type { Rights } from '../safety/policy/actions.ts';
 import { analyseCommand } from '../safety/shell/analyse.ts';
-import { prompt } from '../workspace/prompt-files.ts';
 import type { Terminal } from '../workspace/shell/terminal.ts';
 import { inspect, locate } from './files/locate.ts';
 import { onlyInPrivate } from './shell/blocks.ts';
 import { Connections } from './shell/connections.ts';
 import { GitAccess } from './shell/git-access.ts';
-import { guardProtected } from './shell/guard.ts';
 import { unheardTouches, withTaps } from './shell/hidden-errors.ts';
-import { type Job, type ShellServices, waitSeconds, watch } from './shell/job.ts';
+import { guardProtected, type Job, type ShellServices, waitSeconds, watch } from './shell/job.ts';
 import { shellInputTool } from './shell-input.ts';
 import { defineTool, type Tool, type ToolContext, ToolError } from './tool.ts';
 

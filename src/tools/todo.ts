@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { todoSchema } from '../protocol/events.ts';
-import { prompt } from '../workspace/prompt-files.ts';
+import { prompt } from '../platform/prompt-files.ts';
+import { todoSchema } from '../protocol/events/events.ts';
 import { defineTool } from './tool.ts';
 
 export const todoTool = defineTool({

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { ToolSpec } from '../protocol/conversation.ts';
-import { prompt } from '../workspace/prompt-files.ts';
+import { prompt } from '../platform/prompt-files.ts';
+import type { ToolSpec } from '../protocol/events/conversation.ts';
 import type { Tool } from './tool.ts';
 
 const specs = new WeakMap<Tool, ToolSpec>();

@@ -1,11 +1,11 @@
 import type { z } from 'zod';
-import type { ApprovalRequest, Decision } from '../protocol/approvals.ts';
-import type { ImageRef, Purpose, ToolSpec } from '../protocol/conversation.ts';
-import type { FileDiff } from '../protocol/diff.ts';
-import type { EventBody, SessionConfig, ToolResult } from '../protocol/events.ts';
+import { prompt } from '../platform/prompt-files.ts';
+import type { ApprovalRequest, Decision } from '../protocol/events/approvals.ts';
+import type { ImageRef, Purpose, ToolSpec } from '../protocol/events/conversation.ts';
+import type { FileDiff } from '../protocol/events/diff.ts';
+import type { EventBody, SessionConfig, ToolResult } from '../protocol/events/events.ts';
 import type { Settings } from '../protocol/settings.ts';
-import type { Action, Rights } from '../safety/actions.ts';
-import { prompt } from '../workspace/prompt-files.ts';
+import type { Action, Rights } from '../safety/policy/actions.ts';
 
 /**
  * A tool first prepares, which changes nothing and says what it would do. The policy judges that, the user may be

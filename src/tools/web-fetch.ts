@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { z } from 'zod';
-import { entryPath } from '../workspace/app-paths.ts';
-import { prompt } from '../workspace/prompt-files.ts';
+import { entryPath } from '../platform/app-paths.ts';
+import { prompt } from '../platform/prompt-files.ts';
 import { roomIn } from './files/listing.ts';
 import { defineTool } from './tool.ts';
 import { type Download, download, failure, fetchAction, type Limits, webAddress } from './web/download.ts';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { matcherOf } from '../../src/extensions/hooks/hook-matcher.ts';
-import { lacksScript, withTrustedScripts } from '../../src/safety/hook-scripts.ts';
+import { lacksScript, withTrustedScripts } from '../../src/extensions/hooks/hook-scripts.ts';
 import { call } from '../support/engine.js';
 import { scratchFolder, scratchRepository, writeFiles } from '../support/scratch.js';
 import { delegate, team } from '../support/team.js';

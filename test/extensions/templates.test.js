@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { fillArguments } from '../../src/extensions/template-arguments.ts';
+import { fillArguments } from '../../src/extensions/templates/template-arguments.ts';
 import { call } from '../support/engine.js';
 import { writeFiles } from '../support/scratch.js';
 import { delegate, team } from '../support/team.js';

@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { testRig } from '../shell/rig.js';
 import { scratchFolder, scratchRepository, writeFiles } from '../support/scratch.js';
+import { testRig } from '../workspace/shell/rig.js';
 
 test('direnv is loaded once the user has allowed it, and what it runs stays in the sandbox', async () => {
   const marker = path.join(scratchFolder(), 'escaped');

@@ -6,9 +6,9 @@ import os from 'node:os';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { findProgram } from '../../src/workspace/shell/programs.ts';
-import { allowing, localServer } from '../sandbox/local-server.js';
-import { testRig } from '../shell/rig.js';
+import { allowing, localServer } from '../safety/sandbox/local-server.js';
 import { scratchRepository } from '../support/scratch.js';
+import { testRig } from '../workspace/shell/rig.js';
 
 // rustup keeps its compilers under the home folder, which the tests replace.
 const rustup = path.join(path.dirname(findProgram('cargo') ?? ''), '../../.rustup');

@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { stringify } from 'smol-toml';
 import { expect, onTestFinished, test } from 'vitest';
-import { typedEntry } from '../../src/extensions/mcp/typed-entry.ts';
+import { typedEntry } from '../../src/mcp/config/typed-entry.ts';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 import { mock } from './entries.js';
 import { sessionWith } from './rig.js';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { belongsTo, distinctName, fullName, wireName } from '../../src/extensions/mcp/names.ts';
+import { belongsTo, distinctName, fullName, wireName } from '../../src/mcp/names.ts';
 import { until } from '../support/engine.js';
 import { mock } from './entries.js';
 import { scratchFile, sessionWith } from './rig.js';

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { catalogueModels, costOf, modelInfo } from '../../src/models/catalogue.ts';
 import { providers } from '../../src/models/providers.ts';
 import { resolveTarget } from '../../src/models/target.ts';
-import { effortSchema, modelNameSchema, noUsage } from '../../src/protocol/models.ts';
+import { effortSchema, modelNameSchema, noUsage } from '../../src/protocol/events/models.ts';
 
 test('every entry is whole, belongs to a provider, and is what its name finds', () => {
   for (const model of catalogueModels()) {

@@ -2,7 +2,7 @@
 import { onTestFinished } from 'vitest';
 import { complete } from '../../src/models/complete.ts';
 import { resolveTarget } from '../../src/models/target.ts';
-import { callsOf } from '../../src/protocol/conversation.ts';
+import { callsOf } from '../../src/protocol/events/conversation.ts';
 import { startScriptedServer } from '../support/scripted-server.js';
 import { chatHosts } from '../support/scripted-server-chat.js';
 

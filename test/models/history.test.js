@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { promptTokens } from '../../src/protocol/models.ts';
+import { promptTokens } from '../../src/protocol/events/models.ts';
 import { withoutMarkers } from '../support/scripted-server-rules.js';
 import { Conversation, hosts, image, read, serve, text, wires } from './conversation.js';
 

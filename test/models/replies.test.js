@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import { callsOf, replySchema } from '../../src/protocol/conversation.ts';
+import { callsOf, replySchema } from '../../src/protocol/events/conversation.ts';
 import { Conversation, hosts, read, serve, text, wires } from './conversation.js';
 
 const patch = '*** Begin Patch\n*** Delete File: a.js\n*** End Patch';

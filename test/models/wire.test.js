@@ -3,7 +3,7 @@ import http from 'node:http';
 import net from 'node:net';
 import zlib from 'node:zlib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { requestBody } from '../../src/models/request-body.ts';
+import { requestBody } from '../../src/models/wires/request-body.ts';
 import { Conversation, image, read, serve, text, wires } from './conversation.js';
 
 /** Starts a server that stands before the model's, and sends the conversation there. */

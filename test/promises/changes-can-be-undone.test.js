@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { carryOver } from '../../src/workspace/checkpoints/merge.ts';
-import { equip, lines, shell, treeOf, write } from '../changes/rig.js';
+import { equip, lines, shell, treeOf, write } from '../features/changes/rig.js';
 import { openSession } from '../support/engine.js';
 import { runs } from '../support/length.js';
 

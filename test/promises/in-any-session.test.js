@@ -1,7 +1,7 @@
 // Three promises that must hold in any session: through parallel calls, interjections, interrupts, changes of mode and
 // restarts. Playing a session is what takes the time, so each is played once and held to all three.
 import { expect, test } from 'vitest';
-import { eventBodySchema } from '../../src/protocol/events.ts';
+import { eventBodySchema } from '../../src/protocol/events/events.ts';
 import { forRandomSessions } from '../support/random-session.js';
 
 const asStored = (value) => JSON.parse(JSON.stringify(value));

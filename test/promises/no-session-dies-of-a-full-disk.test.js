@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { emptySessionState, foldSessionState } from '../../src/protocol/session-state.ts';
+import { emptySessionState, foldSessionState } from '../../src/protocol/views/session-state.ts';
 import { call, until } from '../support/engine.js';
 import { summaryText } from '../support/long-session.js';
 import { cleanEnvironment, scratchFolder, writeFiles } from '../support/scratch.js';

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { changedLines, equip, session, shell, write } from '../changes/rig.js';
+import { changedLines, equip, session, shell, write } from '../features/changes/rig.js';
 import { openSession, until } from '../support/engine.js';
 import { runs } from '../support/length.js';
 import { git, scratchRepository, writeFiles } from '../support/scratch.js';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { exportToFile } from '../../src/engine/exchange/export.ts';
+import { exportToFile } from '../../src/features/import-export/export.ts';
 import { engineCommands } from '../../src/protocol/commands/index.ts';
 import { causeOf, describeProblem } from '../../src/protocol/problem.ts';
 import { commandLine } from '../support/command.js';

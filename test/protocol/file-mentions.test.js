@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { fileMentions, wholeMention } from '../../src/protocol/file-mentions.ts';
+import { fileMentions, wholeMention } from '../../src/protocol/text/mentions.ts';
 
 test.each([
   ['It is in src/a.ts.', 'src/a.ts', undefined, 'src/a.ts'],

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { liveBranch } from '../../src/protocol/branch.ts';
-import { emptyTranscript, foldTranscript } from '../../src/protocol/transcript.ts';
-import { foldPage } from '../../src/protocol/transcript-pages.ts';
-import { rowsAt } from '../../src/protocol/transcript-rows.ts';
+import { liveBranch } from '../../src/protocol/views/branch.ts';
+import { emptyTranscript, foldTranscript } from '../../src/protocol/views/transcript.ts';
+import { foldPage } from '../../src/protocol/views/transcript-pages.ts';
+import { rowsAt } from '../../src/protocol/views/transcript-rows.ts';
 
 const numbered = (bodies) => bodies.map((body, index) => ({ ...body, sessionId: 's', seq: index + 1, at: index + 1 }));
 const fold = (...bodies) => foldTranscript(emptyTranscript, numbered(bodies));

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import { Engine } from '../../src/engine/engine.ts';
-import { emptySessionState, foldSessionState } from '../../src/protocol/session-state.ts';
+import { emptySessionState, foldSessionState } from '../../src/protocol/views/session-state.ts';
 import { scratchFolder } from './scratch.js';
 import { startScriptedServer } from './scripted-server.js';
 

@@ -1,6 +1,6 @@
 // Writes a long session straight into a ledger. It needs the app's Node, on which SQLite runs.
 import { Ledger } from '../../src/ledger/ledger.ts';
-import { emptySessionState, foldSessionState, summaryOf } from '../../src/protocol/session-state.ts';
+import { emptySessionState, foldSessionState, summaryOf } from '../../src/protocol/views/session-state.ts';
 
 const stepsPerTurn = 50;
 const stepsPerCompaction = 200;

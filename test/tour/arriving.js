@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { recorded } from '../exchange/logs.js';
+import { recorded } from '../features/import-export/logs.js';
 import { appEnvironment, send } from '../support/app.js';
 import { scratchFolder, scratchRepository, writeFiles } from '../support/scratch.js';
 import { button, expect } from '../support/window.js';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { recorded } from '../exchange/logs.js';
+import { recorded } from '../features/import-export/logs.js';
 import { writeFiles } from '../support/scratch.js';
 import { button, expect, region, test, textbox } from '../support/window.js';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { modelList, startHub, startJsonServer } from '../local/servers.js';
-import { writeTinyModel } from '../local/tiny-model.js';
+import { modelList, startHub, startJsonServer } from '../models/local/servers.js';
+import { writeTinyModel } from '../models/local/tiny-model.js';
 import { appEnvironment, send } from '../support/app.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 import { button, expect, region, test, textbox } from '../support/window.js';

@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { shorten } from '../../context/entries.ts';
 import { answerOf, type HookAnswer } from '../../extensions/hooks/hook-answer.ts';
 import type { Condition, Fit } from '../../extensions/hooks/hook-condition.ts';
+import type { HookEvent } from '../../extensions/hooks/hook-events.ts';
 import { type Hook, loadHooks } from '../../extensions/hooks/hook-list.ts';
 import { valuesOf } from '../../extensions/loading.ts';
-import type { HookEvent } from '../../workspace/setup/hook-events.ts';
-import { sourceOf } from '../setup-source.ts';
+import { sourceOf } from '../session/setup-source.ts';
 import { type HookHost, startHook } from './start-hook.ts';
 
 const longestText = 10_000;
@@ -33,8 +33,8 @@ const wayOut = 'Mend it, or switch it off in Settings, under Extensions.';
  * changed since it was trusted. The user stands in for them, or changing a guard's script would be a way around it.
  */
 function hooksOf(host: HookHost, event: HookEvent): { running: Hook[]; absent: Map<Hook, string> } {
-  const hooks = loadHooks(sourceOf(host.bench, host.log.project), event);
-  const changed = hooks.some(({ waiting }) => waiting) && host.bench.permissions.trustState().changed;
+  const hooks = loadHooks(sourceOf(host.workdir, host.log.project), event);
+  const changed = hooks.some(({ waiting }) => waiting) && host.workdir.permissions.trustState().changed;
   if (changed) host.warnOnce?.("This project's set-up has changed since you trusted it, so its hooks no longer run.");
   const absent = new Map<Hook, string>();
   for (const { waiting, missed, problem, file } of event === 'PreToolUse' ? hooks : []) {
@@ -81,9 +81,9 @@ export async function runHooks(
 }
 
 async function runHook(host: HookHost, { hook, occasion, mayAllow }: Run): Promise<HookAnswer> {
-  const { log, bench } = host;
+  const { log, workdir } = host;
   const ids = { runId: randomUUID(), callId: occasion.callId };
-  const command = (await bench.secrets.redactor())(hook.shown);
+  const command = (await workdir.secrets.redactor())(hook.shown);
   const startedAt = Date.now();
   log.append({ type: 'hook.started', ...ids, event: hook.event, command });
   const answer = answerOf(hook, await startHook(host, hook, occasion.fields), mayAllow);
@@ -97,7 +97,7 @@ async function runHook(host: HookHost, { hook, occasion, mayAllow }: Run): Promi
     );
   }
 
-  const redact = await bench.secrets.redactor();
+  const redact = await workdir.secrets.redactor();
   const safe = (text?: string) => text && shorten(redact(text), longestText);
   const { verdict, outcome, updatedInput } = answer;
   const [reason, context, message] = [answer.reason, answer.context, answer.message].map(safe);

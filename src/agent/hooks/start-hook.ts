@@ -2,17 +2,17 @@
 import path from 'node:path';
 import type { Hook } from '../../extensions/hooks/hook-list.ts';
 import { type HookExit, runHookProcess } from '../../extensions/hooks/hook-process.ts';
-import { findHeld } from '../../safety/hold/review.ts';
-import { holdsScripts } from '../../safety/hold/unseen-code.ts';
-import { lacksScript, withProjectFolder, withTrustedScripts } from '../../safety/hook-scripts.ts';
-import type { SessionLog } from '../session-log.ts';
-import type { Workbench } from '../workbench.ts';
+import { lacksScript, withProjectFolder, withTrustedScripts } from '../../extensions/hooks/hook-scripts.ts';
+import { findHeld } from '../../safety/held-files/review.ts';
+import { holdsScripts } from '../../safety/held-files/unseen-code.ts';
+import type { SessionLog } from '../session/session-log.ts';
+import type { Workdir } from '../session/workdir.ts';
 
 const permissionModes = { plan: 'plan', ask: 'default', auto: 'acceptEdits', full: 'bypassPermissions' };
 
 export interface HookHost {
   log: SessionLog;
-  bench: Workbench;
+  workdir: Workdir;
   signal: AbortSignal;
   warnOnce?(text: string): void;
 }
@@ -20,8 +20,8 @@ export interface HookHost {
 const notStarted = (stderr: string): HookExit => ({ end: 'not started', stdout: '', stderr });
 
 /** A hook starts in the folder that its file speaks for, or in a worktree's copy of that folder. */
-export async function startHook({ log, bench, signal }: HookHost, hook: Hook, fields: object): Promise<HookExit> {
-  const { root, home } = bench;
+export async function startHook({ log, workdir, signal }: HookHost, hook: Hook, fields: object): Promise<HookExit> {
+  const { root, home } = workdir;
   const cwd = path.resolve(root, path.relative(log.project, hook.folder));
   const asWritten = { command: hook.command, args: hook.args, projectFolder: cwd };
   const trusted = cwd === hook.folder ? asWritten : withTrustedScripts(hook, hook.folder, cwd);
@@ -49,7 +49,7 @@ export async function startHook({ log, bench, signal }: HookHost, hook: Hook, fi
     seconds: hook.seconds,
     input: `${input}\n`,
     cwd,
-    env: { ...(await bench.environment()), ...hook.env, CLAUDE_PROJECT_DIR: run.projectFolder },
+    env: { ...(await workdir.environment()), ...hook.env, CLAUDE_PROJECT_DIR: run.projectFolder },
     signal,
   });
   const complains = exit.end !== 0 && exit.stderr !== '';

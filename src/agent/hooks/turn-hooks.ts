@@ -1,21 +1,21 @@
 import { type Note, note } from '../../context/notes.ts';
 import type { HookAnswer } from '../../extensions/hooks/hook-answer.ts';
 import { fitOf } from '../../extensions/hooks/hook-condition.ts';
+import type { HookEvent } from '../../extensions/hooks/hook-events.ts';
 import type { Hook } from '../../extensions/hooks/hook-list.ts';
 import { viewsOf, withUpdate } from '../../extensions/hooks/tool-input.ts';
-import type { EventOf, Narration, ToolResult } from '../../protocol/events.ts';
+import { resolvePath } from '../../platform/paths.ts';
+import { prompt } from '../../platform/prompt-files.ts';
+import type { EventOf, Narration, ToolResult } from '../../protocol/events/events.ts';
 import { describeIssues } from '../../protocol/invalid-values.ts';
 import { Problem } from '../../protocol/problem.ts';
-import type { HookAdvice } from '../../safety/hook-advice.ts';
+import type { HookAdvice } from '../../safety/policy/hook-advice.ts';
 import { analyseCommand } from '../../safety/shell/analyse.ts';
 import { respell } from '../../tools/files/look-alikes.ts';
 import { type Tool, ToolError } from '../../tools/tool.ts';
-import { resolvePath } from '../../workspace/paths.ts';
-import { prompt } from '../../workspace/prompt-files.ts';
-import type { HookEvent } from '../../workspace/setup/hook-events.ts';
-import type { Guarded } from '../permit-call.ts';
-import type { Session } from '../session.ts';
-import type { Turn } from '../turn.ts';
+import type { Guarded } from '../calls/pipeline.ts';
+import type { Turn } from '../loop/turn.ts';
+import type { Session } from '../session/session.ts';
 import { hooksFor, type Occasion, runHooks } from './run-hooks.ts';
 
 /** A template's inline command and a mentioned file are calls too. They have no narration, and no row of their own. */
@@ -49,10 +49,10 @@ export class TurnHooks {
   async beforeStep(): Promise<void> {
     const { session, log } = this.#turn;
     const before = startedAt.get(session);
-    if (session.parent || before === log.memory.compactedThrough) return;
+    if (session.parent || before === log.preserved.compactedThrough) return;
     // A hook that waits for trust gets its turn once it has it.
     if (hooksFor(this.#turn, 'SessionStart').length === 0) return;
-    startedAt.set(session, log.memory.compactedThrough);
+    startedAt.set(session, log.preserved.compactedThrough);
     const source = before !== undefined ? 'compact' : log.state.steps > 0 ? 'resume' : 'startup';
     log.append(...notesOf(await this.#run('SessionStart', () => [{ names: [source], fields: { source } }])));
     this.throwIfHalted();
@@ -81,7 +81,7 @@ export class TurnHooks {
     const args = updates.length > 0 ? updated(call, tool, updates) : call.args;
     const remarks = contextsOf(answers).map((text) => prompt('hooks', 'remark', { text }));
     if (args !== call.args) {
-      const redact = await this.#turn.bench.secrets.redactor();
+      const redact = await this.#turn.workdir.secrets.redactor();
       remarks.unshift(prompt('hooks', 'changed', { subject: redact(tool.subject(args)) }));
     }
     this.#calls.set(call.callId, { args, remarks });
@@ -138,12 +138,12 @@ export class TurnHooks {
   }
 
   readonly #resolve = (given: string): string => {
-    const { root } = this.#turn.bench;
+    const { root } = this.#turn.workdir;
     return resolvePath(root, respell(root, given));
   };
 
   #runOnCall(event: 'PreToolUse' | 'PostToolUse', { callId, tool, args, narration }: Called, response?: object) {
-    const { root } = this.#turn.bench;
+    const { root } = this.#turn.workdir;
     const piecesOf = (command: string) => analyseCommand(command, { root }, { folder: root });
     return this.#run(event, ({ owner }) =>
       viewsOf(tool, args, this.#resolve, owner).map(({ names, input }) => ({

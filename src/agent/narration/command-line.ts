@@ -7,7 +7,7 @@ import { oneLine, series, shortPath, some } from './wording.ts';
 interface Step {
   phrase: string;
   /** The phrase with no names in it, for when room is short. */
-  brief: string;
+  gist: string;
   weight: Weight;
   /** Its place among the known commands. */
   rank?: number;
@@ -18,7 +18,7 @@ const longestLine = 20_000;
 const deepest = 4;
 const room = 170;
 
-const step = (phrase: string, weight: Weight, brief = phrase): Step => ({ phrase, brief, weight });
+const step = (phrase: string, weight: Weight, gist = phrase): Step => ({ phrase, gist, weight });
 
 /** Words joined for matching, such that each word of the result is one word of the command. */
 const joined = (words: string[]): string => words.map((word) => word.replaceAll(' ', '\t')).join(' ');
@@ -78,7 +78,7 @@ function knownStep(words: string[]): Step {
     const length = wordCount(matched);
     return {
       phrase: fill(phrase, words.slice(0, length), words.slice(length)),
-      brief: fill(phrase, [], []),
+      gist: fill(phrase, [], []),
       weight,
       rank,
     };
@@ -119,7 +119,7 @@ function stepsOfCommand(command: SimpleCommand, depth: number): Step[] {
   if (command.writes.length > 0)
     steps.push(step(`writing ${some(command.writes, 'a file')}`, 'grave', 'writing files'));
   if (!unwrapped.asRoot) return steps;
-  return steps.map((each) => ({ ...each, ...step(`${each.phrase} as root`, 'grave', `${each.brief} as root`) }));
+  return steps.map((each) => ({ ...each, ...step(`${each.phrase} as root`, 'grave', `${each.gist} as root`) }));
 }
 
 const enter = (from: string | undefined, to: string | undefined): string | undefined =>
@@ -163,9 +163,9 @@ export function describeCommandLine(line: string): string {
   const kept = grave.length > 0 ? grave : steps.slice(0, 2);
   const named = distinct(kept.map((each) => each.phrase + where(each)));
   const gravest = kept.toSorted((a, b) => (a.rank ?? knownCommands.length) - (b.rank ?? knownCommands.length));
-  const briefs = distinct(gravest.map(({ brief }) => brief)).slice(0, 5);
+  const gists = distinct(gravest.map(({ gist }) => gist)).slice(0, 5);
   const fits = series(named).length <= room;
-  const shown = fits ? named : briefs;
-  const others = steps.length - kept.filter(({ brief }) => fits || briefs.includes(brief)).length;
+  const shown = fits ? named : gists;
+  const others = steps.length - kept.filter(({ gist }) => fits || gists.includes(gist)).length;
   return series(others > 0 ? [...shown, `${others} other ${others === 1 ? 'step' : 'steps'}`] : shown);
 }

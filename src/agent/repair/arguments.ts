@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { quote } from 'shell-quote';
 import type { z } from 'zod';
-import { prompt } from '../../workspace/prompt-files.ts';
+import { prompt } from '../../platform/prompt-files.ts';
 import { isRecord, readJson } from './json.ts';
 import { argumentMeant, choiceMeant, fold } from './names.ts';
 import { translateOptions } from './options.ts';

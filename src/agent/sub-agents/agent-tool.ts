@@ -2,16 +2,16 @@ import { z } from 'zod';
 import { standingNote } from '../../context/notes.ts';
 import { type AgentKind, builtInKinds, modelMeant } from '../../extensions/agent-kinds.ts';
 import { resolveTarget } from '../../models/target.ts';
-import type { ToolResult } from '../../protocol/events.ts';
-import { modelNameSchema } from '../../protocol/models.ts';
+import { prompt } from '../../platform/prompt-files.ts';
+import type { ToolResult } from '../../protocol/events/events.ts';
+import { modelNameSchema } from '../../protocol/events/models.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { defineTool, type Tool, ToolError } from '../../tools/tool.ts';
-import { prompt } from '../../workspace/prompt-files.ts';
-import { choiceBeside } from '../consult.ts';
-import type { Session } from '../session.ts';
-import { titleFrom } from '../title.ts';
-import type { Turn } from '../turn.ts';
-import { lineage, modeOf, rootOf, treeOf } from './lineage.ts';
+import type { Turn } from '../loop/turn.ts';
+import { choiceBeside } from '../session/consult.ts';
+import { lineage, modeOf, rootOf, treeOf } from '../session/lineage.ts';
+import type { Session } from '../session/session.ts';
+import { titleFrom } from '../session/title.ts';
 
 const defaults = { depth: 2, running: 8 };
 
@@ -33,7 +33,7 @@ const refusal = (section: string, values: Record<string, unknown>) =>
 
 /** The `agent` tool, unless the session is already as deep as sub-agents may go. */
 export function agentTools(turn: Turn): Tool[] {
-  if (lineage(turn.session).length > (turn.bench.settings().agents?.depth ?? defaults.depth)) return [];
+  if (lineage(turn.session).length > (turn.workdir.settings().agents?.depth ?? defaults.depth)) return [];
   const tool = defineTool({
     name: 'agent',
     schema,
@@ -54,7 +54,7 @@ async function delegate(turn: Turn, args: Args, callId: string): Promise<ToolRes
   const { session, log, delegation, attended } = turn;
   const kinds = [...(await builtInKinds()), ...turn.setup.agentKinds];
   turn.signal.throwIfAborted();
-  const most = turn.bench.settings().agents?.running ?? defaults.running;
+  const most = turn.workdir.settings().agents?.running ?? defaults.running;
   const root = rootOf(session);
   const others = starting.get(root) ?? 0;
   if (others + treeOf(root).filter((other) => other.parent && other.busy).length >= most)
@@ -77,7 +77,7 @@ async function delegate(turn: Turn, args: Args, callId: string): Promise<ToolRes
 }
 
 function earlierChild(session: Session, id: string): Session {
-  const child = session.bench.ledger.summary(id)?.parentId === session.log.id && session.host.session(id);
+  const child = session.workdir.ledger.summary(id)?.parentId === session.log.id && session.host.session(id);
   if (!child) throw refusal('unknown-id', { id });
   if (child.busy) throw refusal('still-working', { id });
   // One that was imported has no model yet.
@@ -86,14 +86,14 @@ function earlierChild(session: Session, id: string): Session {
 }
 
 async function newChild(turn: Turn, kinds: AgentKind[], args: Args, callId: string): Promise<Session> {
-  const { session, log, bench } = turn;
+  const { session, log, workdir } = turn;
   const kind = kinds.findLast(({ name }) => name === (args.kind?.toLowerCase() ?? 'general'));
   if (!kind) throw refusal('unknown-kind', { kind: args.kind, kinds: kinds.map(({ name }) => name).join(', ') });
 
   const { config } = log.state;
   const named = args.model ?? modelMeant(kind.model, config.model?.name);
   const model = named ? choiceBeside(config.model, named) : config.model;
-  if (model) resolveTarget(model, bench.settings());
+  if (model) resolveTarget(model, workdir.settings());
   const { readOnly, tools, withoutTools } = kind;
   const origin = {
     config: model === config.model ? config : { mode: config.mode, model },

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { shorten } from '../../context/entries.ts';
 import { note } from '../../context/notes.ts';
-import type { ToolResult } from '../../protocol/events.ts';
-import type { Session } from '../session.ts';
+import type { ToolResult } from '../../protocol/events/events.ts';
+import type { Session } from '../session/session.ts';
 import { reportOf, resultOf } from './report.ts';
 
 const longestBackgroundReport = 20_000;

@@ -1,9 +1,10 @@
 // What a sub-agent's work came to. The user may write to it meanwhile, and its replies to them do not replace its report.
-import { answerOf, callsOf } from '../../protocol/conversation.ts';
-import type { EventOf, SessionEvent, ToolResult } from '../../protocol/events.ts';
-import { prompt } from '../../workspace/prompt-files.ts';
-import type { Session } from '../session.ts';
-import { treeOf } from './lineage.ts';
+
+import { prompt } from '../../platform/prompt-files.ts';
+import { answerOf, callsOf } from '../../protocol/events/conversation.ts';
+import type { EventOf, SessionEvent, ToolResult } from '../../protocol/events/events.ts';
+import { treeOf } from '../session/lineage.ts';
+import type { Session } from '../session/session.ts';
 
 export type Report = Pick<EventOf<'agent.finished'>, 'outcome' | 'answer' | 'followUps' | 'files' | 'problem'>;
 

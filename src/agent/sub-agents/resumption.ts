@@ -1,8 +1,9 @@
 // A sub-agent that the user sets to work again, after it has ended or been stopped, still reports to its parent.
-import type { EventOf } from '../../protocol/events.ts';
+
+import { reportProblem } from '../../platform/app-log.ts';
+import type { EventOf } from '../../protocol/events/events.ts';
 import { ifPossible } from '../../protocol/problem.ts';
-import { reportProblem } from '../../workspace/app-log.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 import { leaveReport } from './delegation.ts';
 import { joined, reportOf, resultOf } from './report.ts';
 

@@ -1,8 +1,8 @@
 import { pinsIn } from '../../context/constraints.ts';
 import { note } from '../../context/notes.ts';
-import type { EventBody } from '../../protocol/events.ts';
-import type { Session } from '../session.ts';
-import { rootOf } from './lineage.ts';
+import type { EventBody } from '../../protocol/events/events.ts';
+import { rootOf } from '../session/lineage.ts';
+import type { Session } from '../session/session.ts';
 
 /** Tells a sub-agent's parent, at its next step, what the user did there. A constraint is pinned for the whole tree. */
 export function tellParent(child: Session, act: 'wrote' | 'rejected' | 'stopped', text = ''): void {
@@ -10,7 +10,7 @@ export function tellParent(child: Session, act: 'wrote' | 'rejected' | 'stopped'
   const values = { id: child.log.id, title: child.log.state.title, [act]: true, text };
   child.parent.log.append({ ...note('stepped-in', values), type: 'note.queued' });
   const root = rootOf(child).log;
-  const fresh = pinsIn(text).filter((quote) => !root.memory.pins.has(quote));
+  const fresh = pinsIn(text).filter((quote) => !root.preserved.pins.has(quote));
   root.append(...fresh.map((quote): EventBody => ({ type: 'pin.set', text: quote, source: 'auto', rules: [] })));
 }
 

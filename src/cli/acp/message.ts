@@ -2,9 +2,9 @@
 import { fileURLToPath } from 'node:url';
 import type { ContentBlock } from '@agentclientprotocol/sdk';
 import type { Client } from '../../engine/client.ts';
-import type { Attachment } from '../../protocol/attachments.ts';
+import { displayPath, resolvePath } from '../../platform/paths.ts';
+import type { Attachment } from '../../protocol/events/attachments.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { displayPath, resolvePath } from '../../workspace/paths.ts';
 
 /** A file's name as the user would write it, and the lines that a fragment such as #L10-20 selects. */
 function fileAt(uri: string, root: string): { name: string; lines: string } | undefined {

@@ -3,9 +3,9 @@ import path from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import * as acp from '@agentclientprotocol/sdk';
 import { Engine } from '../../engine/engine.ts';
-import { type LaunchOptions, parseLaunchOptions } from '../../engine/launch-options.ts';
+import { sightlineHome } from '../../platform/app-paths.ts';
 import { describeProblem, Problem } from '../../protocol/problem.ts';
-import { sightlineHome } from '../../workspace/app-paths.ts';
+import { type LaunchOptions, parseLaunchOptions } from '../../settings/launch-options.ts';
 import { EditorSession } from './editor-session.ts';
 
 const pageSize = 50;

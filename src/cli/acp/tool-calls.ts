@@ -1,9 +1,9 @@
 // Our calls and their results in the protocol's terms.
 import path from 'node:path';
 import type { ToolCall, ToolCallContent, ToolCallUpdate, ToolKind } from '@agentclientprotocol/sdk';
-import { fenced } from '../../engine/exchange/fences.ts';
-import type { FileDiff } from '../../protocol/diff.ts';
-import type { EventOf } from '../../protocol/events.ts';
+import { fenced } from '../../features/import-export/fences.ts';
+import type { FileDiff } from '../../protocol/events/diff.ts';
+import type { EventOf } from '../../protocol/events/events.ts';
 import { patchPaths } from '../../workspace/edits/patch-parser.ts';
 
 const kinds = new Map<string, ToolKind>([

@@ -1,9 +1,9 @@
 // The fold from a session's events, and its streaming reply, to what an editor is told.
 import type { SessionUpdate, ToolCall } from '@agentclientprotocol/sdk';
 import type { Client } from '../../engine/client.ts';
-import type { SessionEvent } from '../../protocol/events.ts';
-import type { LiveUpdate } from '../../protocol/live.ts';
-import type { SessionState, SessionSummary } from '../../protocol/session-state.ts';
+import type { SessionEvent } from '../../protocol/events/events.ts';
+import type { LiveUpdate } from '../../protocol/views/live.ts';
+import type { SessionState, SessionSummary } from '../../protocol/views/session-state.ts';
 import { toolCall, toolResult } from './tool-calls.ts';
 
 const planStatus = { pending: 'pending', active: 'in_progress', done: 'completed' } as const;

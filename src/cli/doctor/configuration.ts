@@ -1,17 +1,17 @@
 // Checks of what the user has set up.
 
 import fs from 'node:fs';
-import type { LaunchOptions } from '../../engine/launch-options.ts';
-import { newSessionConfig } from '../../engine/session-config.ts';
-import { UserSettings } from '../../engine/user-settings.ts';
-import { settingWarnings } from '../../extensions/setting-warnings.ts';
+import { newSessionConfig } from '../../features/sessions/session-config.ts';
 import { listModels } from '../../models/complete.ts';
 import type { Keys } from '../../models/keys.ts';
 import { modelFile } from '../../models/local/offers.ts';
 import { providers } from '../../models/providers.ts';
 import { resolveTarget } from '../../models/target.ts';
 import type { Settings } from '../../protocol/settings.ts';
-import { Permissions } from '../../safety/permissions.ts';
+import type { LaunchOptions } from '../../settings/launch-options.ts';
+import { Permissions } from '../../settings/permissions.ts';
+import { UserSettings } from '../../settings/user-settings.ts';
+import { settingWarnings } from '../../settings/warnings.ts';
 import { broken, type Finding, note, ok } from './finding.ts';
 
 export interface Configuration {

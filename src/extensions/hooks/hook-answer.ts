@@ -2,7 +2,7 @@
 
 import { z } from 'zod';
 import { describeIssues } from '../../protocol/invalid-values.ts';
-import type { HookEvent } from '../../workspace/setup/hook-events.ts';
+import type { HookEvent } from './hook-events.ts';
 import type { Hook } from './hook-list.ts';
 import type { HookExit } from './hook-process.ts';
 

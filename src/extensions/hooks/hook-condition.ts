@@ -1,9 +1,10 @@
 // A hook's `if`: one of Claude Code's permission rules, which says for which calls the hook runs.
-import { translate } from '../../safety/claude-rules.ts';
-import { plainHost } from '../../safety/hosts.ts';
-import { checkRule, commandRule, hostRule, pathRule } from '../../safety/rules.ts';
+
+import { plainHost } from '../../safety/policy/hosts.ts';
+import { checkRule, commandRule, hostRule, pathRule } from '../../safety/policy/rules.ts';
 import type { Piece } from '../../safety/shell/analyse.ts';
-import type { Place } from '../../workspace/setup/places.ts';
+import { translate } from '../claude-rules.ts';
+import type { Place } from '../places.ts';
 import { covers, meantTool } from '../tool-names.ts';
 
 export interface Condition {

@@ -1,12 +1,12 @@
 import { hash } from 'node:crypto';
-import { shownCommand } from '../../safety/shown-command.ts';
-import type { HookEntry } from '../../workspace/setup/hook-entry.ts';
-import { guardEvents, type HookEvent, isIgnoredEvent, meantEvent } from '../../workspace/setup/hook-events.ts';
-import type { Place } from '../../workspace/setup/places.ts';
-import { hookFiles } from '../../workspace/setup/settings-files.ts';
-import { switchedOff } from '../../workspace/setup/switches.ts';
+import { shownCommand } from '../../safety/secrets/shown-command.ts';
+import { hookFiles } from '../guard-files.ts';
 import { entryFor, type Loaded, type Reading, type Source } from '../loading.ts';
+import type { Place } from '../places.ts';
+import { switchedOff } from '../switches.ts';
 import { type Condition, conditionOf } from './hook-condition.ts';
+import type { HookEntry } from './hook-entry.ts';
+import { guardEvents, type HookEvent, isIgnoredEvent, meantEvent } from './hook-events.ts';
 import { matcherOf } from './hook-matcher.ts';
 
 const toolEvents: HookEvent[] = ['PreToolUse', 'PostToolUse'];

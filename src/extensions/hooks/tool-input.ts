@@ -1,5 +1,5 @@
 // A call in the shape in which Claude Code shows it to hooks, and back.
-import type { Owner } from '../../workspace/setup/places.ts';
+import type { Owner } from '../places.ts';
 import { namesOf } from '../tool-names.ts';
 
 type Args = Record<string, unknown>;

@@ -1,6 +1,6 @@
 // What the engine and the process that holds a model say to each other. Each job ends with one outcome.
 import type { ChatHistoryItem, ChatModelFunctions, ChatModelResponse } from 'node-llama-cpp';
-import type { Usage } from '../../protocol/models.ts';
+import type { Usage } from '../../protocol/events/models.ts';
 import type { ProblemData } from '../../protocol/problem.ts';
 
 export interface LoadOptions {

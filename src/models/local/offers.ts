@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { gigabytes } from '../../protocol/models.ts';
+import { gigabytes } from '../../protocol/events/models.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
 
 export interface Offer {

@@ -1,6 +1,6 @@
 // A request in the form that node-llama-cpp takes.
 import type { ChatHistoryItem, ChatModelFunctionCall, ChatModelResponse, GbnfJsonSchema } from 'node-llama-cpp';
-import { callsOf, type ToolSpec } from '../../protocol/conversation.ts';
+import { callsOf, type ToolSpec } from '../../protocol/events/conversation.ts';
 import {
   type Ask,
   type AssistantMessage,
@@ -10,7 +10,7 @@ import {
   sendable,
   textIn,
   wireName,
-} from '../adapter.ts';
+} from '../wires/adapter.ts';
 import type { Generated, Prompt } from './messages.ts';
 
 type Response = ChatModelResponse['response'];

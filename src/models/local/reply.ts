@@ -1,8 +1,8 @@
 // The adapter of the `local` provider.
-import { sightlineHome } from '../../workspace/app-paths.ts';
-import type { Adapter } from '../adapter.ts';
-import type { DraftCall, Speech } from '../draft.ts';
+import { sightlineHome } from '../../platform/app-paths.ts';
 import type { ModelTarget } from '../target.ts';
+import type { Adapter } from '../wires/adapter.ts';
+import type { DraftCall, Speech } from '../wires/draft.ts';
 import type { Loaded, Piece } from './messages.ts';
 import { modelFile } from './offers.ts';
 import { isCall, localPrompt } from './prompt.ts';

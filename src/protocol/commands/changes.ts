@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { Attachment } from '../attachments.ts';
-import { type Changes, type KeptFile, type Reverted, type RevertPreview, scopeSchema } from '../changes.ts';
-import type { SessionSummary } from '../session-state.ts';
+import type { Attachment } from '../events/attachments.ts';
+import { type Changes, type KeptFile, type Reverted, type RevertPreview, scopeSchema } from '../events/changes.ts';
+import type { SessionSummary } from '../views/session-state.ts';
 import { command } from './define.ts';
 import { ofSession } from './sessions.ts';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Attachment } from '../attachments.ts';
-import type { CacheTotals, StepReport } from '../cache-report.ts';
+import type { Attachment } from '../events/attachments.ts';
+import type { CacheTotals, StepReport } from '../views/cache-report.ts';
 import { command } from './define.ts';
 import { ofSession } from './sessions.ts';
 

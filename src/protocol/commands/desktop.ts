@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ProblemData } from '../problem.ts';
 import { command } from './define.ts';
-import { exportFormatSchema } from './exchange.ts';
+import { exportFormatSchema } from './import-export.ts';
 
 /** Served by the Electron main process itself. */
 export const desktopCommands = {

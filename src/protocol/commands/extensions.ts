@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { Extension, SlashCommand } from '../extensions.ts';
+import type { Extension, SlashCommand } from '../events/extensions.ts';
 import { command } from './define.ts';
-import type { TrustState } from './oversight.ts';
+import type { TrustState } from './permissions.ts';
 import { ofSession } from './sessions.ts';
 
 export const extensionCommands = {

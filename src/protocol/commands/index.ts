@@ -1,21 +1,21 @@
 // The one map of what a client may ask of the engine, and what the engine pushes to it.
 
 import type { z } from 'zod';
-import type { SessionEvent } from '../events.ts';
-import type { LiveUpdate } from '../live.ts';
-import type { SessionSummary } from '../session-state.ts';
-import type { Task } from '../tasks.ts';
+import type { SessionEvent } from '../events/events.ts';
+import type { Task } from '../events/tasks.ts';
 import type { TerminalInfo } from '../terminals.ts';
+import type { LiveUpdate } from '../views/live.ts';
+import type { SessionSummary } from '../views/session-state.ts';
 import { changeCommands } from './changes.ts';
 import { contextCommands } from './context.ts';
 import type { Command } from './define.ts';
-import { exchangeCommands } from './exchange.ts';
 import { extensionCommands } from './extensions.ts';
-import { heldCommands } from './held.ts';
+import { heldCommands } from './held-files.ts';
+import { importExportCommands } from './import-export.ts';
 import { insightsCommands } from './insights.ts';
-import { localCommands } from './local.ts';
+import { localCommands } from './local-models.ts';
 import { mcpCommands } from './mcp.ts';
-import { oversightCommands } from './oversight.ts';
+import { permissionCommands } from './permissions.ts';
 import { projectCommands } from './project.ts';
 import { providerCommands } from './providers.ts';
 import { searchCommands } from './search.ts';
@@ -39,9 +39,9 @@ export const engineCommands = {
   ...summaryCommands,
   ...contextCommands,
   ...changeCommands,
-  ...exchangeCommands,
+  ...importExportCommands,
   ...insightsCommands,
-  ...oversightCommands,
+  ...permissionCommands,
   ...heldCommands,
   ...mcpCommands,
   ...extensionCommands,
@@ -50,6 +50,14 @@ export type EngineCommands = typeof engineCommands;
 
 export type InputOf<C extends Command> = z.infer<C['input']>;
 export type ResultOf<C extends Command> = C extends Command<z.ZodType, infer Result> ? Result : never;
+
+/** A function for each command. `Caller` is what they know of the client that sent it. */
+export type HandlersOf<Commands extends Record<string, Command>, Caller> = {
+  [Name in keyof Commands]: (
+    input: InputOf<Commands[Name]>,
+    caller: Caller,
+  ) => ResultOf<Commands[Name]> | Promise<ResultOf<Commands[Name]>>;
+};
 
 /** Rejects with a Problem when the failure is an expected one. */
 export type Call<Commands extends Record<string, Command>> = <Name extends keyof Commands & string>(

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { InsightRow } from '../insights.ts';
+import type { InsightRow } from '../views/insights.ts';
 import { command } from './define.ts';
 
 export const insightsCommands = {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { SessionConfig } from '../events.ts';
+import type { SessionConfig } from '../events/events.ts';
 import type { ProblemData } from '../problem.ts';
 import type { Settings } from '../settings.ts';
 import { command } from './define.ts';

@@ -1,5 +1,11 @@
 import { z } from 'zod';
-import { baseUrlSchema, type FoundServer, type KeySource, type ModelInfo, type ProviderStatus } from '../models.ts';
+import {
+  baseUrlSchema,
+  type FoundServer,
+  type KeySource,
+  type ModelInfo,
+  type ProviderStatus,
+} from '../events/models.ts';
 import { command } from './define.ts';
 
 const ofProvider = z.object({ provider: z.string() });

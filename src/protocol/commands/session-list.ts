@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { SessionSummary } from '../session-state.ts';
 import type { StorageReport } from '../storage.ts';
+import type { SessionSummary } from '../views/session-state.ts';
 import { command } from './define.ts';
 import { ofSession } from './sessions.ts';
 

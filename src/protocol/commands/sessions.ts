@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { type Mode, userDecisionSchema } from '../approvals.ts';
-import { attachmentSchema } from '../attachments.ts';
-import { deliverySchema, type SessionEvent, sessionConfigSchema } from '../events.ts';
-import type { Live } from '../live.ts';
-import type { SessionState, SessionSummary } from '../session-state.ts';
-import type { Page } from '../transcript-pages.ts';
+import { type Mode, userDecisionSchema } from '../events/approvals.ts';
+import { attachmentSchema } from '../events/attachments.ts';
+import { deliverySchema, type SessionEvent, sessionConfigSchema } from '../events/events.ts';
+import type { Live } from '../views/live.ts';
+import type { SessionState, SessionSummary } from '../views/session-state.ts';
+import type { Page } from '../views/transcript-pages.ts';
 import { command } from './define.ts';
 
 export const ofSession = z.object({ sessionId: z.string() });

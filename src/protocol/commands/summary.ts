@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Pin, Revision } from '../summary.ts';
+import type { Pin, Revision } from '../events/summary.ts';
 import { command } from './define.ts';
 import { ofSession } from './sessions.ts';
 

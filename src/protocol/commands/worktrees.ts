@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { sessionConfigSchema } from '../events.ts';
-import type { SessionSummary } from '../session-state.ts';
-import type { MergeReview, Removal, RemovalPreview } from '../tasks.ts';
+import { sessionConfigSchema } from '../events/events.ts';
+import type { MergeReview, Removal, RemovalPreview } from '../events/tasks.ts';
+import type { SessionSummary } from '../views/session-state.ts';
 import { command } from './define.ts';
 import { ofSession } from './sessions.ts';
 

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import path from 'node:path';
-import { entryPath } from '../../workspace/app-paths.ts';
-import { isInside } from '../../workspace/paths.ts';
+import { entryPath } from '../../platform/app-paths.ts';
+import { isInside } from '../../platform/paths.ts';
 import type { Environment } from '../../workspace/shell/login-environment.ts';
 import { proxyPorts } from '../../workspace/shell/proxy-relay.ts';
 import {

@@ -2,11 +2,11 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { appRoot } from '../../workspace/app-paths.ts';
-import { isInside, resolvePath } from '../../workspace/paths.ts';
-import { repositoryRoot } from '../../workspace/repository.ts';
+import { appRoot } from '../../platform/app-paths.ts';
+import { isInside, resolvePath } from '../../platform/paths.ts';
+import { repositoryRoot } from '../../platform/repository.ts';
 import type { Environment } from '../../workspace/shell/login-environment.ts';
-import { homeSecretNames } from '../secret-files.ts';
+import { homeSecretNames } from '../secrets/secret-files.ts';
 import { identities, type Places, type Rules } from './rules.ts';
 import { entryAt, privateEntry, privateFolders, type Scratch } from './scratch.ts';
 

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { isInside, resolvePath } from '../../workspace/paths.ts';
+import { isInside, resolvePath } from '../../platform/paths.ts';
 import type { Environment } from '../../workspace/shell/login-environment.ts';
 import { findProgram } from '../../workspace/shell/programs.ts';
 

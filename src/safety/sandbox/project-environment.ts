@@ -3,8 +3,8 @@
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { isInside } from '../../workspace/paths.ts';
-import { prompt } from '../../workspace/prompt-files.ts';
+import { isInside } from '../../platform/paths.ts';
+import { prompt } from '../../platform/prompt-files.ts';
 import type { Environment } from '../../workspace/shell/login-environment.ts';
 import { findProgram, shellQuoted } from '../../workspace/shell/programs.ts';
 import { lineOf } from './layout.ts';

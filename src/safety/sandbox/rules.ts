@@ -1,8 +1,8 @@
 // What each level of rights means in terms of files and network.
 import fs from 'node:fs';
-import { isInside } from '../../workspace/paths.ts';
-import type { Rights } from '../actions.ts';
-import type { ProtectedPaths } from '../protected-paths.ts';
+import { isInside } from '../../platform/paths.ts';
+import type { ProtectedPaths } from '../held-files/protected-paths.ts';
+import type { Rights } from '../policy/actions.ts';
 
 export interface Rules {
   /** Writes and network are open, and only `readOnly`, `masked` and Sightline's folder are held back. */

@@ -5,7 +5,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { rgPath } from '@vscode/ripgrep';
-import { entryPath } from '../../workspace/app-paths.ts';
+import { entryPath } from '../../platform/app-paths.ts';
 import { shellQuoted } from '../../workspace/shell/programs.ts';
 import { proxyPorts, proxySocketVariable } from '../../workspace/shell/proxy-relay.ts';
 import type { Bubblewrap } from './bubblewrap.ts';

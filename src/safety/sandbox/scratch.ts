@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { isInside, resolvePath } from '../../workspace/paths.ts';
+import { isInside, resolvePath } from '../../platform/paths.ts';
 
 /** Only Linux can put another folder in the place of these. */
 export const privateFolders = process.platform === 'linux' ? ['/tmp', '/var/tmp'] : [];

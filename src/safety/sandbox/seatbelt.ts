@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
-import { isInside } from '../../workspace/paths.ts';
+import { isInside } from '../../platform/paths.ts';
 import type { Places, Rules } from './rules.ts';
 import type { Scratch } from './scratch.ts';
 

@@ -1,7 +1,7 @@
 // The machine's Unix sockets. A read-only mount does not keep a command from connecting to one, so each is masked.
 import fs from 'node:fs';
 import path from 'node:path';
-import { resolvePath } from '../../workspace/paths.ts';
+import { resolvePath } from '../../platform/paths.ts';
 import { entryAt } from './scratch.ts';
 
 /** A row's last columns are the socket's inode and the path that it was given. */

@@ -2,9 +2,9 @@
 import { statSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { isInside, resolvePath } from '../../workspace/paths.ts';
-import { registryUsedBy } from '../hosts.ts';
-import { type Ground, inPrivateTemp, isTemporary } from '../temporary.ts';
+import { isInside, resolvePath } from '../../platform/paths.ts';
+import { registryUsedBy } from '../policy/hosts.ts';
+import { type Ground, inPrivateTemp, isTemporary } from '../policy/temporary.ts';
 import { gitFiles, type NamedFile, namedFiles } from './files.ts';
 import { type GitCommand, gitCommand, repositoryOf } from './git.ts';
 import { canBeUndone, credentialUsers, replacesFiles, transfer } from './git-needs.ts';

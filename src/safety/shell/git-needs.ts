@@ -1,5 +1,5 @@
 // What a git command that changes the repository needs: a question, the working files, or the user's credentials.
-import type { CredentialUse } from '../actions.ts';
+import type { CredentialUse } from '../policy/actions.ts';
 import type { GitCommand } from './git.ts';
 import { hasFlag, names, operands, type Word } from './words.ts';
 

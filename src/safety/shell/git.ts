@@ -1,7 +1,7 @@
 // What a git command does to the repository.
 import fs from 'node:fs';
 import path from 'node:path';
-import { readSmallFile } from '../secret-files.ts';
+import { readSmallFile } from '../secrets/secret-files.ts';
 import { enter } from './parse.ts';
 import { topOfRepository } from './variables.ts';
 import { afterOptions, hasFlag, names, operands, optionValues, type Word } from './words.ts';

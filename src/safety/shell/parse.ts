@@ -1,8 +1,8 @@
 // A command line as the list of what it will really run.
 import os from 'node:os';
 import type { Node, Parser } from 'web-tree-sitter';
-import { loadGrammar } from '../../workspace/load-grammar.ts';
-import { resolvePath } from '../../workspace/paths.ts';
+import { loadGrammar } from '../../platform/load-grammar.ts';
+import { resolvePath } from '../../platform/paths.ts';
 import {
   assigned,
   canFollow,

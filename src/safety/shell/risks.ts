@@ -1,7 +1,7 @@
 // The short list of things that always ask outside full mode. Each is worded for the approval card.
 import path from 'node:path';
-import { isInside, resolvePath } from '../../workspace/paths.ts';
-import { type Ground, isTemporary } from '../temporary.ts';
+import { isInside, resolvePath } from '../../platform/paths.ts';
+import { type Ground, isTemporary } from '../policy/temporary.ts';
 import type { NamedFile } from './files.ts';
 import { discardsWork, type GitCommand, overwritesRemote } from './git.ts';
 import type { Part } from './parse.ts';

@@ -1,15 +1,15 @@
 // What edit, write and apply_patch share: knowing what the model has seen, and changing all files or none.
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import type { FileDiff } from '../../protocol/diff.ts';
-import type { ToolResult } from '../../protocol/events.ts';
-import { isClosedToEdits, markFixture, redactionMarker } from '../../safety/secrets.ts';
-import { analyse } from '../../workspace/analysis.ts';
+import { prompt } from '../../platform/prompt-files.ts';
+import type { FileDiff } from '../../protocol/events/diff.ts';
+import type { ToolResult } from '../../protocol/events/events.ts';
+import { isClosedToEdits, markFixture, redactionMarker } from '../../safety/secrets/secrets.ts';
+import { analyse } from '../../workspace/edits/analysis.ts';
 import { diffFile } from '../../workspace/edits/diff-file.ts';
 import { contentHash, decodeText, encodeText, type FileText } from '../../workspace/edits/file-text.ts';
 import { removeSafely, SavedMeanwhile, writeSafely } from '../../workspace/edits/safe-write.ts';
-import { prompt } from '../../workspace/prompt-files.ts';
-import { grammarFor } from '../../workspace/syntax-grammars.ts';
+import { grammarFor } from '../../workspace/edits/syntax-grammars.ts';
 import { type Prepared, type ToolContext, ToolError } from '../tool.ts';
 import { checkUnmoved, fileError, inspect, type Place, touching } from './locate.ts';
 

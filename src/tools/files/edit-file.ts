@@ -1,10 +1,11 @@
 // What edit and apply_patch share: matching a request against a text file or a notebook, read or unread.
-import { match } from '../../workspace/analysis.ts';
+
+import { prompt } from '../../platform/prompt-files.ts';
+import { match } from '../../workspace/edits/analysis.ts';
 import type { FileText } from '../../workspace/edits/file-text.ts';
 import type { Edited } from '../../workspace/edits/replace.ts';
 import { type EditRequest, linesOf } from '../../workspace/edits/request.ts';
 import { isNotebook } from '../../workspace/notebooks/cells.ts';
-import { prompt } from '../../workspace/prompt-files.ts';
 import type { ToolContext } from '../tool.ts';
 import { type Change, unseenError } from './changes.ts';
 import { fileError, type Place } from './locate.ts';

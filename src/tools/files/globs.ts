@@ -1,7 +1,7 @@
 // Globs as models write them, in which brackets and parentheses may be syntax or part of a name: app/(shop)/[id]/*.tsx.
 import path from 'node:path';
 import picomatch from 'picomatch';
-import { displayPath, resolvePath } from '../../workspace/paths.ts';
+import { displayPath, resolvePath } from '../../platform/paths.ts';
 import { exists, likeness, respell } from './look-alikes.ts';
 
 /** An escape, a pair of brackets with any inner pair, or parentheses that hold no choice, with the sign before them. */

@@ -3,9 +3,9 @@ import { existsSync, type Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { distance } from 'fastest-levenshtein';
-import { displayPath, isInside, resolvePath } from '../../workspace/paths.ts';
-import { type PromptValues, prompt } from '../../workspace/prompt-files.ts';
-import { listFiles } from '../../workspace/ripgrep.ts';
+import { displayPath, isInside, resolvePath } from '../../platform/paths.ts';
+import { type PromptValues, prompt } from '../../platform/prompt-files.ts';
+import { listFiles } from '../../workspace/files/ripgrep.ts';
 import { type ToolContext, ToolError } from '../tool.ts';
 import { respell } from './look-alikes.ts';
 

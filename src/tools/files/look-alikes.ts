@@ -1,8 +1,8 @@
 // A model cannot tell a no-break space from a space, or one Unicode form from another, so it cannot type such names.
 import fs from 'node:fs';
 import path from 'node:path';
+import { resolvePath } from '../../platform/paths.ts';
 import { fold } from '../../workspace/edits/typography.ts';
-import { resolvePath } from '../../workspace/paths.ts';
 
 /** The same text for all names that look the same. Letter case still tells two names apart. */
 export function likeness(name: string): string {

@@ -1,4 +1,4 @@
-import { match } from '../../workspace/analysis.ts';
+import { match } from '../../workspace/edits/analysis.ts';
 import { splitLines } from '../../workspace/edits/lines.ts';
 import type { Refusal } from '../../workspace/edits/matcher.ts';
 import { fold } from '../../workspace/edits/typography.ts';

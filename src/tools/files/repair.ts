@@ -1,9 +1,10 @@
 // A second model restates a failed or lazy edit. Its answer goes through the matcher like any other edit.
+
+import { prompt } from '../../platform/prompt-files.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { match } from '../../workspace/analysis.ts';
+import { match } from '../../workspace/edits/analysis.ts';
 import { splitLines } from '../../workspace/edits/lines.ts';
 import { findPlaceholder } from '../../workspace/edits/placeholder.ts';
-import { prompt } from '../../workspace/prompt-files.ts';
 import type { ToolContext } from '../tool.ts';
 
 const mostCharacters = 60_000;

@@ -1,10 +1,11 @@
 // From the outcome of matching to a change, a repaired change, or a refusal from which the next try can succeed.
+
+import { prompt } from '../../platform/prompt-files.ts';
 import { decodeText, type FileText } from '../../workspace/edits/file-text.ts';
 import type { Refusal } from '../../workspace/edits/matcher.ts';
 import { findPlaceholder } from '../../workspace/edits/placeholder.ts';
 import type { Edited } from '../../workspace/edits/replace.ts';
 import { withEndingsOf } from '../../workspace/edits/splice.ts';
-import { prompt } from '../../workspace/prompt-files.ts';
 import { type ToolContext, ToolError } from '../tool.ts';
 import { bytesOf, type Change } from './changes.ts';
 import { fileError, type Place } from './locate.ts';

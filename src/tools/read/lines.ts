@@ -1,8 +1,9 @@
 // A range of a text as numbered lines, within the size of one result.
-import { counted } from '../../protocol/counted.ts';
-import type { ToolResult } from '../../protocol/events.ts';
-import { type PromptValues, prompt } from '../../workspace/prompt-files.ts';
-import { splitRecords } from '../../workspace/records.ts';
+
+import { type PromptValues, prompt } from '../../platform/prompt-files.ts';
+import { splitRecords } from '../../platform/records.ts';
+import type { ToolResult } from '../../protocol/events/events.ts';
+import { counted } from '../../protocol/text/figures.ts';
 import { ToolError } from '../tool.ts';
 
 const mostLines = 2000;

@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream';
-import { counted } from '../../protocol/counted.ts';
-import type { ToolResult } from '../../protocol/events.ts';
-import { match } from '../../workspace/analysis.ts';
-import type { PromptValues } from '../../workspace/prompt-files.ts';
+import type { PromptValues } from '../../platform/prompt-files.ts';
+import type { ToolResult } from '../../protocol/events/events.ts';
+import { counted } from '../../protocol/text/figures.ts';
+import { match } from '../../workspace/edits/analysis.ts';
 import { ok, type Range, readLines, say } from './lines.ts';
 
 /** Undefined when the text is not a valid notebook. */

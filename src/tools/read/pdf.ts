@@ -1,10 +1,10 @@
 // A PDF's text, by page. The range counts pages.
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { counted } from '../../protocol/counted.ts';
-import type { ToolResult } from '../../protocol/events.ts';
-import { entryPath } from '../../workspace/app-paths.ts';
-import type { PromptValues } from '../../workspace/prompt-files.ts';
+import { entryPath } from '../../platform/app-paths.ts';
+import type { PromptValues } from '../../platform/prompt-files.ts';
+import type { ToolResult } from '../../protocol/events/events.ts';
+import { counted } from '../../protocol/text/figures.ts';
 import { ToolError } from '../tool.ts';
 import { ok, type Range, say } from './lines.ts';
 import type { PdfTask, PdfText } from './pdf.entry.ts';

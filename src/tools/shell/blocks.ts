@@ -2,11 +2,11 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { displayPath, isInside } from '../../platform/paths.ts';
+import { type PromptValues, prompt } from '../../platform/prompt-files.ts';
 import { isWritable } from '../../safety/sandbox/layout.ts';
 import { entryAt, privateEntry, privatePathsIn, type Scratch } from '../../safety/sandbox/scratch.ts';
 import type { Touch } from '../../safety/shell/analyse.ts';
-import { displayPath, isInside } from '../../workspace/paths.ts';
-import { type PromptValues, prompt } from '../../workspace/prompt-files.ts';
 import type { Job } from './job.ts';
 
 export interface Block {

@@ -1,10 +1,10 @@
 import { EventEmitter } from 'node:events';
-import type { Action } from '../../safety/actions.ts';
-import { prompt } from '../../workspace/prompt-files.ts';
+import { prompt } from '../../platform/prompt-files.ts';
+import type { Action } from '../../safety/policy/actions.ts';
 import type { ToolContext } from '../tool.ts';
 import type { Block } from './blocks.ts';
 
-/** One command's wishes to reach out of its sandbox. Each is asked about once, however often it comes up. */
+/** One command's requests to reach out of its sandbox. Each is asked about once, however often it comes up. */
 export class Connections extends EventEmitter<{ change: [] }> {
   /** How many questions are open. */
   asking = 0;

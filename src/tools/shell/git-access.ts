@@ -1,4 +1,4 @@
-import type { Rights } from '../../safety/actions.ts';
+import type { Rights } from '../../safety/policy/actions.ts';
 import type { Borrower } from '../../safety/sandbox/git/broker.ts';
 import type { Block } from './blocks.ts';
 import type { Connections } from './connections.ts';
@@ -13,9 +13,9 @@ export class GitAccess implements Borrower {
     private readonly connections: Connections,
   ) {}
 
-  permit: Borrower['permit'] = async ({ known, ...wish }) => {
-    const covered = known && this.rights.credentials?.includes(wish.use) === true;
-    const refusal = await this.connections.ask({ type: 'credentials', ...wish, command: this.command, covered });
+  permit: Borrower['permit'] = async ({ known, ...request }) => {
+    const covered = known && this.rights.credentials?.includes(request.use) === true;
+    const refusal = await this.connections.ask({ type: 'credentials', ...request, command: this.command, covered });
     if (refusal === undefined) return;
     this.refused(refusal);
     throw new Error(refusal);

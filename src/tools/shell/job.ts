@@ -1,15 +1,16 @@
 // A command as the shell tools see it: waiting for it, and telling the model how it stands.
 import { z } from 'zod';
-import type { ToolResult } from '../../protocol/events.ts';
+import { prompt } from '../../platform/prompt-files.ts';
+import type { ToolResult } from '../../protocol/events/events.ts';
 import { outcomeOf } from '../../protocol/terminals.ts';
-import type { Rights } from '../../safety/actions.ts';
-import type { Enclosure, Sandbox } from '../../safety/sandbox.ts';
-import type { Secrets } from '../../safety/secrets.ts';
+import { type Guarded, guardCommand } from '../../safety/held-files/guard.ts';
+import type { Rights } from '../../safety/policy/actions.ts';
+import type { Enclosure, Sandbox } from '../../safety/sandbox/sandbox.ts';
+import type { Secrets } from '../../safety/secrets/secrets.ts';
 import type { Touch } from '../../safety/shell/analyse.ts';
-import { prompt } from '../../workspace/prompt-files.ts';
 import type { Report, Status } from '../../workspace/shell/channel.ts';
 import type { Terminal } from '../../workspace/shell/terminal.ts';
-import type { Terminals } from '../../workspace/terminals.ts';
+import type { Terminals } from '../../workspace/shell/terminals.ts';
 import { roomIn } from '../files/listing.ts';
 import type { ToolContext } from '../tool.ts';
 import { newBlocks } from './blocks.ts';
@@ -158,4 +159,15 @@ export async function watch(job: Job, how: Watch, services: ShellServices, conte
     output: text.toWellFormed(),
     terminal: { id: terminal.id, live: report.status.state !== 'exited' },
   };
+}
+
+/** Call before a command starts or is typed into. The function that this returns gives notes for the model. */
+export function guardProtected(
+  sandbox: Guarded['sandbox'],
+  { rules, guarded }: Pick<Guarded, 'rules' | 'guarded'>,
+  context: ToolContext,
+): Promise<() => Promise<string[]>> {
+  const { root, home, sessionId, signal } = context;
+  const warn = (text: string) => context.record({ type: 'notice', level: 'warning', text });
+  return guardCommand({ root, home, sessionId, mode: context.config().mode, sandbox, signal, rules, guarded, warn });
 }

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import writeFileAtomic from 'write-file-atomic';
-import type { Secrets } from '../../safety/secrets.ts';
+import type { Secrets } from '../../safety/secrets/secrets.ts';
 import type { Terminal } from '../../workspace/shell/terminal.ts';
 import type { ToolContext } from '../tool.ts';
 

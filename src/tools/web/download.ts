@@ -3,9 +3,9 @@ import type { LookupAddress } from 'node:dns';
 import dns from 'node:dns/promises';
 import type { LookupFunction } from 'node:net';
 import type { Response } from 'undici';
-import type { Action } from '../../safety/actions.ts';
-import { isPrivateHost } from '../../safety/hosts.ts';
-import { prompt } from '../../workspace/prompt-files.ts';
+import { prompt } from '../../platform/prompt-files.ts';
+import type { Action } from '../../safety/policy/actions.ts';
+import { isPrivateHost } from '../../safety/policy/hosts.ts';
 import { type ToolContext, ToolError } from '../tool.ts';
 
 export interface Download {

@@ -3,8 +3,8 @@
 import type { Stats } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { FileChange } from '../../protocol/changes.ts';
-import { displayPath } from '../paths.ts';
+import { displayPath } from '../../platform/paths.ts';
+import type { FileChange } from '../../protocol/events/changes.ts';
 import { idOf } from './shadow.ts';
 import { stampOf } from './stamps.ts';
 

@@ -2,8 +2,8 @@
 import type { Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { isInside } from '../../platform/paths.ts';
 import { removeSafely, SavedMeanwhile, writeSafely } from '../edits/safe-write.ts';
-import { isInside } from '../paths.ts';
 
 export interface Content {
   mode: number;

@@ -1,6 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { repositoryRoot } from '../repository.ts';
+import { repositoryRoot } from '../../platform/repository.ts';
 
 const read = (...parts: string[]) =>
   fs.readFile(path.join(...parts), 'utf8').then(

@@ -1,6 +1,6 @@
 // Merges and splices by line, on a file's own bytes.
 import { diffArrays } from 'diff';
-import type { Hunk } from '../../protocol/diff.ts';
+import type { Hunk } from '../../protocol/events/diff.ts';
 import { declaredEncoding, decodeText } from '../edits/file-text.ts';
 import { type Content, linkMode, sameContent } from './files.ts';
 

@@ -2,7 +2,7 @@
 // few thousand files here, so git and its index are used only for many files at once.
 import { realpathSync, type Stats } from 'node:fs';
 import path from 'node:path';
-import type { FileChange } from '../../protocol/changes.ts';
+import type { FileChange } from '../../protocol/events/changes.ts';
 import { Arrivals } from './arrivals.ts';
 import { canStore, modeOf, readContent } from './files.ts';
 import { folderOf, Layout, tooLarge } from './layout.ts';

@@ -6,9 +6,9 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { deflate } from 'node:zlib';
 import writeFileAtomic from 'write-file-atomic';
+import { fromBatch, fromNulList, type Git, GitFailure, gitWith, toNulList } from '../../platform/git.ts';
 import { Problem } from '../../protocol/problem.ts';
 import type { Content } from './files.ts';
-import { fromBatch, fromNulList, type Git, GitFailure, gitWith, toNulList } from './git.ts';
 
 const settings = {
   'core.autocrlf': 'false',

@@ -1,5 +1,5 @@
-import type { FileDiff } from '../../protocol/diff.ts';
-import { analyse } from '../analysis.ts';
+import type { FileDiff } from '../../protocol/events/diff.ts';
+import { analyse } from './analysis.ts';
 import { decodeText } from './file-text.ts';
 
 const largestCompared = 16 * 1024 * 1024;

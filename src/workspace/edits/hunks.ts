@@ -1,5 +1,5 @@
 import { structuredPatch } from 'diff';
-import type { FileDiff, Hunk } from '../../protocol/diff.ts';
+import type { FileDiff, Hunk } from '../../protocol/events/diff.ts';
 
 export type Hunks = Pick<FileDiff, 'hunks' | 'added' | 'removed' | 'remark'>;
 

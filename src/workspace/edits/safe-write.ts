@@ -15,7 +15,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import writeFileAtomic from 'write-file-atomic';
-import { resolvePath } from '../paths.ts';
+import { resolvePath } from '../../platform/paths.ts';
 import { noted, type Write } from './unfinished-writes.ts';
 
 /** Node cannot read extended attributes or access lists, so cp carries them over. */

@@ -2,8 +2,8 @@
 import { once } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
-import { entryPath } from '../app-paths.ts';
-import { listFiles } from '../ripgrep.ts';
+import { entryPath } from '../../platform/app-paths.ts';
+import { listFiles } from '../files/ripgrep.ts';
 import { syntaxFor } from './languages.ts';
 import type { MapOrder, RepoMap } from './repo-map.entry.ts';
 

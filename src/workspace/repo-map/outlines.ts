@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
-import { isInside } from '../paths.ts';
+import { isInside } from '../../platform/paths.ts';
 import { syntaxFor } from './languages.ts';
 import { type Outline, outlineOf, outlineSchema } from './outline.ts';
 

@@ -1,5 +1,5 @@
 // Orders definitions by how much they are used, how much they hold, and how near they are to the task.
-import { displayPath } from '../paths.ts';
+import { displayPath } from '../../platform/paths.ts';
 import { flowThrough, linksBetween } from './graph.ts';
 import type { Definition, Outline } from './outline.ts';
 import { pathWeight, wordsOf } from './relevance.ts';

@@ -1,4 +1,4 @@
-import { displayPath } from '../paths.ts';
+import { displayPath } from '../../platform/paths.ts';
 import type { Definition, Outline } from './outline.ts';
 import type { Ranked } from './rank.ts';
 

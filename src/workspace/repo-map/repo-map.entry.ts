@@ -1,6 +1,6 @@
 // Draws one map and ends.
 import { parentPort, workerData } from 'node:worker_threads';
-import { displayPath } from '../paths.ts';
+import { displayPath } from '../../platform/paths.ts';
 import { loadOutlines, type Sources } from './outlines.ts';
 import { type Focus, rankDefinitions } from './rank.ts';
 import { pathWeight, wordsOf } from './relevance.ts';

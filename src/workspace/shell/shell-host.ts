@@ -1,8 +1,8 @@
 // The engine's end of one shell host.
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
+import { entryPath } from '../../platform/app-paths.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
-import { entryPath } from '../app-paths.ts';
 import { type Channel, type EngineApi, type HostApi, openChannel, type Status, unanswered } from './channel.ts';
 import { type Environment, without } from './login-environment.ts';
 import { Tunnels } from './tunnels.ts';

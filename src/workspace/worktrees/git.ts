@@ -1,8 +1,8 @@
 // Git as Sightline runs it outside the sandbox: it starts no program that an agent could have written.
 import os from 'node:os';
 import path from 'node:path';
+import { fromNulList, type Git, gitWith } from '../../platform/git.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { fromNulList, type Git, gitWith } from '../checkpoints/git.ts';
 import { loginEnvironment, without } from '../shell/login-environment.ts';
 
 type Settings = Record<string, string>;

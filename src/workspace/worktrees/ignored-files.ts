@@ -4,10 +4,10 @@ import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import { fromNulList, type Git } from '../../platform/git.ts';
+import { isInside, resolvePath } from '../../platform/paths.ts';
+import type { RemovalPreview } from '../../protocol/events/tasks.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
-import type { RemovalPreview } from '../../protocol/tasks.ts';
-import { fromNulList, type Git } from '../checkpoints/git.ts';
-import { isInside, resolvePath } from '../paths.ts';
 import type { Repository } from './repository.ts';
 
 /** Ignored folders that a tool makes again. */

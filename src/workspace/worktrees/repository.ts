@@ -1,8 +1,8 @@
 // The user's repository. Only `advance` changes their branch or their files.
 import path from 'node:path';
+import { fromNulList, type Git } from '../../platform/git.ts';
+import { repositoryRoot } from '../../platform/repository.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { fromNulList, type Git } from '../checkpoints/git.ts';
-import { repositoryRoot } from '../repository.ts';
 import { filesOf, parseSide, type Side } from './conflicts.ts';
 import { gitIn, line, lineIfAny } from './git.ts';
 

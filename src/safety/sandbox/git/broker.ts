@@ -4,10 +4,10 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import net from 'node:net';
-import { prompt } from '../../../workspace/prompt-files.ts';
+import { prompt } from '../../../platform/prompt-files.ts';
 import { type Channel, openChannel } from '../../../workspace/shell/channel.ts';
 import type { Environment } from '../../../workspace/shell/login-environment.ts';
-import type { CredentialUse } from '../../actions.ts';
+import type { CredentialUse } from '../../policy/actions.ts';
 import type { Scratch } from '../scratch.ts';
 import { type BrokerApi, type ClientApi, passVariable } from './contract.ts';
 import { errandSchema, type Lender, type Prepared, prepareErrand } from './errands.ts';
@@ -18,7 +18,7 @@ import { recordTracking } from './tracking.ts';
 export interface Borrower {
   command: string;
   /** Throws when it is refused. `known` means that the target is one of the project's remotes, or is in the command. */
-  permit(wish: { use: CredentialUse; target: string; host?: string; known: boolean }): Promise<void>;
+  permit(request: { use: CredentialUse; target: string; host?: string; known: boolean }): Promise<void>;
   /** Something that the model and the user must hear of. */
   refused(text: string): void;
 }
@@ -82,7 +82,7 @@ export class GitBroker {
         const errand = await prepareErrand(errandSchema.parse(given), lender, borrower.command, this.scratch);
         if (!errand) return false;
         try {
-          await borrower.permit(errand.wish);
+          await borrower.permit(errand.request);
           if (socket.destroyed) throw new Error('The command has ended.');
         } catch (error) {
           errand.clearUp();

@@ -1,8 +1,8 @@
 // Keeps the text of secret and denied files out of what git prints. They are named, as binary files are.
 import fs from 'node:fs';
 import path from 'node:path';
-import { prompt } from '../../../workspace/prompt-files.ts';
-import { secretPatterns } from '../../secret-files.ts';
+import { prompt } from '../../../platform/prompt-files.ts';
+import { secretPatterns } from '../../secrets/secret-files.ts';
 import { hasFlag, plainWord } from '../../shell/words.ts';
 import { type Invocation, type Repository, within } from './invocation.ts';
 import { pattern } from './masked-files.ts';

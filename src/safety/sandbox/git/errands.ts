@@ -7,12 +7,12 @@ import path from 'node:path';
 import readline from 'node:readline';
 import type { Readable } from 'node:stream';
 import { z } from 'zod';
-import { isInside, resolvePath } from '../../../workspace/paths.ts';
-import { prompt } from '../../../workspace/prompt-files.ts';
+import { isInside, resolvePath } from '../../../platform/paths.ts';
+import { prompt } from '../../../platform/prompt-files.ts';
 import type { Environment } from '../../../workspace/shell/login-environment.ts';
 import { shellQuoted } from '../../../workspace/shell/programs.ts';
-import type { CredentialUse } from '../../actions.ts';
-import type { ProtectedPaths } from '../../protected-paths.ts';
+import type { ProtectedPaths } from '../../held-files/protected-paths.ts';
+import type { CredentialUse } from '../../policy/actions.ts';
 import type { Places, Rules } from '../rules.ts';
 import { entryAt, type Scratch } from '../scratch.ts';
 import { type Errand, signers } from './contract.ts';
@@ -26,7 +26,7 @@ export interface Lender extends Places {
 }
 
 export interface Prepared {
-  wish: { use: CredentialUse; target: string; host?: string; known: boolean };
+  request: { use: CredentialUse; target: string; host?: string; known: boolean };
   start(): ChildProcessWithoutNullStreams;
   /** Is given each piece of the input in turn. */
   accepts?(bytes: Buffer): boolean;
@@ -68,7 +68,7 @@ function overSsh(errand: Of<'ssh'>, { setting, env }: Outpost, addresses: string
   const ssh = env.GIT_SSH_COMMAND ?? setting('core.sshcommand') ?? shellQuoted(env.GIT_SSH ?? 'ssh');
   const options = ['-o', 'SendEnv=GIT_PROTOCOL', ...(port ? ['-p', String(port)] : [])];
   return {
-    wish: {
+    request: {
       use: errand.use,
       target,
       host: host.split('@').at(-1),
@@ -96,7 +96,7 @@ function onThisMachine(
   if (rules.open || places.some(isReached) || (standIn !== errand.path && entryAt(standIn))) return undefined;
   const known = addresses.some((one) => resolvePath(root, one.replace(/^file:\/\//, '')) === target);
   return {
-    wish: { use: errand.use, target, known },
+    request: { use: errand.use, target, known },
     command: ['git', service(errand), target],
     env: protocol(errand),
   };
@@ -116,7 +116,7 @@ function overHttp(errand: Of<'http'>, outpost: Outpost, addresses: string[]): Pr
   let recent = '\n';
   outpost.linkData(errand.gitFolder);
   return {
-    wish: { use: errand.use, target: url.href, host: url.hostname, known: addresses.includes(errand.url) },
+    request: { use: errand.use, target: url.href, host: url.hostname, known: addresses.includes(errand.url) },
     command: ['git', `remote-${url.protocol.slice(0, -1)}`, remote, errand.url],
     env: { GIT_DIR: outpost.folder },
     accepts(bytes) {
@@ -136,7 +136,7 @@ function signing({ format, key }: Of<'sign'>, { setting, folder }: Outpost): Pro
   const program = (setting(`gpg.${format}.program`) ?? usual ?? signers[format]).replace(/^~(?=\/)/, os.homedir);
   let start = '';
   const common = {
-    wish: { use: 'sign', target: path.basename(program), known: true } as const,
+    request: { use: 'sign', target: path.basename(program), known: true } as const,
     // Only a commit, a tag or a push is signed.
     accepts(bytes: Buffer) {
       start = (start + bytes.toString('latin1', 0, 12)).slice(0, 12);

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { prompt } from '../../../workspace/prompt-files.ts';
+import { prompt } from '../../../platform/prompt-files.ts';
 import { without } from '../../../workspace/shell/login-environment.ts';
 import { shellQuoted } from '../../../workspace/shell/programs.ts';
 import { hasFlag, names, operands } from '../../shell/words.ts';

@@ -2,8 +2,8 @@
 // it meets the same masks and mounts, only with worse errors.
 import fs from 'node:fs';
 import path from 'node:path';
-import { entryPath } from '../../../workspace/app-paths.ts';
-import { repositoryRoot } from '../../../workspace/repository.ts';
+import { entryPath } from '../../../platform/app-paths.ts';
+import { repositoryRoot } from '../../../platform/repository.ts';
 import { findProgram, shellQuoted } from '../../../workspace/shell/programs.ts';
 import type { Places, Rules } from '../rules.ts';
 import type { Scratch } from '../scratch.ts';

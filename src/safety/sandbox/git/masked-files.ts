@@ -6,9 +6,9 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { entryPath } from '../../../workspace/app-paths.ts';
-import { toNulList } from '../../../workspace/checkpoints/git.ts';
-import { prompt } from '../../../workspace/prompt-files.ts';
+import { entryPath } from '../../../platform/app-paths.ts';
+import { toNulList } from '../../../platform/git.ts';
+import { prompt } from '../../../platform/prompt-files.ts';
 import { hasFlag, operands, plainWord } from '../../shell/words.ts';
 import { type Invocation, Refusal, type Repository, within } from './invocation.ts';
 

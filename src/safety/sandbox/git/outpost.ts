@@ -3,12 +3,12 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { fromNulList, gitWith } from '../../../workspace/checkpoints/git.ts';
-import { isInside, resolvePath } from '../../../workspace/paths.ts';
-import { prompt } from '../../../workspace/prompt-files.ts';
-import { repositoryRoot } from '../../../workspace/repository.ts';
+import { fromNulList, gitWith } from '../../../platform/git.ts';
+import { isInside, resolvePath } from '../../../platform/paths.ts';
+import { prompt } from '../../../platform/prompt-files.ts';
+import { repositoryRoot } from '../../../platform/repository.ts';
 import { type Environment, without } from '../../../workspace/shell/login-environment.ts';
-import { readSmallFile } from '../../secret-files.ts';
+import { readSmallFile } from '../../secrets/secret-files.ts';
 import type { Scratch } from '../scratch.ts';
 import type { Lender } from './errands.ts';
 

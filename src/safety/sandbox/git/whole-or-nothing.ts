@@ -2,8 +2,8 @@
 // command would replace are worked out first, and it is refused if the sandbox keeps it from any of them.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isInside } from '../../../workspace/paths.ts';
-import { prompt } from '../../../workspace/prompt-files.ts';
+import { isInside } from '../../../platform/paths.ts';
+import { prompt } from '../../../platform/prompt-files.ts';
 import { hasFlag, operands, optionValues, type Word } from '../../shell/words.ts';
 import { type Invocation, Refusal, type Repository, within } from './invocation.ts';
 

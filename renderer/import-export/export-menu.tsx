@@ -1,0 +1,40 @@
+import { Share } from 'lucide-react';
+import { DropdownMenu } from 'radix-ui';
+import type { ExportFormat } from '../../src/protocol/commands/import-export.ts';
+import { IconButton } from '../controls/buttons.tsx';
+import { attempt } from '../state/alert.ts';
+import { call } from '../state/bridge.ts';
+import { useSession } from '../state/session.ts';
+
+const formats: { format: ExportFormat; label: string; hint: string }[] = [
+  { format: 'markdown', label: 'Export as Markdown…', hint: 'To read: narration, facts, diffs and reasons' },
+  { format: 'jsonl', label: 'Export as JSON Lines…', hint: 'For scripts, or to import: every event and image' },
+];
+
+export function ExportMenu() {
+  const sessionId = useSession(({ id }) => id);
+  const title = useSession(({ state }) => state.title);
+  if (!sessionId) return null;
+  return (
+    <DropdownMenu.Root modal={false}>
+      <DropdownMenu.Trigger asChild>
+        <IconButton icon={Share} label="Export the session" />
+      </DropdownMenu.Trigger>
+
+      <DropdownMenu.Content className="menu" align="end" sideOffset={6} collisionPadding={8}>
+        {formats.map(({ format, label, hint }) => (
+          <DropdownMenu.Item
+            key={format}
+            className="menu-item"
+            onSelect={() => attempt(call('window.exportSession', { sessionId, title, format }))}
+          >
+            <span className="grow">
+              {label}
+              <small className="menu-hint">{hint}</small>
+            </span>
+          </DropdownMenu.Item>
+        ))}
+      </DropdownMenu.Content>
+    </DropdownMenu.Root>
+  );
+}

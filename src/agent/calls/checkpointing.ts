@@ -1,0 +1,232 @@
+// Records what each call changes, and tells the model what the user has taken back.
+import path from 'node:path';
+import type { Note } from '../../context/notes.ts';
+import { withoutBlocking } from '../../ledger/event-reader.ts';
+import { tryLock } from '../../ledger/file-lock.ts';
+import type { Ledger } from '../../ledger/ledger.ts';
+import { displayPath } from '../../platform/paths.ts';
+import { prompt } from '../../platform/prompt-files.ts';
+import type { Author, FileChange } from '../../protocol/events/changes.ts';
+import { describeProblem } from '../../protocol/problem.ts';
+import type { Action, Rights } from '../../safety/policy/actions.ts';
+import { isSecretPath } from '../../safety/secrets/secrets.ts';
+import { headCommit } from '../../workspace/checkpoints/head.ts';
+import type { Scan } from '../../workspace/checkpoints/scanner.ts';
+import { CheckpointStore } from '../../workspace/checkpoints/store.ts';
+import type { Terminals } from '../../workspace/shell/terminals.ts';
+import type { SessionLog } from '../session/session-log.ts';
+
+interface Member {
+  log: SessionLog;
+  workdir: { root: string };
+  parent?: Member;
+}
+
+/** The part of a turn that is needed here. */
+interface Turn {
+  log: SessionLog;
+  workdir: { ledger: Ledger };
+  session: Member;
+  warnOnce(text: string): void;
+}
+
+interface Call {
+  turn: Turn;
+  callId: string;
+}
+
+/** A call that may be changing files. Once it has returned, `terminals` are those that it left running. */
+type Command = Call & { terminals?: string[] };
+
+const mostNamed = 40;
+
+/** A section of prompts/changes.md that lists files. */
+export function filesNote(section: 'reverted' | 'rewound', files: FileChange[]): Note {
+  const text = prompt('changes', section, {
+    files: files.slice(0, mostNamed),
+    more: Math.max(0, files.length - mostNamed),
+  });
+  return { type: 'note.added', topic: section, text: prompt('notes', '', { text }) };
+}
+
+/** A sub-agent's changes are also those of the call that started it, when both work in one folder. */
+function owners({ log, workdir, parent }: Member, callId: string): { log: SessionLog; callId: string }[] {
+  const started = parent?.workdir.root === workdir.root && log.state.parent;
+  return [{ log, callId }, ...(started ? owners(parent, started.callId) : [])];
+}
+
+export class Checkpointing {
+  readonly store: CheckpointStore;
+  readonly #root: string;
+  readonly #terminals: Terminals;
+  readonly #isSecret: (file: string) => boolean;
+  readonly #stopListening: () => void;
+  /** For each session, the last event that `tellOfReverts` has considered. */
+  readonly #considered = new Map<string, number>();
+  #commands: Command[] = [];
+  /** The snapshots after commands that are under way. It resolves to whether the last one worked. */
+  #pending?: Promise<boolean>;
+
+  constructor({ root, home, terminals }: { root: string; home: string; terminals: Terminals }) {
+    this.#root = root;
+    this.#terminals = terminals;
+    this.#isSecret = (file) => isSecretPath(file, home);
+    this.store = new CheckpointStore({ root, home, isSecret: this.#isSecret, tryLock: (name) => tryLock(home, name) });
+    this.#stopListening = terminals.onChange(() => this.#noticeExits());
+  }
+
+  /** Does the slow part of a snapshot while the model thinks. What changed between turns is nobody's. */
+  beginTurn({ log }: Turn): void {
+    const others = this.#commands.some(
+      ({ turn, terminals }) => !terminals || (turn.log !== log && turn.log.state.turn),
+    );
+    // A failure is reported by the first call that needs a snapshot.
+    if (!others && !this.#pending && log.state.config.mode !== 'plan') this.store.snapshot().catch(() => {});
+  }
+
+  /** Runs a call that holds the write lock. */
+  async around<Result>(call: Call, action: Action, rights: Rights, run: () => Promise<Result>): Promise<Result> {
+    if (action.type === 'edit') return this.#aroundEdit(call, action.paths, run);
+    if (action.type === 'shell' && rights.level === 'read-only') return run();
+
+    // A snapshot that is still being taken will do, unless the user has had time to save since it began.
+    const { workdir, log } = call.turn;
+    const asked = workdir.ledger.events(log.id, log.state.seq - 2).some(({ type }) => type === 'approval.resolved');
+    const reusable = (await this.#pending) && !asked;
+    const previous = this.#commands.at(-1);
+    const command: Command = { ...call };
+    const earlier = this.#running(command);
+    this.#commands.push(command);
+    try {
+      if (!reusable) await this.#record(previous, 'command', await this.store.snapshot());
+    } catch (error) {
+      this.#drop(command);
+      this.#fail(call, error);
+      return run();
+    }
+    if (action.type === 'shell') this.store.expect(action.command, action.directory);
+    try {
+      return await run();
+    } finally {
+      command.terminals = this.#running(command).filter((id) => !earlier.includes(id));
+      if (command.terminals.length === 0) this.#drop(command);
+      this.#follow(command);
+    }
+  }
+
+  /** Resolves once all that commands have changed is recorded. Between turns, a running one is not blamed for more. */
+  async settle(): Promise<void> {
+    const command = this.#commands.at(-1);
+    if (command?.terminals && command.turn.log.state.turn && !this.#pending) this.#follow(command);
+    while (this.#pending) await this.#pending;
+  }
+
+  /** For a step boundary. It goes by the ledger, so that a restart loses nothing. */
+  async tellOfReverts({ log, workdir }: Turn): Promise<void> {
+    const after = this.#considered.get(log.id);
+    const { seq } = log.state;
+    const news = await Array.fromAsync(workdir.ledger.scan(log.id, ['files.reverted', 'session.rewound'], after));
+    this.#considered.set(log.id, seq);
+    if (news.length === 0) return;
+    const untold = new Map<string, FileChange & { redone: boolean }>();
+    const redos = new Set<number>();
+    for await (const event of withoutBlocking(log.reader.branch({ types: ['note.added', 'files.reverted'] }))) {
+      if (event.type === 'note.added' && event.topic === 'reverted') untold.clear();
+      if (event.type !== 'files.reverted') continue;
+      if (event.undoes && !redos.has(event.undoes)) redos.add(event.seq);
+      for (const file of event.files) {
+        untold.set(file.path, {
+          ...file,
+          before: (untold.get(file.path) ?? file).before,
+          redone: redos.has(event.seq),
+        });
+      }
+    }
+    const files = [...untold.values()].filter((file) => file.before !== file.after);
+    if (files.length > 0) log.append(filesNote('reverted', files));
+  }
+
+  async close(): Promise<void> {
+    this.#stopListening();
+    await this.settle();
+    await this.store.close();
+  }
+
+  /** A file tool names its files, so only those are read, ignored or not. */
+  async #aroundEdit<Result>(call: Call, files: string[], run: () => Promise<Result>): Promise<Result> {
+    const names = files.map((file) => displayPath(this.#root, file));
+    const version = async (name: string) => {
+      const content = await this.store.current(name);
+      return content === 'uncovered' ? content : this.store.put(content);
+    };
+    await this.settle();
+    const old = await Promise.all(names.map(version)).catch((error) => this.#fail(call, error));
+    if (!old) return run();
+    const finish = async () => {
+      const scan: Scan = { files: [], uncovered: [], head: await headCommit(this.#root) };
+      for (const [index, name] of names.entries()) {
+        const [before, after] = [old[index], await version(name)];
+        if (before !== 'uncovered' && after !== 'uncovered') {
+          if (before !== after) scan.files.push({ path: name, before, after });
+        } else if (!this.#isSecret(path.resolve(this.#root, name))) scan.uncovered.push(name);
+      }
+      this.store.accept(scan.files);
+      await this.#record(call, 'tool', scan);
+    };
+    // A call that fails may have found the user's save in its way, which is not its own change.
+    const result = await run();
+    await finish().catch((error) => this.#fail(call, error));
+    return result;
+  }
+
+  #running({ turn }: Call): string[] {
+    const own = this.#terminals.list().filter(({ sessionId }) => sessionId === turn.log.id);
+    return own.filter(({ state }) => state !== 'exited').map(({ id }) => id);
+  }
+
+  #drop(command: Command): void {
+    this.#commands = this.#commands.filter((other) => other !== command);
+  }
+
+  #noticeExits(): void {
+    for (const command of this.#commands) {
+      const running = this.#running(command);
+      if (!command.terminals || command.terminals.some((id) => running.includes(id))) continue;
+      this.#drop(command);
+      // While another call is running, its own snapshot takes these changes in.
+      if (this.#commands.every((other) => other.terminals)) this.#follow(command);
+    }
+  }
+
+  /** Records in the background what has changed, as this call's. */
+  #follow(call: Call): void {
+    const pending = Promise.all([this.store.changes(), this.#pending])
+      .then(([scan]) => this.#record(call, 'command', scan))
+      .then(() => true)
+      .catch((error) => this.#fail(call, error))
+      // Another process has taken the session over, so there is nowhere to say it.
+      .catch(() => false)
+      .then((worked) => {
+        if (this.#pending === pending) this.#pending = undefined;
+        return worked === true;
+      });
+    this.#pending = pending;
+  }
+
+  async #record(call: Call | undefined, by: Author, { files, uncovered, arrived, head }: Scan): Promise<void> {
+    if (!call || files.length + uncovered.length === 0) return;
+    for (const { log, callId } of owners(call.turn.session, call.callId)) {
+      await this.store.claim(log.id, files);
+      const known = { ...(uncovered.length > 0 && { uncovered }), ...(arrived && { arrived }), ...(head && { head }) };
+      log.append({ type: 'files.changed', callId, by, files, ...known });
+    }
+  }
+
+  #fail({ turn, callId }: Call, error: unknown): undefined {
+    const cause = describeProblem(error).message;
+    for (const owner of owners(turn.session, callId)) {
+      owner.log.append({ type: 'checkpoint.failed', callId: owner.callId, cause });
+    }
+    turn.warnOnce(`No checkpoint could be taken, so some changes cannot be undone: ${cause}.`);
+  }
+}

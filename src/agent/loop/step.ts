@@ -1,0 +1,130 @@
+// One model call, with the repairs that keep a session alive when a provider refuses it.
+
+import { complete } from '../../models/complete.ts';
+import { measured, smallWindowWarning } from '../../models/local/measure.ts';
+import { type ModelTarget, resolveTarget } from '../../models/target.ts';
+import { completeWithTextCalls } from '../../models/text-calls/text-calls.ts';
+import type { ModelRequest, Reply, ReplyDelta } from '../../protocol/events/conversation.ts';
+import { noUsage, type Usage } from '../../protocol/events/models.ts';
+import { Problem } from '../../protocol/problem.ts';
+import { makeRoom, shrinkInStages } from '../compaction/compaction.ts';
+import { type AnnouncedCall, announce } from '../narration/narration.ts';
+import { cutReply } from './cut-reply.ts';
+import { enterEpoch } from './epoch.ts';
+import { LiveReply } from './live-reply.ts';
+import { fallBack, ModelWatch, modelFor } from './model-choice.ts';
+import type { Turn } from './turn.ts';
+
+/** Each is tried once a step: a new epoch with these fields, and a notice. */
+const repairs = {
+  'model.history': { fields: {}, notice: 'The provider refused the history, so it is sent without earlier reasoning.' },
+  'model.image': {
+    fields: { dropImages: true },
+    notice: 'The provider refused an image, so earlier images are left out.',
+  },
+  'model.no-tools': {
+    fields: { encoding: 'text', functionsRefused: true },
+    notice: 'This model has no function calling, so it now writes its calls as text.',
+  },
+} as const;
+
+type Repair = (typeof repairs)[keyof typeof repairs];
+
+/** Asks the model, and stores its reply together with the narration of every call in it. */
+export async function takeStep(turn: Turn): Promise<{ reply: Reply; calls: AnnouncedCall[] }> {
+  const tried = new Set<Repair>();
+  const shrinking = shrinkInStages(turn);
+  let repair: Repair | undefined;
+  while (true) {
+    const watch = new ModelWatch(turn);
+    try {
+      return await attempt(turn, watch, repair);
+    } catch (error) {
+      if (!(error instanceof Problem) || turn.signal.aborted) throw error;
+      repair = undefined;
+      if (watch.changed && error.code.startsWith('model.')) continue;
+      repair = repairs[error.code as keyof typeof repairs];
+      if (repair && !tried.has(repair)) {
+        tried.add(repair);
+        turn.log.append({ type: 'notice', level: 'warning', text: repair.notice });
+      } else if (error.code === 'model.overflow') await shrinking.next();
+      else if (error.code !== 'model.busy' || !fallBack(turn)) throw error;
+    } finally {
+      watch.close();
+    }
+  }
+}
+
+async function attempt(
+  turn: Turn,
+  watch: ModelWatch,
+  repair?: Repair,
+): Promise<{ reply: Reply; calls: AnnouncedCall[] }> {
+  const { log, workdir, signal } = turn;
+  const choice = modelFor(turn);
+  const target = await measured(resolveTarget(choice, workdir.settings()), workdir.keys, signal);
+  enterEpoch(turn, target, repair?.fields);
+  await makeRoom(turn);
+  enterEpoch(turn, target);
+
+  const { body, hash } = log.requests.next();
+  const crowded = smallWindowWarning(target, body);
+  if (crowded) turn.warnOnce(crowded, `window of ${choice.name}`);
+  const { effort } = log.state.config;
+  const request: ModelRequest = { ...body, purpose: 'step', effort, cacheKey: log.id };
+  const proof = { after: log.state.seq, hash, effort };
+  const tools = turn.tools().filter((tool) => body.tools.some((spec) => spec.name === tool.name));
+  const startedAt = Date.now();
+  const live = new LiveReply(turn, tools, target.origin);
+  const stored = (reply: Reply) => ({
+    type: 'model.replied' as const,
+    ...reply,
+    durationMs: Date.now() - startedAt,
+    request: proof,
+  });
+  const { origin } = target;
+  let cutUsage = noUsage;
+  const isKept = () => signal.aborted && live.said().trim() !== '';
+  const charge = (usage: Usage) => {
+    if (isKept()) cutUsage = usage;
+    else log.append({ type: 'model.consulted', purpose: 'step', origin, usage });
+  };
+  try {
+    const reply = await send({ workdir, signal: watch.signal }, target, request, live, charge);
+    const calls = announce(reply, tools, turn.tools());
+    log.append(stored(reply), ...calls.map((call) => call.event));
+    return { reply, calls };
+  } catch (error) {
+    if (isKept()) log.append(stored(cutReply(origin, live.said(), cutUsage)));
+    throw error;
+  } finally {
+    live.clear();
+  }
+}
+
+async function send(
+  { workdir, signal }: Pick<Turn, 'workdir' | 'signal'>,
+  target: ModelTarget,
+  request: ModelRequest,
+  live: LiveReply,
+  onUnfinished: (usage: Usage) => void,
+): Promise<Reply> {
+  const key = (await workdir.keys.get(target.origin.provider))?.key;
+  const { stallSeconds } = workdir.settings();
+  const overTheWire = (sent: ModelRequest, onDelta: (delta: ReplyDelta) => void, onRestart?: () => void) =>
+    complete(target, sent, {
+      key,
+      signal,
+      stallMs: stallSeconds && stallSeconds * 1000,
+      onDelta,
+      onUnfinished,
+      onRetry(retry) {
+        onRestart?.();
+        live.restart(retry);
+      },
+    });
+  const onDelta = (delta: ReplyDelta) => live.add(delta);
+  return request.encoding === 'text'
+    ? completeWithTextCalls(request, onDelta, overTheWire)
+    : overTheWire(request, onDelta);
+}

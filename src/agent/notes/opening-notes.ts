@@ -1,0 +1,49 @@
+// What a model would otherwise spend its first steps finding out: how the repository stands, and what is hidden from it.
+import { type Note, standingNote } from '../../context/notes.ts';
+import { fromNulList } from '../../platform/git.ts';
+import { isInside } from '../../platform/paths.ts';
+import { repositoryRoot } from '../../platform/repository.ts';
+import { deniedPaths } from '../../safety/policy/rules.ts';
+import { listed } from '../../tools/shell/blocks.ts';
+import { filtersOff, gitIn } from '../../workspace/worktrees/git.ts';
+import type { Turn } from '../loop/turn.ts';
+import { rulesOf } from '../session/rules.ts';
+
+const mostRows = 20;
+/** A first request does not wait longer than this for a huge repository. */
+const statusMs = 2000;
+
+async function statusOf(root: string): Promise<{ branch: string; rows: string[] }> {
+  const git = gitIn(root, {}, await filtersOff(gitIn(root)));
+  const status = ['status', '--porcelain', '--branch', '--no-renames', '--ignore-submodules=dirty', '-z'];
+  const [branch = '', ...rows] = fromNulList(await git(status));
+  return { branch: branch.slice(3), rows };
+}
+
+async function repositoryNote(root: string): Promise<Note[]> {
+  if (!repositoryRoot(root)) return [];
+  const late = new Promise<undefined>((resolve) => setTimeout(resolve, statusMs, undefined).unref());
+  const status = await Promise.race([statusOf(root).catch(() => undefined), late]);
+  const rows = status?.rows.slice(0, mostRows).map((row) => row.replace(/\p{Cc}/gu, '?'));
+  return [standingNote('repository', { ...status, rows, more: Math.max((status?.rows.length ?? 0) - mostRows, 0) })];
+}
+
+async function maskedNote({ workdir, session, log }: Turn): Promise<Note[]> {
+  const { root } = workdir;
+  const [secrets, denied] = await Promise.all([workdir.secrets.paths(), deniedPaths(rulesOf(session), root)]);
+  const inProject = (files: string[]) =>
+    listed(
+      files.filter((file) => isInside(repositoryRoot(root) ?? root, file)),
+      root,
+      mostRows,
+    );
+  const values = { secrets: inProject(secrets), denied: inProject(denied.read) };
+  return values.secrets || values.denied || log.conversation.told.has('masked') ? [standingNote('masked', values)] : [];
+}
+
+/** For the start of a turn. The repository is described once, since the model then sees what it changes itself. */
+export async function openingNotes(turn: Turn): Promise<Note[]> {
+  const { told } = turn.log.conversation;
+  const notes = await Promise.all([told.has('repository') ? [] : repositoryNote(turn.workdir.root), maskedNote(turn)]);
+  return notes.flat();
+}

@@ -1,0 +1,35 @@
+// What a sub-agent takes from the sessions above it. It never has more rights than they do.
+import { covers } from '../../extensions/tool-names.ts';
+import type { Mode } from '../../protocol/events/approvals.ts';
+import type { Pin } from '../../protocol/events/summary.ts';
+import type { Session } from './session.ts';
+
+/** From the root down to the session itself. */
+export const lineage = (session: Session): Session[] =>
+  session.parent ? [...lineage(session.parent), session] : [session];
+
+export const rootOf = (session: Session): Session => (session.parent ? rootOf(session.parent) : session);
+
+/** The session and everything below it that is loaded, which includes all that is running. */
+export const treeOf = (session: Session): Session[] => [session, ...[...session.children].flatMap(treeOf)];
+
+export const isReadOnly = (session: Session): boolean => lineage(session).some(({ log }) => log.state.parent?.readOnly);
+
+/** Whether its kind, and that of each sub-agent above it, has this tool. */
+export const mayUse = (session: Session, tool: string): boolean =>
+  lineage(session).every(({ log }) => {
+    const { tools = ['*'], withoutTools = [] } = log.state.parent ?? {};
+    // These two only lead to MCP tools, each of which is checked when it is called.
+    if (tool === 'mcp_search' || tool === 'mcp_call') return tools.some((entry) => /^(\*|mcp_)/.test(entry));
+    return tools.some((entry) => covers(entry, tool)) && !withoutTools.some((entry) => covers(entry, tool));
+  });
+
+export const modeOf = (session: Session): Mode =>
+  isReadOnly(session) ? 'plan' : rootOf(session).log.state.config.mode;
+
+export const inheritedPins = ({ parent }: Session): Pin[] =>
+  parent ? lineage(parent).flatMap(({ log }) => [...log.preserved.pins.values()]) : [];
+
+/** What the user, and not an agent, has written anywhere from the root down. */
+export const userWords = (session: Session): string[] =>
+  lineage(session).flatMap(({ log }) => log.preserved.words.filter(({ byAgent }) => !byAgent).map(({ text }) => text));

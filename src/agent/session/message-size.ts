@@ -1,0 +1,18 @@
+import { modelInfo } from '../../models/catalogue.ts';
+import type { ModelChoice } from '../../protocol/events/models.ts';
+import { expectMessageWithinLimit } from '../../protocol/limits.ts';
+import { Problem } from '../../protocol/problem.ts';
+
+/** A request is never summarised, so one that fills the window would end the session. */
+export function expectToFit(text: string, model: ModelChoice | undefined): void {
+  expectMessageWithinLimit(text.length);
+  const window = model && (model.contextWindow ?? modelInfo(model.name).contextWindow);
+  const tokens = Math.round(text.length / 4);
+  if (!window || tokens < window / 2) return;
+  const [size, most] = [tokens, Math.floor(window / 2)].map((count) => count.toLocaleString('en'));
+  throw new Problem(
+    'input.large',
+    `This message is too long. It has about ${size} tokens, and must stay under ${most}, half of the model's window, ` +
+      'to leave room for the work. Save it as a file and give its path.',
+  );
+}

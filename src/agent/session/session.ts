@@ -1,0 +1,277 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { note } from '../../context/notes.ts';
+import { reportProblem } from '../../platform/app-log.ts';
+import { expectFolder } from '../../platform/paths.ts';
+import type { UserDecision } from '../../protocol/events/approvals.ts';
+import type { Attachment } from '../../protocol/events/attachments.ts';
+import type { Delivery, EventOf, Worktree } from '../../protocol/events/events.ts';
+import { runnerName } from '../../protocol/events/runner.ts';
+import { ifPossible, Problem } from '../../protocol/problem.ts';
+import { dueInputs } from '../../protocol/views/queue.ts';
+import { noLongerWaiting } from '../calls/approvals.ts';
+import { swapIfDue, updateAfterLongTurn } from '../compaction/compaction.ts';
+import { SummaryKeeper } from '../compaction/summary-keeper.ts';
+import { runTurn } from '../loop/loop.ts';
+import { Turn } from '../loop/turn.ts';
+import { type Ending, endTurn } from '../loop/turn-end.ts';
+import type { Delegation } from '../sub-agents/delegation.ts';
+import { reportResumedWork } from '../sub-agents/resumption.ts';
+import { reportMessages, tellParent } from '../sub-agents/stepping-in.ts';
+import { rootOf } from './lineage.ts';
+import { expectToFit } from './message-size.ts';
+import { hearStopRequests } from './other-process.ts';
+import { grant } from './rules.ts';
+import type { SessionLog } from './session-log.ts';
+import { titleFrom } from './title.ts';
+import type { Workdir } from './workdir.ts';
+
+export interface Input {
+  text: string;
+  attachments?: Attachment[];
+  byAgent?: boolean;
+  delivery: Delivery;
+}
+
+export type SessionOrigin = Pick<EventOf<'session.created'>, 'config' | 'parent' | 'worktree' | 'taskId'>;
+
+/** What a session needs of its project's worktrees. */
+export interface WorktreeHost {
+  /** Creates a session in a new worktree, from the last commit of the origin's worktree or else of the project. */
+  start(origin: SessionOrigin, title: string): Promise<Session>;
+  /** Before a turn: makes the session's worktree again if it was removed, and sets it up if it is new. */
+  prepare(session: Session, signal: AbortSignal): Promise<void>;
+  /** Commits the work to the worktree's branch, and resolves to the files that it has changed. */
+  save(worktree: Worktree, message: string): Promise<string[]>;
+}
+
+/** Where a session finds and starts others. */
+export interface SessionHost {
+  create(origin: SessionOrigin): Session;
+  session(id: string): Session;
+  worktrees: WorktreeHost;
+}
+
+/** What a user can do to a session: send, queue, interject, interrupt and answer. It runs one turn at a time. */
+export class Session {
+  readonly log: SessionLog;
+  readonly workdir: Workdir;
+  readonly summaries: SummaryKeeper;
+  readonly host: SessionHost;
+  readonly parent?: Session;
+  readonly children = new Set<Session>();
+  /** The warnings that it has given, which are not given again. */
+  readonly warned = new Set<string>();
+  /** The ids of the messages whose senders can answer questions, whoever began the turn that was running. */
+  readonly attendedInputs = new Set<string>();
+  #turn?: Turn;
+  #work?: Promise<void>;
+  /** A sub-agent's report on work that the user gave it, which follows that work. */
+  #reporting?: Promise<void>;
+  /** How the last turn ended, while the ledger has not been able to take that. */
+  #unstored?: Ending;
+
+  constructor({ log, workdir, host, parent }: Pick<Session, 'log' | 'workdir' | 'host' | 'parent'>) {
+    this.log = log;
+    this.workdir = workdir;
+    this.host = host;
+    this.parent = parent;
+    this.summaries = new SummaryKeeper(log, workdir);
+    parent?.children.add(this);
+    if (parent) reportMessages(this);
+  }
+
+  /** A turn is running in this process, or the next one waits for a message that is being edited. */
+  get busy(): boolean {
+    return this.#work !== undefined;
+  }
+
+  /** The sub-agents for which the running turn waits. */
+  get delegation(): Delegation | undefined {
+    return this.#turn?.delegation;
+  }
+
+  /** Resolves once no turn is running or queued. */
+  async idle(): Promise<void> {
+    await this.#work;
+  }
+
+  /** Closes a turn that a dead process or a full disk left open. Nothing of it is run again. */
+  recover(): void {
+    ifPossible(() => this.#closeOpenTurn());
+  }
+
+  /** Whether another process is running a turn, as of now. */
+  runsElsewhere(): boolean {
+    if (this.#work || this.#unstored) return false;
+    this.log.catchUp();
+    this.recover();
+    return this.log.state.turn !== undefined;
+  }
+
+  /** `attended` says whether someone can answer the questions that this message leads to. */
+  send(input: Input, attended: boolean): void {
+    expectToFit(input.text, this.log.state.config.model);
+    this.#startIfIdle(attended, () => {
+      if (!this.log.state.title)
+        this.log.append({
+          type: 'session.titled',
+          title: titleFrom(input.text.trim() || (input.attachments?.[0]?.name ?? '')),
+        });
+      const inputId = randomUUID();
+      if (attended) this.attendedInputs.add(inputId);
+      this.log.append({ type: 'input.queued', inputId, ...input });
+    });
+  }
+
+  continue(attended: boolean): void {
+    if (!this.#work) this.#startIfIdle(attended, () => this.log.append(note('continue')));
+  }
+
+  holdInput(inputId: string): void {
+    const { text, attachments, delivery } = this.#queued(inputId);
+    this.log.append({ type: 'input.queued', inputId, text, attachments, delivery, held: true });
+  }
+
+  editInput(inputId: string, edited: string | undefined, delivery: Delivery): void {
+    const { attachments, text: before } = this.#queued(inputId);
+    const text = edited ?? before;
+    expectToFit(text, this.log.state.config.model);
+    this.log.append({ type: 'input.queued', inputId, text, attachments, delivery });
+  }
+
+  removeInput(inputId: string): void {
+    this.#queued(inputId);
+    this.log.append({ type: 'input.removed', inputId, returned: false });
+  }
+
+  /** Stops its sub-agents too. Resolves to the queued text that was not sent. */
+  async interrupt(): Promise<string[]> {
+    const returned = this.log.state.queue.map((input) => input.text);
+    this.#turn?.stop();
+    if (this.#unstored) this.recover();
+    await Promise.all([this.#work, this.#reporting, ...[...this.children].map((child) => child.interrupt())]);
+    return returned;
+  }
+
+  decide(approvalId: string, decision: UserDecision): void {
+    if (this.runsElsewhere()) {
+      const runner = runnerName(this.log.state.turn?.runner);
+      throw new Problem('approval.gone', `This turn runs in ${runner}. Answer there, or stop the turn.`);
+    }
+    if (!this.#turn || !this.log.state.approvals.some((approval) => approval.approvalId === approvalId)) {
+      throw noLongerWaiting();
+    }
+    if (decision.verdict === 'allow' && decision.remember) grant(rootOf(this).log, this.workdir, decision.remember);
+    this.#turn.approvals.resolve(approvalId, decision);
+  }
+
+  /** /compact. During a turn, the swap is left to its next step. */
+  async compact(focus?: string): Promise<void> {
+    await this.summaries.revise({ cause: 'command', focus });
+    const limits = this.summaries.limits();
+    if (limits && !this.#work) swapIfDue(this, limits);
+  }
+
+  /** The turn does not ask for another summary until the window is full. */
+  cancelSummary(): void {
+    if (this.#turn && this.summaries.pending) this.#turn.summaryFailed = true;
+    this.summaries.cancel();
+  }
+
+  async close(): Promise<void> {
+    await this.interrupt();
+    this.summaries.cancel();
+  }
+
+  #closeOpenTurn(): void {
+    if (this.#work || !(this.log.state.turn || this.log.state.queue.length > 0)) return;
+    const release = this.log.tryHold();
+    if (!release) return;
+    try {
+      endTurn(this.log, this.workdir.home, this.#unstored ?? { outcome: 'crashed' });
+      if (this.#unstored) this.log.show({ type: 'reset', live: { parts: [] } });
+      this.#unstored = undefined;
+    } finally {
+      release();
+    }
+  }
+
+  #queued(inputId: string) {
+    const input = this.log.state.queue.find((other) => other.inputId === inputId);
+    if (!input) throw new Problem('input.gone', 'That message has already been sent.');
+    return input;
+  }
+
+  #startIfIdle(attended: boolean, store: () => void): void {
+    expectFolder(this.log.project);
+    const release = this.log.hold();
+    try {
+      this.#closeOpenTurn();
+      this.#unstored = undefined;
+      store();
+      if (this.#work) return;
+      const briefed = this.log.state.queue.some(({ byAgent }) => byAgent);
+      this.#work = this.#runTurns(attended, this.log.hold());
+      if (!briefed) this.#reporting = reportResumedWork(this);
+    } finally {
+      release();
+    }
+  }
+
+  #waitsForEdit(): boolean {
+    const { queue } = this.log.state;
+    return queue.length > 0 && dueInputs(queue).length === 0;
+  }
+
+  /** Resolves at the next event. An interrupt hands the queue back, as it does during a turn. */
+  async #awaitEdit(signal: AbortSignal): Promise<void> {
+    await once(this.log, 'events', { signal }).catch(() =>
+      endTurn(this.log, this.workdir.home, { outcome: 'interrupted' }),
+    );
+  }
+
+  #stopOnRequest(): void {
+    ifPossible(() => {
+      this.log.append({ type: 'notice', level: 'info', text: 'Stopped from another Sightline process.' });
+      tellParent(this, 'stopped');
+    });
+    void this.interrupt();
+  }
+
+  async #runTurns(attended: boolean, release: () => void): Promise<void> {
+    const stopHearing = hearStopRequests(this, () => this.#stopOnRequest());
+    try {
+      do {
+        const turn = new Turn(this, attended);
+        this.#turn = turn;
+        let ending = await runTurn(turn).then(
+          (): Ending => ({ outcome: turn.signal.aborted ? 'interrupted' : 'completed' }),
+          (error): Ending =>
+            turn.signal.aborted
+              ? { outcome: 'interrupted' }
+              : { outcome: 'failed', problem: reportProblem('turn', error) },
+        );
+        turn.approvals.close();
+        await turn.delegation.stop();
+        if (!turn.signal.aborted) await this.workdir.checkpoints.settle();
+        // An interrupt may have come during these waits, and has then handed the queue back.
+        if (turn.signal.aborted && ending.outcome === 'completed') ending = { outcome: 'interrupted' };
+        if (turn.attended && !this.parent && ending.outcome === 'completed') updateAfterLongTurn(turn);
+        endTurn(this.log, this.workdir.home, ending);
+        while (this.#waitsForEdit()) await this.#awaitEdit(turn.signal);
+      } while (this.log.state.queue.length > 0);
+    } catch (error) {
+      // The ledger cannot be written, so the turn stays open there until the next message recovers it.
+      const problem = reportProblem('end of turn', error);
+      this.#unstored = { outcome: 'failed', problem };
+      this.log.show({ type: 'reset', live: { parts: [], problem } });
+    } finally {
+      stopHearing();
+      this.attendedInputs.clear();
+      this.#turn = undefined;
+      this.#work = undefined;
+      release();
+    }
+  }
+}

@@ -1,0 +1,35 @@
+import type { Ledger } from '../../ledger/ledger.ts';
+import type { McpServers } from '../../mcp/servers.ts';
+import type { Keys } from '../../models/keys.ts';
+import type { Settings } from '../../protocol/settings.ts';
+import type { Sandbox } from '../../safety/sandbox/sandbox.ts';
+import type { Secrets } from '../../safety/secrets/secrets.ts';
+import type { Permissions } from '../../settings/permissions.ts';
+import type { Tool } from '../../tools/tool.ts';
+import type { Terminals } from '../../workspace/shell/terminals.ts';
+import type { Checkpointing } from '../calls/checkpointing.ts';
+import type { ReadWriteLock } from './read-write-lock.ts';
+
+/** What the sessions that work in one folder share. */
+export interface Workdir {
+  root: string;
+  home: string;
+  ledger: Ledger;
+  keys: Keys;
+  permissions: Permissions;
+  sandbox: Sandbox;
+  secrets: Secrets;
+  checkpoints: Checkpointing;
+  lock: ReadWriteLock;
+  tools: Tool[];
+  terminals: Terminals;
+  mcp: McpServers;
+  /** The ports on which the agent's running commands listen. */
+  ownPorts(): number[];
+  /** What a child process gets: the login environment without provider keys. */
+  environment(): Promise<Record<string, string>>;
+  /** The user's settings as they are on disk now. Throws a Problem when they are malformed. */
+  userSettings(): Settings;
+  /** The same, under what of the project's settings may apply. */
+  settings(): Settings;
+}

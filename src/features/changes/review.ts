@@ -1,0 +1,65 @@
+// What the Changes tab shows.
+import type { Session } from '../../agent/session/session.ts';
+import type { ChangedFile, Changes, Scope } from '../../protocol/events/changes.ts';
+import type { Hunk } from '../../protocol/events/diff.ts';
+import { redactDiffs } from '../../safety/secrets/redact-diffs.ts';
+import { renumbering } from '../../workspace/checkpoints/merge.ts';
+import { readHistory } from './history.ts';
+import { isChanged, type NetChange, netChanges } from './net-changes.ts';
+import { divide } from './parts.ts';
+
+const mostCompared = 300;
+
+/** A hunk shows the agent's lines, under the numbers that they have in the file as it is. */
+function renumbered(hunks: Hunk[], { tip, now }: NetChange): Pick<ChangedFile, 'hunks' | 'numbers'> {
+  const numberOf = now !== 'uncovered' && renumbering(tip, now);
+  if (!numberOf) return { hunks };
+  const numbers = hunks.map(({ newStart, newLines }) => {
+    const all = Array.from({ length: newLines }, (_, at) => numberOf(newStart + at));
+    return all.some((number, at) => number !== numberOf(newStart) + at) ? all : null;
+  });
+  const moved = hunks.map((hunk) => ({ ...hunk, newStart: numberOf(hunk.newStart) }));
+  return { hunks: moved, ...(numbers.some(Boolean) && { numbers }) };
+}
+
+export async function readChanges(session: Session, scope: Scope, paths?: string[]): Promise<Changes> {
+  const history = await readHistory(session, scope, paths);
+  const redact = await session.workdir.secrets.redactor();
+  const files: ChangedFile[] = [];
+  const committed: string[] = [];
+  const unseen = new Set(history.trails.map((trail) => trail.path));
+  for await (const change of netChanges(session, history)) {
+    if (files.length === mostCompared) break;
+    const { path, by, callIds, editedSince } = change;
+    unseen.delete(path);
+    if (change.committed) committed.push(path);
+    if (!isChanged(change)) continue;
+    const { diff, whole, parts } = await divide(change, history.kept);
+    for (const shown of redactDiffs([diff], redact)) {
+      files.push({ ...shown, ...renumbered(shown.hunks, change), by, callIds, editedSince, whole, parts });
+    }
+  }
+  return { files, more: [...unseen], ...history.gaps, ...(committed.length > 0 && { committed }) };
+}
+
+export async function countChanges(session: Session): Promise<number> {
+  const history = await readHistory(session, { type: 'session' });
+  let [count, unread] = [0, history.trails.length];
+  for await (const change of netChanges(session, history)) {
+    // A command may have made thousands, so those beyond the first page are counted unread.
+    if (count === mostCompared) return count + Math.max(1, unread);
+    unread--;
+    if (isChanged(change)) count++;
+  }
+  return count;
+}
+
+/** The ids of every part of these files. */
+export async function partIds(session: Session, scope: Scope, paths?: string[]): Promise<string[]> {
+  const history = await readHistory(session, scope, paths);
+  const ids: string[] = [];
+  for await (const change of netChanges(session, history)) {
+    if (isChanged(change)) ids.push(...(await divide(change, history.kept)).parts.map(({ id }) => id));
+  }
+  return ids;
+}

@@ -1,0 +1,103 @@
+// Goes back to before one of the user's messages: the conversation, the files, or both.
+import { isDeepStrictEqual } from 'node:util';
+import { filesNote } from '../../agent/calls/checkpointing.ts';
+import { stopElsewhere } from '../../agent/session/other-process.ts';
+import type { Session } from '../../agent/session/session.ts';
+import { carryOver } from '../../context/carry-over.ts';
+import { withoutBlocking } from '../../ledger/event-reader.ts';
+import type { FileChange, Reverted } from '../../protocol/events/changes.ts';
+import type { EventBody, SessionEvent } from '../../protocol/events/events.ts';
+import { Problem } from '../../protocol/problem.ts';
+import { versionOfContent } from '../../workspace/checkpoints/shadow.ts';
+import { type Consent, eventAt, exclusively, planRevert, previewOf, redo, revert } from './revert.ts';
+
+interface Rewind extends Consent {
+  seq: number;
+  what: 'conversation' | 'files' | 'both';
+  interrupt?: boolean;
+}
+
+const comesWithMessage = (event?: SessionEvent) =>
+  event?.type === 'note.added' && (event.topic === 'attached' || event.topic === 'mentioned');
+
+/** `to` is the last event before the message, the files sent with it, and the turn that it began. */
+export async function pointBefore({ log: { reader } }: Session, seq: number) {
+  const marks = await Array.fromAsync(withoutBlocking(reader.branch({ types: ['turn.started', 'user.message'] })));
+  const message = marks.find((event) => event.seq === seq);
+  if (message?.type !== 'user.message') throw new Problem('rewind.unknown', 'That message is not in the conversation.');
+  const opening = marks.findLast((event) => event.seq < seq);
+  let to = (opening?.type === 'turn.started' ? opening.seq : seq) - 1;
+  if (opening?.type !== 'turn.started') while (comesWithMessage(reader.at(to))) to--;
+  const messages = marks.filter((event) => event.type === 'user.message' && event.seq >= seq).length;
+  return { to, messages, draft: { text: message.text, attachments: message.attachments } };
+}
+
+function expectIdle({ log }: Session): void {
+  if (log.state.turn) throw new Problem('rewind.running', 'A turn is running. Stop it first.');
+}
+
+export async function previewRewind(session: Session, seq: number) {
+  const { messages, draft } = await pointBefore(session, seq);
+  return { ...previewOf(await planRevert(session, { scope: { type: 'since', seq } })), ...draft, messages };
+}
+
+export async function rewind(session: Session, { seq, what, interrupt, ...consent }: Rewind) {
+  await pointBefore(session, seq);
+  if (interrupt) await (session.runsElsewhere() ? stopElsewhere(session) : session.interrupt());
+  expectIdle(session);
+  return exclusively(session, async () => {
+    // Again, since a rewind that came first may have taken the message away.
+    const { to, draft } = await pointBefore(session, seq);
+    expectIdle(session);
+    const scope = { type: 'since' as const, seq };
+    const files = what === 'conversation' ? undefined : await revert(session, { scope, ...consent });
+    return { ...(await finish(session, what === 'files' ? undefined : to, files)), ...draft };
+  });
+}
+
+export async function undoRewind(session: Session, seq: number, partial?: boolean) {
+  const { rewound, reverted } = eventAt(session, seq, 'rewind.made');
+  expectIdle(session);
+  return exclusively(session, async () => {
+    expectIdle(session);
+    const files = reverted ? await redo(session, reverted, partial) : undefined;
+    // To before the files were reverted, so that the model is not told of a revert that no longer stands.
+    return finish(session, rewound && (reverted ?? rewound) - 1, files, seq);
+  });
+}
+
+async function finish(session: Session, to: number | undefined, files: Reverted | undefined, undoes?: number) {
+  const { log } = session;
+  const rewound = to === undefined ? undefined : await rewindConversation(session, to);
+  log.append({ type: 'rewind.made', rewound, reverted: files?.seq, undoes });
+  return { seq: log.state.seq, files };
+}
+
+/** The files that the session has touched since an event, and that are not now as they were then. */
+export async function driftSince({ workdir, log }: Session, seq: number): Promise<EventBody[]> {
+  const then = new Map<string, string | undefined>();
+  for await (const event of withoutBlocking(
+    log.reader.pages({ types: ['files.changed', 'files.reverted'], after: seq }),
+  )) {
+    for (const { path, before } of event.files) if (!then.has(path)) then.set(path, before);
+  }
+  const files: FileChange[] = [];
+  for (const [path, before] of then) {
+    const now = await workdir.checkpoints.store.current(path);
+    const after = typeof now === 'object' ? versionOfContent(now) : now;
+    if (after !== before) files.push({ path, before, after });
+  }
+  return files.length > 0 ? [filesNote('rewound', files)] : [];
+}
+
+/** Returns the number of the `session.rewound` event. */
+async function rewindConversation(session: Session, to: number): Promise<number> {
+  const { log } = session;
+  const drift = await driftSince(session, to);
+  expectIdle(session);
+  const rewound = log.state.seq + 1;
+  log.append({ type: 'session.rewound', to }, ...drift, ...carryOver(log.preserved, log.reader, to));
+  const todos = log.reader.last('todos.updated')?.todos ?? [];
+  if (!isDeepStrictEqual(todos, log.state.todos)) log.append({ type: 'todos.updated', todos });
+  return rewound;
+}

@@ -1,0 +1,169 @@
+import path from 'node:path';
+import { z } from 'zod';
+import { type FileDiff, hunkSchema } from '../../../protocol/events/diff.ts';
+import { TaskList } from './claude-tasks.ts';
+import {
+  agentHome,
+  type Block,
+  blocks,
+  call,
+  count,
+  diffOf,
+  fields,
+  optionalText,
+  reasoning,
+  said,
+  wholeFileDiff,
+} from './content.ts';
+import type { Format, Item, LogRecord, Part, Result } from './format.ts';
+import { treeSurvey } from './surveys.ts';
+
+const bookkeeping =
+  /^(system|progress|file-history-snapshot|queue-operation|(permission-)?mode|last-prompt|pr-link|agent-name|bridge-session|api-request.*|tools-used)$/;
+
+/** What Claude Code itself writes in the user's place. */
+const injected = /^\s*<(system-reminder|local-command-\w+|ide_\w+)>/;
+const asides = /^\s*<(bash-\w+|task-notification)>/;
+
+const slashCommand = /^\s*<command-(name|message)>/;
+
+const userSchema = z.object({ content: blocks });
+const assistantSchema = z.object({
+  id: optionalText,
+  model: z.string().catch('unknown'),
+  content: blocks,
+  usage: z
+    .object({
+      input_tokens: count,
+      output_tokens: count,
+      cache_read_input_tokens: count,
+      cache_creation_input_tokens: count,
+    })
+    .nullish(),
+});
+/** What reached the model during a turn. The user typed it unless it has another mode or origin. */
+const queuedSchema = z.object({
+  prompt: blocks,
+  commandMode: z.string().catch('prompt'),
+  origin: z.object({ kind: z.string() }).catch({ kind: 'human' }),
+  isMeta: z.boolean().catch(false),
+});
+const changeSchema = z.object({
+  type: optionalText,
+  filePath: z.string(),
+  content: optionalText,
+  structuredPatch: z.array(hunkSchema),
+});
+
+function diffsIn({ toolUseResult }: LogRecord): FileDiff[] | undefined {
+  const change = changeSchema.safeParse(toolUseResult).data;
+  if (!change) return undefined;
+  return change.type === 'create'
+    ? [wholeFileDiff(change.filePath, 'added', change.content ?? '')]
+    : [diffOf(change.filePath, 'modified', change.structuredPatch)];
+}
+
+function result(block: Block, record: LogRecord): Result {
+  const named = (piece: Block) =>
+    piece.type === 'tool_reference' ? { ...piece, text: optionalText.parse(piece.tool_name) } : piece;
+  const output = said(blocks.parse(block.content ?? '').map(named));
+  const common = { type: 'result', id: z.string().parse(block.tool_use_id), ...output } as const;
+  if (!block.is_error) return { ...common, status: 'ok', diffs: diffsIn(record) };
+  const exit = /^Exit code (\d+)/.exec(output.text);
+  if (exit) return { ...common, status: 'ok', exitCode: Number(exit[1]) };
+  return { ...common, status: output.text.startsWith("The user doesn't want") ? 'rejected' : 'error' };
+}
+
+/** What stands in the user's place. A slash command is stored in tags, and given back as it was typed. */
+function spoken(content: Block[]): Item {
+  const { text, images } = said(content.filter((block) => !injected.test(block.text ?? '')));
+  if (text.startsWith('[Request interrupted by user')) return { type: 'end', outcome: 'interrupted' };
+  if (asides.test(text)) return { type: 'aside', text };
+  if (!slashCommand.test(text)) return { type: 'prompt', text, images };
+  const inTag = (name: string) => new RegExp(`<command-${name}>(.*?)</command-${name}>`, 's').exec(text)?.[1] ?? '';
+  return { type: 'prompt', text: `${inTag('name')} ${inTag('args')}`.trim(), images, command: true };
+}
+
+const isResult = ({ type }: Block) => type === 'tool_result';
+
+function user(record: LogRecord): Item[] {
+  const { content } = userSchema.parse(record.message);
+  if (record.isCompactSummary) return [{ type: 'summary', text: said(content).text }];
+  const results = content.filter(isResult).map((block) => result(block, record));
+  return record.isMeta ? results : [...results, spoken(content)];
+}
+
+function attachment(record: LogRecord): Item[] {
+  if (fields.safeParse(record.attachment).data?.type !== 'queued_command') return [];
+  const { prompt, commandMode, origin, isMeta } = queuedSchema.parse(record.attachment);
+  const typed = commandMode === 'prompt' && origin.kind === 'human' && !isMeta;
+  return [typed ? spoken(prompt) : { type: 'aside', text: said(prompt).text }];
+}
+
+function partOf(block: Block): Part | [] {
+  if (block.type === 'tool_use') return call(block.id, block.name, block.input);
+  if (block.type.endsWith('thinking')) return reasoning(block.thinking, block.signature);
+  return block.type === 'text' ? { type: 'text', text: block.text ?? '' } : [];
+}
+
+function assistant(record: LogRecord): Item[] {
+  const { id, model, content, usage } = assistantSchema.parse(record.message);
+  if (record.isApiErrorMessage) return [{ type: 'end', outcome: 'failed', message: said(content).text }];
+  if (model === '<synthetic>') return [];
+  const step = id ?? String(record.uuid);
+  const speaker = { provider: 'anthropic', model, wire: 'messages' } as const;
+  const reply: Item = { type: 'reply', step, speaker, parts: content.flatMap(partOf) };
+  if (!usage) return [reply];
+  const { input_tokens: input, output_tokens: output } = usage;
+  const { cache_read_input_tokens: cacheRead, cache_creation_input_tokens: cacheWrite } = usage;
+  return [reply, { type: 'usage', request: step, usage: { input, output, cacheRead, cacheWrite } }];
+}
+
+function conversation(record: LogRecord): Item[] | undefined {
+  if (record.isSidechain) return [];
+  if (record.type === 'user') return user(record);
+  if (record.type === 'assistant') return assistant(record);
+  if (record.type === 'attachment') return attachment(record);
+  return bookkeeping.test(String(record.type)) ? [] : undefined;
+}
+
+function reader(): ReturnType<Format['reader']> {
+  const tasks = new TaskList();
+  let namedByUser = false;
+  return (record) => {
+    const text = record.customTitle ?? record.aiTitle ?? (record.type === 'summary' && record.summary);
+    if (typeof text !== 'string') return conversation(record)?.map((item) => tasks.follow(item));
+    if (namedByUser && !record.customTitle) return [];
+    namedByUser = Boolean(record.customTitle);
+    return [{ type: 'title', text, of: optionalText.parse(record.leafUuid) ?? undefined }];
+  };
+}
+
+/** A command that the user ran beside the conversation may hang off any record, and is no sign of a rewind. */
+function movesOn(content: Block[]): boolean {
+  const item = spoken(content);
+  const written = item.type === 'prompt' && !item.command && (item.text !== '' || item.images.length > 0);
+  return written || content.some(isResult);
+}
+
+function linkOf({ type, uuid, parentUuid, logicalParentUuid, isSidechain, isMeta, message }: LogRecord) {
+  if (typeof uuid !== 'string' || isSidechain) return undefined;
+  const content = type === 'user' ? userSchema.safeParse(message).data?.content : undefined;
+  const parent = optionalText.parse(parentUuid ?? logicalParentUuid);
+  const byModel = type === 'assistant' && fields.safeParse(message).data?.model !== '<synthetic>';
+  const leaf = content ? !isMeta && movesOn(content) : byModel;
+  return { id: uuid, parent, leaf, forks: content !== undefined && !content.some(isResult) };
+}
+
+export const claudeCode: Format = {
+  agent: 'Claude Code',
+  folders: () => [path.join(agentHome('CLAUDE_CONFIG_DIR', '.claude'), 'projects')],
+  header({ sessionId, uuid, cwd, isSidechain }, file) {
+    if (typeof sessionId !== 'string' || typeof uuid !== 'string') return undefined;
+    // A resumed session's log begins with records that bear the id of the one before it.
+    const id = /^[\da-f-]{36}(?=\.jsonl$)/.exec(path.basename(file))?.[0] ?? sessionId;
+    return { id, folder: optionalText.parse(cwd) ?? undefined, subAgent: isSidechain === true };
+  },
+  survey: () => treeSurvey(linkOf),
+  reader,
+};

@@ -1,0 +1,87 @@
+// What every agent's log is read into, and what a reader must provide.
+import type { Agent } from '../../../protocol/commands/import-export.ts';
+import type { FileDiff } from '../../../protocol/events/diff.ts';
+import type { Todo } from '../../../protocol/events/events.ts';
+import type { Origin, Usage } from '../../../protocol/events/models.ts';
+
+export interface Said {
+  text: string;
+  /** In base64. */
+  images: string[];
+}
+
+export interface Call {
+  type: 'call';
+  id: string;
+  name: string;
+  /** The arguments, or the raw text of a grammar tool. */
+  input: Record<string, unknown> | string;
+  /** What the call amounts to, where its name does not tell. */
+  meaning?: { tool: string; args: Record<string, unknown> };
+}
+
+export type Part = Call | { type: 'text' | 'reasoning'; text: string };
+
+export interface Result extends Said {
+  type: 'result';
+  id: string;
+  status: 'ok' | 'error' | 'rejected';
+  exitCode?: number;
+  /** One with an empty path is of the file that the call names. */
+  diffs?: FileDiff[];
+  /** The whole to-do list after a call that changed a part of it. */
+  todos?: Todo[];
+}
+
+export type Speaker = Omit<Origin, 'host'>;
+
+export type Item =
+  /** A `command` was typed with a slash. */
+  | ({ type: 'prompt'; command?: boolean } & Said)
+  /** Neighbours with one `step` are one reply. */
+  | { type: 'reply'; step: string; speaker: Speaker; parts: Part[] }
+  /** A later one for the same request replaces the earlier. */
+  | { type: 'usage'; request: string; usage: Usage }
+  | Result
+  /** Something that the model was told, though not by the user. */
+  | { type: 'aside'; text: string }
+  /** It stands for all before it, or for all before the mark `until`. It has no text if the log hides it. */
+  | { type: 'summary'; text: string; until?: string }
+  | { type: 'mark'; id: string }
+  | { type: 'end'; outcome: 'interrupted' | 'failed'; message?: string }
+  /** `of` is a record of the conversation that it names, which may be another log's. */
+  | { type: 'title'; text: string; of?: string };
+
+/** `at` is absent where the log gives no time. */
+export interface Timed {
+  item: Item;
+  at?: number;
+}
+
+export type LogRecord = Record<string, unknown>;
+
+export interface Header {
+  id: string;
+  folder?: string;
+  title?: string;
+  subAgent?: boolean;
+}
+
+/** Hears every record before any is read, and finds those that the user took back. */
+export interface Survey {
+  add(record: LogRecord, line: number): void;
+  abandoned(): (line: number) => boolean;
+  /** The item in the light of the whole log, or undefined if it does not belong. */
+  amend?(item: Item): Item | undefined;
+}
+
+export interface Format {
+  agent: Agent;
+  /** Where the agent keeps its logs. */
+  folders(): string[];
+  /** Undefined unless this record shows the file to be such a log. */
+  header(record: LogRecord, file: string): Header | undefined;
+  survey(): Survey;
+  /** The reader returns undefined for a record of an unknown type, and throws for a malformed one. */
+  reader(): (record: LogRecord) => Item[] | undefined;
+}

@@ -1,0 +1,46 @@
+import { keyVariables, providers } from '../../models/providers.ts';
+import type { importExportCommands } from '../../protocol/commands/import-export.ts';
+import { Problem } from '../../protocol/problem.ts';
+import { type Caller, type Handlers, subscribe } from '../caller.ts';
+import { inWorker } from '../in-worker.ts';
+import { newSessionConfig } from '../sessions/session-config.ts';
+
+/** Another agent's log may hold any key that we have, even one that this process has not used. */
+async function placeOf({ home, project, keys }: Caller) {
+  await Promise.allSettled(providers.map(({ id }) => keys.get(id)));
+  const known = [...keys.used, ...keyVariables.flatMap((name) => process.env[name] ?? [])];
+  return { home, root: project.root, keys: known };
+}
+
+export const importExportHandlers: Handlers<typeof importExportCommands> = {
+  'import.find': async (_, caller) => inWorker('findLogs', await placeOf(caller)),
+
+  async 'import.run'({ paths }, caller) {
+    const { project, ledger, keys, options, push } = caller;
+    if (caller.subscriptions.has('import'))
+      throw new Problem('import.busy', 'An import is running. Wait for it to end.');
+    const cancel = new AbortController();
+    subscribe(caller, 'import', { detach: () => cancel.abort() });
+    try {
+      const config = await newSessionConfig(project.workdir.settings(), keys, options);
+      const reports = await inWorker(
+        'importLogs',
+        { ...(await placeOf(caller)), paths, config },
+        { signal: cancel.signal, onProgress: (share) => push({ channel: 'importing', share }) },
+      );
+      // A client that has closed may have taken the ledger with it.
+      if (!caller.subscriptions.has('import')) return reports;
+      project.catchUp(Date.now());
+      // The sessions bear their own dates, so they are not among those that have changed lately.
+      for (const { sessionId } of reports) {
+        const session = sessionId && ledger.summary(sessionId);
+        if (session) project.emit('session', session);
+      }
+      return reports;
+    } finally {
+      subscribe(caller, 'import');
+    }
+  },
+
+  'import.cancel': (_, { subscriptions }) => subscriptions.get('import')?.detach(),
+};

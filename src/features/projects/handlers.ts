@@ -1,0 +1,53 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { currentBranch } from '../../platform/repository.ts';
+import type { projectCommands } from '../../protocol/commands/project.ts';
+import { describeProblem, type ProblemData } from '../../protocol/problem.ts';
+import type { Settings } from '../../protocol/settings.ts';
+import type { Caller, Handlers } from '../caller.ts';
+import { newSessionConfig } from '../sessions/session-config.ts';
+
+/** Reads as far as it can, since a window must open even when the settings are malformed. */
+export function tolerantSettings({ settings, projectIfAny }: Caller) {
+  const result: { user: Settings; merged: Settings; problem?: ProblemData } = { user: {}, merged: {} };
+  try {
+    result.merged = result.user = settings.read();
+    result.merged = projectIfAny?.workdir.settings() ?? result.user;
+    projectIfAny?.workdir.permissions.rules(result.user);
+  } catch (error) {
+    result.problem = describeProblem(error);
+  }
+  return result;
+}
+
+const newConfig = (caller: Caller) => newSessionConfig(tolerantSettings(caller).merged, caller.keys, caller.options);
+
+export const projectHandlers: Handlers<typeof projectCommands> = {
+  async 'project.describe'(_, caller) {
+    const { root } = caller.project;
+    const [branch, config] = await Promise.all([currentBranch(root), newConfig(caller)]);
+    return { project: { root, name: path.basename(root), branch }, config };
+  },
+
+  'project.config': (_, caller) => newConfig(caller),
+
+  'projects.recent': (_, { ledger }) =>
+    ledger
+      .recentProjects()
+      .map((project) => ({ ...project, name: path.basename(project.root), missing: !fs.existsSync(project.root) })),
+
+  'settings.read'(_, caller) {
+    const { user, merged, problem } = tolerantSettings(caller);
+    return { settings: user, inForce: merged, file: caller.settings.file, problem };
+  },
+
+  'settings.write'({ path: field, value }, { settings, broadcast }) {
+    settings.write(field, value);
+    broadcast({ channel: 'stale', topic: 'settings' });
+    if (field[0] === 'providers') broadcast({ channel: 'stale', topic: 'providers' });
+  },
+
+  'view.load': (_, { ledger, project }) => ledger.viewState(project.root),
+
+  'view.save': ({ key, value }, { ledger, project }) => ledger.saveViewState(project.root, key, value),
+};

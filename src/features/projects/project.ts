@@ -1,0 +1,142 @@
+import { randomBytes } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import { recordEndedCommands } from '../../agent/session/ended-commands.ts';
+import { Session, type SessionHost, type SessionOrigin } from '../../agent/session/session.ts';
+import { SessionLog } from '../../agent/session/session-log.ts';
+import type { Ledger } from '../../ledger/ledger.ts';
+import type { SessionEvent } from '../../protocol/events/events.ts';
+import { ifPossible, Problem } from '../../protocol/problem.ts';
+import type { SessionSummary } from '../../protocol/views/session-state.ts';
+import type { Board } from '../tasks/board.ts';
+import { taskBoard } from '../tasks/task-board.ts';
+import { Worktrees } from '../worktrees/session-worktrees.ts';
+import { type Stores, Workdirs } from './workdirs.ts';
+
+function expectSession(ledger: Ledger, root: string, id: string): string {
+  if (ledger.summary(id)?.project === root) return id;
+  throw new Problem('session.unknown', `${root} has no session ${id}. Use "last" for its most recent one.`);
+}
+
+/** The id of the session that `--resume` names. */
+export function resumedId(ledger: Ledger, root: string, name: string): string {
+  const id = name === 'last' ? ledger.lastSession(root)?.id : expectSession(ledger, root, name);
+  if (id) return id;
+  throw new Problem(
+    'session.unknown',
+    `${root} has no session yet, or only archived ones. Leave out --resume to start one.`,
+  );
+}
+
+/** An open folder and its sessions. */
+export class Project
+  extends EventEmitter<{ session: [SessionSummary]; events: [Session, SessionEvent[]] }>
+  implements SessionHost
+{
+  readonly root: string;
+  readonly workdirs: Workdirs;
+  readonly worktrees = new Worktrees(this);
+  readonly tasks: Board;
+  readonly #ledger: Ledger;
+  readonly #sessions = new Map<string, Session>();
+  /** What was last reported of each session. */
+  readonly #reported = new Map<string, string>();
+
+  constructor(root: string, stores: Stores) {
+    super();
+    // Each subscription of each window listens.
+    this.setMaxListeners(0);
+    this.root = root;
+    this.#ledger = stores.ledger;
+    this.workdirs = new Workdirs(root, stores);
+    this.tasks = taskBoard(this, this.worktrees);
+    this.terminals.onChange(() => {
+      for (const session of this.#sessions.values()) ifPossible(() => recordEndedCommands(session));
+    });
+    this.#recoverUnfinished();
+  }
+
+  get workdir() {
+    return this.workdirs.at(this.root);
+  }
+
+  /** A session may work in a worktree. With none, it is the project's own folder. */
+  workdirOf(sessionId: string | undefined) {
+    return sessionId ? this.session(sessionId).workdir : this.workdir;
+  }
+
+  get terminals() {
+    return this.workdirs.terminals;
+  }
+
+  get mcp() {
+    return this.workdirs.mcp;
+  }
+
+  create(origin: SessionOrigin): Session {
+    const log = new SessionLog(this.#ledger, this.root, randomBytes(8).toString('hex'));
+    const session = this.#adopt(log, origin);
+    log.append({ type: 'session.created', project: this.root, ...origin });
+    return session;
+  }
+
+  session(id: string): Session {
+    const loaded = this.#sessions.get(id);
+    if (loaded) return loaded;
+    expectSession(this.#ledger, this.root, id);
+    const log = new SessionLog(this.#ledger, this.root, id);
+    return this.#adopt(log, log.state);
+  }
+
+  /** Lets go of a session that has been deleted. */
+  unload(id: string): void {
+    this.#sessions.get(id)?.summaries.cancel();
+    this.#sessions.delete(id);
+    this.#reported.delete(id);
+  }
+
+  /** Takes in what other processes have done to this project's sessions. */
+  catchUp(since: number): void {
+    for (const [id, { log }] of this.#sessions) {
+      if (this.#ledger.summary(id)) log.catchUp();
+      else this.unload(id);
+    }
+    this.#recoverUnfinished();
+    for (const summary of this.#ledger.updatedSince(this.root, since)) this.#report(summary);
+    this.tasks.advance();
+  }
+
+  /** Closes the turns of processes that have died, which write nothing to say so. */
+  noticeDeaths(): void {
+    for (const session of this.#sessions.values())
+      if (session.log.state.turn) ifPossible(() => session.runsElsewhere());
+  }
+
+  async close(): Promise<void> {
+    await this.tasks.close();
+    await Promise.all([...this.#sessions.values()].map((session) => session.close()));
+    await this.workdirs.close();
+  }
+
+  #recoverUnfinished(): void {
+    for (const { id } of this.#ledger.unfinished(this.root)) this.session(id).recover();
+  }
+
+  #adopt(log: SessionLog, { parent, worktree }: SessionOrigin): Session {
+    const workdir = this.workdirs.at(worktree?.folder ?? this.root);
+    const session = new Session({ log, workdir, host: this, parent: parent && this.session(parent.sessionId) });
+    this.#sessions.set(log.id, session);
+    log.on('events', (events) => {
+      this.#report(log.summary());
+      this.emit('events', session, events);
+    });
+    session.recover();
+    return session;
+  }
+
+  #report(summary: SessionSummary): void {
+    const news = JSON.stringify({ ...summary, updatedAt: 0 });
+    if (this.#reported.get(summary.id) === news) return;
+    this.#reported.set(summary.id, news);
+    this.emit('session', summary);
+  }
+}

@@ -1,0 +1,108 @@
+import { Checkpointing } from '../../agent/calls/checkpointing.ts';
+import { ReadWriteLock } from '../../agent/session/read-write-lock.ts';
+import type { Workdir } from '../../agent/session/workdir.ts';
+import type { Ledger } from '../../ledger/ledger.ts';
+import { McpServers } from '../../mcp/servers.ts';
+import type { Keys } from '../../models/keys.ts';
+import { keyVariables } from '../../models/providers.ts';
+import { layered } from '../../protocol/settings.ts';
+import { holdOf } from '../../safety/held-files/hold.ts';
+import { holdsScripts } from '../../safety/held-files/unseen-code.ts';
+import { Sandbox } from '../../safety/sandbox/sandbox.ts';
+import { Secrets } from '../../safety/secrets/secrets.ts';
+import { Permissions } from '../../settings/permissions.ts';
+import type { UserSettings } from '../../settings/user-settings.ts';
+import { askUserTool } from '../../tools/ask-user.ts';
+import { fileTools } from '../../tools/file-tools.ts';
+import { proposePlanTool } from '../../tools/propose-plan.ts';
+import { recallTool } from '../../tools/recall.ts';
+import { repoMapTool } from '../../tools/repo-map.ts';
+import { shellTools } from '../../tools/shell.ts';
+import { todoTool } from '../../tools/todo.ts';
+import { webFetchTool } from '../../tools/web-fetch.ts';
+import { Terminals } from '../../workspace/shell/terminals.ts';
+
+/** What all projects share. */
+export interface Stores {
+  home: string;
+  ledger: Ledger;
+  keys: Keys;
+  settings: UserSettings;
+}
+
+/** A workdir for a project's folder and for each of its worktrees. They share its permissions and its terminals. */
+export class Workdirs {
+  readonly terminals: Terminals;
+  readonly mcp: McpServers;
+  readonly #project: string;
+  readonly #stores: Stores;
+  readonly #permissions: Permissions;
+  readonly #workdirs = new Map<string, Workdir>();
+
+  constructor(root: string, stores: Stores) {
+    this.#project = root;
+    this.#stores = stores;
+    this.#permissions = new Permissions({ root, home: stores.home });
+    this.terminals = new Terminals({ root, hiddenVariables: keyVariables });
+    this.mcp = new McpServers({
+      root,
+      home: stores.home,
+      keys: stores.keys,
+      environment: () => this.terminals.environment(),
+      trusted: () => this.#permissions.trustState().trusted && !holdsScripts({ root, home: stores.home }),
+      userSettings: () => stores.settings.read(),
+    });
+  }
+
+  at(folder: string): Workdir {
+    const workdir = this.#workdirs.get(folder) ?? this.#build(folder);
+    this.#workdirs.set(folder, workdir);
+    return workdir;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#workdirs.values()].map(({ checkpoints }) => checkpoints.close()));
+    await Promise.all([this.terminals.dispose(), this.mcp.close()]);
+    await Promise.all([...this.#workdirs.values()].map(({ sandbox }) => sandbox.dispose()));
+    await Promise.all([...this.#workdirs.values()].map((workdir) => holdOf(workdir).close()));
+  }
+
+  #build(root: string): Workdir {
+    const { home, ledger, keys, settings } = this.#stores;
+    const permissions = this.#permissions;
+    const ownKeys = () => [...keys.used, ...keyVariables.flatMap((name) => process.env[name] ?? [])];
+    const secrets = new Secrets({ root, project: this.#project, home, ownKeys });
+    const sandbox = new Sandbox({ root, home, secrets, environment: () => this.terminals.environment() });
+    const shell = shellTools({ terminals: this.terminals, sandbox, secrets });
+    return {
+      root,
+      home,
+      ledger,
+      keys,
+      permissions,
+      sandbox,
+      secrets,
+      checkpoints: new Checkpointing({ root, home, terminals: this.terminals }),
+      terminals: this.terminals,
+      mcp: this.mcp,
+      lock: new ReadWriteLock(),
+      tools: [
+        ...fileTools,
+        repoMapTool,
+        ...shell,
+        webFetchTool,
+        recallTool(ledger),
+        todoTool,
+        askUserTool,
+        proposePlanTool,
+      ],
+      ownPorts: () => this.terminals.list().flatMap(({ sessionId, ports }) => (sessionId ? ports : [])),
+      environment: () => this.terminals.environment(),
+      userSettings: () => settings.read(),
+      settings() {
+        const own = settings.read();
+        return layered(own, permissions.projectSettings(own));
+      },
+    };
+  }
+}

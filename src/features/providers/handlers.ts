@@ -1,0 +1,62 @@
+import { catalogueModels, modelInfo } from '../../models/catalogue.ts';
+import { loadDialects, routeDialect } from '../../models/dialects/dialects.ts';
+import { checkedKey } from '../../models/keys.ts';
+import { discoverServers, downloadedModels, servedModels } from '../../models/local/discovery.ts';
+import { providers } from '../../models/providers.ts';
+import { resolveEndpoint } from '../../models/target.ts';
+import type { providerCommands } from '../../protocol/commands/providers.ts';
+import type { Caller, Handlers } from '../caller.ts';
+import { tolerantSettings } from '../projects/handlers.ts';
+
+function dialectsFor({ home, projectIfAny: project }: Caller) {
+  const trusted = project?.workdir.permissions.trustState().trusted ?? false;
+  return loadDialects({ home, root: project?.root, trusted }).dialects;
+}
+
+export const providerHandlers: Handlers<typeof providerCommands> = {
+  'providers.list'(_, caller) {
+    const { user } = tolerantSettings(caller);
+    return Promise.all(
+      providers.map(async ({ id, label, wire, baseUrl, keyVariables, local, defaultModel }) => ({
+        id,
+        label,
+        wire,
+        baseUrl: user.providers?.[id]?.baseUrl ?? baseUrl,
+        presetUrl: baseUrl,
+        keyVariables,
+        // A key that cannot be used counts as none here. Testing or using it says what is wrong.
+        keySource: (await caller.keys.get(id).catch(() => undefined))?.source,
+        local,
+        defaultModel,
+      })),
+    );
+  },
+
+  async 'provider.saveKey'({ provider, key }, { keys, broadcast }) {
+    const source = await keys.save(provider, key);
+    broadcast({ channel: 'stale', topic: 'providers' });
+    return source;
+  },
+
+  async 'provider.removeKey'({ provider }, { keys, broadcast }) {
+    await keys.remove(provider);
+    broadcast({ channel: 'stale', topic: 'providers' });
+  },
+
+  async 'provider.test'({ provider, baseUrl, key }, { keys, settings, home }) {
+    const endpoint = resolveEndpoint(provider, baseUrl, settings.read());
+    if (endpoint.provider.wire === 'local') return downloadedModels(home);
+    return servedModels(endpoint, key === undefined ? (await keys.get(provider))?.key : checkedKey(key));
+  },
+
+  'providers.discover': (_, { keys, settings }) => discoverServers(settings.read(), keys),
+
+  'models.list': (_, { home }) => [...downloadedModels(home), ...catalogueModels()],
+
+  'model.describe': ({ name }, caller) => ({
+    ...modelInfo(name),
+    dialect: routeDialect(dialectsFor(caller), name).dialect.name,
+  }),
+
+  'dialects.list': (_, caller) => dialectsFor(caller).map(({ name, description }) => ({ name, description })),
+};

@@ -1,0 +1,113 @@
+import { lineage, modeOf } from '../../agent/session/lineage.ts';
+import { expectToFit } from '../../agent/session/message-size.ts';
+import { stopElsewhere } from '../../agent/session/other-process.ts';
+import type { Session } from '../../agent/session/session.ts';
+import { tellParent } from '../../agent/sub-agents/stepping-in.ts';
+import { expectFolder } from '../../platform/paths.ts';
+import type { sessionCommands } from '../../protocol/commands/sessions.ts';
+import type { SessionConfig, SessionEvent } from '../../protocol/events/events.ts';
+import { Problem } from '../../protocol/problem.ts';
+import type { LiveUpdate } from '../../protocol/views/live.ts';
+import { type Caller, type Handlers, nextSubscription, subscribe } from '../caller.ts';
+import { readPage } from './read-page.ts';
+import { atLaunchAddress } from './session-config.ts';
+
+/** A sub-agent has no mode of its own. */
+function configure(session: Session, wanted: SessionConfig, { options }: Caller): void {
+  const { log } = session;
+  const config = atLaunchAddress(session.parent ? { ...wanted, mode: modeOf(session) } : wanted, options);
+  if (JSON.stringify(config) !== JSON.stringify(log.state.config)) log.append({ type: 'session.configured', config });
+}
+
+/** Malformed settings refuse the message here, while the composer still holds it. */
+function expectSoundSettings({ project: { workdir } }: Caller): void {
+  workdir.settings();
+  workdir.permissions.rules(workdir.userSettings());
+}
+
+function readyToRun(sessionId: string, caller: Caller): Session {
+  expectSoundSettings(caller);
+  const session = caller.project.session(sessionId);
+  configure(session, session.log.state.config, caller);
+  return session;
+}
+
+export const sessionHandlers: Handlers<typeof sessionCommands> = {
+  'message.check'({ config, text }, caller) {
+    expectFolder(caller.project.root);
+    expectSoundSettings(caller);
+    expectToFit(text, config.model);
+  },
+
+  'session.create': ({ config }, { project, options }) =>
+    project.create({ config: atLaunchAddress(config, options) }).log.summary(),
+
+  'session.subscribe'({ sessionId, after, subAgents }, caller) {
+    const { project, push } = caller;
+    const session = project.session(sessionId);
+    const { log } = session;
+    log.catchUp();
+    session.recover();
+    const onEvents = (source: Session, events: SessionEvent[]) => {
+      const wanted = subAgents ? lineage(source).includes(session) : source === session;
+      if (wanted) push({ channel: 'events', sessionId: source.log.id, events });
+    };
+    const subscription = nextSubscription();
+    const onLive = (update: LiveUpdate) => push({ channel: 'live', sessionId, subscription, update });
+    const onSummarising = () => push({ channel: 'summarising', sessionId });
+    subscribe(caller, sessionId, {
+      detach() {
+        project.off('events', onEvents);
+        log.off('live', onLive).off('summarising', onSummarising);
+      },
+    });
+    project.on('events', onEvents);
+    log.on('live', onLive).on('summarising', onSummarising);
+    const events = after === undefined ? [] : [...log.reader.pages({ after, through: log.state.seq })].flat();
+    return { state: log.state, events, live: log.live, pid: process.pid, subscription };
+  },
+
+  'session.page': ({ sessionId, ...place }, { project }) => readPage(project.session(sessionId).log, place),
+
+  'session.messages': async ({ sessionId }, { project }) =>
+    (await project.session(sessionId).log.folds.preserved.load()).words
+      .filter(({ kind, byAgent }) => !byAgent && (kind === 'request' || kind === 'interjection'))
+      .map(({ seq, text, kind }) => ({ seq, text: text.slice(0, 60), interjected: kind === 'interjection' })),
+
+  'session.mode': ({ sessionId }, { project }) => modeOf(project.session(sessionId)),
+
+  'session.unsubscribe': ({ sessionId }, caller) => subscribe(caller, sessionId),
+
+  'session.configure': ({ sessionId, config }, caller) => configure(caller.project.session(sessionId), config, caller),
+
+  'session.send': ({ sessionId, ...input }, caller) => readyToRun(sessionId, caller).send(input, caller.attended),
+
+  'session.continue': ({ sessionId }, caller) => readyToRun(sessionId, caller).continue(caller.attended),
+
+  async 'session.interrupt'({ sessionId, onlyHere }, { project }) {
+    const session = project.session(sessionId);
+    if (!onlyHere && session.runsElsewhere()) await stopElsewhere(session);
+    if (session.busy) tellParent(session, 'stopped');
+    return { returned: await session.interrupt() };
+  },
+
+  'input.hold': ({ sessionId, inputId }, { project }) => project.session(sessionId).holdInput(inputId),
+
+  'input.edit': ({ sessionId, inputId, text, delivery }, { project }) =>
+    project.session(sessionId).editInput(inputId, text, delivery),
+
+  'input.remove': ({ sessionId, inputId }, { project }) => project.session(sessionId).removeInput(inputId),
+
+  'approval.resolve'({ sessionId, approvalId, decision }, { project, broadcast }) {
+    const session = project.session(sessionId);
+    session.decide(approvalId, decision);
+    if (decision.verdict === 'reject') tellParent(session, 'rejected', decision.reason);
+    if (decision.verdict === 'allow' && decision.remember) broadcast({ channel: 'stale', topic: 'permissions' });
+  },
+
+  'blob.read'({ blob }, { ledger }) {
+    const base64 = ledger.blobs.read(blob)?.toString('base64');
+    if (base64 === undefined) throw new Problem('blob.missing', 'This image is no longer stored.');
+    return base64;
+  },
+};

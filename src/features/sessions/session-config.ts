@@ -1,0 +1,45 @@
+// How the command line's options and the settings decide a session's model and mode.
+import { choiceBeside } from '../../agent/session/consult.ts';
+import type { Keys } from '../../models/keys.ts';
+import { providers } from '../../models/providers.ts';
+import type { SessionConfig } from '../../protocol/events/events.ts';
+import { sameProvider } from '../../protocol/events/models.ts';
+import type { Settings } from '../../protocol/settings.ts';
+import type { LaunchOptions } from '../../settings/launch-options.ts';
+
+/** With no model named anywhere, it is the default one of the first provider that has a key. */
+export async function newSessionConfig(settings: Settings, keys: Keys, options: LaunchOptions): Promise<SessionConfig> {
+  const name = options.model ?? settings.model ?? (await firstModelWithKey(keys));
+  return withOptions(
+    { model: name ? { name } : undefined, effort: settings.effort, mode: settings.mode ?? 'ask' },
+    options,
+  );
+}
+
+async function firstModelWithKey(keys: Keys): Promise<string | undefined> {
+  for (const { id, defaultModel } of providers) {
+    if (defaultModel && (await keys.get(id))) return `${id}/${defaultModel}`;
+  }
+  return undefined;
+}
+
+/** Each option that was given wins; the rest stays as it is. */
+export function withOptions(config: SessionConfig, options: LaunchOptions): SessionConfig {
+  const model = options.model ? choiceBeside(config.model, options.model) : config.model;
+  return {
+    model: model && {
+      name: model.name,
+      baseUrl: options.baseUrl ?? model.baseUrl,
+      contextWindow: options.contextWindow ?? model.contextWindow,
+    },
+    effort: options.effort ?? config.effort,
+    mode: options.mode ?? config.mode,
+    dialect: options.dialect ?? config.dialect,
+  };
+}
+
+/** In a window opened with `--model` and `--base-url`, that address serves every model of that provider. */
+export function atLaunchAddress(config: SessionConfig, { model, baseUrl }: LaunchOptions): SessionConfig {
+  if (!config.model || !model || !baseUrl || !sameProvider(config.model.name, model)) return config;
+  return { ...config, model: { ...config.model, baseUrl } };
+}

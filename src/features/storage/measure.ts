@@ -1,0 +1,68 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { surveyLedger } from '../../ledger/survey.ts';
+import { type StorageKind, type StorageReport, type StoredSession, storageKinds } from '../../protocol/storage.ts';
+import type { SessionSummary } from '../../protocol/views/session-state.ts';
+import { checkpointBytes } from './checkpoint-claims.ts';
+import { namesIn, sizeOf, sum } from './disk.ts';
+
+/** By the name of an entry of the data folder. The first that fits counts. */
+const kinds: [RegExp, StorageKind][] = [
+  [/^damaged$/, 'damaged'],
+  [/^ledger\.db/, 'conversations'],
+  [/^search\.db/, 'search'],
+  [/^blobs$/, 'images'],
+  [/^outputs$/, 'output'],
+  [/^checkpoints$/, 'checkpoints'],
+  [/^worktrees$/, 'worktrees'],
+  [/^models$/, 'models'],
+  [/^logs$/, 'logs'],
+  [/^(set-aside|recovery)$/, 'setAside'],
+];
+
+export async function measure(home: string): Promise<StorageReport> {
+  const { sessions, taskIds, holdings } = surveyLedger(home);
+  const checkpoints = await checkpointBytes(home);
+  const worktrees = new Map(
+    namesIn(path.join(home, 'worktrees')).map((name) => [name, sizeOf(home, 'worktrees', name)]),
+  );
+  const children = Map.groupBy(sessions, ({ parentId }) => parentId);
+  const treeOf = (session: SessionSummary): SessionSummary[] => [
+    session,
+    ...(children.get(session.id) ?? []).flatMap(treeOf),
+  ];
+
+  const describe = (root: SessionSummary): StoredSession => {
+    const { id, title, project, archived = false, updatedAt, taskId = '' } = root;
+    const tree = treeOf(root);
+    const blobs = new Set(tree.flatMap(({ id }) => [...(holdings.get(id)?.blobs ?? [])]));
+    const own = new Set(tree.map(({ branch = '' }) => path.basename(branch)).filter((name) => worktrees.has(name)));
+    const bytes = {
+      conversations: sum(tree, ({ id }) => holdings.get(id)?.bytes ?? 0),
+      images: sum(blobs, (blob) => sizeOf(home, 'blobs', blob)),
+      output: sum(tree, ({ id }) => sizeOf(home, 'outputs', id)),
+      checkpoints: sum(tree, ({ id }) => checkpoints.get(id) ?? 0),
+      worktrees: sum(own, (name) => worktrees.get(name) ?? 0),
+    };
+    const projectGone = !fs.existsSync(project);
+    const keptBy = taskIds.has(taskId) && !projectGone ? 'task' : own.size > 0 ? 'worktree' : undefined;
+    return {
+      id,
+      title,
+      project,
+      projectGone,
+      archived,
+      updatedAt,
+      bytes,
+      total: sum(Object.values(bytes), Number),
+      keptBy,
+    };
+  };
+
+  const entries = Map.groupBy(namesIn(home), (name) => kinds.find(([pattern]) => pattern.test(name))?.[1] ?? 'other');
+  const sizeOfKind = (kind: StorageKind) =>
+    kind === 'worktrees' ? sum(worktrees.values(), Number) : sum(entries.get(kind) ?? [], (name) => sizeOf(home, name));
+  const bytes = Object.fromEntries(storageKinds.map((kind) => [kind, sizeOfKind(kind)])) as StorageReport['bytes'];
+  const roots = (children.get(undefined) ?? []).map(describe).sort((a, b) => b.total - a.total);
+  return { home, total: sum(Object.values(bytes), Number), bytes, sessions: roots };
+}

@@ -1,0 +1,55 @@
+// Gives the board of tasks a project's sessions to work with.
+import { addAbortListener } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
+import { Problem } from '../../protocol/problem.ts';
+import { leaveNote, type Site, type Worktrees } from '../worktrees/session-worktrees.ts';
+import type { Workers } from './attempts.ts';
+import { Board, cancellation } from './board.ts';
+
+const defaultCapacity = 3;
+/** The model's own failings, after which its work is checked like any other. */
+const modelFaults = new Set(['turn.repeating', 'model.refusal']);
+
+export function taskBoard(project: Site, worktrees: Worktrees): Board {
+  const workers: Workers = {
+    checkout: (worktree) => worktrees.checkout(worktree),
+    dismiss: (worktree) => worktrees.dismiss(worktree),
+    check: (sessionId, ...check) => worktrees.check(project.session(sessionId), ...check),
+
+    create({ id, config, worktree, title, attempts }, note) {
+      const session = project.create({ config, worktree, taskId: id });
+      session.log.append({ type: 'session.titled', title: `${title} · try ${attempts.length + 1}` });
+      leaveNote(session, note);
+      return session.log.id;
+    },
+
+    async work({ config, worktree }, sessionId, text, signal) {
+      signal.throwIfAborted();
+      const session = project.session(sessionId);
+      const { log } = session;
+      log.catchUp();
+      session.recover();
+      if (!isDeepStrictEqual(log.state.config, config)) log.append({ type: 'session.configured', config });
+      if (log.preserved.words.length === 0) session.send({ text, delivery: 'queue' }, false);
+      else if (log.state.lastOutcome !== 'completed') session.continue(false);
+      const listener = addAbortListener(signal, () => void session.interrupt());
+      await session.idle();
+      listener[Symbol.dispose]();
+      await worktrees.stopCommands(worktree);
+      signal.throwIfAborted();
+      const { lastOutcome, lastProblem } = log.state;
+      if (lastOutcome === 'interrupted') throw cancellation();
+      if (lastProblem && !modelFaults.has(lastProblem.code)) throw new Problem(lastProblem.code, lastProblem.message);
+    },
+  };
+  const capacity = () => {
+    try {
+      return project.workdir.settings().tasks?.running ?? defaultCapacity;
+    } catch {
+      // The task's first step reports the malformed settings.
+      return 1;
+    }
+  };
+  const { home, ledger } = project.workdir;
+  return new Board({ root: project.root, home, ledger, workers, capacity });
+}

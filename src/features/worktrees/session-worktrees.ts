@@ -1,0 +1,120 @@
+// A project's worktrees as its sessions meet them, and the user's own commands that run in a session's folder.
+
+import { modeOf } from '../../agent/session/lineage.ts';
+import { rulesOf } from '../../agent/session/rules.ts';
+import type { Session, SessionHost, SessionOrigin, WorktreeHost } from '../../agent/session/session.ts';
+import type { Workdir } from '../../agent/session/workdir.ts';
+import { prompt } from '../../platform/prompt-files.ts';
+import type { Worktree } from '../../protocol/events/events.ts';
+import type { CheckResult } from '../../protocol/events/tasks.ts';
+import { Problem } from '../../protocol/problem.ts';
+import { guardedRepository } from '../../safety/held-files/unseen-code.ts';
+import type { Terminals } from '../../workspace/shell/terminals.ts';
+import { Checkout, planWorktree } from '../../workspace/worktrees/checkout.ts';
+import { listed } from '../../workspace/worktrees/repository.ts';
+import { expectSandbox, type Job, runSandboxed } from '../tasks/sandboxed-command.ts';
+
+/** What worktrees and tasks need of a project. */
+export interface Site extends SessionHost {
+  root: string;
+  workdir: Workdir;
+  workdirs: { at(folder: string): Workdir };
+  terminals: Terminals;
+}
+
+const setUpSeconds = 1800;
+
+/** Leaves a text for the model's next step. Unlike a message, it is not searched for constraints or mentions. */
+export function leaveNote({ log }: Session, text: string): void {
+  log.append({ type: 'note.queued', topic: 'task', text: prompt('notes', '', { text }) });
+}
+
+export class Worktrees implements WorktreeHost {
+  readonly #project: Site;
+
+  constructor(project: Site) {
+    this.#project = project;
+  }
+
+  checkout(worktree: Worktree): Checkout {
+    return new Checkout(guardedRepository(this.#project.workdir), this.#project.workdir.home, worktree);
+  }
+
+  async start(origin: SessionOrigin, title: string): Promise<Session> {
+    const repository = guardedRepository(this.#project.workdir);
+    const from = origin.worktree && (await this.checkout(origin.worktree).tip());
+    const worktree = planWorktree(repository, this.#project.workdir.home, title, from ?? (await repository.head()));
+    const dirty = from ? [] : await repository.leftBehind();
+    await this.checkout(worktree).open(worktree.base);
+    const session = this.#project.create({ ...origin, worktree });
+    if (dirty.length > 0) {
+      const text = `This worktree starts from your last commit, without the uncommitted changes in ${listed(dirty)}.`;
+      session.log.append({ type: 'notice', level: 'warning', text });
+    }
+    return session;
+  }
+
+  async prepare(session: Session, signal: AbortSignal): Promise<void> {
+    const { worktree } = session.log.state;
+    if (!worktree) return;
+    const checkout = this.checkout(worktree);
+    const { copy = ['node_modules'], setUp: command } = session.workdir.settings().worktrees ?? {};
+    await checkout.open(await checkout.repository.head());
+    await checkout.furnish(copy, async () => {
+      if (!command?.trim()) return;
+      session.log.append({ type: 'notice', level: 'info', text: `Setting up the worktree: ${command}` });
+      const { passed, outcome, output } = await this.#run(session, {
+        command,
+        seconds: setUpSeconds,
+        signal,
+        installs: true,
+      });
+      if (passed) return;
+      const advice = `The worktree's set-up command failed (${outcome}). Mend "worktrees.setUp" in the settings, and try again.`;
+      throw new Problem('worktree.set-up', `${advice}\n${output.slice(-1500)}`.trimEnd());
+    });
+  }
+
+  async save(worktree: Worktree, message: string): Promise<string[]> {
+    const checkout = this.checkout(worktree);
+    return (await checkout.repository.changes(worktree.base, await checkout.save(message))).map(({ file }) => file);
+  }
+
+  async check(
+    session: Session,
+    command: string,
+    seconds: number,
+    signal = new AbortController().signal,
+  ): Promise<CheckResult> {
+    await expectSandbox(this.#project.workdir.sandbox, modeOf(session));
+    await this.prepare(session, signal);
+    const result = await this.#run(session, { command, seconds, signal });
+    const text = result.passed ? `The check passed: ${command}` : `The check failed (${result.outcome}): ${command}`;
+    session.log.append({ type: 'notice', level: result.passed ? 'info' : 'warning', text });
+    return result;
+  }
+
+  /** Ends the commands that run in a worktree. */
+  async stopCommands({ branch }: Worktree): Promise<void> {
+    const { terminals, workdir } = this.#project;
+    const inIt = terminals
+      .list()
+      .filter(({ sessionId }) => sessionId && workdir.ledger.summary(sessionId)?.branch === branch);
+    await Promise.all(inIt.map(({ id }) => terminals.stop(id)));
+  }
+
+  /** Ends its shell hosts too, before its folder is removed. */
+  async dismiss(worktree: Worktree): Promise<void> {
+    await this.stopCommands(worktree);
+    await this.#project.workdirs.at(worktree.folder).sandbox.retire();
+  }
+
+  #run(session: Session, job: Job): Promise<CheckResult> {
+    const { workdir, log } = session;
+    const rules = rulesOf(session);
+    return runSandboxed(
+      { ...workdir, sessionId: log.id, mode: modeOf(session), rules, terminals: this.#project.terminals },
+      job,
+    );
+  }
+}

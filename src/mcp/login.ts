@@ -1,0 +1,197 @@
+// OAuth for a remote server. The SDK speaks the protocol; this keeps the tokens and meets the browser's redirect.
+import { hash, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import http from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { auth, type OAuthClientProvider } from '@modelcontextprotocol/sdk/client/auth.js';
+import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
+import { proxiedFetch } from '../models/connection.ts';
+import type { Keys } from '../models/keys.ts';
+import { describeProblem, Problem } from '../protocol/problem.ts';
+import type { Definition } from './config/definition.ts';
+import { isForeignAnswer } from './http-faults.ts';
+
+const signInMs = 10 * 60_000;
+/** For each request to the authorisation server. */
+const answerMs = 30_000;
+
+function faultOf(error: unknown): string {
+  if (error instanceof Error && error.name === 'TimeoutError') return 'The server did not answer. Try again later.';
+  const unsupported = isForeignAnswer(error) || /dynamic client registration/.test(String(error));
+  return unsupported
+    ? 'The server offers no sign-in that Sightline can use. If it takes a token, add it again with an Authorization header.'
+    : describeProblem(error).message;
+}
+
+interface Saved {
+  redirectUrl?: string;
+  client?: OAuthClientInformationMixed;
+  tokens?: OAuthTokens;
+}
+
+/** What a server's 401 said about signing in. */
+export interface Challenge {
+  resourceMetadataUrl?: URL;
+  scope?: string;
+}
+
+/** Bound to the server's URL, so that an entry which is pointed elsewhere does not take its tokens along. */
+export class Login {
+  /** The same for every server at this URL, in whichever project. */
+  readonly id: string;
+  challenge: Challenge = {};
+  readonly #keys: Keys;
+  readonly #url: string;
+  readonly #oauth: Definition['oauth'];
+  #saved: Saved = {};
+
+  constructor(keys: Keys, url: string, oauth: Definition['oauth']) {
+    this.#keys = keys;
+    this.#url = url;
+    this.#oauth = oauth;
+    this.id = `mcp-${hash('sha256', url).slice(0, 24)}`;
+  }
+
+  get signedIn(): boolean {
+    return this.#saved.tokens !== undefined;
+  }
+
+  /** For a transport, which may renew tokens but never opens a browser. Absent until the user has signed in. */
+  async provider(): Promise<OAuthClientProvider | undefined> {
+    await this.#load();
+    if (!this.signedIn) return undefined;
+    return {
+      ...this.#basics(this.#saved.redirectUrl ?? ''),
+      // A renewal asks for this first, and another project may have used up the refresh token that is in memory.
+      clientInformation: async () => (await this.#load()).client,
+      tokens: () => this.#saved.tokens,
+      saveTokens: (tokens) => this.#save({ ...this.#saved, tokens }),
+      invalidateCredentials: (scope) => (scope === 'verifier' || scope === 'discovery' ? undefined : this.forget()),
+    };
+  }
+
+  /** Also when it was never loaded, as for a server that is switched off. */
+  async forgetIfStored(): Promise<void> {
+    if (await this.#keys.stored(this.id)) await this.forget();
+  }
+
+  async forget(): Promise<void> {
+    this.#saved = {};
+    await this.#keys.discard(this.id, 'MCP server');
+  }
+
+  /** `done` settles once the browser has come back, the time has run out or `stop` has aborted. */
+  async signIn(stop: AbortSignal): Promise<{ url: string; done: Promise<void> }> {
+    const listener = http.createServer();
+    const signal = AbortSignal.any([stop, AbortSignal.timeout(signInMs)]);
+    try {
+      await once(listener.listen(this.#oauth?.callbackPort ?? 0, '127.0.0.1'), 'listening', { signal });
+      // A client that was registered by hand has this form of address, as Claude Code asks for it.
+      const host = this.#oauth?.callbackPort ? 'localhost' : '127.0.0.1';
+      const redirectUrl = `http://${host}:${(listener.address() as AddressInfo).port}/callback`;
+      const { url, state, redeem } = await this.#authorise(redirectUrl, signal);
+      const done = awaitRedirect(listener, state, redeem, signal).finally(() => listener.close());
+      return { url, done };
+    } catch (error) {
+      listener.close();
+      throw new Problem('mcp.sign-in', `The sign-in could not start. ${faultOf(error)}`);
+    }
+  }
+
+  async #authorise(redirectUrl: string, signal: AbortSignal) {
+    const { clientId, clientSecret } = this.#oauth ?? {};
+    const state = randomUUID();
+    let client: Saved['client'] = clientId ? { client_id: clientId, client_secret: clientSecret } : undefined;
+    let page: URL | undefined;
+    const provider: OAuthClientProvider = {
+      ...this.#basics(redirectUrl),
+      state: () => state,
+      clientInformation: () => client,
+      saveClientInformation(registered) {
+        client = registered;
+      },
+      tokens: () => undefined,
+      saveTokens: (tokens) => this.#save({ redirectUrl, client, tokens }),
+      redirectToAuthorization(url) {
+        page = url;
+      },
+    };
+    const fetchFn = (url: string | URL, init?: RequestInit) =>
+      proxiedFetch(url, { ...init, signal: AbortSignal.any([signal, AbortSignal.timeout(answerMs)]) });
+    const options = { serverUrl: this.#url, ...this.challenge, fetchFn };
+    await auth(provider, options);
+    if (!page || !/^https?:$/.test(page.protocol)) throw new Error('The server named no web page for it.');
+    return {
+      url: page.href,
+      state,
+      redeem: (authorizationCode: string) => auth(provider, { ...options, authorizationCode }),
+    };
+  }
+
+  #basics(redirectUrl: string) {
+    let verifier = '';
+    return {
+      redirectUrl,
+      clientMetadata: {
+        client_name: 'Sightline',
+        redirect_uris: [redirectUrl],
+        grant_types: ['authorization_code', 'refresh_token'],
+        response_types: ['code'],
+        token_endpoint_auth_method: 'none',
+      },
+      saveCodeVerifier(made: string) {
+        verifier = made;
+      },
+      codeVerifier: () => verifier,
+      redirectToAuthorization() {},
+    };
+  }
+
+  async #load(): Promise<Saved> {
+    const stored = await this.#keys.stored(this.id);
+    return this.#hold(stored ? JSON.parse(Buffer.from(stored.key, 'base64url').toString()) : {});
+  }
+
+  async #save(saved: Saved): Promise<void> {
+    await this.#keys.store(this.id, Buffer.from(JSON.stringify(this.#hold(saved))).toString('base64url'));
+  }
+
+  #hold(saved: Saved): Saved {
+    const { tokens, client } = saved;
+    for (const secret of [tokens?.access_token, tokens?.refresh_token, tokens?.id_token, client?.client_secret]) {
+      if (secret) this.#keys.used.add(secret);
+    }
+    this.#saved = saved;
+    return saved;
+  }
+}
+
+/** Anything on this computer can reach the port, so a request without the right `state` changes nothing. */
+function awaitRedirect(
+  listener: http.Server,
+  state: string,
+  redeem: (code: string) => Promise<unknown>,
+  signal: AbortSignal,
+): Promise<void> {
+  return new Promise((resolve, reject) => {
+    signal.addEventListener('abort', () => reject(new Error('The sign-in was not finished in time.')));
+    listener.on('request', async (request, response) => {
+      const say = (status: number, text: string) =>
+        response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8', connection: 'close' }).end(text);
+      const query = new URLSearchParams(request.url?.replace(/^[^?]*/, ''));
+      if (query.get('state') !== state) return say(400, 'This is not the sign-in that Sightline is waiting for.');
+      try {
+        const code = query.get('code');
+        const why = query.get('error_description') ?? query.get('error') ?? 'no code came back';
+        if (!code) throw new Error(`The server did not grant it (${why}). Try again.`);
+        await redeem(code);
+        say(200, 'You are signed in. Close this tab and go back to Sightline.');
+        resolve();
+      } catch (error) {
+        const message = `The sign-in failed. ${faultOf(error)}`;
+        say(400, message);
+        reject(new Error(message));
+      }
+    });
+  });
+}

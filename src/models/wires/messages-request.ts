@@ -1,0 +1,139 @@
+// A request in the form of Anthropic Messages.
+import type {
+  BetaContentBlockParam,
+  BetaImageBlockParam,
+  BetaRedactedThinkingBlockParam,
+  BetaTextBlockParam,
+  BetaThinkingBlockParam,
+  BetaToolUseBlockParam,
+  MessageCreateParamsStreaming,
+} from '@anthropic-ai/sdk/resources/beta/messages/messages';
+import type { Content } from '../../protocol/events/conversation.ts';
+import {
+  type Ask,
+  type AssistantMessage,
+  jsonArguments,
+  outputLimit,
+  ownNative,
+  sendable,
+  WireIds,
+  wireName,
+} from './adapter.ts';
+import { claudeAbilities } from './claude.ts';
+import { wireHistory } from './history.ts';
+
+export type ReplyBlock =
+  BetaTextBlockParam | BetaThinkingBlockParam | BetaRedactedThinkingBlockParam | BetaToolUseBlockParam;
+
+export interface MessagesNative {
+  blocks: ReplyBlock[];
+  /** Our id for each `tool_use` block, in order. */
+  callIds: string[];
+}
+
+interface Turn {
+  role: 'user' | 'assistant';
+  content: BetaContentBlockParam[];
+}
+
+const marker = { cache_control: { type: 'ephemeral' } } as const;
+const budgets: Record<string, number> = { low: 2048, medium: 8192, high: 24_576 };
+
+function contentBlock(piece: Content): BetaTextBlockParam | BetaImageBlockParam {
+  if (piece.type === 'text') return { type: 'text', text: piece.text };
+  return { type: 'image', source: { type: 'base64', media_type: piece.mediaType as 'image/png', data: piece.base64 } };
+}
+
+/** A signature covers everything before it, so thinking goes back only within its epoch. */
+function assistantBlocks(message: AssistantMessage, { target, request }: Ask, ids: WireIds): ReplyBlock[] {
+  const native = message.earlierEpoch ? undefined : ownNative<MessagesNative>(message, target);
+  const callIds = native?.callIds.values();
+  const blocks =
+    native?.blocks.map((block) =>
+      block.type === 'tool_use' ? { ...block, id: ids.assign(callIds?.next().value ?? block.id, block.id) } : block,
+    ) ??
+    message.parts.flatMap((part): ReplyBlock | [] => {
+      if (part.type === 'reasoning') return [];
+      if (part.type !== 'call') return { type: 'text', text: part.text };
+      const input = JSON.parse(jsonArguments(part, request.tools));
+      return { type: 'tool_use', id: part.callId, name: wireName(part), input };
+    });
+  const valid = blocks.filter((block) =>
+    block.type === 'text' ? block.text.trim() : block.type !== 'thinking' || block.signature,
+  );
+  // A message may not end with thinking.
+  return valid.slice(0, valid.findLastIndex(({ type }) => type === 'text' || type === 'tool_use') + 1);
+}
+
+/** The API joins neighbours of one role. Joining them here would change a message that was already sent. */
+const history = wireHistory<Turn>((ask, turns) => {
+  const ids = new WireIds();
+  return (message) => {
+    if (message.role === 'assistant') {
+      const content = assistantBlocks(message, ask, ids);
+      if (content.length > 0) turns.push({ role: 'assistant', content });
+      return;
+    }
+    const content = sendable(message.content, ask.target).map(contentBlock);
+    if (message.role === 'user') {
+      turns.push({ role: 'user', content });
+      return;
+    }
+    const result = { type: 'tool_result', tool_use_id: ids.of(message.callId), content } as const;
+    const earlier = turns.at(-1)?.role === 'user' ? turns.pop() : undefined;
+    const block = message.isError ? { ...result, is_error: true } : result;
+    turns.push({ role: 'user', content: [...(earlier?.content ?? []), block] });
+  };
+});
+
+/**
+ * Marks where the last request ended, since a marker looks back only twenty blocks, and where this one ends.
+ * Only a step is sent again, so only a step pays to write its end to the cache.
+ */
+function markForCache(turns: Turn[], { request }: Ask): Turn[] {
+  const lastReply = turns.findLastIndex((turn) => turn.role === 'assistant');
+  const ends = request.purpose === 'step' ? [lastReply - 1, turns.length - 1] : [lastReply - 1];
+  const marked = ({ role, content }: Turn): Turn => ({
+    role,
+    content: content.map((block, index) => (index === content.length - 1 ? { ...block, ...marker } : block)),
+  });
+  return turns.map((turn, position) => (ends.includes(position) ? marked(turn) : turn));
+}
+
+function thinkingFields(ask: Ask): Pick<MessageCreateParamsStreaming, 'thinking' | 'output_config' | 'betas'> {
+  const { effort, quirks } = ask;
+  const claude = claudeAbilities(ask.target.id);
+  if (!claude) return {};
+  if (effort === 'none') return claude.off ? { thinking: { type: claude.off } } : {};
+  if (!claude.adaptive) {
+    const budget = Math.min(budgets[effort ?? ''] ?? 0, Math.floor(outputLimit(ask) * 0.75));
+    return budget >= 1024 ? { thinking: { type: 'enabled', budget_tokens: budget } } : {};
+  }
+  const config = effort && effort !== 'minimal' ? { output_config: { effort } } : {};
+  if (!claude.progressNotes || quirks.noProgressNotes) {
+    return { thinking: { type: 'adaptive', display: 'summarized' }, ...config };
+  }
+  return {
+    thinking: { type: 'adaptive', display: 'updates' },
+    betas: ['thinking-display-updates-2026-08-18'],
+    ...config,
+  };
+}
+
+export function messagesRequest(ask: Ask): MessageCreateParamsStreaming {
+  const { target, request } = ask;
+  const tools = request.tools.map(({ name, description, parameters }) => ({
+    name,
+    description,
+    input_schema: { ...parameters, type: 'object' as const },
+  }));
+  return {
+    model: target.id,
+    stream: true,
+    max_tokens: outputLimit(ask),
+    ...thinkingFields(ask),
+    ...(tools.length > 0 && { tools }),
+    ...(request.system.trim() && { system: [{ type: 'text', text: request.system, ...marker }] }),
+    messages: markForCache(history(ask), ask),
+  };
+}

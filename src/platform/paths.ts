@@ -1,0 +1,57 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { Problem } from '../protocol/problem.ts';
+
+export interface Folders {
+  /** The project, or one of its worktrees. */
+  root: string;
+  /** Sightline's data folder. */
+  home: string;
+}
+
+const mostLinks = 40;
+
+/** Where a path really leads, with `~` and every link resolved, even when its last parts do not exist yet. */
+export function resolvePath(base: string, target: string, links = 0): string {
+  const expanded = target.replace(/^~(?=$|[\\/])/, () => os.homedir());
+  // Joined by hand: path.resolve would drop `link/..` before the link is followed.
+  const joined = path.isAbsolute(expanded) ? expanded : `${base}${path.sep}${expanded}`;
+  try {
+    return fs.realpathSync.native(joined);
+  } catch {
+    const parent = path.dirname(joined);
+    if (parent === joined) return joined;
+    const folder = resolvePath(base, parent, links);
+    const candidate = path.join(folder, path.basename(joined));
+    const link = links < mostLinks ? readLink(candidate) : undefined;
+    return link === undefined ? candidate : resolvePath(folder, link.replace(/^~/, './~'), links + 1);
+  }
+}
+
+function readLink(file: string): string | undefined {
+  try {
+    return fs.readlinkSync(file);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isInside(folder: string, file: string): boolean {
+  const relative = path.relative(folder, file);
+  return relative !== '..' && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
+}
+
+/** Relative with forward slashes inside the project, else absolute. */
+export function displayPath(root: string, file: string): string {
+  return isInside(root, file) ? path.relative(root, file).split(path.sep).join('/') || '.' : file;
+}
+
+/** Work stops when its folder has gone. A write would otherwise make the folder again, in the way of the real one. */
+export function expectFolder(root: string): void {
+  if (fs.existsSync(root)) return;
+  throw new Problem(
+    'project.gone',
+    `${root} is gone: it was moved or deleted, or its drive is not connected. Put it back, and the session can go on.`,
+  );
+}

@@ -1,0 +1,85 @@
+import { execFile } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { resolvePath } from './paths.ts';
+
+/** The top of the git working tree that holds a folder. It starts no process. */
+export function repositoryRoot(folder: string): string | undefined {
+  if (fs.existsSync(path.join(folder, '.git'))) return folder;
+  const parent = path.dirname(folder);
+  return parent === folder ? undefined : repositoryRoot(parent);
+}
+
+/** The top of the repository, or the project itself outside one. */
+export const topOf = (root: string): string => repositoryRoot(root) ?? root;
+
+/** Undefined outside a repository, on a detached head, or with no git installed. */
+export function currentBranch(folder: string): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    execFile('git', ['symbolic-ref', '--short', '-q', 'HEAD'], { cwd: folder }, (error, stdout) =>
+      resolve(error ? undefined : stdout.trim()),
+    );
+  });
+}
+
+const branchCheckMs = 1000;
+
+/** Changes whenever another branch is checked out. A linked worktree's `.git` is a file that names its data. */
+async function headStamp(folder: string): Promise<string> {
+  const top = repositoryRoot(folder);
+  if (!top) return '';
+  const read = (...parts: string[]) => fs.promises.readFile(path.resolve(...parts), 'utf8').catch(() => '');
+  const data = /^gitdir: (.*)/.exec(await read(top, '.git'))?.[1] ?? '.git';
+  return (await read(top, data, 'HEAD')) + (await read(top, data, 'reftable', 'tables.list'));
+}
+
+/** Calls `changed` soon after anyone switches branch or makes the folder a repository. Returns the function that stops it. */
+export function watchBranch(folder: string, changed: () => void): () => void {
+  let known = headStamp(folder);
+  let stopped = false;
+  const timer = setInterval(async () => {
+    const before = known;
+    known = headStamp(folder);
+    if ((await known) !== (await before) && !stopped) changed();
+  }, branchCheckMs).unref();
+  return () => {
+    stopped = true;
+    clearInterval(timer);
+  };
+}
+
+/** Where one of git's one-line pointer files leads. */
+function pointedTo(file: string): string | undefined {
+  try {
+    if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) return undefined;
+    const target = /^(?:gitdir: )?(.+)/.exec(fs.readFileSync(file, 'utf8'))?.[1];
+    return target && resolvePath(path.dirname(file), target);
+  } catch {
+    return undefined;
+  }
+}
+
+function linkedTrees(data: string): string[] {
+  const folder = path.join(data, 'worktrees');
+  try {
+    const names = fs.existsSync(folder) ? fs.readdirSync(folder) : [];
+    return names
+      .flatMap((name) => pointedTo(path.join(folder, name, 'gitdir')) ?? [])
+      .map((file) => path.dirname(file));
+  } catch {
+    return [];
+  }
+}
+
+/** The top of a folder's working tree, then the main checkout and the linked worktrees, and a superproject's too. It starts no process. */
+export function workingTreesAround(folder: string): string[] {
+  const top = repositoryRoot(folder);
+  if (!top) return [];
+  const own = pointedTo(path.join(top, '.git')) ?? path.join(top, '.git');
+  const data = pointedTo(path.join(own, 'commondir')) ?? own;
+  const main = path.basename(data) === '.git' ? [path.dirname(data)] : [];
+  const isSubmodule = data.includes(`${path.sep}modules${path.sep}`) && main.length === 0 && path.dirname(top) !== top;
+  return [
+    ...new Set([top, ...main, ...linkedTrees(data), ...(isSubmodule ? workingTreesAround(path.dirname(top)) : [])]),
+  ];
+}

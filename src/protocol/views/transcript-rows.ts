@@ -1,0 +1,111 @@
+// The rows of a transcript, and which of them each level of detail shows.
+import type { ApprovalRequest, Decision } from '../events/approvals.ts';
+import type { Attachment, Mention } from '../events/attachments.ts';
+import type { EventOf, Narration } from '../events/events.ts';
+import type { ProblemData } from '../problem.ts';
+
+export interface Approval {
+  approvalId: string;
+  request: ApprovalRequest;
+  /** Absent while it waits. */
+  decision?: Decision;
+}
+
+export interface HookRun {
+  started: EventOf<'hook.started'>;
+  result?: EventOf<'hook.finished'>;
+}
+
+export interface CallEntry {
+  called: EventOf<'tool.called'>;
+  startedAt?: number;
+  terminalId?: string;
+  /** How its command has ended, if that was still running when the call returned. */
+  ended?: { outcome: string; exitCode?: number };
+  /** The sub-agent that the call set to work. */
+  agent?: EventOf<'agent.started'>;
+  report?: EventOf<'agent.finished'>;
+  approvals: Approval[];
+  hooks?: HookRun[];
+  result?: EventOf<'tool.finished'>;
+  changes?: EventOf<'files.changed'>[];
+  /** Why what it changed is unknown. */
+  checkpointFailure?: string;
+}
+
+/** The terminal that a call opened, or that it attends to. */
+export const terminalOf = ({ terminalId, called }: CallEntry): string | undefined =>
+  terminalId ?? (called.tool === 'shell_input' && typeof called.args.id === 'string' ? called.args.id : undefined);
+
+/** One sentence of narration, and the calls made under it. */
+export interface Beat {
+  kind: 'beat';
+  key: string;
+  /** The sequence number of the reply that it belongs to. */
+  step: number;
+  narration: Narration;
+  /** For commentary, the calls that followed it in the reply. */
+  leadsTo: string[];
+  calls: CallEntry[];
+}
+
+/** A row's `key` is unique, and begins with the sequence number of the event that made it. */
+export type Row =
+  | Beat
+  | { kind: 'user'; key: string; text: string; interjected: boolean; attachments: Attachment[]; mentions?: Mention[] }
+  | { kind: 'brief' | 'answer' | 'reasoning'; key: string; text: string }
+  | { kind: 'note'; key: string; topic: string; text: string }
+  | { kind: 'notice'; key: string; level: 'info' | 'warning'; text: string }
+  | { kind: 'model'; key: string; model: string; dialect: string }
+  | { kind: 'approval'; key: string; approval: Approval }
+  | { kind: 'pruned' | 'compacted'; key: string; tokens: number }
+  /** With `undoes`, it brought back what an earlier rewind had taken away. `made` is its `rewind.made` event. */
+  | { kind: 'rewound'; key: string; what: 'conversation' | 'files' | 'both'; undoes: boolean; made?: number }
+  | { kind: 'reverted'; key: string; seq: number; undoes: boolean; paths: string[] }
+  | { kind: 'hook'; key: string; run: HookRun }
+  | { kind: 'committed'; key: string; commit: string; paths: string[] }
+  | { kind: 'interrupted'; key: string }
+  | { kind: 'failed'; key: string; problem?: ProblemData };
+
+export type ShownRow = Row | { kind: 'reads'; key: string; beats: Beat[] };
+
+export const seqOf = ({ key }: { key: string }): number => Number.parseInt(key, 10);
+
+export type Detail = 'narration' | 'actions' | 'everything';
+
+const readingTools = new Set(['read', 'grep', 'glob']);
+
+/** A read that failed or asked the user keeps a row of its own. */
+const isPlainRead = ({ called, approvals, result }: CallEntry): boolean =>
+  readingTools.has(called.tool) && approvals.length === 0 && (!result || result.status === 'ok');
+
+const onlyReads = (row: Row): row is Beat =>
+  row.kind === 'beat' && row.calls.length > 0 && row.calls.every(isPlainRead);
+
+/** A long run of reads breaks at fixed event numbers, so that its rows are the same whichever pages are loaded. */
+function isFull(beats: Beat[], next: Beat): boolean {
+  const stretch = (beat?: Beat) => Math.floor((beat?.step ?? 0) / 64);
+  return beats.length >= 8 && stretch(beats.at(-1)) !== stretch(next);
+}
+
+/** Below `everything`, reasoning and notes are left out and each run of reads becomes one row. */
+export function rowsAt(rows: Row[], detail: Detail): ShownRow[] {
+  if (detail === 'everything') return rows;
+  const shown: ShownRow[] = [];
+  for (const row of rows) {
+    if (row.kind === 'reasoning' || row.kind === 'note') continue;
+    const last = shown.at(-1);
+    if (!onlyReads(row)) shown.push(row);
+    else if (last?.kind === 'reads' && !isFull(last.beats, row)) last.beats.push(row);
+    else shown.push({ kind: 'reads', key: row.key, beats: [row] });
+  }
+  return shown;
+}
+
+export const callsIn = (row: ShownRow): CallEntry[] =>
+  (row.kind === 'reads' ? row.beats : row.kind === 'beat' ? [row] : []).flatMap((beat) => beat.calls);
+
+export function approvalsIn(row: ShownRow): Approval[] {
+  if (row.kind === 'approval') return [row.approval];
+  return callsIn(row).flatMap((call) => call.approvals);
+}

@@ -1,0 +1,245 @@
+// The fold from events to the rows of a transcript.
+import { type EventOf, eventTypes, type SessionEvent } from '../events/events.ts';
+import { placeReversal, type Reversal } from './transcript-reversals.ts';
+import {
+  type Approval,
+  approvalsIn,
+  type Beat,
+  type CallEntry,
+  type HookRun,
+  type Row,
+  seqOf,
+  terminalOf,
+} from './transcript-rows.ts';
+
+export interface Transcript {
+  rows: Row[];
+  /** Those that were folded. */
+  events: SessionEvent[];
+  /** The session's reverts and rewinds on any branch, since files do not go back with the conversation. */
+  reversals: Reversal[];
+  /** The sequence number of the latest reply. */
+  step: number;
+  speaker?: { model: string; dialect: string };
+  metUnknown: boolean;
+}
+
+export const emptyTranscript: Transcript = { rows: [], events: [], reversals: [], step: 0, metUnknown: false };
+
+/**
+ * `events` are on the live branch. The list is copied once per batch, and a row that no event touches keeps its
+ * identity, so it is not drawn again.
+ */
+export function foldTranscript(transcript: Transcript, events: SessionEvent[]): Transcript {
+  const known = transcript.reversals.at(-1)?.seq ?? 0;
+  const reversals = transcript.reversals.concat(
+    events
+      .filter((event) => event.type === 'files.reverted' || event.type === 'rewind.made')
+      .filter(({ seq }) => seq > known),
+  );
+  const next = { ...transcript, rows: [...transcript.rows], events: transcript.events.concat(events), reversals };
+  for (const event of events) apply(next, event);
+  return next;
+}
+
+function apply(transcript: Transcript, event: SessionEvent): void {
+  const { rows } = transcript;
+  const key = String(event.seq);
+  switch (event.type) {
+    case 'user.message': {
+      const { text, interjected, attachments = [], mentions } = event;
+      rows.push(
+        event.byAgent ? { kind: 'brief', key, text } : { kind: 'user', key, text, interjected, attachments, mentions },
+      );
+      break;
+    }
+    case 'context.pruned':
+      rows.push({ kind: 'pruned', key, tokens: event.tokens });
+      break;
+    case 'context.compacted':
+      // One that replaces nothing only hands the model a newer summary.
+      if (event.tokens > 0) rows.push({ kind: 'compacted', key, tokens: event.tokens });
+      break;
+    case 'session.rewound':
+      rows.push({ kind: 'rewound', key, what: 'conversation', undoes: false });
+      break;
+    case 'files.reverted':
+    case 'rewind.made':
+      placeReversal(rows, transcript.reversals, event);
+      break;
+    case 'changes.committed':
+      rows.push({ kind: 'committed', key, commit: event.commit, paths: event.files.map(({ path }) => path) });
+      break;
+    case 'files.changed':
+      // It may come steps after its call, and so be trimmed away and folded again.
+      changeCall(rows, event.callId, ({ changes = [], ...call }) => ({
+        ...call,
+        changes: [...changes.filter(({ seq }) => seq !== event.seq), event],
+      }));
+      break;
+    case 'checkpoint.failed':
+      changeCall(rows, event.callId, (call) => ({ ...call, checkpointFailure: event.cause }));
+      break;
+    case 'note.added':
+      rows.push({ kind: 'note', key, topic: event.topic, text: event.text });
+      break;
+    case 'notice':
+      rows.push({ kind: 'notice', key, level: event.level, text: event.text });
+      break;
+    case 'epoch.started': {
+      const { model, dialect } = event;
+      const before = transcript.speaker;
+      if (before && (before.model !== model || before.dialect !== dialect)) {
+        rows.push({ kind: 'model', key, model, dialect });
+      }
+      transcript.speaker = { model, dialect };
+      break;
+    }
+    case 'model.replied':
+      transcript.step = event.seq;
+      rows.push(...replyRows(event));
+      break;
+    case 'tool.called':
+      placeCall(transcript, event);
+      break;
+    case 'tool.started':
+      changeCall(rows, event.callId, (call) => ({ ...call, startedAt: event.at }));
+      break;
+    case 'agent.started':
+      changeCall(rows, event.callId, (call) => ({ ...call, agent: event }));
+      break;
+    case 'agent.finished':
+      changeCall(rows, event.callId, (call) => ({ ...call, report: event }));
+      break;
+    case 'terminal.opened':
+      changeCall(rows, event.callId, (call) => ({ ...call, terminalId: event.terminalId }));
+      break;
+    case 'terminal.ended':
+      endCommand(rows, event.terminalId, event);
+      break;
+    case 'tool.finished':
+      changeCall(rows, event.callId, (call) => ({ ...call, result: event }));
+      if (event.tool === 'shell_input' && event.terminal?.live === false) endCommand(rows, event.terminal.id, event);
+      break;
+    case 'hook.started':
+      if (!event.callId) rows.push({ kind: 'hook', key, run: { started: event } });
+      changeCall(rows, event.callId, (call) => ({ ...call, hooks: [...(call.hooks ?? []), { started: event }] }));
+      break;
+    case 'hook.finished':
+      finishHook(rows, event);
+      break;
+    case 'approval.requested':
+      placeApproval(rows, event);
+      break;
+    case 'approval.resolved':
+      resolveApproval(rows, event);
+      break;
+    case 'turn.ended':
+      if (event.outcome === 'interrupted') rows.push({ kind: 'interrupted', key });
+      if (event.outcome === 'failed') rows.push({ kind: 'failed', key, problem: event.problem });
+      break;
+    default:
+      if (eventTypes.has(event.type) || transcript.metUnknown) break;
+      transcript.metUnknown = true;
+      rows.push({
+        kind: 'notice',
+        key,
+        level: 'info',
+        text: 'Parts of this session were written by a newer Sightline and are not shown. Update to see them.',
+      });
+  }
+}
+
+function replyRows({ parts, seq }: EventOf<'model.replied'>): Row[] {
+  const rows: Row[] = [];
+  let said: Beat | undefined;
+  for (const [index, part] of parts.entries()) {
+    const key = `${seq}.${index}`;
+    if (part.type === 'call') said?.leadsTo.push(part.callId);
+    else if (!part.text.trim()) continue;
+    else if (part.type === 'commentary') {
+      const narration = { text: part.text.trim(), source: part.source };
+      said = { kind: 'beat', key, step: seq, narration, leadsTo: [], calls: [] };
+      rows.push(said);
+    } else rows.push({ kind: part.type, key, text: part.text });
+  }
+  return rows;
+}
+
+/** Under the commentary that led to it, else under the same sentence just above, else under one of its own. */
+function placeCall({ rows, step }: Transcript, called: EventOf<'tool.called'>): void {
+  const { narration, callId } = called;
+  const ofStep = (row: Row | undefined): row is Beat => row?.kind === 'beat' && row.step === step;
+  const leadsToOthers = (row: Row | undefined) =>
+    ofStep(row) && row.calls.length === 0 && row.leadsTo.length > 0 && !row.leadsTo.includes(callId);
+  const shares = (beat: Beat) =>
+    narration.source === 'channel' || narration.source === 'text'
+      ? beat.leadsTo.includes(callId) || beat.narration.text === narration.text
+      : beat.narration.source === narration.source && beat.narration.text === narration.text;
+
+  // All of a reply's words are shown as soon as it is stored, so those that follow this call may be there already.
+  const first = rows.findLastIndex((row) => seqOf(row) < step) + 1;
+  const later = rows.slice(first).findIndex(leadsToOthers);
+  const place = later < 0 ? rows.length : first + later;
+  const above = rows.slice(first, place).findLast((row) => ofStep(row) && row.calls.length + row.leadsTo.length > 0);
+
+  const call: CallEntry = { called, approvals: [] };
+  if (ofStep(above) && shares(above)) rows[rows.lastIndexOf(above)] = { ...above, calls: [...above.calls, call] };
+  else rows.splice(place, 0, { kind: 'beat', key: String(called.seq), step, narration, leadsTo: [], calls: [call] });
+}
+
+/** Searches from the end, where the calls that can still change are. */
+function findCall(rows: Row[], callId: string | undefined) {
+  for (let index = rows.length - 1; callId && index >= 0; index--) {
+    const beat = rows[index];
+    if (beat?.kind !== 'beat') continue;
+    const call = beat.calls.find(({ called }) => called.callId === callId);
+    if (call) return { index, beat, call };
+  }
+}
+
+function changeCall(rows: Row[], callId: string | undefined, change: (call: CallEntry) => CallEntry): void {
+  const found = findCall(rows, callId);
+  if (!found) return;
+  const { index, beat, call } = found;
+  rows[index] = { ...beat, calls: beat.calls.map((other) => (other === call ? change(call) : other)) };
+}
+
+/** Marks each call that left the command running, back to the one that started it. */
+function endCommand(rows: Row[], terminalId: string, { outcome, exitCode }: NonNullable<CallEntry['ended']>): void {
+  const leftIt = (call: CallEntry) => call.result?.running && terminalOf(call) === terminalId;
+  const mark = (call: CallEntry) => (leftIt(call) ? { ...call, ended: { outcome, exitCode } } : call);
+  for (let index = rows.length - 1; index >= 0; index--) {
+    const row = rows[index];
+    if (row?.kind !== 'beat') continue;
+    if (row.calls.some(leftIt)) rows[index] = { ...row, calls: row.calls.map(mark) };
+    if (row.calls.some((call) => call.terminalId === terminalId)) return;
+  }
+}
+
+function finishHook(rows: Row[], result: EventOf<'hook.finished'>): void {
+  const finish = (run: HookRun) => (run.started.runId === result.runId ? { ...run, result } : run);
+  changeCall(rows, result.callId, (call) => ({ ...call, hooks: call.hooks?.map(finish) }));
+  if (result.callId) return;
+  const index = rows.findLastIndex((row) => row.kind === 'hook' && row.run.started.runId === result.runId);
+  const row = rows[index];
+  if (row?.kind === 'hook') rows[index] = { ...row, run: finish(row.run) };
+}
+
+/** A command that has yielded may ask long after its row has scrolled away, so that question goes at the end. */
+function placeApproval(rows: Row[], { approvalId, request, callId, seq }: EventOf<'approval.requested'>): void {
+  const approval = { approvalId, request };
+  const call = findCall(rows, callId)?.call;
+  if (!call || call.result) rows.push({ kind: 'approval', key: String(seq), approval });
+  else changeCall(rows, callId, () => ({ ...call, approvals: [...call.approvals, approval] }));
+}
+
+function resolveApproval(rows: Row[], { approvalId, decision }: EventOf<'approval.resolved'>): void {
+  const decide = (approval: Approval) => (approval.approvalId === approvalId ? { ...approval, decision } : approval);
+  const index = rows.findLastIndex((row) => approvalsIn(row).some((approval) => approval.approvalId === approvalId));
+  const row = rows[index];
+  if (row?.kind === 'approval') rows[index] = { ...row, approval: decide(row.approval) };
+  if (row?.kind === 'beat') {
+    rows[index] = { ...row, calls: row.calls.map((call) => ({ ...call, approvals: call.approvals.map(decide) })) };
+  }
+}

@@ -1,0 +1,70 @@
+// Sets the watch on protected files around a command, and words what it finds for the user and the model.
+
+import { reportProblem } from '../../platform/app-log.ts';
+import type { Folders } from '../../platform/paths.ts';
+import type { Mode } from '../../protocol/events/approvals.ts';
+import { causeOf, Problem } from '../../protocol/problem.ts';
+import { type Command, type Hold, holdOf, type News } from './hold.ts';
+import { type KnownCommits, knownCommits } from './older-commits.ts';
+import { type ProtectedPaths, recentSurvey, surveyOf } from './protected-paths.ts';
+import { noteOf, noticeOf } from './wording.ts';
+
+export interface Guarded extends Folders, Pick<Command, 'sandbox' | 'signal'> {
+  sessionId: string;
+  mode: Mode;
+  /** Absent when there is no sandbox. */
+  rules?: { open: boolean; writable: string[] };
+  /** Saves a search when the protected paths were just listed. */
+  guarded?: ProtectedPaths;
+  /** Tells the user. It is also called after the call, for what a command does in the background. */
+  warn?(text: string): void;
+}
+
+const mostSessions = 200;
+/** By session, for its latest turn. */
+const knownAtTurn = new Map<string, Promise<KnownCommits>>();
+/** What no model has been told yet. */
+const untold = new WeakMap<Hold, News[]>();
+
+/** Notes which commits exist as a turn begins. A sub-agent's turn is part of its parent's. */
+export function noteKnownCommits(folders: Folders, sessionId: string, parentId?: string): Promise<KnownCommits> {
+  const known =
+    (parentId !== undefined && knownAtTurn.get(parentId)) ||
+    surveyOf(folders.root).then(
+      ({ tops }) => knownCommits(tops),
+      () => knownCommits([]),
+    );
+  knownAtTurn.delete(sessionId);
+  knownAtTurn.set(sessionId, known);
+  for (const old of [...knownAtTurn.keys()].slice(0, -mostSessions)) knownAtTurn.delete(old);
+  return known;
+}
+
+/** Call before a command starts or is typed into. The function that this returns gives notes for the model. */
+export async function guardCommand(command: Guarded): Promise<() => Promise<string[]>> {
+  const { sessionId, mode, sandbox, signal, rules, guarded } = command;
+  const confined = rules !== undefined && !rules.open;
+  if (confined ? rules.writable.length === 0 : mode === 'full') return async () => [];
+  const hold = holdOf(command);
+  const hear = (news: News) => {
+    untold.set(hold, [...(untold.get(hold) ?? []).slice(-20), news]);
+    try {
+      command.warn?.(noticeOf(news, command));
+    } catch (error) {
+      // Between calls the session may be another process's, or deleted.
+      reportProblem('hold', error);
+    }
+  };
+  const known = knownAtTurn.get(sessionId);
+  const survey = guarded && recentSurvey(guarded);
+  const end = await hold.watch({ sandbox, confined, known, signal, survey, hear }).catch((error: Error) => {
+    if (error instanceof Problem) throw error;
+    throw new Problem('held.failed', `No command runs while the protected files cannot be watched: ${causeOf(error)}.`);
+  });
+  return async () => {
+    await end();
+    const news = untold.get(hold) ?? [];
+    untold.delete(hold);
+    return [...new Set(news.map((one) => noteOf(one, command)))];
+  };
+}

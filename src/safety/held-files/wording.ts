@@ -1,0 +1,47 @@
+// What the user and the model are told of held and set-aside files.
+
+import { quote } from 'shell-quote';
+import type { Folders } from '../../platform/paths.ts';
+import { displayPath, isInside } from '../../platform/paths.ts';
+import { prompt } from '../../platform/prompt-files.ts';
+import { listed } from '../../workspace/worktrees/repository.ts';
+import type { Held, News } from './hold.ts';
+
+const named = (root: string, files: (string | Held)[]) =>
+  listed(
+    files.map((one) => displayPath(root, typeof one === 'string' ? one : one.file)),
+    12,
+  );
+
+export function howToReview({ root, home }: Folders): string {
+  const project = isInside(home, root) ? ` --project ${quote([root])}` : '';
+  return `Accept or restore in the window, or with \`sightline held${project}\`.`;
+}
+
+export function noticeOf(news: News, folders: Folders): string {
+  const { root } = folders;
+  if (news.type === 'failed') {
+    return `What a command did to instructions, settings or git hooks could not be dealt with, so check them: ${news.why}`;
+  }
+  if (news.type === 'set-aside') {
+    const outcome = `Moved to ${news.folder}; move back what you want to keep.`;
+    return `New while a command ran, and able to make your git run code: ${named(root, news.files)}. ${outcome}`;
+  }
+  const of = (reader: Held['reader']) =>
+    named(
+      root,
+      news.files.filter((one) => one.reader === reader),
+    );
+  return [
+    `Changed while a command ran, and held until you have seen the diff: ${named(root, news.files)}.`,
+    of('agent') && 'Until then Sightline keeps to the earlier instructions and settings.',
+    of('terminal') && `Your own terminal may run ${of('terminal')}, so look before you use it in this folder.`,
+    of('git') && `Your own git may run ${of('git')}, so look before you use it here.`,
+    howToReview(folders),
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export const noteOf = (news: News, { root }: Folders): string =>
+  prompt('held', news.type, news.type === 'failed' ? { why: news.why } : { files: named(root, news.files) });

@@ -1,0 +1,118 @@
+// Which rules speak about a call, and which rules would.
+import { isInside } from '../../platform/paths.ts';
+import type { Piece, Touch } from '../shell/analyse.ts';
+import type { Span } from '../shell/parse.ts';
+import { type Call, usesRepository } from './call.ts';
+import { registryOf } from './hosts.ts';
+import {
+  type CommandKind,
+  commandRule,
+  hostRule,
+  pathRule,
+  ruleForCommand,
+  ruleForHost,
+  ruleForPath,
+  toolRule,
+} from './rules.ts';
+import { isInScratch, isTemporary } from './temporary.ts';
+
+/** The kinds of rule that a command needs for its rights. An ordinary `shell` rule only holds inside the sandbox. */
+function kindsNeeded({ rights, mode }: Call): CommandKind[] {
+  const open = rights.level === 'open' && mode !== 'full';
+  return [...(rights.secrets ? ['secrets' as const] : []), ...(open ? ['unsandboxed' as const] : [])];
+}
+
+/** The deny or ask rules that name any part of a call, in any of its spellings. */
+export function restrictions(call: Call, rules: string[]): { rule: string; span?: Span }[] {
+  const { action, root, endpoint, rights } = call;
+  const kinds: CommandKind[] = ['shell', ...kindsNeeded(call)];
+  if (rights.level === 'open' && action.type === 'shell' && action.needs === 'unsandboxed') kinds.push('unsandboxed');
+  const found = [
+    ...call.pieces.map(({ spellings, span }) => ({ rule: commandRule(rules, kinds, spellings), span })),
+    // An edit shows what a file holds, so a rule against reading covers it too.
+    ...call.touches.map(({ path, access, deep, span }) => ({
+      rule: pathRule(rules, access === 'write' ? ['edit', 'read'] : ['read'], root, path, deep),
+      span,
+    })),
+    { rule: endpoint && hostRule(rules, endpoint) },
+    { rule: action.type === 'mcp' ? toolRule(rules, action.server, action.tool) : undefined },
+  ];
+  return found.flatMap(({ rule, ...rest }) => (rule ? [{ rule, ...rest }] : []));
+}
+
+/** What no allow rule covers yet. */
+export interface Gap {
+  span?: Span;
+  /** The narrowest rule that would close it, if there is a safe one. */
+  rule: string | undefined;
+}
+
+function commandGaps({ rules }: Call, { words, suggestion, span }: Piece, kind: CommandKind): Gap[] {
+  // A rule for wider rights also covers the same command with fewer.
+  if (commandRule(rules.allow, kind === 'shell' ? ['shell', 'unsandboxed', 'secrets'] : [kind], [words])) return [];
+  const exact = kind === 'shell' || !suggestion?.anyArguments;
+  return [
+    { span, rule: suggestion && exact ? ruleForCommand(kind, suggestion.words, suggestion.anyArguments) : undefined },
+  ];
+}
+
+const fileGaps = ({ rules, root, scratch }: Call, touches: Touch[]): Gap[] =>
+  touches
+    .filter(({ path, derived }) => !(derived && isInScratch(path, { root, scratch })))
+    .filter(({ path }) => !pathRule(rules.allow, ['edit'], root, path))
+    .map(({ path, span }) => ({
+      span,
+      rule: path.includes('$') && span ? undefined : ruleForPath('edit', root, path),
+    }));
+
+const isRedirect = ({ words, touches }: Piece) => words.length === 0 && touches.length > 0;
+
+/**
+ * A command runs with one set of rights, so each part that could use them must have its own rule for them. Auto mode
+ * gives the repository's data to any command whose git can be undone, so there only the other git needs a rule.
+ */
+export function gapsInRights(call: Call): Gap[] {
+  const pieces = call.pieces.filter(({ implied }) => !implied);
+  const kinds = kindsNeeded(call);
+  if (kinds.length > 0) {
+    const harmless = (piece: Piece) => piece.inert || (piece.readOnly && call.sandboxed && !call.rights.secrets);
+    const working = pieces.some((piece) => !harmless(piece)) ? pieces.filter((piece) => !harmless(piece)) : pieces;
+    // Starting elsewhere is a `cd`, after which the same words run other code.
+    const elsewhere = call.action.type === 'shell' && !isInside(call.root, call.action.directory ?? call.root);
+    if (working.length === 0 || (elsewhere && (call.rights.secrets || !call.sandboxed))) return [{ rule: undefined }];
+    return working.flatMap((piece) => kinds.flatMap((kind) => commandGaps(call, piece, kind)));
+  }
+  if (call.rights.level !== 'git') return [];
+  if (call.mode === 'auto') {
+    const lasting = call.pieces.filter((piece) => usesRepository(piece) && !piece.undoable);
+    return lasting.flatMap((piece) => commandGaps(call, piece, 'shell'));
+  }
+  return pieces.flatMap((piece) => {
+    if (usesRepository(piece)) return commandGaps(call, piece, 'shell');
+    const scratch =
+      isRedirect(piece) && piece.touches.every(({ path }) => isTemporary(path, call) && !path.includes('$'));
+    return piece.readOnly || scratch ? [] : [{ span: piece.span, rule: undefined }];
+  });
+}
+
+/** What allow rules leave open of a call with ordinary rights. */
+export function gaps(call: Call): Gap[] {
+  const { action, endpoint, rules } = call;
+  if (endpoint) {
+    const registry = action.type === 'connect' && registryOf(endpoint.host);
+    return hostRule(rules.allow, endpoint, true)
+      ? []
+      : [{ rule: registry ? `registry(${registry})` : ruleForHost(endpoint) }];
+  }
+  if (action.type === 'mcp') {
+    return toolRule(rules.allow, action.server, action.tool) ? [] : [{ rule: `mcp__${action.server}__${action.tool}` }];
+  }
+  if (action.type === 'edit') return fileGaps(call, call.touches);
+  return call.pieces
+    .filter(({ readOnly, implied }) => !readOnly && !implied)
+    .flatMap((piece) => (isRedirect(piece) ? fileGaps(call, piece.touches) : commandGaps(call, piece, 'shell')));
+}
+
+/** Rules are only offered when together they would let the whole call through. */
+export const closing = (open: Gap[]): string[] =>
+  open.every(({ rule }) => rule) ? open.flatMap(({ rule }) => rule ?? []) : [];

@@ -1,0 +1,196 @@
+// The one policy that judges every call from every source: the wall, then a chain in which the first verdict wins.
+import { displayPath, isInside } from '../../platform/paths.ts';
+import type { Action } from './actions.ts';
+import { type Call, examine, isKeystroke, piecesOfCommand, type Situation } from './call.ts';
+import { closing, gaps, gapsInRights, restrictions } from './coverage.ts';
+import { judgeCredentials } from './credentials.ts';
+import { advised, type HookAdvice } from './hook-advice.ts';
+import { registryOf } from './hosts.ts';
+import { ofKind } from './rules.ts';
+import { isInScratch, isTemporary } from './temporary.ts';
+import { allow, ask, deny, transfersOf, type Verdict } from './verdicts.ts';
+import { wall } from './wall.ts';
+
+export { checkRule, type Rules } from './rules.ts';
+export type { Situation, Verdict };
+
+type Link = (call: Call) => Verdict | undefined;
+
+const chain: Link[] = [
+  denyRules,
+  planChangesNothing,
+  editsToBeSeen,
+  fullMode,
+  protectedFiles,
+  riskyCommands,
+  askRules,
+  unclearCommands,
+  widerRights,
+  typedInput,
+  ordinaryWork,
+  allowRules,
+];
+
+export async function judge(action: Action, situation: Situation & { advice?: HookAdvice }): Promise<Verdict> {
+  const call = await examine(action, situation);
+  if (action.type === 'credentials') return judgeCredentials(call, action, await piecesOfCommand(action.command, call));
+  return situation.advice ? advised(call, firstVerdict(call), situation.advice) : firstVerdict(call);
+}
+
+function firstVerdict(call: Call): Verdict {
+  for (const link of [wall, ...chain]) {
+    const verdict = link(call);
+    if (verdict) return verdict;
+  }
+  return askTheUser(call);
+}
+
+const deniesCommands = ({ rules }: Call) => ofKind(rules.deny, 'shell').length > 0;
+
+function denyRules(call: Call): Verdict | undefined {
+  const [found] = restrictions(call, call.rules.deny);
+  if (found) return deny(`denied by ${found.rule}`, 'denied', { rule: found.rule });
+  // In other modes the user is asked about such a command. Full mode has nobody to ask.
+  const unchecked = call.mode === 'full' && deniesCommands(call) && call.pieces.some(({ unclear }) => unclear);
+  return unchecked ? deny('cannot be checked against deny rules', 'unchecked') : undefined;
+}
+
+/** Commands that do not visibly write still run, with rights under which they cannot. */
+function planChangesNothing(call: Call): Verdict | undefined {
+  const { mode, action, pieces, touches } = call;
+  if (mode !== 'plan') return undefined;
+  const changes =
+    action.type === 'edit' ||
+    (action.type === 'mcp' && !action.readOnly) ||
+    (action.type === 'shell' && action.needs === 'unsandboxed') ||
+    (action.type === 'input' && action.rights.level !== 'read-only' && !isKeystroke(action.text)) ||
+    pieces.some(({ git, risk }) => git || risk) ||
+    touches.some(({ access, path }) => access === 'write' && !isTemporary(path, call));
+  return changes ? deny('plan mode is read-only', 'plan') : undefined;
+}
+
+function editsToBeSeen(call: Call): Verdict | undefined {
+  return call.action.type === 'edit' && call.action.review ? ask(call, { why: call.action.review }) : undefined;
+}
+
+/** Secrets are the one thing that it leaves to the user. */
+function fullMode(call: Call): Verdict | undefined {
+  if (call.mode !== 'full') return undefined;
+  return (call.rights.secrets && (widerRights(call) ?? typedInput(call))) || allow(call);
+}
+
+function protectedFiles(call: Call): Verdict | undefined {
+  const [first] = call.guarded;
+  if (!first) return undefined;
+  const path = displayPath(call.root, first.path);
+  // A yes would be of no use to a command, since the sandbox keeps these read-only.
+  if (call.pieces.length > 0 && call.rights.level !== 'open') return deny('protected file', 'protected', { path });
+  const role = first.holds === 'git' ? "is part of the repository's own data" : 'can steer agents or get code run';
+  return ask(call, { why: `${path} ${role}.`, causes: call.guarded });
+}
+
+function riskyCommands(call: Call): Verdict | undefined {
+  const causes = call.pieces.filter(({ risk }) => risk);
+  return causes.length > 0
+    ? ask(call, { why: [...new Set(causes.map(({ risk }) => risk))].join(' '), causes })
+    : undefined;
+}
+
+function askRules(call: Call): Verdict | undefined {
+  const causes = restrictions(call, call.rules.ask);
+  return causes[0] && ask(call, { why: `The rule ${causes[0].rule} asks about this.`, causes });
+}
+
+function unclearCommands(call: Call): Verdict | undefined {
+  const causes = call.pieces.filter(({ unclear }) => unclear);
+  if (causes.length === 0) return undefined;
+  return ask(call, {
+    why: 'What this will run cannot be told from its text.',
+    causes,
+    reviewable: !deniesCommands(call),
+  });
+}
+
+/** Secrets, no sandbox, or git that cannot be undone: each needs a yes, or rules for exactly that. */
+function widerRights(call: Call): Verdict | undefined {
+  const { action, rights, mode, sandboxed } = call;
+  if (action.type !== 'shell' || (!rights.secrets && rights.level !== 'open' && rights.level !== 'git'))
+    return undefined;
+  // Without a sandbox nothing would keep a command from writing, so no rule speaks for it in plan mode.
+  if (mode === 'plan' && !sandboxed) return ask(call, { why: '' });
+  const causes = gapsInRights(call);
+  if (causes.length === 0) return allow(call);
+  const rules = closing(causes);
+  return ask(call, { why: reasonForRights(call, rules.length > 0), causes, rules, reviewable: true });
+}
+
+/** The user allowed a command with wide rights, not whatever may be typed into it later. */
+function typedInput(call: Call): Verdict | undefined {
+  const { action, rights, mode, pieces } = call;
+  if (action.type !== 'input') return undefined;
+  if (isKeystroke(action.text) || /^(y|n|yes|no|q)?\s*$/i.test(action.text)) return allow(call);
+  if (rights.secrets) return ask(call, { why: 'This is typed into a command that can read your secret files.' });
+  if (rights.level === 'open')
+    return ask(call, { why: 'This is typed into a command that runs outside the sandbox.', reviewable: true });
+  if (transfersOf(rights).length > 0)
+    return ask(call, { why: 'This is typed into a command for which git may use your credentials.' });
+  if (rights.level === 'git' && (mode !== 'auto' || gapsInRights(call).length > 0))
+    return ask(call, { why: 'This is typed into a command that can change the git repository.', reviewable: true });
+  return mode === 'ask' && pieces.length === 0
+    ? ask(call, { why: 'This is typed into a running command.' })
+    : undefined;
+}
+
+const isOurs = (file: string, call: Call) => isInside(call.root, file) || isInScratch(file, call);
+
+const isOwnServer = ({ endpoint, ownPorts = [] }: Call) =>
+  ['localhost', '0.0.0.0'].includes(endpoint?.host ?? '') && ownPorts.includes(endpoint?.port ?? 0);
+
+/** What cannot do harm, or what the mode leaves to the sandbox and to undo. */
+function ordinaryWork(call: Call): Verdict | undefined {
+  const { action, mode } = call;
+  const ordinary =
+    action.type === 'none' ||
+    action.type === 'read' ||
+    (action.type === 'mcp' && action.readOnly) ||
+    (action.type === 'edit' && mode === 'auto' && action.paths.every((file) => isOurs(file, call))) ||
+    (action.type === 'fetch' && isOwnServer(call)) ||
+    ((action.type === 'shell' || action.type === 'input') && mode !== 'ask');
+  return ordinary ? allow(call) : undefined;
+}
+
+/** The parts of a command that are shown to be read-only need no rule. */
+function allowRules(call: Call): Verdict | undefined {
+  return gaps(call).length === 0 ? allow(call) : undefined;
+}
+
+function askTheUser(call: Call): Verdict {
+  const causes = gaps(call);
+  return ask(call, { why: reasonToAsk(call), causes, rules: closing(causes), reviewable: !call.endpoint?.private });
+}
+
+function reasonToAsk(call: Call): string {
+  const { action, endpoint } = call;
+  if (endpoint?.private) return 'This address is on this computer or a private network.';
+  const registry = action.type === 'connect' && registryOf(endpoint?.host ?? '');
+  if (registry) return `A command wants to reach the ${registry} package registry.`;
+  if (endpoint) return `${endpoint.host} is not an allowed host yet.`;
+  if (action.type === 'mcp') return `This tool of ${action.server} runs outside the sandbox and may change things.`;
+  if (action.type !== 'edit') return 'This command is not known to be read-only.';
+  return action.paths.every((file) => isOurs(file, call))
+    ? 'Ask mode shows you each edit.'
+    : 'This file is outside the project.';
+}
+
+/** The card itself adds what the rights would permit. */
+function reasonForRights({ rights, pieces, sandboxed, mode }: Call, onlyGit: boolean): string {
+  if (rights.secrets) return 'This command asks for secrets.';
+  if (!sandboxed) return '';
+  if (rights.level === 'git' && transfersOf(rights).length > 0) return 'This reaches a remote repository.';
+  if (rights.level === 'git' && mode === 'auto')
+    return 'This changes the git repository in a way that may be hard to undo.';
+  if (rights.level === 'git')
+    return `This changes the git repository${onlyGit ? '' : ', and all that runs with it could too'}.`;
+  const configures = pieces.some(({ git }) => git === 'configuration');
+  return configures ? "This changes git's configuration." : 'This command asks to leave the sandbox.';
+}

@@ -1,0 +1,48 @@
+// What no mode and no rule lets through. The sandbox masks the same files, which holds for what cannot be seen here.
+import fs from 'node:fs';
+import { isInside, resolvePath } from '../../platform/paths.ts';
+import { isEnvName } from '../secrets/fixtures.ts';
+import { isSecretPath, redactionMarker } from '../secrets/secrets.ts';
+import type { Touch } from '../shell/analyse.ts';
+import type { Call } from './call.ts';
+import { shownPath } from './temporary.ts';
+import { deny, type Verdict } from './verdicts.ts';
+
+function carriesMarker({ action, pieces }: Call): boolean {
+  if (action.type === 'shell')
+    return action.command.includes(redactionMarker) && !pieces.every(({ readOnly }) => readOnly);
+  if (action.type === 'input') return action.text.includes(redactionMarker);
+  return action.type === 'mcp' && !action.readOnly && JSON.stringify(action.args).includes(redactionMarker);
+}
+
+/** As in `echo A=1 > .env && cat .env`. Git could write or show such a file from its history, so it does not count. */
+function isWrittenFirst(touch: Touch, { pieces, sandboxed }: Call): boolean {
+  const touches = pieces
+    .filter(({ spellings }) => !spellings.some(([name]) => name === 'git'))
+    .flatMap((piece) => piece.touches);
+  const earlier = touches.slice(0, Math.max(0, touches.indexOf(touch)));
+  return (
+    sandboxed && isEnvName(touch.path) && earlier.some(({ path, access }) => access === 'write' && path === touch.path)
+  );
+}
+
+export function wall(call: Call): Verdict | undefined {
+  const { action, root, home, rights, sandboxed } = call;
+  if (carriesMarker(call)) return deny('holds a hidden secret', 'marker', { marker: redactionMarker });
+
+  const isOwn = (file: string) => isInside(resolvePath('/', home), file) && !isInside(root, file);
+  const reaches = (touch: Touch) => {
+    const { path, access, swept, shadowed } = touch;
+    if (shadowed && !fs.existsSync(path)) return false;
+    // `grep x *` should not fail over one key file, when the sandbox masks that file anyway.
+    if ((swept && sandboxed) || !isSecretPath(path, home)) return false;
+    if (isOwn(path)) return true;
+    // A new .env holds only what the model put there.
+    return !rights.secrets && (fs.existsSync(path) || (access === 'read' && !isWrittenFirst(touch, call)));
+  };
+  const secret = call.touches.find(reaches);
+  if (!secret) return undefined;
+  const values = { path: shownPath(secret.path, call) };
+  if (isOwn(secret.path)) return deny("Sightline's own data", 'own-data', values);
+  return deny('secret file', action.type === 'shell' ? 'secret-in-command' : 'secret', values);
+}

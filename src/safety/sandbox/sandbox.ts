@@ -1,0 +1,295 @@
+// A project's shell hosts, one for each set of rights in use, each inside the operating system's sandbox.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { resolvePath } from '../../platform/paths.ts';
+import { repositoryRoot } from '../../platform/repository.ts';
+import type { SandboxStatus } from '../../protocol/events/approvals.ts';
+import { causeOf, Problem } from '../../protocol/problem.ts';
+import { type Environment, without } from '../../workspace/shell/login-environment.ts';
+import { type ForwardedPorts, ShellHost } from '../../workspace/shell/shell-host.ts';
+import { portsInUse } from '../../workspace/shell/tcp-table.ts';
+import { type ProtectedPaths, protectedPaths } from '../held-files/protected-paths.ts';
+import type { Rights } from '../policy/actions.ts';
+import type { Secrets } from '../secrets/secrets.ts';
+import { bubblewrapFor } from './bubblewrap.ts';
+import { type Borrower, GitBroker, type Loan } from './git/broker.ts';
+import { brokerSocket, installGitWrapper } from './git/install.ts';
+import { type Launch, launchHost, trustedPath } from './launch.ts';
+import { fingerprint, type Layout, layoutOf, neededPaths } from './layout.ts';
+import { packageCaches } from './package-caches.ts';
+import { findProjectEnvironment, loadProjectEnvironment } from './project-environment.ts';
+import { explainFailure } from './remedy.ts';
+import { identities, type Places, type Rules, rulesFor } from './rules.ts';
+import { privateEntry, Scratch } from './scratch.ts';
+import { seatbeltConfig } from './seatbelt.ts';
+import { machineSockets } from './sockets.ts';
+
+/** Where one command is to run. */
+export interface Enclosure {
+  host: ShellHost;
+  /** To lay over the host's environment. */
+  env: Environment;
+  /** Absent when there is no sandbox. */
+  rules?: Rules;
+  guarded?: ProtectedPaths;
+  /** Only on Linux. */
+  layout?: Layout;
+  /** The machine's Unix sockets, which are out of reach below the `open` level. */
+  sockets?: string[];
+  /** The project has an environment of its own, which this command does not get. */
+  withoutProjectEnvironment?: boolean;
+  /** Lets the command's git ask for what only the engine can do, until the loan is ended. */
+  lendGit?(borrower: Borrower): Promise<Loan>;
+}
+
+export interface Start {
+  /** Where the command starts, if not at the project's root. */
+  directory?: string;
+  /** Whether it may load direnv, mise and the project's Python environment. */
+  projectEnvironment?: boolean;
+}
+
+interface Use {
+  /** A host whose rules are out of date has no key, and stays only until its commands end. */
+  key?: string;
+  print: string;
+  usedAt: number;
+  /** The folder with the `git` that its commands find first. */
+  wrapper?: string;
+}
+
+const startMs = 30_000;
+const tooSlow =
+  'it was not ready in 30 seconds. The computer may be busy. Deny rules that match thousands of files slow it too, so name their folders.';
+const idleMs = 5 * 60_000;
+const sweepMs = 10_000;
+const linux = process.platform === 'linux';
+/** The library would have private networks bypass its proxy, where they could never be asked about or reached. */
+const unproxied = 'localhost,127.0.0.1,::1,169.254.0.0/16';
+
+interface SandboxSetup {
+  root: string;
+  home: string;
+  secrets: Secrets;
+  /** What every command gets. */
+  environment(): Promise<Environment>;
+}
+
+export class Sandbox {
+  readonly scratch = new Scratch();
+  readonly #root: string;
+  readonly #home: string;
+  readonly #secrets: Secrets;
+  readonly #environment: () => Promise<Environment>;
+  readonly #hosts = new Map<ShellHost, Use>();
+  readonly #forwarded: ForwardedPorts = new Set();
+  readonly #broker = new GitBroker(this.scratch);
+  readonly #sweeper = setInterval(() => this.#sweep(), sweepMs).unref();
+  #status?: Promise<SandboxStatus>;
+  #caches?: string[];
+  /** Turned off when a host fails to start with layers, which need bubblewrap 0.11 and a file system that allows them. */
+  #layers = true;
+  /** The probe has found that there is no sandbox. */
+  #absent = false;
+  #disposed = false;
+
+  constructor({ root, home, secrets, environment }: SandboxSetup) {
+    this.#environment = environment;
+    this.#root = root;
+    this.#home = resolvePath('/', path.resolve(home));
+    this.#secrets = secrets;
+    for (const file of neededPaths(
+      { root, home: this.#home, git: [] },
+      without(process.env, () => false),
+    )) {
+      const entry = privateEntry(file);
+      if (entry) this.scratch.shared.add(entry);
+    }
+  }
+
+  /** The real path of the project's private temporary folder. */
+  get temp(): string {
+    return this.scratch.temp;
+  }
+
+  /** Whether any command lives, in the background too. */
+  get busy(): boolean {
+    return [...this.#hosts.keys()].some((host) => host.busy);
+  }
+
+  /**
+   * Where the file lies that a command would find at a path. `walled` is false where commands have the machine's own
+   * /tmp. With `reads`, a file that only the machine's /tmp has is meant, and commands see it too from then on.
+   */
+  realPath(written: string, { walled, reads }: { walled: boolean; reads: boolean }): string {
+    const given = written.replace(/^\$(HOME|\{HOME\})(?=\/|$)/, os.homedir).replace(/^\$(PWD|\{PWD\})(?=\/|$)/, '.');
+    const below = /^\$(?:TMPDIR|\{TMPDIR(?::-\/tmp)?\})(\/.*)?$/.exec(given);
+    const isPrivate = walled && !this.#absent && linux;
+    const file = below ? `${isPrivate ? '/tmp' : this.temp}${below[1] ?? ''}` : given.replace(/^~(?=\/)/, os.homedir);
+    if (!isPrivate || !path.isAbsolute(file)) return below ? file : given;
+    if (reads) this.scratch.share(path.normalize(file));
+    const real = this.scratch.real(path.normalize(file));
+    return real === path.normalize(file) && !below ? given : real;
+  }
+
+  /** A file tool's words, with the real paths of private files put as commands see them. */
+  shown(text: string): string {
+    return this.#absent ? text : this.scratch.shown(text);
+  }
+
+  /** Found out once, by starting a host in the sandbox. */
+  status(): Promise<SandboxStatus> {
+    this.#status ??= this.#probe();
+    return this.#status;
+  }
+
+  /** Leaves the sandbox out only when `status` says that there is none. Any other failure to start is a Problem. */
+  async enclose(rights: Rights, start: Start = {}): Promise<Enclosure> {
+    const env = await this.#environment();
+    if (!(await this.status()).available) {
+      const [host] = this.#host('none', '', () => ({ host: ShellHost.plain(env) }));
+      return { host, ...this.#commandEnvironment(env, start, [], this.temp) };
+    }
+    // The kernel takes a few milliseconds over this, which pass while the project is searched.
+    const ports = portsInUse();
+    const { wrapper, places, ...enclosure } = await this.#hostWith(rights, env);
+    const { host, rules, guarded } = enclosure;
+    await host.mirrorPorts(await ports);
+    const temp = linux && !rules.open ? '/tmp' : this.temp;
+    const command = this.#commandEnvironment(env, start, wrapper ? [wrapper] : [], temp);
+    if (!rules.open) Object.assign(command.env, { NO_PROXY: unproxied, no_proxy: unproxied });
+    const lender = { ...places, rules, guarded, env: { ...env, PATH: trustedPath(env, this.#root) } };
+    return { ...enclosure, ...command, lendGit: (borrower) => this.#broker.lend(lender, borrower) };
+  }
+
+  /** Ends every host. The next command starts another. */
+  async retire(): Promise<void> {
+    await Promise.all([...this.#hosts.keys()].map((host) => host.retire()));
+  }
+
+  async dispose(): Promise<void> {
+    this.#disposed = true;
+    clearInterval(this.#sweeper);
+    await Promise.all([...this.#hosts.keys()].map((host) => host.close()));
+    await this.#broker.close();
+    await this.scratch.remove();
+  }
+
+  #commandEnvironment(env: Environment, start: Start, first: string[], temp: string) {
+    const top = repositoryRoot(this.#root) ?? this.#root;
+    const found = findProjectEnvironment(start.directory ?? this.#root, top, trustedPath(env, this.#root));
+    const loads = start.projectEnvironment === true && process.platform !== 'win32';
+    const variables: Environment = {
+      // A host is started without the user's NODE_OPTIONS, and with a PATH of its own.
+      ...without(env, (name) => name !== 'NODE_OPTIONS'),
+      ...loadProjectEnvironment(loads ? found : {}, env, first, this.scratch.control),
+      ...Object.fromEntries(['TMPDIR', ...['TMP', 'TEMP'].filter((name) => env[name])].map((name) => [name, temp])),
+    };
+    return { env: variables, withoutProjectEnvironment: !loads && Object.values(found).some(Boolean) };
+  }
+
+  async #hostWith(rights: Rights, env: Environment) {
+    const [guarded, secrets, sockets] = await Promise.all([
+      protectedPaths(this.#root),
+      rights.secrets ? [] : this.#secrets.paths(),
+      machineSockets().then((all) => all.filter((socket) => socket !== brokerSocket(this.scratch))),
+    ]);
+    const rules = rulesFor(rights, this.#root, guarded, secrets);
+    // These must exist now: what is created later would be neither hidden nor writable.
+    fs.mkdirSync(path.join(this.#home, 'outputs'), { recursive: true, mode: 0o700 });
+    if (!this.#caches?.every((folder) => fs.existsSync(folder))) this.#caches = packageCaches(env);
+    const caches = rules.writable.length > 0 ? this.#caches : [];
+    const places = { root: this.#root, home: this.#home, git: guarded.git, caches };
+    const key = JSON.stringify([rights.level, rights.secrets, rights.checkout === true, rights.denied ?? {}]);
+
+    const start = async (layers: boolean) => {
+      const machine = { env, sockets, layers };
+      const layout = linux ? layoutOf(rules, places, this.scratch, rights.secrets, machine) : undefined;
+      const print = layout ? fingerprint(layout) : identities([...rules.writable, ...rules.readOnly, ...rules.masked]);
+      const [host, { wrapper }] = this.#host(key, print, () => this.#launch(rules, places, layout, env));
+      await this.#started(host);
+      return { host, rules, guarded, layout, sockets, wrapper, places };
+    };
+    // A second try also gets past a file that has gone since it was listed.
+    return start(this.#layers).catch(async () => {
+      const started = await start(false);
+      this.#layers = false;
+      return started;
+    });
+  }
+
+  /** The host that most commands need is tried first. Only if even a bare one fails is there no sandbox. */
+  async #probe(): Promise<SandboxStatus> {
+    if (process.platform === 'win32') {
+      return { available: false, problem: 'Sightline has no sandbox on Windows. Run it under WSL 2 to have one.' };
+    }
+    try {
+      const env = await this.#environment();
+      await this.#hostWith({ level: 'project', secrets: false, denied: { write: [], read: [] } }, env).catch(() => {
+        const rules = { open: false, writable: [], readOnly: [], masked: [] };
+        const places = { root: this.#root, home: this.#home, git: [], caches: [] };
+        const mounts = [{ at: this.#home, kind: 'empty' } as const];
+        const layout = linux ? { mounts, readOnly: [], masked: [], pinned: [] } : undefined;
+        return this.#started(this.#host('bare', '', () => this.#launch(rules, places, layout, env))[0]);
+      });
+      return { available: true };
+    } catch (error) {
+      this.#absent = true;
+      return { available: false, problem: error instanceof Problem ? error.message : explainFailure(causeOf(error)) };
+    }
+  }
+
+  #host(key: string, print: string, start: () => { host: ShellHost; wrapper?: string }): [ShellHost, Use] {
+    if (this.#disposed) throw new Problem('sandbox.closed', 'The project has been closed. Open it again.');
+    for (const [host, use] of this.#hosts) {
+      if (use.key !== key) continue;
+      if (host.usable && use.print === print) {
+        use.usedAt = Date.now();
+        return [host, use];
+      }
+      use.key = undefined;
+    }
+    const { host, wrapper } = start();
+    const use = { key, print, usedAt: Date.now(), wrapper };
+    this.#hosts.set(host, use);
+    void host.ended.then(() => this.#hosts.delete(host));
+    return [host, use];
+  }
+
+  #launch(rules: Rules, places: Places, layout: Layout | undefined, env: Environment) {
+    const { root, home } = places;
+    const scratch = this.scratch.folder;
+    const walls = async (): Promise<Launch['walls']> =>
+      layout
+        ? { bubblewrap: await bubblewrapFor(layout, root, home, this.scratch), open: rules.open }
+        : { seatbelt: seatbeltConfig(rules, places, this.scratch) };
+    const launch = walls().then((built) => ({ walls: built, scratch }));
+    const forwarded = linux && !rules.open ? this.#forwarded : undefined;
+    return {
+      host: launchHost(launch, { root, scratch, env, forwarded }),
+      wrapper: installGitWrapper(rules, places, this.scratch, trustedPath(env, root)),
+    };
+  }
+
+  async #started(host: ShellHost): Promise<void> {
+    let late = false;
+    const timer = setTimeout(() => {
+      late = true;
+      host.close();
+    }, startMs);
+    try {
+      await host.ready;
+    } catch (error) {
+      throw new Problem('sandbox.failed', explainFailure(late ? tooSlow : causeOf(error)));
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  #sweep(): void {
+    for (const [host, { key, usedAt }] of this.#hosts) {
+      if (host.usable && host.idle && Date.now() - usedAt > (key ? idleMs : sweepMs)) void host.retire();
+    }
+  }
+}

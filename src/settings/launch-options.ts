@@ -1,0 +1,74 @@
+// The options that `sightline`, `sightline run` and the app all take.
+import path from 'node:path';
+import { type ParseArgsOptionsConfig, parseArgs } from 'node:util';
+import { z } from 'zod';
+import { withAbsolutePath } from '../models/local/offers.ts';
+import { modeSchema } from '../protocol/events/approvals.ts';
+import { baseUrlSchema, effortSchema, modelNameSchema } from '../protocol/events/models.ts';
+import { Problem } from '../protocol/problem.ts';
+
+const tokens = 'expected a whole number of tokens, such as 128000';
+
+const flagsSchema = z.object({
+  project: z.string().min(1, 'expected a folder').optional(),
+  model: modelNameSchema.optional(),
+  'base-url': baseUrlSchema.optional(),
+  mode: z.enum(modeSchema.options, 'expected plan, ask, auto or full').optional(),
+  effort: z.enum(effortSchema.options, `expected one of ${effortSchema.options.join(', ')}`).optional(),
+  dialect: z.string().min(1, 'expected a name').optional(),
+  'context-window': z
+    .string()
+    .regex(/^[1-9]\d{0,11}$/, tokens)
+    .transform(Number)
+    .optional(),
+  resume: z.string().min(1, 'expected the id of a session, or last').optional(),
+  trust: z.boolean().optional(),
+  json: z.boolean().optional(),
+});
+
+const switches = new Set(['trust', 'json']);
+
+type Flags = z.infer<typeof flagsSchema>;
+export type LaunchOptions = Omit<Flags, 'base-url' | 'context-window'> & { baseUrl?: string; contextWindow?: number };
+
+/** `parseArgs`, with its errors as usage Problems. */
+export function parseFlags<Options extends ParseArgsOptionsConfig>(args: string[], options: Options) {
+  try {
+    return parseArgs({ args, options, allowPositionals: true });
+  } catch (error) {
+    throw new Problem('usage', (error as Error).message);
+  }
+}
+
+/** `own` declares a subcommand's further options, whose values are returned unchecked. */
+export function parseLaunchOptions(
+  args: string[],
+  cwd: string,
+  own: ParseArgsOptionsConfig = {},
+): { options: LaunchOptions; positionals: string[]; values: Record<string, unknown> } {
+  const names = Object.keys(flagsSchema.shape);
+  const { values, positionals } = parseFlags(args, {
+    ...own,
+    ...Object.fromEntries(names.map((name) => [name, { type: switches.has(name) ? 'boolean' : 'string' } as const])),
+  });
+  const parsed = flagsSchema.safeParse(values);
+  if (!parsed.success) {
+    const faults = parsed.error.issues.map(
+      ({ path: [name], message }) => `--${String(name)} ${values[String(name)]}: ${message}`,
+    );
+    throw new Problem('usage', `${faults.join('; ')}.`);
+  }
+  const { 'base-url': baseUrl, 'context-window': contextWindow, project, ...rest } = parsed.data;
+  if (rest.model) rest.model = withAbsolutePath(rest.model, cwd);
+  return {
+    options: { ...rest, baseUrl, contextWindow, project: project && path.resolve(cwd, project) },
+    positionals,
+    values,
+  };
+}
+
+/** Chromium's and Node's own switches, which share a window's command line with ours. */
+const runtimeSwitch =
+  /^(--(no-sandbox|no-zygote|headless|lang|js-flags|password-store|user-data-dir|proxy-[\w-]+|log-[\w-]+|inspect[\w-]*|(disable|enable|force|ozone|remote-debugging|use)-[\w-]+)(=|$)|-psn_)/;
+
+export const withoutRuntimeSwitches = (args: string[]): string[] => args.filter((arg) => !runtimeSwitch.test(arg));
