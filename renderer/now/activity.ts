@@ -1,5 +1,6 @@
 import { runnerName } from '../../src/protocol/events/runner.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
+import { isEditTool, toolFacts } from '../../src/protocol/tools.ts';
 import type { Live } from '../../src/protocol/views/live.ts';
 import type { SessionState } from '../../src/protocol/views/session-state.ts';
 import { elapsed } from '../controls/figures.ts';
@@ -13,24 +14,6 @@ interface Activity {
   /** Why, when it is not the ordinary course of things. */
   cause?: string;
 }
-
-const verbs = new Map(
-  Object.entries({
-    read: 'Reading',
-    grep: 'Searching for',
-    glob: 'Finding',
-    edit: 'Editing',
-    write: 'Writing',
-    apply_patch: 'Patching',
-    shell: 'Running',
-    shell_input: 'Attending to',
-    web_fetch: 'Fetching',
-    recall: 'Recalling',
-    repo_map: 'Mapping',
-    agent: 'Delegating',
-  }),
-);
-const writingTools = new Set(['edit', 'write', 'apply_patch']);
 
 interface Surroundings {
   /** The titles of its sub-agents that have yet to finish. */
@@ -75,12 +58,11 @@ export function activityOf(
   if (working.length > 0 && !ownWork)
     return { doing: `Waiting for ${counted(working.length, 'sub-agent')}`, awaited: working.join(', ') };
   const open = ownCall ?? state.openCalls[0];
-  if (open) return { doing: verbs.get(open.tool) ?? `Using ${open.tool}`, subject: open.subject };
+  if (open) return { doing: toolFacts(open.tool).verb ?? `Using ${open.tool}`, subject: open.subject };
 
   if (!part) return { doing: live.waitingSince ? 'Waiting for the model' : 'Preparing the request' };
   if (part.type === 'reasoning') return { doing: 'Thinking' };
   if (part.type !== 'call') return { doing: 'Replying' };
-  if (writingTools.has(part.tool))
-    return { doing: part.subject ? 'Writing' : 'Writing an edit', subject: part.subject };
+  if (isEditTool(part.tool)) return { doing: part.subject ? 'Writing' : 'Writing an edit', subject: part.subject };
   return { doing: `Preparing ${part.tool}`, subject: part.subject };
 }

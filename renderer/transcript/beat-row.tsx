@@ -1,10 +1,11 @@
 import type { Narration } from '../../src/protocol/events/events.ts';
+import { toolFacts } from '../../src/protocol/tools.ts';
 import type { Standing } from '../../src/protocol/views/call-standing.ts';
 import type { Approval, Beat, CallEntry } from '../../src/protocol/views/transcript-rows.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { useDetail } from '../state/view.ts';
-import { CallView, toolLabel } from './call-view.tsx';
+import { CallView } from './call-view.tsx';
 import { useStandings } from './use-standings.ts';
 
 const DerivedTag = () => (
@@ -57,7 +58,7 @@ export function BeatRow({ beat }: { beat: Beat }) {
   );
   const gist = beat.calls
     .filter((call) => !inFull.includes(call))
-    .map((call) => `${toolLabel(call.called.tool)} ${call.result ? standing(call).outcome : '…'}`)
+    .map((call) => `${toolFacts(call.called.tool).label} ${call.result ? standing(call).outcome : '…'}`)
     .join(' · ');
   return (
     <div className={`beat ${markOf(beat, standing)}`}>

@@ -1,4 +1,5 @@
 import { ChevronRight, SquareTerminal } from 'lucide-react';
+import { isEditTool, toolFacts } from '../../src/protocol/tools.ts';
 import type { CallEntry } from '../../src/protocol/views/transcript-rows.ts';
 import { ApprovalView } from '../approval/approval-view.tsx';
 import { CallChanges } from '../changes/call-changes.tsx';
@@ -15,33 +16,10 @@ import { CallDetails } from './call-details.tsx';
 import { useDisclosure } from './use-disclosure.ts';
 import { useStandings } from './use-standings.ts';
 
-const labels = new Map(
-  Object.entries({
-    read: 'Read',
-    grep: 'Search',
-    glob: 'Find',
-    edit: 'Edit',
-    write: 'Write',
-    apply_patch: 'Patch',
-    shell: 'Shell',
-    shell_input: 'Input',
-    todo: 'To-do',
-    ask_user: 'Ask',
-    propose_plan: 'Plan',
-    web_fetch: 'Fetch',
-    recall: 'Recall',
-    repo_map: 'Map',
-    agent: 'Agent',
-    skill: 'Skill',
-  }),
-);
-
-export const toolLabel = (tool: string): string => labels.get(tool) ?? tool.replace(/^mcp__(.+?)__/, '$1 · ');
-
-const fileTools = new Set(['read', 'edit', 'write', 'apply_patch']);
+const namesFiles = (tool: string): boolean => tool === 'read' || isEditTool(tool);
 
 const copyLabel = (tool: string): string =>
-  tool === 'shell' ? 'Copy the command' : fileTools.has(tool) ? 'Copy the path' : 'Copy this line';
+  tool === 'shell' ? 'Copy the command' : namesFiles(tool) ? 'Copy the path' : 'Copy this line';
 
 /** A diff of up to this many lines is open at the Actions level. */
 const shortDiff = 14;
@@ -96,9 +74,9 @@ export function CallView({ call }: { call: CallEntry }) {
       {showsFacts && (
         <div className="row call-facts copyable">
           <button type="button" className="facts" aria-expanded={open} data-discloses onClick={toggle}>
-            <span className="facts-tool">{toolLabel(called.tool)}</span>
+            <span className="facts-tool">{toolFacts(called.tool).label}</span>
             <code className={open ? 'grow' : 'grow clip'}>
-              {fileTools.has(called.tool) ? (
+              {namesFiles(called.tool) ? (
                 <LinkedText exact whole inButton text={called.subject} />
               ) : (
                 <ExactText text={called.subject} />
@@ -114,7 +92,7 @@ export function CallView({ call }: { call: CallEntry }) {
         </div>
       )}
       {showsFacts && open && (
-        <CallDetails call={call} ofFiles={fileTools.has(called.tool)} full={detail === 'everything'} />
+        <CallDetails call={call} ofFiles={namesFiles(called.tool)} full={detail === 'everything'} />
       )}
       {call.hooks?.map((run) => (
         <HookView key={run.started.runId} run={run} />

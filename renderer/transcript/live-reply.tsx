@@ -1,11 +1,11 @@
 import { useDeferredValue } from 'react';
+import { toolFacts } from '../../src/protocol/tools.ts';
 import type { LivePart } from '../../src/protocol/views/live.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { Streaming } from '../markdown/markdown.tsx';
 import { useSession } from '../state/session.ts';
 import { useDetail } from '../state/view.ts';
 import { Sentence } from './beat-row.tsx';
-import { toolLabel } from './call-view.tsx';
 import { Answer, Aside } from './messages.tsx';
 
 /** `spoken` says that the model has said something in this reply, which will then stand for its calls' intents. */
@@ -24,7 +24,7 @@ function Part({ part, hasCalls, spoken }: { part: LivePart; hasCalls: boolean; s
       {!spoken && part.narration && <Sentence narration={{ text: part.narration, source: 'intent' }} />}
       {detail !== 'narration' && (
         <div className="facts">
-          <span className="facts-tool">{toolLabel(part.tool)}</span>
+          <span className="facts-tool">{toolFacts(part.tool).label}</span>
           <code className="grow clip">
             <ExactText text={part.subject} />
           </code>

@@ -1,4 +1,5 @@
 // What is still worth knowing of a command once its output is pruned: how its tests went, and whether it runs on.
+import { isShellTool } from '../protocol/tools.ts';
 import type { ToolEntry } from './entries.ts';
 
 const mostLines = { failures: 5, totals: 6 };
@@ -30,7 +31,7 @@ const failure = anyOf(
 const stillRunning = /^\[(Still running|May be waiting)/;
 
 export function worthKeeping({ name, result }: ToolEntry): string {
-  if (name !== 'shell' && name !== 'shell_input') return '';
+  if (!isShellTool(name)) return '';
   const lines = (result?.text ?? '').split('\n').map((line) => line.slice(0, 300).replace(/^[=\s]+|[=\s]+$/g, ''));
   const totals = lines.filter((line) => total.test(line));
   const failures = [...new Set(lines.filter((line) => failure.test(line) && !total.test(line)))];

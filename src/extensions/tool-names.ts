@@ -1,37 +1,17 @@
 // Our tools under the names that other agents' files give them.
+
 import { distance } from 'fastest-levenshtein';
+import { toolFacts, toolsWith } from '../protocol/tools.ts';
 
-/** Claude Code's name comes first. */
-const otherNames: Record<string, string[]> = {
-  read: ['Read', 'NotebookRead', 'ReadFile'],
-  edit: ['Edit', 'MultiEdit', 'StrReplaceFile'],
-  write: ['Write', 'WriteFile'],
-  apply_patch: ['Edit', 'MultiEdit', 'Write', 'patch', 'StrReplaceFile', 'WriteFile'],
-  grep: ['Grep'],
-  glob: ['Glob', 'LS', 'list'],
-  shell: ['Bash'],
-  shell_input: ['BashOutput', 'KillShell', 'Bash', 'shell'],
-  web_fetch: ['WebFetch', 'FetchURL'],
-  todo: ['TodoWrite', 'TaskCreate', 'TaskUpdate'],
-  ask_user: ['AskUserQuestion'],
-  propose_plan: ['ExitPlanMode'],
-  agent: ['Agent', 'Task'],
-  skill: ['Skill'],
-};
+const named = toolsWith('names');
 
-export const toolNames: string[] = [...Object.values(otherNames).flat(), ...Object.keys(otherNames)];
+export const toolNames: string[] = [...named.flatMap((tool) => toolFacts(tool).names ?? []), ...named];
 
 /** Never empty: the tool's own name comes last. */
-export const namesOf = (tool: string): string[] => [
-  ...(Object.hasOwn(otherNames, tool) ? (otherNames[tool] ?? []) : []),
-  tool,
-];
+export const namesOf = (tool: string): string[] => [...(toolFacts(tool).names ?? []), tool];
 
 /** All the names of each tool that goes by this one. */
-export const toolsNamed = (name: string): string[][] =>
-  Object.keys(otherNames)
-    .map(namesOf)
-    .filter((names) => names.includes(name));
+export const toolsNamed = (name: string): string[][] => named.map(namesOf).filter((names) => names.includes(name));
 
 const sorted = (name: string) => [...name.toLowerCase()].sort().join('');
 

@@ -2,6 +2,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { prompt } from '../platform/prompt-files.ts';
+import { patchTool } from '../protocol/tools.ts';
 import { type FilePatch, PatchSyntaxError, parsePatch, patchPaths } from '../workspace/edits/patch-parser.ts';
 import { type Change, expectSeen, openChange, prepareChanges, textOf } from './files/changes.ts';
 import { editFile } from './files/edit-file.ts';
@@ -10,7 +11,7 @@ import { rewritten } from './files/revise.ts';
 import { defineTool, type ToolContext, ToolError } from './tool.ts';
 
 export const applyPatchTool = defineTool({
-  name: 'apply_patch',
+  name: patchTool,
   schema: z.object({ patch: z.string() }),
   get grammar() {
     return { argument: 'patch', lark: prompt('tools/apply_patch', 'grammar') };

@@ -6,7 +6,6 @@ export const askUserTool = defineTool({
   name: 'ask_user',
   schema: z.object({ question: z.string().min(1), choices: z.array(z.string()).optional() }),
   access: 'none',
-  subject: ({ question }) => question ?? '',
   prepare: ({ question, choices }, context) => ({
     action: { type: 'none' },
     async run() {

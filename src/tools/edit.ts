@@ -14,7 +14,6 @@ export const editTool = defineTool({
     replace_all: z.boolean().optional(),
   }),
   access: 'write',
-  subject: ({ path }) => path ?? '',
   async prepare({ path, old_string: old, new_string: added, replace_all: all }, context) {
     const place = locate(path, context);
     const change = await openChange(place, context);

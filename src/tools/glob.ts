@@ -15,7 +15,6 @@ export const globTool = defineTool({
   name: 'glob',
   schema: z.object({ pattern: z.string().min(1), path: z.string().optional() }),
   access: 'read',
-  subject: ({ pattern }) => pattern ?? '',
   prepare({ pattern, path = '.' }, context) {
     const folder = locate(path, context);
     // The folders that a pattern starts with are where the search happens, so they are what the policy must judge.

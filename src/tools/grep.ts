@@ -32,7 +32,6 @@ export const grepTool = defineTool({
   name: 'grep',
   schema,
   access: 'read',
-  subject: ({ pattern }) => pattern ?? '',
   prepare(args, context) {
     const place = locate(args.path ?? '.', context);
     return { action: { type: 'read', paths: [place.real] }, run: () => grep(args, place, context) };

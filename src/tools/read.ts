@@ -28,7 +28,6 @@ export const readTool = defineTool({
   name: 'read',
   schema,
   access: 'read',
-  subject: ({ path }) => path ?? '',
   prepare({ path, ...range }, context) {
     const place = locate(path, context);
     return {

@@ -123,7 +123,6 @@ export function shellTools(services: ShellServices): Tool[] {
     name: 'shell',
     schema,
     access: 'write',
-    subject: ({ command }) => command ?? '',
     async prepare({ command, directory: given, wait_seconds = defaultWaitSeconds, needs }, context) {
       checkCommand(command);
       // The user would approve a command that is bound to fail.

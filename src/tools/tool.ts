@@ -5,6 +5,7 @@ import type { ImageRef, Purpose, ToolSpec } from '../protocol/events/conversatio
 import type { FileDiff } from '../protocol/events/diff.ts';
 import type { EventBody, SessionConfig, ToolResult } from '../protocol/events/events.ts';
 import type { Settings } from '../protocol/settings.ts';
+import { toolFacts } from '../protocol/tools.ts';
 import type { Action, Rights } from '../safety/policy/actions.ts';
 
 /**
@@ -92,4 +93,13 @@ export function rejection(decision: Exclude<Decision, { verdict: 'allow' }>, why
   }
 }
 
-export const defineTool = <Schema extends z.ZodObject>(tool: Tool<Schema>): Tool<Schema> => tool;
+type Definition<Schema extends z.ZodObject> = Omit<Tool<Schema>, 'subject'> & Partial<Pick<Tool<Schema>, 'subject'>>;
+
+/** A tool that has no `subject` of its own shows the first of its arguments in the table of tools. */
+export function defineTool<Schema extends z.ZodObject>(tool: Definition<Schema>): Tool<Schema> {
+  const [main = ''] = toolFacts(tool.name).args ?? [];
+  // Spreading would call the getters, some of which read a prompt file.
+  return Object.assign(tool, {
+    subject: tool.subject ?? ((args: Record<string, unknown>) => String(args[main] ?? '')),
+  });
+}

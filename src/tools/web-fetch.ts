@@ -43,7 +43,6 @@ export const webFetchTool = defineTool({
   name: 'web_fetch',
   schema: z.object({ url: z.string(), offset: z.int().min(0).optional() }),
   access: 'none',
-  subject: ({ url }) => url ?? '',
   prepare({ url: given, offset = 0 }, context) {
     const first = webAddress(given);
     return {

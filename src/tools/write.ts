@@ -8,7 +8,6 @@ export const writeTool = defineTool({
   name: 'write',
   schema: z.object({ path: z.string(), content: z.string() }),
   access: 'write',
-  subject: ({ path }) => path ?? '',
   async prepare({ path, content }, context) {
     const place = locate(path, context);
     if (/[\\/]$/.test(path)) throw fileError('is-a-folder', { path });

@@ -1,7 +1,7 @@
 // Calls the file tools as the scheduler does: validate, prepare, run, and remember what was seen.
 import fs from 'node:fs';
 import path from 'node:path';
-import { fileTools } from '../../src/tools/file-tools.ts';
+import { fileTools } from '../../src/tools/built-in.ts';
 import { ToolError } from '../../src/tools/tool.ts';
 import { scratchFolder } from '../support/scratch.js';
 

@@ -1,14 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { prompt } from '../../platform/prompt-files.ts';
 import { Problem } from '../../protocol/problem.ts';
+import { isEditTool } from '../../protocol/tools.ts';
 import type { Turn } from '../loop/turn.ts';
 import type { AnnouncedCall } from '../narration/narration.ts';
 import { runCall } from './run-call.ts';
 
 /** With nobody to ask, a turn fails once this many repeated calls have been refused. */
 const mostRefusedRepeats = 2;
-
-const editors = ['edit', 'write', 'apply_patch'];
 
 /** Runs a step's calls in the order given, except that neighbours which only read, or only delegate, run together. */
 export async function runCalls(turn: Turn, calls: AnnouncedCall[]): Promise<void> {
@@ -25,7 +24,7 @@ export async function runCalls(turn: Turn, calls: AnnouncedCall[]): Promise<void
     const outcomes = await Promise.allSettled(batch.map((call) => runCall(turn, call)));
     for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
     const succeeded = outcomes.every((outcome) => outcome.status === 'fulfilled' && outcome.value === 'ok');
-    if (!succeeded && editors.includes(first?.event.tool ?? '')) failedEdit ??= first;
+    if (!succeeded && isEditTool(first?.event.tool ?? '')) failedEdit ??= first;
     if (turn.refusedRepeats >= mostRefusedRepeats) {
       throw new Problem('turn.repeating', 'The model kept repeating the same calls, so the turn was stopped.');
     }

@@ -9,6 +9,7 @@ import { prompt } from '../../platform/prompt-files.ts';
 import type { EventOf, Narration, ToolResult } from '../../protocol/events/events.ts';
 import { describeIssues } from '../../protocol/invalid-values.ts';
 import { Problem } from '../../protocol/problem.ts';
+import { patchTool } from '../../protocol/tools.ts';
 import type { HookAdvice } from '../../safety/policy/hook-advice.ts';
 import { analyseCommand } from '../../safety/shell/analyse.ts';
 import { respell } from '../../tools/files/look-alikes.ts';
@@ -91,7 +92,7 @@ export class TurnHooks {
     if (asking.length > 0) return { args, advice: { verdict: 'ask', why, tool: tool.name } };
     // A yes is for the call that its hook saw or made, and not for what another hook has turned it into.
     const allowed = having(answers, 'allow').some(({ updatedInput }) => updates.every((one) => one === updatedInput));
-    const oneFile = call.tool !== 'apply_patch' || viewsOf(call.tool, args, this.#resolve, 'Shared').length === 1;
+    const oneFile = call.tool !== patchTool || viewsOf(call.tool, args, this.#resolve, 'Shared').length === 1;
     return { args, advice: allowed && oneFile ? { verdict: 'allow', why: '', tool: tool.name } : undefined };
   }
 
@@ -170,7 +171,7 @@ export class TurnHooks {
 function updated({ args }: Called, tool: Tool, updates: Called['args'][]): Called['args'] {
   const refuse = (cause: string) =>
     new ToolError(prompt('hooks', 'bad-update', { cause }), 'blocked by a hook', 'denied');
-  if (tool.name === 'apply_patch' && updates.some((update) => !('command' in update))) {
+  if (tool.name === patchTool && updates.some((update) => !('command' in update))) {
     throw refuse(prompt('hooks', 'patch-update'));
   }
   const parsed = tool.schema.safeParse(updates.reduce((rest, update) => withUpdate(tool.name, rest, update), args));

@@ -1,4 +1,5 @@
 // The sentence for a call about which the model said nothing.
+import type { ToolName } from '../../protocol/tools.ts';
 import { describeCommandLine } from './command-line.ts';
 import { oneLine, quoted, series, shortPath, some } from './wording.ts';
 
@@ -79,7 +80,7 @@ const phrases = new Map<string, (args: Args) => string>(
     agent: (args: Args) => about('starting a sub-agent', args.prompt),
     recall: (args: Args) => about('looking back through this session', args.query ?? args.pattern),
     repo_map: (args: Args) => `mapping the code${within(args.path)}`,
-  }),
+  } satisfies Record<ToolName, unknown>),
 );
 
 function otherTool(tool: string): string {

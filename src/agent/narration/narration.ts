@@ -2,6 +2,7 @@
 
 import type { CallPart, Reply } from '../../protocol/events/conversation.ts';
 import type { EventBody, Narration } from '../../protocol/events/events.ts';
+import { patchTool } from '../../protocol/tools.ts';
 import type { Tool } from '../../tools/tool.ts';
 import { patchFromCommand } from '../../workspace/edits/patch-command.ts';
 import { type CallReading, readCall } from '../repair/call-repair.ts';
@@ -47,6 +48,6 @@ function announceCall(part: CallPart, said: Narration | undefined, offered: Tool
 function reroutePatch(call: CallReading, all: Tool[]): CallReading {
   if ('error' in call || call.tool.name !== 'shell') return call;
   const patch = patchFromCommand(String(call.args.command), call.args.directory);
-  const tool = all.find(({ name }) => name === 'apply_patch');
+  const tool = all.find(({ name }) => name === patchTool);
   return patch === undefined || !tool ? call : { ...call, tool, args: { patch } };
 }

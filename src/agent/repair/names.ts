@@ -1,3 +1,4 @@
+import { toolFacts, toolsWith } from '../../protocol/tools.ts';
 // What other agents call our tools and their arguments. Models trained on those agents use their names here.
 
 /** Letter case and separators never tell two names apart. */
@@ -5,22 +6,9 @@ export const fold = (name: string): string => name.toLowerCase().replace(/[\s_-]
 
 type Aliases = Record<string, string>;
 
-const toolAliases: Aliases = {
-  read: 'read_file view view_file open_file cat',
-  edit: 'edit_file str_replace str_replace_file search_replace replace replace_string_in_file',
-  write: 'write_file write_to_file create_file',
-  apply_patch: 'patch',
-  grep: 'search grep_search grep_files search_file_content ripgrep rg',
-  glob: 'find_files file_search glob_file_search',
-  shell: `bash sh exec exec_command execute_bash execute_command run_command run_shell_command run_terminal_cmd
-    run_terminal_command run_in_terminal shell_command local_shell container.exec terminal`,
-  shell_input: 'write_stdin bash_output',
-  web_fetch: 'fetch fetch_url read_url',
-  todo: 'todos todo_write write_todos set_todo_list update_plan',
-  ask_user: 'ask_user_question ask_followup_question question',
-  propose_plan: 'exit_plan_mode',
-  agent: 'task subagent spawn_agent',
-};
+const toolAliases: Aliases = Object.fromEntries(
+  toolsWith('aliases').map((name) => [name, toolFacts(name).aliases ?? '']),
+);
 
 const argumentAliases: Aliases = {
   path: 'file_path file filename absolute_path target_file dir_path directory dir',

@@ -1,27 +1,12 @@
 // Our calls and their results in the protocol's terms.
+
 import path from 'node:path';
-import type { ToolCall, ToolCallContent, ToolCallUpdate, ToolKind } from '@agentclientprotocol/sdk';
+import type { ToolCall, ToolCallContent, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import { fenced } from '../../features/import-export/fences.ts';
 import type { FileDiff } from '../../protocol/events/diff.ts';
 import type { EventOf } from '../../protocol/events/events.ts';
+import { toolFacts } from '../../protocol/tools.ts';
 import { patchPaths } from '../../workspace/edits/patch-parser.ts';
-
-const kinds = new Map<string, ToolKind>([
-  ['read', 'read'],
-  ['edit', 'edit'],
-  ['write', 'edit'],
-  ['apply_patch', 'edit'],
-  ['grep', 'search'],
-  ['glob', 'search'],
-  ['recall', 'search'],
-  ['repo_map', 'search'],
-  ['shell', 'execute'],
-  ['shell_input', 'execute'],
-  ['web_fetch', 'fetch'],
-  ['todo', 'think'],
-  ['agent', 'think'],
-  ['propose_plan', 'switch_mode'],
-]);
 
 export const textContent = (text: string): ToolCallContent => ({ type: 'content', content: { type: 'text', text } });
 
@@ -46,7 +31,7 @@ export function toolCall({ callId, tool, args, narration }: EventOf<'tool.called
   return {
     toolCallId: callId,
     title: narration.text,
-    kind: kinds.get(tool) ?? 'other',
+    kind: toolFacts(tool).kind,
     status: 'pending',
     locations: files.flatMap((file) => (typeof file === 'string' ? { path: path.resolve(root, file), line } : [])),
     rawInput: args,

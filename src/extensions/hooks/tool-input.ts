@@ -1,4 +1,5 @@
 // A call in the shape in which Claude Code shows it to hooks, and back.
+import { patchTool } from '../../protocol/tools.ts';
 import type { Owner } from '../places.ts';
 import { namesOf } from '../tool-names.ts';
 
@@ -21,7 +22,7 @@ const renamed = new Map<string, Record<string, string>>([
   ['write', filePath],
   ['grep', { context: '-C', ignore_case: '-i' }],
   ['shell_input', { text: 'command' }],
-  ['apply_patch', { patch: 'command' }],
+  [patchTool, { patch: 'command' }],
   ['agent', { kind: 'subagent_type' }],
   ['skill', { name: 'skill', arguments: 'args' }],
 ]);
@@ -44,7 +45,7 @@ function filesIn(patch: string, resolve: Resolve): ToolView[] {
         const added = /^add/i.test(header);
         const texts = added ? { content: lines(/^\+/) } : { old_string: lines(/^[- ]/), new_string: lines(/^[+ ]/) };
         return {
-          names: [...namesOf(added ? 'write' : 'edit'), 'apply_patch'],
+          names: [...namesOf(added ? 'write' : 'edit'), patchTool],
           input: { file_path: resolve(name.trim()), ...texts },
         };
       },
@@ -53,10 +54,10 @@ function filesIn(patch: string, resolve: Resolve): ToolView[] {
 }
 
 export function viewsOf(tool: string, args: Args, resolve: Resolve, owner: Owner): ToolView[] {
-  if (tool === 'apply_patch' && owner !== 'Codex') return filesIn(String(args.patch), resolve);
+  if (tool === patchTool && owner !== 'Codex') return filesIn(String(args.patch), resolve);
   const input = rename(args, renamed.get(tool) ?? {});
   if (typeof input.file_path === 'string') input.file_path = resolve(input.file_path);
-  if (tool === 'apply_patch') return [{ names: [tool, ...namesOf(tool)], input }];
+  if (tool === patchTool) return [{ names: [tool, ...namesOf(tool)], input }];
   // What is typed into a running shell is a command like any other.
   if (tool === 'shell_input') return [{ names: args.text ? [...namesOf('shell'), tool] : ['BashOutput', tool], input }];
   return [{ names: namesOf(tool), input }];

@@ -1,39 +1,24 @@
 // Another agent's call in our own words, for the transcript. The model's history keeps it as it was written.
+
 import { quote } from 'shell-quote';
 import { isRecord } from '../../agent/repair/json.ts';
 import { argumentMeant, choiceMeant, toolMeant } from '../../agent/repair/names.ts';
 import { type Todo, todoSchema } from '../../protocol/events/events.ts';
+import { patchTool, toolFacts, toolsWith } from '../../protocol/tools.ts';
 import { patchFromCommand } from '../../workspace/edits/patch-command.ts';
 import { patchPaths } from '../../workspace/edits/patch-parser.ts';
 import type { Call } from './formats/format.ts';
 
 type Args = Record<string, unknown>;
 
-/** The arguments that a sentence is derived from. The first is the call's subject. */
-const argumentsOf: Record<string, string[]> = {
-  read: ['path', 'offset', 'limit'],
-  edit: ['path', 'old_string', 'new_string'],
-  write: ['path', 'content'],
-  apply_patch: ['patch'],
-  grep: ['pattern', 'path', 'glob'],
-  glob: ['pattern', 'path'],
-  shell: ['command', 'directory'],
-  shell_input: ['id', 'text'],
-  web_fetch: ['url'],
-  todo: ['todos'],
-  ask_user: ['question'],
-  propose_plan: ['plan'],
-  agent: ['prompt'],
-};
-
 const otherNames = new Map(Object.entries({ MultiEdit: 'edit', TodoList: 'todo', find: 'glob' }));
 
 function renamed({ name, input }: Call): { tool: string; args: Args } {
   const written = typeof input === 'string' ? { input } : input;
-  const tool = otherNames.get(name) ?? toolMeant(name, Object.keys(argumentsOf));
+  const tool = otherNames.get(name) ?? toolMeant(name, toolsWith('args'));
   if (!tool) return { tool: name, args: written };
   const entries = Object.entries(written).map(([key, value]) => [
-    argumentMeant(key, argumentsOf[tool] ?? []) ?? key,
+    argumentMeant(key, toolFacts(tool).args ?? []) ?? key,
     value,
   ]);
   return { tool, args: Object.fromEntries(entries) };
@@ -53,12 +38,12 @@ export function translateCall(
   if (tool === 'shell') {
     const command = commandLine(args.command);
     const patch = patchFromCommand(command, args.directory);
-    [tool, args] = patch ? ['apply_patch', { patch }] : [tool, { ...args, command }];
+    [tool, args] = patch ? [patchTool, { patch }] : [tool, { ...args, command }];
   }
   if (typeof args.path === 'string') args = { ...args, path: shown(args.path) };
-  const main = Object.hasOwn(argumentsOf, tool) ? args[argumentsOf[tool]?.[0] ?? ''] : undefined;
+  const main = toolFacts(tool).args?.map((name) => args[name])[0];
   if (typeof main !== 'string') return { tool, args, subject: '' };
-  if (tool === 'apply_patch') return { tool, args, subject: patchPaths(main).map(shown).join(', ') };
+  if (tool === patchTool) return { tool, args, subject: patchPaths(main).map(shown).join(', ') };
   return { tool, args, subject: tool === 'shell' ? main : (main.trim().split('\n', 1)[0] ?? '') };
 }
 

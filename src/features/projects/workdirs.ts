@@ -12,14 +12,7 @@ import { Sandbox } from '../../safety/sandbox/sandbox.ts';
 import { Secrets } from '../../safety/secrets/secrets.ts';
 import { Permissions } from '../../settings/permissions.ts';
 import type { UserSettings } from '../../settings/user-settings.ts';
-import { askUserTool } from '../../tools/ask-user.ts';
-import { fileTools } from '../../tools/file-tools.ts';
-import { proposePlanTool } from '../../tools/propose-plan.ts';
-import { recallTool } from '../../tools/recall.ts';
-import { repoMapTool } from '../../tools/repo-map.ts';
-import { shellTools } from '../../tools/shell.ts';
-import { todoTool } from '../../tools/todo.ts';
-import { webFetchTool } from '../../tools/web-fetch.ts';
+import { builtInTools } from '../../tools/built-in.ts';
 import { Terminals } from '../../workspace/shell/terminals.ts';
 
 /** What all projects share. */
@@ -73,7 +66,6 @@ export class Workdirs {
     const ownKeys = () => [...keys.used, ...keyVariables.flatMap((name) => process.env[name] ?? [])];
     const secrets = new Secrets({ root, project: this.#project, home, ownKeys });
     const sandbox = new Sandbox({ root, home, secrets, environment: () => this.terminals.environment() });
-    const shell = shellTools({ terminals: this.terminals, sandbox, secrets });
     return {
       root,
       home,
@@ -86,16 +78,7 @@ export class Workdirs {
       terminals: this.terminals,
       mcp: this.mcp,
       lock: new ReadWriteLock(),
-      tools: [
-        ...fileTools,
-        repoMapTool,
-        ...shell,
-        webFetchTool,
-        recallTool(ledger),
-        todoTool,
-        askUserTool,
-        proposePlanTool,
-      ],
+      tools: builtInTools(ledger, { terminals: this.terminals, sandbox, secrets }),
       ownPorts: () => this.terminals.list().flatMap(({ sessionId, ports }) => (sessionId ? ports : [])),
       environment: () => this.terminals.environment(),
       userSettings: () => settings.read(),

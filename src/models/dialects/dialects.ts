@@ -3,6 +3,7 @@
 import path from 'node:path';
 import { promptsFolder } from '../../platform/prompt-files.ts';
 import { Problem } from '../../protocol/problem.ts';
+import { patchTool } from '../../protocol/tools.ts';
 import { SeenFiles } from '../../safety/held-files/seen-files.ts';
 import { type DialectFolder, dialectFoldersIn, type Manifest, readDialectFolder } from './folder.ts';
 import { bestMatch } from './patterns.ts';
@@ -21,7 +22,7 @@ export interface Dialect extends Required<Omit<Manifest, 'extends'>> {
 const fallback = 'default';
 
 const toolSets: Record<Dialect['tools'], Dialect['offers']> = {
-  edit: (name) => name !== 'apply_patch',
+  edit: (name) => name !== patchTool,
   patch: (name) => name !== 'edit' && name !== 'write',
   minimal: (name) => ['read', 'edit', 'write', 'shell', 'skill', 'mcp_search', 'mcp_call'].includes(name),
 };

@@ -1,7 +1,9 @@
 // A dialect's system prompt: its prompt.md, with the parts that it includes and the names of its tools filled in.
+
 import Mustache, { type TemplateSpans } from 'mustache';
 import { fillTemplate } from '../../platform/prompt-files.ts';
 import { describeProblem, Problem } from '../../protocol/problem.ts';
+import { patchTool } from '../../protocol/tools.ts';
 import type { Manifest, PromptPart } from './folder.ts';
 
 type Parts = Map<string, PromptPart>;
@@ -10,8 +12,8 @@ type Values = Record<string, string | boolean>;
 function valuesFor(tools: Manifest['tools'], narration: Manifest['narration']): Values {
   return {
     read_tool: 'read',
-    edit_tool: tools === 'patch' ? 'apply_patch' : 'edit',
-    create_tool: tools === 'patch' ? 'apply_patch' : 'write',
+    edit_tool: tools === 'patch' ? patchTool : 'edit',
+    create_tool: tools === 'patch' ? patchTool : 'write',
     search_tool: tools === 'minimal' ? 'shell' : 'grep',
     shell_tool: 'shell',
     patch_tools: tools === 'patch',

@@ -1,7 +1,9 @@
 // How each model behaves, folded from stored events. docs/insights.md defines the figures.
+
 import type { ReplyPart } from '../events/conversation.ts';
 import type { EventOf, Narration, SessionEvent } from '../events/events.ts';
 import { addUsage, noUsage, type Origin, promptTokens, type Usage } from '../events/models.ts';
+import { isEditTool } from '../tools.ts';
 
 /** The only events that the fold looks at. */
 export const insightEventTypes = [
@@ -60,8 +62,6 @@ interface Chain {
   narration?: Narration;
 }
 
-const editTools = ['edit', 'write', 'apply_patch'];
-
 const ratio = (part: number, whole: number): number | null => (whole > 0 ? part / whole : null);
 
 /** One of a provider's own items: a block of Messages, or an item of Responses. */
@@ -114,7 +114,7 @@ function countNarration(chain: Chain, author: Counts, { narration, repairs }: Ev
 
 function countResult(author: Counts, { tool, status, outcome }: EventOf<'tool.finished'>): void {
   if (status === 'error' && outcome === malformedOutcome) author.malformedCalls++;
-  if (!editTools.includes(tool)) return;
+  if (!isEditTool(tool)) return;
   if (status === 'ok' || status === 'error') author.edits++;
   if (status === 'error') author.editFailures++;
 }

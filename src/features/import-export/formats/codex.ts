@@ -2,6 +2,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import type { FileDiff } from '../../../protocol/events/diff.ts';
 import { parseObject } from '../../../protocol/text/parse-object.ts';
+import { patchTool } from '../../../protocol/tools.ts';
 import {
   agentHome,
   blocks,
@@ -85,7 +86,7 @@ function scriptMeaning(script: string): Call['meaning'] {
       ([, literal]) => optionalText.parse(parseObject(`{"text":${literal}}`)?.text) ?? [],
     );
   const [commands, [patch]] = [after(String.raw`\bcmd"?:`), after(String.raw`apply_patch\(`)];
-  if (patch) return { tool: 'apply_patch', args: { patch } };
+  if (patch) return { tool: patchTool, args: { patch } };
   if (commands.length > 0) return { tool: 'shell', args: { command: commands.join('\n') } };
   return { tool: 'script', args: { script } };
 }
