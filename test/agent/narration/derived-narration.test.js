@@ -36,7 +36,7 @@ test.each([
   ['npm i -D zod', 'Installing zod'],
   ['pip install -r requirements.txt', 'Installing dependencies'],
   ['git --no-pager -C lib log -5', 'Reading the git history in lib'],
-  ['git add . && git commit -m "Do not rm -rf; git push"', 'BulkAppend this folder and committing changes'],
+  ['git add . && git commit -m "Do not rm -rf; git push"', 'Staging this folder and committing changes'],
   ["git commit -m \"$(cat <<'EOF'\nIt's done\nEOF\n)\"", 'Committing changes'],
   ['rg -n -C 3 "retry after" src', 'Searching for “retry after”'],
   ["sed -n '1,20p' a.ts", 'Reading part of a.ts'],
