@@ -31,7 +31,7 @@ async function measure(count) {
   const log = { id: 'bench', state: { seq: 0 }, append: (event) => recorded.push(event.type) };
   const call = {
     callId: 'call',
-    turn: { log, session: { log, bench: { root } }, bench: { ledger: { events: () => [] } }, warnOnce: console.error },
+    scope: { log, workdir: { root }, warnOnce: console.error },
   };
   let checkpoints = new Checkpointing(setup);
   const step = (action) =>

@@ -6,14 +6,12 @@ import { listRuleFiles, listUnreadableGuards } from './rule-files.ts';
 import { loadTemplates, type Template } from './templates/templates.ts';
 
 /** A user's set-up, but for its instruction files, which depend on where the agent works. */
-interface Setup {
+export interface Setup {
   templates: Template[];
   agentKinds: AgentKind[];
   /** Everything that was found, in whatever state. */
   found: Extension[];
 }
-
-export const noSetup: Setup = { templates: [], agentKinds: [], found: [] };
 
 export async function loadSetup(source: Source): Promise<Setup> {
   const [templates, agentKinds] = await Promise.all([loadTemplates(source), loadAgentKinds(source)]);

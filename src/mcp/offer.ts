@@ -1,45 +1,46 @@
 // What a session is given of its project's MCP servers.
 
-import type { Turn } from '../agent/loop/turn.ts';
-import { rulesOf } from '../agent/session/rules.ts';
 import { type Note, standingNote } from '../context/notes.ts';
 import type { ToolSpec } from '../protocol/events/conversation.ts';
 import { ifPossible } from '../protocol/problem.ts';
+import type { Settings } from '../protocol/settings.ts';
+import type { Rules } from '../safety/policy/rules.ts';
 import type { Tool } from '../tools/tool.ts';
 import { belongsTo } from './names.ts';
 import type { Server } from './server.ts';
+import type { McpServers } from './servers.ts';
 import { fixedTools } from './tools/fixed-tools.ts';
 import { idleRule } from './tools/idle-rules.ts';
 import { serverTool } from './tools/server-tool.ts';
 import { redactSpec, specsToList } from './tools/specs.ts';
 
 const defaults = { waitSeconds: 3, listedTokens: 6000 };
-/** Of the model's window. */
+/** The listed tools may take this share of the model's window. */
 const largestShare = 0.1;
 const lastLines = 3;
 /** Every turn may wait this long for a remote server that has failed, so it is short. */
 const reviveMs = 500;
 
-const toolsFor = ({ workdir: { mcp } }: Turn, specs: ToolSpec[]): Tool[] =>
+const toolsFor = (mcp: McpServers, specs: ToolSpec[]): Tool[] =>
   mcp.running.length === 0 ? [] : [...fixedTools(mcp), ...specs.map((spec) => serverTool(mcp, spec))];
 
-/** Those that the epoch began with, whatever has connected, crashed or changed since. Only the user takes any away. */
-export function epochMcpTools(turn: Turn): Tool[] {
-  const { running } = turn.workdir.mcp;
-  const listed = turn.log.state.epoch?.tools ?? [];
-  return toolsFor(
-    turn,
-    listed.filter(({ name }) => running.some((server) => belongsTo(name, server.name))),
-  );
+/** An epoch keeps the tools that it `listed`, whatever has connected or crashed since. Only the user takes any away. */
+export function epochMcpTools(mcp: McpServers, listed: ToolSpec[] = []): Tool[] {
+  const stillOn = listed.filter(({ name }) => mcp.running.some((server) => belongsTo(name, server.name)));
+  return toolsFor(mcp, stillOn);
 }
 
-/** For an epoch that is starting anyway. A server may describe a tool with a token that it was given. */
-export function currentMcpTools(turn: Turn, contextWindow: number): Tool[] {
-  const { listedTokens } = { ...defaults, ...turn.workdir.settings().mcp };
-  const specs = specsToList(turn.workdir.mcp.running, Math.min(listedTokens, contextWindow * largestShare));
-  const redact = turn.workdir.secrets.knownRedactor();
+/** The tools for an epoch that is starting. They are redacted, since a server may describe one with its token. */
+export function currentMcpTools(
+  mcp: McpServers,
+  settings: Settings,
+  contextWindow: number,
+  redact: (text: string) => string,
+): Tool[] {
+  const { listedTokens } = { ...defaults, ...settings.mcp };
+  const specs = specsToList(mcp.running, Math.min(listedTokens, contextWindow * largestShare));
   return toolsFor(
-    turn,
+    mcp,
     specs.map((spec) => redactSpec(spec, redact)),
   );
 }
@@ -50,27 +51,23 @@ function troublesOf({ name, problem, stderr, catalogue }: Server): string[] {
   return [...(failure ? [failure] : []), ...catalogue.dropped].map((trouble) => `MCP server ${name}: ${trouble}`);
 }
 
-function idleGuards({ session, workdir }: Turn): string[] {
-  const rules = rulesOf(session);
+function idleGuards(mcp: McpServers, rules: Rules): string[] {
   return (['deny', 'ask'] as const).flatMap((effect) =>
     rules[effect].flatMap((rule) => {
-      const cause = idleRule(rule, workdir.mcp);
+      const cause = idleRule(rule, mcp);
       return cause ? `The ${effect} rule ${rule} matches nothing, since ${cause}` : [];
     }),
   );
 }
 
-/** Gives servers that have only just started a moment to connect, and tells the user of those that will be missing. */
-export async function awaitMcpServers(turn: Turn): Promise<void> {
-  const { mcp } = turn.workdir;
+export async function awaitServers(mcp: McpServers, settings: Settings, signal: AbortSignal): Promise<void> {
   mcp.refresh();
-  const { waitSeconds } = { ...defaults, ...turn.workdir.settings().mcp };
-  await Promise.all([mcp.settle(waitSeconds * 1000, turn.signal), mcp.revive(reviveMs, turn.signal)]);
-  if (mcp.listings.length === 0 && mcp.problems.length === 0) return;
-  // Also makes the secrets known that `currentMcpTools` hides.
-  const redact = await turn.workdir.secrets.redactor();
-  if (turn.session.parent) return;
+  const { waitSeconds } = { ...defaults, ...settings.mcp };
+  await Promise.all([mcp.settle(waitSeconds * 1000, signal), mcp.revive(reviveMs, signal)]);
+}
 
+/** What the user should know of servers that will be missing, and of rules that guard nothing. */
+export function mcpWarnings(mcp: McpServers, rules: () => Rules): string[] {
   const untrusted = mcp.listings.filter(({ held }) => held === 'untrusted').map(({ name }) => name);
   const warnings = [
     ...mcp.problems,
@@ -80,23 +77,23 @@ export async function awaitMcpServers(turn: Turn): Promise<void> {
     ...mcp.running.flatMap(troublesOf),
   ];
   // The gate says so when the rules cannot be read.
-  ifPossible(() => warnings.push(...idleGuards(turn)));
+  ifPossible(() => warnings.push(...idleGuards(mcp, rules())));
   if (untrusted.length > 0) {
     warnings.push(
       `This project's MCP servers (${untrusted.join(', ')}) start once you trust it, in the window or with --trust.`,
     );
   }
-  for (const warning of warnings) turn.warnOnce(redact(warning));
+  return warnings;
 }
 
 /** How a model hears of a server that came late, and of each server's own instructions. */
-export function mcpNotes({ workdir, log }: Turn): Note[] {
-  const servers = workdir.mcp.running.flatMap(({ name, catalogue: { tools, hasResources, instructions } }) =>
+export function mcpNotes(mcp: McpServers, toldBefore: boolean): Note[] {
+  const servers = mcp.running.flatMap(({ name, catalogue: { tools, hasResources, instructions } }) =>
     tools.length > 0 || hasResources ? { name, count: tools.length, hasResources, instructions } : [],
   );
-  const starting = workdir.mcp.running
+  const starting = mcp.running
     .filter(({ state, catalogue }) => state === 'connecting' && catalogue.tools.length === 0)
     .map(({ name }) => name);
-  const worthTelling = servers.length > 0 || starting.length > 0 || log.conversation.told.has('mcp-servers');
+  const worthTelling = servers.length > 0 || starting.length > 0 || toldBefore;
   return worthTelling ? [standingNote('mcp-servers', { servers, starting })] : [];
 }

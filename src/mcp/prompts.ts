@@ -1,14 +1,14 @@
 // Servers' prompts, as the slash commands /mcp__SERVER__PROMPT.
+
 import type { Prompt } from '@modelcontextprotocol/sdk/types.js';
-import { toolContext } from '../agent/calls/tool-context.ts';
-import type { Turn } from '../agent/loop/turn.ts';
 import { type Note, note } from '../context/notes.ts';
 import type { McpPromptInfo } from '../protocol/commands/mcp.ts';
 import { Problem } from '../protocol/problem.ts';
+import type { Secrets } from '../safety/secrets/secrets.ts';
 import { belongsTo } from './names.ts';
 import { orAbort } from './server.ts';
 import type { McpServers } from './servers.ts';
-import { readContent } from './tools/content.ts';
+import { readContent, type Viewer } from './tools/content.ts';
 
 const hintOf = (prompt: Prompt) =>
   (prompt.arguments ?? []).map(({ name, required }) => (required ? `<${name}>` : `[${name}]`)).join(' ');
@@ -38,12 +38,16 @@ function argumentsFrom(text: string, prompt: Prompt): Record<string, string> {
 }
 
 /** What the model gets in place of a message that starts with such a command, and the notes that go before it. */
-export async function expandMcpPrompt(turn: Turn, text: string): Promise<{ expansion?: string; notes: Note[] }> {
+export async function expandMcpPrompt(
+  text: string,
+  { mcp, secrets }: { mcp: McpServers; secrets: Secrets },
+  viewer: Viewer,
+  signal: AbortSignal,
+): Promise<{ expansion?: string; notes: Note[]; warning?: string }> {
   const [, command, rest = ''] = /^\s*\/(mcp__[\w-]+)(?:\s(.*))?$/s.exec(text) ?? [];
   if (!command) return { notes: [] };
-  const { workdir, signal } = turn;
   try {
-    const server = workdir.mcp.running.find(({ name }) => belongsTo(command, name));
+    const server = mcp.running.find(({ name }) => belongsTo(command, name));
     if (server) await orAbort(server.connect(), signal);
     const prompt = server?.catalogue.prompts.find((other) => other.command === command);
     if (!server || !prompt) throw new Problem('mcp.prompt', 'No MCP server that is on has such a prompt.');
@@ -51,16 +55,18 @@ export async function expandMcpPrompt(turn: Turn, text: string): Promise<{ expan
     const { messages } = await server.request(signal, (client, options) => client.getPrompt(params, options));
     const { text: body, images } = await readContent(
       messages.map(({ content }) => content),
-      toolContext(turn),
+      viewer,
     );
     if (!body.trim()) throw new Problem('mcp.prompt', 'The server sent no text for it.');
-    const redact = await workdir.secrets.redactor();
+    const redact = await secrets.redactor();
     const expansion = redact(prompt.arguments?.length ? body : `${body}\n\n${rest}`.trim());
     return { expansion, notes: images ? [{ ...note('mcp-prompt-images', { command }), images }] : [] };
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
-    const cause = (await workdir.secrets.redactor())(error.message);
-    turn.log.append({ type: 'notice', level: 'warning', text: `/${command} was not expanded. ${cause}` });
-    return { notes: [note('mcp-prompt-failed', { command, cause })] };
+    const cause = (await secrets.redactor())(error.message);
+    return {
+      notes: [note('mcp-prompt-failed', { command, cause })],
+      warning: `/${command} was not expanded. ${cause}`,
+    };
   }
 }

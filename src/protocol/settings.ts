@@ -65,15 +65,3 @@ export const settingsSchema = z.looseObject({
   notifications: z.boolean().optional(),
 });
 export type Settings = z.infer<typeof settingsSchema>;
-
-/** In these groups each value stands alone, so a project's step budget leaves the user's cost budget in force. */
-const groups = ['agents', 'budget', 'compaction', 'local', 'worktrees'] as const;
-
-export function layered(user: Settings, project: Settings): Settings {
-  const shared = groups.filter((name) => user[name] && project[name]);
-  return {
-    ...user,
-    ...project,
-    ...Object.fromEntries(shared.map((name) => [name, { ...user[name], ...project[name] }])),
-  };
-}

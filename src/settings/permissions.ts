@@ -13,8 +13,9 @@ import { Problem } from '../protocol/problem.ts';
 import type { Settings } from '../protocol/settings.ts';
 import { readingsOf } from '../safety/policy/rule-readings.ts';
 import { effects, type Rules } from '../safety/policy/rules.ts';
-import { checkRules, checkSettings, merged, projectFiles, type SettingsFile } from './project-settings.ts';
+import { checkRules, checkSettings, layered, merged, projectFiles, type SettingsFile } from './project-settings.ts';
 import { narrowing, type TrustItem, trustItemsOf } from './trust.ts';
+import { userSettingsFile } from './user-settings.ts';
 
 const grantSchema = z.object({ rule: z.string() });
 const trustSchema = z.object({ hash: z.string() });
@@ -62,7 +63,7 @@ export class Permissions {
   /** The rules in force. An untrusted project's allow rules are not among them. Throws if a file of guards is broken. */
   list(userSettings: Settings): ListedRule[] {
     const [root, home] = [this.#root, this.#home];
-    const own = checkSettings(userSettings, path.join(home, 'settings.json'));
+    const own = checkSettings(userSettings, userSettingsFile(home));
     const files = projectFiles({ root, home });
     expectGuardsReadable({ root, home });
     const trusted = this.#isTrusted(() => this.#trustItems());
@@ -77,6 +78,11 @@ export class Permissions {
       ...from('claude', claudeRulesInForce({ root, home }, trusted)),
       ...from('grant', rulesIn({ folder: root, settings: { permissions: { allow: this.#grants() } } }, root)),
     ];
+  }
+
+  /** The user's settings, with as much of the project's laid over them as may apply now. */
+  settingsInForce(userSettings: Settings): Settings {
+    return layered(userSettings, this.projectSettings(userSettings));
   }
 
   /** What may apply now of the project's settings. `userSettings` tells which of its modes would be stricter. */

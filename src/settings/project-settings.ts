@@ -70,3 +70,16 @@ export function merged(files: SettingsFile[], root: string): Settings {
   }
   return all;
 }
+
+/** In these groups each value stands alone, so a project's step budget leaves the user's cost budget in force. */
+const groups = ['agents', 'budget', 'compaction', 'local', 'worktrees'] as const;
+
+/** Lays a project's settings over the user's. */
+export function layered(user: Settings, project: Settings): Settings {
+  const shared = groups.filter((name) => user[name] && project[name]);
+  return {
+    ...user,
+    ...project,
+    ...Object.fromEntries(shared.map((name) => [name, { ...user[name], ...project[name] }])),
+  };
+}

@@ -12,6 +12,7 @@ import { settingsSchema } from '../protocol/settings.ts';
 import { SeenFiles } from '../safety/held-files/seen-files.ts';
 import { missingPath, readingsOf } from '../safety/policy/rule-readings.ts';
 import { projectFiles } from './project-settings.ts';
+import { userSettingsFile } from './user-settings.ts';
 
 const isRemark = (name: string) => /^([^a-z]|comment)/i.test(name);
 const everySetting = settingsSchema.extend({ mcpServers: z.record(z.string(), jsonFields) });
@@ -56,7 +57,7 @@ export function settingWarnings(folders: Folders): string[] {
   const { root, home } = folders;
   const seen = new SeenFiles(home);
   const ofProject = projectFiles(folders);
-  const files = new Set([path.join(home, 'settings.json'), ...ofProject.map(({ file }) => file)]);
+  const files = new Set([userSettingsFile(home), ...ofProject.map(({ file }) => file)]);
   const unknown = [...files].flatMap((file) =>
     unknownIn(seen.json(file, z.unknown()), everySetting).map(
       (name) =>

@@ -58,12 +58,12 @@ test("a summariser that hangs is cancelled, and one that fails or rewrites keeps
   await compacting;
   expect(await session.call('summary.read')).toMatchObject({ updating: false, revisions: [] });
 
-  const text = `BulkAppend is shared.\n\n${summaryText('Work.', '\n\n## Pins\n- Tabs').replace('- Go on', '- Ask Ann')}`;
+  const text = `Staging is shared.\n\n${summaryText('Work.', '\n\n## Pins\n- Tabs').replace('- Go on', '- Ask Ann')}`;
   await session.call('summary.edit', { text });
   const fallback = (await revise()).revisions.at(-1);
   expect(fallback.author).toBe('code');
-  expect(fallback.text).toMatch(/^BulkAppend is shared\.\n\n## Goal.*## Next steps\n- Ask Ann\n.*## Pins\n- Tabs$/s);
-  expect((await revise()).revisions.at(-1).text).toBe(`BulkAppend is shared.\n\n${summaryText('Go.')}`);
+  expect(fallback.text).toMatch(/^Staging is shared\.\n\n## Goal.*## Next steps\n- Ask Ann\n.*## Pins\n- Tabs$/s);
+  expect((await revise()).revisions.at(-1).text).toBe(`Staging is shared.\n\n${summaryText('Go.')}`);
 });
 
 test("a summary over its bound gives up the model's lines, and none of the user's", () => {

@@ -1,12 +1,8 @@
-// Records what each call changes, and tells the model what the user has taken back.
+// Records what each call changes, so that it can be undone.
 import path from 'node:path';
-import type { Note } from '../../context/notes.ts';
-import { withoutBlocking } from '../../ledger/event-reader.ts';
 import { tryLock } from '../../ledger/file-lock.ts';
-import type { Ledger } from '../../ledger/ledger.ts';
 import { displayPath } from '../../platform/paths.ts';
-import { prompt } from '../../platform/prompt-files.ts';
-import type { Author, FileChange } from '../../protocol/events/changes.ts';
+import type { Author } from '../../protocol/events/changes.ts';
 import { describeProblem } from '../../protocol/problem.ts';
 import type { Action, Rights } from '../../safety/policy/actions.ts';
 import { isSecretPath } from '../../safety/secrets/secrets.ts';
@@ -16,38 +12,22 @@ import { CheckpointStore } from '../../workspace/checkpoints/store.ts';
 import type { Terminals } from '../../workspace/shell/terminals.ts';
 import type { SessionLog } from '../session/session-log.ts';
 
+/** The part of a SessionScope that is needed here. The whole would be a circle, since a Workdir holds this class. */
 interface Member {
   log: SessionLog;
   workdir: { root: string };
   parent?: Member;
 }
 
-/** The part of a turn that is needed here. */
-interface Turn {
-  log: SessionLog;
-  workdir: { ledger: Ledger };
-  session: Member;
-  warnOnce(text: string): void;
-}
-
 interface Call {
-  turn: Turn;
+  scope: Member & { warnOnce(text: string): void };
   callId: string;
+  /** The user was asked about it, and so has had time to save files. */
+  asked?: boolean;
 }
 
 /** A call that may be changing files. Once it has returned, `terminals` are those that it left running. */
 type Command = Call & { terminals?: string[] };
-
-const mostNamed = 40;
-
-/** A section of prompts/changes.md that lists files. */
-export function filesNote(section: 'reverted' | 'rewound', files: FileChange[]): Note {
-  const text = prompt('changes', section, {
-    files: files.slice(0, mostNamed),
-    more: Math.max(0, files.length - mostNamed),
-  });
-  return { type: 'note.added', topic: section, text: prompt('notes', '', { text }) };
-}
 
 /** A sub-agent's changes are also those of the call that started it, when both work in one folder. */
 function owners({ log, workdir, parent }: Member, callId: string): { log: SessionLog; callId: string }[] {
@@ -61,8 +41,6 @@ export class Checkpointing {
   readonly #terminals: Terminals;
   readonly #isSecret: (file: string) => boolean;
   readonly #stopListening: () => void;
-  /** For each session, the last event that `tellOfReverts` has considered. */
-  readonly #considered = new Map<string, number>();
   #commands: Command[] = [];
   /** The snapshots after commands that are under way. It resolves to whether the last one worked. */
   #pending?: Promise<boolean>;
@@ -75,10 +53,10 @@ export class Checkpointing {
     this.#stopListening = terminals.onChange(() => this.#noticeExits());
   }
 
-  /** Does the slow part of a snapshot while the model thinks. What changed between turns is nobody's. */
-  beginTurn({ log }: Turn): void {
+  /** Does the slow part of a snapshot while the model thinks. Changes made between turns are blamed on no call. */
+  beginTurn(log: SessionLog): void {
     const others = this.#commands.some(
-      ({ turn, terminals }) => !terminals || (turn.log !== log && turn.log.state.turn),
+      ({ scope, terminals }) => !terminals || (scope.log !== log && scope.log.state.turn),
     );
     // A failure is reported by the first call that needs a snapshot.
     if (!others && !this.#pending && log.state.config.mode !== 'plan') this.store.snapshot().catch(() => {});
@@ -90,9 +68,7 @@ export class Checkpointing {
     if (action.type === 'shell' && rights.level === 'read-only') return run();
 
     // A snapshot that is still being taken will do, unless the user has had time to save since it began.
-    const { workdir, log } = call.turn;
-    const asked = workdir.ledger.events(log.id, log.state.seq - 2).some(({ type }) => type === 'approval.resolved');
-    const reusable = (await this.#pending) && !asked;
+    const reusable = (await this.#pending) && !call.asked;
     const previous = this.#commands.at(-1);
     const command: Command = { ...call };
     const earlier = this.#running(command);
@@ -114,36 +90,11 @@ export class Checkpointing {
     }
   }
 
-  /** Resolves once all that commands have changed is recorded. Between turns, a running one is not blamed for more. */
+  /** Resolves once all that commands have changed is recorded. A command that outlasts its turn is blamed for no more. */
   async settle(): Promise<void> {
     const command = this.#commands.at(-1);
-    if (command?.terminals && command.turn.log.state.turn && !this.#pending) this.#follow(command);
+    if (command?.terminals && command.scope.log.state.turn && !this.#pending) this.#follow(command);
     while (this.#pending) await this.#pending;
-  }
-
-  /** For a step boundary. It goes by the ledger, so that a restart loses nothing. */
-  async tellOfReverts({ log, workdir }: Turn): Promise<void> {
-    const after = this.#considered.get(log.id);
-    const { seq } = log.state;
-    const news = await Array.fromAsync(workdir.ledger.scan(log.id, ['files.reverted', 'session.rewound'], after));
-    this.#considered.set(log.id, seq);
-    if (news.length === 0) return;
-    const untold = new Map<string, FileChange & { redone: boolean }>();
-    const redos = new Set<number>();
-    for await (const event of withoutBlocking(log.reader.branch({ types: ['note.added', 'files.reverted'] }))) {
-      if (event.type === 'note.added' && event.topic === 'reverted') untold.clear();
-      if (event.type !== 'files.reverted') continue;
-      if (event.undoes && !redos.has(event.undoes)) redos.add(event.seq);
-      for (const file of event.files) {
-        untold.set(file.path, {
-          ...file,
-          before: (untold.get(file.path) ?? file).before,
-          redone: redos.has(event.seq),
-        });
-      }
-    }
-    const files = [...untold.values()].filter((file) => file.before !== file.after);
-    if (files.length > 0) log.append(filesNote('reverted', files));
   }
 
   async close(): Promise<void> {
@@ -179,8 +130,8 @@ export class Checkpointing {
     return result;
   }
 
-  #running({ turn }: Call): string[] {
-    const own = this.#terminals.list().filter(({ sessionId }) => sessionId === turn.log.id);
+  #running({ scope }: Call): string[] {
+    const own = this.#terminals.list().filter(({ sessionId }) => sessionId === scope.log.id);
     return own.filter(({ state }) => state !== 'exited').map(({ id }) => id);
   }
 
@@ -215,18 +166,18 @@ export class Checkpointing {
 
   async #record(call: Call | undefined, by: Author, { files, uncovered, arrived, head }: Scan): Promise<void> {
     if (!call || files.length + uncovered.length === 0) return;
-    for (const { log, callId } of owners(call.turn.session, call.callId)) {
+    for (const { log, callId } of owners(call.scope, call.callId)) {
       await this.store.claim(log.id, files);
       const known = { ...(uncovered.length > 0 && { uncovered }), ...(arrived && { arrived }), ...(head && { head }) };
       log.append({ type: 'files.changed', callId, by, files, ...known });
     }
   }
 
-  #fail({ turn, callId }: Call, error: unknown): undefined {
+  #fail({ scope, callId }: Call, error: unknown): undefined {
     const cause = describeProblem(error).message;
-    for (const owner of owners(turn.session, callId)) {
+    for (const owner of owners(scope, callId)) {
       owner.log.append({ type: 'checkpoint.failed', callId: owner.callId, cause });
     }
-    turn.warnOnce(`No checkpoint could be taken, so some changes cannot be undone: ${cause}.`);
+    scope.warnOnce(`No checkpoint could be taken, so some changes cannot be undone: ${cause}.`);
   }
 }

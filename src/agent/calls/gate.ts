@@ -7,29 +7,31 @@ import { review } from '../../safety/policy/review.ts';
 import { deniedPaths, pathRule, type Rules } from '../../safety/policy/rules.ts';
 import { redactDiffs } from '../../safety/secrets/redact-diffs.ts';
 import { type Prepared, rejection, ToolError } from '../../tools/tool.ts';
-import type { Turn } from '../loop/turn.ts';
 import { consult } from '../session/consult.ts';
 import { modeOf, userWords } from '../session/lineage.ts';
 import { rulesOf } from '../session/rules.ts';
+import type { TurnScope } from '../session/scope.ts';
 
-/** What everything that one call does must pass: the policy, then the review model, then the user. */
+/** The pipeline's judge. All that one call does must pass the policy, and then perhaps the review model or the user. */
 export class Gate {
-  readonly #turn: Turn;
+  readonly #scope: TurnScope;
   readonly #ask: (request: ApprovalRequest) => Promise<Decision>;
   /** Allow rules that a yes to this call implies, such as its package registry. */
   readonly #implied: string[] = [];
+  /** Whether the user or the review model has been shown what the call would do. */
+  hasAsked = false;
 
-  constructor(turn: Turn, ask: (request: ApprovalRequest) => Promise<Decision>) {
-    this.#turn = turn;
+  constructor(scope: TurnScope, ask: (request: ApprovalRequest) => Promise<Decision>) {
+    this.#scope = scope;
     this.#ask = ask;
   }
 
   /** Resolves to the rights with which the action may run, or throws the ToolError that tells the model why not. */
   async permit({ action, diffs }: Pick<Prepared, 'action' | 'diffs'>, advice?: HookAdvice): Promise<Rights> {
-    const turn = this.#turn;
-    const { root, sandbox, secrets } = turn.workdir;
+    const scope = this.#scope;
+    const { root, sandbox, secrets } = scope.workdir;
     const status = action.type === 'shell' || action.type === 'input' ? await sandbox.status() : undefined;
-    if (status?.available === false) turn.warnOnce(status.problem);
+    if (status?.available === false) scope.warnOnce(status.problem);
     const situation = this.#situation(action, status?.available ?? true);
     const { rules } = situation;
     const verdict = await judge(action, { ...situation, advice });
@@ -37,6 +39,7 @@ export class Gate {
 
     let { rights } = verdict;
     if (verdict.verdict === 'ask') {
+      this.hasAsked = true;
       const request = { ...verdict.request, diffs: diffs && redactDiffs(diffs, await secrets.redactor()) };
       if (verdict.reviewable && (await this.#reviewerAllows(request))) {
         // Only the user can lend their credentials.
@@ -53,7 +56,7 @@ export class Gate {
   /** Runs what has been permitted. A `.env` file that a command makes from what the model knows is no secret. */
   async run<Result>(action: Action, rights: Rights, work: () => Promise<Result>): Promise<Result> {
     if ((action.type !== 'shell' && action.type !== 'input') || rights.secrets) return work();
-    const { sandbox, secrets } = this.#turn.workdir;
+    const { sandbox, secrets } = this.#scope.workdir;
     const [text, folder] = action.type === 'shell' ? [action.command, action.directory] : [action.text];
     const pieces = await piecesOfCommand(text, this.#situation(action, true), folder);
     const readable = this.readable();
@@ -61,35 +64,35 @@ export class Gate {
     return secrets.adopting({ text, named, scratch: sandbox.temp }, work);
   }
 
-  /** For a search, which is judged by its folder and then meets many files. */
+  /** A search is judged by its folder and then meets many files. This tests each of them against the deny rules. */
   readable(): (file: string) => boolean {
     const { deny } = this.#rules();
-    return (file) => !pathRule(deny, ['read'], this.#turn.workdir.root, file);
+    return (file) => !pathRule(deny, ['read'], this.#scope.workdir.root, file);
   }
 
   #situation({ type }: Action, sandboxed: boolean): Situation {
-    const { session, workdir } = this.#turn;
+    const { workdir } = this.#scope;
     const { root, home, sandbox } = workdir;
-    const mode = modeOf(session);
+    const mode = modeOf(this.#scope);
     // Asking for the folder makes it, which a read has no need of.
     const scratch = ['shell', 'input', 'edit', 'credentials'].includes(type) ? sandbox.temp : undefined;
     return { mode, root, home, rules: this.#rules(), sandboxed, scratch, ownPorts: workdir.ownPorts() };
   }
 
   #rules(): Rules {
-    const rules = rulesOf(this.#turn.session);
+    const rules = rulesOf(this.#scope);
     return { ...rules, allow: [...rules.allow, ...this.#implied] };
   }
 
   async #reviewerAllows(request: ApprovalRequest): Promise<boolean> {
-    const turn = this.#turn;
-    const model = turn.workdir.settings().reviewModel;
+    const scope = this.#scope;
+    const model = scope.workdir.settings().reviewModel;
     if (!model) return false;
-    const { allowed, why } = await review(request, userWords(turn.session), (system, text) =>
-      consult(turn, { model, purpose: 'review', system, text }),
+    const { allowed, why } = await review(request, userWords(scope), (system, text) =>
+      consult(scope, { model, purpose: 'review', system, text }),
     );
     if (allowed)
-      turn.log.append({ type: 'notice', level: 'info', text: `${model} allowed ${request.subject}: ${why}` });
+      scope.log.append({ type: 'notice', level: 'info', text: `${model} allowed ${request.subject}: ${why}` });
     return allowed;
   }
 }

@@ -1,48 +1,142 @@
+// The one way in which a tool runs, whether the model called it, the user mentioned a file, or a template has a command:
+// hooks, prepare, judge, lock, checkpoint, run, redact, and hooks again.
+import { addAbortListener } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import { lockForWriting } from '../../ledger/write-locks.ts';
+import { reportProblem } from '../../platform/app-log.ts';
+import { expectFolder } from '../../platform/paths.ts';
 import { prompt } from '../../platform/prompt-files.ts';
-import type { ToolResult } from '../../protocol/events/events.ts';
+import type { Narration, ToolResult } from '../../protocol/events/events.ts';
+import { Problem } from '../../protocol/problem.ts';
 import { holdOf } from '../../safety/held-files/hold.ts';
-import type { HookAdvice } from '../../safety/policy/hook-advice.ts';
-import { type Tool, ToolError } from '../../tools/tool.ts';
-import type { Turn } from '../loop/turn.ts';
+import type { Action, Rights } from '../../safety/policy/actions.ts';
+import { redactDiffs } from '../../safety/secrets/redact-diffs.ts';
+import { type Prepared, type Tool, type ToolContext, ToolError } from '../../tools/tool.ts';
+import type { Guarded, TurnHooks } from '../hooks/turn-hooks.ts';
+import { consult } from '../session/consult.ts';
+import { outputLimit } from '../session/limits.ts';
 import { mayUse, modeOf } from '../session/lineage.ts';
-import { toolContext } from './tool-context.ts';
+import type { SessionScope, TurnScope } from '../session/scope.ts';
+import type { Approvals } from './approvals.ts';
+import { Gate } from './gate.ts';
 
-/** Does some work under a call's lock, and records what it changes as that call's. */
-export type Guarded = <Result>(work: () => Promise<Result>) => Promise<Result>;
+interface Call {
+  callId: string;
+  tool: Tool;
+  args: Record<string, unknown>;
+  /** Only the model's own calls have one, and only those have a row in the transcript. */
+  narration?: Narration;
+  /** A mentioned file is part of the user's message. It needs no read tool, waits for no lock and has no PostToolUse. */
+  mentioned?: boolean;
+}
 
-/** Prepares a call and passes it through the gate. `run` belongs inside `guarded`. Throws a ToolError when refused. */
-export async function permitCall(
-  turn: Turn,
-  { callId, tool, args }: { callId: string; tool: Tool; args: Record<string, unknown> },
-  advice?: HookAdvice,
-): Promise<{ run(): Promise<ToolResult>; guarded: Guarded }> {
-  if (!mayUse(turn.session, tool.name)) {
-    throw new ToolError(prompt('policy', 'not-for-this-agent'), 'not for this sub-agent', 'denied');
+export interface FinishedCall {
+  /** Secrets are hidden in it. */
+  result: ToolResult;
+  /** The call was refused or it failed, and the result says why. */
+  threw: boolean;
+  /** What hooks have to say to the model about it. */
+  remarks: string[];
+  durationMs: number;
+}
+
+/** What a call has reached so far, which still matters when it then throws. */
+interface Progress {
+  startedAt?: number;
+  guarded?: Guarded;
+  releaseLock?: () => void;
+}
+
+/** How long a tool has, after an interrupt, to stop and say what it had done. */
+const graceMs = 100;
+
+export const imageViewer = ({ log, workdir }: SessionScope): Pick<ToolContext, 'vision' | 'storeImage'> => ({
+  vision: log.state.epoch?.vision ?? true,
+  storeImage: (bytes, mediaType) => ({ blob: workdir.ledger.blobs.put(bytes), mediaType }),
+});
+
+export class CallPipeline {
+  readonly #scope: TurnScope;
+  readonly #approvals: Approvals;
+  readonly #hooks: TurnHooks;
+
+  constructor(scope: TurnScope, approvals: Approvals, hooks: TurnHooks) {
+    this.#scope = scope;
+    this.#approvals = approvals;
+    this.#hooks = hooks;
   }
-  let release = () => {};
-  const context = toolContext(turn, callId, () => release(), tool.access === 'read');
-  let prepared = await tool.prepare(args, context);
-  const { seq } = turn.log.state;
-  const rights = await context.gate.permit(prepared, advice);
-  const { action } = prepared;
-  const unasked = turn.log.state.seq === seq;
-  let unwritten = action.type === 'edit' ? action.paths : [];
-  /** Another writer may have come first. An edit that the user was not shown is then made on top of what is there. */
-  const renew = async () => {
-    const again = unasked && (await prepared.isStale?.()) && (await tool.prepare(args, context));
-    if (again && isDeepStrictEqual(again.action, action)) prepared = again;
-  };
-  const run = async () => {
-    const result = await context.gate.run(action, rights, () => prepared.run(rights));
-    const namesFiles = (action.type === 'read' || action.type === 'edit') && modeOf(turn.session) !== 'full';
-    return namesFiles ? { ...result, output: turn.workdir.sandbox.shown(result.output) } : result;
-  };
-  return {
-    run: action.type === 'edit' ? () => holdOf(turn.workdir).approved(action.paths, run) : run,
-    async guarded(work) {
-      release = await turn.workdir.lock.acquire(tool.access);
+
+  /** Resolves to undefined when an interrupt cuts the call short. It rejects only with a Problem, which fails the turn. */
+  async run(call: Call): Promise<FinishedCall | undefined> {
+    const { signal } = this.#scope;
+    const progress: Progress = {};
+    const work = this.#execute(call, progress).then(
+      (result) => ({ result, threw: false }),
+      (error) => this.#failure(error),
+    );
+    const ended = await withinGrace(signal, work);
+    if (!ended) return undefined;
+    const durationMs = progress.startedAt ? Date.now() - progress.startedAt : 0;
+    const result = await this.#redacted(ended.result);
+    // Hooks take the lock again, which another session's command may hold for a long time.
+    const remarks = this.#hooks.afterCall({ ...call, tool: call.tool.name }, result, progress.guarded);
+    return { result, threw: ended.threw, remarks: (await withinGrace(signal, remarks)) ?? [], durationMs };
+  }
+
+  /** The end of a call that never reached its tool. */
+  async refuse(error: ToolError): Promise<FinishedCall> {
+    return { result: await this.#redacted(resultOf(error)), threw: true, remarks: [], durationMs: 0 };
+  }
+
+  async #execute(call: Call, progress: Progress): Promise<ToolResult> {
+    const scope = this.#scope;
+    const { log, workdir, signal } = scope;
+    const { callId, tool, mentioned } = call;
+    const { args, advice } = await this.#hooks.beforeCall({ ...call, tool: tool.name }, tool);
+    if (!mentioned && !mayUse(scope, tool.name)) {
+      throw new ToolError(prompt('policy', 'not-for-this-agent'), 'not for this sub-agent', 'denied');
+    }
+    const { gate, context } = this.#contextFor(call, progress);
+    let prepared = await tool.prepare(args, context);
+    const rights = await gate.permit(prepared, advice);
+    const { action } = prepared;
+
+    const run = async () => {
+      const result = await gate.run(action, rights, () => prepared.run(rights));
+      const namesFiles = (action.type === 'read' || action.type === 'edit') && modeOf(scope) !== 'full';
+      return namesFiles ? { ...result, output: workdir.sandbox.shown(result.output) } : result;
+    };
+    if (mentioned) return run();
+
+    /** Another writer may have come first. An edit that nobody was shown is then made on top of what is there now. */
+    const prepareAgain = async () => {
+      const again: Prepared | false | undefined =
+        !gate.hasAsked && (await prepared.isStale?.()) && (await tool.prepare(args, context));
+      if (again && isDeepStrictEqual(again.action, action)) prepared = again;
+    };
+    progress.guarded = this.#guard(call, { action, rights }, progress, prepareAgain);
+    return progress.guarded(() => {
+      signal.throwIfAborted();
+      expectFolder(workdir.root);
+      if (call.narration) log.append({ type: 'tool.started', callId });
+      progress.startedAt = Date.now();
+      return action.type === 'edit' ? holdOf(workdir).approved(action.paths, run) : run();
+    });
+  }
+
+  /** The result does some work under the call's locks, and records what that changes as the call's own. */
+  #guard(
+    { callId, tool }: Call,
+    { action, rights }: { action: Action; rights: Rights },
+    progress: Progress,
+    onFilesLocked: () => Promise<void>,
+  ): Guarded {
+    const scope = this.#scope;
+    const { lock, checkpoints, home } = scope.workdir;
+    let unwritten = action.type === 'edit' ? action.paths : [];
+    return async (work) => {
+      const release = await lock.acquire(tool.access);
+      progress.releaseLock = release;
       // A hook comes here after the call has run, and must not keep other processes waiting.
       const files = unwritten;
       unwritten = [];
@@ -50,15 +144,71 @@ export async function permitCall(
       try {
         if (tool.access !== 'write') return await work();
         if (files.length > 0) {
-          await turn.workdir.checkpoints.settle();
-          unlock = await lockForWriting(turn.workdir.home, files, turn.signal);
-          await renew();
+          await checkpoints.settle();
+          unlock = await lockForWriting(home, files, scope.signal);
+          await onFilesLocked();
         }
-        return await turn.workdir.checkpoints.around({ turn, callId }, action, rights, work);
+        const asked = this.#approvals.wasAskedAbout(callId);
+        return await checkpoints.around({ scope, callId, asked }, action, rights, work);
       } finally {
         unlock();
         release();
       }
-    },
-  };
+    };
+  }
+
+  #contextFor({ callId, tool }: Call, progress: Progress): { gate: Gate; context: ToolContext } {
+    const scope = this.#scope;
+    const { log, workdir, signal } = scope;
+    const ask: ToolContext['ask'] = (request) => {
+      // Nobody should wait on a lock while the user thinks.
+      progress.releaseLock?.();
+      return this.#approvals.ask(request, callId);
+    };
+    const gate = new Gate(scope, ask);
+    const reads = tool.access === 'read';
+    const context: ToolContext = {
+      ...imageViewer(scope),
+      sessionId: log.id,
+      callId,
+      root: workdir.root,
+      home: workdir.home,
+      settings: workdir.settings(),
+      config: () => log.state.config,
+      signal,
+      outputLimit: outputLimit(scope),
+      seen: log.conversation.seen,
+      realPath: (given) => workdir.sandbox.realPath(given, { walled: modeOf(scope) !== 'full', reads }),
+      record: (event) => log.append(event),
+      ask,
+      permit: (action) => gate.permit({ action }),
+      readable: () => gate.readable(),
+      consult: (question) => consult(scope, question),
+    };
+    return { gate, context };
+  }
+
+  /** A Problem is for the user and fails the turn. Whatever else goes wrong in a call is told to the model. */
+  #failure(error: unknown): { result: ToolResult; threw: true } | undefined {
+    if (error instanceof ToolError) return { result: resultOf(error), threw: true };
+    if (this.#scope.signal.aborted) return undefined;
+    if (error instanceof Problem) throw error;
+    const cause = reportProblem('tool', error).message;
+    return this.#failure(new ToolError(prompt('calls', 'failed', { cause }), 'failed'));
+  }
+
+  async #redacted(result: ToolResult): Promise<ToolResult> {
+    const redact = await this.#scope.workdir.secrets.redactor();
+    const diffs = result.diffs && redactDiffs(result.diffs, redact);
+    return { ...result, output: redact(result.output), outcome: redact(result.outcome), diffs };
+  }
+}
+
+const resultOf = ({ status, message, outcome }: ToolError): ToolResult => ({ status, output: message, outcome });
+
+function withinGrace<T>(signal: AbortSignal, work: Promise<T>): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const listener = addAbortListener(signal, () => setTimeout(resolve, graceMs, undefined));
+    work.then(resolve, reject).finally(() => listener[Symbol.dispose]());
+  });
 }

@@ -1,4 +1,3 @@
-import { limitsOf } from '../../context/limits.ts';
 import { type Summarised, type SummaryTask, summarise, summariseWithoutModel } from '../../context/summariser.ts';
 import { resolveTarget } from '../../models/target.ts';
 import type { EventBody } from '../../protocol/events/events.ts';
@@ -7,6 +6,7 @@ import type { Revision } from '../../protocol/events/summary.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { beforeCompaction } from '../hooks/run-hooks.ts';
 import { consultWith } from '../session/consult.ts';
+import { limitsFor } from '../session/limits.ts';
 import type { SessionLog } from '../session/session-log.ts';
 import type { Workdir } from '../session/workdir.ts';
 
@@ -37,12 +37,6 @@ export class SummaryKeeper {
   /** The revision that is being written. It resolves without one if it is cancelled. */
   get pending(): Promise<void> | undefined {
     return this.#job?.done;
-  }
-
-  /** Undefined before the first request. */
-  limits() {
-    const { epoch, config } = this.#log.state;
-    return epoch && limitsOf(epoch.contextWindow, config.model?.contextWindow !== undefined, this.#workdir.settings());
   }
 
   /** Takes the place of any revision under way. */
@@ -80,7 +74,7 @@ export class SummaryKeeper {
 
   #task({ focus, overflowedAt }: Occasion): SummaryTask & { through: number } {
     const { conversation, preserved, requests, state } = this.#log;
-    const limits = this.limits();
+    const limits = limitsFor({ log: this.#log, workdir: this.#workdir });
     const settled = conversation.settled();
     const through = settled.at(-1)?.seq;
     if (!limits || !through)

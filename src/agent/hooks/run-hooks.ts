@@ -117,7 +117,7 @@ async function runHook(host: HookHost, { hook, occasion, mayAllow }: Run): Promi
   return { ...answer, reason, context, message };
 }
 
-/** Of a summary that is about to be written in order to replace the conversation. */
+/** Runs the PreCompact hooks, before a summary is written that will replace the conversation. */
 export async function beforeCompaction(host: HookHost, trigger: 'manual' | 'auto', focus = ''): Promise<void> {
   await runHooks(host, 'PreCompact', () => [{ names: [trigger], fields: { trigger, custom_instructions: focus } }]);
 }

@@ -1,21 +1,17 @@
 // Where and with what a hook's process starts.
+
 import path from 'node:path';
 import type { Hook } from '../../extensions/hooks/hook-list.ts';
 import { type HookExit, runHookProcess } from '../../extensions/hooks/hook-process.ts';
 import { lacksScript, withProjectFolder, withTrustedScripts } from '../../extensions/hooks/hook-scripts.ts';
 import { findHeld } from '../../safety/held-files/review.ts';
 import { holdsScripts } from '../../safety/held-files/unseen-code.ts';
-import type { SessionLog } from '../session/session-log.ts';
-import type { Workdir } from '../session/workdir.ts';
+import type { TurnScope } from '../session/scope.ts';
 
 const permissionModes = { plan: 'plan', ask: 'default', auto: 'acceptEdits', full: 'bypassPermissions' };
 
-export interface HookHost {
-  log: SessionLog;
-  workdir: Workdir;
-  signal: AbortSignal;
-  warnOnce?(text: string): void;
-}
+/** A summary is written outside any turn, and has nowhere to warn. */
+export type HookHost = Pick<TurnScope, 'log' | 'workdir' | 'signal'> & Partial<Pick<TurnScope, 'warnOnce'>>;
 
 const notStarted = (stderr: string): HookExit => ({ end: 'not started', stdout: '', stderr });
 

@@ -14,19 +14,21 @@ import type { HookAdvice } from '../../safety/policy/hook-advice.ts';
 import { analyseCommand } from '../../safety/shell/analyse.ts';
 import { respell } from '../../tools/files/look-alikes.ts';
 import { type Tool, ToolError } from '../../tools/tool.ts';
-import type { Guarded } from '../calls/pipeline.ts';
-import type { Turn } from '../loop/turn.ts';
-import type { Session } from '../session/session.ts';
+import type { TurnScope } from '../session/scope.ts';
+import type { SessionLog } from '../session/session-log.ts';
 import { hooksFor, type Occasion, runHooks } from './run-hooks.ts';
 
 /** A template's inline command and a mentioned file are calls too. They have no narration, and no row of their own. */
 type Called = Pick<EventOf<'tool.called'>, 'callId' | 'tool' | 'args'> & { narration?: Narration };
 
+/** Does some work under a call's lock, and records what it changes as that call's. */
+export type Guarded = <Result>(work: () => Promise<Result>) => Promise<Result>;
+
 /** How often in one turn Stop hooks may send the model back to work. */
 const mostContinuations = 5;
 
 /** For each session whose SessionStart hooks have run in this process, how far it was compacted then. */
-const startedAt = new WeakMap<Session, number>();
+const startedAt = new WeakMap<SessionLog, number>();
 
 const having = (answers: HookAnswer[], ...verdicts: HookAnswer['verdict'][]) =>
   answers.filter(({ verdict }) => verdicts.includes(verdict));
@@ -36,24 +38,24 @@ const notesOf = (answers: HookAnswer[]) => contextsOf(answers).map((text) => not
 
 /** What hooks do to a turn, at each point where it lets them. */
 export class TurnHooks {
-  readonly #turn: Turn;
+  readonly #scope: TurnScope;
   #continuations = 0;
   #halt?: HookAnswer;
   /** What PreToolUse hooks made of each call that has no result yet. */
   readonly #calls = new Map<string, { args: Called['args']; remarks: string[] }>();
 
-  constructor(turn: Turn) {
-    this.#turn = turn;
+  constructor(scope: TurnScope) {
+    this.#scope = scope;
   }
 
-  /** SessionStart, before a session's first step in this process and after each compaction. */
+  /** Runs the SessionStart hooks, before a session's first step in this process and after each compaction. */
   async beforeStep(): Promise<void> {
-    const { session, log } = this.#turn;
-    const before = startedAt.get(session);
-    if (session.parent || before === log.preserved.compactedThrough) return;
+    const { log, parent } = this.#scope;
+    const before = startedAt.get(log);
+    if (parent || before === log.preserved.compactedThrough) return;
     // A hook that waits for trust gets its turn once it has it.
-    if (hooksFor(this.#turn, 'SessionStart').length === 0) return;
-    startedAt.set(session, log.preserved.compactedThrough);
+    if (hooksFor(this.#scope, 'SessionStart').length === 0) return;
+    startedAt.set(log, log.preserved.compactedThrough);
     const source = before !== undefined ? 'compact' : log.state.steps > 0 ? 'resume' : 'startup';
     log.append(...notesOf(await this.#run('SessionStart', () => [{ names: [source], fields: { source } }])));
     this.throwIfHalted();
@@ -72,7 +74,7 @@ export class TurnHooks {
   /** The arguments with which a call goes on to the policy. Throws a ToolError when a hook blocks it. */
   async beforeCall(call: Called, tool: Tool): Promise<{ args: Called['args']; advice?: HookAdvice }> {
     const answers = await this.#runOnCall('PreToolUse', call);
-    this.#turn.signal.throwIfAborted();
+    this.#scope.signal.throwIfAborted();
     const blocks = having(answers, 'block', 'halt');
     if (blocks.length > 0 || this.#halt) {
       const section = blocks.length > 0 && blocks.every(({ broken }) => broken) ? 'guard-failed' : 'blocked';
@@ -82,7 +84,7 @@ export class TurnHooks {
     const args = updates.length > 0 ? updated(call, tool, updates) : call.args;
     const remarks = contextsOf(answers).map((text) => prompt('hooks', 'remark', { text }));
     if (args !== call.args) {
-      const redact = await this.#turn.workdir.secrets.redactor();
+      const redact = await this.#scope.workdir.secrets.redactor();
       remarks.unshift(prompt('hooks', 'changed', { subject: redact(tool.subject(args)) }));
     }
     this.#calls.set(call.callId, { args, remarks });
@@ -103,16 +105,16 @@ export class TurnHooks {
   async afterCall(call: Called, { status, output, exitCode }: ToolResult, guarded?: Guarded): Promise<string[]> {
     const { args = call.args, remarks = [] } = this.#calls.get(call.callId) ?? {};
     this.#calls.delete(call.callId);
-    if (status !== 'ok' || !guarded || hooksFor(this.#turn, 'PostToolUse').length === 0) return remarks;
+    if (status !== 'ok' || !guarded || hooksFor(this.#scope, 'PostToolUse').length === 0) return remarks;
     const response = { success: true, stdout: output, stderr: '', exit_code: exitCode };
     const answers = await guarded(() => this.#runOnCall('PostToolUse', { ...call, args }, response));
     const texts = [reasonsOf(having(answers, 'block')), ...contextsOf(answers)].filter(Boolean);
     return [...remarks, ...texts.map((text) => prompt('hooks', 'remark', { text }))];
   }
 
-  /** Stop. When a hook sends the model back to work, its reason is the next note. */
+  /** Runs the Stop hooks. When one sends the model back to work, its reason is the next note. */
   async letsTurnEnd(): Promise<boolean> {
-    const { log } = this.#turn;
+    const { log } = this.#scope;
     const { parent, answer } = log.state;
     const fields = {
       stop_hook_active: this.#continuations > 0,
@@ -139,12 +141,12 @@ export class TurnHooks {
   }
 
   readonly #resolve = (given: string): string => {
-    const { root } = this.#turn.workdir;
+    const { root } = this.#scope.workdir;
     return resolvePath(root, respell(root, given));
   };
 
   #runOnCall(event: 'PreToolUse' | 'PostToolUse', { callId, tool, args, narration }: Called, response?: object) {
-    const { root } = this.#turn.workdir;
+    const { root } = this.#scope.workdir;
     const piecesOf = (command: string) => analyseCommand(command, { root }, { folder: root });
     return this.#run(event, ({ owner }) =>
       viewsOf(tool, args, this.#resolve, owner).map(({ names, input }) => ({
@@ -162,7 +164,7 @@ export class TurnHooks {
   }
 
   async #run(event: HookEvent, occasionsFor: (hook: Hook) => Occasion[]): Promise<HookAnswer[]> {
-    const answers = await runHooks(this.#turn, event, occasionsFor);
+    const answers = await runHooks(this.#scope, event, occasionsFor);
     this.#halt ??= having(answers, 'halt')[0];
     return answers;
   }

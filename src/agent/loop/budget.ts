@@ -1,22 +1,25 @@
 import { note } from '../../context/notes.ts';
 import { addUsage, noUsage, unpricedTokens } from '../../protocol/events/models.ts';
 import { Problem } from '../../protocol/problem.ts';
-import type { Turn } from './turn.ts';
+import type { Approvals } from '../calls/approvals.ts';
+import type { TurnScope } from '../session/scope.ts';
 
 /** Pauses a turn each time it has used the steps or the money that the settings allow. Sub-agents' cost counts. */
 export class Budget {
-  readonly #turn: Turn;
+  readonly #scope: TurnScope;
+  readonly #approvals: Approvals;
   #from: { steps: number; cost: number; unpriced: number };
 
-  constructor(turn: Turn) {
-    this.#turn = turn;
+  constructor(scope: TurnScope, approvals: Approvals) {
+    this.#approvals = approvals;
+    this.#scope = scope;
     this.#from = this.#used();
   }
 
   async allowsAnotherStep(): Promise<boolean> {
     const why = this.#overrun();
     if (!why) return true;
-    const decision = await this.#turn.approvals.ask({ kind: 'budget', why, subject: 'Go on for as much again?' });
+    const decision = await this.#approvals.ask({ kind: 'budget', why, subject: 'Go on for as much again?' });
     switch (decision.verdict) {
       case 'allow':
         this.#from = this.#used();
@@ -27,17 +30,17 @@ export class Budget {
         return false;
       case 'reject':
         // The budget is not renewed: the model gets one step in which to answer the reason.
-        if (decision.reason.trim()) this.#turn.log.append(note('over-budget', decision));
+        if (decision.reason.trim()) this.#scope.log.append(note('over-budget', decision));
         return decision.reason.trim() !== '';
     }
   }
 
   #overrun(): string | undefined {
-    const { budget } = this.#turn.workdir.settings();
+    const { budget } = this.#scope.workdir.settings();
     if (!budget) return undefined;
     const { steps, cost, unpriced } = this.#used();
     if (budget.cost && unpriced > this.#from.unpriced) {
-      this.#turn.warnOnce(
+      this.#scope.warnOnce(
         `The budget of $${budget.cost} does not count a model whose price is unknown. Set a budget of steps to limit it.`,
       );
     }
@@ -49,7 +52,7 @@ export class Budget {
   }
 
   #used() {
-    const { log, workdir } = this.#turn;
+    const { log, workdir } = this.#scope;
     const usage = workdir.ledger.tree(log.id).reduce((sum, session) => addUsage(sum, session.usage), noUsage);
     return { steps: log.state.turn?.steps ?? 0, cost: usage.cost ?? 0, unpriced: unpricedTokens(usage) };
   }

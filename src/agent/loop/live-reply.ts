@@ -3,9 +3,9 @@ import type { Origin } from '../../protocol/events/models.ts';
 import { type Live, nothingLive } from '../../protocol/views/live.ts';
 import type { Tool } from '../../tools/tool.ts';
 import { previewCall } from '../repair/call-repair.ts';
+import type { SessionScope } from '../session/scope.ts';
 import type { SessionLog } from '../session/session-log.ts';
 import { ReplyCopy } from './cut-reply.ts';
-import type { Turn } from './turn.ts';
 
 /** A call's intent and subject come first, so only this much of its arguments is looked at while they stream. */
 const previewLength = 1000;
@@ -26,7 +26,7 @@ export class LiveReply {
   #heardAt = 0;
   #saved = '';
 
-  constructor({ log, workdir }: Pick<Turn, 'log' | 'workdir'>, tools: Tool[], origin: Origin) {
+  constructor({ log, workdir }: SessionScope, tools: Tool[], origin: Origin) {
     this.#log = log;
     this.#tools = tools;
     this.#origin = origin;

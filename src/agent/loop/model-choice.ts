@@ -1,58 +1,72 @@
 // Which model takes a turn's next request, while providers fail and the user may pick another.
+
 import type { ModelChoice } from '../../protocol/events/models.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { choiceBeside } from '../session/consult.ts';
-import type { Turn } from './turn.ts';
+import type { TurnScope } from '../session/scope.ts';
 
-const stillChosen = ({ log }: Turn, earlier: ModelChoice | undefined): boolean =>
+const stillChosen = ({ log }: TurnScope, earlier: ModelChoice | undefined): boolean =>
   log.state.config.model?.name === earlier?.name && log.state.config.model?.baseUrl === earlier?.baseUrl;
 
-const standIn = (turn: Turn) => (stillChosen(turn, turn.fallback?.insteadOf) ? turn.fallback?.choice : undefined);
+export class ModelChooser {
+  readonly #scope: TurnScope;
+  /** Stands in for the session's model after lasting overload, until the user picks another. */
+  #fallback?: { choice: ModelChoice; insteadOf?: ModelChoice };
 
-export function modelFor(turn: Turn): ModelChoice {
-  const choice = standIn(turn) ?? turn.log.state.config.model;
-  if (choice) return choice;
-  throw new Problem('model.none', 'No model is chosen. Add a key or a local server in Settings, or pass --model.');
-}
+  constructor(scope: TurnScope) {
+    this.#scope = scope;
+  }
 
-/** Whether the fallback model takes over from one that stays busy. */
-export function fallBack(turn: Turn): boolean {
-  const { fallbackModel } = turn.workdir.settings();
-  const { model } = turn.log.state.config;
-  if (standIn(turn) || !fallbackModel || fallbackModel === model?.name) return false;
-  turn.fallback = { choice: choiceBeside(model, fallbackModel), insteadOf: model };
-  const text = `${model?.name} stays busy, so ${fallbackModel} takes over for the rest of this turn.`;
-  turn.log.append({ type: 'notice', level: 'warning', text });
-  return true;
+  current(): ModelChoice {
+    const choice = this.#standIn() ?? this.#scope.log.state.config.model;
+    if (choice) return choice;
+    throw new Problem('model.none', 'No model is chosen. Add a key or a local server in Settings, or pass --model.');
+  }
+
+  /** Returns whether the fallback model takes over from one that stays busy. */
+  fallBack(): boolean {
+    const { log, workdir } = this.#scope;
+    const { fallbackModel } = workdir.settings();
+    const { model } = log.state.config;
+    if (this.#standIn() || !fallbackModel || fallbackModel === model?.name) return false;
+    this.#fallback = { choice: choiceBeside(model, fallbackModel), insteadOf: model };
+    const text = `${model?.name} stays busy, so ${fallbackModel} takes over for the rest of this turn.`;
+    log.append({ type: 'notice', level: 'warning', text });
+    return true;
+  }
+
+  #standIn(): ModelChoice | undefined {
+    return stillChosen(this.#scope, this.#fallback?.insteadOf) ? this.#fallback?.choice : undefined;
+  }
 }
 
 /** Notices that the user picks another model during one request. */
 export class ModelWatch {
-  readonly #turn: Turn;
+  readonly #scope: TurnScope;
   readonly #chosen: ModelChoice | undefined;
   readonly #givenUp = new AbortController();
 
-  constructor(turn: Turn) {
-    this.#turn = turn;
-    this.#chosen = turn.log.state.config.model;
-    turn.log.on('events', this.#check).on('live', this.#check);
+  constructor(scope: TurnScope) {
+    this.#scope = scope;
+    this.#chosen = scope.log.state.config.model;
+    scope.log.on('events', this.#check).on('live', this.#check);
   }
 
-  /** Aborts with the turn, or when only a retry is left of the old model. A reply that is arriving is let finish. */
+  /** Aborts with the turn, or when the old model is only waiting to retry. A reply that is arriving may finish. */
   get signal(): AbortSignal {
-    return AbortSignal.any([this.#turn.signal, this.#givenUp.signal]);
+    return AbortSignal.any([this.#scope.signal, this.#givenUp.signal]);
   }
 
   get changed(): boolean {
-    return this.#givenUp.signal.aborted || !stillChosen(this.#turn, this.#chosen);
+    return this.#givenUp.signal.aborted || !stillChosen(this.#scope, this.#chosen);
   }
 
   close(): void {
-    this.#turn.log.off('events', this.#check).off('live', this.#check);
+    this.#scope.log.off('events', this.#check).off('live', this.#check);
   }
 
   readonly #check = (): void => {
-    const { retry, parts } = this.#turn.log.live;
+    const { retry, parts } = this.#scope.log.live;
     if (retry && parts.length === 0 && this.changed) {
       this.#givenUp.abort(new Problem('model.changed', 'Another model was chosen.'));
     }

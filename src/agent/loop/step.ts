@@ -7,13 +7,13 @@ import { completeWithTextCalls } from '../../models/text-calls/text-calls.ts';
 import type { ModelRequest, Reply, ReplyDelta } from '../../protocol/events/conversation.ts';
 import { noUsage, type Usage } from '../../protocol/events/models.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { makeRoom, shrinkInStages } from '../compaction/compaction.ts';
+import type { Compactor } from '../compaction/compactor.ts';
 import { type AnnouncedCall, announce } from '../narration/narration.ts';
+import type { TurnScope } from '../session/scope.ts';
 import { cutReply } from './cut-reply.ts';
-import { enterEpoch } from './epoch.ts';
 import { LiveReply } from './live-reply.ts';
-import { fallBack, ModelWatch, modelFor } from './model-choice.ts';
-import type { Turn } from './turn.ts';
+import { type ModelChooser, ModelWatch } from './model-choice.ts';
+import type { Toolbox } from './toolbox.ts';
 
 /** Each is tried once a step: a new epoch with these fields, and a notice. */
 const repairs = {
@@ -30,25 +30,31 @@ const repairs = {
 
 type Repair = (typeof repairs)[keyof typeof repairs];
 
+interface Parts {
+  models: ModelChooser;
+  toolbox: Toolbox;
+  compactor: Compactor;
+}
+
 /** Asks the model, and stores its reply together with the narration of every call in it. */
-export async function takeStep(turn: Turn): Promise<{ reply: Reply; calls: AnnouncedCall[] }> {
+export async function takeStep(scope: TurnScope, parts: Parts): Promise<{ reply: Reply; calls: AnnouncedCall[] }> {
   const tried = new Set<Repair>();
-  const shrinking = shrinkInStages(turn);
+  const shrinking = parts.compactor.shrinkInStages();
   let repair: Repair | undefined;
   while (true) {
-    const watch = new ModelWatch(turn);
+    const watch = new ModelWatch(scope);
     try {
-      return await attempt(turn, watch, repair);
+      return await attempt(scope, parts, watch, repair);
     } catch (error) {
-      if (!(error instanceof Problem) || turn.signal.aborted) throw error;
+      if (!(error instanceof Problem) || scope.signal.aborted) throw error;
       repair = undefined;
       if (watch.changed && error.code.startsWith('model.')) continue;
       repair = repairs[error.code as keyof typeof repairs];
       if (repair && !tried.has(repair)) {
         tried.add(repair);
-        turn.log.append({ type: 'notice', level: 'warning', text: repair.notice });
+        scope.log.append({ type: 'notice', level: 'warning', text: repair.notice });
       } else if (error.code === 'model.overflow') await shrinking.next();
-      else if (error.code !== 'model.busy' || !fallBack(turn)) throw error;
+      else if (error.code !== 'model.busy' || !parts.models.fallBack()) throw error;
     } finally {
       watch.close();
     }
@@ -56,26 +62,27 @@ export async function takeStep(turn: Turn): Promise<{ reply: Reply; calls: Annou
 }
 
 async function attempt(
-  turn: Turn,
+  scope: TurnScope,
+  { models, toolbox, compactor }: Parts,
   watch: ModelWatch,
   repair?: Repair,
 ): Promise<{ reply: Reply; calls: AnnouncedCall[] }> {
-  const { log, workdir, signal } = turn;
-  const choice = modelFor(turn);
+  const { log, workdir, signal } = scope;
+  const choice = models.current();
   const target = await measured(resolveTarget(choice, workdir.settings()), workdir.keys, signal);
-  enterEpoch(turn, target, repair?.fields);
-  await makeRoom(turn);
-  enterEpoch(turn, target);
+  toolbox.enterEpoch(target, repair?.fields);
+  await compactor.makeRoom();
+  toolbox.enterEpoch(target);
 
   const { body, hash } = log.requests.next();
   const crowded = smallWindowWarning(target, body);
-  if (crowded) turn.warnOnce(crowded, `window of ${choice.name}`);
+  if (crowded) scope.warnOnce(crowded, `window of ${choice.name}`);
   const { effort } = log.state.config;
   const request: ModelRequest = { ...body, purpose: 'step', effort, cacheKey: log.id };
   const proof = { after: log.state.seq, hash, effort };
-  const tools = turn.tools().filter((tool) => body.tools.some((spec) => spec.name === tool.name));
+  const tools = toolbox.all().filter((tool) => body.tools.some((spec) => spec.name === tool.name));
   const startedAt = Date.now();
-  const live = new LiveReply(turn, tools, target.origin);
+  const live = new LiveReply(scope, tools, target.origin);
   const stored = (reply: Reply) => ({
     type: 'model.replied' as const,
     ...reply,
@@ -91,7 +98,7 @@ async function attempt(
   };
   try {
     const reply = await send({ workdir, signal: watch.signal }, target, request, live, charge);
-    const calls = announce(reply, tools, turn.tools());
+    const calls = announce(reply, tools, toolbox.all());
     log.append(stored(reply), ...calls.map((call) => call.event));
     return { reply, calls };
   } catch (error) {
@@ -103,7 +110,7 @@ async function attempt(
 }
 
 async function send(
-  { workdir, signal }: Pick<Turn, 'workdir' | 'signal'>,
+  { workdir, signal }: Pick<TurnScope, 'workdir' | 'signal'>,
   target: ModelTarget,
   request: ModelRequest,
   live: LiveReply,

@@ -1,13 +1,14 @@
 // Comments on a diff may wait in the queue while the agent moves the lines that they name.
+
 import type { EventOf } from '../../protocol/events/events.ts';
 import { renumbering } from '../../workspace/checkpoints/merge.ts';
-import type { Turn } from '../loop/turn.ts';
+import type { SessionScope } from '../session/scope.ts';
 
 /** A file and its lines, above the code that they quote. */
 const place = /^([^>\n][^\n]{0,499}):(\d+)(?:-(\d+))?(?=\n> ?(.*))/gm;
 
 /** The message with the numbers that its lines have now, or undefined when none has moved. */
-export async function renumberComments({ log, workdir }: Turn, { text, seq }: EventOf<'input.queued'>) {
+export async function renumberComments({ log, workdir }: SessionScope, { text, seq }: EventOf<'input.queued'>) {
   const names = new Set([...text.matchAll(place)].map(([, name]) => name));
   if (names.size === 0) return undefined;
   const { store } = workdir.checkpoints;

@@ -1,8 +1,8 @@
 // A whole command line in one phrase, which gives first claim on its room to the steps that destroy or publish.
 import path from 'node:path';
+import { oneLine, series, shortPath, some } from '../../protocol/text/wording.ts';
 import { type SimpleCommand, simpleCommands } from './command-words.ts';
 import { filter, knownCommands, placeOptions, valueOptions, type Weight, wrapper } from './known-commands.ts';
-import { oneLine, series, shortPath, some } from './wording.ts';
 
 interface Step {
   phrase: string;

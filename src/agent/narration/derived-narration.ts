@@ -1,7 +1,8 @@
 // The sentence for a call about which the model said nothing.
+
+import { oneLine, quoted, series, shortPath, some } from '../../protocol/text/wording.ts';
 import type { ToolName } from '../../protocol/tools.ts';
 import { describeCommandLine } from './command-line.ts';
-import { oneLine, quoted, series, shortPath, some } from './wording.ts';
 
 type Args = Record<string, unknown>;
 

@@ -1,4 +1,5 @@
 // What a model would otherwise spend its first steps finding out: how the repository stands, and what is hidden from it.
+
 import { type Note, standingNote } from '../../context/notes.ts';
 import { fromNulList } from '../../platform/git.ts';
 import { isInside } from '../../platform/paths.ts';
@@ -6,8 +7,8 @@ import { repositoryRoot } from '../../platform/repository.ts';
 import { deniedPaths } from '../../safety/policy/rules.ts';
 import { listed } from '../../tools/shell/blocks.ts';
 import { filtersOff, gitIn } from '../../workspace/worktrees/git.ts';
-import type { Turn } from '../loop/turn.ts';
 import { rulesOf } from '../session/rules.ts';
+import type { SessionScope } from '../session/scope.ts';
 
 const mostRows = 20;
 /** A first request does not wait longer than this for a huge repository. */
@@ -28,9 +29,10 @@ async function repositoryNote(root: string): Promise<Note[]> {
   return [standingNote('repository', { ...status, rows, more: Math.max((status?.rows.length ?? 0) - mostRows, 0) })];
 }
 
-async function maskedNote({ workdir, session, log }: Turn): Promise<Note[]> {
+async function maskedNote(scope: SessionScope): Promise<Note[]> {
+  const { workdir, log } = scope;
   const { root } = workdir;
-  const [secrets, denied] = await Promise.all([workdir.secrets.paths(), deniedPaths(rulesOf(session), root)]);
+  const [secrets, denied] = await Promise.all([workdir.secrets.paths(), deniedPaths(rulesOf(scope), root)]);
   const inProject = (files: string[]) =>
     listed(
       files.filter((file) => isInside(repositoryRoot(root) ?? root, file)),
@@ -42,8 +44,11 @@ async function maskedNote({ workdir, session, log }: Turn): Promise<Note[]> {
 }
 
 /** For the start of a turn. The repository is described once, since the model then sees what it changes itself. */
-export async function openingNotes(turn: Turn): Promise<Note[]> {
-  const { told } = turn.log.conversation;
-  const notes = await Promise.all([told.has('repository') ? [] : repositoryNote(turn.workdir.root), maskedNote(turn)]);
+export async function openingNotes(scope: SessionScope): Promise<Note[]> {
+  const { told } = scope.log.conversation;
+  const notes = await Promise.all([
+    told.has('repository') ? [] : repositoryNote(scope.workdir.root),
+    maskedNote(scope),
+  ]);
   return notes.flat();
 }

@@ -1,57 +1,62 @@
 import os from 'node:os';
 import { type Note, standingNote } from '../../context/notes.ts';
-import type { Instruction } from '../../extensions/instructions.ts';
+import type { Instruction, Instructions } from '../../extensions/instructions.ts';
 import type { Loaded } from '../../extensions/loading.ts';
+import type { Setup } from '../../extensions/setup.ts';
 import { mcpNotes } from '../../mcp/offer.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
 import type { Extension } from '../../protocol/events/extensions.ts';
 import { settingWarnings } from '../../settings/warnings.ts';
+import type { Tool } from '../../tools/tool.ts';
 import { shellName } from '../../workspace/shell/login-environment.ts';
-import type { Turn } from '../loop/turn.ts';
 import { howToTrust } from '../messages/templates.ts';
 import { inheritedPins, modeOf } from '../session/lineage.ts';
-import type { Session } from '../session/session.ts';
+import type { TurnScope } from '../session/scope.ts';
 import { openingNotes } from './opening-notes.ts';
 
 const systems: Record<string, string> = { darwin: 'macOS', win32: 'Windows', linux: 'Linux' };
 
 /** Tells the model whatever has changed since it was last told: the place, the date, the mode, the instructions. */
-export async function brief(turn: Turn, opening = false): Promise<void> {
-  const { session, log, workdir } = turn;
-  const mode = modeOf(session);
+export async function updateNotes(
+  scope: TurnScope,
+  { setup, instructions: files, tools }: { setup: Setup; instructions: Instructions; tools: Tool[] },
+  opening: boolean,
+): Promise<void> {
+  const { log, workdir, parent } = scope;
+  const mode = modeOf(scope);
   if (mode !== log.state.config.mode) log.append({ type: 'session.configured', config: { ...log.state.config, mode } });
-  const has = (tool: string) => turn.tools().some(({ name }) => name === tool);
-  const kinds = has('agent') ? turn.setup.agentKinds : [];
-  const skills = has('skill') ? turn.setup.templates.filter(({ forModel }) => forModel) : [];
+  const has = (tool: string) => tools.some(({ name }) => name === tool);
+  const kinds = has('agent') ? setup.agentKinds : [];
+  const skills = has('skill') ? setup.templates.filter(({ forModel }) => forModel) : [];
 
   const { seen, told } = log.conversation;
-  const instructions = await turn.instructions.discover([...seen.keys()]);
-  if (!session.parent) warnOf(turn, [...instructions, ...turn.setup.found]);
-  if (opening && !session.parent)
-    for (const text of settingWarnings({ root: log.project, home: workdir.home })) turn.warnOnce(text);
+  const instructions = await files.discover([...seen.keys()]);
+  if (!parent) warnOf(scope, [...instructions, ...setup.found]);
+  if (opening && !parent)
+    for (const text of settingWarnings({ root: log.project, home: workdir.home })) scope.warnOnce(text);
 
   const system = systems[os.platform()] ?? os.platform();
   const notes = [
     standingNote('environment', { root: workdir.root, git: repositoryRoot(workdir.root), system, shell: shellName() }),
-    ...(opening ? await openingNotes(turn) : []),
-    ...(!turn.attended || told.has('attendance') ? [standingNote('attendance', { attended: turn.attended })] : []),
+    ...(opening ? await openingNotes(scope) : []),
+    ...(!scope.attended || told.has('attendance') ? [standingNote('attendance', { attended: scope.attended })] : []),
     standingNote('date', { date: new Date().toDateString() }),
     ...instructionNotes(instructions, [...told.keys()]),
     ...(skills.length > 0 || told.has('skills') ? [standingNote('skills', { skills })] : []),
     ...(kinds.length > 0 ? [standingNote('agent-kinds', { kinds })] : []),
-    ...mcpNotes(turn),
-    ...corrections(session),
-    standingNote(session.parent && mode === 'plan' ? 'mode-read-only' : `mode-${mode}`, {}, 'mode'),
+    ...mcpNotes(workdir.mcp, told.has('mcp-servers')),
+    ...corrections(scope),
+    standingNote(parent && mode === 'plan' ? 'mode-read-only' : `mode-${mode}`, {}, 'mode'),
   ];
   const news = notes.filter(({ topic, value }) => told.get(topic) !== value);
-  log.append(...(await withoutSecrets(turn, news)));
+  log.append(...(await withoutSecrets(scope, news)));
   log.append(
     ...log.state.queuedNotes.map(({ seq, topic, text }): Note => ({ type: 'note.added', topic, text, queued: seq })),
   );
 }
 
 /** What a file or a server says may repeat a secret. */
-async function withoutSecrets({ workdir }: Turn, notes: Note[]): Promise<Note[]> {
+async function withoutSecrets({ workdir }: TurnScope, notes: Note[]): Promise<Note[]> {
   const quotes = ({ topic }: Note) => /^(instructions:|skills$|agent-kinds$|mcp-servers$)/.test(topic);
   if (!notes.some(quotes)) return notes;
   const redact = await workdir.secrets.redactor();
@@ -72,22 +77,22 @@ function instructionNotes(found: Loaded<Instruction>[], topics: string[]): Note[
 }
 
 /** Says what of the set-up is not working, where the user would otherwise count on it. */
-function warnOf(turn: Turn, found: Extension[]): void {
+function warnOf(scope: TurnScope, found: Extension[]): void {
   for (const { kind, name, state, problem, stopsTurns, idleGuard } of found) {
     const lost = kind === 'permissions' ? name !== 'allow' && state !== 'off' : state === 'broken' || state === 'on';
-    if (stopsTurns) turn.warnOnce(`${problem} You have switched the file off, so its rules and hooks do not apply.`);
-    else if (problem && (lost || (idleGuard && state !== 'off'))) turn.warnOnce(problem);
+    if (stopsTurns) scope.warnOnce(`${problem} You have switched the file off, so its rules and hooks do not apply.`);
+    else if (problem && (lost || (idleGuard && state !== 'off'))) scope.warnOnce(problem);
   }
   const waiting = new Set(found.flatMap(({ state, file }) => (state === 'untrusted' ? [file] : [])));
   if (waiting.size > 0)
-    turn.warnOnce(`Some of this project's set-up waits for trust: ${[...waiting].join(', ')}. ${howToTrust}`);
+    scope.warnOnce(`Some of this project's set-up waits for trust: ${[...waiting].join(', ')}. ${howToTrust}`);
 }
 
 /** What the user has pinned or written in the Summary panel. After a compaction, their summary is in the opening. */
-function corrections(session: Session): Note[] {
-  const { preserved, conversation } = session.log;
+function corrections(scope: TurnScope): Note[] {
+  const { preserved, conversation } = scope.log;
   const own = [...preserved.pins.values()].filter(({ source, rules }) => source === 'user' || rules.length > 0);
-  const pins = [...inheritedPins(session), ...own];
+  const pins = [...inheritedPins(scope), ...own];
   const notes = pins.length > 0 || conversation.told.has('pins') ? [standingNote('pins', { pins })] : [];
   const edited = preserved.revisions.findLast(({ author }) => author === 'user');
   if (edited && preserved.compactedThrough === 0)

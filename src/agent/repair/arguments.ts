@@ -5,16 +5,9 @@ import type { z } from 'zod';
 import { prompt } from '../../platform/prompt-files.ts';
 import { isRecord, readJson } from './json.ts';
 import { argumentMeant, choiceMeant, fold } from './names.ts';
-import { translateOptions } from './options.ts';
+import { type Findings, translateOptions } from './options.ts';
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
-
-export interface Findings {
-  /** For the user. */
-  repairs: string[];
-  /** For the model. */
-  faults: string[];
-}
 
 /** Other agents' arguments, at the values with which they ask for nothing. */
 const idleValues = new Map<string, unknown[]>([

@@ -1,14 +1,16 @@
 // From what a model wrote to a call that can run. What has one reading is repaired; the rest is explained to the model.
+
 import { Allow, parse as parsePartial } from 'partial-json';
 import { z } from 'zod';
 import { prompt } from '../../platform/prompt-files.ts';
 import type { CallPart } from '../../protocol/events/conversation.ts';
+import { oneLine } from '../../protocol/text/wording.ts';
 import type { Tool } from '../../tools/tool.ts';
 import { deriveNarration } from '../narration/derived-narration.ts';
-import { oneLine } from '../narration/wording.ts';
-import { type Findings, fitArguments, type JsonSchema } from './arguments.ts';
+import { fitArguments, type JsonSchema } from './arguments.ts';
 import { isRecord, readJson } from './json.ts';
 import { fold, intentNames, toolMeant } from './names.ts';
+import type { Findings } from './options.ts';
 
 type Args = Record<string, unknown>;
 

@@ -1,6 +1,11 @@
 // Other agents' options that say what one of ours says, but in another unit or from the other side.
-import type { Findings } from './arguments.ts';
 import { fold } from './names.ts';
+
+/** What was mended in a call, which the user is shown, and what could not be, which the model is told. */
+export interface Findings {
+  repairs: string[];
+  faults: string[];
+}
 
 type Args = Record<string, unknown>;
 

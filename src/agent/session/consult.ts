@@ -5,14 +5,9 @@ import { answerOf, type ModelRequest, type Purpose, type Reply } from '../../pro
 import type { ModelChoice, Usage } from '../../protocol/events/models.ts';
 import { sameProvider } from '../../protocol/events/models.ts';
 import { ifPossible } from '../../protocol/problem.ts';
-import type { SessionLog } from './session-log.ts';
-import type { Workdir } from './workdir.ts';
+import type { TurnScope } from './scope.ts';
 
-interface Asker {
-  log: SessionLog;
-  workdir: Workdir;
-  signal: AbortSignal;
-}
+type Asker = Pick<TurnScope, 'log' | 'workdir' | 'signal'>;
 
 /** A model named in the settings is reached at the session's own address when they share a provider. */
 export function choiceBeside(current: ModelChoice | undefined, name: string): ModelChoice {

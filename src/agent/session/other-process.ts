@@ -1,10 +1,11 @@
-// A turn that one process runs and another looks on: who runs it, and how it is stopped from outside.
+// One process runs a turn while others may show it. This says which one runs it, and lets the others stop it.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Runner, runnerName } from '../../protocol/events/runner.ts';
 import { Problem } from '../../protocol/problem.ts';
-import type { Session } from './session.ts';
+import type { SessionScope } from './scope.ts';
 
 const lookEveryMs = 250;
 const patienceMs = 5000;
@@ -15,10 +16,10 @@ export const thisProcess: Runner = {
 };
 
 /** Only the runner may write the session, and a process id may have been reused, so the request is a file. */
-const requestFile = ({ workdir, log }: Session) => path.join(workdir.home, 'locks', `${log.id}.stop`);
+const requestFile = ({ workdir, log }: SessionScope) => path.join(workdir.home, 'locks', `${log.id}.stop`);
 
 /** For the process that runs the session. Calls `stop` when another asks, until the returned function is called. */
-export function hearStopRequests(session: Session, stop: () => void): () => void {
+export function hearStopRequests(session: SessionScope, stop: () => void): () => void {
   const file = requestFile(session);
   const take = () => {
     try {
@@ -35,7 +36,7 @@ export function hearStopRequests(session: Session, stop: () => void): () => void
 }
 
 /** Resolves once the other process's turn has ended. The request is withdrawn if it is not heard in time. */
-export async function stopElsewhere(session: Session): Promise<void> {
+export async function stopElsewhere(session: SessionScope & { runsElsewhere(): boolean }): Promise<void> {
   const { turn } = session.log.state;
   const file = requestFile(session);
   const failure = (cause: string) =>

@@ -2,12 +2,12 @@ import { Problem } from '../../protocol/problem.ts';
 import { isRelative, patternIn } from '../../safety/policy/rule-readings.ts';
 import { checkRule, ofKind, type Rules } from '../../safety/policy/rules.ts';
 import { lineage, rootOf } from './lineage.ts';
-import type { Session } from './session.ts';
+import type { SessionScope } from './scope.ts';
 import type { SessionLog } from './session-log.ts';
 import type { Workdir } from './workdir.ts';
 
 /** The rules that hold for whatever runs in a session: the stored ones, its tree's grants, and enforced pins. */
-export function rulesOf(session: Session): Rules {
+export function rulesOf(session: SessionScope): Rules {
   const { workdir } = session;
   const stored = workdir.permissions.rules(workdir.userSettings());
   const everywhere = (rules: string[]) => alsoInProject(rules, workdir.root, session.log.project);

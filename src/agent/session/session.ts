@@ -4,71 +4,43 @@ import { note } from '../../context/notes.ts';
 import { reportProblem } from '../../platform/app-log.ts';
 import { expectFolder } from '../../platform/paths.ts';
 import type { UserDecision } from '../../protocol/events/approvals.ts';
-import type { Attachment } from '../../protocol/events/attachments.ts';
-import type { Delivery, EventOf, Worktree } from '../../protocol/events/events.ts';
+import type { Delivery, Worktree } from '../../protocol/events/events.ts';
 import { runnerName } from '../../protocol/events/runner.ts';
 import { ifPossible, Problem } from '../../protocol/problem.ts';
 import { dueInputs } from '../../protocol/views/queue.ts';
 import { noLongerWaiting } from '../calls/approvals.ts';
-import { swapIfDue, updateAfterLongTurn } from '../compaction/compaction.ts';
+import { swapIfDue } from '../compaction/compactor.ts';
 import { SummaryKeeper } from '../compaction/summary-keeper.ts';
 import { runTurn } from '../loop/loop.ts';
 import { Turn } from '../loop/turn.ts';
 import { type Ending, endTurn } from '../loop/turn-end.ts';
-import type { Delegation } from '../sub-agents/delegation.ts';
 import { reportResumedWork } from '../sub-agents/resumption.ts';
 import { reportMessages, tellParent } from '../sub-agents/stepping-in.ts';
+import { expectToFit, limitsFor } from './limits.ts';
 import { rootOf } from './lineage.ts';
-import { expectToFit } from './message-size.ts';
 import { hearStopRequests } from './other-process.ts';
 import { grant } from './rules.ts';
+import type { Input, SessionHandle, SessionHost } from './scope.ts';
 import type { SessionLog } from './session-log.ts';
 import { titleFrom } from './title.ts';
 import type { Workdir } from './workdir.ts';
 
-export interface Input {
-  text: string;
-  attachments?: Attachment[];
-  byAgent?: boolean;
-  delivery: Delivery;
-}
-
-export type SessionOrigin = Pick<EventOf<'session.created'>, 'config' | 'parent' | 'worktree' | 'taskId'>;
-
-/** What a session needs of its project's worktrees. */
-export interface WorktreeHost {
-  /** Creates a session in a new worktree, from the last commit of the origin's worktree or else of the project. */
-  start(origin: SessionOrigin, title: string): Promise<Session>;
-  /** Before a turn: makes the session's worktree again if it was removed, and sets it up if it is new. */
-  prepare(session: Session, signal: AbortSignal): Promise<void>;
-  /** Commits the work to the worktree's branch, and resolves to the files that it has changed. */
-  save(worktree: Worktree, message: string): Promise<string[]>;
-}
-
-/** Where a session finds and starts others. */
-export interface SessionHost {
-  create(origin: SessionOrigin): Session;
-  session(id: string): Session;
-  worktrees: WorktreeHost;
-}
-
 /** What a user can do to a session: send, queue, interject, interrupt and answer. It runs one turn at a time. */
-export class Session {
+export class Session implements SessionHandle {
   readonly log: SessionLog;
   readonly workdir: Workdir;
   readonly summaries: SummaryKeeper;
   readonly host: SessionHost;
   readonly parent?: Session;
   readonly children = new Set<Session>();
-  /** The warnings that it has given, which are not given again. */
-  readonly warned = new Set<string>();
-  /** The ids of the messages whose senders can answer questions, whoever began the turn that was running. */
+  /** The ids of the queued messages whose senders can answer questions. A turn may have been begun by one who cannot. */
   readonly attendedInputs = new Set<string>();
+  readonly #warned = new Set<string>();
   #turn?: Turn;
   #work?: Promise<void>;
-  /** A sub-agent's report on work that the user gave it, which follows that work. */
+  /** When the user has given a sub-agent more work, this resolves once its parent has the report on that. */
   #reporting?: Promise<void>;
-  /** How the last turn ended, while the ledger has not been able to take that. */
+  /** How the last turn ended, for as long as that could not be written to the ledger. */
   #unstored?: Ending;
 
   constructor({ log, workdir, host, parent }: Pick<Session, 'log' | 'workdir' | 'host' | 'parent'>) {
@@ -86,9 +58,18 @@ export class Session {
     return this.#work !== undefined;
   }
 
-  /** The sub-agents for which the running turn waits. */
-  get delegation(): Delegation | undefined {
-    return this.#turn?.delegation;
+  readonly warnOnce = (text: string, topic = text): void => {
+    if (this.#warned.has(topic)) return;
+    this.#warned.add(topic);
+    this.log.append({ type: 'notice', level: 'warning', text });
+  };
+
+  waitFor(child: SessionHandle, done: Promise<unknown>): void {
+    this.#turn?.delegation.waitFor(child, done);
+  }
+
+  saveWorktree(worktree: Worktree): Promise<string[]> {
+    return this.host.worktrees.save(worktree, this.log.state.title);
   }
 
   /** Resolves once no turn is running or queued. */
@@ -162,20 +143,21 @@ export class Session {
     if (!this.#turn || !this.log.state.approvals.some((approval) => approval.approvalId === approvalId)) {
       throw noLongerWaiting();
     }
-    if (decision.verdict === 'allow' && decision.remember) grant(rootOf(this).log, this.workdir, decision.remember);
+    if (decision.verdict === 'allow' && decision.remember)
+      grant(rootOf<Session>(this).log, this.workdir, decision.remember);
     this.#turn.approvals.resolve(approvalId, decision);
   }
 
-  /** /compact. During a turn, the swap is left to its next step. */
+  /** Serves /compact. During a turn, the summary replaces the conversation at the next step. */
   async compact(focus?: string): Promise<void> {
     await this.summaries.revise({ cause: 'command', focus });
-    const limits = this.summaries.limits();
+    const limits = limitsFor(this);
     if (limits && !this.#work) swapIfDue(this, limits);
   }
 
   /** The turn does not ask for another summary until the window is full. */
   cancelSummary(): void {
-    if (this.#turn && this.summaries.pending) this.#turn.summaryFailed = true;
+    if (this.summaries.pending) this.#turn?.compactor.stopAsking();
     this.summaries.cancel();
   }
 
@@ -257,7 +239,7 @@ export class Session {
         if (!turn.signal.aborted) await this.workdir.checkpoints.settle();
         // An interrupt may have come during these waits, and has then handed the queue back.
         if (turn.signal.aborted && ending.outcome === 'completed') ending = { outcome: 'interrupted' };
-        if (turn.attended && !this.parent && ending.outcome === 'completed') updateAfterLongTurn(turn);
+        if (turn.attended && !this.parent && ending.outcome === 'completed') turn.compactor.updateAfterLongTurn();
         endTurn(this.log, this.workdir.home, ending);
         while (this.#waitsForEdit()) await this.#awaitEdit(turn.signal);
       } while (this.log.state.queue.length > 0);

@@ -7,16 +7,16 @@ import type { ToolResult } from '../../protocol/events/events.ts';
 import { modelNameSchema } from '../../protocol/events/models.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { defineTool, type Tool, ToolError } from '../../tools/tool.ts';
-import type { Turn } from '../loop/turn.ts';
 import { choiceBeside } from '../session/consult.ts';
 import { lineage, modeOf, rootOf, treeOf } from '../session/lineage.ts';
-import type { Session } from '../session/session.ts';
+import type { SessionHandle, SessionHost, TurnScope } from '../session/scope.ts';
 import { titleFrom } from '../session/title.ts';
+import type { Delegation } from './delegation.ts';
 
 const defaults = { depth: 2, running: 8 };
 
 /** By root session, the sub-agents that are being created. They count against the limit already. */
-const starting = new WeakMap<Session, number>();
+const starting = new WeakMap<SessionHandle, number>();
 
 const schema = z.object({
   prompt: z.string().regex(/\S/),
@@ -31,9 +31,17 @@ type Args = z.infer<typeof schema>;
 const refusal = (section: string, values: Record<string, unknown>) =>
   new ToolError(prompt('tools/agent', section, values), 'not started');
 
+interface Parts {
+  parent: SessionHandle;
+  host: SessionHost;
+  delegation: Delegation;
+  /** The kinds of sub-agent that the user has defined. */
+  ownKinds: AgentKind[];
+}
+
 /** The `agent` tool, unless the session is already as deep as sub-agents may go. */
-export function agentTools(turn: Turn): Tool[] {
-  if (lineage(turn.session).length > (turn.workdir.settings().agents?.depth ?? defaults.depth)) return [];
+export function agentTools(scope: TurnScope, parts: Parts): Tool[] {
+  if (lineage(scope).length > (scope.workdir.settings().agents?.depth ?? defaults.depth)) return [];
   const tool = defineTool({
     name: 'agent',
     schema,
@@ -42,7 +50,7 @@ export function agentTools(turn: Turn): Tool[] {
     prepare: (args, { callId }) => ({
       action: { type: 'none' },
       run: () =>
-        delegate(turn, args, callId).catch((error) => {
+        delegate(scope, parts, args, callId).catch((error) => {
           throw error instanceof Problem ? refusal('cannot-start', { cause: error.message }) : error;
         }),
     }),
@@ -50,24 +58,25 @@ export function agentTools(turn: Turn): Tool[] {
   return [tool];
 }
 
-async function delegate(turn: Turn, args: Args, callId: string): Promise<ToolResult> {
-  const { session, log, delegation, attended } = turn;
-  const kinds = [...(await builtInKinds()), ...turn.setup.agentKinds];
-  turn.signal.throwIfAborted();
-  const most = turn.workdir.settings().agents?.running ?? defaults.running;
-  const root = rootOf(session);
+async function delegate(scope: TurnScope, parts: Parts, args: Args, callId: string): Promise<ToolResult> {
+  const { log, attended } = scope;
+  const { parent, delegation, ownKinds } = parts;
+  const kinds = [...(await builtInKinds()), ...ownKinds];
+  scope.signal.throwIfAborted();
+  const most = scope.workdir.settings().agents?.running ?? defaults.running;
+  const root = rootOf(parent);
   const others = starting.get(root) ?? 0;
   if (others + treeOf(root).filter((other) => other.parent && other.busy).length >= most)
     throw refusal('too-many', { most });
 
   starting.set(root, others + 1);
-  let child: Session;
+  let child: SessionHandle;
   try {
-    child = args.id ? earlierChild(session, args.id) : await newChild(turn, kinds, args, callId);
+    child = args.id ? earlierChild(parts, args.id) : await newChild(parts, kinds, args, callId);
   } finally {
     starting.set(root, (starting.get(root) ?? 1) - 1);
   }
-  turn.signal.throwIfAborted();
+  scope.signal.throwIfAborted();
   const background = args.background ?? false;
   log.append({ type: 'agent.started', callId, childId: child.log.id, background });
   const brief = { callId, text: args.prompt, attended };
@@ -76,17 +85,22 @@ async function delegate(turn: Turn, args: Args, callId: string): Promise<ToolRes
   return { status: 'ok', output: prompt('tools/agent', 'started', { id: child.log.id }), outcome: 'in the background' };
 }
 
-function earlierChild(session: Session, id: string): Session {
-  const child = session.workdir.ledger.summary(id)?.parentId === session.log.id && session.host.session(id);
+function earlierChild({ parent, host }: Parts, id: string): SessionHandle {
+  const child = parent.workdir.ledger.summary(id)?.parentId === parent.log.id && host.session(id);
   if (!child) throw refusal('unknown-id', { id });
   if (child.busy) throw refusal('still-working', { id });
   // One that was imported has no model yet.
-  if (!child.log.state.config.model) child.log.append({ type: 'session.configured', config: session.log.state.config });
+  if (!child.log.state.config.model) child.log.append({ type: 'session.configured', config: parent.log.state.config });
   return child;
 }
 
-async function newChild(turn: Turn, kinds: AgentKind[], args: Args, callId: string): Promise<Session> {
-  const { session, log, workdir } = turn;
+async function newChild(
+  { parent, host }: Parts,
+  kinds: AgentKind[],
+  args: Args,
+  callId: string,
+): Promise<SessionHandle> {
+  const { log, workdir } = parent;
   const kind = kinds.findLast(({ name }) => name === (args.kind?.toLowerCase() ?? 'general'));
   if (!kind) throw refusal('unknown-kind', { kind: args.kind, kinds: kinds.map(({ name }) => name).join(', ') });
 
@@ -100,10 +114,8 @@ async function newChild(turn: Turn, kinds: AgentKind[], args: Args, callId: stri
     parent: { sessionId: log.id, callId, kind: kind.name, readOnly, tools, withoutTools },
     worktree: log.state.worktree,
   };
-  const ownWorktree = args.worktree && !kind.readOnly && modeOf(session) !== 'plan';
-  const child = ownWorktree
-    ? await session.host.worktrees.start(origin, titleFrom(args.prompt))
-    : session.host.create(origin);
+  const ownWorktree = args.worktree && !kind.readOnly && modeOf(parent) !== 'plan';
+  const child = ownWorktree ? await host.worktrees.start(origin, titleFrom(args.prompt)) : host.create(origin);
   child.log.append(standingNote('sub-agent', { text: kind.body }));
   return child;
 }

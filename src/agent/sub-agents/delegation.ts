@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { shorten } from '../../context/entries.ts';
 import { note } from '../../context/notes.ts';
 import type { ToolResult } from '../../protocol/events/events.ts';
-import type { Session } from '../session/session.ts';
+import type { SessionHandle } from '../session/scope.ts';
 import { reportOf, resultOf } from './report.ts';
 
 const longestBackgroundReport = 20_000;
@@ -14,21 +14,25 @@ interface Brief {
 }
 
 /** Leaves a sub-agent's report as a note for a session's next step. */
-export function leaveReport({ log }: Session, output: string): void {
+export function leaveReport({ log }: SessionHandle, output: string): void {
   log.append({ ...note('agent-report', { text: shorten(output, longestBackgroundReport) }), type: 'note.queued' });
 }
 
 /** The sub-agents that one turn has set to work. The turn does not end before they do. */
 export class Delegation {
-  readonly #parent: Session;
-  readonly #working = new Map<Session, Promise<unknown>>();
+  readonly #parent: SessionHandle;
+  readonly #working = new Map<SessionHandle, Promise<unknown>>();
 
-  constructor(parent: Session) {
+  constructor(parent: SessionHandle) {
     this.#parent = parent;
   }
 
   /** Gives a child its brief, and resolves to what the parent is told. A child's failure is a result like any other. */
-  run(child: Session, { callId, text, attended }: Brief, onReport?: (result: ToolResult) => void): Promise<ToolResult> {
+  run(
+    child: SessionHandle,
+    { callId, text, attended }: Brief,
+    onReport?: (result: ToolResult) => void,
+  ): Promise<ToolResult> {
     child.send({ text, delivery: 'queue', byAgent: true }, attended);
     const done = reportOf(child, true).then((report) => {
       this.#parent.log.append({ type: 'agent.finished', callId, ...report });
@@ -41,7 +45,7 @@ export class Delegation {
   }
 
   /** Keeps the turn from ending before `done`, and has its end stop the child. */
-  waitFor(child: Session, done: Promise<unknown>): void {
+  waitFor(child: SessionHandle, done: Promise<unknown>): void {
     // It rejects only when the ledger cannot be written, which the parent's own next write reports.
     const over: Promise<unknown> = done
       .catch(() => {})
@@ -50,7 +54,7 @@ export class Delegation {
   }
 
   /** The same, with the result left as a note for the parent's next step. */
-  runInBackground(child: Session, brief: Brief): void {
+  runInBackground(child: SessionHandle, brief: Brief): void {
     void this.run(child, brief, ({ output }) => leaveReport(this.#parent, output));
   }
 

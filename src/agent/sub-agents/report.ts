@@ -4,16 +4,16 @@ import { prompt } from '../../platform/prompt-files.ts';
 import { answerOf, callsOf } from '../../protocol/events/conversation.ts';
 import type { EventOf, SessionEvent, ToolResult } from '../../protocol/events/events.ts';
 import { treeOf } from '../session/lineage.ts';
-import type { Session } from '../session/session.ts';
+import type { SessionHandle } from '../session/scope.ts';
 
 export type Report = Pick<EventOf<'agent.finished'>, 'outcome' | 'answer' | 'followUps' | 'files' | 'problem'>;
 
 /** The worktree that a sub-agent does not share with its parent. */
-const ownWorktree = ({ log, parent }: Session) =>
+const ownWorktree = ({ log, parent }: SessionHandle) =>
   log.state.worktree?.branch === parent?.log.state.worktree?.branch ? undefined : log.state.worktree;
 
 /** Listens until the child is idle. Its first turn must have been started, and not yet have taken a step. */
-export async function reportOf(child: Session, briefed: boolean): Promise<Report> {
+export async function reportOf(child: SessionHandle, briefed: boolean): Promise<Report> {
   const { log } = child;
   const exchanges = [{ message: '', answer: '' }];
   const files = new Set<string>();
@@ -37,9 +37,9 @@ export async function reportOf(child: Session, briefed: boolean): Promise<Report
   log.on('events', hear);
   await child.idle().finally(() => log.off('events', hear));
 
-  const { title, lastOutcome: outcome = 'failed', lastProblem } = log.state;
+  const { lastOutcome: outcome = 'failed', lastProblem } = log.state;
   const own = ownWorktree(child);
-  const saved = own && (await child.host.worktrees.save(own, title).catch(() => undefined));
+  const saved = own && (await child.saveWorktree(own).catch(() => undefined));
   const [first, ...followUps] = exchanges;
   return {
     outcome,
@@ -61,7 +61,7 @@ export function joined(earlier: Report | undefined, later: Report): Report {
   };
 }
 
-export function resultOf(child: Session, { outcome, ...told }: Report): ToolResult {
+export function resultOf(child: SessionHandle, { outcome, ...told }: Report): ToolResult {
   const { log } = child;
   const values = { id: log.id, title: log.state.title, ...told, branch: ownWorktree(child)?.branch, [outcome]: true };
   const status = ({ completed: 'ok', failed: 'error', interrupted: 'interrupted' } as const)[outcome];

@@ -3,12 +3,12 @@
 import { reportProblem } from '../../platform/app-log.ts';
 import type { EventOf } from '../../protocol/events/events.ts';
 import { ifPossible } from '../../protocol/problem.ts';
-import type { Session } from '../session/session.ts';
+import type { SessionHandle } from '../session/scope.ts';
 import { leaveReport } from './delegation.ts';
 import { joined, reportOf, resultOf } from './report.ts';
 
 /** The call that last gave it work, and how that ended. There is none once the parent has been rewound past it. */
-function lastAssignment(parent: Session, child: Session) {
+function lastAssignment(parent: SessionHandle, child: SessionHandle) {
   const events = [...parent.log.reader.branch({ types: ['agent.started', 'agent.finished'] })].flat();
   const started = events.findLast(
     (event): event is EventOf<'agent.started'> => event.type === 'agent.started' && event.childId === child.log.id,
@@ -20,7 +20,7 @@ function lastAssignment(parent: Session, child: Session) {
 }
 
 /** A session that is not working is not woken, so the news also goes to the one above it. */
-function passUp(session: Session, title: string, output: string): void {
+function passUp(session: SessionHandle, title: string, output: string): void {
   leaveReport(session, output);
   if (session.busy) return;
   const text = `The sub-agent “${title}” has reported again. The agent gets that with your next message.`;
@@ -29,7 +29,7 @@ function passUp(session: Session, title: string, output: string): void {
 }
 
 /** Call it as the turn starts. If the parent is in a turn, that waits for the report. */
-export function reportResumedWork(child: Session): Promise<void> | undefined {
+export function reportResumedWork(child: SessionHandle): Promise<void> | undefined {
   const { parent } = child;
   const assignment = parent && lastAssignment(parent, child);
   if (!parent || !assignment) return;
@@ -44,6 +44,6 @@ export function reportResumedWork(child: Session): Promise<void> | undefined {
       const text = `Its parent could not be given this answer. ${reportProblem('report', error).message}`;
       ifPossible(() => child.log.append({ type: 'notice', level: 'warning', text }));
     });
-  parent.delegation?.waitFor(child, done);
+  parent.waitFor(child, done);
   return done;
 }

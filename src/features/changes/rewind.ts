@@ -1,6 +1,7 @@
 // Goes back to before one of the user's messages: the conversation, the files, or both.
+
 import { isDeepStrictEqual } from 'node:util';
-import { filesNote } from '../../agent/calls/checkpointing.ts';
+import { filesNote } from '../../agent/notes/reverts.ts';
 import { stopElsewhere } from '../../agent/session/other-process.ts';
 import type { Session } from '../../agent/session/session.ts';
 import { carryOver } from '../../context/carry-over.ts';

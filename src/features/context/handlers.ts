@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { limitsFor } from '../../agent/session/limits.ts';
 import type { Session } from '../../agent/session/session.ts';
 import { breakdown } from '../../context/breakdown.ts';
 import { Conversation } from '../../context/conversation.ts';
@@ -37,7 +38,7 @@ export const contextHandlers: Handlers<typeof contextCommands> = {
   async 'context.read'({ sessionId }, { project }) {
     const session = project.session(sessionId);
     const parts = breakdown(await session.log.load());
-    const limits = session.summaries.limits();
+    const limits = limitsFor(session);
     return {
       limits: limits && { window: limits.window, trigger: limits.trigger },
       parts,

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { recordEndedCommands } from '../../agent/session/ended-commands.ts';
-import { Session, type SessionHost, type SessionOrigin } from '../../agent/session/session.ts';
+import { recordEndedCommands } from '../../agent/notes/ended-commands.ts';
+import type { SessionHost, SessionOrigin } from '../../agent/session/scope.ts';
+import { Session } from '../../agent/session/session.ts';
 import { SessionLog } from '../../agent/session/session-log.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { SessionEvent } from '../../protocol/events/events.ts';
@@ -30,7 +31,7 @@ export function resumedId(ledger: Ledger, root: string, name: string): string {
 /** An open folder and its sessions. */
 export class Project
   extends EventEmitter<{ session: [SessionSummary]; events: [Session, SessionEvent[]] }>
-  implements SessionHost
+  implements SessionHost<Session>
 {
   readonly root: string;
   readonly workdirs: Workdirs;

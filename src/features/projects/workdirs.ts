@@ -5,7 +5,6 @@ import type { Ledger } from '../../ledger/ledger.ts';
 import { McpServers } from '../../mcp/servers.ts';
 import type { Keys } from '../../models/keys.ts';
 import { keyVariables } from '../../models/providers.ts';
-import { layered } from '../../protocol/settings.ts';
 import { holdOf } from '../../safety/held-files/hold.ts';
 import { holdsScripts } from '../../safety/held-files/unseen-code.ts';
 import { Sandbox } from '../../safety/sandbox/sandbox.ts';
@@ -82,10 +81,7 @@ export class Workdirs {
       ownPorts: () => this.terminals.list().flatMap(({ sessionId, ports }) => (sessionId ? ports : [])),
       environment: () => this.terminals.environment(),
       userSettings: () => settings.read(),
-      settings() {
-        const own = settings.read();
-        return layered(own, permissions.projectSettings(own));
-      },
+      settings: () => permissions.settingsInForce(settings.read()),
     };
   }
 }

@@ -1,5 +1,5 @@
+import { expectToFit } from '../../agent/session/limits.ts';
 import { lineage, modeOf } from '../../agent/session/lineage.ts';
-import { expectToFit } from '../../agent/session/message-size.ts';
 import { stopElsewhere } from '../../agent/session/other-process.ts';
 import type { Session } from '../../agent/session/session.ts';
 import { tellParent } from '../../agent/sub-agents/stepping-in.ts';

@@ -2,7 +2,8 @@
 
 import { modeOf } from '../../agent/session/lineage.ts';
 import { rulesOf } from '../../agent/session/rules.ts';
-import type { Session, SessionHost, SessionOrigin, WorktreeHost } from '../../agent/session/session.ts';
+import type { SessionHost, SessionOrigin, SessionScope, WorktreeHost } from '../../agent/session/scope.ts';
+import type { Session } from '../../agent/session/session.ts';
 import type { Workdir } from '../../agent/session/workdir.ts';
 import { prompt } from '../../platform/prompt-files.ts';
 import type { Worktree } from '../../protocol/events/events.ts';
@@ -15,7 +16,7 @@ import { listed } from '../../workspace/worktrees/repository.ts';
 import { expectSandbox, type Job, runSandboxed } from '../tasks/sandboxed-command.ts';
 
 /** What worktrees and tasks need of a project. */
-export interface Site extends SessionHost {
+export interface Site extends SessionHost<Session> {
   root: string;
   workdir: Workdir;
   workdirs: { at(folder: string): Workdir };
@@ -29,7 +30,7 @@ export function leaveNote({ log }: Session, text: string): void {
   log.append({ type: 'note.queued', topic: 'task', text: prompt('notes', '', { text }) });
 }
 
-export class Worktrees implements WorktreeHost {
+export class Worktrees implements WorktreeHost<Session> {
   readonly #project: Site;
 
   constructor(project: Site) {
@@ -54,7 +55,7 @@ export class Worktrees implements WorktreeHost {
     return session;
   }
 
-  async prepare(session: Session, signal: AbortSignal): Promise<void> {
+  async prepare(session: SessionScope, signal: AbortSignal): Promise<void> {
     const { worktree } = session.log.state;
     if (!worktree) return;
     const checkout = this.checkout(worktree);
@@ -109,7 +110,7 @@ export class Worktrees implements WorktreeHost {
     await this.#project.workdirs.at(worktree.folder).sandbox.retire();
   }
 
-  #run(session: Session, job: Job): Promise<CheckResult> {
+  #run(session: SessionScope, job: Job): Promise<CheckResult> {
     const { workdir, log } = session;
     const rules = rulesOf(session);
     return runSandboxed(

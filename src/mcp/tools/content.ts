@@ -8,7 +8,7 @@ import type { ToolResult } from '../../protocol/events/events.ts';
 import { describeProblem } from '../../protocol/problem.ts';
 import type { ToolContext } from '../../tools/tool.ts';
 
-type Viewer = Pick<ToolContext, 'vision' | 'storeImage'>;
+export type Viewer = Pick<ToolContext, 'vision' | 'storeImage'>;
 
 const mostImages = 10;
 const textual = /^text\/|[/+](json|xml|yaml|javascript)\b/;

@@ -1,9 +1,9 @@
 // One tool of a server, as the agent runs it.
 import { z } from 'zod';
-import { oneLine } from '../../agent/narration/wording.ts';
 import { prompt } from '../../platform/prompt-files.ts';
 import type { ToolSpec } from '../../protocol/events/conversation.ts';
 import { Problem } from '../../protocol/problem.ts';
+import { oneLine } from '../../protocol/text/wording.ts';
 import { type Tool, ToolError } from '../../tools/tool.ts';
 import { belongsTo, plainName } from '../names.ts';
 import { orAbort, type Server } from '../server.ts';

@@ -1,16 +1,12 @@
 // Commands that end after their call has returned: the ledger is told at once, and the model at its next step.
+
 import { note } from '../../context/notes.ts';
 import { isAlive } from '../../platform/is-alive.ts';
 import type { EventBody } from '../../protocol/events/events.ts';
 import { outcomeOf, type TerminalInfo } from '../../protocol/terminals.ts';
 import { commandsEnded } from '../../protocol/views/left-running.ts';
-import type { SessionLog } from './session-log.ts';
-import type { Workdir } from './workdir.ts';
-
-interface Place {
-  log: SessionLog;
-  workdir: Pick<Workdir, 'terminals'>;
-}
+import type { SessionScope } from '../session/scope.ts';
+import type { SessionLog } from '../session/session-log.ts';
 
 const longestCommand = 80;
 
@@ -23,7 +19,7 @@ function endOf(terminal: TerminalInfo): EventBody {
 }
 
 /** Stores the end of each of this process's commands that the ledger still has as running. */
-export function recordEndedCommands({ log, workdir }: Place): void {
+export function recordEndedCommands({ log, workdir }: SessionScope): void {
   const ids = unsettled(log).map(({ terminalId }) => terminalId);
   if (ids.length === 0) return;
   log.append(
@@ -33,10 +29,10 @@ export function recordEndedCommands({ log, workdir }: Place): void {
 
 const livesElsewhere = (pid?: number) => pid !== undefined && pid !== process.pid && isAlive(pid);
 
-/** For a step boundary. A command has also ended if the process that started it has. */
-export function tellOfEndedCommands(place: Place): void {
-  const { log, workdir } = place;
-  recordEndedCommands(place);
+/** It runs before each step. A command has also ended if the process that started it has. */
+export function tellOfEndedCommands(scope: SessionScope): void {
+  const { log, workdir } = scope;
+  recordEndedCommands(scope);
   const own = workdir.terminals.commandsOf(log.id).map(({ id }) => id);
   const gone = unsettled(log).flatMap(({ terminalId, pid }) =>
     own.includes(terminalId) || livesElsewhere(pid) ? [] : terminalId,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { layered } from '../../src/protocol/settings.ts';
+import { layered } from '../../src/settings/project-settings.ts';
 
 test("a project's value replaces the user's, and leaves the others of its group in force", () => {
   const user = { mode: 'ask', budget: { cost: 2, steps: 50 }, compaction: { share: 0.5 } };
