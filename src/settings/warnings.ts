@@ -1,6 +1,5 @@
 // What in the settings files has no effect, though it stops nothing.
 
-import path from 'node:path';
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { ruleFiles } from '../extensions/guard-files.ts';
