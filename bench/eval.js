@@ -1,4 +1,4 @@
-// Gives a real model a dozen small tasks with hidden checks. docs/evaluation.md describes the options and the figures.
+// Gives a real model a dozen small tasks with hidden checks. docs/dialects.md describes the options and the figures.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';

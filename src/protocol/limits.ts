@@ -1,4 +1,4 @@
-// Limits on the size of what users and models send. docs/recovery.md lists them with the rest.
+// Limits on the size of what users and models send. docs/limits.md lists them with the rest.
 import { Problem } from './problem.ts';
 
 /** In characters. No model's output limit comes near the second. */

@@ -1,4 +1,4 @@
-// How each model behaves, folded from stored events. docs/insights.md defines the figures.
+// How each model behaves, folded from stored events. docs/dialects.md defines the figures.
 
 import type { ReplyPart } from '../events/conversation.ts';
 import type { EventOf, Narration, SessionEvent } from '../events/events.ts';
