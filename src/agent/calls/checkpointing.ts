@@ -124,7 +124,7 @@ export class Checkpointing {
       this.store.accept(scan.files);
       await this.#record(call, 'tool', scan);
     };
-    // A call that fails may have found the user's save in its way, which is not its own change.
+    // Nothing is recorded when the call throws, since the file may then hold the user's own save.
     const result = await run();
     await finish().catch((error) => this.#fail(call, error));
     return result;
@@ -149,7 +149,7 @@ export class Checkpointing {
     }
   }
 
-  /** Records in the background what has changed, as this call's. */
+  /** Takes a snapshot in the background, and records what has changed under this call. */
   #follow(call: Call): void {
     const pending = Promise.all([this.store.changes(), this.#pending])
       .then(([scan]) => this.#record(call, 'command', scan))

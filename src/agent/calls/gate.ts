@@ -74,7 +74,7 @@ export class Gate {
     const { workdir } = this.#scope;
     const { root, home, sandbox } = workdir;
     const mode = modeOf(this.#scope);
-    // Asking for the folder makes it, which a read has no need of.
+    // Reading `sandbox.temp` creates that folder, so it is left alone for actions that do not need it.
     const scratch = ['shell', 'input', 'edit', 'credentials'].includes(type) ? sandbox.temp : undefined;
     return { mode, root, home, rules: this.#rules(), sandboxed, scratch, ownPorts: workdir.ownPorts() };
   }

@@ -30,7 +30,7 @@ const wayOut = 'Mend it, or switch it off in Settings, under Extensions.';
 
 /**
  * `absent` are the guards that cannot check a call, each with the reason: one has a slip in it, or the project has
- * changed since it was trusted. The user stands in for them, or changing a guard's script would be a way around it.
+ * changed since it was trusted. The user is asked instead, or changing a guard's script would switch it off.
  */
 function hooksOf(host: HookHost, event: HookEvent): { running: Hook[]; absent: Map<Hook, string> } {
   const hooks = loadHooks(sourceOf(host.workdir, host.log.project), event);

@@ -1,4 +1,4 @@
-// Where and with what a hook's process starts.
+// Starts a hook's process in the right folder, with its input and its environment.
 
 import path from 'node:path';
 import type { Hook } from '../../extensions/hooks/hook-list.ts';
@@ -15,7 +15,7 @@ export type HookHost = Pick<TurnScope, 'log' | 'workdir' | 'signal'> & Partial<P
 
 const notStarted = (stderr: string): HookExit => ({ end: 'not started', stdout: '', stderr });
 
-/** A hook starts in the folder that its file speaks for, or in a worktree's copy of that folder. */
+/** A hook starts in the folder to which its file applies, or in a worktree's copy of that folder. */
 export async function startHook({ log, workdir, signal }: HookHost, hook: Hook, fields: object): Promise<HookExit> {
   const { root, home } = workdir;
   const cwd = path.resolve(root, path.relative(log.project, hook.folder));

@@ -36,7 +36,7 @@ const reasonsOf = (answers: HookAnswer[]) => answers.flatMap(({ reason }) => rea
 const contextsOf = (answers: HookAnswer[]) => answers.flatMap(({ context }) => context || []);
 const notesOf = (answers: HookAnswer[]) => contextsOf(answers).map((text) => note('hook-context', { text }));
 
-/** What hooks do to a turn, at each point where it lets them. */
+/** Runs the user's hooks at each point of a turn, and acts on their answers. */
 export class TurnHooks {
   readonly #scope: TurnScope;
   #continuations = 0;
@@ -53,7 +53,7 @@ export class TurnHooks {
     const { log, parent } = this.#scope;
     const before = startedAt.get(log);
     if (parent || before === log.preserved.compactedThrough) return;
-    // A hook that waits for trust gets its turn once it has it.
+    // Nothing is noted, so that a hook which waits for trust still runs once the project is trusted.
     if (hooksFor(this.#scope, 'SessionStart').length === 0) return;
     startedAt.set(log, log.preserved.compactedThrough);
     const source = before !== undefined ? 'compact' : log.state.steps > 0 ? 'resume' : 'startup';
@@ -92,7 +92,7 @@ export class TurnHooks {
     const asking = having(answers, 'ask');
     const why = `A hook asks about this. ${reasonsOf(asking)}`.trim();
     if (asking.length > 0) return { args, advice: { verdict: 'ask', why, tool: tool.name } };
-    // A yes is for the call that its hook saw or made, and not for what another hook has turned it into.
+    // A hook allows the call that it saw or rewrote, and not what another hook has turned that into.
     const allowed = having(answers, 'allow').some(({ updatedInput }) => updates.every((one) => one === updatedInput));
     const oneFile = call.tool !== patchTool || viewsOf(call.tool, args, this.#resolve, 'Shared').length === 1;
     return { args, advice: allowed && oneFile ? { verdict: 'allow', why: '', tool: tool.name } : undefined };

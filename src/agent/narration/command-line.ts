@@ -1,4 +1,4 @@
-// A whole command line in one phrase, which gives first claim on its room to the steps that destroy or publish.
+// Describes a command line in one phrase. When room is short, the steps that destroy or publish are kept.
 import path from 'node:path';
 import { oneLine, series, shortPath, some } from '../../protocol/text/wording.ts';
 import { type SimpleCommand, simpleCommands } from './command-words.ts';
@@ -9,7 +9,7 @@ interface Step {
   /** The phrase with no names in it, for when room is short. */
   gist: string;
   weight: Weight;
-  /** Its place among the known commands. */
+  /** Its index among the known commands. */
   rank?: number;
   place?: string;
 }

@@ -7,7 +7,7 @@ import { findHeld } from '../../safety/held-files/review.ts';
 import { noteOf, noticeOf } from '../../safety/held-files/wording.ts';
 import type { TurnScope } from '../session/scope.ts';
 
-/** Deals with what a killed Sightline left unchecked, says what is held, and notes which commits precede the turn. */
+/** Tells the user and the model which protected files are held, including any that a crash left unchecked. */
 export async function reviewHeldFiles(scope: TurnScope): Promise<void> {
   const { log, workdir, parent } = scope;
   const tell = (news: News) => news.type !== 'held' && scope.warnOnce(noticeOf(news, workdir));

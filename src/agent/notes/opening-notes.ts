@@ -43,7 +43,7 @@ async function maskedNote(scope: SessionScope): Promise<Note[]> {
   return values.secrets || values.denied || log.conversation.told.has('masked') ? [standingNote('masked', values)] : [];
 }
 
-/** For the start of a turn. The repository is described once, since the model then sees what it changes itself. */
+/** These open a turn. The repository is described only once, since the model then sees its own changes. */
 export async function openingNotes(scope: SessionScope): Promise<Note[]> {
   const { told } = scope.log.conversation;
   const notes = await Promise.all([

@@ -76,7 +76,7 @@ function instructionNotes(found: Loaded<Instruction>[], topics: string[]): Note[
   ];
 }
 
-/** Says what of the set-up is not working, where the user would otherwise count on it. */
+/** Warns of the rules, hooks and files that the user would count on, but that are not working. */
 function warnOf(scope: TurnScope, found: Extension[]): void {
   for (const { kind, name, state, problem, stopsTurns, idleGuard } of found) {
     const lost = kind === 'permissions' ? name !== 'allow' && state !== 'off' : state === 'broken' || state === 'on';

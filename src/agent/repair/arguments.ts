@@ -9,7 +9,7 @@ import { type Findings, translateOptions } from './options.ts';
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-/** Other agents' arguments, at the values with which they ask for nothing. */
+/** Other agents' arguments, with the values at which they change nothing and so can be dropped. */
 const idleValues = new Map<string, unknown[]>([
   ['workdir', ['', '.', './']],
   ['cwd', ['', '.', './']],

@@ -1,4 +1,4 @@
-// From what a model wrote to a call that can run. What has one reading is repaired; the rest is explained to the model.
+// Turns what a model wrote into a call. A slip with one reading is repaired, and any other is explained to the model.
 
 import { Allow, parse as parsePartial } from 'partial-json';
 import { z } from 'zod';
@@ -101,7 +101,7 @@ function signature(schema: JsonSchema): string {
   return ['intent', ...names].join(', ');
 }
 
-/** Another tool that the arguments suit, when one of those that it requires means nothing to the tool that was named. */
+/** Finds the tool that the model may have meant: one that requires an argument which the named tool does not know. */
 const toolTaking = (args: Args, named: Tool, tools: Tool[]): Tool | undefined =>
   tools.find(
     (tool) =>

@@ -1,4 +1,4 @@
-// Other agents' options that say what one of ours says, but in another unit or from the other side.
+// Translates other agents' options that match one of ours, but in another unit or with the opposite sense.
 import { fold } from './names.ts';
 
 /** What was mended in a call, which the user is shown, and what could not be, which the model is told. */
@@ -11,7 +11,7 @@ type Args = Record<string, unknown>;
 
 interface Translation {
   to: string;
-  /** Folded. */
+  /** They are written as `fold` gives them. */
   from: string[];
   /** Undefined when the value has no such reading. */
   value(written: unknown): number | boolean | undefined;
@@ -31,7 +31,7 @@ function seconds(written: unknown, unit?: string): number | undefined {
 
 const backgroundSeconds = 2;
 
-/** Of several for one argument, the first counts. */
+/** When several options set one argument, the first in this list counts. */
 const translations: Translation[] = [
   {
     to: 'wait_seconds',

@@ -4,7 +4,7 @@ import type { EventType, SessionEvent } from '../../protocol/events/events.ts';
 
 interface Kind<Fold> {
   new (): Fold;
-  /** The only types that it needs. */
+  /** When it is set, events of other types are not read. */
   types?: readonly EventType[];
 }
 

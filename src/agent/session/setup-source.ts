@@ -5,8 +5,8 @@ import { pathRule } from '../../safety/policy/rules.ts';
 import type { Workdir } from './workdir.ts';
 
 /**
- * For one reading of a set-up. `project` is the project's own folder even for a session in a worktree, since that
- * is the copy which the user has trusted.
+ * Says where to read the user's set-up, once. `project` is the project's own folder even for a session in a worktree,
+ * since that is the copy which the user has trusted.
  */
 export function sourceOf({ home, permissions }: Workdir, project: string): Source {
   let trusted: boolean | undefined;

@@ -30,6 +30,6 @@ export interface Workdir {
   environment(): Promise<Record<string, string>>;
   /** The user's settings as they are on disk now. Throws a Problem when they are malformed. */
   userSettings(): Settings;
-  /** The same, under what of the project's settings may apply. */
+  /** The same, with as much of the project's settings laid over them as may apply. */
   settings(): Settings;
 }

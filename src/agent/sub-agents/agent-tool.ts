@@ -89,7 +89,7 @@ function earlierChild({ parent, host }: Parts, id: string): SessionHandle {
   const child = parent.workdir.ledger.summary(id)?.parentId === parent.log.id && host.session(id);
   if (!child) throw refusal('unknown-id', { id });
   if (child.busy) throw refusal('still-working', { id });
-  // One that was imported has no model yet.
+  // An imported sub-agent has no model yet.
   if (!child.log.state.config.model) child.log.append({ type: 'session.configured', config: parent.log.state.config });
   return child;
 }

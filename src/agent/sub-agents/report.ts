@@ -1,4 +1,4 @@
-// What a sub-agent's work came to. The user may write to it meanwhile, and its replies to them do not replace its report.
+// A sub-agent's report to its parent. Its replies to the user's own messages are added to that, and do not replace it.
 
 import { prompt } from '../../platform/prompt-files.ts';
 import { answerOf, callsOf } from '../../protocol/events/conversation.ts';
@@ -50,7 +50,7 @@ export async function reportOf(child: SessionHandle, briefed: boolean): Promise<
   };
 }
 
-/** The whole of a sub-agent's work for one call, once the user has had it go on. */
+/** Joins a report to the earlier one for the same call, after the user has had the sub-agent go on. */
 export function joined(earlier: Report | undefined, later: Report): Report {
   const followUps = [...(earlier?.followUps ?? []), ...(later.followUps ?? [])];
   return {

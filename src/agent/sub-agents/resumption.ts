@@ -19,7 +19,7 @@ function lastAssignment(parent: SessionHandle, child: SessionHandle) {
   return started && { started, finished };
 }
 
-/** A session that is not working is not woken, so the news also goes to the one above it. */
+/** An idle parent is not woken by a report, so the report also goes to the session above that one. */
 function passUp(session: SessionHandle, title: string, output: string): void {
   leaveReport(session, output);
   if (session.busy) return;
