@@ -18,11 +18,11 @@ const fieldsSchema = z.object({
   readOnly: flagField,
   readonly: flagField,
   permissionMode: textField,
-  // OpenCode's.
+  // OpenCode's fields.
   permission: z.record(z.string(), z.unknown()).optional(),
   mode: textField,
   disable: flagField,
-  // Codex's.
+  // Codex's fields.
   sandbox_mode: textField,
   developer_instructions: textField,
 });
@@ -32,7 +32,7 @@ export interface AgentKind {
   description: string;
   body: string;
   readOnly: boolean;
-  /** As it is written: see `modelMeant`. */
+  /** The name as the file has it, which `modelMeant` resolves. */
   model?: string;
   /** The only tools that it has, and those that it lacks, under any agent's names. */
   tools?: string[];
@@ -67,7 +67,7 @@ async function readKind(fileName: string, text: string, file: string): Promise<R
   return { name: value.name, description, tokens: tokensOf(`${value.name}: ${description}`, value.body), value };
 }
 
-/** The user's, then the project's; a later one replaces an earlier of its name. */
+/** A project's kind replaces the user's kind of the same name. */
 export async function loadAgentKinds(source: Source): Promise<Loaded<AgentKind>[]> {
   const loaded = filesOf('agents', source).map((place) =>
     load('agent', place, source, (text, file) => readKind(place.name, text, file)),

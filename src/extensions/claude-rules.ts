@@ -1,8 +1,7 @@
 // Claude Code's permission rules, in Sightline's terms.
 
 import path from 'node:path';
-import type { Folders } from '../platform/paths.ts';
-import { displayPath } from '../platform/paths.ts';
+import { displayPath, type Folders } from '../platform/paths.ts';
 import { SeenFiles } from '../safety/held-files/seen-files.ts';
 import { readingsOf } from '../safety/policy/rule-readings.ts';
 import { checkRule, effects, ofKind, type Rules } from '../safety/policy/rules.ts';
@@ -20,8 +19,8 @@ interface ClaudeRule {
 }
 
 /**
- * There, `//` starts at the top of the disk, and a single `/` at the folder that the file speaks for. A guard also
- * takes a lone name to be at any depth, as Claude Code does, and a relative path to start at that folder too.
+ * In Claude Code, `//` starts at the top of the disk, and `/` at the folder to which the file applies. Deny and ask
+ * rules also match a lone name at any depth, and a relative path from that folder.
  */
 function pathsIn(pattern: string, effect: Effect, { path: file, scope, folder }: Place, root: string): string[] {
   if (pattern.startsWith('//')) return [pattern.slice(1)];
@@ -49,7 +48,7 @@ export function translate(written: string, effect: Effect, place: Place, root: s
       return pathsIn(pattern, effect, place, root).map((one) => `edit(${one})`);
     case 'WebFetch': {
       const host = pattern.replace(/^domain:\s*/, '');
-      // A host rule covers commands too, so leave to fetch any page must not open the whole network to them.
+      // A host rule covers commands too, so allowing every fetch must not open the whole network to them.
       return host === '*' && effect === 'allow' ? [] : [`host(${host})`];
     }
     default:

@@ -1,4 +1,4 @@
-// The fields of the files that people write for agents. Each parser is imported when its first file is met.
+// Parses the YAML front matter and the TOML of skills, commands, rules and sub-agent files.
 
 import { TomlError, parse as tomlValue } from 'smol-toml';
 import { z } from 'zod';
@@ -7,7 +7,7 @@ import { Problem } from '../protocol/problem.ts';
 
 const frontMatter = /^\s*---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
 
-/** Text, even where YAML sees a number, or a list as in `argument-hint: [file]`. */
+/** Reads a field as text, even where YAML sees a number, or a list as in `argument-hint: [file]`. */
 export const textField = z
   .union([z.string(), z.number(), z.array(z.unknown())], 'expected text')
   .transform((value) => (Array.isArray(value) ? value.map((item) => `[${hintOf(item)}]`).join(' ') : `${value}`.trim()))
@@ -37,7 +37,7 @@ function fit<Schema extends z.ZodType>(file: string, text: string, data: unknown
   throw invalid(file, line, describeIssues(first));
 }
 
-/** `text` has Unix line ends. A broken head is a Problem that names the line. */
+/** `text` must have Unix line ends. Broken front matter throws a Problem that names the line. */
 export async function parseMarkdown<Schema extends z.ZodType>(
   file: string,
   text: string,

@@ -1,4 +1,4 @@
-// The hooks and permission rules in other agents' settings files. Whatever else those hold is ignored.
+// Reads the guards in agents' settings files: hooks and permission rules, which can stop a call.
 
 import { hash } from 'node:crypto';
 import { z } from 'zod';
@@ -17,7 +17,7 @@ const listOf = <Item extends z.ZodType>(item: Item) =>
 
 const groupsSchema = listOf(z.looseObject({ matcher: z.string().nullish(), hooks: z.array(handlerSchema) }));
 
-/** A fault where a guard may stand spoils the file. Any other costs only its own event. */
+/** An error under an event that may hold a guard fails the whole file. Any other disables only its event. */
 function entriesOf(events: Record<string, unknown>, context: z.RefinementCtx): HookEntry[] {
   return Object.entries(events).flatMap(([event, written]) => {
     const { data: groups, error } = groupsSchema.safeParse(written);
@@ -42,7 +42,7 @@ const eventName = /^(Pre|Post|Session|UserPrompt|Subagent)[A-Z]|^Stop$/;
 const rules = listOf(z.string());
 const permissionsSchema = z.object({ deny: rules, ask: rules, allow: rules });
 
-/** What one file says. A file that cannot be read says nothing, and has a `problem`. */
+/** A file that cannot be read has a `problem` and no `value`. */
 export type Written<Value> = Place & { value?: Value; problem?: string };
 
 function read<Value>(place: Place, schema: z.ZodType<Value>, { home }: Folders): Written<Value> {
@@ -65,14 +65,10 @@ const hookFileSchema = z
     (file) => file.hooks || !Object.keys(file).some((name) => eventName.test(name)),
     'Put the events inside "hooks"',
   )
-  .transform(({ hooks, disableAllHooks, env }) => ({
-    disableAllHooks,
-    env,
-    entries: hooks ?? [],
-  }));
+  .transform(({ hooks, disableAllHooks, env }) => ({ disableAllHooks, env, entries: hooks ?? [] }));
 const ruleFileSchema = z.object({ permissions: permissionsSchema.nullish() }).transform((file) => file.permissions);
 
-/** A hook's `env` takes in that of its agent's settings files of the same scope, so a project's never reaches the user's. */
+/** A hook inherits `env` from its agent's settings of the same scope, so a project cannot set it for a user's hook. */
 export function hookFiles(folders: Folders) {
   const files = placesOf('settings', folders).map((place) => read(place, hookFileSchema, folders));
   for (const { owner, scope, value } of files) {
@@ -90,7 +86,7 @@ export const ruleFiles = (folders: Folders) =>
     .filter(({ owner }) => owner === 'Claude Code')
     .map((place) => read(place, ruleFileSchema, folders));
 
-/** The files whose rules or hooks cannot be read. A switch is for one fault, so a later one stops turns again. */
+/** Lists the unreadable files. Switching one off excuses only its present error, so a new one stops turns again. */
 export function unreadableGuards(folders: Folders) {
   const broken = [...hookFiles(folders), ...ruleFiles(folders)].flatMap(({ value: _, problem, ...place }) =>
     problem ? [{ place, problem, id: `unreadable:${hash('sha256', problem).slice(0, 16)}` }] : [],

@@ -23,7 +23,7 @@ export interface Instruction {
   cut: boolean;
   /** The folder below the project's own to which it is limited. */
   folder?: string;
-  /** It is sent once the agent has worked on a file that one of these matches. */
+  /** The file is `due` to be sent once the agent has worked on a path that one of these matches. */
   paths: string[];
   due: boolean;
 }
@@ -45,7 +45,7 @@ export class Instructions {
     this.#readable = readable;
   }
 
-  /** The user's, the project's from the top of its repository down, and those above any of `files`; nearest last. */
+  /** Lists the user's files, the project's, and those in the folders above `files`. The nearest comes last. */
   async discover(files: string[]): Promise<Loaded<Instruction>[]> {
     const { root } = this.#source;
     if (this.#visited.size === 0) {

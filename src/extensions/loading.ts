@@ -1,8 +1,7 @@
-// The one way in which a file of a set-up is opened, and comes to be on, off, waiting or broken.
+// Opens an extension's file, and decides whether it is on, off, untrusted or broken.
 
 import path from 'node:path';
-import type { Folders } from '../platform/paths.ts';
-import { displayPath, isInside, resolvePath } from '../platform/paths.ts';
+import { displayPath, type Folders, isInside, resolvePath } from '../platform/paths.ts';
 import { topOf } from '../platform/repository.ts';
 import type { Extension, ExtensionKind } from '../protocol/events/extensions.ts';
 import { Problem } from '../protocol/problem.ts';
@@ -12,7 +11,6 @@ import type { Place } from './places.ts';
 import { switchedOff } from './switches.ts';
 
 export interface Source extends Folders {
-  /** Asked only when something depends on it. */
   trusted(): boolean;
 }
 
@@ -27,7 +25,7 @@ export type Reading<Value> = Partial<Pick<Extension, 'name' | 'description' | 'p
 const largestTemplate = 256 * 1024;
 const largestInstructions = 8 * 1024 * 1024;
 
-/** The rest of Sightline's data folder is a secret. */
+/** Only these entries of Sightline's data folder may be loaded. The rest is secret. */
 const ownPlaces = ['AGENTS.md', 'rules', 'skills', 'commands', 'agents'];
 
 export const tokensOf = (always: string, onUse = ''): Extension['tokens'] => ({
@@ -92,7 +90,7 @@ function textOf({ kind, file }: Extension, real: string, seen: SeenFiles): strin
   return (seen.text(real) ?? '').replace(/\r\n?/g, '\n');
 }
 
-/** Of those that are on and share a name, the last stays. */
+/** Among enabled entries with the same name, the last wins and the others become `unused`. */
 export function lastOfEachName<Value>(loaded: Loaded<Value>[]): Loaded<Value>[] {
   return loaded.map((one) => {
     const winner = loaded.findLast(

@@ -6,10 +6,10 @@ import { type Folders, resolvePath } from '../platform/paths.ts';
 import { topOf } from '../platform/repository.ts';
 import { SeenFiles } from '../safety/held-files/seen-files.ts';
 
-type Holding = 'instructions' | 'rules' | 'skills' | 'commands' | 'agents' | 'settings';
+type Category = 'instructions' | 'rules' | 'skills' | 'commands' | 'agents' | 'settings';
 
 /** `user` is below the home folder unless `variable` moves it. Of `instructions`, the first that exists counts. */
-type Layout = { owner: string; user?: string; variable?: string; project: string } & { [Name in Holding]?: string[] };
+type Layout = { owner: string; user?: string; variable?: string; project: string } & { [Name in Category]?: string[] };
 
 const usual = { instructions: ['AGENTS.md'], skills: ['skills'], agents: ['agents'] };
 const everything = { ...usual, rules: ['rules'], commands: ['commands'] };
@@ -65,7 +65,7 @@ export interface Place {
   path: string;
   owner: Owner;
   scope: 'user' | 'project';
-  /** The folder that it speaks for. */
+  /** The folder to which it applies. */
   folder: string;
 }
 
@@ -73,7 +73,7 @@ export interface Place {
 export const foldersDown = (top: string, folder: string): string[] =>
   folder === top ? [top] : [...foldersDown(top, path.dirname(folder)), folder];
 
-/** The folders whose `.sightline/settings.json` is the project's. One above it may hold the user's own instead. */
+/** Lists the folders that may hold project settings, skipping a parent whose `.sightline` is the data folder. */
 export const settingsFolders = ({ root, home }: Folders): string[] =>
   foldersDown(topOf(root), root).filter(
     (folder) => folder === root || resolvePath(folder, '.sightline') !== resolvePath('/', home),
@@ -88,15 +88,15 @@ function userFolder({ user, variable }: Layout, home: string): string {
 }
 
 /** The places that exist, each once: the user's, then the project's from the top of its repository down. */
-export function placesOf(holding: Holding, { root, home }: Folders): Place[] {
+export function placesOf(category: Category, { root, home }: Folders): Place[] {
   const seen = new SeenFiles(home);
   const find = (scope: Place['scope'], folder: string) =>
     layouts.flatMap((layout: Layout & { owner: Owner }) => {
       const base = scope === 'user' ? userFolder(layout, home) : path.join(folder, layout.project);
-      const found = existing(seen, base, layout[holding]).slice(0, holding === 'instructions' ? 1 : undefined);
+      const found = existing(seen, base, layout[category]).slice(0, category === 'instructions' ? 1 : undefined);
       return found.map((file): Place => ({ path: file, owner: layout.owner, scope, folder }));
     });
-  const folders = holding === 'instructions' ? [] : foldersDown(topOf(root), root);
+  const folders = category === 'instructions' ? [] : foldersDown(topOf(root), root);
   return onceEach(seen, [...find('user', root), ...folders.flatMap((folder) => find('project', folder))]);
 }
 
@@ -121,21 +121,21 @@ const deepest = 4;
 const mostEntries = 5000;
 const extensions = { rules: /\.mdc?$/i, commands: /\.md$/i, agents: /\.(md|toml)$/i };
 
-/** Each file once, however it is linked. `name` is its path below the place, without its extension. */
-export function filesOf(holding: keyof typeof extensions | 'skills', folders: Folders): (Place & { name: string })[] {
+/** Lists each file once, however it is linked. `name` is its path below the place, without its extension. */
+export function filesOf(category: keyof typeof extensions | 'skills', folders: Folders): (Place & { name: string })[] {
   const seen = new SeenFiles(folders.home);
   let left = 0;
   const below = (folder: string, depth: number): string[] => {
     left = depth === 0 ? mostEntries : left - 1;
     if (left < 0) return [];
-    const skill = holding === 'skills' ? existing(seen, folder, ['SKILL.md']) : [];
+    const skill = category === 'skills' ? existing(seen, folder, ['SKILL.md']) : [];
     if (skill.length > 0 || depth === deepest) return skill;
     return entriesOf(seen, folder).flatMap((file) =>
-      holding !== 'skills' && extensions[holding].test(file) ? [file] : below(file, depth + 1),
+      category !== 'skills' && extensions[category].test(file) ? [file] : below(file, depth + 1),
     );
   };
   const named = (place: Place, file: string) =>
-    holding === 'skills'
+    category === 'skills'
       ? path.basename(path.dirname(file))
       : path
           .relative(place.path, file)
@@ -143,13 +143,12 @@ export function filesOf(holding: keyof typeof extensions | 'skills', folders: Fo
           .replaceAll(path.sep, ':');
   return onceEach(
     seen,
-    placesOf(holding, folders).flatMap((place) =>
+    placesOf(category, folders).flatMap((place) =>
       below(place.path, 0).map((file) => ({ ...place, path: file, name: named(place, file) })),
     ),
   );
 }
 
-/** Nothing for a file, or for a folder that cannot be listed. */
 function entriesOf(seen: SeenFiles, folder: string): string[] {
   try {
     const names = seen.list(folder).filter((name) => !/^(\.|node_modules$|readme\.md$)/i.test(name));

@@ -7,15 +7,13 @@ const named = toolsWith('names');
 
 export const toolNames: string[] = [...named.flatMap((tool) => toolFacts(tool).names ?? []), ...named];
 
-/** Never empty: the tool's own name comes last. */
 export const namesOf = (tool: string): string[] => [...(toolFacts(tool).names ?? []), tool];
 
-/** All the names of each tool that goes by this one. */
 export const toolsNamed = (name: string): string[][] => named.map(namesOf).filter((names) => names.includes(name));
 
 const sorted = (name: string) => [...name.toLowerCase()].sort().join('');
 
-/** The known name that `written` is, or is a slip of the finger away from. */
+/** Returns the known tool name that `written` is, allowing for case and one typo. */
 export function meantTool(written: string): string | undefined {
   const away = (known: string) => distance(known.toLowerCase(), written.toLowerCase());
   const near = (known: string) => known.length > 3 && (away(known) === 1 || sorted(known) === sorted(written));

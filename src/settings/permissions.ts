@@ -23,7 +23,6 @@ const trustSchema = z.object({ hash: z.string() });
 const sha256 = (text: string) => createHash('sha256').update(text).digest('hex');
 const hashOf = (items: TrustItem[]) => sha256(JSON.stringify(items.map(({ content }) => content)));
 
-/** `allowed` are the effects that count. */
 function rulesIn(
   { folder, settings }: Omit<SettingsFile, 'file'>,
   root: string,
@@ -112,7 +111,6 @@ export class Permissions {
     this.#save(this.#trustFile, { hash });
   }
 
-  /** The same, without storing it. */
   trustForThisRun(): void {
     this.#trustedThisRun = hashOf(this.#trustItems());
   }

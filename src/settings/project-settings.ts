@@ -24,8 +24,8 @@ export function checkRules(rules: string[], source: string): void {
   }
 }
 
-/** An unknown name may be a later version's. One that is plainly a slip would leave a guard off without a word. */
-function slipIn(name: string): string | undefined {
+/** An unknown name may be a later version's, but an obvious typo is refused, since it could silently drop a guard. */
+function typoRemedy(name: string): string | undefined {
   const known = Object.keys(settingsSchema.shape);
   if (known.includes(name)) return undefined;
   if (effects.some((effect) => effect === name)) return 'Put it inside "permissions".';
@@ -36,7 +36,7 @@ function slipIn(name: string): string | undefined {
 
 export function checkSettings(settings: Settings, file: string): Settings {
   for (const name of Object.keys(settings)) {
-    const remedy = slipIn(name);
+    const remedy = typoRemedy(name);
     if (remedy) throw new Problem('file.invalid', `${file}: "${name}" is not a setting. ${remedy}`);
   }
   checkRules(
@@ -71,10 +71,9 @@ export function merged(files: SettingsFile[], root: string): Settings {
   return all;
 }
 
-/** In these groups each value stands alone, so a project's step budget leaves the user's cost budget in force. */
+/** These groups are merged field by field, so a project's step budget leaves the user's cost budget in force. */
 const groups = ['agents', 'budget', 'compaction', 'local', 'worktrees'] as const;
 
-/** Lays a project's settings over the user's. */
 export function layered(user: Settings, project: Settings): Settings {
   const shared = groups.filter((name) => user[name] && project[name]);
   return {

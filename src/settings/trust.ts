@@ -1,12 +1,20 @@
 // What a project may set for itself at once, and what must wait for the user's trust.
-
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { claudeRules } from '../extensions/claude-rules.ts';
+import { hookFiles } from '../extensions/guard-files.ts';
+import { scriptsIn } from '../extensions/hooks/hook-scripts.ts';
+import { filesOf, type Place } from '../extensions/places.ts';
+import { inlineCommands } from '../extensions/templates/templates.ts';
+import type { Definition } from '../mcp/config/definition.ts';
+import { projectServers } from '../mcp/config/sources.ts';
+import { displayPath, type Folders } from '../platform/paths.ts';
 import { modeSchema } from '../protocol/events/approvals.ts';
 import type { Settings } from '../protocol/settings.ts';
 import { SeenFiles } from '../safety/held-files/seen-files.ts';
-import { serverWords, trustItemsInSetup } from './trust-in-setup.ts';
+import { readSmallFile } from '../safety/secrets/secret-files.ts';
+import { shownCommand, shownPairs } from '../safety/secrets/shown-command.ts';
 
 /** Something in a project that would widen rights, steer the agent or run code. */
 export interface TrustItem {
@@ -27,10 +35,10 @@ const trustedFiles = [
   { name: '.cursor/mcp.json', words: 'Start MCP servers' },
 ];
 
-/** Settings that give nothing away. Any other, one added later too, waits for trust. */
+/** These settings are safe without trust. Every other, including any added later, waits for it. */
 const harmless = ['$schema', 'theme', 'notifications', 'exactEdits'];
 
-/** The part of a project's settings that can only narrow. */
+/** Returns what an untrusted project may set: harmless settings, a stricter mode, and ask and deny rules. */
 export function narrowing(settings: Settings, user: Settings): Settings {
   const { mode, permissions } = settings;
   // Without a mode of the user's, `ask` is the strictest default that it could replace.
@@ -68,7 +76,7 @@ function fingerprints(seen: SeenFiles, file: string, depth = 0): string[][] {
     if (source === undefined) return [];
     if (fs.statSync(source).isFile()) {
       const used = depth === 0 || /\.(md|json)$/i.test(file);
-      return used ? [[file, createHash('sha256').update(fs.readFileSync(source)).digest('hex')]] : [];
+      return used ? [[file, hash('sha256', fs.readFileSync(source))]] : [];
     }
     const names = depth < 2 ? seen.list(file).sort() : [];
     return names.flatMap((name) => fingerprints(seen, path.join(file, name), depth + 1));
@@ -95,5 +103,51 @@ export function trustItemsOf(root: string, home: string, settings: Settings): Tr
     const content = fingerprints(seen, path.join(root, name));
     return content.length > 0 ? [{ ...serversOr(`${words} (${name})`, name), content }] : [];
   });
-  return [...ofSettings, ...ofFiles, ...trustItemsInSetup({ root, home })];
+  return [...ofSettings, ...ofFiles, ...extensionItems({ root, home })];
 }
+
+const ofProject = <Found extends Place>(found: Found[]) => found.filter(({ scope }) => scope === 'project');
+
+function extensionItems(folders: Folders): TrustItem[] {
+  const { root } = folders;
+  const seen = new SeenFiles(folders.home);
+  const hooks = ofProject(hookFiles(folders)).flatMap(({ value, folder }) =>
+    (value?.entries ?? [])
+      .filter(({ type }) => type === 'command')
+      .map((entry) => ({
+        words: `Run a ${entry.event} hook outside the sandbox: ${shownCommand(entry)}`,
+        runs: true,
+        content: [entry, scriptsIn(entry, folder)],
+      })),
+  );
+  const rules = ofProject(claudeRules(folders)).flatMap(({ value = [] }) =>
+    value.flatMap(({ rules, effect }) =>
+      effect === 'allow' ? rules.map((rule) => ({ words: `Allow ${rule} without asking`, content: rule })) : [],
+    ),
+  );
+  const inline = ofProject([...filesOf('commands', folders), ...filesOf('skills', folders)]).flatMap((place) =>
+    inlineCommands(readSmallFile(seen.source(place.path) ?? '')).map((command) => {
+      const words = `Run a command when ${displayPath(root, place.path)} is used: ${command}`;
+      return { words, content: words };
+    }),
+  );
+  return [...hooks, ...rules, ...inline];
+}
+
+/** Describes what an MCP server would run or reach, for the trust card. */
+function describeServer(name: string, { command, args, env, cwd, url, headers, variables }: Definition): string {
+  if (command) {
+    return `Start the MCP server ${name} outside the sandbox: ${shownCommand({ command, args, env })}${cwd ? `, in ${cwd}` : ''}`;
+  }
+  const named = [...Object.values(variables?.headers ?? {}), ...(variables?.bearer ? [variables.bearer] : [])];
+  const sent = [...shownPairs(headers, ': '), ...named.map((variable) => `$${variable}`)];
+  return `Connect to the MCP server ${name} at ${url}${sent.length > 0 ? `, sending ${sent.join(', ')}` : ''}`;
+}
+
+/** A line for each server in those of the project's files whose path ends in `name`. */
+const serverWords = (folders: Folders, name: string): string[] =>
+  projectServers(folders, name).flatMap(({ name: server, definition }) =>
+    definition
+      ? [describeServer(server, definition) + (definition.enabled ? '' : ' (off until you switch it on)')]
+      : [],
+  );

@@ -1,12 +1,11 @@
-// What in the settings files has no effect, though it stops nothing.
+// Warns of settings and rules that have no effect.
 
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { ruleFiles } from '../extensions/guard-files.ts';
 import { jsonFields } from '../mcp/config/definition.ts';
 import { providers } from '../models/providers.ts';
-import type { Folders } from '../platform/paths.ts';
-import { displayPath } from '../platform/paths.ts';
+import { displayPath, type Folders } from '../platform/paths.ts';
 import { settingsSchema } from '../protocol/settings.ts';
 import { SeenFiles } from '../safety/held-files/seen-files.ts';
 import { missingPath, readingsOf } from '../safety/policy/rule-readings.ts';
@@ -31,7 +30,7 @@ function unknownIn(value: unknown, schema: z.core.$ZodType, above = ''): string[
   });
 }
 
-/** Claude Code's files hold much that is not Sightline's, so only a name that was plainly meant for a guard is a slip. */
+/** Claude Code's files hold many other settings, so only a name that was plainly meant for a guard is reported. */
 function strayGuards({ root, home }: Folders): string[] {
   const isList = (name: string) => /^(den[iyn]|dny|deyn|ask$|disallow|blocked$)/i.test(name);
   const near = (name: string, known: string) => name !== known && distance(name.toLowerCase(), known) <= 1;
@@ -51,7 +50,7 @@ function strayGuards({ root, home }: Folders): string[] {
   });
 }
 
-/** The user's own rules hold in all projects, so one that matches nothing in this one is no slip. */
+/** The user's own rules hold in all projects, so they are not reported for matching nothing in this one. */
 export function settingWarnings(folders: Folders): string[] {
   const { root, home } = folders;
   const seen = new SeenFiles(home);

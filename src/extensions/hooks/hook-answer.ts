@@ -1,7 +1,8 @@
-// What a hook meant by its exit code and its output.
+// Interprets a hook's exit code and output.
 
 import { z } from 'zod';
 import { describeIssues } from '../../protocol/invalid-values.ts';
+import { parseObject } from '../../protocol/text/parse-object.ts';
 import type { HookEvent } from './hook-events.ts';
 import type { Hook } from './hook-list.ts';
 import type { HookExit } from './hook-process.ts';
@@ -34,22 +35,14 @@ export interface HookAnswer {
   /** For the user. */
   message?: string;
   updatedInput?: Record<string, unknown>;
-  /** It failed without having judged: it could not start, or its answer cannot be read. */
+  /** The hook could not start, or its answer cannot be read. */
   unanswered?: boolean;
-  /** It blocks or asks only because it failed. */
+  /** The verdict is `block` or `ask` only because the hook failed. */
   broken?: boolean;
 }
 
 const cannotBeBlocked: HookEvent[] = ['SessionStart', 'PreCompact'];
 const printsContext: HookEvent[] = ['SessionStart', 'UserPromptSubmit'];
-
-function jsonIn(stdout: string): unknown {
-  try {
-    return stdout.startsWith('{') ? JSON.parse(stdout) : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 function blocking(event: HookEvent, reason: string | undefined): HookAnswer {
   if (cannotBeBlocked.includes(event)) return { verdict: 'failed', outcome: 'cannot block this', reason };
@@ -64,7 +57,7 @@ const unreadable = (reason: string): HookAnswer => ({
   unanswered: true,
 });
 
-/** The hook's own answer, unless it is a guard that failed, or its yes does not count. */
+/** Reads a hook's answer. A guard that failed may block or ask, and `allow` counts only with `mayAllow`. */
 export function answerOf(hook: Hook, exit: HookExit, mayAllow: boolean): HookAnswer {
   const answer = ownAnswer(hook.event, exit);
   if (answer.verdict === 'allow' && !mayAllow) {
@@ -89,7 +82,7 @@ function ownAnswer(event: HookEvent, exit: HookExit): HookAnswer {
     const unanswered = exit.end === 'not started' || (typeof exit.end === 'number' && exit.unstarted);
     return { verdict: 'failed', outcome, reason: stderr || stdout, unanswered };
   }
-  const json = jsonIn(stdout);
+  const json = parseObject(stdout);
   if (!json) {
     if (event === 'PreToolUse' && /"(permissionDecision|decision)"\s*:\s*"(deny|block|ask)"/.test(stdout)) {
       return unreadable(`It printed a decision, but not as one JSON object and nothing else: ${stdout}`);

@@ -8,7 +8,7 @@ import type { Place } from '../places.ts';
 import { covers, meantTool } from '../tool-names.ts';
 
 export interface Condition {
-  /** Absent when not even that can be told. */
+  /** Absent when the condition cannot be parsed. */
   tool?: string;
   /** What the call must match, in Sightline's terms. Empty when the tool is enough, and absent when not understood. */
   rules?: string[];
@@ -34,7 +34,7 @@ export function conditionOf(written: string, place: Place, root: string): Condit
   return { tool, rules: rules.length > 0 && !tool.startsWith('mcp__') && !rules.some(checkRule) ? rules : undefined };
 }
 
-/** As with allow rules, `npm test && rm -r src` is not what `Bash(npm test *)` speaks for. */
+/** As with allow rules, `Bash(npm test *)` covers `npm test && rm -r src` only partly. */
 function fitOfCommand(rules: string[], pieces: Piece[]): Fit {
   const names = (spellings: string[][]) => commandRule(rules, ['shell'], spellings) !== undefined;
   if (!pieces.some(({ spellings, unclear }) => unclear || names(spellings))) return 'not';
@@ -43,7 +43,7 @@ function fitOfCommand(rules: string[], pieces: Piece[]): Fit {
 }
 
 export async function fitOf({ tool, rules }: Condition, { names, input, root, piecesOf }: Subject): Promise<Fit> {
-  // A rule for Edit speaks for every tool that changes a file.
+  // A rule for Edit covers every tool that changes a file.
   const tools = tool === 'Edit' ? [tool, 'Write'] : tool ? [tool] : ['*'];
   if (!tools.some((one) => names.some((name) => covers(one, name)))) return 'not';
   if (!rules) return 'partly';

@@ -11,7 +11,7 @@ export const handlerSchema = z.looseObject({
   env: variablesSchema.optional(),
 });
 
-/** Trust is bound to the JSON of this, so a field that the file leaves out must stay undefined. */
+/** Trust is bound to an entry's JSON, so a field that the file leaves out must stay undefined. */
 export interface HookEntry {
   event: string;
   matcher: string;
@@ -26,11 +26,11 @@ export interface HookEntry {
   async?: true;
   /** The fields, or values of fields, that Sightline does not understand. */
   unknown?: string[];
-  /** It stands for all the hooks of its event, which cannot be read for this reason. */
+  /** Why this event's hooks cannot be read. The entry then stands for all of them. */
   unreadable?: string;
 }
 
-/** These say nothing about what runs, or when. Claude Code ignores `once` in a settings file. */
+/** These fields do not affect what runs, or when. Claude Code ignores `once` in a settings file. */
 const isRemark = (name: string) =>
   /^(statusMessage|once|description|name|id|_?comment.*|\$comment|\/\/.*|#.*)$/i.test(name);
 
@@ -42,7 +42,7 @@ const understood: Record<string, z.ZodType> = {
   shell: z.literal('bash'),
 };
 
-/** `ofGroup` names the further fields that stand beside the matcher. */
+/** `ofGroup` lists the unexpected fields beside `matcher` and `hooks`. */
 export function entryOf(
   { event, matcher }: Pick<HookEntry, 'event' | 'matcher'>,
   { type, command, timeout, args, env, ...rest }: z.infer<typeof handlerSchema>,

@@ -1,4 +1,4 @@
-// The events of Claude Code's hooks, and which of them a name was meant for.
+// The events of Claude Code's hooks, and the recognition of misspelt ones.
 import { distance } from 'fastest-levenshtein';
 
 const hookEvents = [
@@ -12,7 +12,7 @@ const hookEvents = [
 ] as const;
 export type HookEvent = (typeof hookEvents)[number];
 
-/** These run before what they may forbid. */
+/** A hook on one of these events is a guard: it runs before the action, and may forbid it. */
 export const guardEvents: HookEvent[] = ['PreToolUse', 'UserPromptSubmit'];
 
 const otherEvents = [
@@ -33,6 +33,6 @@ export function meantEvent(name: string): HookEvent | undefined {
   return hookEvents.find((known) => distance(letters(known), letters(name)) <= 2);
 }
 
-/** Whether nothing under this name can be a guard. Under one that nobody knows, something may be. */
+/** False for an unknown name, which may be a misspelt guard event. */
 export const holdsNoGuard = (name: string): boolean =>
   isIgnoredEvent(name) || hookEvents.some((known) => known === name && !guardEvents.includes(known));

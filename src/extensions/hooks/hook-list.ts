@@ -24,13 +24,13 @@ export interface Hook extends Pick<Place, 'owner' | 'scope' | 'folder'>, Pick<Ho
   shown: string;
   seconds: number;
   condition?: Condition;
-  /** Which of its failures block: all, only that it gave no answer that could be used, or none. */
+  /** Whether every failure of the hook blocks, or only one that left no usable answer. */
   blocksOn?: 'failure' | 'no answer';
   mayAllow: boolean;
   matches(name: string): boolean;
 }
 
-/** `missed` is a guard as it was meant, for the calls that a slip in it keeps it from checking. */
+/** `missed` is set on a guard with a mistake in it, and matches the calls that the guard was meant to check. */
 type HookReading = Reading<Hook> & Pick<Loaded<Hook>, 'idleGuard'> & { missed?: Hook };
 
 function blocksOn(event: HookEvent, { onFailure, async }: HookEntry): Hook['blocksOn'] {
@@ -68,7 +68,7 @@ function readHook(entry: HookEntry, place: Place, file: string, root: string): H
       ? { state: 'unused', idleGuard: true, problem: `${file}: a ${event} hook does not run. ${problem}` }
       : { state: 'unused', problem };
   }
-  const { matches, slip } = matcherOf(matcher, toolEvents.includes(event));
+  const { matches, mistake } = matcherOf(matcher, toolEvents.includes(event));
   const condition = entry.if ? conditionOf(entry.if, place, root) : undefined;
   const unknown = [...(entry.unknown ?? []), ...(condition && !condition.rules ? [`"if": "${entry.if}"`] : [])];
   const { owner, scope, folder } = place;
@@ -90,12 +90,12 @@ function readHook(entry: HookEntry, place: Place, file: string, root: string): H
   };
 
   const ownFault = faultOf(entry, event);
-  const fault = ownFault ?? (slip && `the matcher ${slip.fault}`);
+  const fault = ownFault ?? (mistake && `the matcher ${mistake.fault}`);
   if (fault) {
     const missed = {
       ...hook,
-      condition: slip?.rule ? conditionOf(slip.rule, place, root) : condition,
-      matches: (name: string) => Boolean(slip?.meant(name) || (ownFault && hook.matches(name))),
+      condition: mistake?.rule ? conditionOf(mistake.rule, place, root) : condition,
+      matches: (name: string) => Boolean(mistake?.meant(name) || (ownFault && hook.matches(name))),
     };
     return {
       ...(matches && !ownFault ? { value: hook } : { state: 'broken' }),
@@ -108,7 +108,7 @@ function readHook(entry: HookEntry, place: Place, file: string, root: string): H
   return { problem: unknown.length > 0 ? problem : undefined, value: hook };
 }
 
-/** A switch that is stored for the command alone holds whatever its `args` and `if`. */
+/** The id of a hook's switch. A stored id that covers only the command still applies, whatever `args` and `if`. */
 function switchOf(
   { event, matcher, command, args = [], if: condition }: HookEntry,
   file: string,
@@ -119,7 +119,7 @@ function switchOf(
   return switchedOff(home).includes(id()) ? id() : id(...args, ...(condition ? [condition] : []));
 }
 
-/** With an `event`, only its hooks. One that waits for trust has `waiting` in place of a value. */
+/** Loads all hooks, or those of `event`. One that waits for trust has `waiting` in place of `value`. */
 export function loadHooks(source: Source, event?: HookEvent): (Loaded<Hook> & { waiting?: Hook; missed?: Hook })[] {
   const files = hookFiles(source);
   // A project cannot switch off the user's own hooks, which may be what guards against it.

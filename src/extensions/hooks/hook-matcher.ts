@@ -1,13 +1,13 @@
-// A hook's matcher, and the tools that it was meant for and misses.
+// Parses a hook's matcher, and detects one that misses the tools it was meant for.
 import { meantTool, toolNames, toolsNamed } from '../tool-names.ts';
 
-export type Matches = (name: string) => boolean;
+type Matches = (name: string) => boolean;
 
-export interface Matcher {
+interface Matcher {
   /** Absent when it matches nothing at all. */
   matches?: Matches;
   /** `fault` follows the words "the matcher", and `rule` is the `if` that was written in its place. */
-  slip?: { fault: string; meant: Matches; rule?: string };
+  mistake?: { fault: string; meant: Matches; rule?: string };
 }
 
 const plainNames = /^[\w\s|,-]+$/;
@@ -25,7 +25,7 @@ export function matcherOf(matcher: string, onTools: boolean): Matcher {
   const written = missed.map((name) => `"${name}"`).join(' and ');
   const fault = `"${matcher}" ${whole ? 'matches no tool' : 'misses a tool'}. Write ${written}.`;
   const meant = new RegExp(`^(${missed.join('|')})$`);
-  return { matches: whole ? undefined : matches, slip: { fault, meant: (name) => meant.test(name) } };
+  return { matches: whole ? undefined : matches, mistake: { fault, meant: (name) => meant.test(name) } };
 }
 
 function missedBy(name: string, matches: Matches): string | undefined {
@@ -47,10 +47,10 @@ function patternMatcher(matcher: string, onTools: boolean): Matcher {
   if (tool) {
     const rule = tool + inside;
     const fault = `"${matcher}" matches no tool. Write "${tool}", and give the hook "if": ${JSON.stringify(rule)}.`;
-    return { slip: { fault, meant: (other) => other === tool, rule } };
+    return { mistake: { fault, meant: (other) => other === tool, rule } };
   }
   if (matches) return { matches };
   const named = matcher.split(/\W+/).flatMap((word) => meantTool(word) ?? []);
   const fault = `"${matcher}" is not a regular expression (${cause}). Correct it.`;
-  return { slip: { fault, meant: (other) => named.length === 0 || named.includes(other) } };
+  return { mistake: { fault, meant: (other) => named.length === 0 || named.includes(other) } };
 }

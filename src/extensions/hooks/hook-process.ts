@@ -14,7 +14,7 @@ const mostCharacters = 1_000_000;
 /** How long a child that still holds the output is waited for. */
 const drainMs = 200;
 
-/** Descriptor 3 closes when Sightline dies, and the hook's process group then goes with it. A line on it calls that off. */
+/** Kills the hook's process group when descriptor 3 closes, as it does if Sightline dies. Writing a line cancels this. */
 const guarded = '(read _ <&3 || kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-';
 
 export interface HookExit {
@@ -22,13 +22,13 @@ export interface HookExit {
   end: number | 'timed out' | 'interrupted' | 'killed' | 'not started';
   stdout: string;
   stderr: string;
-  /** It has an exit code, but only because its program or script could not be run. */
+  /** The exit code means only that the program or script could not be run. */
   unstarted?: boolean;
 }
 
 interface HookJob {
   command: string;
-  /** With these, `command` is a program, and no shell reads either. */
+  /** With `args`, `command` is a program that is started without a shell. */
   args?: string[];
   seconds: number;
   input: string;
@@ -37,7 +37,7 @@ interface HookJob {
   signal: AbortSignal;
 }
 
-/** What the command leaves in the background lives on if it exits by itself, and is ended with it otherwise. */
+/** Background processes survive a hook that exits by itself, and are killed with one that is stopped. */
 export async function runHookProcess({ command, args, seconds, input, cwd, env, signal }: HookJob): Promise<HookExit> {
   if ([command, ...(args ?? []), ...Object.entries(env).flat()].some((text) => text.includes('\0'))) {
     return { end: 'not started', stdout: '', stderr: 'The command holds a NUL character.' };

@@ -10,8 +10,8 @@ import { topOf } from '../../platform/repository.ts';
 import { readSmallFile } from '../../safety/secrets/secret-files.ts';
 import { shellQuoted } from '../../workspace/shell/programs.ts';
 
-/** With `args`, `command` is a program that is started without a shell. */
-export interface HookCommand {
+/** With `args`, `command` is a program, started without a shell. */
+interface HookCommand {
   command: string;
   args?: string[];
 }
@@ -25,7 +25,7 @@ const beforeProgram = new RegExp(
   `(?:^|[;|&({[!\\n]|(?:^|[\\s/;|&(])(?:${launchers}|\\.)["']?)(?:\\s*(?:-|\\w+=)\\S*(?=\\s|$))*\\s*$`,
 );
 
-/** For a program's arguments, in which no shell does it. */
+/** Expands `$CLAUDE_PROJECT_DIR` in a word that no shell will expand. */
 export const withProjectFolder = (word: string, folder: string): string =>
   word.replace(/\$\{CLAUDE_PROJECT_DIR\}|\$CLAUDE_PROJECT_DIR\b/g, () => folder);
 
@@ -63,7 +63,7 @@ export const scriptsIn = (run: HookCommand, folder: string): string[][] =>
     .filter(isScript)
     .map((file) => [path.relative(folder, file), hash('sha256', fs.readFileSync(file))]);
 
-/** Replaces the words that stand where a program or an interpreter's script does, and leaves the files worked on. */
+/** Replaces the words that name a program or an interpreter's script, and leaves other arguments alone. */
 function mapPrograms({ command, args }: HookCommand, change: (word: HookCommand) => string | undefined): HookCommand {
   if (args) {
     const [program = command, ...rest] = [command, ...args].map((word, position, words) => {
@@ -80,7 +80,7 @@ function mapPrograms({ command, args }: HookCommand, change: (word: HookCommand)
   };
 }
 
-/** Whether a command runs one of the project's scripts that is not there. Interpreters exit with any code for that. */
+/** Detects a missing project script, which an interpreter's exit code does not reliably show. */
 export function lacksScript(run: HookCommand, folder: string): boolean {
   const missing = (word: HookCommand) =>
     filesIn(word, folder).find((file) => scriptName.test(file) && !fs.existsSync(file));

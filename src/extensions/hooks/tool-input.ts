@@ -1,10 +1,10 @@
-// A call in the shape in which Claude Code shows it to hooks, and back.
+// Converts a call's arguments to and from the form in which Claude Code shows them to hooks.
 import { patchTool } from '../../protocol/tools.ts';
 import type { Owner } from '../places.ts';
 import { namesOf } from '../tool-names.ts';
 
 type Args = Record<string, unknown>;
-/** From a path as the model wrote it to the file that the tool will open. */
+/** Resolves a path as the tool will. */
 type Resolve = (given: string) => string;
 
 interface ToolView {
@@ -15,7 +15,7 @@ interface ToolView {
 
 const filePath = { path: 'file_path' };
 
-/** The arguments that have another name there. */
+/** The arguments that Claude Code names differently. */
 const renamed = new Map<string, Record<string, string>>([
   ['read', filePath],
   ['edit', filePath],

@@ -1,14 +1,13 @@
 // Fills a template's placeholders as the agent that it was written for would.
 import path from 'node:path';
 import { quote } from 'shell-quote';
-import { piecesOf, type TemplatePiece } from './inline-shell.ts';
-import type { Template } from './templates.ts';
+import { splitTemplate, type Template, type TemplatePiece } from './templates.ts';
 
 const word = /(?:[^\s"'=]+=)?(?:"[^"]*"|'[^']*')(?!\S)|\S+/g;
 const placeholder = /\$(?:\$|ARGUMENTS\[\d+\]|\d+|@|[A-Za-z_]\w*|\{(?:@:\d+(?::\d+)?|\w+)\})/g;
 const closedQuotes = /\\.|'[^']*'|"(?:\\.|[^"\\])*"|(['"])/gs;
 
-/** `$0` is the first argument in these, and `$1` in the rest. Skills follow Claude Code wherever they are kept. */
+/** The first argument is `$0` in skills and in Claude Code's commands, and `$1` elsewhere. */
 const countsFromZero = ({ kind, owner }: Template) => kind === 'skill' || owner === 'Claude Code';
 
 /** Quotes keep words together, and an apostrophe is just a letter. */
@@ -32,7 +31,7 @@ function argumentsFor(name: string, words: string[], template: Template): string
   return assigned === undefined ? undefined : [assigned.slice(name.length + 1)];
 }
 
-/** Makes words stay words in a command, inside whichever quotes `before` leaves open. */
+/** Escapes words for the shell, inside whichever quotes `before` leaves open. */
 function forShell(words: string[], before: string): string {
   const open = [...before.matchAll(closedQuotes)].find(([, alone]) => alone)?.[1];
   if (!open) return quote(words);
@@ -52,7 +51,7 @@ export function fillArguments(
     ['CLAUDE_SESSION_ID', sessionId],
   ]);
   let used = false;
-  const pieces = piecesOf(template.body).map(({ text, shell }) => ({
+  const pieces = splitTemplate(template.body).map(({ text, shell }) => ({
     shell,
     text: text.replace(placeholder, (whole, index: number) => {
       const name = whole.replace(/^\$\{?|\}$/g, '');

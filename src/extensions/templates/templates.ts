@@ -1,5 +1,4 @@
 // Skills and slash commands. Both are a text with a name, and the user can call either as /name.
-
 import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
 import { z } from 'zod';
@@ -7,7 +6,6 @@ import { SeenFiles } from '../../safety/held-files/seen-files.ts';
 import { flagField, listField, parseMarkdown, textField } from '../front-matter.ts';
 import { type Loaded, lastOfEachName, load, type Reading, type Source, tokensOf } from '../loading.ts';
 import { filesOf, type Place } from '../places.ts';
-import { inlineCommands } from './inline-shell.ts';
 
 const longestDescription = 1024;
 
@@ -34,7 +32,7 @@ export interface Template extends Pick<Place, 'path' | 'owner' | 'scope'> {
   forUser: boolean;
 }
 
-/** Of two with one name, the project's wins over the user's, and then a skill over a command. */
+/** When names clash, the project's wins over the user's, and then a skill over a command. */
 export async function loadTemplates(source: Source): Promise<Loaded<Template>[]> {
   const found = [
     ...filesOf('commands', source).map((place) => ({ place, kind: 'command' as const })),
@@ -43,7 +41,7 @@ export async function loadTemplates(source: Source): Promise<Loaded<Template>[]>
   const loaded = [];
   for (const { place, kind } of found) {
     loaded.push(await load(kind, place, source, (text, file) => readTemplate(kind, place, source, text, file)));
-    // People have hundreds, and the engine must stay responsive.
+    // A user may have hundreds of templates, and the engine must stay responsive.
     await pause();
   }
   return lastOfEachName(loaded);
@@ -102,3 +100,25 @@ async function codexLetsModelChoose(place: Place, source: Source): Promise<boole
   }));
   return value?.policy?.allow_implicit_invocation ?? true;
 }
+
+/** A command after `!` in backticks, or in a block fenced with ```!. */
+const inline = /(?<!\S)!`([^`\n]+)`|^```![ \t]*\n([\s\S]*?)\n```[ \t]*$/gm;
+
+export interface TemplatePiece {
+  text: string;
+  /** `text` is a command, whose output takes its place. */
+  shell: boolean;
+}
+
+export function splitTemplate(template: string): TemplatePiece[] {
+  const pieces: TemplatePiece[] = [];
+  let from = 0;
+  for (const { 0: whole, 1: short, 2: block = '', index } of template.matchAll(inline)) {
+    pieces.push({ text: template.slice(from, index), shell: false }, { text: short ?? block, shell: true });
+    from = index + whole.length;
+  }
+  return [...pieces, { text: template.slice(from), shell: false }];
+}
+
+export const inlineCommands = (template: string): string[] =>
+  splitTemplate(template.replace(/\r\n?/g, '\n')).flatMap(({ text, shell }) => (shell ? [text] : []));
