@@ -47,7 +47,7 @@ async function listAll(client: Client, kind: 'tools' | 'prompts'): Promise<unkno
   return items;
 }
 
-function sound<Item extends { name: string }>(
+function validItems<Item extends { name: string }>(
   kind: string,
   items: unknown[],
   schema: z.ZodType<Item>,
@@ -67,7 +67,7 @@ function sound<Item extends { name: string }>(
   return [...kept.values()].map((item) => ({ ...item, distinct: distinctName(item.name, names) }));
 }
 
-/** Only what Sightline uses, so that a fault in another field costs nothing. */
+/** Checks only the fields that Sightline uses, so that an error in another does not drop the tool. */
 const toolSchema = ToolSchema.pick({ name: true, inputSchema: true, annotations: true, execution: true }).extend({
   description: z.string().nullish(),
 });
@@ -83,7 +83,7 @@ export async function readCatalogue(client: Client, server: string, definition: 
     }),
   ]);
   return {
-    tools: sound('tool', tools, toolSchema, dropped)
+    tools: validItems('tool', tools, toolSchema, dropped)
       .filter(({ name }) => (onlyTools?.includes(name) ?? true) && !exceptTools.includes(name))
       .map(({ name, distinct, description, inputSchema: { $schema, ...inputSchema }, annotations, execution }) => ({
         name,
@@ -94,7 +94,7 @@ export async function readCatalogue(client: Client, server: string, definition: 
         readOnly: annotations?.readOnlyHint === true,
         asTask: execution?.taskSupport === 'required',
       })),
-    prompts: sound('prompt', prompts, PromptSchema, dropped).map(({ distinct, ...prompt }) => ({
+    prompts: validItems('prompt', prompts, PromptSchema, dropped).map(({ distinct, ...prompt }) => ({
       ...prompt,
       command: fullName(server, distinct),
     })),

@@ -26,7 +26,7 @@ import { isForeignAnswer, statusFault } from './http-faults.ts';
 import { Login } from './login.ts';
 import type { Reaper, WatchedTree } from './reaper.ts';
 
-export interface Surroundings {
+export interface ServerContext {
   root: string;
   keys: Keys;
   reaper: Reaper;
@@ -39,8 +39,8 @@ interface Listener {
   lost(problem: Problem): void;
 }
 
-/** How long a server has to leave by itself, or to confirm the end of its session. */
-const farewellMs = 200;
+/** How long a closing server has to exit, or to confirm the end of its session. */
+const closeMs = 200;
 const pingMs = 10_000;
 const largestMessage = 64 * 2 ** 20;
 
@@ -52,22 +52,22 @@ export class Connection {
   client = new Client({ name: 'sightline', version });
   readonly #name: string;
   readonly #definition: Definition;
-  readonly #around: Surroundings;
+  readonly #context: ServerContext;
   readonly #listener: Listener;
   readonly #closed = new AbortController();
   #tree?: WatchedTree;
   #challenged = false;
-  #doubting = false;
+  #probing = false;
 
   /** `definition` has its variables filled in. */
-  constructor(name: string, definition: Definition, around: Surroundings, listener: Listener) {
+  constructor(name: string, definition: Definition, context: ServerContext, listener: Listener) {
     this.#name = name;
     this.#definition = definition;
-    this.#around = around;
+    this.#context = context;
     this.#listener = listener;
     const { url, headers, oauth } = definition;
     const hasOwnToken = Object.keys(headers).some((header) => header.toLowerCase() === 'authorization');
-    if (url && !hasOwnToken) this.login = new Login(around.keys, url, oauth);
+    if (url && !hasOwnToken) this.login = new Login(context.keys, url, oauth);
   }
 
   async open(): Promise<Catalogue> {
@@ -75,7 +75,7 @@ export class Connection {
     await (command ? this.#spawn(command) : this.#reach(url));
     const { client } = this;
     client.onclose = () => this.#listener.lost(this.explain(new McpError(ErrorCode.ConnectionClosed, '')));
-    if (!command) client.onerror = (error) => void this.#doubt(error);
+    if (!command) client.onerror = (error) => void this.#probe(error);
     client.setNotificationHandler(ToolListChangedNotificationSchema, () => this.#listener.listChanged());
     client.setNotificationHandler(PromptListChangedNotificationSchema, () => this.#listener.listChanged());
     return this.catalogue();
@@ -85,7 +85,7 @@ export class Connection {
     return readCatalogue(this.client, this.#name, this.#definition);
   }
 
-  /** `mcp.refused` and `mcp.timeout` leave the link sound. After `mcp.forgotten`, the request is known not to have run. */
+  /** The link still works after `mcp.refused` and `mcp.timeout`. After `mcp.forgotten`, the request has not run. */
   explain(error: unknown): Problem {
     if (error instanceof Problem) return error;
     const { command, callSeconds } = this.#definition;
@@ -110,7 +110,7 @@ export class Connection {
       return new Problem(code, statusFault(status, message));
     }
     if (!command && isForeignAnswer(error)) {
-      // Once it has connected, one odd answer says nothing of the link.
+      // Once the server has connected, one malformed answer does not mean that the link is lost.
       return this.client.getServerVersion()
         ? new Problem('mcp.refused', 'Its answer was not in the form that MCP asks for.')
         : new Problem(
@@ -132,7 +132,6 @@ export class Connection {
     return new Problem(error instanceof SseError ? 'mcp.lost' : 'mcp.refused', message);
   }
 
-  /** Resolves to what is wrong, if anything is. */
   ping(): Promise<Problem | undefined> {
     return this.client.ping({ timeout: Math.min(pingMs, this.#definition.startupSeconds * 1000) }).then(
       () => undefined,
@@ -146,14 +145,14 @@ export class Connection {
     client.onclose = client.onerror = undefined;
     const { transport } = client;
     const leaving = transport instanceof StreamableHTTPClientTransport ? transport.terminateSession() : client.close();
-    await Promise.race([leaving.catch(() => {}), sleep(farewellMs)]);
+    await Promise.race([leaving.catch(() => {}), sleep(closeMs)]);
     await this.#tree?.end();
     await client.close();
   }
 
   async #spawn(command: string): Promise<void> {
     const { args, env, cwd: written = '.' } = this.#definition;
-    const { root, reaper, environment } = this.#around;
+    const { root, reaper, environment } = this.#context;
     const cwd = path.resolve(root, written);
     if (!fs.existsSync(cwd)) throw new Problem('mcp.lost', `Its folder, ${cwd}, does not exist.`);
     const inherited = await environment();
@@ -197,7 +196,7 @@ export class Connection {
 
   #connect(transport: Parameters<Client['connect']>[0]): Promise<void> {
     this.#closed.signal.throwIfAborted();
-    // The caller's own limit, which covers the lists too, comes first.
+    // This is twice the caller's limit, so that the caller's, which covers listing too, expires first.
     return this.client.connect(transport, { timeout: this.#definition.startupSeconds * 2000 });
   }
 
@@ -211,14 +210,14 @@ export class Connection {
     return response;
   }
 
-  /** A broken stream fails no request by itself, so a call would wait out its whole time on a server that has gone. */
-  async #doubt(error: Error): Promise<void> {
+  /** Pings after a stream error, which fails no request, so that calls to a dead server do not wait out their time. */
+  async #probe(error: Error): Promise<void> {
     // The older transport would reconnect into a session that was never initialised.
     if (error instanceof SseError) return this.#listener.lost(new Problem('mcp.lost', 'The connection closed.'));
-    if (this.#doubting) return;
-    this.#doubting = true;
+    if (this.#probing) return;
+    this.#probing = true;
     const problem = await this.ping();
-    this.#doubting = false;
+    this.#probing = false;
     if (problem && !['mcp.refused', 'mcp.timeout'].includes(problem.code)) this.#listener.lost(problem);
   }
 }

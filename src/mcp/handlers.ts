@@ -40,7 +40,7 @@ function running(caller: Caller, id: string): Server {
   return server;
 }
 
-/** Every open project then looks at its servers again. */
+/** The broadcast makes every open project refresh its servers. */
 function save({ settings, broadcast }: Caller, field: string[], value?: unknown): void {
   settings.write(field, value);
   broadcast({ channel: 'stale', topic: 'settings' });
@@ -53,7 +53,7 @@ function reconnect({ projects }: Caller, login?: Login): void {
   }
 }
 
-/** A server that is switched off may have one too. */
+/** A server that is switched off may still have a stored sign-in. */
 async function loginOf(caller: Caller, { id, definition }: Listing): Promise<Login | undefined> {
   const live = caller.project.mcp.server(id)?.login;
   if (live || !definition?.url) return live;
@@ -77,7 +77,7 @@ function describe(caller: Caller, entry: Listing, redact: (text: string) => stri
   const { id, name, file, on, held, fault } = entry;
   const server = caller.project.mcp.server(id);
   const { tools = [], prompts = [], dropped = [] } = server?.catalogue ?? {};
-  // The state says all there is to say of a sign-in that is due.
+  // The `sign-in` state needs no error beside it.
   const error = server?.problem?.code === 'mcp.sign-in' ? undefined : (fault ?? server?.problem?.message);
   return {
     id,

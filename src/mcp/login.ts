@@ -12,7 +12,7 @@ import type { Definition } from './config/definition.ts';
 import { isForeignAnswer } from './http-faults.ts';
 
 const signInMs = 10 * 60_000;
-/** For each request to the authorisation server. */
+/** The time limit on each request to the authorisation server. */
 const answerMs = 30_000;
 
 function faultOf(error: unknown): string {
@@ -30,12 +30,12 @@ interface Saved {
 }
 
 /** What a server's 401 said about signing in. */
-export interface Challenge {
+interface Challenge {
   resourceMetadataUrl?: URL;
   scope?: string;
 }
 
-/** Bound to the server's URL, so that an entry which is pointed elsewhere does not take its tokens along. */
+/** A sign-in is bound to the server's URL, so an entry that is pointed elsewhere does not take its tokens along. */
 export class Login {
   /** The same for every server at this URL, in whichever project. */
   readonly id: string;
@@ -56,7 +56,7 @@ export class Login {
     return this.#saved.tokens !== undefined;
   }
 
-  /** For a transport, which may renew tokens but never opens a browser. Absent until the user has signed in. */
+  /** Lets a transport renew tokens but never open a browser. It is undefined until the user has signed in. */
   async provider(): Promise<OAuthClientProvider | undefined> {
     await this.#load();
     if (!this.signedIn) return undefined;
@@ -70,7 +70,7 @@ export class Login {
     };
   }
 
-  /** Also when it was never loaded, as for a server that is switched off. */
+  /** Works even if the sign-in was never loaded, as for a server that is switched off. */
   async forgetIfStored(): Promise<void> {
     if (await this.#keys.stored(this.id)) await this.forget();
   }

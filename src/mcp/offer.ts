@@ -24,7 +24,7 @@ const reviveMs = 500;
 const toolsFor = (mcp: McpServers, specs: ToolSpec[]): Tool[] =>
   mcp.running.length === 0 ? [] : [...fixedTools(mcp), ...specs.map((spec) => serverTool(mcp, spec))];
 
-/** An epoch keeps the tools that it `listed`, whatever has connected or crashed since. Only the user takes any away. */
+/** An epoch keeps its `listed` tools whatever connects or crashes. Only the user can remove any. */
 export function epochMcpTools(mcp: McpServers, listed: ToolSpec[] = []): Tool[] {
   const stillOn = listed.filter(({ name }) => mcp.running.some((server) => belongsTo(name, server.name)));
   return toolsFor(mcp, stillOn);
@@ -86,7 +86,7 @@ export function mcpWarnings(mcp: McpServers, rules: () => Rules): string[] {
   return warnings;
 }
 
-/** How a model hears of a server that came late, and of each server's own instructions. */
+/** Tells the model which servers are connected or starting, and passes on their instructions. */
 export function mcpNotes(mcp: McpServers, toldBefore: boolean): Note[] {
   const servers = mcp.running.flatMap(({ name, catalogue: { tools, hasResources, instructions } }) =>
     tools.length > 0 || hasResources ? { name, count: tools.length, hasResources, instructions } : [],

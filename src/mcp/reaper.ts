@@ -18,7 +18,7 @@ export interface WatchedTree {
   end(): Promise<void>;
 }
 
-/** One small process that outlives a killed engine, to end what its servers started. It starts with the first of them. */
+/** A small process that outlives a killed engine, to end what its servers started. It starts with the first server. */
 export class Reaper {
   #running?: { child: ChildProcessWithoutNullStreams; api: Channel<ReaperApi, object> };
 
@@ -30,7 +30,7 @@ export class Reaper {
     return {
       mark: { [markVariable]: id },
       started: (pid) => unanswered(api.started(id, pid)),
-      // A reaper that has gone ended its trees as it went.
+      // A reaper that has exited has already ended its trees.
       end: () => api.end(id).catch(() => {}),
     };
   }

@@ -9,7 +9,7 @@ import { loginEnvironment } from '../workspace/shell/login-environment.ts';
 import type { Catalogue } from './catalogue.ts';
 import type { Definition } from './config/definition.ts';
 import { fillVariables } from './config/variables.ts';
-import type { Connection, Surroundings } from './connection.ts';
+import type { Connection, ServerContext } from './connection.ts';
 import type { Login } from './login.ts';
 
 const stderrKept = 4000;
@@ -28,13 +28,13 @@ export class Server {
   state: 'connecting' | 'connected' | 'sign-in' | 'failed' = 'connecting';
   problem?: ProblemData;
   stderr = '';
-  /** Outlasts a crash, so that a call to one of its tools can bring the server back. */
+  /** The catalogue outlasts a crash, so that a call to one of its tools can restart the server. */
   catalogue: Catalogue = { tools: [], prompts: [], dropped: [], hasResources: false };
   login?: Login;
   /** A sign-in has begun, and the browser has not come back. */
   awaitsBrowser = false;
   readonly startedAt = Date.now();
-  readonly #around: Surroundings;
+  readonly #context: ServerContext;
   readonly #changed: () => void;
   readonly #closing = new Set<Promise<void>>();
   #link?: { opened: Promise<Connection>; over: AbortController };
@@ -46,14 +46,14 @@ export class Server {
   constructor(
     readonly name: string,
     readonly definition: Definition,
-    around: Surroundings,
+    context: ServerContext,
     changed: () => void,
   ) {
-    this.#around = around;
+    this.#context = context;
     this.#changed = changed;
   }
 
-  /** The connection that there is, or a new one. Rejects with a Problem. `quietly` leaves the state until the outcome. */
+  /** Reuses or opens the connection, and rejects with a Problem. With `quietly`, `state` does not show `connecting`. */
   connect(quietly = false): Promise<Connection> {
     if (this.#stopped) return Promise.reject(new Problem('mcp.off', 'It has been switched off.'));
     if (!this.#link) {
@@ -76,7 +76,7 @@ export class Server {
   check(): Promise<void> {
     if (!this.definition.url || (this.state !== 'connected' && this.state !== 'failed')) return Promise.resolve();
     this.#checking ??= this.#check()
-      // The state has the problem.
+      // A failure is already recorded in `state` and `problem`.
       .catch(() => {})
       .finally(() => {
         this.#checking = undefined;
@@ -90,7 +90,7 @@ export class Server {
     if (!link) return;
     const problem = await connection.ping();
     if (!problem || problem.code === 'mcp.refused') return this.#relist(connection, link.over.signal);
-    // A call may keep it busy, and would be cut off.
+    // A running call may be why the server is slow, and closing the link would cut that call off.
     if (this.#requests > 0) return;
     const silent = new Problem('mcp.lost', 'It has stopped answering. Check that the server is running.');
     this.#fail(link.over, problem.code === 'mcp.timeout' ? silent : problem);
@@ -184,9 +184,9 @@ export class Server {
   async #prepare(over: AbortController): Promise<Connection> {
     const [{ Connection }, environment] = await Promise.all([import('./connection.ts'), loginEnvironment()]);
     over.signal.throwIfAborted();
-    const { filled, secrets } = fillVariables(this.definition, environment, this.#around.root);
-    for (const secret of secrets) this.#around.keys.used.add(secret);
-    const connection: Connection = new Connection(this.name, filled, this.#around, {
+    const { filled, secrets } = fillVariables(this.definition, environment, this.#context.root);
+    for (const secret of secrets) this.#context.keys.used.add(secret);
+    const connection: Connection = new Connection(this.name, filled, this.#context, {
       printed: (text) => {
         const all = this.stderr + stripVTControlCharacters(text);
         // Cut at a line, since half a secret would not be recognised.

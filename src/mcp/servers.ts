@@ -6,12 +6,12 @@ import { describeProblem } from '../protocol/problem.ts';
 import type { Settings } from '../protocol/settings.ts';
 import type { ServerTool } from './catalogue.ts';
 import { type Entry, Sources } from './config/sources.ts';
-import type { Surroundings } from './connection.ts';
+import type { ServerContext } from './connection.ts';
 import { plainName } from './names.ts';
 import { Reaper } from './reaper.ts';
 import { orAbort, Server } from './server.ts';
 
-interface Setup extends Omit<Surroundings, 'reaper'> {
+interface Setup extends Omit<ServerContext, 'reaper'> {
   home: string;
   trusted(): boolean;
   userSettings(): Settings;
@@ -49,7 +49,7 @@ export class McpServers extends EventEmitter<{ change: [] }> {
     return this.#running.get(id);
   }
 
-  /** Among the tools that servers have listed so far. */
+  /** Searches only the tools that servers have listed so far. */
   find(wireName: string): { server: Server; tool: ServerTool } | undefined {
     for (const server of this.running) {
       const tool = server.catalogue.tools.find((other) => other.wireName === wireName);
@@ -76,7 +76,7 @@ export class McpServers extends EventEmitter<{ change: [] }> {
     if (!isDeepStrictEqual(before, [this.listings, this.problems])) this.emit('change');
   }
 
-  /** Waits for those that are connecting, each until it is `ms` old. So a silent server delays one request at most. */
+  /** Waits for connecting servers until each is `ms` old, so a silent server delays one request at most. */
   async settle(ms: number, signal: AbortSignal): Promise<void> {
     const waits = this.running.flatMap((server) => {
       const left = Math.ceil(server.startedAt + ms - Date.now());
@@ -108,7 +108,7 @@ export class McpServers extends EventEmitter<{ change: [] }> {
 
   #read(): void {
     const { entries, problems } = this.#sources.read();
-    /** What cannot be read allows nothing. */
+    /** If the settings or the trust cannot be read, the servers that depend on them stay off. */
     const orNothing = <T>(read: () => T): T | undefined => {
       try {
         return read();

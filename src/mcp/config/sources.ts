@@ -12,7 +12,7 @@ import { SeenFiles } from '../../safety/held-files/seen-files.ts';
 import { codexEntry, type Definition, jsonEntry } from './definition.ts';
 
 export interface Entry {
-  /** The same for as long as it keeps its name and its file. */
+  /** The id lasts as long as the server keeps its name and its file. */
   id: string;
   name: string;
   file: string;
@@ -40,7 +40,7 @@ function entriesOf({ file, scope }: Source, servers: object, schema: z.ZodType<D
   });
 }
 
-/** VS Code lists them under `servers`, and a plugin under nothing. */
+/** Recognises a server at the top level of a file, where a plugin puts it. VS Code's are under `servers`. */
 const misplaced = z.union([z.object({ command: z.string() }), z.object({ url: z.string() })]);
 
 function json(source: Source, seen: SeenFiles): Entry[] {

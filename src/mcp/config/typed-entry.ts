@@ -1,4 +1,4 @@
-// From what a user types into the form to an entry for settings.json.
+// Turns what a user types into the form into an entry for settings.json.
 import { type ParseEntry, parse } from 'shell-quote';
 import { describeProblem, Problem } from '../../protocol/problem.ts';
 

@@ -4,7 +4,7 @@ import { secretValues } from '../../safety/secrets/secret-values.ts';
 import type { Environment } from '../../workspace/shell/login-environment.ts';
 import type { Definition } from './definition.ts';
 
-/** With a default after `:-`, or with Cursor's `env:` in front. */
+/** Matches `${NAME}`, `${NAME:-default}` and Cursor's `${env:NAME}`. */
 const reference = /\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 
 const mapValues = (pairs: Environment, change: (value: string) => string): Environment =>

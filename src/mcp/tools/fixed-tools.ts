@@ -1,4 +1,4 @@
-// The three tools that reach whatever a request does not list. They never change, whichever servers come and go.
+// mcp_search, mcp_call and mcp_resource reach whatever a request does not list. Their specs never change.
 import { z } from 'zod';
 import { prompt } from '../../platform/prompt-files.ts';
 import type { ToolResult } from '../../protocol/events/events.ts';

@@ -1,4 +1,4 @@
-// The deny and ask rules for MCP tools that match none, as far as the servers have said what they offer.
+// Finds the deny and ask rules that match none of the tools that the MCP servers have listed.
 import { distance } from 'fastest-levenshtein';
 import { toolRule } from '../../safety/policy/rules.ts';
 import { belongsTo, fullName, plainName } from '../names.ts';

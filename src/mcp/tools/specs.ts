@@ -50,7 +50,7 @@ export const redactSpec = (spec: ToolSpec, redact: (text: string) => string): To
 
 export const tokensOf = (tool: ServerTool): number => Math.ceil(JSON.stringify(specOfServerTool(tool)).length / 4);
 
-/** Forms of older drafts, and a list that does not say what it holds. */
+/** Detects what some providers refuse: keywords from older JSON Schema drafts, and an array without `items`. */
 function hasRefusedPart(node: unknown): boolean {
   if (typeof node !== 'object' || node === null) return false;
   const { type, items, required, exclusiveMinimum, exclusiveMaximum } = node as Record<string, unknown>;
@@ -61,7 +61,7 @@ function hasRefusedPart(node: unknown): boolean {
   );
 }
 
-/** A provider refuses a whole request for one schema that it dislikes. Such a tool still works through the dispatcher. */
+/** A provider refuses a whole request for one schema that it dislikes. Such a tool still works through mcp_call. */
 function everyProviderTakes({ inputSchema: schema }: ServerTool): boolean {
   if (['anyOf', 'oneOf', 'allOf', 'not', 'enum', '$ref'].some((keyword) => keyword in schema)) return false;
   if (Object.keys(schema.properties ?? {}).some((name) => !/^[\w.-]{1,64}$/.test(name))) return false;
@@ -73,7 +73,7 @@ function everyProviderTakes({ inputSchema: schema }: ServerTool): boolean {
   }
 }
 
-/** Whole servers, smallest first, for as long as they fit in this many tokens. */
+/** Lists whole servers, smallest first, for as long as they fit in `budget` tokens. */
 export function specsToList(servers: Server[], budget: number): ToolSpec[] {
   const sized = servers.map(({ catalogue: { tools } }) => ({
     tools,
