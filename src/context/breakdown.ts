@@ -2,7 +2,7 @@ import { type ContextPart, contextParts } from '../protocol/commands/context.ts'
 import type { Conversation } from './conversation.ts';
 import { partOf, sizeOf } from './entries.ts';
 
-/** What fills the window, in tokens. */
+/** Counts the tokens in each part of the context window. */
 export function breakdown(conversation: Conversation): Record<ContextPart, number> {
   const { prompt, tools } = conversation.sizes;
   const parts = { prompt, tools, instructions: 0, notes: 0, summary: 0, messages: 0, replies: 0, results: 0 };
@@ -22,7 +22,6 @@ const names: Record<ContextPart, string> = {
   results: 'tool output',
 };
 
-/** The three biggest parts, for a message that says what is too big. */
 export function biggestParts(conversation: Conversation): string {
   const parts = breakdown(conversation);
   return contextParts

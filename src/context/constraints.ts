@@ -12,7 +12,7 @@ const cues = [
   /不要|不得|不能|禁止|必须|务必|别(?:动|改|删)|ないで|ないこと|必ず|지 마|반드시/,
 ];
 
-/** These have a cue, and constrain nothing. */
+/** These phrases match a cue but state no constraint. */
 const remarks =
   /\b(?:i|we) (?:do not|don['’]?t) (?:know|understand|see|think|remember|get|mind|care)\b|\bnever ?mind\b|\bkeep (?:going|at it|it up)\b|^no (?:idea|worries|problem|thanks)\b/g;
 
@@ -26,7 +26,7 @@ const bullet = /^\s*(?:[-*•]|\d+[.)])\s+/;
 const commentHead = /^([^>\n][^\n]{0,499}:\d+(?:-\d+)?(?: \([^\n]{0,200}\))?(?:\n>[^\n]*)+)\n\n/m;
 const mostQuoted = { lines: 3, characters: 160 };
 
-/** The constraints in a message. One from a comment on a diff keeps its place, without which it would mean nothing. */
+/** Finds a message's constraints. One from a comment on a diff is prefixed with its file, lines and code. */
 export function pinsIn(text: string): string[] {
   // The split leaves each head at an odd index, before its comment.
   return text.split(commentHead).flatMap((part, index, parts) => {
@@ -37,7 +37,7 @@ export function pinsIn(text: string): string[] {
   });
 }
 
-/** Each is an exact quote. Questions, quotations and code are passed over. */
+/** Returns exact quotes, and skips questions, quotations and code. */
 export function constraintsIn(text: string): string[] {
   const prose = text.replace(fenced, '').replace(/^[^\S\r\n]*>.*$/gm, '');
   return blocksOf(prose)

@@ -24,7 +24,7 @@ export class Conversation {
   imagesAfter = 0;
   /** In characters: the system prompt, the tools, and all entries. */
   readonly sizes = { prompt: 0, tools: 0, entries: 0 };
-  /** Taken from the provider's last count. */
+  /** The provider's last token count calibrates this. */
   tokensPerCharacter = 1 / 4;
 
   get tokens(): number {
@@ -35,7 +35,7 @@ export class Conversation {
     return Math.round(size * this.tokensPerCharacter);
   }
 
-  /** All entries, less a last step whose calls are still running. */
+  /** Leaves out the last step if its calls are still running. */
   settled(): Entry[] {
     const start = this.entries.findLastIndex((entry) => entry.role !== 'tool');
     const running = this.entries.slice(start).some((entry) => entry.role === 'tool' && !entry.result);
@@ -92,7 +92,7 @@ export class Conversation {
     }
   }
 
-  /** Each call gets its place at once, so results stand in call order and none can be missing. */
+  /** Each call gets its entry at once, so results stay in call order and none can be missing. */
   #addReply({ seq, origin, parts, native, usage }: EventOf<'model.replied'>): void {
     // No tokenizer gets eight characters into a token: a server that says so has not counted the whole request.
     const counted = promptTokens(usage) / (this.sizes.prompt + this.sizes.tools + this.sizes.entries);
@@ -132,7 +132,7 @@ function pruned(entry: Entry, kept: Record<string, string> = {}): Entry {
   return { ...entry, pruned: true, result: { ...entry.result, text, images: undefined } };
 }
 
-/** The standing notes that are still current, then the summary, then the tail. */
+/** Keeps the standing notes that are still current, then the summary, then the entries after it. */
 function compacted(entries: Entry[], { through, text }: EventOf<'context.compacted'>): Entry[] {
   const current = new Map(
     entries.flatMap((entry) => (entry.role === 'user' && entry.topic ? [[entry.topic, entry]] : [])),

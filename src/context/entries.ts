@@ -1,10 +1,10 @@
-// The pieces of a conversation, and how each is measured and told in plain text.
+// The entries of a conversation, with their sizes and their plain-text form.
 
 import { prompt } from '../platform/prompt-files.ts';
 import type { ContextPart } from '../protocol/commands/context.ts';
 import type { ImageRef, Reply } from '../protocol/events/conversation.ts';
 
-export interface UserEntry {
+interface UserEntry {
   role: 'user';
   seq: number;
   kind: 'message' | 'note' | 'summary';
@@ -21,9 +21,8 @@ export interface ToolEntry {
   seq: number;
   callId: string;
   name: string;
-  /** The call's sentence and subject. */
   about?: { narration: string; subject: string };
-  /** Its result is a placeholder already. */
+  /** The result has been replaced by a placeholder. */
   pruned?: boolean;
   result?: { seq: number; failed: boolean; outcome: string; text: string; images?: ImageRef[]; files: string[] };
 }
@@ -31,7 +30,7 @@ export interface ToolEntry {
 /** A reply and the results of its calls share one `seq`, so a cut by `seq` never parts them. */
 export type Entry = UserEntry | ToolEntry | { role: 'assistant'; seq: number; reply: Omit<Reply, 'usage' | 'stop'> };
 
-/** In characters. An image costs about as many tokens as this much text. */
+/** An image costs about as many tokens as this many characters. */
 const imageSize = 6000;
 const framingSize = 30;
 
@@ -61,7 +60,7 @@ export function shorten(text: string, limit: number): string {
   return prompt('context', 'shortened', { head, tail, count: text.length - limit });
 }
 
-/** What a summariser, or a person, needs of an entry. Reasoning, standing notes and the summary itself are left out. */
+/** Renders an entry as plain text. Reasoning, standing notes and the summary itself are left out. */
 export function entryText(entry: Entry, limit: number): string {
   const line = (speaker: string, text: string, values = {}) =>
     prompt('context', `said-by-${speaker}`, { text: shorten(text, limit), ...values });

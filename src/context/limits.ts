@@ -6,9 +6,9 @@ import { type Entry, sizeOf } from './entries.ts';
 /** All in tokens. */
 export interface Limits {
   window: number;
-  /** From here on, room is made in the background. */
+  /** Above this, pruning or compaction starts in the background. */
   trigger: number;
-  /** From here on, a reply might not fit, so the next step waits for room. */
+  /** Above this, a reply might not fit, so the next step waits for compaction. */
   full: number;
   /** The recent part that a prune or a compaction leaves as it is. */
   tail: number;
@@ -38,7 +38,7 @@ export function limitsOf(window: number, givenWindow: boolean, { compaction }: S
   };
 }
 
-/** The last event before a tail of about this many tokens. The newest step or message is always in the tail. */
+/** Finds the last event before a tail of about `tailTokens`. The newest step or message is always in the tail. */
 export function cutBefore(conversation: Conversation, tailTokens: number): number {
   const newest = conversation.entries.at(-1)?.seq;
   let size = 0;

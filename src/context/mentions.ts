@@ -17,7 +17,7 @@ const pathEnd =
   /[^\p{L}\p{N}\p{M}_/\\.-]|\.(?![\p{L}\p{N}_/\\])|--|(?<=\w)[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}]/gu;
 const mostEnds = 12;
 const lines = /^:(\d+)(?:-(\d+))?/;
-/** Unlike `@param`, `@types/node` or `@app.get(…)`, this can hardly have been meant as anything but a file. */
+/** Tells a file name from `@param`, `@types/node` or `@app.get(…)`. */
 const fileName = /^[\w./-]*\w\.[a-z][a-z\d]{0,3}$/;
 
 /** The ways to read what follows an `@`, longest first, each with the text after it. */
@@ -31,7 +31,7 @@ function readings(before: string, after: string): { path: string; rest: string }
   return [...(enclosed > word.length ? [enclosed] : []), word.length, ...ends.reverse()].map((end) => upTo(end));
 }
 
-/** Each once, in order. What names nothing that exists is left out, unless it looks like a file's name. */
+/** Lists each mention once, in order. One whose path does not exist is kept only if it looks like a file name. */
 export function mentionsIn(text: string, exists: (path: string) => boolean): Named[] {
   const named = new Map<string, Named>();
   for (const { index } of text.matchAll(start)) {

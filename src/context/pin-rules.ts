@@ -1,4 +1,4 @@
-// From a pinned prohibition to the deny rules that would enforce it. The user sees them, and can edit them, first.
+// Suggests deny rules that would enforce a pinned prohibition. The user can edit them before they apply.
 import fs from 'node:fs';
 import path from 'node:path';
 import { displayPath, isInside } from '../platform/paths.ts';
@@ -26,7 +26,7 @@ const mostPlaces = 6;
 export const mayForbidPath = (text: string): boolean =>
   prohibition.test(text) && /[/`]|\w\.\w|\b(?:folder|directory|dir)\b/i.test(text);
 
-/** `files` are the project's, among which a name is looked for when its root has none such. */
+/** A name that does not exist in `root` is looked for among `files`, the project's listing. */
 export function suggestRules(pinned: string, root: string, files: string[] = []): string[] {
   // The code that a comment quotes is not the user's wording.
   const text = pinned.replace(/^>.*$/gm, '');
@@ -59,7 +59,7 @@ export function suggestRules(pinned: string, root: string, files: string[] = [])
   return [...new Set(rules)];
 }
 
-/** For a name that the root does not have, the folders and files of that name further down. */
+/** Finds the folders and files with this name deeper in the project, unless the root has one. */
 function patternsBelow(word: string, root: string, files: string[], marked: boolean): string[] {
   if (!/^\.?\w[\w./@-]*$/.test(word) || !(marked || /[./]/.test(word))) return [];
   if (fs.existsSync(path.join(root, word))) return [];

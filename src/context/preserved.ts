@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { EventReader } from '../ledger/event-reader.ts';
 import type { ApprovalRequest } from '../protocol/events/approvals.ts';
-import type { EventOf } from '../protocol/events/events.ts';
+import type { EventBody, EventOf } from '../protocol/events/events.ts';
 import type { Pin, Revision } from '../protocol/events/summary.ts';
 import { pinsIn } from './constraints.ts';
 import { ownLines } from './summary-document.ts';
@@ -12,7 +14,7 @@ export interface Words {
   about?: string;
   /** A sub-agent's brief is carried like a request, though it is not the user's. */
   byAgent?: boolean;
-  /** The text of the slash command that it calls. It is a file's, so nothing in it is pinned. */
+  /** The text of the slash command that the message calls. It comes from a file, so it is never pinned. */
   expansion?: string;
 }
 
@@ -40,10 +42,10 @@ export class Preserved {
   /** The Markdown of the plan that was last approved. */
   plan?: string;
   readonly #asked = new Map<string, ApprovalRequest>();
-  /** Removed pins whose message has been rewound. The next message, which may be that one again, does not bring them back. */
+  /** Removed pins whose message was rewound. The next message may repeat that one, and must not pin them again. */
   readonly #declined = new Set<string>();
 
-  /** What the session was begun for. An imported one may open with the other agent's command for a fresh start. */
+  /** Skips /clear, with which an imported session may begin. */
   get firstRequest(): Words | undefined {
     return this.words.find(({ text, expansion }) => expansion || text.trim() !== '/clear');
   }
@@ -56,7 +58,7 @@ export class Preserved {
     const { seq, at } = event;
     switch (event.type) {
       case 'user.message':
-        this.#hear({
+        this.#addWords({
           seq,
           kind: event.interjected ? 'interjection' : 'request',
           text: event.text,
@@ -73,8 +75,8 @@ export class Preserved {
         const about = request?.subject;
         if (request?.kind === 'plan' && decision.verdict === 'allow') this.plan = decision.text ?? request.text;
         this.#asked.delete(approvalId);
-        if (decision.verdict === 'reject') this.#hear({ seq, kind: 'reason', text: decision.reason, about });
-        if (decision.verdict === 'allow') this.#hear({ seq, kind: 'answer', text: decision.text ?? '', about });
+        if (decision.verdict === 'reject') this.#addWords({ seq, kind: 'reason', text: decision.reason, about });
+        if (decision.verdict === 'allow') this.#addWords({ seq, kind: 'answer', text: decision.text ?? '', about });
         break;
       }
       case 'pin.set':
@@ -108,13 +110,13 @@ export class Preserved {
   #unpin(text: string): void {
     if (this.pins.delete(text)) return;
     this.#declined.add(text);
-    // A stored removal may name a comment's sentence without its place.
+    // A stored removal may hold only the sentence of a diff comment, without its file and lines.
     for (const pin of this.pins.values()) {
       if (pin.source === 'auto' && pin.text.endsWith(`\n${text}`)) this.pins.delete(pin.text);
     }
   }
 
-  #hear(words: Words): void {
+  #addWords(words: Words): void {
     if (!words.text.trim()) return;
     this.words.push(words);
     // An answer may be a whole plan, most of it in the model's words.
@@ -123,4 +125,43 @@ export class Preserved {
     }
     this.#declined.clear();
   }
+}
+
+/** Returns the events that keep the user's own edits to pins and summary when a rewind or fork goes back to `to`. */
+export function userEditsToKeep(now: Preserved, reader: EventReader, to: number): EventBody[] {
+  const then = new Preserved();
+  for (const page of reader.branch({ types: Preserved.types }, to)) for (const event of page) then.add(event);
+  return [...pinsToSet(now, then), ...pinsToRemove(now, then), ...versions(now, then, to)];
+}
+
+/** A pin that was found in a rewound message is dropped, unless the user has given it rules. */
+function pinsToSet(now: Preserved, then: Preserved): EventBody[] {
+  const stillSaid = (text: string) => then.words.some((said) => said.text.includes(text));
+  return [...now.pins.values()]
+    .filter(
+      ({ text, source, rules }) => source === 'user' || rules.length > 0 || then.pins.has(text) || stillSaid(text),
+    )
+    .filter((pin) => !isDeepStrictEqual(pin, then.pins.get(pin.text)))
+    .map((pin) => ({ type: 'pin.set', ...pin }));
+}
+
+const pinsToRemove = (now: Preserved, then: Preserved): EventBody[] =>
+  [...now.unpinned]
+    .filter((text) => !now.pins.has(text) && (then.pins.has(text) || !then.unpinned.has(text)))
+    .map((text) => ({ type: 'pin.removed', text }));
+
+function versions(now: Preserved, then: Preserved, to: number): EventBody[] {
+  const isLost = ({ at, text }: Revision) => !then.revisions.some((other) => other.at === at && other.text === text);
+  // Whatever the last revision on that branch does not cover is still to be summarised.
+  const covered = then.revisions.at(-1)?.through ?? 0;
+  return now.revisions
+    .filter((revision) => revision.author === 'user' && isLost(revision))
+    .map(({ text, at, own, through, carried }) => ({
+      type: 'summary.revised',
+      text,
+      author: 'user',
+      cause: 'edit',
+      through: covered,
+      carried: { at, own, ahead: through > to || carried?.ahead === true },
+    }));
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { prompt } from '../platform/prompt-files.ts';
 import { shorten } from './entries.ts';
 
-/** An output over `limit` characters goes whole to `file`, and the model gets its head, its tail and the way to the rest. */
+/** Saves an output over `limit` characters to `file`, and returns its head and tail with that path. */
 export async function spill(output: string, limit: number, file: string): Promise<string> {
   if (output.length <= limit) return output;
   const saved = await fs

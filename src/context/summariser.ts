@@ -1,5 +1,3 @@
-// Has a model write the next revision of the summary.
-
 import { prompt } from '../platform/prompt-files.ts';
 import { answerOf, type Message, type Reply } from '../protocol/events/conversation.ts';
 import { summaryHeadings } from '../protocol/events/summary.ts';
@@ -20,7 +18,7 @@ export interface SummaryTask {
   /** In characters: the bound on the document, and how much conversation fits in one request. */
   limit: number;
   pieceSize: number;
-  /** The conversation as the model last got it, when there is room to ask after it. The provider has it cached. */
+  /** The last request, which the provider has cached. It is set when the window has room to extend it. */
   cached?: RequestBody;
 }
 
@@ -58,7 +56,7 @@ export async function summarise(task: SummaryTask, ask: Ask): Promise<Summarised
   return result;
 }
 
-/** A reply without the headings gets one correction. Whatever calls it makes are never run. */
+/** A reply that lacks headings gets one correction. Any tool calls in it are ignored. */
 async function revise(task: SummaryTask, request: RequestBody, ask: Ask): Promise<Summarised> {
   const words = Math.round(task.limit / 8);
   const messages = [...request.messages, user(prompt('summary', '', { ...task, words }))];

@@ -1,10 +1,10 @@
-// Reading, bounding and, with no model, writing the five-heading document.
+// Parses and writes the five-heading summary, and keeps it within its size limit.
 
 import { prompt } from '../platform/prompt-files.ts';
 import { type Revision, type SummaryHeading, summaryHeadings } from '../protocol/events/summary.ts';
 import type { Entry } from './entries.ts';
 
-export type Sections = Record<SummaryHeading, string[]>;
+type Sections = Record<SummaryHeading, string[]>;
 
 /** The summariser nominates pins under this sixth heading, which is not part of the document. */
 const nominations = 'Pins';
@@ -13,7 +13,7 @@ const headingLine = new RegExp(
   'i',
 );
 
-export interface Reading {
+interface Reading {
   /** The lines above the first heading. */
   preamble: string[];
   sections: Sections;
@@ -23,7 +23,7 @@ export interface Reading {
 
 const linesOf = (text = '') => text.split('\n').flatMap((line) => line.trimEnd() || []);
 
-/** The lines of a revision that the user wrote: those that they add in it, and those of theirs that it has kept. */
+/** Finds the lines that the user wrote, in this revision or an earlier one. */
 export function ownLines({ text, author }: Pick<Revision, 'text' | 'author'>, previous?: Revision): string[] {
   const [before, own] = [new Set(linesOf(previous?.text)), new Set(previous?.own)];
   // Only the user puts anything above the headings, even if it is a line that they moved there.
@@ -61,8 +61,8 @@ interface Frame {
 }
 
 /**
- * Over `limit` characters, the longest section gives way: the oldest lines of Work status, the last of any other.
- * The user's lines never do, and what they put above the headings stays there.
+ * Over `limit` characters, lines are dropped from the longest section: the first of Work status, the last of any other.
+ * The user's lines are never dropped.
  */
 export function writeDocument(sections: Sections, { previous, own, limit }: Frame): string {
   const kept = new Set(own);
@@ -88,7 +88,7 @@ export function writeDocument(sections: Sections, { previous, own, limit }: Fram
     .join('\n\n');
 }
 
-/** The last revision, with what the ledger itself can say of the entries since: each call's sentence, and the files. */
+/** Extends the last revision without a model, by listing each later call and the files that it touched. */
 export function sectionsWithoutModel({ previous, own }: Frame, entries: Entry[]): Sections {
   const { preamble, sections, missing } = readDocument(previous, false);
   // A user's version with no headings at all is kept whole.
@@ -104,7 +104,7 @@ export function sectionsWithoutModel({ previous, own }: Frame, entries: Entry[])
   );
   const orElse = (heading: SummaryHeading, section: string) =>
     sections[heading].length > 0 ? sections[heading] : [prompt('summary', section)];
-  // The model's next steps may have been taken since. Those that the user has worked on are theirs to remove.
+  // The model's next steps may be done by now, so they are dropped unless the user has edited the list.
   const next = prompt('summary', 'fallback-next');
   const steps = sections['Next steps'].filter((line) => line !== next);
   return {

@@ -27,7 +27,7 @@ const failure = anyOf(
   /(\.\.\. FAILED|\) FAILED|<<< (FAILURE|ERROR)!|\(Failed\))$/,
 );
 
-/** From prompts/tools/shell.md. It holds the id, without which the command could not be stopped. */
+/** This line of prompts/tools/shell.md holds the id that the model needs to stop the command. */
 const stillRunning = /^\[(Still running|May be waiting)/;
 
 export function worthKeeping({ name, result }: ToolEntry): string {

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 
-/** In stored JSON, what stands before the name of a file. */
+/** This text precedes every blob's name in stored JSON. */
 export const blobMark = '"blob":"';
 
 /** Files beside the ledger, named by their content. */
@@ -15,9 +15,9 @@ export class Blobs {
   }
 
   put(bytes: Uint8Array): string {
-    const name = createHash('sha256').update(bytes).digest('hex');
+    const name = hash('sha256', bytes);
     const file = path.join(this.#folder, name);
-    // Deleting a session spares the files that have been stored since, so its date is renewed.
+    // A deletion that is under way spares newer blobs, so the file's date is renewed.
     if (fs.existsSync(file)) fs.utimesSync(file, new Date(), new Date());
     else {
       fs.mkdirSync(this.#folder, { recursive: true });

@@ -2,7 +2,7 @@ import type Database from 'better-sqlite3';
 import type { SessionEvent } from '../protocol/events/events.ts';
 import type { SessionSummary } from '../protocol/views/session-state.ts';
 import { blobMark } from './blobs.ts';
-import { openDatabase } from './database.ts';
+import { insertEvent, openDatabase } from './database.ts';
 
 /** In characters. The write lock is held for one batch at a time, so that running sessions hardly wait. */
 const batchSize = 1_000_000;
@@ -23,7 +23,7 @@ export class BulkAppend {
     this.#database.pragma('foreign_keys = OFF');
   }
 
-  /** A session that exists is being read, so what is added to it waits under another id. */
+  /** Marks a session as existing already. Others may read it, so its new events are staged under another id. */
   extend(sessionId: string): void {
     this.#extended.add(sessionId);
   }
@@ -32,7 +32,7 @@ export class BulkAppend {
     const json = JSON.stringify(body);
     this.#batch.push([this.#keyOf(sessionId), seq, at, type, json]);
     this.#size += json.length;
-    // Deleting a session spares only the files that a stored row names.
+    // An event that names a blob is stored at once, or deleting another session could remove that blob.
     if (this.#size > batchSize || json.includes(blobMark)) this.#flush();
   }
 
@@ -75,9 +75,7 @@ export class BulkAppend {
   }
 
   #flush(): void {
-    const insert = this.#database.prepare(
-      'INSERT INTO events (session_id, seq, at, type, body) VALUES (?, ?, ?, ?, ?)',
-    );
+    const insert = this.#database.prepare(insertEvent);
     this.#write(() => {
       for (const row of this.#take()) insert.run(row);
     });

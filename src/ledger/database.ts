@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import Database from 'better-sqlite3';
 import { Problem } from '../protocol/problem.ts';
-import { addCaches } from './caches.ts';
 import { ExplainedDatabase, explainFault, isDamage, noteDamage } from './faults.ts';
 
 /** Migration N takes a database from format N to N + 1. A released one is never changed. */
@@ -36,6 +35,8 @@ const migrations = [
    ) STRICT;`,
 ];
 
+export const insertEvent = 'INSERT INTO events (session_id, seq, at, type, body) VALUES (?, ?, ?, ?, ?)';
+
 const smallestPage = 512;
 
 /** The search index, which is derived from the ledger. */
@@ -53,7 +54,7 @@ export function openDatabase(home: string): Database.Database {
     fs.mkdirSync(home, { recursive: true, mode: 0o700 });
     // Closing a connection that can write would copy the write-ahead log into a damaged file, and delete it.
     const hasLog = sizeOf(`${file}-wal`) > 0;
-    if (isStump(file) || (hasLog && !passes(file, (reader) => reader.prepare('SELECT 1 FROM sqlite_schema')))) {
+    if (isTruncated(file) || (hasLog && !passes(file, (reader) => reader.prepare('SELECT 1 FROM sqlite_schema')))) {
       throw noteDamage(file);
     }
     database = new ExplainedDatabase(file);
@@ -72,9 +73,9 @@ export function openDatabase(home: string): Database.Database {
   }
 }
 
-/** SQLite would take such a remnant for a new file, write over it, and delete its write-ahead log. */
-function isStump(file: string): boolean {
-  // In this order, since another process that is creating the ledger makes the log last.
+/** SQLite would take a file shorter than a page for a new one, write over it, and delete its write-ahead log. */
+function isTruncated(file: string): boolean {
+  // The log is measured first, since a process that is creating the ledger makes the log last.
   const [log, size] = [sizeOf(`${file}-wal`), sizeOf(file)];
   return size < smallestPage && size + log > 0;
 }
@@ -94,7 +95,7 @@ function passes(file: string, check: (reader: Database.Database) => unknown): bo
 
 /** Reads all of the file, which takes seconds for a large one. */
 export function isSound(file: string): boolean {
-  if (isStump(file)) return false;
+  if (isTruncated(file)) return false;
   if (sizeOf(file) === 0) return true;
   return passes(file, (reader) => {
     expectKnownFormat(file, formatOf(reader));
@@ -137,4 +138,21 @@ function migrate(database: Database.Database, file: string): void {
       database.pragma(`user_version = ${migrations.length}`);
     })
     .immediate();
+}
+
+/** Every step stores these, so indexing them by type would slow each one and speed up nothing. */
+export const frequentTypes = ['model.replied', 'tool.called', 'tool.started', 'tool.finished', 'terminal.opened'];
+
+/** SQLite uses a partial index only for a query that repeats its condition. */
+export const isRare = `type NOT IN (${frequentTypes.map((type) => `'${type}'`).join(', ')})`;
+
+function addCaches(database: Database.Database): void {
+  database.exec(
+    `CREATE INDEX IF NOT EXISTS rare_events ON events (session_id, type, seq) WHERE ${isRare};
+     CREATE TABLE IF NOT EXISTS folds (
+       session_id TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+       version INTEGER NOT NULL,
+       state TEXT NOT NULL
+     ) STRICT;`,
+  );
 }

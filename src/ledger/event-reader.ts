@@ -2,7 +2,7 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type Database from 'better-sqlite3';
 import type { EventOf, EventType, SessionEvent } from '../protocol/events/events.ts';
 import { branchSpans } from '../protocol/views/branch.ts';
-import { frequentTypes, isRare } from './caches.ts';
+import { frequentTypes, isRare } from './database.ts';
 import { parseStored } from './faults.ts';
 
 interface EventRow {
@@ -12,7 +12,7 @@ interface EventRow {
   body: string;
 }
 
-export interface Selection<Type extends EventType> {
+interface Selection<Type extends EventType> {
   after?: number;
   through?: number;
   /** With none, also events of types that this version does not know. Every fold skips those. */
@@ -24,7 +24,7 @@ export interface Selection<Type extends EventType> {
 const largestPage = { events: 200, characters: 1_000_000 };
 const end = Number.MAX_SAFE_INTEGER;
 
-/** The events of these pages, letting other work run between two of them. */
+/** Yields the events of these pages, and lets other work run between pages. */
 export async function* withoutBlocking<Event>(pages: Iterable<Event[]>): AsyncGenerator<Event> {
   let first = true;
   for (const page of pages) {
@@ -44,7 +44,7 @@ export class EventReader {
     this.#prepare = prepare;
   }
 
-  /** Rewound events too. No page is empty. */
+  /** Includes rewound events. No page is empty. */
   *pages<Type extends EventType>(selection: Selection<Type>): Generator<EventOf<Type>[]> {
     let { after = 0, through = end } = selection;
     while (true) {
@@ -57,7 +57,7 @@ export class EventReader {
     }
   }
 
-  /** Only the events that still counted after the event `asOf`. */
+  /** Leaves out the events that had been rewound by the event `asOf`. */
   *branch<Type extends EventType>(selection: Selection<Type>, asOf = end): Generator<EventOf<Type>[]> {
     const { after = 0, through = end } = selection;
     const spans = branchSpans([...this.pages({ types: ['session.rewound'] })].flat(), asOf);

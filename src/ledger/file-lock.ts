@@ -1,6 +1,9 @@
 // Locks that hold across processes. Each is SQLite's lock on an empty file, so the system frees it however its holder dies.
+
+import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import { explainFault } from './faults.ts';
 
@@ -32,12 +35,44 @@ function tryLockFile(file: string): (() => void) | undefined {
 /** Returns the lock's release, or undefined when someone else has it. */
 export const tryLock = (home: string, name: string) => tryLockFile(path.join(home, 'locks', name));
 
-/** For a lock that is only ever held for a moment. Returns its release. */
+/** Blocks for up to five seconds, so use it only for a lock that is held briefly. Returns the release. */
 export const waitForLock = (file: string) => lock(file, exclusive, 5000);
 
-/** Held by every process that may write the ledger. */
+/** Every process that may write the ledger holds this shared lock. */
 export const shareLedger = (home: string) =>
   lock(path.join(home, 'ledger.lock'), 'BEGIN; PRAGMA user_version', salvageMs);
 
-/** Succeeds only when nobody shares it. */
+/** Succeeds only when no process holds the shared lock. */
 export const tryLockLedger = (home: string) => tryLockFile(path.join(home, 'ledger.lock'));
+
+const retryMs = 5;
+
+/** Files share 256 locks, so that none has to be cleared away. */
+const lockOf = (file: string) => `write-${hash('sha256', file).slice(0, 2)}`;
+
+/** Waits until no other Sightline process is writing any of these real paths, and returns the release. */
+export async function lockForWriting(home: string, files: string[], signal?: AbortSignal): Promise<() => void> {
+  const releases: (() => void)[] = [];
+  const release = () => {
+    for (const one of releases.splice(0)) one();
+  };
+  try {
+    // Every writer takes them in the same order, so no two wait for each other.
+    for (const name of [...new Set(files.map(lockOf))].sort()) {
+      let taken = tryLock(home, name);
+      for (; !taken; taken = tryLock(home, name)) await sleep(retryMs, undefined, { signal });
+      releases.push(taken);
+    }
+    return release;
+  } catch (error) {
+    release();
+    throw error;
+  }
+}
+
+/** Whether some process may be writing the file now. */
+export function isBeingWritten(home: string, file: string): boolean {
+  const release = tryLock(home, lockOf(file));
+  release?.();
+  return !release;
+}

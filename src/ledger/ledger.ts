@@ -4,8 +4,7 @@ import type { Task } from '../protocol/events/tasks.ts';
 import { causeOf, ifPossible, Problem } from '../protocol/problem.ts';
 import { type SessionState, type SessionSummary, stateVersion } from '../protocol/views/session-state.ts';
 import { Blobs } from './blobs.ts';
-import { isRare } from './caches.ts';
-import { openDatabase } from './database.ts';
+import { insertEvent, isRare, openDatabase } from './database.ts';
 import { EventReader, withoutBlocking } from './event-reader.ts';
 import { explainFault, parseStored } from './faults.ts';
 import { tryLock } from './file-lock.ts';
@@ -51,17 +50,16 @@ export class Ledger {
       `INSERT INTO sessions VALUES (@id, @project, @parentId, @status, @updatedAt, @json)
        ON CONFLICT DO UPDATE SET status = @status, updated_at = @updatedAt, summary = @json`,
     ).run({ ...summary, parentId: summary.parentId ?? null, json: JSON.stringify(summary) });
-    const insert = this.#sql('INSERT INTO events (session_id, seq, at, type, body) VALUES (?, ?, ?, ?, ?)');
+    const insert = this.#sql(insertEvent);
     for (const { sessionId, seq, at, type, ...body } of events)
       insert.run(sessionId, seq, at, type, JSON.stringify(body));
   }
 
-  /** Reads one session's events. */
   reader(sessionId: string): EventReader {
     return new EventReader(sessionId, (source) => this.#sql(source));
   }
 
-  /** All at once, so it is for a worker or for a session's last few events. */
+  /** Reads without yielding, so use it only in a worker or for a session's last few events. */
   events(sessionId: string, after = 0): SessionEvent[] {
     return [...this.reader(sessionId).pages({ after })].flat();
   }
@@ -71,7 +69,7 @@ export class Ledger {
     return withoutBlocking(this.reader(sessionId).pages({ types, after }));
   }
 
-  /** How the session stood at some recent event, if that was cached by a version that folds it the same way. */
+  /** Returns the session's state at some recent event, if it was cached under the current `stateVersion`. */
   cachedState(sessionId: string): SessionState | undefined {
     const cached = this.#sql<{ state: string }>(
       `SELECT state FROM folds JOIN events USING (session_id)
@@ -81,7 +79,7 @@ export class Ledger {
   }
 
   cacheState(sessionId: string, state: SessionState): void {
-    // A session can be read without it, on a full disk too.
+    // The cache is optional, so a full disk must not fail the read that fills it.
     ifPossible(() =>
       this.#sql('REPLACE INTO folds VALUES (?, ?, ?)').run(sessionId, stateVersion, JSON.stringify(state)),
     );
@@ -121,7 +119,6 @@ export class Ledger {
     return this.#summaries('project = ? AND updated_at >= ?', project, since);
   }
 
-  /** The ids of one project's sessions, or of all. */
   sessionIds(project?: string): string[] {
     return this.#sql<{ id: string }>('SELECT id FROM sessions WHERE @project IS NULL OR project = @project')
       .all({ project: project ?? null })
@@ -159,7 +156,7 @@ export class Ledger {
     return rows.all(project).map(({ body }) => parseStored(this.#database, body));
   }
 
-  /** Stores all of them, or none. */
+  /** Stores all the tasks, or none. */
   saveTasks(project: string, tasks: Task[]): void {
     this.#sql(
       `INSERT INTO tasks SELECT value ->> 'id', ?, value FROM json_each(?) WHERE true
@@ -181,7 +178,7 @@ export class Ledger {
     else this.#sql('INSERT OR REPLACE INTO view_state VALUES (?, ?, ?)').run(project, key, JSON.stringify(value));
   }
 
-  /** Those whose space is yet to be freed. */
+  /** Lists the deletions whose space is yet to be freed. */
   deletions(): Deletion[] {
     return Object.values(this.viewState(deletionsKey)) as Deletion[];
   }

@@ -58,7 +58,7 @@ function replaceIfDamaged(home: string): string | undefined {
   }
 }
 
-/** The damaged file stays until the new one replaces it in one step, so after a crash or a full disk this is done again. */
+/** The damaged file stays until one rename replaces it, so this can be repeated after a crash or a full disk. */
 function replace(home: string, work: string): string {
   const file = ledgerFile(home);
   // The write-ahead log may be all that is left.
@@ -90,7 +90,7 @@ function replace(home: string, work: string): string {
   return `The file of stored sessions was damaged, and is set aside in ${path.dirname(kept)}. ${told(salvaged)}`;
 }
 
-/** SQLite refuses to read even this from a file that has been cut short. */
+/** Reads the header directly, since SQLite refuses a file that has been cut short. */
 function formatInHeader(file: string): number {
   const header = Buffer.alloc(100);
   const descriptor = fs.openSync(file, 'r');

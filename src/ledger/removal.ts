@@ -13,12 +13,12 @@ export interface Deletion {
   at: number;
 }
 
-/** In `view_state`, the project that holds each Deletion until it is done. No folder has this name. */
+/** Pending deletions are stored in `view_state` under this project name, which no folder can have. */
 export const deletionsKey = '';
 
 const rowsAtOnce = 50;
 const pagesAtOnce = 32;
-/** The write lock is held for about this long at a time. The rest lets a writer that has been waiting find it free. */
+/** The write lock is held for `workMs`, then left free for `restMs` so that a waiting writer can take it. */
 const workMs = 5;
 const restMs = 8;
 
@@ -45,7 +45,7 @@ class Removal {
     return this.#column(sql, branch, branch).length > 0;
   }
 
-  /** Removes the sessions, and every row that hangs on them but their events, and notes what remains to be done. */
+  /** Deletes the sessions and every dependent row except their events, and records the pending deletion. */
   unlist(deletion: Deletion): void {
     const dependents = this.#database
       .prepare<[], { name: string; column: string }>(
@@ -98,7 +98,7 @@ class Removal {
     this.#database.close();
   }
 
-  /** False when there is nothing to give back, or the ledger was made without auto-vacuum. */
+  /** Returns false when there are no free pages to release, or the ledger was made without auto-vacuum. */
   #shorten(): boolean {
     const free = () => this.#database.pragma('freelist_count', { simple: true }) as number;
     const before = free();
@@ -106,7 +106,6 @@ class Removal {
     return free() < before;
   }
 
-  /** Takes steps until one returns false. */
   async #inBatches(step: () => boolean): Promise<void> {
     for (let more = true; more; await sleep(restMs)) {
       this.#write(() => {

@@ -4,7 +4,7 @@ import Database from 'better-sqlite3';
 import type { EventOf, SessionEvent } from '../protocol/events/events.ts';
 import { parseObject } from '../protocol/text/parse-object.ts';
 import { emptySessionState, foldSessionState, type SessionState, summaryOf } from '../protocol/views/session-state.ts';
-import { emptyLedger } from './database.ts';
+import { emptyLedger, insertEvent } from './database.ts';
 import { isDamage } from './faults.ts';
 import { deletionsKey } from './removal.ts';
 
@@ -29,7 +29,7 @@ const pageSize = 4096;
 const counts = [28, 40] as const;
 const cutNotice = 'What followed here was lost when the stored sessions were damaged.';
 
-/** False too when the file is too damaged for the check. */
+/** Also returns false when the file is too damaged for the check to run. */
 function holds(file: string, check: (database: Database.Database) => unknown): boolean {
   const database = new Database(file);
   try {
@@ -49,7 +49,7 @@ function firstEvent(database: Database.Database): Row | undefined {
   return row;
 }
 
-/** The first page holds the header and the schema. A ledger has one of two, and the wrong one leads to no event. */
+/** The first page holds the header and schema, and differs by auto-vacuum mode. The right one makes events readable. */
 function replaceFirstPage(file: string): void {
   for (const autoVacuum of ['NONE', 'INCREMENTAL'] as const) {
     const page = emptyLedger(autoVacuum).subarray(0, pageSize);
@@ -58,13 +58,13 @@ function replaceFirstPage(file: string): void {
   }
 }
 
-/** In the order in which they were stored. It steps over damage, in longer strides the more there is. */
+/** Yields rows in stored order, and skips damage in strides that grow with each failure. */
 function* readableRows(database: Database.Database, table: string): Generator<Row> {
   const from = database.prepare<[number], Row>(`SELECT rowid AS position, * FROM ${table} WHERE rowid >= ?`);
   for (let next = 0, misses = 0; Number.isSafeInteger(next); next += Math.floor(1.01 ** misses++)) {
     try {
       for (const row of from.iterate(next)) {
-        // Damage can also lead backwards.
+        // A damaged tree can lead back to rows that were already read.
         if (row.position < next) continue;
         [next, misses] = [row.position + 1, 0];
         yield row;
@@ -90,7 +90,7 @@ function folded({ project, state }: Rescue, event: SessionEvent): SessionState |
 /** A session is kept from its first event up to the first that cannot be read. Its row is made anew from them. */
 function copySessions(damaged: Database.Database, fresh: Database.Database): Salvaged {
   const rescues = new Map<string, Rescue>();
-  const insert = fresh.prepare('INSERT INTO events (session_id, seq, at, type, body) VALUES (?, ?, ?, ?, ?)');
+  const insert = fresh.prepare(insertEvent);
   const keep = (rescue: Rescue, event: SessionEvent) => {
     const { sessionId, seq, at, type, ...body } = event;
     const state = seq === rescue.state.seq + 1 && folded(rescue, event);

@@ -2,7 +2,7 @@
 // hooks, prepare, judge, lock, checkpoint, run, redact, and hooks again.
 import { addAbortListener } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
-import { lockForWriting } from '../../ledger/write-locks.ts';
+import { lockForWriting } from '../../ledger/file-lock.ts';
 import { reportProblem } from '../../platform/app-log.ts';
 import { expectFolder } from '../../platform/paths.ts';
 import { prompt } from '../../platform/prompt-files.ts';

@@ -2,9 +2,9 @@
 
 import { once } from 'node:events';
 import { biggestParts } from '../../context/breakdown.ts';
+import { compactionNote } from '../../context/compaction-note.ts';
 import { canPrune } from '../../context/conversation.ts';
 import { cutBefore, type Limits, prunable, replaceable } from '../../context/limits.ts';
-import { opening } from '../../context/opening.ts';
 import { worthKeeping } from '../../context/worth-keeping.ts';
 import { describeProblem, Problem } from '../../protocol/problem.ts';
 import { limitsFor } from '../session/limits.ts';
@@ -169,7 +169,7 @@ function swap({ log, workdir }: SessionScope, through: number, limits: Limits): 
     type: 'context.compacted',
     revision: preserved.revisions.length,
     through,
-    text: opening(preserved, { todos: log.state.todos, running }, through, limits.words * 4),
+    text: compactionNote(preserved, { todos: log.state.todos, running }, through, limits.words * 4),
     tokens: replaceable(conversation, through),
   });
 }

@@ -1,5 +1,5 @@
 import { note } from '../../context/notes.ts';
-import { isBeingWritten } from '../../ledger/write-locks.ts';
+import { isBeingWritten } from '../../ledger/file-lock.ts';
 import { prompt } from '../../platform/prompt-files.ts';
 import type { EventBody } from '../../protocol/events/events.ts';
 import type { ProblemData } from '../../protocol/problem.ts';

@@ -1,40 +1,40 @@
-// Follows the stretches of one file that the agent has changed, through everyone's later edits and commits.
+// Tracks which regions of one file the agent has changed, through everyone's later edits and commits.
 import { applyEdits, collide, type Edit } from '../../workspace/checkpoints/merge.ts';
 import { asCompared, editsOf, isAbsent, type Pieces, samePieces } from './pieces.ts';
 
 /** An event, and which of its edits to the file. */
-export interface Origin {
+interface Origin {
   seq: number;
   edit: number;
 }
 
-export interface Stretch {
-  /** Where it is in the file as that now stands. */
+export interface Region {
+  /** The region's position in the file as it is now. */
   start: number;
   end: number;
-  /** What it would be without the agent, and what the agent left there. */
+  /** Its lines without the agent's change, and as the agent left them. */
   base: Pieces;
   left: Pieces;
   origins: Origin[];
-  /** One that is `gone` has been taken back. It is remembered, since a redo or a switch of branch can return it. */
+  /** A `gone` region was reverted. It is remembered, since a redo or a switch of branch can bring it back. */
   standing: 'applied' | 'edited' | 'gone';
-  /** The agent went on from someone else's edit, which `left` may hold and `base` does not. */
+  /** The agent edited on top of someone else's edit, which `left` may hold and `base` does not. */
   mixed: boolean;
-  /** It stands for someone else's edit of the agent's lines, which the agent then took out. */
+  /** The region is someone else's edit of the agent's lines, which the agent then removed. */
   rescued?: boolean;
   committed: boolean;
   /** The file in HEAD when the change was made. */
   head?: Pieces;
 }
 
-/** A `revert` or `redo` acts on the changes of the events `of`, which may reach beyond those that are followed. */
+/** A `revert` or `redo` acts on the changes of the events `of`, some of which may not be tracked here. */
 export type Actor = { type: 'agent'; seq: number } | { type: 'other' } | Reversal;
 type Reversal = { type: 'revert' | 'redo'; seq: number; of: number[] };
 
 interface Group {
   start: number;
   end: number;
-  stretches: Stretch[];
+  regions: Region[];
   edits: Edit[];
 }
 
@@ -42,7 +42,7 @@ type Range = Pick<Edit, 'start' | 'end'>;
 
 const touch = (a: Range, b: Range) => a.start <= b.end && b.start <= a.end;
 const isEmpty = ({ start, end }: Range) => start === end;
-const isLive = ({ standing, committed }: Stretch) => standing !== 'gone' && !committed;
+const isLive = ({ standing, committed }: Region) => standing !== 'gone' && !committed;
 const growth = (edits: Edit[]) => edits.reduce((sum, { start, end, lines }) => sum + lines.length - (end - start), 0);
 
 /** The lines of a range, with edits made that lie inside it. */
@@ -52,43 +52,42 @@ const within = (lines: Pieces, { start, end }: Range, edits: Edit[]) =>
     edits.map((edit) => ({ ...edit, start: edit.start - start, end: edit.end - start })),
   );
 
-const sides = (stretches: Stretch[], side: 'base' | 'left'): Edit[] =>
-  stretches.map((stretch) => ({ start: stretch.start, end: stretch.end, lines: stretch[side] }));
+const sides = (regions: Region[], side: 'base' | 'left'): Edit[] =>
+  regions.map((region) => ({ start: region.start, end: region.end, lines: region[side] }));
 
-/** What the agent removed is among these lines, and nothing that it added. */
-function isUndoneIn({ base, left }: Stretch, lines: Pieces): boolean {
+/** Whether `lines` hold all that the agent removed and nothing that it added. */
+function isUndoneIn({ base, left }: Region, lines: Pieces): boolean {
   const [present, old] = [new Set(lines), new Set(base)];
   const isBack = base.length > 0 && base.every((line) => present.has(line));
   return isBack && left.every((line) => old.has(line) || !present.has(line));
 }
 
-function grouped(stretches: Stretch[], edits: Edit[], meet: (stretch: Stretch, edit: Edit) => boolean): Group[] {
+function grouped(regions: Region[], edits: Edit[], meet: (region: Region, edit: Edit) => boolean): Group[] {
   const groups: Group[] = [];
-  for (const item of [...stretches, ...edits].sort((a, b) => a.start - b.start || a.end - b.end)) {
+  for (const item of [...regions, ...edits].sort((a, b) => a.start - b.start || a.end - b.end)) {
     let group = groups.at(-1);
-    const meets =
-      'lines' in item ? group?.stretches.some((s) => meet(s, item)) : group?.edits.some((e) => meet(item, e));
+    const meets = 'lines' in item ? group?.regions.some((s) => meet(s, item)) : group?.edits.some((e) => meet(item, e));
     if (!group || !(meets || item.start < group.end)) {
-      group = { start: item.start, end: item.end, stretches: [], edits: [] };
+      group = { start: item.start, end: item.end, regions: [], edits: [] };
       groups.push(group);
     }
     group.end = Math.max(group.end, item.end);
     if ('lines' in item) group.edits.push(item);
-    else group.stretches.push(item);
+    else group.regions.push(item);
   }
   return groups;
 }
 
-/** One that is wholly the agent's shrinks to the lines that differ. */
-function split(stretch: Stretch): Stretch[] {
-  const { start, base, left, mixed } = stretch;
-  if (mixed) return [stretch];
+/** Narrows a region to the lines that differ, unless it is mixed with someone else's edit. */
+function split(region: Region): Region[] {
+  const { start, base, left, mixed } = region;
+  if (mixed) return [region];
   let grown = 0;
   return editsOf(base, left).map((edit) => {
     const at = start + edit.start + grown;
     grown += growth([edit]);
     return {
-      ...stretch,
+      ...region,
       start: at,
       end: at + edit.lines.length,
       base: base.slice(edit.start, edit.end),
@@ -99,7 +98,7 @@ function split(stretch: Stretch): Stretch[] {
 
 export class Authorship {
   #lines: Pieces;
-  #stretches: Stretch[] = [];
+  #regions: Region[] = [];
   #head?: Pieces;
   /** The events of which some change has been committed. */
   readonly #committed = new Set<number>();
@@ -109,8 +108,8 @@ export class Authorship {
   }
 
   /** The changes that are still to be reviewed. */
-  get live(): Stretch[] {
-    return this.#stretches.filter(isLive);
+  get live(): Region[] {
+    return this.#regions.filter(isLive);
   }
 
   /** The file without the agent's changes, or with all of them as the agent left them. */
@@ -123,25 +122,24 @@ export class Authorship {
   }
 
   get holdsCommitted(): boolean {
-    return this.#stretches.some(({ committed, standing }) => committed && standing === 'applied');
+    return this.#regions.some(({ committed, standing }) => committed && standing === 'applied');
   }
 
-  /** The file has become `next`. */
   change(next: Pieces, actor: Actor): void {
     const edits = editsOf(this.#lines, next);
-    const meet = (stretch: Stretch, edit: Edit) => {
-      if (collide(stretch, edit)) return true;
-      if (!touch(stretch, edit) || actor.type === 'agent') return false;
-      if (stretch.standing === 'gone') return actor.type === 'redo';
-      return isEmpty(stretch) && (actor.type === 'revert' || isUndoneIn(stretch, edit.lines));
+    const meet = (region: Region, edit: Edit) => {
+      if (collide(region, edit)) return true;
+      if (!touch(region, edit) || actor.type === 'agent') return false;
+      if (region.standing === 'gone') return actor.type === 'redo';
+      return isEmpty(region) && (actor.type === 'revert' || isUndoneIn(region, edit.lines));
     };
     let grown = 0;
-    this.#stretches = grouped(this.#stretches, edits, meet).flatMap((group) => {
+    this.#regions = grouped(this.#regions, edits, meet).flatMap((group) => {
       const start = group.start + grown;
       grown += growth(group.edits);
       if (group.edits.length === 0) {
         const by = start - group.start;
-        return group.stretches.map((stretch) => ({ ...stretch, start: stretch.start + by, end: stretch.end + by }));
+        return group.regions.map((region) => ({ ...region, start: region.start + by, end: region.end + by }));
       }
       const origins = 'seq' in actor ? group.edits.map((edit) => ({ seq: actor.seq, edit: edits.indexOf(edit) })) : [];
       return this.#changed(group, start, actor, origins);
@@ -149,22 +147,20 @@ export class Authorship {
     this.#lines = next;
   }
 
-  /** HEAD now has the file as `head`. */
   seeHead(head: Pieces): void {
     this.#head = head;
-    this.#weigh(head);
+    this.#markCommitted(head);
   }
 
-  /** A commit was made of the change from one version to the other. */
   seeCommit(before: Pieces, after: Pieces): void {
-    this.#weigh(after, before);
+    this.#markCommitted(after, before);
   }
 
-  #changed(group: Group, start: number, actor: Actor, origins: Origin[]): Stretch[] {
+  #changed(group: Group, start: number, actor: Actor, origins: Origin[]): Region[] {
     const now = within(this.#lines, group, group.edits);
     const place = { start, end: start + now.length };
-    const live = group.stretches.filter(isLive);
-    const seqs = live.flatMap((stretch) => stretch.origins.map(({ seq }) => seq));
+    const live = group.regions.filter(isLive);
+    const seqs = live.flatMap((region) => region.origins.map(({ seq }) => seq));
     const reached = 'of' in actor ? seqs.filter((seq) => actor.of.includes(seq)).length : 0;
     const takenBack = actor.type === 'revert' && reached > 0 && reached === seqs.length;
 
@@ -174,7 +170,7 @@ export class Authorship {
       const made = { ...joined, ...place, left: now, mixed, standing: 'applied' as const, committed: false };
       if (actor.type === 'agent') made.origins = [...made.origins, ...origins];
       if (live.length === 0) return [made];
-      // The agent has taken out its own lines together with someone else's, which must stay within reach.
+      // The agent has removed its own lines together with someone else's, and a revert must be able to restore those.
       if (mixed && samePieces(made.base, now)) {
         return split({
           ...made,
@@ -188,11 +184,11 @@ export class Authorship {
       return split(made);
     }
 
-    const followed = live.length > 0 ? live : group.stretches;
+    const followed = live.length > 0 ? live : group.regions;
     if (followed.length === 0) return [];
-    // What was taken back long ago may lie beside what now returns.
-    const hit = followed.filter((stretch) => group.edits.some((edit) => collide(stretch, edit)));
-    const fewer = live.length > 0 ? [] : [hit, ...followed.map((stretch) => [stretch])];
+    // A region that was reverted earlier may lie beside the one that returns, so subsets are tried too.
+    const hit = followed.filter((region) => group.edits.some((edit) => collide(region, edit)));
+    const fewer = live.length > 0 ? [] : [hit, ...followed.map((region) => [region])];
     for (const some of [followed, ...fewer]) {
       const returned = { ...this.#joined(group, some), ...place };
       if (some.length > 0 && samePieces(now, returned.left)) return split({ ...returned, standing: 'applied' });
@@ -201,52 +197,52 @@ export class Authorship {
     if (actor.type === 'redo' && live.length === 0 && !joined.committed) {
       return split({ ...joined, base: within(this.#lines, group, []), left: now, standing: 'applied' });
     }
-    const undone = samePieces(now, joined.base) || live.every((stretch) => isUndoneIn(stretch, now));
+    const undone = samePieces(now, joined.base) || live.every((region) => isUndoneIn(region, now));
     const gone = takenBack || undone || isAbsent(now);
     return [{ ...joined, standing: gone ? 'gone' : 'edited' }];
   }
 
-  #joined(range: Range, stretches: Stretch[]): Omit<Stretch, 'start' | 'end' | 'standing'> {
+  #joined(range: Range, regions: Region[]): Omit<Region, 'start' | 'end' | 'standing'> {
     return {
-      base: within(this.#lines, range, sides(stretches, 'base')),
-      left: within(this.#lines, range, sides(stretches, 'left')),
-      origins: [...new Set(stretches.flatMap(({ origins }) => origins))],
-      mixed: stretches.some(({ mixed }) => mixed),
-      committed: stretches.some(({ committed }) => committed),
-      head: stretches[0] ? stretches[0].head : this.#head,
+      base: within(this.#lines, range, sides(regions, 'base')),
+      left: within(this.#lines, range, sides(regions, 'left')),
+      origins: [...new Set(regions.flatMap(({ origins }) => origins))],
+      mixed: regions.some(({ mixed }) => mixed),
+      committed: regions.some(({ committed }) => committed),
+      head: regions[0] ? regions[0].head : this.#head,
     };
   }
 
-  /** Compares each stretch with HEAD as it is and as it was. One that HEAD has since come to hold is committed. */
-  #weigh(head: Pieces, earlier?: Pieces): void {
+  /** Marks a region as committed if HEAD now holds it and did not before. */
+  #markCommitted(head: Pieces, earlier?: Pieces): void {
     const compared = new Map<Pieces, Edit[]>();
     const editsTo = (other: Pieces) => {
       const edits = compared.get(other) ?? editsOf(asCompared(this.#lines), asCompared(other));
       compared.set(other, edits);
       return edits;
     };
-    const differences = (stretch: Stretch, other: Pieces) => {
-      const removed = isEmpty(stretch) ? new Set(asCompared(['', ...stretch.base]).slice(1)) : undefined;
-      const returns = (edit: Edit) => touch(stretch, edit) && edit.lines.some((line) => removed?.has(line));
-      return editsTo(other).filter((edit) => collide(stretch, edit) || returns(edit));
+    const differences = (region: Region, other: Pieces) => {
+      const removed = isEmpty(region) ? new Set(asCompared(['', ...region.base]).slice(1)) : undefined;
+      const returns = (edit: Edit) => touch(region, edit) && edit.lines.some((line) => removed?.has(line));
+      return editsTo(other).filter((edit) => collide(region, edit) || returns(edit));
     };
-    this.#stretches = this.#stretches.flatMap((stretch) => {
-      const then = earlier ?? stretch.head;
-      const edited = stretch.standing === 'edited';
-      if (!then || stretch.standing === 'gone') return [stretch];
-      if (then === head && !edited) return [{ ...stretch, committed: false }];
-      const [is, was] = [differences(stretch, head), differences(stretch, then)];
+    this.#regions = this.#regions.flatMap((region) => {
+      const then = earlier ?? region.head;
+      const edited = region.standing === 'edited';
+      if (!then || region.standing === 'gone') return [region];
+      if (then === head && !edited) return [{ ...region, committed: false }];
+      const [is, was] = [differences(region, head), differences(region, then)];
       const moved = JSON.stringify(is) !== JSON.stringify(was);
       const wholeFile = editsTo(head).length === 0 && editsTo(then).length > 0;
       const committed = wholeFile || (edited ? moved || is.length === 0 : moved && is.length === 0);
-      if (!committed && !moved) return [earlier ? stretch : { ...stretch, committed: false }];
-      for (const { seq } of stretch.origins) this.#committed.add(seq);
-      if (committed) return [{ ...stretch, committed }];
+      if (!committed && !moved) return [earlier ? region : { ...region, committed: false }];
+      for (const { seq } of region.origins) this.#committed.add(seq);
+      if (committed) return [{ ...region, committed }];
       // HEAD has taken a part of the change, or an earlier form of it.
-      const inside = ({ start, end }: Edit) => start >= stretch.start && end <= stretch.end;
-      if (stretch.committed || !is.every(inside) || !was.every(inside)) return [stretch];
-      const base = within(this.#lines, stretch, is.map(this.#asWritten(head)));
-      return split({ ...stretch, base, head: earlier ? stretch.head : head });
+      const inside = ({ start, end }: Edit) => start >= region.start && end <= region.end;
+      if (region.committed || !is.every(inside) || !was.every(inside)) return [region];
+      const base = within(this.#lines, region, is.map(this.#asWritten(head)));
+      return split({ ...region, base, head: earlier ? region.head : head });
     });
   }
 

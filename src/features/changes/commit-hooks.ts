@@ -4,14 +4,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fromNulList } from '../../platform/git.ts';
 import { readContent, statFile } from '../../workspace/checkpoints/files.ts';
-import { carryOver } from '../../workspace/checkpoints/merge.ts';
+import { shellQuoted } from '../../workspace/shell/programs.ts';
 import { line } from '../../workspace/worktrees/git.ts';
 import type { Change, Entry, Repository } from '../../workspace/worktrees/repository.ts';
 import { asTracked, type GitIndex, sameEntry } from './git-index.ts';
 
-const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
-/** Without the setting that led here, so that the hook's own use of git is as usual. */
-const starter = (hook: string) => `unset GIT_CONFIG_PARAMETERS; GIT_EDITOR=: ${quoted(hook)}`;
+/** Unsets the `-c` options that started the hook, so that its own git calls behave as usual. */
+const starter = (hook: string) => `unset GIT_CONFIG_PARAMETERS; GIT_EDITOR=: ${shellQuoted(hook)}`;
 
 function isRunnable(file: string): boolean {
   try {
@@ -43,8 +42,7 @@ async function runPreCommit(repository: Repository, index: GitIndex, hook: strin
     if (!earlier.has(file)) mended.push({ file, before: after, after: before });
     // A hook that sets the unstaged lines aside, as lint-staged does, leaves the work tree unlike the index.
     else if (after?.id === (await inWorkTree(file))?.id && !sameEntry(before, earlier.get(file))) {
-      const [from, to, onto] = await Promise.all([earlier.get(file), after, before].map((entry) => index.read(entry)));
-      mended.push({ file, before: after, after: await index.store(carryOver(from, to, onto).content) });
+      mended.push({ file, before: after, after: await index.merge(earlier.get(file), after, before) });
     }
   }
   await index.set(mended);

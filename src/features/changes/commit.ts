@@ -92,7 +92,7 @@ export async function draftMessage(session: Session, scope: Scope): Promise<{ me
   }
 }
 
-/** Makes a kept change in an index's version of the file. */
+/** Applies a kept change to the index's version of the file. */
 async function withKept(index: GitIndex, name: string, { base, wanted }: Kept): Promise<Change> {
   const before = await index.entry(name);
   // The work tree may hold the stored bytes, or what line-ending settings and filters make of them.
@@ -106,16 +106,13 @@ async function withKept(index: GitIndex, name: string, { base, wanted }: Kept): 
   );
 }
 
-/** Makes in the user's index what hooks have changed in the commit, so that the index does not hold its undoing. */
+/** Applies the hooks' changes to the user's index too, which would otherwise stage their reversal. */
 async function followHooks(index: GitIndex, changes: Change[]): Promise<void> {
   const followed: Change[] = [];
   for (const { file, before, after } of changes) {
     const staged = await index.entry(file);
-    if (sameEntry(staged, before)) followed.push({ file, before, after });
-    else {
-      const [from, to, onto] = await Promise.all([before, after, staged].map((entry) => index.read(entry)));
-      followed.push({ file, before: staged, after: await index.store(carryOver(from, to, onto).content) });
-    }
+    const merged = sameEntry(staged, before) ? after : await index.merge(before, after, staged);
+    followed.push({ file, before: staged, after: merged });
   }
   await index.set(followed);
 }
@@ -134,7 +131,7 @@ export async function commitKept(session: Session, { scope, message, ids }: Requ
   const gitUsing =
     (variables: NodeJS.ProcessEnv): Git =>
     async (args, input) => {
-      // Each time, since a command may be running in the background.
+      // This is checked before every git call, since a command may be running in the background.
       await expectGitFilesSeen(workdir, log.project);
       return gitWith({ cwd: top, env: { ...env, ...variables }, seconds: hookSeconds })(args, input);
     };
@@ -181,7 +178,7 @@ export async function commitKept(session: Session, { scope, message, ids }: Requ
     planned = await aside.tree();
     const names = files.map(({ name }) => name);
     const options = await afterPreCommit(repository, aside, names, scratch).catch(refused);
-    // The prepared index lacks a commit that has come since, and would undo it.
+    // The prepared index lacks any commit made meanwhile, and would undo it.
     if ((await head()) !== parent) {
       throw new Problem('commit.overtaken', 'Another commit was made while this one was prepared. Commit again.');
     }

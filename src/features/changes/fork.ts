@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Session } from '../../agent/session/session.ts';
 import type { SessionLog } from '../../agent/session/session-log.ts';
-import { carryOver } from '../../context/carry-over.ts';
+import { userEditsToKeep } from '../../context/preserved.ts';
 import { withoutBlocking } from '../../ledger/event-reader.ts';
 import type { EventBody, SessionEvent } from '../../protocol/events/events.ts';
 import { Problem } from '../../protocol/problem.ts';
@@ -10,7 +10,7 @@ import { emptySessionState, foldSessionState, summaryOf } from '../../protocol/v
 import type { Project } from '../projects/project.ts';
 import { driftSince, pointBefore } from './rewind.ts';
 
-/** The first point from `seq` on at which no call awaits its result, or else the last before it. */
+/** Finds the first event from `seq` on at which no call or approval is open, or else the last such event before it. */
 async function settledPoint({ reader }: SessionLog, seq: number): Promise<number> {
   let state = emptySessionState;
   let settled = 1;
@@ -52,7 +52,7 @@ async function copy(source: Session, id: string, through: number, drift: EventBo
     ...state.queue.map(({ inputId }) => ({ type: 'input.removed' as const, inputId, returned: false })),
     ...(state.turn ? [{ type: 'turn.ended' as const, outcome: 'completed' as const }] : []),
     ...drift,
-    ...carryOver(await log.folds.preserved.load(), log.reader, through),
+    ...userEditsToKeep(await log.folds.preserved.load(), log.reader, through),
     ...(granted.length < state.grants.length ? [{ type: 'grants.changed' as const, rules: granted }] : []),
     { type: 'session.forked', from: log.id, through },
   ];
@@ -60,11 +60,11 @@ async function copy(source: Session, id: string, through: number, drift: EventBo
   workdir.ledger.cacheState(id, state);
 }
 
-/** The files are left as they are. */
+/** Copies a session up to `seq`. The project's files are left as they are. */
 export async function fork(project: Project, source: Session, seq?: number) {
   if (source.parent)
     throw new Problem('fork.sub-agent', 'A sub-agent cannot be forked. Fork the session that started it.');
-  // So that it is not deleted meanwhile. One that another process holds is running there, and can be forked too.
+  // The hold keeps the source from being deleted. If another process has the hold, the fork goes ahead without it.
   const release = source.log.tryHold();
   return forkAt(project, source, seq).finally(release);
 }
@@ -79,7 +79,7 @@ async function forkAt(project: Project, source: Session, seq?: number) {
 
   const id = randomBytes(8).toString('hex');
   const drift = await driftSince(source, through);
-  // Unclaimed, a half-copied turn would look like one whose process has died.
+  // Without the claim, a half-copied turn would look like one whose process has died.
   const release = ledger.claim(id);
   await copy(source, id, through, drift).finally(release);
   const { log } = project.session(id);

@@ -2,6 +2,7 @@
 
 import { fromNulList, type Git, toNulList } from '../../platform/git.ts';
 import { type Content, linkMode } from '../../workspace/checkpoints/files.ts';
+import { carryOver } from '../../workspace/checkpoints/merge.ts';
 import { line } from '../../workspace/worktrees/git.ts';
 import type { Change, Entry } from '../../workspace/worktrees/repository.ts';
 
@@ -21,13 +22,13 @@ export class GitIndex {
     return mode && id ? { mode, id } : undefined;
   }
 
-  /** As it is stored or, with a name, as line-ending settings and filters would write it there. */
+  /** Reads the stored bytes or, with `name`, what line-ending settings and filters make of them at that path. */
   async read(entry: Entry | undefined, name?: string): Promise<Content | undefined> {
     const form = name ? ['--filters', `--path=${name}`] : ['blob'];
     return entry && { mode: Number.parseInt(entry.mode, 8), bytes: await this.git(['cat-file', ...form, entry.id]) };
   }
 
-  /** With a name, the content is that of the work tree, and goes through the name's filters. */
+  /** With `name`, the content comes from the work tree, and goes through that path's filters. */
   async store(content: Content | undefined, name?: string): Promise<Entry | undefined> {
     if (!content) return undefined;
     const filters = name && content.mode !== linkMode ? `--path=${name}` : '--no-filters';
@@ -35,7 +36,12 @@ export class GitIndex {
     return { mode: content.mode.toString(8), id };
   }
 
-  /** Gives each file its `after`. */
+  /** Applies the change between the first two versions to the third, and stores the result. */
+  async merge(before?: Entry, after?: Entry, target?: Entry): Promise<Entry | undefined> {
+    const [from, to, onto] = await Promise.all([before, after, target].map((entry) => this.read(entry)));
+    return this.store(carryOver(from, to, onto).content);
+  }
+
   async set(changes: Change[]): Promise<void> {
     const rows = changes.flatMap(({ file, before, after }) => {
       if (after) return `${after.mode} ${after.id}\t${file}`;

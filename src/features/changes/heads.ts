@@ -1,4 +1,4 @@
-// What the user's repository held of some files when each was changed, and what it holds now.
+// Reads files from the user's HEAD, both as it is now and as it was at each change.
 import path from 'node:path';
 import type { Workdir } from '../../agent/session/workdir.ts';
 import { fromBatch, fromNulList } from '../../platform/git.ts';
@@ -8,11 +8,11 @@ import { guardedRepository } from '../../safety/held-files/unseen-code.ts';
 import { largestFile } from '../../workspace/checkpoints/files.ts';
 import { headCommit } from '../../workspace/checkpoints/head.ts';
 import type { Repository } from '../../workspace/worktrees/repository.ts';
-import type { Step } from './history.ts';
+import type { FileStep } from './history.ts';
 import { type Pieces, piecesOf } from './pieces.ts';
 
-/** One file in a commit. The same version is always the same list. */
-export type InCommit = (name: string, commit: string) => Pieces;
+/** Equal versions of a file are returned as the same array, so callers can compare them with `===`. */
+type InCommit = (name: string, commit: string) => Pieces;
 
 const unborn = '';
 const mostDated = 1000;
@@ -34,8 +34,8 @@ export class Heads {
     return now ? new Heads(workdir.root, repository, now) : undefined;
   }
 
-  /** For a step that does not name its commit, the last one that is older stands in. */
-  async at({ head, at }: Step): Promise<string> {
+  /** Returns the step's HEAD. If none was recorded, the last commit older than the step is used. */
+  async at({ head, at }: FileStep): Promise<string> {
     if (head) return head;
     this.#dated ??= this.repository.git(['rev-list', '--first-parent', '--timestamp', `-${mostDated}`, this.now]).then(
       (output) => `${output}`.split('\n').map((row) => row.split(' ')),
@@ -44,7 +44,7 @@ export class Heads {
     return (await this.#dated).find(([seconds]) => (Number(seconds) + 1) * 1000 <= at)?.[1] ?? unborn;
   }
 
-  /** Undefined when git cannot say. Then nothing counts as committed, which hides nothing. */
+  /** Resolves to undefined when git fails. No change then counts as committed, so none is hidden. */
   read(names: string[], commits: string[]): Promise<InCommit | undefined> {
     return this.#read(names, commits).catch(() => undefined);
   }

@@ -1,13 +1,13 @@
-// Sets the agent's changes against the files and the repository as they are now.
+// Works out what is left of the agent's changes, given the files and the repository as they are now.
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Session } from '../../agent/session/session.ts';
 import type { Author } from '../../protocol/events/changes.ts';
 import { type Content, sameContent } from '../../workspace/checkpoints/files.ts';
 import { versionOfContent } from '../../workspace/checkpoints/shadow.ts';
 import { versionsIn } from '../../workspace/checkpoints/store.ts';
-import { type Actor, Authorship, type Stretch } from './authorship.ts';
+import { type Actor, Authorship, type Region } from './authorship.ts';
 import { Heads } from './heads.ts';
-import { type History, namesOf, type Step, type Trail } from './history.ts';
+import { type FileStep, type History, namesOf, type Timeline } from './history.ts';
 import { contentOf, type Pieces, piecesOf } from './pieces.ts';
 
 type Now = Content | undefined | 'uncovered';
@@ -23,7 +23,7 @@ export interface NetChange {
   now: Now;
   /** Someone else has changed the file since the last step. */
   editedSince: boolean;
-  stretches: Stretch[];
+  regions: Region[];
   /** Some of the agent's changes are left out, since they are committed. */
   committed: boolean;
   /** The deletion of the file's old name. */
@@ -31,27 +31,27 @@ export interface NetChange {
 }
 
 /** The file in HEAD at a step or, with none, now. */
-type HeadAt = (step?: Step) => Pieces | undefined;
+type HeadAt = (step?: FileStep) => Pieces | undefined;
 
 const batchSize = 50;
 
-const writesOf = ({ steps }: Trail) => steps.filter(({ kind }) => kind !== 'commit');
-const isEditedBetween = (trail: Trail) =>
-  writesOf(trail).some(({ before }, at, all) => at > 0 && before !== all[at - 1]?.after);
-const isEditedSince = (trail: Trail, now: Now) =>
-  now === 'uncovered' || (now && versionOfContent(now)) !== writesOf(trail).at(-1)?.after;
+const writesOf = ({ steps }: Timeline) => steps.filter(({ kind }) => kind !== 'commit');
+const isEditedBetween = (timeline: Timeline) =>
+  writesOf(timeline).some(({ before }, at, all) => at > 0 && before !== all[at - 1]?.after);
+const isEditedSince = (timeline: Timeline, now: Now) =>
+  now === 'uncovered' || (now && versionOfContent(now)) !== writesOf(timeline).at(-1)?.after;
 
-function actorOf({ kind, seq, of = [] }: Step, trail: Trail, file: Authorship): Actor {
+function actorOf({ kind, seq, of = [] }: FileStep, timeline: Timeline, file: Authorship): Actor {
   if (kind === 'change') return { type: 'agent', seq };
   if (kind !== 'revert' && kind !== 'redo') return { type: 'other' };
-  // Taking back only what is followed here moves the agent's own work to and fro.
-  const inner = of.every((one) => trail.of.includes(one) && !file.isCommitted(one));
+  // A revert or redo of only uncommitted changes in this timeline is treated as another edit by the agent.
+  const inner = of.every((one) => timeline.of.includes(one) && !file.isCommitted(one));
   return inner ? { type: 'agent', seq } : { type: kind, seq, of };
 }
 
-function replay(trail: Trail, contents: Map<string, Content>, now: Now, headAt: HeadAt): NetChange {
+function replay(timeline: Timeline, contents: Map<string, Content>, now: Now, headAt: HeadAt): NetChange {
   const pieces = (version = '') => piecesOf(contents.get(version));
-  let version = trail.steps[0]?.before;
+  let version = timeline.steps[0]?.before;
   const file = new Authorship(pieces(version));
   /** A commit may have come before the edits that lie between two steps, or after them. */
   const catchUp = (head?: Pieces, edited?: Pieces) => {
@@ -59,30 +59,33 @@ function replay(trail: Trail, contents: Map<string, Content>, now: Now, headAt: 
     if (edited) file.change(edited, { type: 'other' });
     if (head && edited) file.seeHead(head);
   };
-  for (const step of trail.steps) {
+  for (const step of timeline.steps) {
     if (step.kind === 'commit') file.seeCommit(pieces(step.before), pieces(step.after));
     else {
       catchUp(headAt(step), step.before === version ? undefined : pieces(step.before));
-      file.change(pieces(step.after), actorOf(step, trail, file));
+      file.change(pieces(step.after), actorOf(step, timeline, file));
       version = step.after;
     }
   }
-  const editedSince = isEditedSince(trail, now);
+  const editedSince = isEditedSince(timeline, now);
   catchUp(headAt(), editedSince && now !== 'uncovered' ? piecesOf(now) : undefined);
-  const { path, by, callIds, of } = trail;
+  const { path, by, callIds, of } = timeline;
   const [base, tip] = [contentOf(file.side('base')), contentOf(file.side('left'))];
-  return { path, by, callIds, of, base, tip, now, editedSince, stretches: file.live, committed: file.holdsCommitted };
+  return { path, by, callIds, of, base, tip, now, editedSince, regions: file.live, committed: file.holdsCommitted };
 }
 
-/** git is started only for files that it can say something new about: HEAD has moved, or someone has edited them. */
-async function headsFor(heads: Heads | undefined, trails: Map<Trail, Now>): Promise<(trail: Trail) => HeadAt> {
-  const commits = new Map<Step | undefined, string>();
+/** git is run only for files whose HEAD has moved or that someone else has edited. */
+async function headsFor(
+  heads: Heads | undefined,
+  timelines: Map<Timeline, Now>,
+): Promise<(timeline: Timeline) => HeadAt> {
+  const commits = new Map<FileStep | undefined, string>();
   const names = new Set<string>();
-  for (const [trail, now] of trails) {
+  for (const [timeline, now] of timelines) {
     if (!heads) break;
-    for (const step of trail.steps) commits.set(step, await heads.at(step));
-    const moved = trail.steps.some((step) => commits.get(step) !== heads.now);
-    if (moved || isEditedBetween(trail) || isEditedSince(trail, now)) names.add(trail.path);
+    for (const step of timeline.steps) commits.set(step, await heads.at(step));
+    const moved = timeline.steps.some((step) => commits.get(step) !== heads.now);
+    if (moved || isEditedBetween(timeline) || isEditedSince(timeline, now)) names.add(timeline.path);
   }
   if (heads) commits.set(undefined, heads.now);
   const inCommit = names.size > 0 ? await heads?.read([...names], [...commits.values()]) : undefined;
@@ -93,15 +96,15 @@ async function headsFor(heads: Heads | undefined, trails: Map<Trail, Now>): Prom
 
 export const isChanged = ({ base, tip }: NetChange): boolean => !sameContent(base, tip);
 
-/** A change under each name that it touches. */
+/** Splits a rename into the changes to its old and its new path. */
 export const bothNames = (change: NetChange): NetChange[] => (change.from ? [change.from, change] : [change]);
 
-/** Joins a file to the deletions of its old names. What the user wrote under one of those has come along with it. */
+/** Joins a renamed file to the deletions of its old names. It is `mixed` if the user edited it under one of those. */
 function underOneName(last: NetChange, earlier: NetChange[]): NetChange[] {
   if (!last.tip || !isChanged(last)) return [...earlier, last];
-  const others = earlier.filter(({ stretches }) => !stretches.some(({ rescued }) => rescued));
-  const stretches = last.stretches.map((one) => ({ ...one, mixed: one.mixed || others.length < earlier.length }));
-  const change = { ...last, stretches };
+  const others = earlier.filter(({ regions }) => !regions.some(({ rescued }) => rescued));
+  const regions = last.regions.map((one) => ({ ...one, mixed: one.mixed || others.length < earlier.length }));
+  const change = { ...last, regions };
   const from = change.base ? undefined : others.find(({ base, tip }) => base && !tip);
   if (!from) return [...others, change];
   const by = [from, change].some((one) => one.by === 'command') ? 'command' : 'tool';
@@ -109,19 +112,19 @@ function underOneName(last: NetChange, earlier: NetChange[]): NetChange[] {
   return [...others.filter((one) => one !== from), { ...change, by, callIds, from: { ...from, by } }];
 }
 
-/** Reads a few files at a time. It also yields those of which no change is left. */
+/** Reads a few files at a time. It also yields files of which no change is left. */
 export async function* netChanges({ workdir }: Session, history: History): AsyncGenerator<NetChange> {
   const { store } = workdir.checkpoints;
-  const heads = history.hidesCommitted && history.trails.length > 0 ? await Heads.of(workdir) : undefined;
-  for (let at = 0; at < history.trails.length; at += batchSize) {
-    const batch = history.trails.slice(at, at + batchSize);
-    const current = new Map<Trail, Now>();
-    for (const trail of batch.flatMap(namesOf)) current.set(trail, await store.current(trail.path));
+  const heads = history.hidesCommitted && history.timelines.length > 0 ? await Heads.of(workdir) : undefined;
+  for (let at = 0; at < history.timelines.length; at += batchSize) {
+    const batch = history.timelines.slice(at, at + batchSize);
+    const current = new Map<Timeline, Now>();
+    for (const timeline of batch.flatMap(namesOf)) current.set(timeline, await store.current(timeline.path));
     const contents = await store.read(versionsIn([...current.keys()].flatMap(({ steps }) => steps)));
     const headAt = await headsFor(heads, current);
-    const changeOf = (trail: Trail) => replay(trail, contents, current.get(trail), headAt(trail));
-    for (const trail of batch) {
-      yield* underOneName(changeOf(trail), (trail.earlier ?? []).map(changeOf));
+    const changeOf = (timeline: Timeline) => replay(timeline, contents, current.get(timeline), headAt(timeline));
+    for (const timeline of batch) {
+      yield* underOneName(changeOf(timeline), (timeline.earlier ?? []).map(changeOf));
       await yieldToOthers();
     }
   }

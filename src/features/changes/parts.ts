@@ -6,12 +6,12 @@ import { type Content, linkMode } from '../../workspace/checkpoints/files.ts';
 import { areAlikeTexts, withoutHunks } from '../../workspace/checkpoints/merge.ts';
 import { versionOfContent } from '../../workspace/checkpoints/shadow.ts';
 import { diffFile } from '../../workspace/edits/diff-file.ts';
-import type { Stretch } from './authorship.ts';
+import type { Region } from './authorship.ts';
 import type { History } from './history.ts';
 import { bothNames, type NetChange } from './net-changes.ts';
 import { firstLine } from './pieces.ts';
 
-export interface Divided {
+interface Divided {
   diff: FileDiff;
   whole: boolean;
   parts: Part[];
@@ -21,10 +21,10 @@ export interface Divided {
 
 const idFrom = (...facts: unknown[]) => hash('sha256', JSON.stringify(facts)).slice(0, 16);
 const occurrence = (keys: string[], at: number) => keys.slice(0, at).filter((other) => other === keys[at]).length;
-const originsOf = (stretches: Stretch[]) => [...new Set(stretches.flatMap(({ origins }) => origins))];
-const latestOf = (stretches: Stretch[]) => originsOf(stretches).reduce((latest, { seq }) => Math.max(latest, seq), 0);
+const originsOf = (regions: Region[]) => [...new Set(regions.flatMap(({ origins }) => origins))];
+const latestOf = (regions: Region[]) => originsOf(regions).reduce((latest, { seq }) => Math.max(latest, seq), 0);
 
-export const isEntwined = ({ standing, mixed }: Stretch): boolean => standing === 'edited' || mixed;
+export const hasOthersEdits = ({ standing, mixed }: Region): boolean => standing === 'edited' || mixed;
 
 function modeRemark(base?: Content, tip?: Content): string | undefined {
   if (base?.mode === linkMode || tip?.mode === linkMode) return 'A symbolic link.';
@@ -32,18 +32,18 @@ function modeRemark(base?: Content, tip?: Content): string | undefined {
   return base && tip && base.mode !== tip.mode ? `The mode changed from ${octal(base)} to ${octal(tip)}.` : undefined;
 }
 
-/** The stretches that each hunk is made of. */
-function stretchesBy(hunks: Hunk[], stretches: Stretch[]): Stretch[][] {
+/** Finds the regions that each hunk is made of. */
+function regionsByHunk(hunks: Hunk[], regions: Region[]): Region[][] {
   let grown = 1 - firstLine;
-  const placed = stretches.map((stretch) => {
-    const first = stretch.start + grown;
-    grown += stretch.left.length - (stretch.end - stretch.start);
-    return { stretch, first, end: first + stretch.left.length };
+  const placed = regions.map((region) => {
+    const first = region.start + grown;
+    grown += region.left.length - (region.end - region.start);
+    return { region, first, end: first + region.left.length };
   });
   return hunks.map(({ newStart, newLines }) => {
     const near = placed.filter(({ first, end }) => first <= newStart + newLines && end >= newStart);
     // Among lines that repeat, a diff may show a change far from where it was made.
-    return near.length > 0 ? near.map(({ stretch }) => stretch) : stretches;
+    return near.length > 0 ? near.map(({ region }) => region) : regions;
   });
 }
 
@@ -55,26 +55,26 @@ export async function divide(change: NetChange, kept: History['kept']): Promise<
   const diff = { ...compared, ...(remark && { remark }), ...(from && { movedFrom: from.path }) };
   const unread = bothNames(change).some(({ now }) => now === 'uncovered');
 
-  /** A mark on `byText`, an id that names no origin, holds for what was made before it. */
-  const partOf = (id: string, byText: string, stretches: Stretch[]): Part => ({
+  /** `byText` is an id made from the text alone. A keep stored under it covers only the changes made before it. */
+  const partOf = (id: string, byText: string, regions: Region[]): Part => ({
     id,
-    kept: kept.has(id) ? !!kept.get(id) : latestOf(stretches) < (kept.get(byText) ?? 0),
-    standing: unread || stretches.some(isEntwined) ? 'conflict' : 'applied',
-    ...(stretches.some(({ mixed }) => mixed) && { mixed: true }),
+    kept: kept.has(id) ? !!kept.get(id) : latestOf(regions) < (kept.get(byText) ?? 0),
+    standing: unread || regions.some(hasOthersEdits) ? 'conflict' : 'applied',
+    ...(regions.some(({ mixed }) => mixed) && { mixed: true }),
   });
 
   if (!base || !tip || compared.remark || diff.hunks.length === 0 || !areAlikeTexts(base, tip)) {
-    const stretches = bothNames(change).flatMap((one) => one.stretches);
+    const regions = bothNames(change).flatMap((one) => one.regions);
     const byText = idFrom(path, ...[base, tip].map((side) => side && versionOfContent(side)));
-    const part = partOf(idFrom(byText, originsOf(stretches)), byText, stretches);
+    const part = partOf(idFrom(byText, originsOf(regions)), byText, regions);
     return { diff, whole: true, parts: [part], without: (chosen) => (chosen(part) ? base : tip) };
   }
   // Line numbers and context are left out of an id, since edits elsewhere change them.
-  const made = stretchesBy(diff.hunks, change.stretches);
+  const made = regionsByHunk(diff.hunks, change.regions);
   const texts = diff.hunks.map(({ lines }) => idFrom(lines.filter((line) => /^[-+]/.test(line))));
   const keys = texts.map((text, at) => idFrom(text, originsOf(made[at] ?? [])));
-  const parts = made.map((stretches, at) =>
-    partOf(idFrom(path, keys[at], occurrence(keys, at)), idFrom(path, texts[at], occurrence(texts, at)), stretches),
+  const parts = made.map((regions, at) =>
+    partOf(idFrom(path, keys[at], occurrence(keys, at)), idFrom(path, texts[at], occurrence(texts, at)), regions),
   );
   const without = (chosen: (part: Part) => boolean) => {
     const marks = parts.map(chosen);

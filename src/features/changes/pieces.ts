@@ -1,4 +1,4 @@
-// A file as one list: its mode, its lines, and its kind. So a change to any of them is an edit of that list.
+// Represents a file as one list of its mode, its lines and its kind, so that any change is an edit of that list.
 import { hash } from 'node:crypto';
 import { type Content, linkMode } from '../../workspace/checkpoints/files.ts';
 import { type Edit, editsBetween, linesOf } from '../../workspace/checkpoints/merge.ts';
@@ -6,7 +6,7 @@ import { declaredEncoding, decodeText } from '../../workspace/edits/file-text.ts
 
 export type Pieces = string[];
 
-/** A line has a character for each byte, so none can begin with this. */
+/** Lines are read as Latin-1, so none can contain this character. */
 const mark = '\u0100';
 const absent = `${mark}absent`;
 
@@ -30,7 +30,7 @@ export function contentOf(pieces: Pieces): Content | undefined {
   return { mode: Number(pieces[0]?.slice(1)), bytes: Buffer.from(pieces.slice(firstLine, -1).join(''), 'latin1') };
 }
 
-/** What git would keep of the pieces under any setting: no carriage returns, and one bit of the mode. */
+/** Drops what git's settings may alter: carriage returns, and all of the mode but its executable bit. */
 export const asCompared = (pieces: Pieces): Pieces =>
   pieces.map((piece, at) => {
     if (at === 0 && piece !== absent) return `${mark}${Number(piece.slice(1)) & 0o100}`;
@@ -53,7 +53,7 @@ function remembered(from: Pieces, to: Pieces): Edit[] {
   return edits;
 }
 
-/** Between whole files, or the same stretch of two. A file that comes, goes or changes its kind is one edit. */
+/** Compares two files, or the same region of two. Creating, deleting or changing the kind of a file is one edit. */
 export function editsOf(from: Pieces, to: Pieces): Edit[] {
   if (samePieces(from, to)) return [];
   if (from.at(-1) !== to.at(-1) && from.at(-1)?.startsWith(mark) && to.at(-1)?.startsWith(mark)) {

@@ -1,7 +1,7 @@
 // Takes changes back, around whatever the user has edited since, in a way that can itself be taken back.
 import path from 'node:path';
 import type { Session } from '../../agent/session/session.ts';
-import { lockForWriting } from '../../ledger/write-locks.ts';
+import { lockForWriting } from '../../ledger/file-lock.ts';
 import type { Author, Gaps, Reverted, RevertPreview, Reviewed, Scope } from '../../protocol/events/changes.ts';
 import type { EventOf } from '../../protocol/events/events.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
@@ -12,9 +12,9 @@ import { versionsIn } from '../../workspace/checkpoints/store.ts';
 import { SavedMeanwhile } from '../../workspace/edits/safe-write.ts';
 import { readHistory } from './history.ts';
 import { bothNames, isChanged, type NetChange, netChanges } from './net-changes.ts';
-import { divide, isEntwined } from './parts.ts';
+import { divide, hasOthersEdits } from './parts.ts';
 
-export interface Selection {
+interface Selection {
   scope: Scope;
   paths?: string[];
   ids?: string[];
@@ -72,18 +72,18 @@ export async function planRevert(session: Session, { scope, paths, ids }: Select
   for await (const change of netChanges(session, history)) {
     if (!isChanged(change)) continue;
     let { base } = change;
-    let entwined = bothNames(change).some(({ stretches }) => stretches.some(isEntwined));
+    let edited = bothNames(change).some(({ regions }) => regions.some(hasOthersEdits));
     if (ids) {
       const { parts, without } = await divide(change, history.kept);
       const chosen = parts.filter(({ id }) => missing.delete(id));
       if (chosen.length === 0) continue;
       base = without((part) => chosen.includes(part));
-      entwined = chosen.some(({ standing }) => standing === 'conflict');
+      edited = chosen.some(({ standing }) => standing === 'conflict');
     }
     // Both names of a renamed file go back, or neither.
     const names = bothNames({ ...change, base });
     const planned: Write[] = names.flatMap(planWrite);
-    const refused = entwined || planned.some(({ conflict }) => conflict);
+    const refused = edited || planned.some(({ conflict }) => conflict);
     writes.push(...(refused ? names.map(({ path, by, of }) => ({ path, by, of, conflict: true })) : planned));
   }
   if (missing.size > 0)
@@ -105,9 +105,10 @@ export async function revert(
   session: Session,
   { confirmed, partial, shown, ...selection }: Selection & Consent,
 ): Promise<Reverted> {
-  const { writes, failed } = await planRevert(session, selection);
+  const plan = await planRevert(session, selection);
+  const { writes, failed } = plan;
   const asText = (files: { path: string; effect: string }[]) => files.map((one) => `${one.effect} ${one.path}`).join();
-  if (shown && asText(shown) !== asText(writes.map((write) => ({ path: write.path, effect: effectOf(write) })))) {
+  if (shown && asText(shown) !== asText(previewOf(plan).files)) {
     throw new Problem('changes.stale', 'The files have changed since this list was made. Look at it again.');
   }
   const callId = selection.scope.type === 'call' ? selection.scope.callId : undefined;

@@ -1,4 +1,4 @@
-// What the Changes tab shows.
+// What the Changes panel shows.
 import type { Session } from '../../agent/session/session.ts';
 import type { ChangedFile, Changes, Scope } from '../../protocol/events/changes.ts';
 import type { Hunk } from '../../protocol/events/diff.ts';
@@ -27,7 +27,7 @@ export async function readChanges(session: Session, scope: Scope, paths?: string
   const redact = await session.workdir.secrets.redactor();
   const files: ChangedFile[] = [];
   const committed: string[] = [];
-  const unseen = new Set(history.trails.map((trail) => trail.path));
+  const unseen = new Set(history.timelines.map(({ path }) => path));
   for await (const change of netChanges(session, history)) {
     if (files.length === mostCompared) break;
     const { path, by, callIds, editedSince } = change;
@@ -44,7 +44,7 @@ export async function readChanges(session: Session, scope: Scope, paths?: string
 
 export async function countChanges(session: Session): Promise<number> {
   const history = await readHistory(session, { type: 'session' });
-  let [count, unread] = [0, history.trails.length];
+  let [count, unread] = [0, history.timelines.length];
   for await (const change of netChanges(session, history)) {
     // A command may have made thousands, so those beyond the first page are counted unread.
     if (count === mostCompared) return count + Math.max(1, unread);
@@ -54,7 +54,6 @@ export async function countChanges(session: Session): Promise<number> {
   return count;
 }
 
-/** The ids of every part of these files. */
 export async function partIds(session: Session, scope: Scope, paths?: string[]): Promise<string[]> {
   const history = await readHistory(session, scope, paths);
   const ids: string[] = [];

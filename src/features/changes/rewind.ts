@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { filesNote } from '../../agent/notes/reverts.ts';
 import { stopElsewhere } from '../../agent/session/other-process.ts';
 import type { Session } from '../../agent/session/session.ts';
-import { carryOver } from '../../context/carry-over.ts';
+import { userEditsToKeep } from '../../context/preserved.ts';
 import { withoutBlocking } from '../../ledger/event-reader.ts';
 import type { FileChange, Reverted } from '../../protocol/events/changes.ts';
 import type { EventBody, SessionEvent } from '../../protocol/events/events.ts';
@@ -26,9 +26,9 @@ export async function pointBefore({ log: { reader } }: Session, seq: number) {
   const marks = await Array.fromAsync(withoutBlocking(reader.branch({ types: ['turn.started', 'user.message'] })));
   const message = marks.find((event) => event.seq === seq);
   if (message?.type !== 'user.message') throw new Problem('rewind.unknown', 'That message is not in the conversation.');
-  const opening = marks.findLast((event) => event.seq < seq);
-  let to = (opening?.type === 'turn.started' ? opening.seq : seq) - 1;
-  if (opening?.type !== 'turn.started') while (comesWithMessage(reader.at(to))) to--;
+  const previous = marks.findLast((event) => event.seq < seq);
+  let to = (previous?.type === 'turn.started' ? previous.seq : seq) - 1;
+  if (previous?.type !== 'turn.started') while (comesWithMessage(reader.at(to))) to--;
   const messages = marks.filter((event) => event.type === 'user.message' && event.seq >= seq).length;
   return { to, messages, draft: { text: message.text, attachments: message.attachments } };
 }
@@ -47,7 +47,7 @@ export async function rewind(session: Session, { seq, what, interrupt, ...consen
   if (interrupt) await (session.runsElsewhere() ? stopElsewhere(session) : session.interrupt());
   expectIdle(session);
   return exclusively(session, async () => {
-    // Again, since a rewind that came first may have taken the message away.
+    // The message is looked up again, since another rewind may have removed it meanwhile.
     const { to, draft } = await pointBefore(session, seq);
     expectIdle(session);
     const scope = { type: 'since' as const, seq };
@@ -62,7 +62,7 @@ export async function undoRewind(session: Session, seq: number, partial?: boolea
   return exclusively(session, async () => {
     expectIdle(session);
     const files = reverted ? await redo(session, reverted, partial) : undefined;
-    // To before the files were reverted, so that the model is not told of a revert that no longer stands.
+    // This goes back to before the revert, so that the model is not told of a revert that no longer stands.
     return finish(session, rewound && (reverted ?? rewound) - 1, files, seq);
   });
 }
@@ -74,7 +74,7 @@ async function finish(session: Session, to: number | undefined, files: Reverted 
   return { seq: log.state.seq, files };
 }
 
-/** The files that the session has touched since an event, and that are not now as they were then. */
+/** Returns a note that tells the model which files the session has left different since the event `seq`. */
 export async function driftSince({ workdir, log }: Session, seq: number): Promise<EventBody[]> {
   const then = new Map<string, string | undefined>();
   for await (const event of withoutBlocking(
@@ -91,13 +91,13 @@ export async function driftSince({ workdir, log }: Session, seq: number): Promis
   return files.length > 0 ? [filesNote('rewound', files)] : [];
 }
 
-/** Returns the number of the `session.rewound` event. */
+/** Resolves to the `seq` of the `session.rewound` event. */
 async function rewindConversation(session: Session, to: number): Promise<number> {
   const { log } = session;
   const drift = await driftSince(session, to);
   expectIdle(session);
   const rewound = log.state.seq + 1;
-  log.append({ type: 'session.rewound', to }, ...drift, ...carryOver(log.preserved, log.reader, to));
+  log.append({ type: 'session.rewound', to }, ...drift, ...userEditsToKeep(log.preserved, log.reader, to));
   const todos = log.reader.last('todos.updated')?.todos ?? [];
   if (!isDeepStrictEqual(todos, log.state.todos)) log.append({ type: 'todos.updated', todos });
   return rewound;

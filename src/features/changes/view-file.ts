@@ -14,7 +14,7 @@ export async function viewFile({ root, home, secrets }: Workdir, name: string) {
   const refuse = (cause: string) => new Problem('file.refused', `${name} cannot be shown: ${cause}.`);
   const file = resolvePath(root, name.replace(/^~/, './~'));
   if (!isInside(root, file)) throw refuse('it is outside the project');
-  // First, since it finds the links that make their targets secret.
+  // This must precede `isSecretPath`, since it finds the links that make their targets secret.
   const redact = await secrets.redactor();
   if (isSecretPath(file, home)) throw refuse('it is a secret file. Open it in your editor');
   const stats = await statFile(file);

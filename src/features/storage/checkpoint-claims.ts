@@ -15,7 +15,7 @@ function claimsIn(store: string): [string, string[]][] {
   ]);
 }
 
-/** By session. A store that git cannot read counts for none. */
+/** Measures each session's checkpoints. A store that git cannot read is not counted. */
 export async function checkpointBytes(home: string): Promise<Map<string, number>> {
   const bytes = new Map<string, number>();
   for (const name of namesIn(path.join(home, 'checkpoints'))) {

@@ -1,4 +1,4 @@
-// Deleting a session of any project. It is never loaded for that, however long it is.
+// Deletes a session of any project without loading it.
 import fs from 'node:fs';
 import path from 'node:path';
 import { Mutex } from 'async-mutex';
@@ -58,7 +58,7 @@ export async function resumeDeletions(caller: Caller): Promise<void> {
   resumedFor.add(caller);
   const { ledger, home } = caller;
   const resume = async (deletion: Deletion) => {
-    // Whatever has left the note standing, a listed session's events must never go.
+    // A deletion record may be stale, and the events of a session that is still listed must never be deleted.
     if (deletion.ids.some((id) => ledger.summary(id))) await withRemoval(home, (removal) => removal.finish(deletion));
     else await free(caller, deletion);
   };
@@ -110,8 +110,8 @@ async function collectCheckpoints({ home, ledger, projects }: Caller, { project:
 }
 
 /**
- * No session claims a file's old content until the call that changes it is over, so collecting would take that too.
- * While an agent's command runs, it is left to a later deletion.
+ * A file's old content is unclaimed until the call that changes it ends, so garbage is collected only between calls. If
+ * an agent's command is running, collection is left to a later deletion.
  */
 async function collectBetweenCalls({ workdir, terminals }: Project, sessionId: string): Promise<void> {
   const commandRuns = () => terminals.list().some((terminal) => terminal.sessionId && terminal.state !== 'exited');

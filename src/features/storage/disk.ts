@@ -1,4 +1,4 @@
-// Synchronous, and so for the storage worker. Whatever vanishes or cannot be read meanwhile counts as nothing.
+// These block, so they are for a worker. A file that vanishes or cannot be read counts as empty.
 import fs from 'node:fs';
 import path from 'node:path';
 
@@ -10,7 +10,7 @@ export function namesIn(folder: string): string[] {
   }
 }
 
-/** Of a file or a whole folder. Links are not followed. */
+/** Measures a file or a whole folder, without following links. */
 export function sizeOf(...parts: string[]): number {
   const place = path.join(...parts);
   try {

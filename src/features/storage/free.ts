@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Deletion, withRemoval } from '../../ledger/removal.ts';
-import { surveyLedger } from '../../ledger/survey.ts';
+import { measureLedger } from '../../ledger/space.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
 import type { Worktree } from '../../protocol/events/events.ts';
 import { storeOf } from '../../workspace/checkpoints/store.ts';
@@ -10,7 +10,7 @@ import { Repository } from '../../workspace/worktrees/repository.ts';
 import { claimFile, collectAbandoned } from './checkpoint-claims.ts';
 import { namesIn, remove } from './disk.ts';
 
-/** A file that nothing names was attached and taken off again, unless it is new and about to be named. */
+/** A blob that nothing names is deleted only at this age, since a newer one may be about to be named. */
 const strayAfterMs = 60 * 60_000;
 
 export async function free({ home, deletion }: { home: string; deletion: Deletion }): Promise<void> {
@@ -19,7 +19,7 @@ export async function free({ home, deletion }: { home: string; deletion: Deletio
     remove(home, 'outputs', id);
     for (const root of [project, ...worktrees.map(({ folder }) => folder)]) remove(claimFile(storeOf(home, root), id));
   }
-  // Before the events, which are the only record of the files that were theirs.
+  // Blobs go before the events, which are the only record of who owned them.
   freeBlobs(home, deletion);
   await withRemoval(home, async (removal) => {
     await removal.purge(deletion);
@@ -31,21 +31,21 @@ export async function free({ home, deletion }: { home: string; deletion: Deletio
 function freeBlobs(home: string, { ids, at }: Deletion): void {
   const stored = namesIn(path.join(home, 'blobs'));
   if (stored.length === 0) return;
-  const { holdings, sessions } = surveyLedger(home);
+  const { footprints, sessions } = measureLedger(home);
   const stray = at - strayAfterMs;
   // A call stores its image before the event that names it.
   const running = sessions.filter(({ status }) => status === 'running').map(({ updatedAt }) => updatedAt);
   const settled = Math.min(at, ...running.filter((updatedAt) => updatedAt > stray));
-  const blobsOf = (owners: string[]) => new Set(owners.flatMap((owner) => [...(holdings.get(owner)?.blobs ?? [])]));
+  const blobsOf = (owners: string[]) => new Set(owners.flatMap((owner) => [...(footprints.get(owner)?.blobs ?? [])]));
   const theirs = blobsOf(ids);
-  const wanted = blobsOf([...holdings.keys()].filter((owner) => !ids.includes(owner)));
+  const wanted = blobsOf([...footprints.keys()].filter((owner) => !ids.includes(owner)));
   for (const name of stored.filter((blob) => !wanted.has(blob))) {
     const storedAt = fs.statSync(path.join(home, 'blobs', name), { throwIfNoEntry: false })?.mtimeMs ?? at;
     if (storedAt < (theirs.has(name) ? settled : stray)) remove(home, 'blobs', name);
   }
 }
 
-/** Its branch stays, since it may hold work that was never merged. */
+/** The worktree's branch stays, since it may hold work that was never merged. */
 async function forgetWorktree(home: string, project: string, { folder, branch }: Worktree): Promise<void> {
   const store = storeOf(home, folder);
   remove(store);

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { surveyLedger } from '../../ledger/survey.ts';
+import { measureLedger } from '../../ledger/space.ts';
 import { type StorageKind, type StorageReport, type StoredSession, storageKinds } from '../../protocol/storage.ts';
 import type { SessionSummary } from '../../protocol/views/session-state.ts';
 import { checkpointBytes } from './checkpoint-claims.ts';
 import { namesIn, sizeOf, sum } from './disk.ts';
 
-/** By the name of an entry of the data folder. The first that fits counts. */
+/** Classifies the entries of the data folder by name. The first match counts. */
 const kinds: [RegExp, StorageKind][] = [
   [/^damaged$/, 'damaged'],
   [/^ledger\.db/, 'conversations'],
@@ -21,7 +21,7 @@ const kinds: [RegExp, StorageKind][] = [
 ];
 
 export async function measure(home: string): Promise<StorageReport> {
-  const { sessions, taskIds, holdings } = surveyLedger(home);
+  const { sessions, taskIds, footprints } = measureLedger(home);
   const checkpoints = await checkpointBytes(home);
   const worktrees = new Map(
     namesIn(path.join(home, 'worktrees')).map((name) => [name, sizeOf(home, 'worktrees', name)]),
@@ -35,10 +35,10 @@ export async function measure(home: string): Promise<StorageReport> {
   const describe = (root: SessionSummary): StoredSession => {
     const { id, title, project, archived = false, updatedAt, taskId = '' } = root;
     const tree = treeOf(root);
-    const blobs = new Set(tree.flatMap(({ id }) => [...(holdings.get(id)?.blobs ?? [])]));
+    const blobs = new Set(tree.flatMap(({ id }) => [...(footprints.get(id)?.blobs ?? [])]));
     const own = new Set(tree.map(({ branch = '' }) => path.basename(branch)).filter((name) => worktrees.has(name)));
     const bytes = {
-      conversations: sum(tree, ({ id }) => holdings.get(id)?.bytes ?? 0),
+      conversations: sum(tree, ({ id }) => footprints.get(id)?.bytes ?? 0),
       images: sum(blobs, (blob) => sizeOf(home, 'blobs', blob)),
       output: sum(tree, ({ id }) => sizeOf(home, 'outputs', id)),
       checkpoints: sum(tree, ({ id }) => checkpoints.get(id) ?? 0),

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Authorship } from '../../../src/features/changes/authorship.ts';
-import { isEntwined } from '../../../src/features/changes/parts.ts';
+import { hasOthersEdits } from '../../../src/features/changes/parts.ts';
 import { contentOf, piecesOf } from '../../../src/features/changes/pieces.ts';
 
 const pieces = (text) => piecesOf(text === undefined ? undefined : { mode: 0o100644, bytes: Buffer.from(text) });
@@ -30,7 +30,7 @@ test("a change that would take a line of the user's with it is a conflict", () =
       lines = lines.toSpliced(at, removed, ...(byUser ? [`user ${seq}\n`] : added));
       file.change(pieces(lines.join('')), byUser ? { type: 'other' } : { type: 'agent', seq });
     }
-    if (file.live.some(isEntwined)) return;
+    if (file.live.some(hasOthersEdits)) return;
     expect(textOf(file, 'left')).toBe(lines.join(''));
     for (const line of lines.filter((one) => one.startsWith('user'))) expect(textOf(file, 'base')).toContain(line);
   });

@@ -1,4 +1,4 @@
-// What stands in for the compacted part of a conversation. Code writes all of it but the summary.
+// The note that replaces the compacted part of a conversation. Only its summary is written by a model.
 import type { Todo } from '../protocol/events/events.ts';
 import { shorten } from './entries.ts';
 import { note } from './notes.ts';
@@ -8,8 +8,7 @@ import type { Preserved, Words } from './preserved.ts';
  * The user's words up to `through` that are carried verbatim: the first request and the live one always, and
  * then the newest that fit in `budget` characters.
  */
-function carried({ words, firstRequest }: Preserved, through: number, budget: number): Words[] {
-  const live = words.findLast(({ kind }) => kind === 'request');
+function carried({ words, firstRequest }: Preserved, live: Words | undefined, through: number, budget: number) {
   const earlier = words.filter(({ seq }) => seq <= through);
   const kept = new Set(earlier.filter((said) => said === firstRequest || said === live));
   const texts = new Set([...kept].map(({ text }) => text));
@@ -27,8 +26,7 @@ function carried({ words, firstRequest }: Preserved, through: number, budget: nu
 /** The characters around each carried message. */
 const framing = 40;
 
-/** The work in hand, which the model could not otherwise pick up again. */
-export interface InHand {
+interface OpenWork {
   todos: Todo[];
   running: { id: string; command: string; ports: string }[];
 }
@@ -36,9 +34,14 @@ export interface InHand {
 const clipped = (text: string) =>
   (text.length > 300 ? `${text.slice(0, 300)}…` : text).replace(/\s+/g, ' ').toWellFormed();
 
-export function opening(preserved: Preserved, { todos, running }: InHand, through: number, budget: number): string {
-  const words = carried(preserved, through, budget);
+export function compactionNote(
+  preserved: Preserved,
+  { todos, running }: OpenWork,
+  through: number,
+  budget: number,
+): string {
   const live = preserved.words.findLast(({ kind }) => kind === 'request');
+  const words = carried(preserved, live, through, budget);
   const shown = words.map((said) => ({
     text: said === live && said.expansion ? shorten(said.expansion, Math.max(budget, 2000)) : said.text,
     kind: said.kind,

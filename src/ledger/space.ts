@@ -1,20 +1,20 @@
-// What each session has in the ledger. It reads every event, so it is for a worker.
+// Measures each session's rows and finds its blobs. It reads every event, so it is for a worker.
 import type { SessionSummary } from '../protocol/views/session-state.ts';
 import { blobMark } from './blobs.ts';
 import { openDatabase } from './database.ts';
 import { parseStored } from './faults.ts';
 
-export interface Holding {
+interface Footprint {
   bytes: number;
   /** The stored files that its events and its draft name. */
   blobs: Set<string>;
 }
 
-export interface Survey {
+interface LedgerSpace {
   sessions: SessionSummary[];
   taskIds: Set<string>;
-  /** By session, listed or not. What the window keeps for no session is under the end of its key. */
-  holdings: Map<string, Holding>;
+  /** By session id, deleted or not. View state is counted under the last part of its key. */
+  footprints: Map<string, Footprint>;
 }
 
 /** No read lasts long, since the log cannot be emptied during one. */
@@ -23,20 +23,20 @@ const rowsAtOnce = 2000;
 const rowBytes = 80;
 const blobNames = new RegExp(`(?<=${blobMark})[0-9a-f]{64}`, 'g');
 
-export function surveyLedger(home: string): Survey {
+export function measureLedger(home: string): LedgerSpace {
   const database = openDatabase(home);
-  const holdings = new Map<string, Holding>();
+  const footprints = new Map<string, Footprint>();
   const add = (owner: string, bytes: number, json: string | null) => {
-    const holding = holdings.get(owner) ?? { bytes: 0, blobs: new Set() };
-    holdings.set(owner, holding);
-    holding.bytes += bytes;
-    for (const blob of json?.match(blobNames) ?? []) holding.blobs.add(blob);
+    const footprint = footprints.get(owner) ?? { bytes: 0, blobs: new Set() };
+    footprints.set(owner, footprint);
+    footprint.bytes += bytes;
+    for (const blob of json?.match(blobNames) ?? []) footprint.blobs.add(blob);
   };
   try {
     const column = (sql: string) => database.prepare<[], string>(sql).pluck().all();
-    // Before the events, so that all of a session up to its `updatedAt` is seen.
+    // Sessions are read before events, so that every event up to a session's `updatedAt` is seen.
     const sessions = column('SELECT summary FROM sessions').map((json) => parseStored<SessionSummary>(database, json));
-    // Drafts before them too: a file that is sent meanwhile leaves its draft only once an event names it.
+    // Drafts are read before events too, since a sent file leaves its draft only once an event names it.
     const views = database.prepare<[], { key: string; value: string }>('SELECT key, value FROM view_state');
     for (const { key, value } of views.all()) add(key.slice(key.lastIndexOf(':') + 1), value.length, value);
 
@@ -49,7 +49,7 @@ export function surveyLedger(home: string): Survey {
     for (let rows = page.all(0); rows.length > 0; rows = page.all(Math.max(...rows.map(({ last }) => last)))) {
       for (const { owner, bytes, json } of rows) add(owner, bytes, json);
     }
-    return { sessions, taskIds: new Set(column('SELECT id FROM tasks')), holdings };
+    return { sessions, taskIds: new Set(column('SELECT id FROM tasks')), footprints };
   } finally {
     database.close();
   }
