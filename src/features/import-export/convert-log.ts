@@ -6,20 +6,20 @@ import type { Attachment } from '../../protocol/events/attachments.ts';
 import type { Usage } from '../../protocol/events/models.ts';
 import { convertStep, type Step, storeImages } from './convert-step.ts';
 import type { Item } from './formats/format.ts';
-import { Opening } from './formats/opening.ts';
+import { FirstPrompt } from './formats/log-file.ts';
 import { Pairing } from './pairing.ts';
 import { importNote, type SessionDraft } from './session-draft.ts';
 
 /** In characters. */
 const longestAside = 12_000;
-/** More than a summary of that length can tell of. */
+/** A summary of `longestAside` characters has no room for more calls than this. */
 const mostRecentCalls = 200;
 
 type Ending = { outcome: 'completed' | 'interrupted' | 'failed'; message?: string };
 
 export class LogConverter {
   readonly added = { messages: 0, calls: 0 };
-  readonly opening = new Opening();
+  readonly firstPrompt = new FirstPrompt();
   readonly #pairing = new Pairing();
   readonly #draft: SessionDraft;
   #step?: Step;
@@ -28,7 +28,7 @@ export class LogConverter {
   /** The last event before each mark. */
   readonly #marks = new Map<string, number>();
   #unplacedMarks: string[] = [];
-  /** The model has had its say, so the user's next words are no interjection. */
+  /** The model has answered, so the user's next message starts a new turn. */
   #answered = true;
   /** The last summary, and the calls since. */
   #summary = '';
@@ -39,17 +39,17 @@ export class LogConverter {
   }
 
   async add(item: Item, at: number): Promise<void> {
-    this.opening.add(item);
-    for (const next of this.#pairing.add({ item, at })) await this.#tell(next.item, next.at);
+    this.firstPrompt.add(item);
+    for (const next of this.#pairing.add({ item, at })) await this.#convert(next.item, next.at);
   }
 
   async finish(): Promise<void> {
-    for (const { item, at } of this.#pairing.finish()) await this.#tell(item, at);
+    for (const { item, at } of this.#pairing.finish()) await this.#convert(item, at);
     await this.#closeStep();
     this.#endTurn({ outcome: this.#answered ? 'completed' : 'interrupted' });
   }
 
-  async #tell(item: Item, at: number): Promise<void> {
+  async #convert(item: Item, at: number): Promise<void> {
     const draft = this.#draft;
     switch (item.type) {
       case 'prompt':
@@ -85,8 +85,8 @@ export class LogConverter {
   }
 
   /**
-   * As a revision made for the limit, the agent's summary takes the place of what it covers once the session goes on.
-   * For one that the log hides, code writes a poorer one, which is used only when the history does not fit.
+   * The other agent's summary is stored with the cause `limit`, so it replaces what it covers when the session goes on.
+   * If the log hides the summary, a poorer one is made from the calls, for use only when the history does not fit.
    */
   #summarise({ text: written, until }: Extract<Item, { type: 'summary' }>, at: number): void {
     const draft = this.#draft;

@@ -1,4 +1,4 @@
-// One reply of another agent's model, and the results of its calls, as our events.
+// Converts one reply of another agent's model, and the results of its calls, into our events.
 import path from 'node:path';
 import { deriveNarration } from '../../agent/narration/derived-narration.ts';
 import type { ToolEntry } from '../../context/entries.ts';
@@ -43,7 +43,7 @@ const callPart = ({ name, input }: Call, callId: string): CallPart =>
     ? { type: 'call', callId, name, input, freeform: true }
     : { type: 'call', callId, name, input: JSON.stringify(input) };
 
-/** Resolves to what a summary needs of the calls. */
+/** Resolves to the step's calls as entries for a summary. */
 export async function convertStep(step: Step, usages: Usage[], draft: SessionDraft): Promise<ToolEntry[]> {
   const hasCalls = step.parts.some(({ type }) => type === 'call');
   const calls: { called: Called; result?: Result & { at: number } }[] = [];

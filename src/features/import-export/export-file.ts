@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import { z } from 'zod';
 import type { Skipped } from '../../protocol/commands/import-export.ts';
 import { type EventBody, eventBodySchema, eventTypes } from '../../protocol/events/events.ts';
-import { omitted } from './disarm.ts';
-import { blobsNamedBy, type Enclosures, enclosuresSchema } from './enclosures.ts';
+import { blobsNamedBy, type EmbeddedFiles, embeddedSchema } from './embedded-files.ts';
 import { records, type Watch } from './formats/log-file.ts';
+import { omitted } from './sanitise.ts';
 
 export interface ExportFile {
   file: string;
@@ -15,7 +15,7 @@ export interface ExportFile {
   folder: string;
 }
 
-export interface Line extends Enclosures {
+export interface Line extends EmbeddedFiles {
   sessionId: string;
   seq: number;
   at: number;
@@ -25,7 +25,7 @@ export interface Line extends Enclosures {
 /** In characters. One line holds all that was attached to a message. */
 const longestLine = 400 * 1024 * 1024;
 
-const envelopeSchema = enclosuresSchema.extend({
+const envelopeSchema = embeddedSchema.extend({
   type: z.string(),
   sessionId: z.string(),
   seq: z.int().positive(),
@@ -43,7 +43,7 @@ export async function openExport(file: string): Promise<ExportFile | undefined> 
   return undefined;
 }
 
-/** Files are named after blobs and calls, and a rewind can only lead back. */
+/** Blob and call ids become file names, so they must be plain. A rewind may only lead back. */
 function isSound(body: EventBody, seq: number): boolean {
   if (body.type === 'session.rewound') return body.to > 0 && body.to < seq;
   if (body.type === 'session.created') return seq === 1;
@@ -53,7 +53,7 @@ function isSound(body: EventBody, seq: number): boolean {
   );
 }
 
-/** An event that is malformed or unknown keeps its place. Adds to `skipped` as it goes. */
+/** A malformed or unknown event becomes a placeholder, and is counted in `skipped`. */
 export async function* readExport(file: ExportFile, skipped: Skipped, watch: Watch): AsyncGenerator<Line> {
   for await (const { record } of records(file, watch, longestLine)) {
     const envelope = envelopeSchema.safeParse(record).data;

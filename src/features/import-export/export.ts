@@ -5,10 +5,10 @@ import type { ExportFormat } from '../../protocol/commands/import-export.ts';
 import { describeProblem, Problem } from '../../protocol/problem.ts';
 import { systemFault } from '../../protocol/system-faults.ts';
 import { temporaryBeside } from '../../workspace/edits/unfinished-writes.ts';
-import { encloser } from './enclosures.ts';
+import { fileEmbedder } from './embedded-files.ts';
 import { sessionMarkdown } from './markdown.ts';
 
-export interface ExportTask {
+interface ExportTask {
   home: string;
   root: string;
   /** An id, or `last`. */
@@ -18,17 +18,17 @@ export interface ExportTask {
 
 /** A fork's earlier sub-agents belong to the session that it copies, and come last. */
 export function* eventLines(ledger: Ledger, home: string, sessionId: string): Generator<string> {
-  const enclosures = encloser(home, ledger.blobs);
+  const filesOf = fileEmbedder(home, ledger.blobs);
   const members = new Set(ledger.tree(sessionId).map(({ id }) => id));
   for (const id of members) {
     for (const event of ledger.events(id)) {
       if (event.type === 'agent.started' && ledger.summary(event.childId)) members.add(event.childId);
-      yield `${JSON.stringify({ ...event, ...enclosures(event) })}\n`;
+      yield `${JSON.stringify({ ...event, ...filesOf(event) })}\n`;
     }
   }
 }
 
-/** A session and then each of its sub-agents, piece by piece. */
+/** Yields the text of a session and then of each of its sub-agents. */
 export function* exported({ home, root, session, format }: ExportTask): Generator<string> {
   const ledger = new Ledger(home);
   try {

@@ -1,4 +1,4 @@
-// Another agent's call in our own words, for the transcript. The model's history keeps it as it was written.
+// Translates another agent's call to our tool names for the transcript. The model's history keeps the original.
 
 import { quote } from 'shell-quote';
 import { isRecord } from '../../agent/repair/json.ts';

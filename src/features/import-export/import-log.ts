@@ -1,4 +1,6 @@
 // Imports one log, or what has been added to it since.
+
+import { createHash } from 'node:crypto';
 import { SessionLog } from '../../agent/session/session-log.ts';
 import { titleFrom } from '../../agent/session/title.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
@@ -6,12 +8,12 @@ import type { ImportReport, Skipped } from '../../protocol/commands/import-expor
 import type { EventOf, SessionConfig } from '../../protocol/events/events.ts';
 import { counted } from '../../protocol/text/figures.ts';
 import { LogConverter } from './convert-log.ts';
-import { Fingerprint, fingerprintOf } from './fingerprint.ts';
+import type { Item } from './formats/format.ts';
 import { type LogFile, readLog, type Watch } from './formats/log-file.ts';
 import { type Destination, importNote, SessionDraft, sessionIdOf } from './session-draft.ts';
 
 export interface ImportSetup extends Destination {
-  /** What the session goes on with. */
+  /** The model and mode with which an imported session continues. */
   config: SessionConfig;
   redact(text: string): string;
 }
@@ -23,7 +25,7 @@ const left = (message: string): Verdict => ({ outcome: 'left', message });
 const running = left('Its session is running. Try again later.');
 const notClearedAway = left('Its deleted session is not cleared away yet. Try again once a window has done that.');
 
-/** How far the log was imported, and whether the session has gone its own way since. */
+/** Finds how far the log was imported, and whether the session has since been continued in Sightline. */
 export async function earlierImport(ledger: Ledger, sessionId: string) {
   // A deleted session's events stay for a while.
   if (!ledger.summary(sessionId)) return undefined;
@@ -99,7 +101,7 @@ async function extend(id: string, log: LogFile, setup: ImportSetup, watch: Watch
   const grew = draft.state.steps > state.steps || converter.added.messages > 0;
   if (!earlier) {
     if (!grew) return left(`It holds no conversation.${skips(skipped)}`);
-    const title = named ?? log.title ?? converter.opening.text ?? agent;
+    const title = named ?? log.title ?? converter.firstPrompt.text ?? agent;
     draft.add({ type: 'session.titled', title: titleFrom(redact(title)) });
   }
   if (grew) draft.add({ ...importNote('', { agent }), value: agent });
@@ -113,7 +115,7 @@ async function extend(id: string, log: LogFile, setup: ImportSetup, watch: Watch
     : { outcome: 'imported', message: `Imported ${added}` };
 }
 
-/** Before anything is shortened, which could leave half of a secret. */
+/** Redact before shortening, which could leave half of a secret. */
 export function redacted<Value>(value: Value, redact: (text: string) => string): Value {
   if (typeof value === 'string') return redact(value).toWellFormed() as Value;
   if (Array.isArray(value)) return value.map((inner) => redacted(inner, redact)) as Value;
@@ -124,4 +126,33 @@ export function redacted<Value>(value: Value, redact: (text: string) => string):
 export function skips({ broken, unknown }: Skipped): string {
   const kinds = [broken > 0 && counted(broken, 'broken line'), unknown > 0 && counted(unknown, 'unknown record')];
   return broken + unknown > 0 ? ` Skipped ${kinds.filter(Boolean).join(' and ')}.` : '';
+}
+
+/** Raise this whenever the same log would be read into other items. */
+const reading = 2;
+
+/** Tells whether a log still begins with what was imported of it. */
+class Fingerprint {
+  items = 0;
+  readonly #digest = createHash('sha256');
+
+  /** Titles and exit codes are left out, since later lines of the log may decide them. */
+  add(item: Item): void {
+    if (item.type === 'title') return;
+    this.#digest.update(JSON.stringify(item.type === 'result' ? { ...item, exitCode: undefined } : item));
+    this.items++;
+  }
+
+  get value() {
+    return { items: this.items, hash: this.#digest.copy().digest('hex'), reading };
+  }
+}
+
+/** Returns an earlier import's fingerprint, recomputed if another version of the importer made it. */
+async function fingerprintOf(earlier: EventOf<'session.imported'>, log: LogFile, { signal }: Watch) {
+  if (earlier.reading === reading || log.bytes < earlier.bytes) return earlier;
+  const fingerprint = new Fingerprint();
+  const head = { ...log, bytes: earlier.bytes };
+  for await (const { item } of readLog(head, { broken: 0, unknown: 0 }, { signal })) fingerprint.add(item);
+  return fingerprint.value;
 }

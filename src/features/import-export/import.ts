@@ -1,36 +1,37 @@
-// Finding and importing a project's logs. Both read whole folders, so they run in the exchange worker.
+// Finds and imports a project's logs. Both read whole folders, so they run in a worker.
 import fs from 'node:fs';
+import path from 'node:path';
 import { titleFrom } from '../../agent/session/title.ts';
 import { BulkAppend } from '../../ledger/bulk-append.ts';
 import { Ledger } from '../../ledger/ledger.ts';
+import { isInside, resolvePath } from '../../platform/paths.ts';
 import type { FoundLog, ImportReport } from '../../protocol/commands/import-export.ts';
 import type { SessionConfig } from '../../protocol/events/events.ts';
 import { causeOf, Problem, sentence } from '../../protocol/problem.ts';
 import { Secrets } from '../../safety/secrets/secrets.ts';
 import { type ExportFile, openExport } from './export-file.ts';
-import { belongsTo, logsUnder, projectLogs } from './formats/find-logs.ts';
-import { firstPrompt, type LogFile, openLog, type Watch } from './formats/log-file.ts';
+import { firstPrompt, formats, type LogFile, openLog, type Watch } from './formats/log-file.ts';
 import { earlierImport, type ImportSetup, importLog } from './import-log.ts';
 import { restoreExport } from './restore-export.ts';
 import { sessionIdOf } from './session-draft.ts';
 
-interface Place {
+interface ImportScope {
   home: string;
   root: string;
   /** Our own keys, which are hidden wherever a log holds them. */
   keys: string[];
 }
 
-const redactorAt = ({ home, root, keys }: Place) => new Secrets({ home, root, ownKeys: () => keys }).redactor();
+const redactorAt = ({ home, root, keys }: ImportScope) => new Secrets({ home, root, ownKeys: () => keys }).redactor();
 
-export async function findLogs(place: Place): Promise<FoundLog[]> {
-  const redact = await redactorAt(place);
-  const ledger = new Ledger(place.home);
+export async function findLogs(scope: ImportScope): Promise<FoundLog[]> {
+  const redact = await redactorAt(scope);
+  const ledger = new Ledger(scope.home);
   const found: FoundLog[] = [];
   try {
-    for (const log of await projectLogs(place.root)) {
+    for (const log of await projectLogs(scope.root)) {
       const { file, bytes, modifiedAt, format } = log;
-      const id = sessionIdOf(place.root, log);
+      const id = sessionIdOf(scope.root, log);
       const title = ledger.summary(id)?.title ?? log.title ?? (await firstPrompt(log));
       const earlier = await earlierImport(ledger, id);
       const standing = !earlier ? 'new' : earlier.bytes === bytes ? 'imported' : 'changed';
@@ -50,7 +51,7 @@ type Source = LogFile | ExportFile;
 const openSource = async (file: string): Promise<Source | undefined> => (await openExport(file)) ?? openLog(file);
 const ofSubAgent = (source: Source) => 'format' in source && source.subAgent;
 
-/** A file that is named is taken whichever project it is from. A folder may hold those of all projects. */
+/** A named file is imported whatever its project. In a folder, the logs of other local projects are left out. */
 async function logsAt(file: string, root: string): Promise<(Source | ImportReport)[]> {
   const agents = 'Sightline, Claude Code, Codex, pi or Kimi Code';
   if (!fs.existsSync(file)) return [failure(file, 'It does not exist.')];
@@ -90,7 +91,7 @@ async function importEach(paths: string[], setup: ImportSetup, { signal, onProgr
   return reports;
 }
 
-export async function importLogs(task: Place & { paths: string[]; config: SessionConfig }, watch: Watch) {
+export async function importLogs(task: ImportScope & { paths: string[]; config: SessionConfig }, watch: Watch) {
   const redact = await redactorAt(task);
   const ledger = new Ledger(task.home);
   const staging = new BulkAppend(task.home);
@@ -104,4 +105,26 @@ export async function importLogs(task: Place & { paths: string[]; config: Sessio
     staging.close();
     ledger.close();
   }
+}
+
+/** Opens every JSON Lines file under a folder, and skips those that cannot be read. */
+async function* logsUnder<Log>(folder: string, open: (file: string) => Promise<Log | undefined>): AsyncGenerator<Log> {
+  for (const entry of await fs.promises.readdir(folder, { withFileTypes: true }).catch(() => [])) {
+    const file = path.join(folder, entry.name);
+    if (entry.isDirectory()) yield* logsUnder(file, open);
+    const log = file.endsWith('.jsonl') ? await open(file).catch(() => undefined) : undefined;
+    if (log) yield log;
+  }
+}
+
+const belongsTo = (root: string, { folder }: Pick<LogFile, 'folder'>): boolean =>
+  folder !== undefined && path.isAbsolute(folder) && isInside(root, resolvePath(root, folder));
+
+/** Finds the logs that other agents on this computer keep of a project, newest first. */
+async function projectLogs(root: string): Promise<LogFile[]> {
+  const logs: LogFile[] = [];
+  for (const folder of formats.flatMap((format) => format.folders())) {
+    for await (const log of logsUnder(folder, openLog)) if (!log.subAgent && belongsTo(root, log)) logs.push(log);
+  }
+  return logs.sort((a, b) => b.modifiedAt - a.modifiedAt);
 }

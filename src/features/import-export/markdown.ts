@@ -1,4 +1,4 @@
-// A session as a document: each sentence, with the facts of its calls under it.
+// Writes a session as Markdown, with each sentence of narration above its calls.
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import type { FileDiff } from '../../protocol/events/diff.ts';
 import type { SessionEvent } from '../../protocol/events/events.ts';
@@ -15,7 +15,7 @@ const prefixed = (prefix: string, text: string) => text.replace(/^/gm, prefix).r
 const quoted = (text: string) => prefixed('> ', text.trim());
 const plain = (text: string) => text.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>&#~|]/g, '\\$&');
 
-/** A model's Markdown as it is. One that leaves a fence open would swallow the rest, so a quote contains it. */
+/** A model's Markdown is kept as it is, unless it leaves a fence open. It is then quoted, to contain the fence. */
 const prose = (text: string) =>
   fromMarkdown(`${text}\n\nend`).children.at(-1)?.type === 'paragraph' ? text.trim() : quoted(text);
 

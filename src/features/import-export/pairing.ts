@@ -11,7 +11,7 @@ export class Pairing {
   #step?: string;
   /** The step's calls that have no result yet. */
   readonly #open = new Set<string>();
-  /** What has come since, and waits for those results. */
+  /** Later items, held back until those results arrive. */
   readonly #held: Required<Timed>[] = [];
   /** Results whose calls have not been seen. Ids may repeat, so one is used only if its call gets no other. */
   readonly #early = new Map<string, Required<Timed>>();

@@ -64,7 +64,7 @@ export class SessionDraft {
     this.state = foldSessionState(this.state, event);
   }
 
-  /** In the form of our call ids, since another agent's may repeat or be refused by a provider. */
+  /** Makes an id in our own form, since another agent's call ids may repeat or be refused by a provider. */
   newId(): string {
     const digest = hash('sha256', `${this.id} ${this.state.seq} ${this.#ids++}`, 'base64');
     return digest.replace(/\W/g, '').slice(0, 9);

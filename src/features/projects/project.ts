@@ -9,7 +9,7 @@ import type { SessionEvent } from '../../protocol/events/events.ts';
 import { ifPossible, Problem } from '../../protocol/problem.ts';
 import type { SessionSummary } from '../../protocol/views/session-state.ts';
 import type { Board } from '../tasks/board.ts';
-import { taskBoard } from '../tasks/task-board.ts';
+import { taskBoard } from '../tasks/task-sessions.ts';
 import { Worktrees } from '../worktrees/session-worktrees.ts';
 import { type Stores, Workdirs } from './workdirs.ts';
 
@@ -60,7 +60,7 @@ export class Project
     return this.workdirs.at(this.root);
   }
 
-  /** A session may work in a worktree. With none, it is the project's own folder. */
+  /** Returns the session's workdir, which may be a worktree, or the project's own if no session is given. */
   workdirOf(sessionId: string | undefined) {
     return sessionId ? this.session(sessionId).workdir : this.workdir;
   }
@@ -88,14 +88,13 @@ export class Project
     return this.#adopt(log, log.state);
   }
 
-  /** Lets go of a session that has been deleted. */
   unload(id: string): void {
     this.#sessions.get(id)?.summaries.cancel();
     this.#sessions.delete(id);
     this.#reported.delete(id);
   }
 
-  /** Takes in what other processes have done to this project's sessions. */
+  /** Reads what other processes have written to this project's sessions. */
   catchUp(since: number): void {
     for (const [id, { log }] of this.#sessions) {
       if (this.#ledger.summary(id)) log.catchUp();

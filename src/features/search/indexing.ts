@@ -1,4 +1,4 @@
-// Brings the index up to date from the ledger, a slice of time at once.
+// Brings the index up to date from the ledger, in short slices of time.
 
 import type { EventOf, SessionEvent } from '../../protocol/events/events.ts';
 import { liveBranch } from '../../protocol/views/branch.ts';
@@ -32,7 +32,7 @@ const extentsOf = ({ ledger }: Files, { project, sessionId }: Focus) =>
 const indexedThrough = ({ index }: Files) =>
   new Map(index.prepare<[], [string, number]>('SELECT id, through FROM sessions').raw().all());
 
-/** Also a session that has shrunk, which only a ledger put back from a copy can cause. */
+/** Also drops a session that has shrunk, as happens when the ledger is restored from a copy. */
 function dropDeleted(files: Files, extents: Extent[]): void {
   const { index } = files;
   const lasts = new Map(extents.map(({ id, last }) => [id, last]));
@@ -59,7 +59,6 @@ function addRewind({ index }: Files, session: number, { seq, to }: EventOf<'sess
     .run(JSON.stringify(liveBranch(rewinds).map((rewind) => rewind.seq)), session);
 }
 
-/** Returns the function that indexes a session's events from `after` up to `through`. */
 function pageWriter(files: Files) {
   const { index, ledger } = files;
   const read = ledger.prepare<unknown[], { seq: number; at: number; type: string; body: string }>(

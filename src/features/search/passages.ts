@@ -21,7 +21,7 @@ const holdsBlocks = new Set(['root', 'blockquote', 'list', 'listItem']);
 const textIn = ({ type, value, children }: MarkdownNode): string =>
   value ?? children?.map(textIn).join(holdsBlocks.has(type) ? '\n' : '') ?? '\n';
 
-/** As it is read on the screen, so that a phrase is found across emphasis and inline code. */
+/** Strips Markdown syntax, so that a phrase is found across emphasis and inline code. */
 function withoutMarks(markdown = ''): string {
   if (markdown.length > longestParsed || !/[*`[\\]|\b_/.test(markdown)) return markdown;
   try {

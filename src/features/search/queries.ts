@@ -1,4 +1,4 @@
-// The trigrams narrow a search down, and the text of each passage that is left decides.
+// The trigram index finds candidate passages, and each one's text is then matched exactly.
 import {
   type FoundSession,
   type Hit,
@@ -12,7 +12,7 @@ import {
 import type { Files } from './index-file.ts';
 
 const most = { titles: 8, hits: 40, hitsInSession: 5, matches: 5000, trigrams: 40 };
-/** In characters, around a match. */
+/** In characters. */
 const context = { snippetBefore: 36, snippetAfter: 180, match: 32 };
 
 interface Candidate {
@@ -58,7 +58,7 @@ function textReader({ index }: Files): (id: number) => string {
   return (id) => read.get(id) ?? '';
 }
 
-/** Those of `project` first, and then the newest. */
+/** Sorts the sessions of `project` first, and then the newest. */
 function allSessions({ ledger }: Files, project: string): FoundSession[] {
   return ledger
     .prepare<[string], Omit<FoundSession, 'archived' | 'subAgent'> & { archived: number; subAgent: number }>(
@@ -87,7 +87,7 @@ function snippetOf(text: string, phrases: string[]): Pick<Hit, 'snippet' | 'phra
   return { snippet: wordsOf(line.replace(/\p{Cs}/gu, '')).join(' '), phrase };
 }
 
-/** This project's first. What was said comes before what tools printed, and then the newest. */
+/** Ranks this project's hits first, then conversation above tool output, then the newest. */
 function hitsIn(files: Files, sessions: FoundSession[], project: string, phrases: string[]): Hit[] {
   const open = new Map(sessions.map((session) => [session.id, { session, hits: 0 }]));
   const own = JSON.stringify(sessions.filter((session) => session.project === project).map(({ id }) => id));

@@ -6,7 +6,7 @@ function* eventsOf(pages: Iterable<SessionEvent[]>) {
   for (const page of pages) yield* page;
 }
 
-/** The steps after the event `after`, else those before the event `before`, else the last ones. */
+/** Reads the steps after the event `after`, else those before the event `before`, else the last ones. */
 export function readPage({ reader, state }: SessionLog, { before, after }: { before?: number; after?: number }): Page {
   const newestFirst = after === undefined;
   const through = before === undefined ? state.seq : before - 1;

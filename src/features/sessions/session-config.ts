@@ -7,7 +7,7 @@ import { sameProvider } from '../../protocol/events/models.ts';
 import type { Settings } from '../../protocol/settings.ts';
 import type { LaunchOptions } from '../../settings/launch-options.ts';
 
-/** With no model named anywhere, it is the default one of the first provider that has a key. */
+/** If no model is named anywhere, the first provider that has a key supplies its default. */
 export async function newSessionConfig(settings: Settings, keys: Keys, options: LaunchOptions): Promise<SessionConfig> {
   const name = options.model ?? settings.model ?? (await firstModelWithKey(keys));
   return withOptions(
@@ -23,7 +23,6 @@ async function firstModelWithKey(keys: Keys): Promise<string | undefined> {
   return undefined;
 }
 
-/** Each option that was given wins; the rest stays as it is. */
 export function withOptions(config: SessionConfig, options: LaunchOptions): SessionConfig {
   const model = options.model ? choiceBeside(config.model, options.model) : config.model;
   return {

@@ -1,4 +1,4 @@
-// A model's title in place of the first line of a session's first message.
+// Has a model title a session, which until then is named by the first line of its first message.
 import { once } from 'node:events';
 import { choiceBeside, consultWith } from '../../agent/session/consult.ts';
 import type { Session } from '../../agent/session/session.ts';
@@ -63,8 +63,8 @@ function titleTarget({ log, workdir }: Session): ModelTarget | undefined {
 const isHosted = ({ provider, baseUrl }: ModelTarget) => !provider.local && baseUrl === provider.baseUrl;
 
 /**
- * Asks after a completed turn, and gives way to the next. A server of the user's own may take one request at a time,
- * so there it gives way to every turn in the project.
+ * Asks between turns, and aborts when the session's next turn starts. A user's own server may take one request at a
+ * time, so there any turn in the project aborts it.
  */
 async function askInAPause(project: Project, session: Session, text: string, signal: AbortSignal): Promise<string> {
   const { log, workdir } = session;

@@ -16,7 +16,7 @@ export async function gapsOf(session: Session, rules: string[]): Promise<Gap[]> 
   return gaps;
 }
 
-/** The gate refuses a call that names the path. All else rests on the sandbox, which is laid out when a command starts. */
+/** The gate refuses a call that names the path. Scripts are stopped only by the sandbox, fixed when a command starts. */
 async function pathGaps(session: Session, rules: ReturnType<typeof ofKind>): Promise<Gap[]> {
   const { root, sandbox, terminals, mcp } = session.workdir;
   const gaps: Gap[] = [];

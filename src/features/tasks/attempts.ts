@@ -9,7 +9,7 @@ import { listed, type Repository } from '../../workspace/worktrees/repository.ts
 import { flagsOf } from './flags.ts';
 
 /** What tasks need of the engine's sessions. */
-export interface Workers {
+export interface TaskSessions {
   checkout(worktree: Worktree): Checkout;
   /** Creates an attempt's session, with a note for its first step. */
   create(task: Task, note: string): string;
@@ -20,20 +20,19 @@ export interface Workers {
   dismiss(worktree: Worktree): Promise<void>;
 }
 
-export interface Run {
-  /** As it stands now. */
+interface Run {
   task(): Task;
-  /** Stored before it returns, so that a restart goes on from there. */
+  /** Stores the change before it returns, so that a restart goes on from there. */
   update(change: Partial<Task>): void;
   dependencies: Task[];
-  workers: Workers;
+  sessions: TaskSessions;
   signal: AbortSignal;
 }
 
-export const wordsOf = ({ title, description }: Task): string => `${title}\n\n${description}`.trim();
+const textOf = ({ title, description }: Task): string => `${title}\n\n${description}`.trim();
 
 export async function runTask(run: Run): Promise<void> {
-  const checkout = run.workers.checkout(run.task().worktree);
+  const checkout = run.sessions.checkout(run.task().worktree);
   while (true) {
     run.signal.throwIfAborted();
     const { attempts, limit } = run.task();
@@ -58,8 +57,8 @@ async function begin(run: Run, checkout: Checkout): Promise<Attempt> {
   const failure = last?.check?.passed === false && { ...last.check, commit: last.commit?.slice(0, 12) };
   const notes = [prompt('tasks', 'attempt', { check: task.check, failure })];
   if (earlier)
-    notes.push(prompt('tasks', 'conflicts', { files: await checkout.bringIn(task.base), task: wordsOf(task) }));
-  const attempt = { sessionId: run.workers.create(task, notes.join('\n\n')), start: earlier ? task.base : start };
+    notes.push(prompt('tasks', 'conflicts', { files: await checkout.bringIn(task.base), task: textOf(task) }));
+  const attempt = { sessionId: run.sessions.create(task, notes.join('\n\n')), start: earlier ? task.base : start };
   run.update({ attempts: [...task.attempts, attempt] });
   return attempt;
 }
@@ -79,31 +78,31 @@ async function withDependencies(repository: Repository, { base, title }: Task, d
   return start;
 }
 
-async function finish({ task: current, update, workers, signal }: Run, checkout: Checkout, attempt: Attempt) {
+async function finish({ task: current, update, sessions, signal }: Run, checkout: Checkout, attempt: Attempt) {
   const task = current();
   const { repository } = checkout;
-  await workers.work(task, attempt.sessionId, task.resolving ? prompt('tasks', 'resolve') : wordsOf(task), signal);
+  await sessions.work(task, attempt.sessionId, task.resolving ? prompt('tasks', 'resolve') : textOf(task), signal);
   update({ status: 'checking' });
-  // Taken first, so that nothing which the check itself writes is committed.
+  // The snapshot comes before the check, so that nothing which the check writes is committed.
   const { commit, undecided } = await checkout.snapshot(
-    task.resolving ? `Resolve the conflicts of "${task.title}"` : wordsOf(task),
+    task.resolving ? `Resolve the conflicts of "${task.title}"` : textOf(task),
   );
   const marked = task.resolving ? await repository.marked(attempt.start, commit) : [];
   const left = [...new Set([...undecided, ...marked])];
   const check =
     left.length > 0
       ? { passed: false, outcome: 'conflicts left', output: prompt('tasks', 'conflicts-left', { files: listed(left) }) }
-      : await workers.check(attempt.sessionId, task.check, task.seconds ?? defaultCheckSeconds, signal);
+      : await sessions.check(attempt.sessionId, task.check, task.seconds ?? defaultCheckSeconds, signal);
   if (!check.passed) await checkout.keep(commit);
   return { ...attempt, commit, check, flags: await flagsOf(repository, attempt.start, commit, task.check) };
 }
 
-/** The folder is given up, which frees its space and lets the user check the branch out. */
+/** Removes the worktree's folder, which frees its space and lets the user check the branch out. */
 async function settle(run: Run, checkout: Checkout, passed: Pick<Task, 'attempts'> & { commit: string }) {
   const task = run.task();
-  await run.workers.dismiss(task.worktree);
+  await run.sessions.dismiss(task.worktree);
   await checkout.reset(passed.commit);
-  // A folder that cannot be removed takes nothing from the result.
+  // The task has passed even if its folder cannot be removed.
   await checkout.close(task.title).catch(() => {});
   run.update({ ...passed, status: 'passed', resolving: undefined });
 }

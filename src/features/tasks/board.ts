@@ -10,14 +10,14 @@ import { describeProblem, Problem } from '../../protocol/problem.ts';
 import { guardedRepository } from '../../safety/held-files/unseen-code.ts';
 import { planWorktree } from '../../workspace/worktrees/checkout.ts';
 import { listed, Repository } from '../../workspace/worktrees/repository.ts';
-import { runTask, type Workers } from './attempts.ts';
+import { runTask, type TaskSessions } from './attempts.ts';
 import { blockerOf, dependenciesOf, linkDrafts } from './dependencies.ts';
 
 interface BoardSetup {
   root: string;
   home: string;
   ledger: Ledger;
-  workers: Workers;
+  sessions: TaskSessions;
   /** How many may run at once. */
   capacity(): number;
 }
@@ -58,15 +58,15 @@ export class Board extends EventEmitter<{ change: [Task[]] }> {
     await this.findMerged();
   }
 
-  /** Notes the tasks whose work the user's branch holds, be it through another task or through git. */
+  /** Marks as merged the tasks whose work is in the user's branch, whether through another task or through git. */
   async findMerged(): Promise<void> {
     // Latest first, so that each task is seen after those that depend on it.
     for (const { id, status, commit, attempts, worktree } of this.list().reverse()) {
       if (status !== 'passed' || !commit) continue;
-      // One that changed nothing is in the branch from the start, and counts only along with a task that needs it.
+      // A task that changed nothing is in the branch from the start, so it counts only once a dependent is merged.
       const carried = this.list().some((other) => other.status === 'merged' && other.needs.includes(id));
       if (commit === attempts.at(-1)?.start && !carried) continue;
-      const merged = await this.#setup.workers.checkout(worktree).repository.holds('HEAD', commit);
+      const merged = await this.#setup.sessions.checkout(worktree).repository.holds('HEAD', commit);
       const now = !this.#closed && this.list().find((other) => other.id === id);
       if (merged && now && now.status === 'passed') this.noteMerged(id, commit);
     }
@@ -89,7 +89,7 @@ export class Board extends EventEmitter<{ change: [Task[]] }> {
       const identity = source ? [root, source, draft.title, draft.description, draft.check, needs] : randomUUID();
       const id = hash('sha256', JSON.stringify(identity)).slice(0, 16);
       const known = board.find((task) => task.id === id);
-      if (known) return goingOn({ ...known, ...draft }, config, base, retry);
+      if (known) return requeued({ ...known, ...draft }, config, base, retry);
       const worktree = planWorktree(repository, home, draft.title, base);
       const limit = draft.tries ?? defaultTries;
       return { ...draft, id, needs, source, config, base, worktree, status: 'queued', attempts: [], limit };
@@ -115,19 +115,19 @@ export class Board extends EventEmitter<{ change: [Task[]] }> {
     if (isOpen(this.#get(id))) this.#change(id, { status: 'cancelled', problem: undefined });
   }
 
-  /** New tries, from the user's latest commit. An attempt that was cut short goes on first. */
+  /** Gives a task new tries from the user's latest commit. An attempt that was cut short continues first. */
   async retry(id: string, config: SessionConfig): Promise<void> {
     const base = await new Repository(this.#setup.root).head();
     const task = this.#get(id);
     if (isOpen(task) || hasPassed(task))
       throw new Problem('task.state', 'Only a failed or cancelled task can be retried.');
-    this.#change(id, { ...goingOn(task, config, base, true), base });
+    this.#change(id, { ...requeued(task, config, base, true), base });
   }
 
   /** Has an agent merge the user's branch into the task's work. The check then runs again. */
   async resolve(id: string): Promise<void> {
     const task = this.#get(id);
-    const checkout = this.#setup.workers.checkout(task.worktree);
+    const checkout = this.#setup.sessions.checkout(task.worktree);
     const [base, commit] = await Promise.all([checkout.repository.head(), checkout.save(task.title)]);
     const attempts = task.attempts.filter(({ check }) => check);
     this.#change(id, {
@@ -151,14 +151,14 @@ export class Board extends EventEmitter<{ change: [Task[]] }> {
   }
 
   previewRemoval(id: string): Promise<RemovalPreview> {
-    return this.#setup.workers.checkout(this.#removable(id).worktree).previewRemoval();
+    return this.#setup.sessions.checkout(this.#removable(id).worktree).previewRemoval();
   }
 
   async remove(id: string): Promise<void> {
     const task = this.#removable(id);
     await this.cancel(id);
-    await this.#setup.workers.dismiss(task.worktree);
-    await this.#setup.workers.checkout(task.worktree).remove(task.title);
+    await this.#setup.sessions.dismiss(task.worktree);
+    await this.#setup.sessions.checkout(task.worktree).remove(task.title);
     this.#setup.ledger.deleteTask(id);
     this.advance();
   }
@@ -203,7 +203,8 @@ export class Board extends EventEmitter<{ change: [Task[]] }> {
       this.#store(id, change);
       this.emit('change', this.list());
     };
-    const run = { task: () => this.#get(id), update, dependencies, workers: this.#setup.workers, signal: stop.signal };
+    const { sessions } = this.#setup;
+    const run = { task: () => this.#get(id), update, dependencies, sessions, signal: stop.signal };
     const done = Promise.resolve(run)
       .then(runTask)
       .catch((error) => {
@@ -257,8 +258,8 @@ export class Board extends EventEmitter<{ change: [Task[]] }> {
   }
 }
 
-/** What becomes of a known task when it is asked for again. */
-function goingOn(task: Task, config: SessionConfig, base: string, retry = false): Task {
+/** Queues a known task again, unless it has passed, or has used up its tries and `retry` is false. */
+function requeued(task: Task, config: SessionConfig, base: string, retry = false): Task {
   if (hasPassed(task) || (isSpent(task) && !retry)) return task;
   const fresh = isSpent(task) ? { ...withNewTries(task), base } : task.attempts.length === 0 && { base };
   return { ...task, ...fresh, config, status: 'queued', problem: undefined };

@@ -47,7 +47,6 @@ export function linkDrafts(
 
 export const dependenciesOf = (task: Task, board: Task[]): Task[] => board.filter(({ id }) => task.needs.includes(id));
 
-/** Its dependencies, theirs, and so on. */
 export function ancestorsOf(task: Task, board: Task[]): Task[] {
   const ids = new Set(task.needs);
   // A set's loop also visits what is added during it.

@@ -11,7 +11,7 @@ const testFile =
 const runnerFile =
   /(^|\/)((jest|vitest|vite|playwright|karma|cypress|ava)\.(config|conf|setup|workspace)\.\w+|\.mocharc\.\w+|\.npmrc|\.rspec|conftest\.py|(pytest|tox)\.ini|setup\.cfg|pyproject\.toml|Cargo\.toml|Makefile|justfile|pom\.xml|build\.gradle(\.kts)?|phpunit\.xml)$/;
 
-/** Of the files that a check names, those that it runs. The others are what it examines. */
+/** Tells the files that a check runs from those that it only examines. */
 const program = /(^|\/)[^./]+$|\.(sh|bash|bats|ps1|[cm]?[jt]s|py|rb|pl|php)$/;
 
 /** The parts of a package.json that decide what its tests are. */

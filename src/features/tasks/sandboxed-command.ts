@@ -13,7 +13,7 @@ import type { Secrets } from '../../safety/secrets/secrets.ts';
 import type { Terminal } from '../../workspace/shell/terminal.ts';
 import type { Terminals } from '../../workspace/shell/terminals.ts';
 
-export interface Place {
+interface CommandScope {
   sessionId: string;
   root: string;
   home: string;
@@ -24,7 +24,7 @@ export interface Place {
   terminals: Terminals;
 }
 
-export interface Job {
+export interface Command {
   command: string;
   seconds: number;
   signal: AbortSignal;
@@ -34,7 +34,7 @@ export interface Job {
 
 const kept = { head: 2000, tail: 8000 };
 
-/** A check runs what an agent has written, and nobody is there to be asked. */
+/** A check needs the sandbox, since it runs code that an agent wrote while nobody is there to approve it. */
 export async function expectSandbox(sandbox: Sandbox, mode: Mode): Promise<void> {
   const status = await sandbox.status();
   if (status.available || mode === 'full') return;
@@ -45,8 +45,11 @@ export async function expectSandbox(sandbox: Sandbox, mode: Mode): Promise<void>
 }
 
 /** Throws the signal's reason once the command has been stopped. */
-export async function runSandboxed(place: Place, { command, seconds, signal, installs }: Job): Promise<CheckResult> {
-  const { sessionId, root, home, mode, rules, sandbox, terminals } = place;
+export async function runSandboxed(
+  scope: CommandScope,
+  { command, seconds, signal, installs }: Command,
+): Promise<CheckResult> {
+  const { sessionId, root, home, mode, rules, sandbox, terminals } = scope;
   const refused = new Set<string>();
   const mayConnect = async (host: string, port?: number) => {
     const { verdict } = await judge({ type: 'connect', host, port }, { mode, root, home, rules, sandboxed: true });
@@ -73,7 +76,7 @@ export async function runSandboxed(place: Place, { command, seconds, signal, ins
   const notes = await guardNotes();
   signal.throwIfAborted();
 
-  const printed = (await place.secrets.redactor())(cut ? `${head}\n…\n${cut.tail}` : head);
+  const printed = (await scope.secrets.redactor())(cut ? `${head}\n…\n${cut.tail}` : head);
   const long = printed.length > kept.head + kept.tail;
   const output = prompt('tasks', 'output', {
     printed: long ? `${printed.slice(0, kept.head)}\n…\n${printed.slice(-kept.tail)}` : printed,

@@ -80,7 +80,7 @@ class TaskFile {
     this.#comments = nodes
       .filter((node) => node.type === 'html' && node.value.trimStart().startsWith('<!--'))
       .map(spanOf);
-    // A rule typed straight under a field would make a heading of it.
+    // A `---` line straight under a field would make a heading of it.
     const isField = (node: Node) =>
       node.type === 'heading' &&
       field.test(this.#lines[spanOf(node).to - 2] ?? '') &&
@@ -96,7 +96,7 @@ class TaskFile {
     return new Problem('tasks.invalid', `${this.#name}, line ${index + 1}: ${text}`);
   }
 
-  /** The fields in some lines, and the text that is left. */
+  /** Splits some lines into fields and a description. */
   read(from: number, to = this.#lines.length): { fields: Fields; description: string } {
     const fields: Fields = {};
     const text = [];

@@ -5,7 +5,7 @@ import { Problem } from '../../protocol/problem.ts';
 import { merge, reviewMerge } from '../../workspace/worktrees/merge.ts';
 import type { Caller, Handlers } from '../caller.ts';
 import { atLaunchAddress } from '../sessions/session-config.ts';
-import { cautionsOf } from './cautions.ts';
+import { mergeWarnings } from './merge-warnings.ts';
 import { leaveNote } from './session-worktrees.ts';
 
 function worktreeOf(sessionId: string, { project }: Caller) {
@@ -37,7 +37,7 @@ export const worktreeHandlers: Handlers<typeof worktreeCommands> = {
     const { checkout, title, task } = worktreeOf(sessionId, caller);
     const { work, ...review } = await reviewMerge(checkout, title);
     if (!task) return review;
-    const cautions = await cautionsOf(task, caller.project.tasks.list(), checkout.repository, work);
+    const cautions = await mergeWarnings(task, caller.project.tasks.list(), checkout.repository, work);
     return { ...review, cautions, unchecked: !hasPassed(task) };
   },
 

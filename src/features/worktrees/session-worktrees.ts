@@ -1,4 +1,4 @@
-// A project's worktrees as its sessions meet them, and the user's own commands that run in a session's folder.
+// Starts and prepares sessions' worktrees, and runs the user's set-up and check commands in them.
 
 import { modeOf } from '../../agent/session/lineage.ts';
 import { rulesOf } from '../../agent/session/rules.ts';
@@ -13,10 +13,10 @@ import { guardedRepository } from '../../safety/held-files/unseen-code.ts';
 import type { Terminals } from '../../workspace/shell/terminals.ts';
 import { Checkout, planWorktree } from '../../workspace/worktrees/checkout.ts';
 import { listed } from '../../workspace/worktrees/repository.ts';
-import { expectSandbox, type Job, runSandboxed } from '../tasks/sandboxed-command.ts';
+import { type Command, expectSandbox, runSandboxed } from '../tasks/sandboxed-command.ts';
 
 /** What worktrees and tasks need of a project. */
-export interface Site extends SessionHost<Session> {
+export interface ProjectHost extends SessionHost<Session> {
   root: string;
   workdir: Workdir;
   workdirs: { at(folder: string): Workdir };
@@ -31,9 +31,9 @@ export function leaveNote({ log }: Session, text: string): void {
 }
 
 export class Worktrees implements WorktreeHost<Session> {
-  readonly #project: Site;
+  readonly #project: ProjectHost;
 
-  constructor(project: Site) {
+  constructor(project: ProjectHost) {
     this.#project = project;
   }
 
@@ -95,7 +95,6 @@ export class Worktrees implements WorktreeHost<Session> {
     return result;
   }
 
-  /** Ends the commands that run in a worktree. */
   async stopCommands({ branch }: Worktree): Promise<void> {
     const { terminals, workdir } = this.#project;
     const inIt = terminals
@@ -104,13 +103,13 @@ export class Worktrees implements WorktreeHost<Session> {
     await Promise.all(inIt.map(({ id }) => terminals.stop(id)));
   }
 
-  /** Ends its shell hosts too, before its folder is removed. */
+  /** Ends a worktree's commands and shell hosts, before its folder is removed. */
   async dismiss(worktree: Worktree): Promise<void> {
     await this.stopCommands(worktree);
     await this.#project.workdirs.at(worktree.folder).sandbox.retire();
   }
 
-  #run(session: SessionScope, job: Job): Promise<CheckResult> {
+  #run(session: SessionScope, job: Command): Promise<CheckResult> {
     const { workdir, log } = session;
     const rules = rulesOf(session);
     return runSandboxed(

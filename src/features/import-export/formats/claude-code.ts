@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { z } from 'zod';
 import { type FileDiff, hunkSchema } from '../../../protocol/events/diff.ts';
-import { TaskList } from './claude-tasks.ts';
+import type { Todo } from '../../../protocol/events/events.ts';
 import {
   agentHome,
   type Block,
@@ -15,13 +15,13 @@ import {
   said,
   wholeFileDiff,
 } from './content.ts';
-import type { Format, Item, LogRecord, Part, Result } from './format.ts';
+import type { Call, Format, Item, LogRecord, Part, Result } from './format.ts';
 import { treeSurvey } from './surveys.ts';
 
 const bookkeeping =
   /^(system|progress|file-history-snapshot|queue-operation|(permission-)?mode|last-prompt|pr-link|agent-name|bridge-session|api-request.*|tools-used)$/;
 
-/** What Claude Code itself writes in the user's place. */
+/** Claude Code writes these tags into user messages itself. */
 const injected = /^\s*<(system-reminder|local-command-\w+|ide_\w+)>/;
 const asides = /^\s*<(bash-\w+|task-notification)>/;
 
@@ -41,7 +41,7 @@ const assistantSchema = z.object({
     })
     .nullish(),
 });
-/** What reached the model during a turn. The user typed it unless it has another mode or origin. */
+/** Input that reached the model during a turn. The user typed it unless it has another mode or origin. */
 const queuedSchema = z.object({
   prompt: blocks,
   commandMode: z.string().catch('prompt'),
@@ -74,7 +74,7 @@ function result(block: Block, record: LogRecord): Result {
   return { ...common, status: output.text.startsWith("The user doesn't want") ? 'rejected' : 'error' };
 }
 
-/** What stands in the user's place. A slash command is stored in tags, and given back as it was typed. */
+/** Reads a user message. A slash command is logged in tags, and is restored to what was typed. */
 function spoken(content: Block[]): Item {
   const { text, images } = said(content.filter((block) => !injected.test(block.text ?? '')));
   if (text.startsWith('[Request interrupted by user')) return { type: 'end', outcome: 'interrupted' };
@@ -167,3 +167,48 @@ export const claudeCode: Format = {
   survey: () => treeSurvey(linkOf),
   reader,
 };
+
+const statuses = new Map<unknown, Todo['status']>([
+  ['pending', 'pending'],
+  ['in_progress', 'active'],
+  ['completed', 'done'],
+]);
+
+/** Claude Code's to-do list, which `TaskCreate` and `TaskUpdate` change one entry at a time. */
+class TaskList {
+  readonly #tasks = new Map<string, Todo>();
+  /** The calls that await their results. */
+  readonly #calls = new Map<string, Call>();
+  #created = 0;
+
+  /** Returns the item, with the whole list if it is the result of a change. */
+  follow(item: Item): Item {
+    for (const part of item.type === 'reply' ? item.parts : []) {
+      if (part.type === 'call' && /^Task(Create|Update)$/.test(part.name)) this.#calls.set(part.id, part);
+    }
+    if (item.type !== 'result') return item;
+    const call = this.#calls.get(item.id);
+    this.#calls.delete(item.id);
+    if (!call || item.status !== 'ok' || typeof call.input === 'string') return item;
+    if (call.name === 'TaskCreate') this.#create(call.input, item.text);
+    else this.#update(call.input);
+    return { ...item, todos: [...this.#tasks.values()] };
+  }
+
+  #create({ subject }: Record<string, unknown>, answer: string): void {
+    this.#created++;
+    const id = /^Task #(\w+)/.exec(answer)?.[1] ?? String(this.#created);
+    this.#tasks.set(id, { text: optionalText.parse(subject) ?? '', status: 'pending' });
+  }
+
+  #update({ taskId, subject, status }: Record<string, unknown>): void {
+    const id = String(taskId);
+    const task = this.#tasks.get(id);
+    if (!task || status === 'deleted') this.#tasks.delete(id);
+    else
+      this.#tasks.set(id, {
+        text: optionalText.parse(subject) ?? task.text,
+        status: statuses.get(status) ?? task.status,
+      });
+  }
+}

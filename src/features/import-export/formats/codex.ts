@@ -18,12 +18,12 @@ import {
 import type { Call, Format, Item, LogRecord, Part, Result, Said, Speaker, Survey } from './format.ts';
 import { undoSurvey } from './surveys.ts';
 
-/** What Codex itself writes in the user's place, in logs that do not label it. */
+/** Codex writes these into user messages itself, and not every log labels them. */
 const injected =
   /^\s*(# AGENTS\.md instructions|<\/?(environment_context|user_instructions|turn_aborted|skill|image)\b)/;
-/** What it tells the model there of things that happened. */
+/** Codex reports events to the model in user messages with these tags. */
 const asides = /^\s*<(subagent_notification|user_shell_command)>/;
-/** How its summary begins among the messages that replace a compacted history. */
+/** The first words of Codex's summary, among the messages that replace a compacted history. */
 const summaryLead = 'Another language model started to solve this problem';
 
 const messageSchema = z.object({
@@ -107,7 +107,7 @@ class Reader {
   #total = 0;
   /** What events have said of calls whose results are yet to come, by call id. */
   readonly #facts = new Map<unknown, Pick<Result, 'exitCode' | 'diffs'>>();
-  /** What a script does is reported under ids that are not its own. */
+  /** The id of the running script, whose commands and patches are reported under other ids. */
   #script?: string;
 
   read(record: LogRecord): Item[] | undefined {

@@ -1,4 +1,3 @@
-// The pieces that the formats have in common.
 import os from 'node:os';
 import path from 'node:path';
 import { parsePatch } from 'diff';
@@ -14,7 +13,6 @@ export const fields = z.record(z.string(), z.unknown());
 const block = z.looseObject({ type: z.string(), text: optionalText });
 export type Block = z.infer<typeof block>;
 
-/** A text stands for one text block. */
 export const blocks = z.union([z.string().transform((text): Block[] => [{ type: 'text', text }]), z.array(block)]);
 
 const dataUrl = z
@@ -75,6 +73,5 @@ export function wholeFileDiff(file: string, change: 'added' | 'deleted', text: s
   return diffOf(file, change, [{ oldStart: 1, oldLines, newStart: 1, newLines, lines }]);
 }
 
-/** An agent's own folder: where its variable says, else under the user's home. */
 export const agentHome = (variable: string, name: string): string =>
   process.env[variable] || path.join(os.homedir(), name);

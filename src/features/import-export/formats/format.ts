@@ -27,7 +27,7 @@ export interface Result extends Said {
   id: string;
   status: 'ok' | 'error' | 'rejected';
   exitCode?: number;
-  /** One with an empty path is of the file that the call names. */
+  /** A diff with an empty path is of the file that the call names. */
   diffs?: FileDiff[];
   /** The whole to-do list after a call that changed a part of it. */
   todos?: Todo[];
@@ -38,18 +38,18 @@ export type Speaker = Omit<Origin, 'host'>;
 export type Item =
   /** A `command` was typed with a slash. */
   | ({ type: 'prompt'; command?: boolean } & Said)
-  /** Neighbours with one `step` are one reply. */
+  /** Adjacent items with the same `step` are one reply. */
   | { type: 'reply'; step: string; speaker: Speaker; parts: Part[] }
-  /** A later one for the same request replaces the earlier. */
+  /** A later item for the same request replaces the earlier. */
   | { type: 'usage'; request: string; usage: Usage }
   | Result
   /** Something that the model was told, though not by the user. */
   | { type: 'aside'; text: string }
-  /** It stands for all before it, or for all before the mark `until`. It has no text if the log hides it. */
+  /** A summary covers all before it, or all before the mark `until`. Its text is empty if the log hides it. */
   | { type: 'summary'; text: string; until?: string }
   | { type: 'mark'; id: string }
   | { type: 'end'; outcome: 'interrupted' | 'failed'; message?: string }
-  /** `of` is a record of the conversation that it names, which may be another log's. */
+  /** `of` is the id of a record in the titled conversation, which may be in another log. */
   | { type: 'title'; text: string; of?: string };
 
 /** `at` is absent where the log gives no time. */
@@ -67,17 +67,16 @@ export interface Header {
   subAgent?: boolean;
 }
 
-/** Hears every record before any is read, and finds those that the user took back. */
+/** A first pass over a log, which finds the records that the user rewound or undid. */
 export interface Survey {
   add(record: LogRecord, line: number): void;
   abandoned(): (line: number) => boolean;
-  /** The item in the light of the whole log, or undefined if it does not belong. */
+  /** Corrects an item with what the whole log says, or returns undefined to drop it. */
   amend?(item: Item): Item | undefined;
 }
 
 export interface Format {
   agent: Agent;
-  /** Where the agent keeps its logs. */
   folders(): string[];
   /** Undefined unless this record shows the file to be such a log. */
   header(record: LogRecord, file: string): Header | undefined;

@@ -1,4 +1,4 @@
-// Streams one agent's log, whichever agent's it is.
+// Streams a log in any of the known formats.
 import fs from 'node:fs';
 import { splitRecords } from '../../../platform/records.ts';
 import type { Skipped } from '../../../protocol/commands/import-export.ts';
@@ -7,7 +7,6 @@ import { claudeCode } from './claude-code.ts';
 import { codex } from './codex.ts';
 import type { Format, Header, Item, LogRecord, Timed } from './format.ts';
 import { kimiCode } from './kimi-code.ts';
-import { Opening } from './opening.ts';
 import { pi } from './pi.ts';
 
 export const formats = [claudeCode, codex, pi, kimiCode];
@@ -27,7 +26,7 @@ export interface LogFile extends Header {
 
 export interface Watch {
   signal?: AbortSignal;
-  /** Hears the share of the work that is done, from 0 to 1. */
+  /** Receives the share of the work that is done, from 0 to 1. */
   onProgress?(share: number): void;
 }
 
@@ -73,22 +72,22 @@ function attempt(read: ReturnType<Format['reader']>, record: LogRecord | undefin
   }
 }
 
-/** The user's first words, from the head of the log alone. */
+/** Reads only the head of the log. */
 export async function firstPrompt(log: LogFile): Promise<string | undefined> {
   const read = log.format.reader();
-  const opening = new Opening();
+  const first = new FirstPrompt();
   for await (const { line, record } of records(log)) {
     const items = attempt(read, record);
-    for (const item of Array.isArray(items) ? items : []) opening.add(item);
-    if (opening.settled || line > headLength) break;
+    for (const item of Array.isArray(items) ? items : []) first.add(item);
+    if (first.settled || line > headLength) break;
   }
-  return opening.text;
+  return first.text;
 }
 
 /** The share of the time that the first of the two passes takes. */
 const surveyShare = 0.3;
 
-/** The live conversation, in the log's order. Adds to `skipped` as it goes. */
+/** Yields the conversation without its undone turns, and counts unreadable records in `skipped`. */
 export async function* readLog(log: LogFile, skipped: Skipped, { signal, onProgress }: Watch): AsyncGenerator<Timed> {
   const pass = (from: number, to: number) =>
     records(log, { signal, onProgress: (share) => onProgress?.(from + share * (to - from)) });
@@ -109,5 +108,19 @@ export async function* readLog(log: LogFile, skipped: Skipped, { signal, onProgr
         if (item) yield { item, at };
       }
     }
+  }
+}
+
+/** Finds the user's first message, skipping a slash command that the model did not answer, such as /clear. */
+export class FirstPrompt {
+  text?: string;
+  settled = false;
+
+  add(item: Item): void {
+    if (this.settled) return;
+    if (item.type === 'reply') this.settled = this.text !== undefined;
+    if (item.type !== 'prompt' || !item.text.trim()) return;
+    this.text = item.text;
+    this.settled = !item.command;
   }
 }

@@ -4,12 +4,9 @@ import type { LogRecord, Survey } from './format.ts';
 interface Link {
   id: string;
   parent?: string | null;
-  /** It moves the conversation on, so the conversation may end here. */
+  /** The record advances the conversation, which may therefore end here. */
   leaf: boolean;
-  /**
-   * Off the live branch, it begins an abandoned one if it leads to a leaf. Other records hang beside the branch, as
-   * parallel results do.
-   */
+  /** Off the live branch, the record starts an abandoned branch if it leads to a leaf. Parallel results do not. */
   forks: boolean;
 }
 
@@ -18,7 +15,7 @@ interface Node extends Link {
   previous?: Node;
 }
 
-/** For records that name their parents, in any order. The live branch is the one that was written to last. */
+/** Surveys a log whose records name their parents, in any order. The live branch is the one last written to. */
 export function treeSurvey(linkOf: (record: LogRecord) => Link | undefined): Survey {
   const nodes = new Map<string, Node>();
   const dropped = new Set<number>();
@@ -53,7 +50,7 @@ export function treeSurvey(linkOf: (record: LogRecord) => Link | undefined): Sur
   };
 }
 
-/** For logs in which a record undoes the last so many turns. */
+/** Surveys a log in which a record undoes the last few turns. */
 export function undoSurvey(opensTurn: (record: LogRecord) => boolean, undoes: (record: LogRecord) => number): Survey {
   const turns: number[] = [];
   const undone: { from: number; to: number }[] = [];

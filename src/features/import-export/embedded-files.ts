@@ -11,20 +11,20 @@ const largestOutput = 8_000_000;
 
 const texts = z.record(z.string(), z.string()).optional();
 
-export const enclosuresSchema = z.object({
+export const embeddedSchema = z.object({
   /** Images and attachments in base64, by name. Each goes with the first event that names it. */
   blobs: texts,
   /** The whole of a long output, by the path that the event's `output` gives for it. */
   outputs: texts,
 });
-export type Enclosures = z.infer<typeof enclosuresSchema>;
+export type EmbeddedFiles = z.infer<typeof embeddedSchema>;
 
 export const blobsNamedBy = (event: object): ImageRef[] => {
   const { attachments = [], images = [] } = event as { attachments?: ImageRef[]; images?: ImageRef[] };
   return [...attachments, ...images];
 };
 
-/** Only the call's own, since an output may spell any path. A fork's are in the folder of the session that it copies. */
+/** Reads only the call's own files, since an output may spell any path. A fork's lie in its source's folder. */
 function outputsOf(event: SessionEvent, home: string): [string, string][] {
   if (event.type !== 'tool.finished') return [];
   const folder = path.join(home, 'outputs');
@@ -39,14 +39,13 @@ function outputsOf(event: SessionEvent, home: string): [string, string][] {
     });
 }
 
-/** Returns a function that gives each event's enclosures in turn. */
-export function encloser(home: string, store: Blobs): (event: SessionEvent) => Enclosures {
-  const enclosed = new Set<string>();
+export function fileEmbedder(home: string, store: Blobs): (event: SessionEvent) => EmbeddedFiles {
+  const embedded = new Set<string>();
   const ifAny = (entries: [string, string][]) => (entries.length > 0 ? Object.fromEntries(entries) : undefined);
   return (event) => {
     const blobs = blobsNamedBy(event).flatMap(({ blob }): [string, string][] => {
-      const bytes = enclosed.has(blob) ? undefined : store.read(blob);
-      enclosed.add(blob);
+      const bytes = embedded.has(blob) ? undefined : store.read(blob);
+      embedded.add(blob);
       return bytes ? [[blob, bytes.toString('base64')]] : [];
     });
     return { blobs: ifAny(blobs), outputs: ifAny(outputsOf(event, home)) };

@@ -1,22 +1,22 @@
-// Anyone may have written an export. This keeps the story that an event tells, and takes away what it could do here.
+// Anyone may have written an export, so an imported event loses whatever could take effect on this computer.
 import type { EventBody, SessionConfig } from '../../protocol/events/events.ts';
 
-export interface Arrival {
+export interface ImportTarget {
   root: string;
   /** What a new session would have on this computer. */
   config: SessionConfig;
-  /** The id that a session or a terminal of the file has here, which is never that of another. */
+  /** Maps a session or terminal id in the file to a new one, which cannot clash with a local id. */
   idOf(id: string): string;
 }
 
-/** It keeps the place of an event, since others refer to events by number. */
+/** A placeholder keeps the numbering intact, since events refer to each other by number. */
 export const omitted = (was?: string): EventBody => ({ type: 'import.omitted', was });
 
 const pathsOf = (files: { path: string }[]) => files.map(({ path }) => path).join(', ');
 const notice = (text: string): EventBody => ({ type: 'notice', level: 'info', text });
 
-/** A type that is not named here is omitted. A field that is added to one of these is kept, unless its case says not. */
-export function disarm(event: EventBody, { root, config, idOf }: Arrival): EventBody {
+/** An event type that is not listed is omitted. A new field on a listed type is kept unless its case removes it. */
+export function sanitise(event: EventBody, { root, config, idOf }: ImportTarget): EventBody {
   switch (event.type) {
     case 'session.titled':
     case 'input.queued':
@@ -56,14 +56,14 @@ export function disarm(event: EventBody, { root, config, idOf }: Arrival): Event
       return { ...event, from: idOf(event.from) };
     case 'agent.started':
       return { ...event, childId: idOf(event.childId) };
-    // An epoch goes on only while its prompt and tools are ours, but MCP tools are taken on its word.
+    // An epoch is resumed only if its prompt and tools match ours. MCP tools are not compared, so they are dropped.
     case 'epoch.started':
       return {
         ...event,
         tools: event.tools.filter(({ name }) => !name.startsWith('mcp_')),
         functionsRefused: undefined,
       };
-    // With no value to match, the place, the mode and the instructions are all told afresh. No file counts as read.
+    // An empty `value` matches nothing, so every standing note is sent afresh. No file counts as read.
     case 'note.added':
       return { ...event, value: event.value === undefined ? undefined : '', seen: undefined };
     case 'tool.finished': {

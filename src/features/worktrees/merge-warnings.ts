@@ -20,12 +20,17 @@ function notPassed({ id, attempts, check }: Task, board: Task[]): string {
 }
 
 /** `work` is the commit that would be merged. */
-export async function cautionsOf(task: Task, board: Task[], repository: Repository, work: string): Promise<string[]> {
-  const cautions = [];
-  if (!hasPassed(task)) cautions.push(notPassed(task, board));
+export async function mergeWarnings(
+  task: Task,
+  board: Task[],
+  repository: Repository,
+  work: string,
+): Promise<string[]> {
+  const warnings = [];
+  if (!hasPassed(task)) warnings.push(notPassed(task, board));
   else if (task.commit && (await repository.changes(task.commit, work)).length > 0)
-    cautions.push('This work has changed since it passed its check, which has not run again.');
+    warnings.push('This work has changed since it passed its check, which has not run again.');
   const along = ancestorsOf(task, board).filter(({ status }) => status === 'passed');
-  if (along.length > 0) cautions.push(`It builds on ${named(along)}, whose work is merged with it.`);
-  return cautions;
+  if (along.length > 0) warnings.push(`It builds on ${named(along)}, whose work is merged with it.`);
+  return warnings;
 }

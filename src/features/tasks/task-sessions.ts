@@ -1,17 +1,17 @@
-// Gives the board of tasks a project's sessions to work with.
+// Builds a project's task board, whose attempts run in the project's sessions.
 import { addAbortListener } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import { Problem } from '../../protocol/problem.ts';
-import { leaveNote, type Site, type Worktrees } from '../worktrees/session-worktrees.ts';
-import type { Workers } from './attempts.ts';
+import { leaveNote, type ProjectHost, type Worktrees } from '../worktrees/session-worktrees.ts';
+import type { TaskSessions } from './attempts.ts';
 import { Board, cancellation } from './board.ts';
 
 const defaultCapacity = 3;
-/** The model's own failings, after which its work is checked like any other. */
+/** A turn that fails in one of these ways still has its work checked. */
 const modelFaults = new Set(['turn.repeating', 'model.refusal']);
 
-export function taskBoard(project: Site, worktrees: Worktrees): Board {
-  const workers: Workers = {
+export function taskBoard(project: ProjectHost, worktrees: Worktrees): Board {
+  const sessions: TaskSessions = {
     checkout: (worktree) => worktrees.checkout(worktree),
     dismiss: (worktree) => worktrees.dismiss(worktree),
     check: (sessionId, ...check) => worktrees.check(project.session(sessionId), ...check),
@@ -51,5 +51,5 @@ export function taskBoard(project: Site, worktrees: Worktrees): Board {
     }
   };
   const { home, ledger } = project.workdir;
-  return new Board({ root: project.root, home, ledger, workers, capacity });
+  return new Board({ root: project.root, home, ledger, sessions, capacity });
 }
