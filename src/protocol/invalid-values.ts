@@ -67,10 +67,10 @@ function clause(issue: Issue, name: string): string {
   return /^(expected|must) /.test(message) ? `${name} ${message.replace(/^expected/, 'must be')}` : message;
 }
 
-/** For a value that the user typed in a file: its name there is how they find it. */
-export const asWritten = (field: Field): string => (field.length > 0 ? `"${field.join('.')}"` : 'it');
+/** Names a field as it is written in a file, so that the user can find it there. */
+const asWritten = (field: Field): string => (field.length > 0 ? `"${field.join('.')}"` : 'it');
 
-/** For a value that came from a control. */
+/** Names a field as the window labels it. */
 export function asLabelled(field: Field): string {
   const key = field.findLast((part) => typeof part === 'string');
   return `the ${key ? (labels[key] ?? key.replace(/_|\B(?=[A-Z])/g, ' ').toLowerCase()) : 'value'}`;
@@ -81,7 +81,7 @@ export function describeIssues(issues: readonly Issue[], nameOf: (field: Field) 
   return [...new Set(issues.map((issue) => clause(issue, nameOf(issue.path))))].slice(0, 5).join('; ');
 }
 
-/** By its shape, so that a window need not load the validator. */
+/** Recognises a ZodError by its name, so that a window need not load zod. */
 export function issuesOf(error: unknown): Issue[] | undefined {
   return error instanceof Error && /ZodError$/.test(error.name) ? (error as z.ZodError).issues : undefined;
 }

@@ -1,7 +1,7 @@
 // Limits on the size of what users and models send. docs/limits.md lists them with the rest.
 import { Problem } from './problem.ts';
 
-/** In characters. No model's output limit comes near the second. */
+/** In characters. No model's output limit comes near `longestReply`. */
 const longestMessage = 2_000_000;
 const longestReply = 2_000_000;
 /** A stream spends some 200 bytes on each token. */

@@ -113,7 +113,7 @@ const table = {
   ],
 } as const satisfies Record<string, MenuEntry<string>[][]>;
 
-export type MenuAction = (typeof table)[keyof typeof table][number][number]['id'];
+type MenuAction = (typeof table)[keyof typeof table][number][number]['id'];
 
 export const menus: Record<keyof typeof table, MenuEntry[][]> = table;
 
@@ -130,7 +130,7 @@ export const roles = {
   about: 'about',
 } as const satisfies Partial<Record<MenuAction, string>>;
 
-/** Those that the main process carries out. */
+/** The actions that the main process carries out. */
 export type DesktopAction = 'open-folder' | 'recent-projects' | 'open-logs';
 
 export type PageAction = Exclude<MenuAction, keyof typeof roles | DesktopAction>;

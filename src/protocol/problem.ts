@@ -28,7 +28,7 @@ export function causeOf(error: unknown, subject?: string): string {
   return systemFault(error, subject)?.cause ?? said.replace(/\.$/, '');
 }
 
-/** A thrown value in the form that is stored or sent to another process. No code of the system's or a validator's is left. */
+/** Puts a thrown value into the form that is stored or sent, with system and schema errors in plain words. */
 export function describeProblem(error: unknown): ProblemData {
   if (error instanceof Problem) return { code: error.code, message: error.message };
   if (error instanceof Error && 'code' in error && (error.code === 'ENOSPC' || error.code === 'EDQUOT')) {
@@ -40,7 +40,7 @@ export function describeProblem(error: unknown): ProblemData {
   return { code: 'unexpected', message: error instanceof Error ? error.message : String(error) };
 }
 
-/** For work that can wait, or be done without, when the ledger cannot be written. A bug still throws. */
+/** Runs optional work and ignores a Problem, such as a full disk. A bug still throws. */
 export function ifPossible(work: () => void): void {
   try {
     work();

@@ -1,6 +1,6 @@
 // The system's error codes in a user's words.
 
-/** What is wrong, said of the file, program or host, and the way out. */
+/** In a cause, `%` stands for the file or program. */
 const faults: [codes: RegExp, cause: string, way: string][] = [
   [/^ENOENT$/, '% does not exist', 'Check that it has not been moved or deleted.'],
   [/^(EACCES|EPERM)$/, 'there is no permission to use %', "Check its permissions and its folder's."],
@@ -28,7 +28,7 @@ const faults: [codes: RegExp, cause: string, way: string][] = [
   [/CERT|^UNABLE_TO_VERIFY/, "the server's certificate is not trusted", 'Check the address, or trust its issuer.'],
 ];
 
-/** Node's two forms, `ENOENT: no such file, open '/a'` and `spawn git ENOENT`. Between processes only these survive. */
+/** Only a message survives between processes. Node's are `ENOENT: no such file, open '/a'` and `spawn git ENOENT`. */
 const ofFile = /^(?:Error: )?(E[A-Z0-9]+): ([^,]+), \w+(?: '(.*?)'(?: -> '.*')?)?$/s;
 const ofCall = /^(?:Error: )?(?:spawn\w*(?: (.+))?|connect|getaddrinfo|listen|read|write) (E[A-Z0-9_]+)\b/;
 

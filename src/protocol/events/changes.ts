@@ -1,11 +1,11 @@
-// What changed in the project's files, and the ways back.
+// The events and views for changed files, reverts, commits and rewinds.
 import { z } from 'zod';
 import type { FileDiff } from './diff.ts';
 
 /** A stored file: its mode in octal, a colon, and the id of its bytes. */
 const version = z.string();
 
-export const fileChangeSchema = z.object({
+const fileChangeSchema = z.object({
   /** Relative to the project when inside it, else absolute. */
   path: z.string(),
   /** Absent for a file that does not exist, before or after. */
@@ -34,7 +34,7 @@ export const changeEvents = [
     files: z.array(fileChangeSchema),
     /** Files that changed too, but are too large or unreadable. */
     uncovered: z.array(z.string()).optional(),
-    /** Those of `files` whose bytes came from where no checkpoint reaches. Undoing leaves them. */
+    /** The `files` that a command moved in from somewhere no checkpoint covers. Undoing leaves them. */
     arrived: z.array(z.string()).optional(),
     head,
   }),
@@ -82,7 +82,7 @@ export const scopeSchema = z.discriminatedUnion('type', [
 export type Scope = z.infer<typeof scopeSchema>;
 
 /** In a `conflict`, a change's lines have been edited since, so that reverting it would lose that edit. */
-export type Standing = 'applied' | 'conflict';
+type Standing = 'applied' | 'conflict';
 
 /** What can be kept or reverted by itself. Its id lasts until the agent changes its lines again. */
 export interface Part {
@@ -96,9 +96,9 @@ export interface Part {
 export interface ChangedFile extends FileDiff {
   by: Author;
   callIds: string[];
-  /** The file is no longer as the agent left it. The hunks start where they now are all the same. */
+  /** The file was edited after the agent. Each hunk starts at its line in the file as it is now. */
   editedSince: boolean;
-  /** By hunk, where its lines have moved apart: the number that each line of its new side now has. */
+  /** For each hunk whose lines have moved apart, the number that each line of its new side now has. */
   numbers?: (number[] | null)[];
   /** One for each hunk or, when `whole`, one for the file. */
   parts: Part[];

@@ -16,7 +16,7 @@ const callPartSchema = z.object({
 });
 export type CallPart = z.infer<typeof callPartSchema>;
 
-export const replyPartSchema = z.discriminatedUnion('type', [
+const replyPartSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('reasoning'), text: z.string() }),
   /** Said on the way to a call: through the provider's own channel, or as plain text in a reply that has calls. */
   z.object({ type: z.literal('commentary'), text: z.string(), source: z.enum(['channel', 'text']) }),

@@ -22,7 +22,7 @@ export const sessionConfigSchema = z.object({
 });
 export type SessionConfig = z.infer<typeof sessionConfigSchema>;
 
-export const narrationSchema = z.object({ text: z.string(), source: z.enum(['channel', 'text', 'intent', 'derived']) });
+const narrationSchema = z.object({ text: z.string(), source: z.enum(['channel', 'text', 'intent', 'derived']) });
 export type Narration = z.infer<typeof narrationSchema>;
 
 export const todoSchema = z.object({ text: z.string(), status: z.enum(['pending', 'active', 'done']) });
@@ -31,7 +31,7 @@ export type Todo = z.infer<typeof todoSchema>;
 export const deliverySchema = z.enum(['queue', 'interject']);
 export type Delivery = z.infer<typeof deliverySchema>;
 
-export const toolResultSchema = z.object({
+const toolResultSchema = z.object({
   status: z.enum(['ok', 'error', 'rejected', 'denied', 'interrupted']),
   /** What the model is told. */
   output: z.string(),
@@ -50,7 +50,7 @@ export const toolResultSchema = z.object({
 export type ToolResult = z.infer<typeof toolResultSchema>;
 
 /** What a sub-agent was started by. */
-export const parentSchema = z.object({
+const parentSchema = z.object({
   sessionId: z.string(),
   callId: z.string(),
   kind: z.string(),
@@ -62,7 +62,7 @@ export const parentSchema = z.object({
 export type Parent = z.infer<typeof parentSchema>;
 
 /** A git worktree in which a session works instead of the project's own folder. */
-export const worktreeSchema = z.object({
+const worktreeSchema = z.object({
   /** The project's counterpart in it. */
   folder: z.string(),
   branch: z.string(),
@@ -78,7 +78,7 @@ const attachments = z.array(attachmentSchema).optional();
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
 
-/** engine/exchange/disarm.ts says what an imported export may keep of each. Look there when you add a type or a field. */
+/** When you add a type or a field, decide in features/import-export/sanitise.ts whether an import may keep it. */
 export const eventBodySchema = z.discriminatedUnion('type', [
   event('session.created', {
     project: z.string(),
@@ -93,7 +93,7 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   /** An archived session is left out of the sidebar, and nothing else about it changes. */
   event('session.archived', { archived: z.boolean() }),
 
-  /** Also an edit: a later one with the same id replaces the earlier. */
+  /** A later event with the same id edits the queued input. */
   event('input.queued', {
     inputId: z.string(),
     text: z.string(),
@@ -168,7 +168,7 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     repairs: z.array(z.string()).optional(),
   }),
   event('tool.started', { callId: z.string() }),
-  /** Also a follow-up to an earlier sub-agent. It recurs for the same call when the user has the sub-agent go on. */
+  /** A call started a sub-agent or followed up on one. It recurs when the user has the sub-agent go on. */
   event('agent.started', { callId: z.string(), childId: z.string(), background: z.boolean() }),
   /** How the work that this call handed over has ended. `problem` is why it failed. */
   event('agent.finished', {

@@ -17,9 +17,9 @@ export interface Extension {
   description?: string;
   /** Why it is not on, or which part of it is left out. */
   problem?: string;
-  /** It is a file of guards that cannot be read, so no turn starts unless it is switched off. */
+  /** The file's rules or hooks cannot be read, so no turn starts unless it is switched off. */
   stopsTurns?: boolean;
-  /** It is a guard that does not check all that it was meant to, of which the user is warned unless it is switched off. */
+  /** This guard misses calls that it was meant to check. The user is warned unless it is switched off. */
   idleGuard?: boolean;
   /** Estimated: in every request, and once it is used. */
   tokens?: { always: number; onUse: number };

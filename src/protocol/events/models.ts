@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 /** `local` is the built-in runner, which has no server. */
-export const wireSchema = z.enum(['messages', 'responses', 'chat', 'local']);
+const wireSchema = z.enum(['messages', 'responses', 'chat', 'local']);
 export type Wire = z.infer<typeof wireSchema>;
 
 export const effortSchema = z.enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']);

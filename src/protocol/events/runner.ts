@@ -4,7 +4,7 @@ import { z } from 'zod';
 export const runnerSchema = z.object({ pid: z.int(), command: z.string().optional() });
 export type Runner = z.infer<typeof runnerSchema>;
 
-/** For the middle of a sentence. An older release does not say who it is. */
+/** Returns a phrase for the middle of a sentence. Older releases stored no runner. */
 export function runnerName(runner: Runner | undefined): string {
   if (!runner) return 'another Sightline process';
   return `${runner.command ? `“sightline ${runner.command}”` : 'the Sightline app'} (process ${runner.pid})`;
