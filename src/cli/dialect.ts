@@ -1,8 +1,8 @@
-import { projectRoot } from '../engine/engine.ts';
 import { loadDialects, routeDialect, systemPrompt } from '../models/dialects/dialects.ts';
 import { sightlineHome } from '../platform/app-paths.ts';
+import { parseLaunchOptions } from '../platform/launch-options.ts';
+import { projectRoot } from '../platform/paths.ts';
 import { Problem } from '../protocol/problem.ts';
-import { parseLaunchOptions } from '../settings/launch-options.ts';
 import { Permissions } from '../settings/permissions.ts';
 import { plainText } from './plain-text.ts';
 

@@ -1,9 +1,8 @@
-import { projectRoot } from '../engine/engine.ts';
 import { Keys } from '../models/keys.ts';
 import { sightlineHome } from '../platform/app-paths.ts';
-import { resolvePath } from '../platform/paths.ts';
+import { parseLaunchOptions } from '../platform/launch-options.ts';
+import { projectRoot, resolvePath } from '../platform/paths.ts';
 import { describeProblem, Problem } from '../protocol/problem.ts';
-import { parseLaunchOptions } from '../settings/launch-options.ts';
 import { checkKeys, checkModel, checkSettings } from './doctor/configuration.ts';
 import { broken, type Finding } from './doctor/finding.ts';
 import { checkGit, checkRuntime, checkSandbox, checkStorage, checkWindow } from './doctor/machine.ts';

@@ -1,8 +1,8 @@
 import { download as fetchOffer } from '../models/local/download.ts';
 import { findOffer, offerFile, offers } from '../models/local/offers.ts';
 import { sightlineHome } from '../platform/app-paths.ts';
+import { parseFlags } from '../platform/launch-options.ts';
 import { gigabytes } from '../protocol/events/models.ts';
-import { parseFlags } from '../settings/launch-options.ts';
 
 /** `sightline download`: lists the built-in models, or fetches one. Running it again goes on where it stopped. */
 export async function download(args: string[]): Promise<number> {

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
-import { projectRoot } from '../engine/engine.ts';
 import { exported } from '../features/import-export/export.ts';
 import { sightlineHome } from '../platform/app-paths.ts';
+import { parseFlags } from '../platform/launch-options.ts';
+import { projectRoot } from '../platform/paths.ts';
 import { exportFormatSchema } from '../protocol/commands/import-export.ts';
 import { Problem } from '../protocol/problem.ts';
-import { parseFlags } from '../settings/launch-options.ts';
 import { plainText } from './plain-text.ts';
 
 /** `sightline export`: one session and its sub-agents, on stdout. */

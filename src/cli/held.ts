@@ -1,15 +1,13 @@
 import { hash } from 'node:crypto';
 import { quote } from 'shell-quote';
-import { projectRoot } from '../engine/engine.ts';
 import { sightlineHome } from '../platform/app-paths.ts';
-import { displayPath, resolvePath } from '../platform/paths.ts';
+import { parseFlags } from '../platform/launch-options.ts';
+import { displayPath, projectRoot, resolvePath } from '../platform/paths.ts';
 import type { HeldFile } from '../protocol/commands/held-files.ts';
 import { Problem } from '../protocol/problem.ts';
-import { counted } from '../protocol/text/figures.ts';
+import { counted, listed } from '../protocol/text/figures.ts';
 import { allRecords } from '../safety/held-files/record.ts';
 import { acceptHeld, listHeld, restoreHeld } from '../safety/held-files/review.ts';
-import { parseFlags } from '../settings/launch-options.ts';
-import { listed } from '../workspace/worktrees/repository.ts';
 import { plainText } from './plain-text.ts';
 
 const warnings = { agent: '', terminal: ' Your own terminal may run it.', git: ' Your own git may run it.' };

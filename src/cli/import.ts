@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { Engine } from '../engine/engine.ts';
 import { sightlineHome } from '../platform/app-paths.ts';
+import { parseFlags } from '../platform/launch-options.ts';
 import type { ImportReport } from '../protocol/commands/import-export.ts';
 import type { Push } from '../protocol/commands/index.ts';
-import { parseFlags } from '../settings/launch-options.ts';
 import { plainText } from './plain-text.ts';
 
 function showProgress(message: Push): void {

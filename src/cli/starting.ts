@@ -1,10 +1,10 @@
 // What `run` and `tasks` make sure of before they set a model to work.
 import type { Client } from '../engine/client.ts';
 import { findProvider } from '../models/providers.ts';
+import type { LaunchOptions } from '../platform/launch-options.ts';
 import type { SessionConfig } from '../protocol/events/events.ts';
 import { providerOf } from '../protocol/events/models.ts';
 import { Problem } from '../protocol/problem.ts';
-import type { LaunchOptions } from '../settings/launch-options.ts';
 
 export async function expectUsableSettings(client: Client, options: LaunchOptions): Promise<void> {
   const { problem } = await client.call('settings.read', {});

@@ -1,11 +1,11 @@
-import { projectRoot } from '../engine/engine.ts';
 import { readInsights } from '../features/insights/handlers.ts';
 import { Ledger } from '../ledger/ledger.ts';
 import { sightlineHome } from '../platform/app-paths.ts';
+import { parseFlags } from '../platform/launch-options.ts';
+import { projectRoot } from '../platform/paths.ts';
 import { costText, promptTokens } from '../protocol/events/models.ts';
 import { Problem } from '../protocol/problem.ts';
 import type { InsightRow } from '../protocol/views/insights.ts';
-import { parseFlags } from '../settings/launch-options.ts';
 import { plainText } from './plain-text.ts';
 
 const barWidth = 20;

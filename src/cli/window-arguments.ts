@@ -1,6 +1,6 @@
-import { projectRoot } from '../engine/engine.ts';
+import { parseLaunchOptions, withoutRuntimeSwitches } from '../platform/launch-options.ts';
+import { projectRoot } from '../platform/paths.ts';
 import { Problem } from '../protocol/problem.ts';
-import { parseLaunchOptions, withoutRuntimeSwitches } from '../settings/launch-options.ts';
 
 export const hasDisplay = (): boolean =>
   process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);

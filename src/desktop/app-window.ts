@@ -5,9 +5,9 @@ import type { Client } from '../engine/client.ts';
 import type { Engine } from '../engine/engine.ts';
 import { reportProblem } from '../platform/app-log.ts';
 import { appRoot } from '../platform/app-paths.ts';
+import type { LaunchOptions } from '../platform/launch-options.ts';
 import { pushChannel, type WindowPush } from '../protocol/bridge.ts';
 import type { ProblemData } from '../protocol/problem.ts';
-import type { LaunchOptions } from '../settings/launch-options.ts';
 import { limitPage } from './page-limits.ts';
 import { keepSize, rememberedSize } from './window-size.ts';
 

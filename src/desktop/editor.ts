@@ -5,8 +5,8 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { loginEnvironment } from '../platform/login-environment.ts';
 import { causeOf, Problem } from '../protocol/problem.ts';
-import { loginEnvironment } from '../workspace/shell/login-environment.ts';
 
 const goTo = ['--goto', '{file}:{line}'];
 

@@ -1,7 +1,7 @@
 // What a launch of the app asks for.
 import path from 'node:path';
+import { type LaunchOptions, parseLaunchOptions, withoutRuntimeSwitches } from '../platform/launch-options.ts';
 import { Problem } from '../protocol/problem.ts';
-import { type LaunchOptions, parseLaunchOptions, withoutRuntimeSwitches } from '../settings/launch-options.ts';
 
 /** A command line as the running app receives it from a later launch. */
 export interface CommandLine {

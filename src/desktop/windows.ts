@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { app, dialog, type WebContents } from 'electron';
-import { type Engine, projectRoot } from '../engine/engine.ts';
+import type { Engine } from '../engine/engine.ts';
 import { reportProblem } from '../platform/app-log.ts';
+import type { LaunchOptions } from '../platform/launch-options.ts';
+import { projectRoot } from '../platform/paths.ts';
 import { describeProblem } from '../protocol/problem.ts';
-import type { LaunchOptions } from '../settings/launch-options.ts';
 import { AppWindow } from './app-window.ts';
 import { type CommandLine, readCommandLine } from './launch.ts';
 

@@ -1,17 +1,16 @@
 import { EventEmitter } from 'node:events';
-import fs from 'node:fs';
 import { Project, resumedId } from '../features/projects/project.ts';
 import type { Stores } from '../features/projects/workdirs.ts';
 import { openLedger } from '../ledger/open-ledger.ts';
 import { Keys } from '../models/keys.ts';
 import { writeLog } from '../platform/app-log.ts';
-import { resolvePath } from '../platform/paths.ts';
+import type { LaunchOptions } from '../platform/launch-options.ts';
+import { projectRoot, resolvePath } from '../platform/paths.ts';
 import type { Push } from '../protocol/commands/index.ts';
 import type { Task } from '../protocol/events/tasks.ts';
-import { ifPossible, Problem } from '../protocol/problem.ts';
+import { ifPossible } from '../protocol/problem.ts';
 import type { TerminalInfo } from '../protocol/terminals.ts';
 import type { SessionSummary } from '../protocol/views/session-state.ts';
-import type { LaunchOptions } from '../settings/launch-options.ts';
 import { UserSettings } from '../settings/user-settings.ts';
 import { Client } from './client.ts';
 
@@ -149,12 +148,4 @@ export class Engine {
       });
     }, catchUpMs).unref();
   }
-}
-
-/** The real path of a folder that can be a project. */
-export function projectRoot(folder: string): string {
-  const root = resolvePath(process.cwd(), folder);
-  const fault = !fs.existsSync(root) ? 'does not exist' : !fs.statSync(root).isDirectory() && 'is a file';
-  if (fault) throw new Problem('project.missing', `${folder} ${fault}. Give the path of a project's folder.`);
-  return root;
 }

@@ -1,6 +1,6 @@
+import type { LaunchOptions } from '../platform/launch-options.ts';
 import type { Command } from '../protocol/commands/define.ts';
 import type { HandlersOf, Push } from '../protocol/commands/index.ts';
-import type { LaunchOptions } from '../settings/launch-options.ts';
 import type { Project } from './projects/project.ts';
 import type { Stores } from './projects/workdirs.ts';
 

@@ -17,9 +17,9 @@ import {
 import { version } from '../../package.json' with { type: 'json' };
 import { proxiedFetch } from '../models/connection.ts';
 import type { Keys } from '../models/keys.ts';
+import type { Environment } from '../platform/login-environment.ts';
 import { causeOf, describeProblem, Problem } from '../protocol/problem.ts';
 import { systemFault } from '../protocol/system-faults.ts';
-import type { Environment } from '../workspace/shell/login-environment.ts';
 import { type Catalogue, readCatalogue } from './catalogue.ts';
 import type { Definition } from './config/definition.ts';
 import { isForeignAnswer, statusFault } from './http-faults.ts';

@@ -1,8 +1,8 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { entryPath } from '../platform/app-paths.ts';
+import type { Environment } from '../platform/login-environment.ts';
 import { type Channel, openChannel, unanswered } from '../workspace/shell/channel.ts';
-import type { Environment } from '../workspace/shell/login-environment.ts';
 import { markVariable } from '../workspace/shell/process-tree.ts';
 
 export interface ReaperApi {

@@ -55,3 +55,18 @@ export function expectFolder(root: string): void {
     `${root} is gone: it was moved or deleted, or its drive is not connected. Put it back, and the session can go on.`,
   );
 }
+
+/** The real path of a folder that can be a project. */
+export function projectRoot(folder: string): string {
+  const root = resolvePath(process.cwd(), folder);
+  const fault = !fs.existsSync(root) ? 'does not exist' : !fs.statSync(root).isDirectory() && 'is a file';
+  if (fault) throw new Problem('project.missing', `${folder} ${fault}. Give the path of a project's folder.`);
+  return root;
+}
+
+/** Makes the path in `local/PATH.gguf` absolute, so that the session finds it from any folder. Other names stay. */
+export function withAbsolutePath(name: string, cwd: string): string {
+  const file = /^local\/(.+\.gguf|.*[/\\].*)$/i.exec(name)?.[1];
+  if (!file) return name;
+  return `local/${/^~[/\\]/.test(file) ? path.join(os.homedir(), file.slice(1)) : path.resolve(cwd, file)}`;
+}

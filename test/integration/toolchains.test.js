@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { findProgram } from '../../src/workspace/shell/programs.ts';
+import { findProgram } from '../../src/platform/shell-programs.ts';
 import { allowing, localServer } from '../safety/sandbox/local-server.js';
 import { scratchRepository } from '../support/scratch.js';
 import { testRig } from '../workspace/shell/rig.js';

@@ -2,7 +2,7 @@
 // A worker runs many files, and loads the engine only once.
 import fc from 'fast-check';
 import { afterAll, vi } from 'vitest';
-import { forgetLoginEnvironment } from '../../src/workspace/shell/login-environment.ts';
+import { forgetLoginEnvironment } from '../../src/platform/login-environment.ts';
 import { cleanEnvironment, removeScratch } from './scratch.js';
 
 function replaceEnvironment(variables) {

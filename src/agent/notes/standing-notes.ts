@@ -4,11 +4,11 @@ import type { Instruction, Instructions } from '../../extensions/instructions.ts
 import type { Loaded } from '../../extensions/loading.ts';
 import type { Setup } from '../../extensions/setup.ts';
 import { mcpNotes } from '../../mcp/offer.ts';
+import { shellName } from '../../platform/login-environment.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
 import type { Extension } from '../../protocol/events/extensions.ts';
 import { settingWarnings } from '../../settings/warnings.ts';
 import type { Tool } from '../../tools/tool.ts';
-import { shellName } from '../../workspace/shell/login-environment.ts';
 import { howToTrust } from '../messages/templates.ts';
 import { inheritedPins, modeOf } from '../session/lineage.ts';
 import type { TurnScope } from '../session/scope.ts';

@@ -8,13 +8,13 @@ import {
 } from '@agentclientprotocol/sdk';
 import type { Client } from '../../engine/client.ts';
 import type { Engine } from '../../engine/engine.ts';
+import type { LaunchOptions } from '../../platform/launch-options.ts';
 import type { Push } from '../../protocol/commands/index.ts';
 import { modeSchema, type UserDecision } from '../../protocol/events/approvals.ts';
 import type { EventOf, SessionEvent } from '../../protocol/events/events.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { liveBranch } from '../../protocol/views/branch.ts';
 import { emptySessionState, foldSessionState } from '../../protocol/views/session-state.ts';
-import type { LaunchOptions } from '../../settings/launch-options.ts';
 import { openSession } from '../run.ts';
 import { messageFrom } from './message.ts';
 import { choicesFor, permissionCall } from './permission.ts';

@@ -1,8 +1,8 @@
 // An approval as a permission request: what is shown, and what each of its buttons decides.
 import type { PermissionOption, ToolCallUpdate } from '@agentclientprotocol/sdk';
-import { fenced } from '../../features/import-export/fences.ts';
 import type { ApprovalRequest, UserDecision } from '../../protocol/events/approvals.ts';
 import type { EventOf } from '../../protocol/events/events.ts';
+import { fenced } from '../../protocol/text/fences.ts';
 import { diffContent, textContent } from './tool-calls.ts';
 import type { Updates } from './updates.ts';
 

@@ -4,8 +4,8 @@ import { Readable, Writable } from 'node:stream';
 import * as acp from '@agentclientprotocol/sdk';
 import { Engine } from '../../engine/engine.ts';
 import { sightlineHome } from '../../platform/app-paths.ts';
+import { type LaunchOptions, parseLaunchOptions } from '../../platform/launch-options.ts';
 import { describeProblem, Problem } from '../../protocol/problem.ts';
-import { type LaunchOptions, parseLaunchOptions } from '../../settings/launch-options.ts';
 import { EditorSession } from './editor-session.ts';
 
 const pageSize = 50;

@@ -2,11 +2,11 @@
 
 import path from 'node:path';
 import type { ToolCall, ToolCallContent, ToolCallUpdate } from '@agentclientprotocol/sdk';
-import { fenced } from '../../features/import-export/fences.ts';
 import type { FileDiff } from '../../protocol/events/diff.ts';
 import type { EventOf } from '../../protocol/events/events.ts';
+import { fenced } from '../../protocol/text/fences.ts';
+import { patchPaths } from '../../protocol/text/patch-paths.ts';
 import { toolFacts } from '../../protocol/tools.ts';
-import { patchPaths } from '../../workspace/edits/patch-parser.ts';
 
 export const textContent = (text: string): ToolCallContent => ({ type: 'content', content: { type: 'text', text } });
 

@@ -5,10 +5,10 @@ import { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { setTimeout as delay } from 'node:timers/promises';
+import type { Environment } from '../../platform/login-environment.ts';
+import { commandProgram, commandShell } from '../../platform/shell-programs.ts';
 import { describeProblem } from '../../protocol/problem.ts';
-import type { Environment } from '../../workspace/shell/login-environment.ts';
 import { markVariable, ProcessTree } from '../../workspace/shell/process-tree.ts';
-import { commandProgram, commandShell } from '../../workspace/shell/programs.ts';
 
 const mostCharacters = 1_000_000;
 /** How long a child that still holds the output is waited for. */

@@ -7,8 +7,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'shell-quote';
 import { isInside } from '../../platform/paths.ts';
 import { topOf } from '../../platform/repository.ts';
+import { shellQuoted } from '../../platform/shell-programs.ts';
 import { readSmallFile } from '../../safety/secrets/secret-files.ts';
-import { shellQuoted } from '../../workspace/shell/programs.ts';
 
 /** With `args`, `command` is a program, started without a shell. */
 interface HookCommand {

@@ -3,8 +3,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fromNulList } from '../../platform/git.ts';
+import { shellQuoted } from '../../platform/shell-programs.ts';
 import { readContent, statFile } from '../../workspace/checkpoints/files.ts';
-import { shellQuoted } from '../../workspace/shell/programs.ts';
 import { line } from '../../workspace/worktrees/git.ts';
 import type { Change, Entry, Repository } from '../../workspace/worktrees/repository.ts';
 import { asTracked, type GitIndex, sameEntry } from './git-index.ts';

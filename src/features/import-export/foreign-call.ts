@@ -4,9 +4,9 @@ import { quote } from 'shell-quote';
 import { isRecord } from '../../agent/repair/json.ts';
 import { argumentMeant, choiceMeant, toolMeant } from '../../agent/repair/names.ts';
 import { type Todo, todoSchema } from '../../protocol/events/events.ts';
+import { patchPaths } from '../../protocol/text/patch-paths.ts';
 import { patchTool, toolFacts, toolsWith } from '../../protocol/tools.ts';
 import { patchFromCommand } from '../../workspace/edits/patch-command.ts';
-import { patchPaths } from '../../workspace/edits/patch-parser.ts';
 import type { Call } from './formats/format.ts';
 
 type Args = Record<string, unknown>;

@@ -3,10 +3,10 @@ import { fromMarkdown } from 'mdast-util-from-markdown';
 import type { FileDiff } from '../../protocol/events/diff.ts';
 import type { SessionEvent } from '../../protocol/events/events.ts';
 import { costText, promptTokens } from '../../protocol/events/models.ts';
+import { code, fenced } from '../../protocol/text/fences.ts';
 import type { SessionSummary } from '../../protocol/views/session-state.ts';
 import { emptyTranscript, foldTranscript } from '../../protocol/views/transcript.ts';
 import type { Approval, CallEntry, Row } from '../../protocol/views/transcript-rows.ts';
-import { code, fenced } from './fences.ts';
 
 /** How much is shown of the end of a failed call's output. */
 const failureLines = 20;

@@ -2,10 +2,10 @@
 import { choiceBeside } from '../../agent/session/consult.ts';
 import type { Keys } from '../../models/keys.ts';
 import { providers } from '../../models/providers.ts';
+import type { LaunchOptions } from '../../platform/launch-options.ts';
 import type { SessionConfig } from '../../protocol/events/events.ts';
 import { sameProvider } from '../../protocol/events/models.ts';
 import type { Settings } from '../../protocol/settings.ts';
-import type { LaunchOptions } from '../../settings/launch-options.ts';
 
 /** If no model is named anywhere, the first provider that has a key supplies its default. */
 export async function newSessionConfig(settings: Settings, keys: Keys, options: LaunchOptions): Promise<SessionConfig> {

@@ -4,8 +4,9 @@ import { prompt } from '../../platform/prompt-files.ts';
 import type { Worktree } from '../../protocol/events/events.ts';
 import { type Attempt, type CheckResult, defaultCheckSeconds, type Task } from '../../protocol/events/tasks.ts';
 import { Problem } from '../../protocol/problem.ts';
+import { listed } from '../../protocol/text/figures.ts';
 import type { Checkout } from '../../workspace/worktrees/checkout.ts';
-import { listed, type Repository } from '../../workspace/worktrees/repository.ts';
+import type { Repository } from '../../workspace/worktrees/repository.ts';
 import { flagsOf } from './flags.ts';
 
 /** What tasks need of the engine's sessions. */

@@ -1,4 +1,5 @@
 // A project's tasks: which wait, which run, and which process runs them.
+
 import { hash, randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { Ledger } from '../../ledger/ledger.ts';
@@ -7,9 +8,10 @@ import type { taskCommands } from '../../protocol/commands/tasks.ts';
 import type { SessionConfig } from '../../protocol/events/events.ts';
 import { defaultTries, hasPassed, isUnderWay, type RemovalPreview, type Task } from '../../protocol/events/tasks.ts';
 import { describeProblem, Problem } from '../../protocol/problem.ts';
+import { listed } from '../../protocol/text/figures.ts';
 import { guardedRepository } from '../../safety/held-files/unseen-code.ts';
 import { planWorktree } from '../../workspace/worktrees/checkout.ts';
-import { listed, Repository } from '../../workspace/worktrees/repository.ts';
+import { Repository } from '../../workspace/worktrees/repository.ts';
 import { runTask, type TaskSessions } from './attempts.ts';
 import { blockerOf, dependenciesOf, linkDrafts } from './dependencies.ts';
 

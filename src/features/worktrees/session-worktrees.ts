@@ -9,10 +9,10 @@ import { prompt } from '../../platform/prompt-files.ts';
 import type { Worktree } from '../../protocol/events/events.ts';
 import type { CheckResult } from '../../protocol/events/tasks.ts';
 import { Problem } from '../../protocol/problem.ts';
+import { listed } from '../../protocol/text/figures.ts';
 import { guardedRepository } from '../../safety/held-files/unseen-code.ts';
 import type { Terminals } from '../../workspace/shell/terminals.ts';
 import { Checkout, planWorktree } from '../../workspace/worktrees/checkout.ts';
-import { listed } from '../../workspace/worktrees/repository.ts';
 import { type Command, expectSandbox, runSandboxed } from '../tasks/sandboxed-command.ts';
 
 /** What worktrees and tasks need of a project. */

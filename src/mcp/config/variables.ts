@@ -1,7 +1,7 @@
 import os from 'node:os';
+import type { Environment } from '../../platform/login-environment.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { secretValues } from '../../safety/secrets/secret-values.ts';
-import type { Environment } from '../../workspace/shell/login-environment.ts';
 import type { Definition } from './definition.ts';
 
 /** Matches `${NAME}`, `${NAME:-default}` and Cursor's `${env:NAME}`. */

@@ -1,7 +1,8 @@
 // The models that Sightline offers to download, and where a `local/…` name points.
+
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
+import { withAbsolutePath } from '../../platform/paths.ts';
 import { gigabytes } from '../../protocol/events/models.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
 
@@ -60,13 +61,6 @@ export function findOffer(id: string): Offer {
     'model.unknown',
     `There is no built-in model "${id}". Choose one of ${names}, or name a file as local/PATH.gguf.`,
   );
-}
-
-/** Makes the path in `local/PATH.gguf` absolute, so that the session finds it from any folder. Other names stay. */
-export function withAbsolutePath(name: string, cwd: string): string {
-  const file = /^local\/(.+\.gguf|.*[/\\].*)$/i.exec(name)?.[1];
-  if (!file) return name;
-  return `local/${/^~[/\\]/.test(file) ? path.join(os.homedir(), file.slice(1)) : path.resolve(cwd, file)}`;
 }
 
 export async function expectGguf(file: string): Promise<void> {

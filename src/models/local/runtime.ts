@@ -1,8 +1,8 @@
 // Which program the model runner is started with.
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { loginEnvironment } from '../../workspace/shell/login-environment.ts';
-import { findProgram } from '../../workspace/shell/programs.ts';
+import { loginEnvironment } from '../../platform/login-environment.ts';
+import { findProgram } from '../../platform/shell-programs.ts';
 
 export interface Runtime {
   program: string;

@@ -4,7 +4,7 @@ import { quote } from 'shell-quote';
 import type { Folders } from '../../platform/paths.ts';
 import { displayPath, isInside } from '../../platform/paths.ts';
 import { prompt } from '../../platform/prompt-files.ts';
-import { listed } from '../../workspace/worktrees/repository.ts';
+import { listed } from '../../protocol/text/figures.ts';
 import type { Held, News } from './hold.ts';
 
 const named = (root: string, files: (string | Held)[]) =>

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import path from 'node:path';
 import { entryPath } from '../../platform/app-paths.ts';
+import type { Environment } from '../../platform/login-environment.ts';
 import { isInside } from '../../platform/paths.ts';
-import type { Environment } from '../../workspace/shell/login-environment.ts';
 import { proxyPorts } from '../../workspace/shell/proxy-relay.ts';
 import {
   type ForwardedPorts,

@@ -2,9 +2,9 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import type { Environment } from '../../platform/login-environment.ts';
 import { isInside, resolvePath } from '../../platform/paths.ts';
-import type { Environment } from '../../workspace/shell/login-environment.ts';
-import { findProgram } from '../../workspace/shell/programs.ts';
+import { findProgram } from '../../platform/shell-programs.ts';
 
 /** By program. No folder here is on PATH or holds settings, so that nothing written to one runs by itself. */
 function cachesByProgram(env: Environment): Record<string, string[]> {

@@ -3,10 +3,10 @@
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Environment } from '../../platform/login-environment.ts';
 import { isInside } from '../../platform/paths.ts';
 import { prompt } from '../../platform/prompt-files.ts';
-import type { Environment } from '../../workspace/shell/login-environment.ts';
-import { findProgram, shellQuoted } from '../../workspace/shell/programs.ts';
+import { findProgram, shellQuoted } from '../../platform/shell-programs.ts';
 import { lineOf } from './layout.ts';
 
 const miseFiles = ['mise.toml', '.mise.toml', 'mise.local.toml', '.mise.local.toml', '.tool-versions'].concat(

@@ -6,7 +6,7 @@ import fs from 'node:fs';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { rgPath } from '@vscode/ripgrep';
 import { entryPath } from '../../platform/app-paths.ts';
-import { shellQuoted } from '../../workspace/shell/programs.ts';
+import { shellQuoted } from '../../platform/shell-programs.ts';
 import { proxyPorts, proxySocketVariable } from '../../workspace/shell/proxy-relay.ts';
 import type { Bubblewrap } from './bubblewrap.ts';
 import type { Answer, Launch, Question } from './launch.ts';

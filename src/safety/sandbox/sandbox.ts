@@ -2,11 +2,11 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { type Environment, without } from '../../platform/login-environment.ts';
 import { resolvePath } from '../../platform/paths.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
 import type { SandboxStatus } from '../../protocol/events/approvals.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
-import { type Environment, without } from '../../workspace/shell/login-environment.ts';
 import { type ForwardedPorts, ShellHost } from '../../workspace/shell/shell-host.ts';
 import { portsInUse } from '../../workspace/shell/tcp-table.ts';
 import { type ProtectedPaths, protectedPaths } from '../held-files/protected-paths.ts';

@@ -1,5 +1,5 @@
 // A command from a settings file, as one line for the user to read.
-import { shellQuoted } from '../../workspace/shell/programs.ts';
+import { shellQuoted } from '../../platform/shell-programs.ts';
 import { secretValues } from './secret-values.ts';
 
 const shownWord = (word: string) => (/^[\w@%+=:,./~${}-]+$/.test(word) ? word : shellQuoted(word));

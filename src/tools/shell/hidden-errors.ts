@@ -1,10 +1,10 @@
 // A command can hide the error by which a block would be recognised, behind `2>&1 | tail` or `2>/dev/null`.
 import fs from 'node:fs';
 import path from 'node:path';
+import { shellQuoted } from '../../platform/shell-programs.ts';
 import { analyseCommand, type Touch } from '../../safety/shell/analyse.ts';
 import { parseCommand } from '../../safety/shell/parse.ts';
 import { names } from '../../safety/shell/words.ts';
-import { shellQuoted } from '../../workspace/shell/programs.ts';
 import { signs } from './blocks.ts';
 
 const filters = names('tail head grep egrep rg wc sed awk cut');

@@ -1,4 +1,5 @@
 // Reads Codex's patch format.
+import { fileHeader } from '../../protocol/text/patch-paths.ts';
 import { isBlank, splitLines } from './lines.ts';
 
 export interface Chunk {
@@ -28,12 +29,6 @@ interface Row {
   line: number;
   text: string;
 }
-
-const fileHeader = /^\*\*\* (Add|Delete|Update) File: *(\S.*?)\s*$/;
-
-/** The paths that a patch names, even one that is still arriving. */
-export const patchPaths = (patch: string): string[] =>
-  splitLines(patch).flatMap((line) => fileHeader.exec(line)?.[2] ?? []);
 
 export function parsePatch(patch: string): FilePatch[] {
   const rows = withoutTrailing(

@@ -1,12 +1,12 @@
 // One PTY in the shell host, with everything that it has started and printed.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type IPty, spawn } from 'node-pty';
+import { commandProgram, userShellProgram } from '../../platform/shell-programs.ts';
 import { Capture } from './capture.ts';
 import type { Report, StartRequest, Status } from './channel.ts';
 import { ExitMark } from './exit-mark.ts';
 import { waitingFor } from './input-wait.ts';
 import { markVariable, type Process, ProcessTree, socketsOf } from './process-tree.ts';
-import { commandProgram, userShellProgram } from './programs.ts';
 import { plainText } from './render.ts';
 import { Screen } from './screen.ts';
 import { listeningPorts, type TcpSocket, tcpSockets } from './tcp-table.ts';

@@ -1,7 +1,8 @@
 // The shell host: opens a PTY for each command, and kills them all when the engine's end of its input closes.
+
+import { without } from '../../platform/login-environment.ts';
 import { type Channel, type EngineApi, type HostApi, openChannel, type Status, unanswered } from './channel.ts';
 import { HostedTerminal } from './hosted-terminal.ts';
-import { without } from './login-environment.ts';
 import { proxySocketVariable, relayToProxy } from './proxy-relay.ts';
 import { Tunnels } from './tunnels.ts';
 

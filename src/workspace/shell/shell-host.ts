@@ -2,9 +2,9 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { entryPath } from '../../platform/app-paths.ts';
+import { type Environment, without } from '../../platform/login-environment.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
 import { type Channel, type EngineApi, type HostApi, openChannel, type Status, unanswered } from './channel.ts';
-import { type Environment, without } from './login-environment.ts';
 import { Tunnels } from './tunnels.ts';
 
 /** What a host needs of the terminals that it runs. */

@@ -1,11 +1,11 @@
 // A project's terminals: the agent's commands and the user's own shells.
 import fs from 'node:fs';
 import path from 'node:path';
+import { type Environment, loginEnvironment, without } from '../../platform/login-environment.ts';
+import { userShell } from '../../platform/shell-programs.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
 import type { TerminalInfo } from '../../protocol/terminals.ts';
 import type { StartRequest } from './channel.ts';
-import { type Environment, loginEnvironment, without } from './login-environment.ts';
-import { userShell } from './programs.ts';
 import { ShellHost } from './shell-host.ts';
 import { type Attachment, Terminal } from './terminal.ts';
 

@@ -2,8 +2,8 @@
 import os from 'node:os';
 import path from 'node:path';
 import { fromNulList, type Git, gitWith } from '../../platform/git.ts';
+import { loginEnvironment, without } from '../../platform/login-environment.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { loginEnvironment, without } from '../shell/login-environment.ts';
 
 type Settings = Record<string, string>;
 

@@ -1,13 +1,15 @@
 // A merge is made whole in git's object store and shown to the user. Only then does their branch move, in one step.
+
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { FileDiff } from '../../protocol/events/diff.ts';
 import type { MergeReview } from '../../protocol/events/tasks.ts';
 import { Problem } from '../../protocol/problem.ts';
+import { listed } from '../../protocol/text/figures.ts';
 import { diffFile } from '../edits/diff-file.ts';
 import type { Checkout } from './checkout.ts';
 import { line, lineIfAny } from './git.ts';
-import { type Change, type Entry, listed, type Repository } from './repository.ts';
+import type { Change, Entry, Repository } from './repository.ts';
 
 const mostDiffs = 300;
 const submoduleMode = '160000';

@@ -20,9 +20,6 @@ export interface Entry {
 
 const anonymous = ['-c', 'user.name=Sightline', '-c', 'user.email=sightline@localhost'];
 
-export const listed = (files: string[], most = 5): string =>
-  files.slice(0, most).join(', ') + (files.length > most ? ` and ${files.length - most} more` : '');
-
 export class Repository {
   readonly top: string;
   /** The project's place in it: empty, or a folder's path. */

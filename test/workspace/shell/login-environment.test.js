@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { forgetLoginEnvironment, loginEnvironment } from '../../../src/workspace/shell/login-environment.ts';
+import { forgetLoginEnvironment, loginEnvironment } from '../../../src/platform/login-environment.ts';
 import { scratchFolder } from '../../support/scratch.js';
 import { patiently } from './rig.js';
 

@@ -2,7 +2,7 @@
 // In another repository they would have git work on this one's index or data.
 import fs from 'node:fs';
 import path from 'node:path';
-import { shellQuoted } from '../../../workspace/shell/programs.ts';
+import { shellQuoted } from '../../../platform/shell-programs.ts';
 import type { Invocation, Repository } from './invocation.ts';
 
 /** Git puts the folder of its programs first on its children's PATH. This gives it one with `replaced` in it. */

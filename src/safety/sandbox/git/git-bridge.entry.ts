@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Readable } from 'node:stream';
-import { without } from '../../../workspace/shell/login-environment.ts';
+import { without } from '../../../platform/login-environment.ts';
 import { callBroker, type Errand, type Plan, signers, useVariable } from './contract.ts';
 import { runAttached } from './invocation.ts';
 

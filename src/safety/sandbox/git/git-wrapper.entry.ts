@@ -3,9 +3,9 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { without } from '../../../platform/login-environment.ts';
 import { prompt } from '../../../platform/prompt-files.ts';
-import { without } from '../../../workspace/shell/login-environment.ts';
-import { shellQuoted } from '../../../workspace/shell/programs.ts';
+import { shellQuoted } from '../../../platform/shell-programs.ts';
 import { hasFlag, names, operands } from '../../shell/words.ts';
 import { keepToRepository, replacePrograms, shieldHooks } from './children.ts';
 import { keepDiffsClosed, noDiffs } from './closed-diffs.ts';

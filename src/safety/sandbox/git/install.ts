@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { entryPath } from '../../../platform/app-paths.ts';
 import { repositoryRoot } from '../../../platform/repository.ts';
-import { findProgram, shellQuoted } from '../../../workspace/shell/programs.ts';
+import { findProgram, shellQuoted } from '../../../platform/shell-programs.ts';
 import type { Places, Rules } from '../rules.ts';
 import type { Scratch } from '../scratch.ts';
 import { type Plan, signers, transports } from './contract.ts';

@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import os from 'node:os';
 import path from 'node:path';
 import { parse } from 'shell-quote';
+import type { Environment } from '../../../platform/login-environment.ts';
 import { isInside, resolvePath } from '../../../platform/paths.ts';
-import type { Environment } from '../../../workspace/shell/login-environment.ts';
 import { afterOptions, plainWord, type Word } from '../../shell/words.ts';
 import type { Plan } from './contract.ts';
 

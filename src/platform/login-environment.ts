@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import os from 'node:os';
 import path from 'node:path';
-import { commandShell, userShell } from './programs.ts';
+import { commandShell, userShell } from './shell-programs.ts';
 
 export type Environment = Record<string, string>;
 

@@ -1,11 +1,12 @@
 // The options that `sightline`, `sightline run` and the app all take.
+
 import path from 'node:path';
 import { type ParseArgsOptionsConfig, parseArgs } from 'node:util';
 import { z } from 'zod';
-import { withAbsolutePath } from '../models/local/offers.ts';
 import { modeSchema } from '../protocol/events/approvals.ts';
 import { baseUrlSchema, effortSchema, modelNameSchema } from '../protocol/events/models.ts';
 import { Problem } from '../protocol/problem.ts';
+import { withAbsolutePath } from './paths.ts';
 
 const tokens = 'expected a whole number of tokens, such as 128000';
 
