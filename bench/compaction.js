@@ -46,16 +46,13 @@ const { Engine } = await import('../src/engine/engine.ts');
 const engine = new Engine(clean.SIGHTLINE_HOME);
 const ended = Promise.withResolvers();
 let waits = 0;
-const client = engine.connect({
-  root: scratchFolder(),
-  attended: false,
-  push({ events = [], update }) {
-    if (update?.live?.summarisingSince) waits++;
-    for (const event of events) {
-      if (event.type === 'context.compacted') since.swapped = true;
-      if (event.type === 'turn.ended') ended.resolve(event);
-    }
-  },
+const client = engine.connect({ root: scratchFolder() });
+client.onPush(({ events = [], update }) => {
+  if (update?.live?.summarisingSince) waits++;
+  for (const event of events) {
+    if (event.type === 'context.compacted') since.swapped = true;
+    if (event.type === 'turn.ended') ended.resolve(event);
+  }
 });
 const config = { model: { name, baseUrl, contextWindow }, mode: 'auto' };
 const { id: sessionId } = await client.call('session.create', { config });

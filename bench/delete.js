@@ -18,7 +18,7 @@ storeSession({
 // A later session, whose pages must be moved before the file can shrink.
 storeSession({ home, root, id: later, calls: 5000 });
 const engine = new Engine(home);
-const client = engine.connect({ root, attended: false, push() {} });
+const client = engine.connect({ root, attended: false });
 const { id: writer } = await client.call('session.create', { config: { mode: 'ask' } });
 const megabytes = () =>
   ['', '-wal'].reduce((sum, end) => sum + fs.statSync(path.join(home, `ledger.db${end}`)).size / 1e6, 0).toFixed(0);

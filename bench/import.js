@@ -19,7 +19,7 @@ for (const record of longClaudeLog(steps, output)) fs.appendFileSync(file, `${JS
 
 const { Engine } = await import('../src/engine/engine.ts');
 const engine = new Engine(clean.SIGHTLINE_HOME);
-const client = engine.connect({ root: scratchFolder(), attended: false, push() {} });
+const client = engine.connect({ root: scratchFolder(), attended: false });
 const inMegabytes = (bytes) => `${Math.round(bytes / 1e6)} MB`;
 
 async function measure(label, work) {

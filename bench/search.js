@@ -30,7 +30,7 @@ const { Engine } = await import('../src/engine/engine.ts');
 const { forgetDeletedSessions } = await import('../src/features/search/search-worker.ts');
 const home = env.SIGHTLINE_HOME;
 const engine = new Engine(home);
-const client = engine.connect({ root: scratchFolder(), attended: false, push() {} });
+const client = engine.connect({ root: scratchFolder(), attended: false });
 const [{ sessionId }] = await client.call('import.run', { paths: [log] });
 const sizeOf = (name) => `${name} ${(fs.statSync(path.join(home, name)).size / 1e6).toFixed(1)} MB`;
 const search = (query) => client.call('search.everything', { query });

@@ -1,6 +1,6 @@
 // What is being looked for in the session on show.
 import { create } from 'zustand';
-import type { Destination } from '../../src/protocol/commands/palette.ts';
+import type { Destination } from '../../src/protocol/commands/desktop.ts';
 import { longestQuery } from '../../src/protocol/search.ts';
 import { reveal, useSession } from '../state/session.ts';
 import { openSession } from '../state/session-list.ts';

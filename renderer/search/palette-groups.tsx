@@ -1,6 +1,6 @@
 // What the palette offers for a query.
 import type { ReactNode } from 'react';
-import type { Destination } from '../../src/protocol/commands/palette.ts';
+import type { Destination } from '../../src/protocol/commands/desktop.ts';
 import { type MenuEntry, menus } from '../../src/protocol/menus.ts';
 import { type FoundSession, holdsAll, patternOf, phrasesOf } from '../../src/protocol/search.ts';
 import { KeysLabel } from '../shortcuts/keys-label.tsx';

@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { logCrashedChildren, logFile, reportProblem } from '../platform/app-log.ts';
 import { appRoot, cacheCompiledCode } from '../platform/app-paths.ts';
-import { exitOnUncaughtErrors, tellFailure } from './failures.ts';
-import type { Launcher } from './launcher.ts';
+import type { ProblemData } from '../protocol/problem.ts';
+import type { Launcher } from './open-window.ts';
+import { plainText } from './stdio.ts';
 import { usage } from './usage.ts';
 
-/** Each is loaded only when it is used. It returns the exit code. */
+/** A subcommand is loaded only when it is used, and returns the exit code. */
 const subcommands: Record<string, (args: string[], launcher: Launcher) => Promise<number>> = {
   doctor: async (args, launcher) => (await import('./doctor.ts')).doctor(args, launcher),
   run: async (args) => (await import('./run.ts')).run(args),
@@ -47,6 +49,26 @@ async function dispatch(args: string[], launcher: Launcher): Promise<number> {
   const [name = '', ...rest] = args;
   const subcommand = Object.hasOwn(subcommands, name) ? subcommands[name] : undefined;
   if (subcommand) return subcommand(rest, launcher);
-  (await import('./window-arguments.ts')).checkWindowArguments(args);
-  return launcher.openWindow(args);
+  return (await import('./open-window.ts')).openWindow(args, launcher);
+}
+
+/** Prints why the command has failed. A bug is also logged. */
+function tellFailure(error: unknown): ProblemData {
+  const problem = reportProblem('command', error);
+  const advice: Record<string, string> = {
+    usage: '\nSee `sightline --help`.',
+    unexpected: `\nThis was not expected. ${fs.existsSync(logFile()) ? `Where it happened is in ${logFile()}.` : ''}`,
+  };
+  console.error(`sightline: ${plainText(problem.message + (advice[problem.code] ?? ''))}`);
+  return problem;
+}
+
+/** An error that nothing catches ends the command at once. Its turn is then recovered like one that was killed. */
+function exitOnUncaughtErrors(): void {
+  logCrashedChildren();
+  const exit = (error: unknown) => {
+    tellFailure(error);
+    process.exit(1);
+  };
+  process.on('uncaughtException', exit).on('unhandledRejection', exit);
 }

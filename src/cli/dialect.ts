@@ -1,10 +1,8 @@
-import { loadDialects, routeDialect, systemPrompt } from '../models/dialects/dialects.ts';
-import { sightlineHome } from '../platform/app-paths.ts';
+import { withLink } from '../engine/in-process.ts';
 import { parseLaunchOptions } from '../platform/launch-options.ts';
 import { projectRoot } from '../platform/paths.ts';
 import { Problem } from '../protocol/problem.ts';
-import { Permissions } from '../settings/permissions.ts';
-import { plainText } from './plain-text.ts';
+import { print, printError } from './stdio.ts';
 
 /** `sightline dialect MODEL`: which dialect a model gets and why, then its system prompt. */
 export async function dialect(args: string[]): Promise<number> {
@@ -13,23 +11,21 @@ export async function dialect(args: string[]): Promise<number> {
   if (!model || extra.length > 0) {
     throw new Problem('usage', 'Name one model, as in `sightline dialect anthropic/claude-sonnet-5`.');
   }
-  const home = sightlineHome();
   const root = projectRoot(options.project ?? process.cwd());
-  const trusted = options.trust ?? new Permissions({ root, home }).trustState().trusted;
-  const { dialects, problems } = loadDialects({ home, root, trusted });
-  for (const problem of problems) console.error(`sightline: ${plainText(problem)}`);
-
-  const { dialect: routed, pattern } = routeDialect(dialects, model, options.dialect);
+  const routed = await withLink({ options }, async (link) => {
+    for (const problem of await link.call('dialects.problemsAt', { root })) printError(`sightline: ${problem}`);
+    return link.call('dialect.explainAt', { root, model });
+  });
   const unmatched = options.dialect ? 'chosen with --dialect' : 'no pattern matches';
   const facts = {
     Model: model,
-    Dialect: `${routed.name} (${pattern ? `matches "${pattern}"` : unmatched})`,
+    Dialect: `${routed.name} (${routed.pattern ? `matches "${routed.pattern}"` : unmatched})`,
     Folder: routed.folder,
     Tools: routed.tools,
     Narration: routed.narration,
     Encoding: routed.encoding,
   };
   const route = Object.entries(facts).map(([label, value]) => `${label}:`.padEnd(11) + value);
-  console.log(plainText([...route, '', systemPrompt(routed)].join('\n')));
+  print([...route, '', routed.prompt].join('\n'));
   return 0;
 }

@@ -1,21 +1,32 @@
-import { Keys } from '../models/keys.ts';
-import { sightlineHome } from '../platform/app-paths.ts';
+import { withLink } from '../engine/in-process.ts';
 import { parseLaunchOptions } from '../platform/launch-options.ts';
-import { projectRoot, resolvePath } from '../platform/paths.ts';
+import { projectRoot } from '../platform/paths.ts';
+import { broken, engineChecks, type Finding, note, ok } from '../protocol/commands/doctor.ts';
 import { describeProblem, Problem } from '../protocol/problem.ts';
-import { checkKeys, checkModel, checkSettings } from './doctor/configuration.ts';
-import { broken, type Finding } from './doctor/finding.ts';
-import { checkGit, checkRuntime, checkSandbox, checkStorage, checkWindow } from './doctor/machine.ts';
-import type { Launcher } from './launcher.ts';
-import { plainText } from './plain-text.ts';
+import { hasDisplay, type Launcher, type Runtime } from './open-window.ts';
+import { print } from './stdio.ts';
 
-type Check = () => Finding | Promise<Finding>;
+function checkRuntime(runtime: Runtime): Finding {
+  const node = `Node ${process.versions.node} on ${process.platform} ${process.arch}`;
+  const electron = runtime.installedElectron();
+  return electron
+    ? ok(`${node}, Electron at ${electron}`)
+    : note(`${node}. Electron is not here yet: the first window downloads it.`);
+}
 
-async function findingOf(check: Check): Promise<Finding> {
+/** `sightline run` needs no window, so a fault here counts as broken only on a computer with a display. */
+function checkWindow(runtime: Runtime): Finding {
+  const noDisplay = 'There is no display here, so use `sightline run`.';
   try {
-    return await check();
+    const electron = runtime.installedElectron();
+    if (!electron) return note('Not checked until Electron is downloaded.');
+    runtime.checkSystemLibraries(electron);
+    runtime.checkChromiumSandbox(electron);
+    const found = `Electron ${runtime.electronVersion(electron)} has its system libraries`;
+    return hasDisplay() ? ok(found) : note(`${found}. ${noDisplay}`);
   } catch (error) {
-    return broken(describeProblem(error).message);
+    const { message } = describeProblem(error);
+    return hasDisplay() ? broken(message) : note(`${message}\n${noDisplay}`);
   }
 }
 
@@ -28,26 +39,20 @@ function line(name: string, { state, text }: Finding): string {
 export async function doctor(args: string[], launcher: Launcher): Promise<number> {
   const { options, positionals } = parseLaunchOptions(args, process.cwd());
   if (positionals.length > 0) throw new Problem('usage', 'doctor takes only options, such as --project DIR.');
-  const home = resolvePath(process.cwd(), sightlineHome());
-  const configuration = { home, root: projectRoot(options.project ?? process.cwd()), keys: new Keys(home), options };
+  const root = projectRoot(options.project ?? process.cwd());
   const runtime = await launcher.runtime();
-  const checks: Record<string, Check> = {
-    Runtime: () => checkRuntime(runtime),
-    Window: () => checkWindow(runtime),
-    Storage: () => checkStorage(home),
-    Git: checkGit,
-    Sandbox: checkSandbox,
-    Settings: () => checkSettings(configuration),
-    Keys: () => checkKeys(configuration),
-    Model: () => checkModel(configuration),
-  };
-
-  const findings = [];
-  for (const [name, check] of Object.entries(checks)) {
-    const finding = await findingOf(check);
+  const findings: ({ name: string } & Finding)[] = [];
+  async function report(name: string, check: () => Promise<Finding>): Promise<void> {
+    const finding = await check().catch((error) => broken(describeProblem(error).message));
     findings.push({ name, ...finding });
-    if (!options.json) console.log(plainText(line(name, finding)));
+    if (!options.json) print(line(name, finding));
   }
-  if (options.json) console.log(plainText(JSON.stringify(findings, null, 2)));
+
+  await report('Runtime', async () => checkRuntime(runtime));
+  await report('Window', async () => checkWindow(runtime));
+  await withLink({ options }, async (link) => {
+    for (const name of engineChecks) await report(name, () => link.call('doctor.check', { name, root }));
+  });
+  if (options.json) print(JSON.stringify(findings, null, 2));
   return findings.some(({ state }) => state === 'broken') ? 1 : 0;
 }

@@ -1,27 +1,31 @@
-import { download as fetchOffer } from '../models/local/download.ts';
-import { findOffer, offerFile, offers } from '../models/local/offers.ts';
-import { sightlineHome } from '../platform/app-paths.ts';
+import { withLink } from '../engine/in-process.ts';
 import { parseFlags } from '../platform/launch-options.ts';
+import type { EngineLink } from '../protocol/engine-link.ts';
 import { gigabytes } from '../protocol/events/models.ts';
 
 /** `sightline download`: lists the built-in models, or fetches one. Running it again goes on where it stopped. */
 export async function download(args: string[]): Promise<number> {
   const [name] = parseFlags(args, {}).positionals;
-  if (!name) {
-    for (const { id, bytes, memory, note } of offers) {
-      console.log(`${id.padEnd(18)}${gigabytes(bytes).padStart(8)}   needs ${memory} GB of memory. ${note}.`);
-    }
-    return 0;
+  await withLink({}, (link) => (name ? fetchModel(link, name.replace(/^local\//, '')) : listModels(link)));
+  return 0;
+}
+
+async function listModels(link: EngineLink): Promise<void> {
+  for (const { id, bytes, memory, note } of (await link.call('local.describe', {})).offers) {
+    console.log(`${id.padEnd(18)}${gigabytes(bytes).padStart(8)}   needs ${memory} GB of memory. ${note}.`);
   }
-  const offer = findOffer(name.replace(/^local\//, ''));
-  const home = sightlineHome();
-  console.error(`${offer.label}, ${gigabytes(offer.bytes)}, goes to ${offerFile(home, offer)}`);
+}
+
+async function fetchModel(link: EngineLink, id: string): Promise<void> {
+  const { label, bytes, file } = await link.call('local.locate', { id });
+  console.error(`${label}, ${gigabytes(bytes)}, goes to ${file}`);
   let shown = -1;
-  await fetchOffer(home, offer, new AbortController().signal, ({ received, bytes }) => {
-    const percent = Math.floor((received / bytes) * 20) * 5;
+  link.onPush((message) => {
+    if (message.channel !== 'downloading') return;
+    const percent = Math.floor(message.share * 20) * 5;
     if (percent > shown) console.error(`${percent}%`);
     shown = percent;
   });
-  console.log(`Ready. Use it with --model local/${offer.id}`);
-  return 0;
+  await link.call('local.fetch', { id });
+  console.log(`Ready. Use it with --model local/${id}`);
 }

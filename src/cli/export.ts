@@ -1,11 +1,10 @@
 import { once } from 'node:events';
-import { exported } from '../features/import-export/export.ts';
-import { sightlineHome } from '../platform/app-paths.ts';
+import { withLink } from '../engine/in-process.ts';
 import { parseFlags } from '../platform/launch-options.ts';
 import { projectRoot } from '../platform/paths.ts';
 import { exportFormatSchema } from '../protocol/commands/import-export.ts';
 import { Problem } from '../protocol/problem.ts';
-import { plainText } from './plain-text.ts';
+import { plainText } from './stdio.ts';
 
 /** `sightline export`: one session and its sub-agents, on stdout. */
 export async function exportSession(args: string[]): Promise<number> {
@@ -16,12 +15,15 @@ export async function exportSession(args: string[]): Promise<number> {
   if (!format) throw new Problem('usage', `--format ${values.format}: expected markdown or jsonl.`);
 
   const root = projectRoot(values.project ?? process.cwd());
-  try {
-    for (const piece of exported({ home: sightlineHome(), root, session, format })) {
+  await withLink({}, async (link) => {
+    await link.call('export.start', { root, session, format });
+    for (;;) {
+      const piece = await link.call('export.next', {});
+      if (piece === undefined) return;
       if (!process.stdout.write(process.stdout.isTTY ? plainText(piece) : piece)) await once(process.stdout, 'drain');
     }
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EPIPE') throw error;
-  }
+  }).catch((error) => {
+    if (error.code !== 'EPIPE') throw error;
+  });
   return 0;
 }

@@ -1,18 +1,15 @@
-import type { Client } from '../engine/client.ts';
-import { Engine } from '../engine/engine.ts';
-import { withOptions } from '../features/sessions/session-config.ts';
-import { sightlineHome } from '../platform/app-paths.ts';
-import { type LaunchOptions, parseLaunchOptions } from '../platform/launch-options.ts';
+import { withLink } from '../engine/in-process.ts';
+import { parseLaunchOptions } from '../platform/launch-options.ts';
 import type { Push } from '../protocol/commands/index.ts';
+import type { Connection, EngineLink } from '../protocol/engine-link.ts';
 import { answerOf } from '../protocol/events/conversation.ts';
 import type { EventOf, SessionEvent } from '../protocol/events/events.ts';
 import { defaultTries, taskDraftSchema } from '../protocol/events/tasks.ts';
 import { Problem } from '../protocol/problem.ts';
-import { Accounts } from './account.ts';
-import { tellOfHeld } from './held.ts';
-import { plainText } from './plain-text.ts';
-import { readStandardInput } from './standard-input.ts';
-import { expectUsableSettings, newConfig } from './starting.ts';
+import { printHeldFiles } from './held.ts';
+import { openSession } from './open-session.ts';
+import { TurnPrinter } from './print-turn.ts';
+import { print, printError, readStandardInput } from './stdio.ts';
 import { TerminalApprovals } from './terminal-approvals.ts';
 
 interface Check {
@@ -30,13 +27,10 @@ export async function run(args: string[]): Promise<number> {
   });
   const check = checkFrom(values);
   const text = await readPrompt(positionals);
-  const engine = new Engine(sightlineHome());
-  try {
-    return await runTurn(engine, { ...options, mode: options.mode ?? 'auto' }, text, check);
-  } finally {
-    await engine.close();
-    tellOfHeld(options.project ?? process.cwd());
-  }
+  const root = options.project ?? process.cwd();
+  const attended = Boolean(process.stdin.isTTY && process.stderr.isTTY) && !process.stdin.readableEnded;
+  const connection = { root, options: { ...options, mode: options.mode ?? 'auto' }, attended };
+  return withLink(connection, (link) => runTurn(link, connection, text, check)).finally(() => printHeldFiles(root));
 }
 
 function checkFrom({ check: command, tries }: Record<string, unknown>): Check | undefined {
@@ -55,17 +49,21 @@ async function readPrompt(words: string[]): Promise<string> {
   return text;
 }
 
-async function runTurn(engine: Engine, options: LaunchOptions, text: string, check?: Check): Promise<number> {
-  const attended = Boolean(process.stdin.isTTY && process.stderr.isTTY) && !process.stdin.readableEnded;
+async function runTurn(
+  link: EngineLink,
+  { options, attended }: Required<Connection>,
+  text: string,
+  check?: Check,
+): Promise<number> {
   let ended = Promise.withResolvers<EventOf<'turn.ended'>>();
-  const accounts = new Accounts((line) => process.stderr.write(`${plainText(line)}\n`));
+  const printer = new TurnPrinter(printError);
   let sessionId = '';
   let answer = '';
   const stopped = Promise.withResolvers<undefined>();
 
   function hear(event: SessionEvent): void {
-    if (options.json) process.stdout.write(`${plainText(JSON.stringify(event))}\n`);
-    if (!options.json || attended) accounts.tell(event);
+    if (options.json) print(JSON.stringify(event));
+    if (!options.json || attended) printer.tell(event);
     approvals?.hear(event);
     if (event.sessionId !== sessionId) return;
     if (event.type === 'model.replied') answer = answerOf(event.parts).trim();
@@ -74,26 +72,26 @@ async function runTurn(engine: Engine, options: LaunchOptions, text: string, che
   function push(message: Push): void {
     if (message.channel === 'events') message.events.forEach(hear);
     if (message.channel !== 'live') return;
-    if (message.update.type === 'quiet' && message.update.since && !options.json) accounts.silent(message.update.since);
+    if (message.update.type === 'quiet' && message.update.since && !options.json) printer.silent(message.update.since);
     if (message.update.type !== 'reset') return;
     const { retry, problem } = message.update.live;
-    if (retry) accounts.retrying(retry);
+    if (retry) printer.retrying(retry);
     if (problem) ended.reject(new Problem(problem.code, problem.message));
   }
 
-  const client = engine.connect({ root: options.project ?? process.cwd(), options, attended, push });
+  link.onPush(push);
   const interrupt = () => {
-    void client.call('session.interrupt', { sessionId, onlyHere: true });
+    void link.call('session.interrupt', { sessionId, onlyHere: true });
     stopped.resolve(undefined);
   };
-  const approvals = attended ? new TerminalApprovals(client, interrupt) : undefined;
-  const opened = await openSession(client, options, text);
+  const approvals = attended ? new TerminalApprovals(link, interrupt) : undefined;
+  const opened = await openSession(link, text);
   sessionId = opened.sessionId;
-  if (!client.resume) opened.earlier.forEach(hear);
+  if (!options.resume) opened.earlier.forEach(hear);
   // A turn that a dead process left open was closed as the project opened, before anyone listened.
   const recovered = opened.earlier.filter(({ type, at }) => type === 'notice' && at >= performance.timeOrigin);
-  if (client.resume && !options.json) for (const notice of recovered) accounts.tell(notice);
-  await client.call('session.send', { sessionId, text, delivery: 'queue' });
+  if (options.resume && !options.json) for (const notice of recovered) printer.tell(notice);
+  await link.call('session.send', { sessionId, text, delivery: 'queue' });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, interrupt);
 
   let { outcome, problem } = await ended.promise;
@@ -101,35 +99,19 @@ async function runTurn(engine: Engine, options: LaunchOptions, text: string, che
   for (let left = check?.tries ?? 0; check && left > 0 && outcome === 'completed'; left--) {
     const result = await Promise.race([
       stopped.promise,
-      client.call('session.check', { sessionId, command: check.command }),
+      link.call('session.check', { sessionId, command: check.command }),
     ]);
     if (!result) return exitCodes.interrupted;
     passed = result.passed;
-    if (!passed && left === 1) console.error(plainText(`${result.output}\nsightline: the check did not pass.`));
+    if (!passed && left === 1) printError(`${result.output}\nsightline: the check did not pass.`);
     if (passed || left === 1) break;
     ended = Promise.withResolvers();
-    await client.call('session.continue', { sessionId });
+    await link.call('session.continue', { sessionId });
     ({ outcome, problem } = await ended.promise);
   }
-  if (!options.json && outcome === 'completed' && answer) process.stdout.write(`${plainText(answer)}\n`);
-  if (problem) console.error(`sightline: ${plainText(problem.message)}`);
+  if (!options.json && outcome === 'completed' && answer) print(answer);
+  if (problem) printError(`sightline: ${problem.message}`);
   if (problem && problem.code !== 'hook.blocked')
     console.error(`Your message is kept: go on with --resume ${sessionId}.`);
   return exitCodes[outcome === 'completed' && !passed ? 'failed' : outcome];
-}
-
-/** Creates or resumes the session, subscribes to it, and returns the last events that it had before. */
-export async function openSession(client: Client, options: LaunchOptions, first = '') {
-  await expectUsableSettings(client, options);
-  const sessionId = client.resume ?? (await createSession(client, first));
-  const { state } = await client.call('session.subscribe', { sessionId, subAgents: true });
-  const { events: earlier } = await client.call('session.page', { sessionId });
-  if (client.resume) await client.call('session.configure', { sessionId, config: withOptions(state.config, options) });
-  return { sessionId, earlier };
-}
-
-async function createSession(client: Client, text: string): Promise<string> {
-  const config = await newConfig(client);
-  await client.call('message.check', { config, text });
-  return (await client.call('session.create', { config })).id;
 }

@@ -1,12 +1,10 @@
-import { readInsights } from '../features/insights/handlers.ts';
-import { Ledger } from '../ledger/ledger.ts';
-import { sightlineHome } from '../platform/app-paths.ts';
+import { withLink } from '../engine/in-process.ts';
 import { parseFlags } from '../platform/launch-options.ts';
 import { projectRoot } from '../platform/paths.ts';
 import { costText, promptTokens } from '../protocol/events/models.ts';
 import { Problem } from '../protocol/problem.ts';
 import type { InsightRow } from '../protocol/views/insights.ts';
-import { plainText } from './plain-text.ts';
+import { print } from './stdio.ts';
 
 const barWidth = 20;
 
@@ -46,9 +44,8 @@ export async function stats(args: string[]): Promise<number> {
   const { values, positionals } = parseFlags(args, { json: { type: 'boolean' }, project: { type: 'string' } });
   if (positionals.length > 0) throw new Problem('usage', 'stats takes only --json and --project DIR.');
   const root = values.project === undefined ? undefined : projectRoot(values.project);
-  const ledger = new Ledger(sightlineHome());
-  const rows = await readInsights(ledger, ledger.sessionIds(root)).finally(() => ledger.close());
+  const rows = await withLink({}, (link) => link.call('insights.readAt', { root }));
   const nothing = `No model has been used ${root ? `in ${root} ` : ''}yet.`;
-  console.log(plainText(values.json ? JSON.stringify(rows, null, 2) : rows.map(report).join('\n\n') || nothing));
+  print(values.json ? JSON.stringify(rows, null, 2) : rows.map(report).join('\n\n') || nothing);
   return 0;
 }

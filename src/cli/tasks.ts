@@ -1,15 +1,13 @@
-import type { Client } from '../engine/client.ts';
-import { Engine } from '../engine/engine.ts';
-import { sightlineHome } from '../platform/app-paths.ts';
+import { withLink } from '../engine/in-process.ts';
 import { readTextFile } from '../platform/json-file.ts';
-import { type LaunchOptions, parseLaunchOptions } from '../platform/launch-options.ts';
+import { parseLaunchOptions } from '../platform/launch-options.ts';
 import { resolvePath } from '../platform/paths.ts';
-import type { Push } from '../protocol/commands/index.ts';
+import type { EngineLink, LaunchOptions } from '../protocol/engine-link.ts';
 import { hasPassed, isUnderWay, type Task, type TaskDraft } from '../protocol/events/tasks.ts';
 import { Problem } from '../protocol/problem.ts';
-import { readStandardInput } from './standard-input.ts';
-import { expectUsableSettings, newConfig } from './starting.ts';
-import { AttemptAccounts, printResults } from './task-account.ts';
+import { newConfig } from './open-session.ts';
+import { AttemptPrinter, printResults } from './print-tasks.ts';
+import { readStandardInput } from './stdio.ts';
 
 interface Request {
   name: string;
@@ -36,16 +34,12 @@ export async function tasks(args: string[]): Promise<number> {
     retry: values.retry === true,
     allowDirty: values['allow-dirty'] === true,
   };
-  const engine = new Engine(sightlineHome());
-  try {
-    return await runTasks(engine, { ...options, mode: options.mode ?? 'auto' }, request);
-  } finally {
-    await engine.close();
-  }
+  const connection = { root: options.project ?? process.cwd(), options: { ...options, mode: options.mode ?? 'auto' } };
+  return withLink(connection, (link) => runTasks(link, options, request));
 }
 
-async function readDrafts(client: Client, { name, text }: Request): Promise<TaskDraft[]> {
-  const drafts = await client.call('tasks.parse', { name, text });
+async function readDrafts(link: EngineLink, { name, text }: Request): Promise<TaskDraft[]> {
+  const drafts = await link.call('tasks.parse', { name, text });
   const unchecked = drafts.find(({ check }) => !check);
   if (!unchecked) return drafts;
   throw new Problem(
@@ -54,38 +48,37 @@ async function readDrafts(client: Client, { name, text }: Request): Promise<Task
   );
 }
 
-async function runTasks(engine: Engine, options: LaunchOptions, request: Request): Promise<number> {
+async function runTasks(link: EngineLink, options: LaunchOptions, request: Request): Promise<number> {
   const settled = Promise.withResolvers<void>();
   let ours: Task[] = [];
   function follow(board: Task[]): void {
     ours = ours.map((task) => board.find(({ id }) => id === task.id) ?? task);
-    accounts.follow(ours);
+    printer.follow(ours);
     if (ours.length > 0 && !ours.some(isUnderWay)) settled.resolve();
   }
-  const push = (message: Push) => (message.channel === 'tasks' ? follow(message.tasks) : accounts.hear(message));
-  const client = engine.connect({ root: options.project ?? process.cwd(), options, attended: false, push });
-  const accounts = new AttemptAccounts(client, options.json);
+  const printer = new AttemptPrinter(link, options.json);
+  link.onPush((message) => (message.channel === 'tasks' ? follow(message.tasks) : printer.hear(message)));
 
-  await expectUsableSettings(client, options);
-  const drafts = await readDrafts(client, request);
+  await link.call('settings.check', {});
+  const drafts = await readDrafts(link, request);
   if (drafts.length === 0) {
     console.error(`Every task in ${request.name} is ticked off.`);
     return 0;
   }
   const { source, retry, allowDirty } = request;
-  ours = await client
-    .call('tasks.add', { drafts, config: await newConfig(client), source, retry, allowDirty })
+  ours = await link
+    .call('tasks.add', { drafts, config: await newConfig(link), source, retry, allowDirty })
     .catch((error) => {
       throw error.code === 'git.dirty' ? new Problem(error.code, `${error.message} Or pass --allow-dirty.`) : error;
     });
-  accounts.skipEarlier(ours);
+  printer.skipEarlier(ours);
   follow(ours);
 
   let interrupted = false;
   const interrupt = () => {
     interrupted = true;
-    // Last first, so that cancelling one starts no other.
-    for (const { id } of ours.toReversed()) client.call('task.cancel', { taskId: id }).catch(settled.reject);
+    // The last task is cancelled first, so that cancelling one never starts another.
+    for (const { id } of ours.toReversed()) link.call('task.cancel', { taskId: id }).catch(settled.reject);
   };
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, interrupt);
   await settled.promise;

@@ -1,19 +1,19 @@
 import { createInterface } from 'node:readline/promises';
-import type { Client } from '../engine/client.ts';
+import type { EngineLink } from '../protocol/engine-link.ts';
 import type { ApprovalRequest, UserDecision } from '../protocol/events/approvals.ts';
 import type { EventOf, SessionEvent } from '../protocol/events/events.ts';
-import { plainText } from './plain-text.ts';
+import { plainText } from './stdio.ts';
 
 /** Puts a turn's questions to the user at the terminal, one at a time. */
 export class TerminalApprovals {
-  readonly #client: Client;
+  readonly #link: EngineLink;
   readonly #interrupt: () => void;
   /** Aborted when the request has been settled some other way. */
   readonly #open = new Map<string, AbortController>();
   #asked = Promise.resolve();
 
-  constructor(client: Client, interrupt: () => void) {
-    this.#client = client;
+  constructor(link: EngineLink, interrupt: () => void) {
+    this.#link = link;
     this.#interrupt = interrupt;
   }
 
@@ -35,7 +35,7 @@ export class TerminalApprovals {
     try {
       const question = request.kind === 'question' ? 'Your answer: ' : 'Type y to allow, or a reason to reject: ';
       const decision = decide(request, (await reader.question(question, { signal })).trim());
-      await this.#client.call('approval.resolve', { sessionId, approvalId, decision });
+      await this.#link.call('approval.resolve', { sessionId, approvalId, decision });
     } finally {
       reader.close();
     }

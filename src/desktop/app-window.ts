@@ -1,13 +1,16 @@
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { BrowserWindow, dialog, nativeTheme } from 'electron';
-import type { Client } from '../engine/client.ts';
-import type { Engine } from '../engine/engine.ts';
+import type { EngineHost } from '../engine/in-process.ts';
 import { reportProblem } from '../platform/app-log.ts';
 import { appRoot } from '../platform/app-paths.ts';
-import type { LaunchOptions } from '../platform/launch-options.ts';
 import { pushChannel, type WindowPush } from '../protocol/bridge.ts';
+import type { Destination } from '../protocol/commands/desktop.ts';
+import type { Push } from '../protocol/commands/index.ts';
+import type { EngineLink, LaunchOptions } from '../protocol/engine-link.ts';
 import type { ProblemData } from '../protocol/problem.ts';
+import type { TerminalInfo } from '../protocol/terminals.ts';
+import { Notifier } from './notifications.ts';
 import { limitPage } from './page-limits.ts';
 import { keepSize, rememberedSize } from './window-size.ts';
 
@@ -17,7 +20,7 @@ const streamMs = 50;
 /** A page that crashes again this soon would do so for ever. */
 const crashLoopMs = 5000;
 
-/** One window and its connection to the engine. With no project, it is the welcome screen. */
+/** One window and its link to the engine. With no project, it is the welcome screen. */
 export class AppWindow {
   readonly browser = new BrowserWindow({
     ...rememberedSize(),
@@ -31,42 +34,59 @@ export class AppWindow {
       spellcheck: false,
     },
   });
-  client: Client;
+  /** The ids of the sessions in which a turn is under way. */
+  readonly working = new Set<string>();
+  link: EngineLink;
+  /** The project's real path. The welcome screen has none. */
+  root?: string;
   /** Why the project that was asked for is not open. */
   problem?: ProblemData;
   /** The session on show, or the one to show first. */
   sessionId?: string;
-  readonly #engine: Engine;
+  /** The place that another window has sent this one to, until the page takes it. */
+  destination?: Destination;
+  readonly #engine: EngineHost;
+  readonly #notifier: Notifier;
+  #terminals: TerminalInfo[] = [];
   #pushes: WindowPush[] = [];
   #frame?: NodeJS.Timeout;
   #stream?: NodeJS.Timeout;
   #crashedAt = 0;
 
-  constructor(engine: Engine) {
+  constructor(engine: EngineHost, wantsNotifications: () => boolean) {
     this.#engine = engine;
-    this.client = this.#connect();
+    this.#notifier = new Notifier(this, wantsNotifications);
+    this.link = this.#connect();
     limitPage(this.browser.webContents);
     this.browser.on('page-title-updated', (event) => event.preventDefault());
     keepSize(this.browser);
     this.browser.on('focus', () => this.browser.flashFrame(false));
-    this.browser.on('closed', () => this.client.close());
+    this.browser.on('closed', () => this.#notifier.close());
     this.browser.webContents.on('render-process-gone', (_event, { reason }) => this.#recover(reason));
   }
 
-  /** Loads the page afresh. When `folder` cannot be opened, the window keeps what it had and `problem` says why. */
-  load(folder?: string, options?: LaunchOptions): void {
+  /** The titles of the agent's commands that closing the window would end. */
+  get runningCommands(): string[] {
+    return this.#terminals.filter(({ sessionId, state }) => sessionId && state !== 'exited').map(({ title }) => title);
+  }
+
+  /** Loads the page afresh. When `root` cannot be opened, the window keeps what it had and `problem` says why. */
+  load(root?: string, options?: LaunchOptions): void {
     try {
-      const client = this.#connect(folder, options);
-      this.client.close();
-      this.client = client;
-      this.sessionId = client.resume;
-      this.problem = undefined;
+      const link = this.#connect(root, options);
+      this.link.close();
+      this.link = link;
+      this.root = root;
+      this.sessionId = this.problem = undefined;
+      if (root)
+        link.call('link.describe', {}).then(({ resume }) => {
+          this.sessionId = resume;
+        });
     } catch (error) {
       this.problem = reportProblem('opening a project', error);
     }
-    const { root } = this.client;
-    this.browser.setTitle(root ? `${path.basename(root)} – Sightline` : 'Sightline');
-    // It rejects only when another load, or closing, has overtaken it.
+    this.browser.setTitle(this.root ? `${path.basename(this.root)} – Sightline` : 'Sightline');
+    // Loading fails only when the window closes or loads again meanwhile.
     this.browser.loadFile(path.join(appRoot, 'dist/renderer/index.html')).catch(() => {});
   }
 
@@ -91,8 +111,20 @@ export class AppWindow {
     this.browser.webContents.send(pushChannel, pushes);
   }
 
-  #connect(root?: string, options?: LaunchOptions): Client {
-    return this.#engine.connect({ root, options, attended: true, push: (message) => this.push(message) });
+  #connect(root?: string, options?: LaunchOptions): EngineLink {
+    const link = this.#engine.connect({ root, options, attended: true });
+    link.onPush((message) => this.#hear(message));
+    return link;
+  }
+
+  #hear(message: Push): void {
+    this.push(message);
+    this.#notifier.hear(message);
+    if (message.channel === 'terminals') this.#terminals = message.terminals;
+    if (message.channel !== 'session') return;
+    const { id, status } = message.session;
+    if (status === 'running' || status === 'waiting') this.working.add(id);
+    else this.working.delete(id);
   }
 
   /** Turns and approvals live in the engine, so a new page picks up where the old one was. */

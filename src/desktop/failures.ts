@@ -3,7 +3,7 @@ import path from 'node:path';
 import { app, BrowserWindow, dialog, type MessageBoxOptions, shell, type WebContents } from 'electron';
 import { logCrashedChildren, logFile, reportProblem, writeLog } from '../platform/app-log.ts';
 
-/** With no window above it, a message box holds up the main process on some systems, and every turn with it. */
+/** Without a parent window, a message box holds up the main process on some systems, and every turn with it. */
 async function ask(options: MessageBoxOptions): Promise<number> {
   const window = BrowserWindow.getFocusedWindow() ?? BrowserWindow.getAllWindows()[0];
   return (await (window ? dialog.showMessageBox(window, options) : dialog.showMessageBox(options))).response;

@@ -1,34 +1,35 @@
 // The Electron main process. It hosts the engine for every window.
+
 import path from 'node:path';
 import { app, dialog, nativeTheme, session } from 'electron';
-import { Engine } from '../engine/engine.ts';
+import { type EngineHost, startEngine } from '../engine/in-process.ts';
 import { reportProblem } from '../platform/app-log.ts';
 import { sightlineHome } from '../platform/app-paths.ts';
 import type { Settings } from '../protocol/settings.ts';
+import { type CommandLine, thisCommandLine } from './command-line.ts';
 import { watchForFailures } from './failures.ts';
-import { type CommandLine, thisCommandLine } from './launch.ts';
 import { installMenu } from './menu.ts';
-import { notifier, promptNotifier, taskNotifier } from './notifications.ts';
+import { servePages } from './page-commands.ts';
 import { limitSession } from './page-limits.ts';
-import { servePages } from './serve-pages.ts';
 import { Windows } from './windows.ts';
 
-/** Applies the theme now and at each change, and returns a way to the latest settings. */
-async function followSettings(engine: Engine): Promise<() => Settings> {
+/** Applies the theme now and at each change, and returns a function that gives the latest settings. */
+async function followSettings(engine: EngineHost): Promise<() => Settings> {
+  const link = engine.connect({ attended: true });
   let settings: Settings = {};
   const read = async () => {
-    ({ settings } = await client.call('settings.read', {}));
+    ({ settings } = await link.call('settings.read', {}));
     nativeTheme.themeSource = settings.theme ?? 'system';
   };
   const refresh = () => read().catch(console.error);
-  const client = engine.connect({ attended: true, push: ({ channel }) => channel === 'stale' && refresh() });
+  link.onPush(({ channel }) => channel === 'stale' && refresh());
   app.on('browser-window-focus', refresh);
   await read();
   return () => settings;
 }
 
-function quitInOrder(engine: Engine): void {
-  // Windows decides when the last one has gone; with no listener, Electron would quit on macOS too.
+function quitInOrder(engine: EngineHost): void {
+  // The Windows class decides when to quit. Without this listener, Electron would quit with the last window on macOS too.
   app.on('window-all-closed', () => {});
   let closing = false;
   const close = () => {
@@ -51,14 +52,11 @@ async function start(commandLine: CommandLine): Promise<void> {
   await app.whenReady();
   limitSession(session.defaultSession);
   const news: string[] = [];
-  const engine = new Engine(sightlineHome(), (text) => news.push(text));
+  const engine = startEngine((text) => news.push(text));
   const settings = await followSettings(engine);
-  const windows = new Windows(engine);
+  const windows = new Windows(engine, () => settings().notifications !== false);
   servePages(windows);
   installMenu(windows);
-  engine.onSession(notifier(windows, () => settings().notifications !== false));
-  engine.onTasks(taskNotifier(windows, () => settings().notifications !== false));
-  engine.onTerminals(promptNotifier(windows, () => settings().notifications !== false));
   quitInOrder(engine);
   app.on('second-instance', (_event, _argv, _cwd, later) => windows.launch(later as CommandLine));
   app.on('activate', (_event, hasWindows) => hasWindows || windows.open());

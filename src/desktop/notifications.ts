@@ -1,110 +1,122 @@
 import path from 'node:path';
-import { Notification } from 'electron';
+import { type BrowserWindow, Notification } from 'electron';
+import type { WindowPush } from '../protocol/bridge.ts';
+import type { Push } from '../protocol/commands/index.ts';
 import { isUnderWay, type Task, type TaskStatus } from '../protocol/events/tasks.ts';
 import type { TerminalInfo } from '../protocol/terminals.ts';
 import type { SessionStatus, SessionSummary } from '../protocol/views/session-state.ts';
-import type { Windows } from './windows.ts';
 
-const news: Partial<Record<SessionStatus, string>> = { idle: 'Finished', waiting: 'Needs you', failed: 'Failed' };
-
-interface News {
-  project: string;
-  headline?: string;
-  body: string;
-  /** What a click opens. */
-  sessionId?: string;
-  /** Whether someone who looks at this session can see the news. */
-  isOnShow(open?: string): boolean;
-}
-
-/** Keep the result: a notification that is collected no longer hears its click. */
-function announce(windows: Windows, { project, headline, body, sessionId, isOnShow }: News): Notification | undefined {
-  const window = windows.ofProject(project);
-  if (!window || (window.browser.isFocused() && isOnShow(window.sessionId))) return undefined;
-  const notification = new Notification({ title: `${headline}: ${path.basename(project)}`, body });
-  notification.on('click', () => {
-    const target = windows.ofProject(project);
-    target?.raise();
-    if (sessionId) target?.push({ channel: 'reveal', sessionId });
-  });
-  notification.show();
-  return notification;
-}
-
-/**
- * Returns a listener for sessions, which tells the user when one out of sight stops running.
- * A sub-agent's end is its parent's business, so only its questions are news.
- */
-export function notifier(windows: Windows, isWanted: () => boolean): (session: SessionSummary) => void {
-  const running = new Set<string>();
-  /** The latest for each session. */
-  const shown = new Map<string, Notification>();
-  const parents = new Map<string, string>();
-  /** A sub-agent's question also shows in every session above it. */
-  const showsIn = (id: string | undefined, open: string | undefined): boolean =>
-    id !== undefined && (id === open || showsIn(parents.get(id), open));
-
-  return ({ id, parentId, project, title, status, taskId }) => {
-    if (parentId) parents.set(id, parentId);
-    const wasRunning = running.delete(id);
-    if (status === 'running') running.add(id);
-    if (status === 'running' || ((parentId || taskId) && status !== 'waiting')) {
-      shown.get(id)?.close();
-      shown.delete(id);
-      return;
-    }
-    if (!wasRunning || !isWanted()) return;
-    const isOnShow = (open?: string) => showsIn(id, open);
-    const notification = announce(windows, { project, headline: news[status], body: title, sessionId: id, isOnShow });
-    if (!notification) return;
-    shown.set(id, notification);
-    const browser = windows.ofProject(project)?.browser;
-    if (status === 'waiting' && browser?.isFocused() === false) browser.flashFrame(true);
-  };
-}
-
-/** Returns a listener for a project's terminals, which tells the user when a prompt is left to them. */
-export function promptNotifier(
-  windows: Windows,
-  isWanted: () => boolean,
-): (project: string, terminals: TerminalInfo[]) => void {
-  const told = new Map<string, Notification | undefined>();
-
-  return (project, terminals) => {
-    for (const { id, sessionId, waitsFor } of terminals) {
-      if (waitsFor !== 'user') {
-        told.get(id)?.close();
-        told.delete(id);
-      } else if (!told.has(id) && isWanted()) {
-        const body = 'A command waits for you to type.';
-        const isOnShow = (open?: string) => open === sessionId;
-        told.set(id, announce(windows, { project, headline: news.waiting, body, sessionId, isOnShow }));
-      }
-    }
-  };
-}
-
+const sessionNews: Partial<Record<SessionStatus, string>> = {
+  idle: 'Finished',
+  waiting: 'Needs you',
+  failed: 'Failed',
+};
 const taskNews: Partial<Record<TaskStatus, string>> = {
   passed: 'Task passed',
   failed: 'Task failed',
   blocked: 'Task blocked',
 };
 
-/** Returns a listener for a project's tasks, which tells the user when one comes to rest by itself. */
-export function taskNotifier(windows: Windows, isWanted: () => boolean): (project: string, tasks: Task[]) => void {
-  const underWay = new Set<string>();
-  const shown = new Map<string, Notification>();
+interface ProjectWindow {
+  browser: BrowserWindow;
+  root?: string;
+  sessionId?: string;
+  raise(): void;
+  push(message: WindowPush): void;
+}
 
-  return (project, tasks) => {
-    for (const task of tasks) {
-      const wasUnderWay = underWay.delete(task.id);
-      if (isUnderWay(task)) underWay.add(task.id);
-      const headline = taskNews[task.status];
-      if (!wasUnderWay || !headline || !isWanted()) continue;
-      const sessionId = task.attempts.at(-1)?.sessionId;
-      const isOnShow = (open?: string) => open !== undefined && open === sessionId;
-      const notification = announce(windows, { project, headline, body: task.title, sessionId, isOnShow });
-      if (notification) shown.set(task.id, notification);
+interface News {
+  headline?: string;
+  body: string;
+  /** A click opens this session. */
+  sessionId?: string;
+  /** Whether the session that the window shows already displays the news. */
+  isOnShow: boolean;
+}
+
+/** Raises the system's notifications for one window, about work that is out of the user's sight. */
+export class Notifier {
+  readonly #window: ProjectWindow;
+  readonly #isWanted: () => boolean;
+  /** The ids of the sessions and tasks that were running when they were last heard of. */
+  readonly #running = new Set<string>();
+  readonly #parents = new Map<string, string>();
+  /** The key is the id of a session, task or terminal. A notification that is not kept no longer hears its click. */
+  readonly #shown = new Map<string, Notification | undefined>();
+
+  constructor(window: ProjectWindow, isWanted: () => boolean) {
+    this.#window = window;
+    this.#isWanted = isWanted;
+  }
+
+  hear(message: Push): void {
+    if (message.channel === 'session') this.#hearSession(message.session);
+    if (message.channel === 'tasks') for (const task of message.tasks) this.#hearTask(task);
+    if (message.channel === 'terminals') for (const terminal of message.terminals) this.#hearTerminal(terminal);
+  }
+
+  close(): void {
+    for (const id of this.#shown.keys()) this.#withdraw(id);
+  }
+
+  /** A session is announced when it stops running. A sub-agent or a task's attempt is announced only when it asks. */
+  #hearSession({ id, parentId, title, status, taskId }: SessionSummary): void {
+    if (parentId) this.#parents.set(id, parentId);
+    const wasRunning = this.#running.delete(id);
+    if (status === 'running') this.#running.add(id);
+    if (status === 'running' || ((parentId || taskId) && status !== 'waiting')) this.#withdraw(id);
+    else if (wasRunning && this.#isWanted()) {
+      const { browser } = this.#window;
+      this.#announce(id, { headline: sessionNews[status], body: title, sessionId: id, isOnShow: this.#isOnShow(id) });
+      if (status === 'waiting' && !browser.isFocused()) browser.flashFrame(true);
     }
-  };
+  }
+
+  /** A task is announced when it passes, fails or is blocked, but not when the user cancels it. */
+  #hearTask(task: Task): void {
+    const wasUnderWay = this.#running.delete(task.id);
+    if (isUnderWay(task)) this.#running.add(task.id);
+    const headline = taskNews[task.status];
+    if (!wasUnderWay || !headline || !this.#isWanted()) return;
+    const sessionId = task.attempts.at(-1)?.sessionId;
+    const isOnShow = sessionId !== undefined && sessionId === this.#window.sessionId;
+    this.#announce(task.id, { headline, body: task.title, sessionId, isOnShow });
+  }
+
+  /** A command is announced once for each prompt that the user has to answer. */
+  #hearTerminal({ id, sessionId, waitsFor }: TerminalInfo): void {
+    if (waitsFor !== 'user') this.#withdraw(id);
+    else if (!this.#shown.has(id) && this.#isWanted()) {
+      const isOnShow = sessionId === this.#window.sessionId;
+      this.#announce(id, {
+        headline: sessionNews.waiting,
+        body: 'A command waits for you to type.',
+        sessionId,
+        isOnShow,
+      });
+    }
+  }
+
+  /** A sub-agent's question also shows in every session above it. */
+  #isOnShow(id?: string): boolean {
+    return id !== undefined && (id === this.#window.sessionId || this.#isOnShow(this.#parents.get(id)));
+  }
+
+  #announce(id: string, { headline, body, sessionId, isOnShow }: News): void {
+    const window = this.#window;
+    const title = `${headline}: ${path.basename(window.root ?? '')}`;
+    const notification = isOnShow && window.browser.isFocused() ? undefined : new Notification({ title, body });
+    this.#shown.set(id, notification ?? this.#shown.get(id));
+    notification?.on('click', () => {
+      if (window.browser.isDestroyed()) return;
+      window.raise();
+      if (sessionId) window.push({ channel: 'reveal', sessionId });
+    });
+    notification?.show();
+  }
+
+  #withdraw(id: string): void {
+    this.#shown.get(id)?.close();
+    this.#shown.delete(id);
+  }
 }

@@ -1,34 +1,30 @@
 import path from 'node:path';
 import { app, dialog, type WebContents } from 'electron';
-import type { Engine } from '../engine/engine.ts';
+import type { EngineHost } from '../engine/in-process.ts';
 import { reportProblem } from '../platform/app-log.ts';
-import type { LaunchOptions } from '../platform/launch-options.ts';
 import { projectRoot } from '../platform/paths.ts';
+import type { LaunchOptions } from '../protocol/engine-link.ts';
 import { describeProblem } from '../protocol/problem.ts';
 import { AppWindow } from './app-window.ts';
-import { type CommandLine, readCommandLine } from './launch.ts';
+import { type CommandLine, readCommandLine } from './command-line.ts';
 
 /** The open windows: one for each project, and at most one welcome screen. */
 export class Windows {
-  readonly #engine: Engine;
+  readonly #engine: EngineHost;
+  readonly #wantsNotifications: () => boolean;
   readonly #open = new Set<AppWindow>();
-  /** The project of each session in which a turn is under way. */
-  readonly #working = new Map<string, string>();
   #quitting = false;
 
-  constructor(engine: Engine) {
+  constructor(engine: EngineHost, wantsNotifications: () => boolean) {
     this.#engine = engine;
-    engine.onSession(({ id, project, status }) => {
-      if (status === 'running' || status === 'waiting') this.#working.set(id, project);
-      else this.#working.delete(id);
-    });
+    this.#wantsNotifications = wantsNotifications;
     app.on('before-quit', () => {
       this.#quitting = true;
     });
   }
 
   ofProject(root: string | undefined): AppWindow | undefined {
-    return [...this.#open].find(({ client }) => client.root === root);
+    return [...this.#open].find((window) => window.root === root);
   }
 
   ofPage(page: WebContents): AppWindow | undefined {
@@ -40,7 +36,7 @@ export class Windows {
       const { folder, options } = readCommandLine(commandLine);
       this.open(folder, options);
     } catch (error) {
-      // A welcome screen that is open already has to load again to hear of it.
+      // A welcome screen that is already open must load again to show the problem.
       const welcome = this.ofProject(undefined) ?? this.#create();
       welcome.load();
       welcome.problem = describeProblem(error);
@@ -60,9 +56,8 @@ export class Windows {
 
   /** Projects of one name are told apart by the folders that they are in. */
   #retitle(): void {
-    const roots = [...this.#open].flatMap(({ client }) => client.root ?? []);
-    for (const { browser, client } of this.#open) {
-      const { root } = client;
+    const roots = [...this.#open].flatMap(({ root }) => root ?? []);
+    for (const { browser, root } of this.#open) {
       if (root === undefined) continue;
       const name = path.basename(root);
       const shared = roots.some((other) => other !== root && path.basename(other) === name);
@@ -70,7 +65,7 @@ export class Windows {
     }
   }
 
-  /** For windows whose pages are still loading. It goes before whatever else they have to report. */
+  /** Gives a notice to the windows whose pages are still loading. They show it before any other problem. */
   greetWith(text: string): void {
     for (const window of this.#open) {
       window.problem = { code: 'notice', message: `${text} ${window.problem?.message ?? ''}`.trim() };
@@ -86,14 +81,13 @@ export class Windows {
   }
 
   #create(): AppWindow {
-    const window = new AppWindow(this.#engine);
+    const window = new AppWindow(this.#engine, this.#wantsNotifications);
     this.#open.add(window);
     let confirmed = false;
     let asking = false;
     window.browser.on('close', async (event) => {
-      const { root = '' } = window.client;
-      const working = [...this.#working.values()].includes(root);
-      const commands = this.#engine.runningCommands(root);
+      const working = window.working.size > 0;
+      const commands = window.runningCommands;
       if (confirmed || (!working && commands.length === 0)) return;
       event.preventDefault();
       const quitting = this.#quitting;
@@ -108,19 +102,24 @@ export class Windows {
     window.browser.on('closed', () => {
       this.#open.delete(window);
       this.#retitle();
-      const { root } = window.client;
+      const { root, link } = window;
       // When quitting, closing the engine closes every project, and is waited for.
       const isLast = this.#open.size === 0 && process.platform !== 'darwin';
+      if (root && !isLast && !this.#quitting)
+        link.call('project.close', {}).catch((error) => reportProblem('closing a project', error));
+      link.close();
       if (isLast) app.quit();
-      else if (root && !this.#quitting)
-        this.#engine.closeProject(root).catch((error) => reportProblem('closing a project', error));
     });
     return window;
   }
 }
 
-async function confirmStopping({ browser, client }: AppWindow, working: boolean, commands: string[]): Promise<boolean> {
-  const name = path.basename(client.root ?? '');
+async function confirmStopping(
+  { browser, root = '' }: AppWindow,
+  working: boolean,
+  commands: string[],
+): Promise<boolean> {
+  const name = path.basename(root);
   const effect = working
     ? 'Closing the window interrupts it and ends its commands. The session is kept, and you can continue it later.'
     : 'Closing the window ends them.';

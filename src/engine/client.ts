@@ -1,6 +1,7 @@
-import type { Caller, Handlers } from '../features/caller.ts';
+import type { Caller, Handlers, Subscription } from '../features/caller.ts';
 import { changeHandlers } from '../features/changes/handlers.ts';
 import { contextHandlers } from '../features/context/handlers.ts';
+import { doctorHandlers } from '../features/doctor/handlers.ts';
 import { extensionHandlers } from '../features/extensions/handlers.ts';
 import { heldHandlers } from '../features/held-files/handlers.ts';
 import { importExportHandlers } from '../features/import-export/handlers.ts';
@@ -19,9 +20,11 @@ import { terminalHandlers } from '../features/terminals/handlers.ts';
 import { worktreeHandlers } from '../features/worktrees/handlers.ts';
 import { mcpHandlers } from '../mcp/handlers.ts';
 import { watchBranch } from '../platform/repository.ts';
-import { type Call, type EngineCommands, engineCommands, type Push } from '../protocol/commands/index.ts';
+import { dispatcher } from '../protocol/commands/define.ts';
+import { type EngineCommands, engineCommands, type Push } from '../protocol/commands/index.ts';
+import type { EngineLink } from '../protocol/engine-link.ts';
 import type { Task } from '../protocol/events/tasks.ts';
-import { causeOf, Problem, sentence } from '../protocol/problem.ts';
+import { Problem } from '../protocol/problem.ts';
 import type { SessionSummary } from '../protocol/views/session-state.ts';
 import { holdChanges } from '../safety/held-files/hold.ts';
 
@@ -44,79 +47,79 @@ const handlers: Handlers<EngineCommands> = {
   ...heldHandlers,
   ...mcpHandlers,
   ...extensionHandlers,
+  ...doctorHandlers,
 };
+const dispatch = dispatcher(engineCommands, handlers);
 
-type ClientSetup = Omit<Caller, 'project' | 'projectIfAny' | 'subscriptions'> & {
+type ClientSetup = Omit<Caller, 'project' | 'projectIfAny' | 'ledger' | 'subscriptions' | 'push'> & {
   project?: Project;
-  resume?: string;
+  openLedger(): Caller['ledger'];
   onClose(): void;
 };
 
-/** One window's or one command's connection to the engine. It reaches only its own project. */
-export class Client {
-  /** The project's real path. */
-  readonly root?: string;
-  /** The session that `--resume` named. */
-  readonly resume?: string;
-  readonly push: (message: Push) => void;
+/** One client's link to an engine in the same process. */
+export class Client implements EngineLink {
+  readonly #listeners = new Set<(push: Push) => void>();
   readonly #caller: Caller;
   readonly #onClose: () => void;
 
-  constructor({ project, resume, onClose, ...setup }: ClientSetup) {
-    const { push } = setup;
-    this.root = project?.root;
-    this.resume = resume;
-    this.push = push;
+  constructor({ project, openLedger, onClose, ...setup }: ClientSetup) {
     this.#onClose = onClose;
     this.#caller = {
       ...setup,
       subscriptions: new Map(),
+      push: (message) => this.push(message),
       projectIfAny: project,
       get project() {
         if (project) return project;
         throw new Problem('project.none', 'Open a folder first.');
       },
+      get ledger() {
+        return openLedger();
+      },
     };
-    if (project) this.#follow(project);
+    if (project) this.#caller.subscriptions.set('project', followProject(this.#caller));
   }
 
-  readonly call: Call<EngineCommands> = async (name, input) => {
-    if (!Object.hasOwn(engineCommands, name)) throw new Problem('command.unknown', `There is no command ${name}.`);
-    const parsed = engineCommands[name].input.safeParse(input);
-    if (!parsed.success) throw new Problem('command.invalid', sentence(causeOf(parsed.error)));
-    // The compiler cannot see that `name` picks the schema and the handler alike.
-    const handle = handlers[name] as (input: unknown, caller: Caller) => never;
-    return handle(parsed.data, this.#caller);
-  };
+  readonly call: EngineLink['call'] = (name, input) => dispatch(name, input, this.#caller) as never;
+
+  onPush(listener: (push: Push) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  push(message: Push): void {
+    for (const listener of this.#listeners) listener(message);
+  }
 
   close(): void {
     for (const subscription of this.#caller.subscriptions.values()) subscription.detach();
     this.#caller.subscriptions.clear();
     this.#onClose();
   }
+}
 
-  #follow(project: Project): void {
-    const onSession = (session: SessionSummary) => this.push({ channel: 'session', session });
-    project.on('session', onSession);
-    const onMcp = () => this.push({ channel: 'mcp' });
-    project.mcp.on('change', onMcp);
-    const onTasks = (tasks: Task[]) => this.push({ channel: 'tasks', tasks });
-    project.tasks.on('change', onTasks);
-    const onHold = (home: string) => home === this.#caller.home && this.push({ channel: 'stale', topic: 'held' });
-    holdChanges.on('change', onHold);
-    const stopTerminals = project.terminals.onChange(() =>
-      this.push({ channel: 'terminals', terminals: project.terminals.list() }),
-    );
-    const stopBranch = watchBranch(project.root, () => this.push({ channel: 'stale', topic: 'branch' }));
-    this.#caller.subscriptions.set('project', {
-      detach() {
-        project.off('session', onSession);
-        project.mcp.off('change', onMcp);
-        project.tasks.off('change', onTasks);
-        holdChanges.off('change', onHold);
-        stopTerminals();
-        stopBranch();
-      },
-    });
-  }
+/** Pushes the changes to a project that every one of its clients hears of without asking. */
+function followProject({ project, home, push }: Caller): Subscription {
+  const onSession = (session: SessionSummary) => push({ channel: 'session', session });
+  project.on('session', onSession);
+  const onMcp = () => push({ channel: 'mcp' });
+  project.mcp.on('change', onMcp);
+  const onTasks = (tasks: Task[]) => push({ channel: 'tasks', tasks });
+  project.tasks.on('change', onTasks);
+  const onHold = (changed: string) => changed === home && push({ channel: 'stale', topic: 'held' });
+  holdChanges.on('change', onHold);
+  const { terminals } = project;
+  const stopTerminals = terminals.onChange(() => push({ channel: 'terminals', terminals: terminals.list() }));
+  const stopBranch = watchBranch(project.root, () => push({ channel: 'stale', topic: 'branch' }));
+  return {
+    detach() {
+      project.off('session', onSession);
+      project.mcp.off('change', onMcp);
+      project.tasks.off('change', onTasks);
+      holdChanges.off('change', onHold);
+      stopTerminals();
+      stopBranch();
+    },
+  };
 }

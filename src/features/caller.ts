@@ -1,6 +1,6 @@
-import type { LaunchOptions } from '../platform/launch-options.ts';
 import type { Command } from '../protocol/commands/define.ts';
 import type { HandlersOf, Push } from '../protocol/commands/index.ts';
+import type { LaunchOptions } from '../protocol/engine-link.ts';
 import type { Project } from './projects/project.ts';
 import type { Stores } from './projects/workdirs.ts';
 
@@ -9,20 +9,23 @@ export interface Subscription {
   ack?(length: number): void;
 }
 
-/** What a command's handler knows of the client that sent it. */
+/** What a command's handler knows of the client that sent it. Reading `ledger` opens the ledger, if nothing has yet. */
 export interface Caller extends Stores {
-  /** Throws a Problem in a window that has none. */
+  /** Reading this throws a Problem when the link has no project. */
   readonly project: Project;
   readonly projectIfAny?: Project;
-  /** All that are open in this process, by root. */
+  /** Holds every project that is open in this process, by its root. */
   projects: ReadonlyMap<string, Project>;
   options: LaunchOptions;
+  /** The id of the session that `--resume` named. */
+  resume?: string;
   attended: boolean;
-  /** By session or terminal id. All are detached when the client closes. */
+  /** The keys are mostly ids of sessions and terminals. All are detached when the link closes. */
   subscriptions: Map<string, Subscription>;
   push(message: Push): void;
   /** Pushes to every client. */
   broadcast(message: Push): void;
+  closeProject(root: string): Promise<void>;
 }
 
 export type Handlers<Commands extends Record<string, Command>> = HandlersOf<Commands, Caller>;
@@ -31,7 +34,7 @@ let subscriptionCount = 0;
 
 export const nextSubscription = (): number => ++subscriptionCount;
 
-/** Replaces or, with no subscription given, ends the one that the caller holds under this id. */
+/** Ends the subscription that the caller holds under this id, and stores the new one if there is one. */
 export function subscribe({ subscriptions }: Caller, id: string, subscription?: Subscription): void {
   subscriptions.get(id)?.detach();
   if (subscription) subscriptions.set(id, subscription);

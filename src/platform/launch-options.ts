@@ -3,6 +3,7 @@
 import path from 'node:path';
 import { type ParseArgsOptionsConfig, parseArgs } from 'node:util';
 import { z } from 'zod';
+import type { LaunchOptions } from '../protocol/engine-link.ts';
 import { modeSchema } from '../protocol/events/approvals.ts';
 import { baseUrlSchema, effortSchema, modelNameSchema } from '../protocol/events/models.ts';
 import { Problem } from '../protocol/problem.ts';
@@ -29,10 +30,7 @@ const flagsSchema = z.object({
 
 const switches = new Set(['trust', 'json']);
 
-type Flags = z.infer<typeof flagsSchema>;
-export type LaunchOptions = Omit<Flags, 'base-url' | 'context-window'> & { baseUrl?: string; contextWindow?: number };
-
-/** `parseArgs`, with its errors as usage Problems. */
+/** Calls `parseArgs`, and turns its errors into usage Problems. */
 export function parseFlags<Options extends ParseArgsOptionsConfig>(args: string[], options: Options) {
   try {
     return parseArgs({ args, options, allowPositionals: true });

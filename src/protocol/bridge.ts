@@ -1,17 +1,20 @@
 // What crosses between a window and the main process.
 import type { desktopCommands } from './commands/desktop.ts';
 import type { EngineCommands, Push } from './commands/index.ts';
-import type { paletteCommands } from './commands/palette.ts';
 import type { PageAction } from './menus.ts';
 import type { ProblemData } from './problem.ts';
 
-export type WindowCommands = EngineCommands & typeof desktopCommands & typeof paletteCommands;
+export type WindowCommands = typeof desktopCommands & {
+  [Name in keyof EngineCommands as EngineCommands[Name] extends { hostOnly: true }
+    ? never
+    : Name]: EngineCommands[Name];
+};
 
 export type WindowPush =
   | Push
   | { channel: 'menu'; action: PageAction }
   | { channel: 'reveal'; sessionId: string }
-  /** `window.takeDestination` has something. */
+  /** The page should now call `window.takeDestination`. */
   | { channel: 'destination' };
 
 /** Electron keeps only the message of a thrown error, so a failure travels as a value. */

@@ -43,7 +43,9 @@ const filesIn = (folder) =>
 /** Starts and closes an engine, and resolves to what it had to tell. */
 async function start(home) {
   let told;
-  await new Engine(home, (setAside) => (told = setAside)).close();
+  const engine = new Engine(home, (setAside) => (told = setAside));
+  engine.openLedger();
+  await engine.close();
   return told;
 }
 
@@ -201,6 +203,7 @@ test('setting aside that fails at its last steps is done again, and loses nothin
 test('it is not moved from under another engine, nor once a sound backup is in its place', async () => {
   const home = scratchFolder({ 'ledger.db': withPageLost('second-2') }, 'data');
   const running = new Engine(home);
+  running.openLedger();
   noteDamage(path.join(home, 'ledger.db'));
   expect(await start(home)).toBeUndefined();
   await running.close();

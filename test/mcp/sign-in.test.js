@@ -59,7 +59,7 @@ test('a sign-in is kept, renewed, hidden from the model, and asked for again onc
 test('signing in or out holds in every project, and removing a server that is off forgets its sign-in', async () => {
   const guarded = await guardedServer();
   const session = await sessionWith({ guarded: { url: guarded.url } });
-  const other = session.engine.connect({ root: scratchFolder(), attended: true, push() {} });
+  const other = session.engine.connect({ root: scratchFolder(), attended: true });
   const otherReaches = (state) => until(async () => (await other.call('mcp.list', {})).servers[0].state === state);
   const { id } = await session.reaches('guarded', 'sign-in');
   async function signIn() {

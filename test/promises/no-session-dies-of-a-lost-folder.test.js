@@ -81,7 +81,7 @@ test.each(Object.keys(away))('a project folder that is %s stops the work until i
   // Before it is opened again.
   back = away[way](root);
   await expect(session.restart()).rejects.toMatchObject({ code: 'project.missing' });
-  expect(await session.engine.connect({ push() {} }).call('projects.recent', {})).toMatchObject([{ missing: true }]);
+  expect(await session.engine.connect({}).call('projects.recent', {})).toMatchObject([{ missing: true }]);
   back();
   await session.restart();
   await expectToWork();

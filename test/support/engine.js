@@ -27,13 +27,10 @@ class TestSession {
 
   async connect() {
     this.engine = new Engine(this.home);
-    this.client = this.engine.connect({
-      root: this.root,
-      attended: this.attended,
-      push: (message) => {
-        this.pushes.push(message);
-        if (message.channel === 'events' && message.sessionId === this.id) this.events.push(...message.events);
-      },
+    this.client = this.engine.connect({ root: this.root, attended: this.attended });
+    this.client.onPush((message) => {
+      this.pushes.push(message);
+      if (message.channel === 'events' && message.sessionId === this.id) this.events.push(...message.events);
     });
     this.id ??= (await this.client.call('session.create', { config: this.config })).id;
     this.events = (await this.call('session.subscribe', { after: 0 })).events;

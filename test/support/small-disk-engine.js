@@ -10,7 +10,8 @@ async function restart() {
   await engine?.close();
   engine = undefined;
   engine = new Engine(home);
-  client = engine.connect({ root, attended: true, push: (push) => process.send({ push }) });
+  client = engine.connect({ root, attended: true });
+  client.onPush((push) => process.send({ push }));
 }
 
 process.on('message', ({ id, name, input }) => {

@@ -6,16 +6,14 @@ import {
   type SessionUpdate,
   type StopReason,
 } from '@agentclientprotocol/sdk';
-import type { Client } from '../../engine/client.ts';
-import type { Engine } from '../../engine/engine.ts';
-import type { LaunchOptions } from '../../platform/launch-options.ts';
 import type { Push } from '../../protocol/commands/index.ts';
+import type { EngineLink } from '../../protocol/engine-link.ts';
 import { modeSchema, type UserDecision } from '../../protocol/events/approvals.ts';
 import type { EventOf, SessionEvent } from '../../protocol/events/events.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { liveBranch } from '../../protocol/views/branch.ts';
 import { emptySessionState, foldSessionState } from '../../protocol/views/session-state.ts';
-import { openSession } from '../run.ts';
+import { openSession } from '../open-session.ts';
 import { messageFrom } from './message.ts';
 import { choicesFor, permissionCall } from './permission.ts';
 import { Updates } from './updates.ts';
@@ -32,8 +30,7 @@ const availableModes = [
 /** One session, with all its sub-agents, as an editor drives it. */
 export class EditorSession {
   id = '';
-  readonly #client: Client;
-  readonly #options: LaunchOptions;
+  readonly #link: EngineLink;
   readonly #editor: AgentContext;
   readonly #updates: Updates;
   #state = emptySessionState;
@@ -42,13 +39,13 @@ export class EditorSession {
   #prompt?: PromiseWithResolvers<StopReason> & { cancelled?: boolean };
   /** Questions that wait for words. The protocol has no text box, so the user's next prompt answers the first. */
   #questions: Asked[] = [];
-  /** Held for the first prompt, since an editor drops updates for a session that it has yet to hear of. */
+  /** This waits for the first prompt, since an editor drops updates for a session that it does not know yet. */
   #notice?: string;
 
-  constructor(engine: Engine, root: string, options: LaunchOptions, editor: AgentContext) {
-    this.#options = options;
+  constructor(link: EngineLink, root: string, editor: AgentContext) {
+    this.#link = link;
     this.#editor = editor;
-    this.#client = engine.connect({ root, options, attended: true, push: (message) => this.#take(message) });
+    link.onPush((message) => this.#take(message));
     this.#updates = new Updates(root, (update) => this.#send(update));
   }
 
@@ -57,19 +54,19 @@ export class EditorSession {
   }
 
   async open({ replay, unusedServers }: { replay: boolean; unusedServers: string[] }): Promise<void> {
-    const { sessionId } = await openSession(this.#client, this.#options).catch((error) => {
-      this.#client.close();
+    const { sessionId } = await openSession(this.#link).catch((error) => {
+      this.#link.close();
       throw error;
     });
     // Read again, since the options may have changed a resumed session's configuration.
-    const { state, events } = await this.#client.call('session.subscribe', {
+    const { state, events } = await this.#link.call('session.subscribe', {
       sessionId,
       after: replay ? 0 : undefined,
       subAgents: true,
     });
     this.id = sessionId;
     this.#state = state;
-    for (const event of liveBranch(events)) await this.#updates.replay(event, this.#client);
+    for (const event of liveBranch(events)) await this.#updates.replay(event, this.#link);
     if (unusedServers.length > 0) {
       this.#notice = `Sightline does not use the editor's MCP servers (${unusedServers.join(', ')}). Add them to Sightline itself.`;
     }
@@ -80,14 +77,14 @@ export class EditorSession {
     this.#prompt = Promise.withResolvers();
     const prompt = this.#prompt;
     try {
-      const message = await messageFrom(blocks, this.#client);
+      const message = await messageFrom(blocks, this.#link);
       if (prompt.cancelled) return 'cancelled';
       if (this.#notice) this.#updates.aside(this.#notice);
       this.#notice = undefined;
       const question = this.#questions.shift();
       const sent = question
         ? this.#decide(question, { verdict: 'allow', text: message.text }).then(() => this.#putQuestion())
-        : this.#client.call('session.send', { sessionId: this.id, ...message, delivery: 'queue' });
+        : this.#link.call('session.send', { sessionId: this.id, ...message, delivery: 'queue' });
       return (await Promise.all([prompt.promise, sent]))[0];
     } finally {
       this.#prompt = undefined;
@@ -96,21 +93,21 @@ export class EditorSession {
 
   async cancel(): Promise<void> {
     if (this.#prompt) this.#prompt.cancelled = true;
-    await this.#client.call('session.interrupt', { sessionId: this.id, onlyHere: true });
+    await this.#link.call('session.interrupt', { sessionId: this.id, onlyHere: true });
   }
 
   async setMode(id: string): Promise<void> {
     const mode = modeSchema.safeParse(id).data;
     if (!mode) throw new Problem('usage', `There is no mode ${id}. Choose plan, ask, auto or full.`);
-    await this.#client.call('session.configure', { sessionId: this.id, config: { ...this.#state.config, mode } });
+    await this.#link.call('session.configure', { sessionId: this.id, config: { ...this.#state.config, mode } });
   }
 
   async close(): Promise<void> {
     await this.cancel();
-    this.#client.close();
+    this.#link.close();
   }
 
-  /** It fails only when the editor has gone, and that ends the whole process. */
+  /** Sending fails only when the editor has gone, and that ends the whole process. */
   #send(update: SessionUpdate): void {
     this.#editor.notify(methods.client.session.update, { sessionId: this.id, update }).catch(() => {});
   }
@@ -177,10 +174,10 @@ export class EditorSession {
 
   async #decide({ sessionId, approvalId }: Asked, decision: UserDecision): Promise<void> {
     try {
-      await this.#client.call('approval.resolve', { sessionId, approvalId, decision });
+      await this.#link.call('approval.resolve', { sessionId, approvalId, decision });
     } catch (error) {
       if (error instanceof Problem && error.code === 'approval.gone') return;
-      // The request would wait for ever.
+      // Unless the turn is cancelled, its approval would wait for ever.
       this.#prompt?.reject(error);
       await this.cancel();
     }

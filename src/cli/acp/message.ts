@@ -1,8 +1,9 @@
 // An editor's prompt as one of our messages.
+
 import { fileURLToPath } from 'node:url';
 import type { ContentBlock } from '@agentclientprotocol/sdk';
-import type { Client } from '../../engine/client.ts';
 import { displayPath, resolvePath } from '../../platform/paths.ts';
+import type { EngineLink } from '../../protocol/engine-link.ts';
 import type { Attachment } from '../../protocol/events/attachments.ts';
 import { Problem } from '../../protocol/problem.ts';
 
@@ -16,11 +17,11 @@ function fileAt(uri: string, root: string): { name: string; lines: string } | un
 }
 
 /** A link to a file becomes an @mention, so that it is read behind the same gate as any other file. */
-export async function messageFrom(blocks: ContentBlock[], client: Client) {
-  const root = client.root ?? process.cwd();
+export async function messageFrom(blocks: ContentBlock[], link: EngineLink) {
+  const { root } = await link.call('link.describe', {});
   const attachments: Attachment[] = [];
   const attach = async (name: string, base64: string) =>
-    void attachments.push(await client.call('attachment.add', { name, base64 }));
+    void attachments.push(await link.call('attachment.add', { name, base64 }));
   const pieces: string[] = [];
   for (const block of blocks) {
     if (block.type === 'text') pieces.push(block.text);

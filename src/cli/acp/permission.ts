@@ -50,7 +50,7 @@ export function permissionCall(asked: EventOf<'approval.requested'>, updates: Up
   const isProse = kind === 'plan' || kind === 'question';
   const shown = isProse ? [text ?? subject] : [why, ...[subject, text].map((exact) => exact && fenced(exact))];
   return {
-    // A budget has no call, and a command that has yielded may ask after its own has ended.
+    // A question about the budget has no tool call, and a background command may ask after its call has ended.
     ...(updates.openCall(asked.callId) ?? { toolCallId: asked.approvalId, title: why }),
     content: [...shown.flatMap((words) => (words ? textContent(words) : [])), ...diffContent(diffs, updates.root)],
   };

@@ -1,10 +1,11 @@
 // `sightline acp`: the engine behind the Agent Client Protocol, on stdin and stdout.
+
 import path from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import * as acp from '@agentclientprotocol/sdk';
-import { Engine } from '../../engine/engine.ts';
-import { sightlineHome } from '../../platform/app-paths.ts';
-import { type LaunchOptions, parseLaunchOptions } from '../../platform/launch-options.ts';
+import { type EngineHost, startEngine } from '../../engine/in-process.ts';
+import { parseLaunchOptions } from '../../platform/launch-options.ts';
+import type { LaunchOptions } from '../../protocol/engine-link.ts';
 import { describeProblem, Problem } from '../../protocol/problem.ts';
 import { EditorSession } from './editor-session.ts';
 
@@ -32,10 +33,14 @@ function absolute(cwd: string): string {
   throw new Problem('usage', `cwd must be an absolute path, and ${cwd} is not.`);
 }
 
-async function listSessions(engine: Engine, root: string, cursor?: string | null): Promise<acp.ListSessionsResponse> {
-  const client = engine.connect({ root, attended: false, push() {} });
+async function listSessions(
+  engine: EngineHost,
+  root: string,
+  cursor?: string | null,
+): Promise<acp.ListSessionsResponse> {
+  const link = engine.connect({ root });
   try {
-    const all = await client.call('sessions.list', { limit: pageSize, before: cursor ? Number(cursor) : undefined });
+    const all = await link.call('sessions.list', { limit: pageSize, before: cursor ? Number(cursor) : undefined });
     const page = all.filter(({ parentId }) => !parentId);
     return {
       sessions: page.map(({ id, title, updatedAt }) => ({
@@ -47,11 +52,11 @@ async function listSessions(engine: Engine, root: string, cursor?: string | null
       nextCursor: page[pageSize - 1]?.updatedAt.toString(),
     };
   } finally {
-    client.close();
+    link.close();
   }
 }
 
-function agentOn(engine: Engine, options: LaunchOptions) {
+function agentOn(engine: EngineHost, options: LaunchOptions) {
   const sessions = new Map<string, EditorSession>();
   function opened(sessionId: string): EditorSession {
     const session = sessions.get(sessionId);
@@ -64,7 +69,8 @@ function agentOn(engine: Engine, options: LaunchOptions) {
   ) {
     const { cwd, sessionId, mcpServers = [] } = params;
     if (sessionId) await sessions.get(sessionId)?.close();
-    const session = new EditorSession(engine, absolute(cwd), { ...options, resume: sessionId }, client);
+    const link = engine.connect({ root: absolute(cwd), options: { ...options, resume: sessionId }, attended: true });
+    const session = new EditorSession(link, cwd, client);
     await session.open({ replay, unusedServers: mcpServers.map(({ name }) => name) });
     sessions.set(session.id, session);
     return { sessionId: session.id, modes: session.modes };
@@ -115,7 +121,7 @@ export async function serve(args: string[]): Promise<number> {
   if (positionals.length > 0 || options.resume || options.json) {
     throw new Problem('usage', 'acp takes no prompt, --resume or --json. The editor chooses the session.');
   }
-  const engine = new Engine(sightlineHome());
+  const engine = startEngine();
   const stream = acp.ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin));
   const connection = agentOn(engine, options).connect(stream);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => connection.close());

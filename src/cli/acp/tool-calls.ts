@@ -10,7 +10,7 @@ import { toolFacts } from '../../protocol/tools.ts';
 
 export const textContent = (text: string): ToolCallContent => ({ type: 'content', content: { type: 'text', text } });
 
-/** One for each hunk: the ledger holds diffs, and not whole files. */
+/** Makes one item for each hunk, because the ledger holds diffs and not whole files. */
 export function diffContent(diffs: FileDiff[], root: string): ToolCallContent[] {
   return diffs.flatMap((diff) =>
     diff.hunks.map(({ lines }): ToolCallContent => {

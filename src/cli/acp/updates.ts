@@ -1,6 +1,7 @@
 // The fold from a session's events, and its streaming reply, to what an editor is told.
+
 import type { SessionUpdate, ToolCall } from '@agentclientprotocol/sdk';
-import type { Client } from '../../engine/client.ts';
+import type { EngineLink } from '../../protocol/engine-link.ts';
 import type { SessionEvent } from '../../protocol/events/events.ts';
 import type { LiveUpdate } from '../../protocol/views/live.ts';
 import type { SessionState, SessionSummary } from '../../protocol/views/session-state.ts';
@@ -15,7 +16,7 @@ export class Updates {
   readonly #open = new Map<string, { call: ToolCall; subject: string }>();
   /** The kinds of chunk in which the current reply has already been sent. */
   readonly #streamed = new Set<string>();
-  /** The last update if it was text. An editor joins the next to it, so one from another `part` needs a break. */
+  /** This is set when the last update was text. An editor joins texts, so text from another `part` needs a break first. */
   #last?: { kind: string; part: unknown };
 
   constructor(root: string, emit: (update: SessionUpdate) => void) {
@@ -31,7 +32,7 @@ export class Updates {
     return this.#open.get(callId)?.call;
   }
 
-  /** Sightline's own words, in a paragraph of their own. */
+  /** Sends Sightline's own words, in a paragraph of their own. */
   aside(text: string): void {
     this.#say('answer', text, Symbol());
   }
@@ -52,18 +53,18 @@ export class Updates {
     if (epoch) this.#emit({ sessionUpdate: 'usage_update', used, size: epoch.contextWindow, cost: spent });
   }
 
-  /** An event from before the editor came, when it has not seen the user's side either. */
-  async replay(event: SessionEvent, client: Client): Promise<void> {
+  /** Sends a stored event of a loaded session. The user's messages are sent too, since the editor has not seen them. */
+  async replay(event: SessionEvent, link: EngineLink): Promise<void> {
     if (event.type === 'session.configured') return;
     if (event.type !== 'user.message') return this.tell(event, true);
     this.#say('user', event.text, event.seq);
     for (const { blob, mediaType: mimeType } of event.attachments ?? []) {
-      const data = mimeType.startsWith('image/') && (await client.call('blob.read', { blob }).catch(() => ''));
+      const data = mimeType.startsWith('image/') && (await link.call('blob.read', { blob }).catch(() => ''));
       if (data) this.#emit({ sessionUpdate: 'user_message_chunk', content: { type: 'image', mimeType, data } });
     }
   }
 
-  /** Of a sub-agent only the calls are told, each under its title. */
+  /** For a sub-agent, only tool calls are sent, each labelled with the sub-agent's title. */
   tell(event: SessionEvent, own: boolean): void {
     switch (event.type) {
       case 'tool.called': {

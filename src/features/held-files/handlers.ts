@@ -1,4 +1,5 @@
 import type { heldCommands } from '../../protocol/commands/held-files.ts';
+import { allRecords } from '../../safety/held-files/record.ts';
 import { acceptHeld, listHeld, restoreHeld } from '../../safety/held-files/review.ts';
 import type { Caller, Handlers } from '../caller.ts';
 
@@ -7,7 +8,7 @@ const rootsOf = ({ project }: Caller, sessionId?: string): [string, string] => [
   project.root,
 ];
 
-/** Rules, trust and servers may all follow from the decision. */
+/** Accepting or restoring a file may change the rules, the trust and the MCP servers that are in force. */
 const announce = ({ broadcast }: Caller) => broadcast({ channel: 'stale', topic: 'extensions' });
 
 export const heldHandlers: Handlers<typeof heldCommands> = {
@@ -19,4 +20,12 @@ export const heldHandlers: Handlers<typeof heldCommands> = {
   'held.restore': async ({ sessionId, tokens }, caller) => ({
     folder: await restoreHeld(caller.home, rootsOf(caller, sessionId), tokens).finally(() => announce(caller)),
   }),
+
+  'held.listAt': ({ root }, { home }) => listHeld(home, [root]),
+
+  'held.acceptAt': ({ root, tokens }, { home }) => acceptHeld(home, [root], tokens),
+
+  'held.restoreAt': async ({ root, tokens }, { home }) => ({ folder: await restoreHeld(home, [root], tokens) }),
+
+  'held.recordedAt': ({ root }, { home }) => Object.keys(allRecords(home).find((one) => one.root === root)?.held ?? {}),
 };

@@ -4,6 +4,7 @@ import { Problem } from '../../protocol/problem.ts';
 import { type Caller, type Handlers, subscribe } from '../caller.ts';
 import { inWorker } from '../in-worker.ts';
 import { newSessionConfig } from '../sessions/session-config.ts';
+import { exported } from './export.ts';
 
 /** Another agent's log may hold any key that we have, even one that this process has not used. */
 async function placeOf({ home, project, keys }: Caller) {
@@ -11,6 +12,8 @@ async function placeOf({ home, project, keys }: Caller) {
   const known = [...keys.used, ...keyVariables.flatMap((name) => process.env[name] ?? [])];
   return { home, root: project.root, keys: known };
 }
+
+const exporting = new WeakMap<Caller, Generator<string>>();
 
 export const importExportHandlers: Handlers<typeof importExportCommands> = {
   'import.find': async (_, caller) => inWorker('findLogs', await placeOf(caller)),
@@ -43,4 +46,14 @@ export const importExportHandlers: Handlers<typeof importExportCommands> = {
   },
 
   'import.cancel': (_, { subscriptions }) => subscriptions.get('import')?.detach(),
+
+  'export.start'(task, caller) {
+    const pieces = exported({ ...task, home: caller.home });
+    subscribe(caller, 'export', { detach: () => pieces.return(undefined) });
+    exporting.set(caller, pieces);
+  },
+
+  'export.next': (_, caller) => exporting.get(caller)?.next().value,
+
+  'export.toFile': (task, { home, project }) => inWorker('exportToFile', { ...task, home, root: project.root }),
 };

@@ -1,4 +1,4 @@
-import type { Ledger } from '../../ledger/ledger.ts';
+import { Ledger } from '../../ledger/ledger.ts';
 import type { insightsCommands } from '../../protocol/commands/insights.ts';
 import { type InsightRow, InsightsFold, insightEventTypes } from '../../protocol/views/insights.ts';
 import type { Handlers } from '../caller.ts';
@@ -26,5 +26,10 @@ export const insightsHandlers: Handlers<typeof insightsCommands> = {
       );
     }
     return readInsights(ledger, ledger.sessionIds(input.scope === 'project' ? caller.project.root : undefined));
+  },
+
+  'insights.readAt'({ root }, { home }) {
+    const ledger = new Ledger(home);
+    return readInsights(ledger, ledger.sessionIds(root)).finally(() => ledger.close());
   },
 };

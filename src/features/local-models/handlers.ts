@@ -15,7 +15,7 @@ interface Transfer {
   progress?: Progress;
 }
 
-/** Both are by the model's file. A download outlives the window that started it. */
+/** Both maps are keyed by the model's file. A download outlives the window that started it. */
 const transfers = new Map<string, Transfer>();
 const problems = new Map<string, string>();
 
@@ -88,4 +88,14 @@ export const localHandlers: Handlers<typeof localCommands> = {
     await expectGguf(file);
     return `local/${path.resolve(file)}`;
   },
+
+  'local.locate'({ id }, { home }) {
+    const offer = findOffer(id);
+    return { label: offer.label, bytes: offer.bytes, file: offerFile(home, offer) };
+  },
+
+  'local.fetch': ({ id }, { home, push }) =>
+    download(home, findOffer(id), new AbortController().signal, ({ received, bytes }) =>
+      push({ channel: 'downloading', share: received / bytes }),
+    ),
 };

@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { findProvider } from '../../models/providers.ts';
 import { currentBranch } from '../../platform/repository.ts';
 import type { projectCommands } from '../../protocol/commands/project.ts';
-import { describeProblem, type ProblemData } from '../../protocol/problem.ts';
+import { providerOf } from '../../protocol/events/models.ts';
+import { describeProblem, Problem, type ProblemData } from '../../protocol/problem.ts';
 import type { Settings } from '../../protocol/settings.ts';
 import type { Caller, Handlers } from '../caller.ts';
 import { newSessionConfig } from '../sessions/session-config.ts';
@@ -23,6 +25,10 @@ export function tolerantSettings({ settings, projectIfAny }: Caller) {
 const newConfig = (caller: Caller) => newSessionConfig(tolerantSettings(caller).merged, caller.keys, caller.options);
 
 export const projectHandlers: Handlers<typeof projectCommands> = {
+  'link.describe': (_, { project, resume }) => ({ root: project.root, resume }),
+
+  'project.close': (_, { project, closeProject }) => closeProject(project.root),
+
   async 'project.describe'(_, caller) {
     const { root } = caller.project;
     const [branch, config] = await Promise.all([currentBranch(root), newConfig(caller)]);
@@ -39,6 +45,12 @@ export const projectHandlers: Handlers<typeof projectCommands> = {
   'settings.read'(_, caller) {
     const { user, merged, problem } = tolerantSettings(caller);
     return { settings: user, inForce: merged, file: caller.settings.file, problem };
+  },
+
+  'settings.check'(_, caller) {
+    const { problem } = tolerantSettings(caller);
+    if (problem) throw new Problem(problem.code, problem.message);
+    if (caller.options.model) findProvider(providerOf(caller.options.model));
   },
 
   'settings.write'({ path: field, value }, { settings, broadcast }) {

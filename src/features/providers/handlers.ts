@@ -1,16 +1,21 @@
 import { catalogueModels, modelInfo } from '../../models/catalogue.ts';
-import { loadDialects, routeDialect } from '../../models/dialects/dialects.ts';
+import { loadDialects, routeDialect, systemPrompt } from '../../models/dialects/dialects.ts';
 import { checkedKey } from '../../models/keys.ts';
 import { discoverServers, downloadedModels, servedModels } from '../../models/local/discovery.ts';
 import { providers } from '../../models/providers.ts';
 import { resolveEndpoint } from '../../models/target.ts';
 import type { providerCommands } from '../../protocol/commands/providers.ts';
+import { Permissions } from '../../settings/permissions.ts';
 import type { Caller, Handlers } from '../caller.ts';
 import { tolerantSettings } from '../projects/handlers.ts';
 
 function dialectsFor({ home, projectIfAny: project }: Caller) {
   const trusted = project?.workdir.permissions.trustState().trusted ?? false;
   return loadDialects({ home, root: project?.root, trusted }).dialects;
+}
+
+function dialectsAt(root: string, { home, options }: Caller) {
+  return loadDialects({ home, root, trusted: options.trust ?? new Permissions({ root, home }).trustState().trusted });
 }
 
 export const providerHandlers: Handlers<typeof providerCommands> = {
@@ -59,4 +64,12 @@ export const providerHandlers: Handlers<typeof providerCommands> = {
   }),
 
   'dialects.list': (_, caller) => dialectsFor(caller).map(({ name, description }) => ({ name, description })),
+
+  'dialects.problemsAt': ({ root }, caller) => dialectsAt(root, caller).problems,
+
+  'dialect.explainAt'({ root, model }, caller) {
+    const { dialect, pattern } = routeDialect(dialectsAt(root, caller).dialects, model, caller.options.dialect);
+    const { name, folder, tools, narration, encoding } = dialect;
+    return { name, pattern, folder, tools, narration, encoding, prompt: systemPrompt(dialect) };
+  },
 };

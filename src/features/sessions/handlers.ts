@@ -10,7 +10,7 @@ import { Problem } from '../../protocol/problem.ts';
 import type { LiveUpdate } from '../../protocol/views/live.ts';
 import { type Caller, type Handlers, nextSubscription, subscribe } from '../caller.ts';
 import { readPage } from './read-page.ts';
-import { atLaunchAddress } from './session-config.ts';
+import { atLaunchAddress, withOptions } from './session-config.ts';
 
 /** A sub-agent has no mode of its own. */
 function configure(session: Session, wanted: SessionConfig, { options }: Caller): void {
@@ -79,6 +79,11 @@ export const sessionHandlers: Handlers<typeof sessionCommands> = {
   'session.unsubscribe': ({ sessionId }, caller) => subscribe(caller, sessionId),
 
   'session.configure': ({ sessionId, config }, caller) => configure(caller.project.session(sessionId), config, caller),
+
+  'session.applyOptions'({ sessionId }, caller) {
+    const session = caller.project.session(sessionId);
+    configure(session, withOptions(session.log.state.config, caller.options), caller);
+  },
 
   'session.send': ({ sessionId, ...input }, caller) => readyToRun(sessionId, caller).send(input, caller.attended),
 

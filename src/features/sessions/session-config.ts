@@ -1,8 +1,9 @@
 // How the command line's options and the settings decide a session's model and mode.
+
 import { choiceBeside } from '../../agent/session/consult.ts';
 import type { Keys } from '../../models/keys.ts';
 import { providers } from '../../models/providers.ts';
-import type { LaunchOptions } from '../../platform/launch-options.ts';
+import type { LaunchOptions } from '../../protocol/engine-link.ts';
 import type { SessionConfig } from '../../protocol/events/events.ts';
 import { sameProvider } from '../../protocol/events/models.ts';
 import type { Settings } from '../../protocol/settings.ts';

@@ -9,7 +9,7 @@ const inScope = ofSession.extend({ scope: scopeSchema });
 const atEvent = ofSession.extend({ seq: z.int() });
 const paths = z.array(z.string()).optional();
 const ids = z.array(z.string()).optional();
-/** Some files, some parts of them or, with neither, the whole scope. */
+/** Selects some files or some parts of them. With neither, it selects the whole scope. */
 const selection = inScope.extend({ paths, ids });
 /** Goes ahead with the rest when a file is in conflict or a checkpoint has failed. */
 const partial = z.boolean().optional();
@@ -57,7 +57,7 @@ export const changeCommands = {
     truncated: boolean;
     /** Secrets in the text have been replaced. */
     redacted?: boolean;
-    /** So have bytes that are not UTF-8. */
+    /** Bytes that are not UTF-8 have been replaced. */
     garbled?: boolean;
     /** A `data:` address, in place of text. */
     image?: string;

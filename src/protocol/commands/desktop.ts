@@ -1,9 +1,16 @@
+// The commands that the Electron main process answers itself.
 import { z } from 'zod';
 import type { ProblemData } from '../problem.ts';
 import { command } from './define.ts';
 import { exportFormatSchema } from './import-export.ts';
 
-/** Served by the Electron main process itself. */
+/** Names a session and, with `match`, a place in it. */
+const destinationSchema = z.object({
+  sessionId: z.string(),
+  match: z.object({ seq: z.int(), phrase: z.string() }).optional(),
+});
+export type Destination = z.infer<typeof destinationSchema>;
+
 export const desktopCommands = {
   /** `root` is absent in a window with no project; `problem` says why one could not be opened. */
   'window.describe': command(z.object({}))<{ root?: string; resume?: string; problem?: ProblemData }>(),
@@ -15,10 +22,16 @@ export const desktopCommands = {
   )(),
   /** Asks for other agents' logs, and returns their paths. */
   'window.pickLogs': command(z.object({}))<string[]>(),
-  /** Asks where to save it, offering a name made of `title`. */
+  /** Asks where to save the export, and offers a file name made from `title`. */
   'window.exportSession': command(z.object({ sessionId: z.string(), title: z.string(), format: exportFormatSchema }))(),
   /** Asks for a GGUF file. Returns nothing when the user cancels. */
   'window.pickModelFile': command(z.object({}))<string | undefined>(),
   /** Says which session is on show. Any other is out of sight, and may raise a notification. */
   'window.showing': command(z.object({ sessionId: z.string().optional() }))(),
+  /** Does what a click on this item of the native menu does. */
+  'window.runAction': command(z.object({ action: z.string() }))(),
+  /** Opens or raises the window of another project, at a place. */
+  'window.goTo': command(z.object({ root: z.string(), destination: destinationSchema }))(),
+  /** Returns, only once, the place that `window.goTo` named. A new window's page would load too late for a push. */
+  'window.takeDestination': command(z.object({}))<Destination | undefined>(),
 };

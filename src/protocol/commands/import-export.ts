@@ -1,6 +1,8 @@
 // Sessions that come from other agents, and sessions that leave as files.
+
 import { z } from 'zod';
-import { command } from './define.ts';
+import { command, hostCommand } from './define.ts';
+import { ofRoot } from './project.ts';
 
 export type Agent = 'Claude Code' | 'Codex' | 'pi' | 'Kimi Code';
 
@@ -13,7 +15,7 @@ export interface FoundLog {
   title: string;
   bytes: number;
   modifiedAt: number;
-  /** `changed` since it was imported. */
+  /** A log is `changed` when it differs from what was imported of it. */
   standing: 'new' | 'imported' | 'changed';
 }
 
@@ -39,4 +41,9 @@ export const importExportCommands = {
   /** Takes the absolute paths of logs, or of folders of them. After a cancel, it reports those that were done. */
   'import.run': command(z.object({ paths: z.array(z.string()) }))<ImportReport[]>(),
   'import.cancel': command(z.object({}))(),
+  /** Begins an export of a session, named by its id or as `last`. The link then reads it with `export.next`. */
+  'export.start': hostCommand(ofRoot.extend({ session: z.string(), format: exportFormatSchema }))(),
+  /** Returns the next piece of text, or nothing at the end. */
+  'export.next': hostCommand(z.object({}))<string | undefined>(),
+  'export.toFile': hostCommand(z.object({ session: z.string(), format: exportFormatSchema, file: z.string() }))(),
 };

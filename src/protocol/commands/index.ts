@@ -9,6 +9,7 @@ import type { SessionSummary } from '../views/session-state.ts';
 import { changeCommands } from './changes.ts';
 import { contextCommands } from './context.ts';
 import type { Command } from './define.ts';
+import { doctorCommands } from './doctor.ts';
 import { extensionCommands } from './extensions.ts';
 import { heldCommands } from './held-files.ts';
 import { importExportCommands } from './import-export.ts';
@@ -45,6 +46,7 @@ export const engineCommands = {
   ...heldCommands,
   ...mcpCommands,
   ...extensionCommands,
+  ...doctorCommands,
 };
 export type EngineCommands = typeof engineCommands;
 
@@ -66,8 +68,8 @@ export type Call<Commands extends Record<string, Command>> = <Name extends keyof
 ) => Promise<ResultOf<Commands[Name]>>;
 
 /**
- * Pieces of text carry the number that their `subscription` was answered with. Those of an earlier one may still be on
- * their way, as after a reload, and are already part of the new one's answer.
+ * Streamed text carries the number of its subscription. After a reload, text of an earlier subscription may still
+ * arrive. The client drops it, since the answer to the new subscription already holds it.
  */
 export type Push =
   /** For subscribed sessions. The two kinds arrive in the order in which they happened. */
@@ -82,8 +84,9 @@ export type Push =
   /** What `mcp.list` and `mcp.prompts` return has changed. */
   | { channel: 'mcp' }
   | { channel: 'tasks'; tasks: Task[] }
-  /** How much of this client's import is done, from 0 to 1. */
+  /** `share` says how much of this client's `import.run` or `local.fetch` is done, from 0 to 1. */
   | { channel: 'importing'; share: number }
+  | { channel: 'downloading'; share: number }
   | { channel: 'terminals'; terminals: TerminalInfo[] }
   /** With `reset`, the client has fallen behind and `data` draws the whole screen afresh. */
   | { channel: 'terminal-data'; terminalId: string; subscription: number; data: string; reset?: boolean }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { InsightRow } from '../views/insights.ts';
-import { command } from './define.ts';
+import { command, hostCommand } from './define.ts';
+import { ofRoot } from './project.ts';
 
 export const insightsCommands = {
   'insights.read': command(
@@ -9,4 +10,6 @@ export const insightsCommands = {
       z.object({ scope: z.enum(['project', 'everything']) }),
     ]),
   )<InsightRow[]>(),
+  /** Covers one project or, without `root`, all of them. It reports a damaged ledger, and does not set it aside. */
+  'insights.readAt': hostCommand(ofRoot.partial())<InsightRow[]>(),
 };

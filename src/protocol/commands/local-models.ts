@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { LocalModels } from '../events/models.ts';
-import { command } from './define.ts';
+import { command, hostCommand } from './define.ts';
 
 const ofOffer = z.object({ id: z.string() });
 
@@ -16,4 +16,8 @@ export const localCommands = {
   'local.remove': command(ofOffer)(),
   /** Checks that a file is a GGUF, and returns its name as a model. */
   'local.nameFile': command(z.object({ file: z.string().min(1) }))<string>(),
+  /** Returns a built-in model's name and size, and the file that a download fills. */
+  'local.locate': hostCommand(ofOffer)<{ label: string; bytes: number; file: string }>(),
+  /** Downloads a model and pushes the progress. Unlike `local.download`, it fails when the download does. */
+  'local.fetch': hostCommand(ofOffer)(),
 };

@@ -41,7 +41,7 @@ export interface TrustState {
   wants: string[];
   /** An earlier trust has lapsed, because what the project asks for has changed. */
   changed: boolean;
-  /** Of all that it asks for. */
+  /** The hash covers everything that the project asks for. */
   hash: string;
 }
 
@@ -53,7 +53,7 @@ export const permissionCommands = {
   /** The whole tree that the session belongs to, each parent before its children. */
   'session.timeline': command(ofSession)<TimelineRow[]>(),
 
-  /** The first call probes it. */
+  /** The first call probes the sandbox. */
   'sandbox.status': command(z.object({}))<SandboxStatus>(),
   /** The rules in force, with those of one session if it is named. */
   'permissions.list': command(maybeOfSession)<{ rules: ListedRule[]; trust: TrustState }>(),

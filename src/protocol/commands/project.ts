@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { SessionConfig } from '../events/events.ts';
 import type { ProblemData } from '../problem.ts';
 import type { Settings } from '../settings.ts';
-import { command } from './define.ts';
+import { command, hostCommand } from './define.ts';
 
 export interface ProjectInfo {
   root: string;
@@ -10,20 +10,29 @@ export interface ProjectInfo {
   branch?: string;
 }
 
+/** Names a project by its real path, for a command that works without opening the project. */
+export const ofRoot = z.object({ root: z.string() });
+
 export const projectCommands = {
+  /** Returns the real path of the link's project, and the id of the session that `--resume` named. */
+  'link.describe': hostCommand(z.object({}))<{ root: string; resume?: string }>(),
+  /** Interrupts the project's turns and ends its shell commands. */
+  'project.close': hostCommand(z.object({}))(),
   /** `config` is what a new session starts with: the command line's options, else the settings. */
   'project.describe': command(z.object({}))<{ project: ProjectInfo; config: SessionConfig }>(),
-  /** That `config` alone, which needs no call to git. */
+  /** Returns that `config` alone, and so saves a call to git. */
   'project.config': command(z.object({}))<SessionConfig>(),
   'projects.recent': command(z.object({}))<{ root: string; name: string; openedAt: number; missing: boolean }[]>(),
-  /** The user's settings. With a `problem`, in theirs or the project's, no turn starts until it is mended. */
+  /** Returns the user's settings. `problem` is a fault in these or in the project's, and no turn starts until it is mended. */
   'settings.read': command(z.object({}))<{
     settings: Settings;
-    /** The user's with the project's laid over them. */
+    /** These are the user's settings with the project's laid over them. */
     inForce: Settings;
     file: string;
     problem?: ProblemData;
   }>(),
+  /** Fails if the settings are malformed, or if `--model` names an unknown provider. */
+  'settings.check': hostCommand(z.object({}))(),
   /** Changes one value in the user's settings and keeps their comments. No `value` removes it. */
   'settings.write': command(z.object({ path: z.array(z.string()).min(1), value: z.unknown().optional() }))(),
   /** What the window remembers for this project: drafts, pane sizes, the open session. */

@@ -6,7 +6,8 @@ import {
   type ModelInfo,
   type ProviderStatus,
 } from '../events/models.ts';
-import { command } from './define.ts';
+import { command, hostCommand } from './define.ts';
+import { ofRoot } from './project.ts';
 
 const ofProvider = z.object({ provider: z.string() });
 
@@ -25,4 +26,10 @@ export const providerCommands = {
   'models.list': command(z.object({}))<ModelInfo[]>(),
   'model.describe': command(z.object({ name: z.string() }))<ModelInfo & { dialect: string }>(),
   'dialects.list': command(z.object({}))<{ name: string; description: string }[]>(),
+  /** Says why any dialect of the user's or the project's could not be loaded. */
+  'dialects.problemsAt': hostCommand(ofRoot)<string[]>(),
+  /** Returns the dialect that a model gets, the pattern that chose it, and its system prompt. */
+  'dialect.explainAt': hostCommand(ofRoot.extend({ model: z.string() }))<
+    Record<'name' | 'folder' | 'tools' | 'narration' | 'encoding' | 'prompt', string> & { pattern?: string }
+  >(),
 };

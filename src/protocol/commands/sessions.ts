@@ -5,7 +5,7 @@ import { deliverySchema, type SessionEvent, sessionConfigSchema } from '../event
 import type { Live } from '../views/live.ts';
 import type { SessionState, SessionSummary } from '../views/session-state.ts';
 import type { Page } from '../views/transcript-pages.ts';
-import { command } from './define.ts';
+import { command, hostCommand } from './define.ts';
 
 export const ofSession = z.object({ sessionId: z.string() });
 export const text = z.string().regex(/\S/, 'the message is empty');
@@ -14,12 +14,15 @@ export const sessionCommands = {
   /** Fails as sending this first message would, so that no session is made for one that is refused. */
   'message.check': command(z.object({ config: sessionConfigSchema, text: z.string() }))(),
   'session.create': command(z.object({ config: sessionConfigSchema }))<SessionSummary>(),
-  /** Returns how the session stands, and with `after` what is stored since. All that follows is pushed, with `subAgents` theirs too. */
+  /**
+   * Returns the session's state and, with `after`, the events stored since that one.
+   * Later events are pushed. With `subAgents`, so are the events of its sub-agents.
+   */
   'session.subscribe': command(ofSession.extend({ after: z.int().optional(), subAgents: z.boolean().optional() }))<{
     state: SessionState;
     events: SessionEvent[];
     live: Live;
-    /** Of the engine, to tell its turns from another process's. */
+    /** The engine's process id tells its own turns from those of another process. */
     pid: number;
     subscription: number;
   }>(),
@@ -27,11 +30,13 @@ export const sessionCommands = {
   'session.page': command(ofSession.extend({ before: z.int().optional(), after: z.int().optional() }))<Page>(),
   /** The beginning of each message that the user has sent, oldest first. */
   'session.messages': command(ofSession)<{ seq: number; text: string; interjected: boolean }[]>(),
-  /** The mode that holds for it, which a sub-agent takes from the sessions above. */
+  /** Returns the mode in force. A sub-agent takes its mode from the sessions above it. */
   'session.mode': command(ofSession)<Mode>(),
   'session.unsubscribe': command(ofSession)(),
   'session.configure': command(ofSession.extend({ config: sessionConfigSchema }))(),
-  /** Resolves once it is stored, and starts a turn when none is running. With an attachment, the text may be empty. */
+  /** Lays the link's launch options over a resumed session's configuration. */
+  'session.applyOptions': hostCommand(ofSession)(),
+  /** Resolves once the message is stored, and starts a turn when none is running. With an attachment, the text may be empty. */
   'session.send': command(
     ofSession
       .extend({ text: z.string(), attachments: z.array(attachmentSchema).max(20).optional(), delivery: deliverySchema })
@@ -44,7 +49,7 @@ export const sessionCommands = {
   'session.continue': command(ofSession)(),
   /**
    * Resolves once the turn has ended. Queued text comes back in `input.removed` events and in the result.
-   * Another process that runs it is asked to stop, or with `onlyHere` left alone.
+   * If another process runs the turn, that process is asked to stop it, unless `onlyHere` is set.
    */
   'session.interrupt': command(ofSession.extend({ onlyHere: z.boolean().optional() }))<{ returned: string[] }>(),
   /** Keeps a queued message from being sent until `input.edit` or `input.remove`. */

@@ -37,13 +37,13 @@ export const summaryCommands = {
   'summary.cancel': command(ofSession)(),
   /** The conversation that a revision replaced, as plain text with long outputs shortened. */
   'summary.replaced': command(ofSession.extend({ revision: z.int() }))<string>(),
-  /** /compact. During a turn, the swap is made at the next step. */
+  /** Serves the /compact command. During a turn, the swap is made at the next step. */
   'session.compact': command(ofSession.extend({ focus: z.string().optional() }))(),
 
   'pin.add': command(ofPin)(),
   'pin.remove': command(ofPin)(),
-  /** Makes these deny rules hold for the session. None lifts them. */
+  /** Makes these deny rules hold for the session. An empty list lifts the pin's rules. */
   'pin.enforce': command(ofPin.extend({ rules: z.array(z.string()) }))(),
-  /** Adds it to the project's AGENTS.md, and returns that file's path. */
+  /** Adds the pin to the project's AGENTS.md, and returns that file's path. */
   'pin.record': command(ofPin)<string>(),
 };

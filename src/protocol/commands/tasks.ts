@@ -27,15 +27,15 @@ export const taskCommands = {
       config,
       source: z.string().optional(),
       allowDirty: z.boolean().optional(),
-      /** Also gives new tries to those that had used theirs up. */
+      /** Gives new tries to the tasks that have used up theirs. */
       retry: z.boolean().optional(),
     }),
   )<Task[]>(),
   'task.cancel': command(ofTask)(),
   'task.retry': command(ofTask.extend({ config }))(),
-  /** Fails where the removal would. */
+  /** Says what `task.remove` would do, and fails if that would fail. */
   'task.previewRemoval': command(ofTask)<RemovalPreview>(),
-  /** Takes it off the board. Work that is not merged stays on its branch. */
+  /** Takes the task off the board. Work that is not merged stays on its branch. */
   'task.remove': command(ofTask)(),
   /** Runs a check in a session's folder. The model hears of a failure at its next step. */
   'session.check': command(ofSession.extend({ command: taskDraftSchema.shape.check }))<CheckResult>(),

@@ -6,7 +6,7 @@ const ofTerminal = z.object({ terminalId: z.string() });
 const size = { cols: z.int().min(2).max(1000), rows: z.int().min(1).max(1000) };
 
 export const terminalCommands = {
-  /** All that are running, and the most recent that have exited. */
+  /** Lists the running terminals, and those that exited most recently. */
   'terminals.list': command(z.object({}))<TerminalInfo[]>(),
   /** Opens a shell of the user's own, in the session's worktree if it has one. */
   'terminal.open': command(z.object({ ...size, sessionId: z.string().optional() }))<TerminalInfo>(),
@@ -19,6 +19,6 @@ export const terminalCommands = {
   'terminal.resize': command(ofTerminal.extend(size))(),
   /** Ends the command and everything that it started. */
   'terminal.stop': command(ofTerminal)(),
-  /** Stops it and takes it off the list. */
+  /** Stops the terminal and takes it off the list. */
   'terminal.close': command(ofTerminal)(),
 };

@@ -63,7 +63,7 @@ test.each(['queue', 'interject'])(
     const { promise: hold, resolve: release } = Promise.withResolvers();
     const write = call('write', { path: 'a.txt', content: 'new\n' });
     const window = await startSession([{ text: 'Done alone.', hold }, write, { text: 'Written.' }], { mode: 'ask' });
-    const script = window.engine.connect({ root: window.root, attended: false, push() {} });
+    const script = window.engine.connect({ root: window.root, attended: false });
     await script.call('session.send', { sessionId: window.id, text: 'Work alone.', delivery: 'queue' });
     await until(() => window.server.steps.length > 0);
     await window.send('Write it.', delivery);

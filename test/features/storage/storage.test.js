@@ -153,7 +153,7 @@ test.each(['closed', 'gone'])('a session of a project that is %s is measured and
   await second.engine.closeProject(first.root);
   if (how === 'gone') fs.rmSync(first.root, { recursive: true });
 
-  const client = first.engine.connect({ root: scratchFolder(), attended: true, push() {} });
+  const client = first.engine.connect({ root: scratchFolder(), attended: true });
   const { sessions } = await measure({ client });
   expect(sessions.map(({ projectGone }) => projectGone)).toEqual([how === 'gone', how === 'gone']);
   await client.call('session.delete', { sessionId: first.id });

@@ -18,7 +18,7 @@ async function setUp(...faults) {
   const home = scratchFolder();
   const engine = new Engine(home);
   onTestFinished(() => engine.close().then(hub.close));
-  const client = engine.connect({ attended: false, push() {} });
+  const client = engine.connect({ attended: false });
   const send = (command) => client.call(`local.${command}`, { id });
   const offer = async () => (await send('describe')).offers[0];
   const halfway = () => until(async () => (await offer()).received === 100_000);

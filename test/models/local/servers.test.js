@@ -13,7 +13,7 @@ async function serve(routes, upstream) {
 async function discover(providers) {
   const engine = new Engine(scratchFolder({ 'settings.json': JSON.stringify({ providers }) }));
   onTestFinished(() => engine.close());
-  const found = await engine.connect({ attended: false, push() {} }).call('providers.discover', {});
+  const found = await engine.connect({ attended: false }).call('providers.discover', {});
   const windows = (models) => models.map(({ name, known, contextWindow }) => [name, known && contextWindow]);
   return Object.fromEntries(found.map(({ provider, models }) => [provider, windows(models)]));
 }

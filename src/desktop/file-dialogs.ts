@@ -1,7 +1,5 @@
-// The system's file dialogs for import and export. A page never names a file to write.
+// The system's file dialogs that a page may open. A page never names a file to write.
 import { dialog } from 'electron';
-import { inWorker } from '../features/in-worker.ts';
-import { sightlineHome } from '../platform/app-paths.ts';
 import type { desktopCommands } from '../protocol/commands/desktop.ts';
 import type { InputOf } from '../protocol/commands/index.ts';
 import type { AppWindow } from './app-window.ts';
@@ -20,8 +18,13 @@ export async function pickLogs({ browser }: AppWindow): Promise<string[]> {
   return filePaths;
 }
 
+export async function pickModelFile({ browser }: AppWindow): Promise<string | undefined> {
+  const filters = [{ name: 'GGUF models', extensions: ['gguf'] }];
+  return (await dialog.showOpenDialog(browser, { filters, properties: ['openFile'] })).filePaths[0];
+}
+
 export async function exportSession(
-  { browser, client: { root } }: AppWindow,
+  { browser, root, link }: AppWindow,
   { sessionId, title, format }: InputOf<(typeof desktopCommands)['window.exportSession']>,
 ): Promise<void> {
   const name =
@@ -35,5 +38,5 @@ export async function exportSession(
     filters: [filters[format]],
     properties: ['showOverwriteConfirmation', 'createDirectory'],
   });
-  if (file && root) await inWorker('exportToFile', { home: sightlineHome(), root, session: sessionId, format, file });
+  if (file && root) await link.call('export.toFile', { session: sessionId, format, file });
 }

@@ -8,8 +8,8 @@ function clipped(text: string): string {
   return line.length > subjectLength ? `${line.slice(0, subjectLength)}…` : line;
 }
 
-/** Tells a turn as lines of text: each sentence before its call runs, and the facts under it once they are known. */
-class Account {
+/** Prints one session's events: each sentence before its call runs, and the facts under it once they are known. */
+class SessionPrinter {
   readonly #write: (line: string) => void;
   /** The step's calls, in order, that have no result yet. */
   #open: EventOf<'tool.called'>[] = [];
@@ -84,10 +84,10 @@ class Account {
   }
 }
 
-/** An account for each session of a tree. A sub-agent's lines begin with its title. */
-export class Accounts {
+/** Prints a turn, with the work of its sub-agents. A sub-agent's lines begin with its title. */
+export class TurnPrinter {
   readonly #write: (line: string) => void;
-  readonly #accounts = new Map<string, Account>();
+  readonly #printers = new Map<string, SessionPrinter>();
   readonly #labels = new Map<string, string>();
 
   constructor(write: (line: string) => void) {
@@ -96,13 +96,14 @@ export class Accounts {
 
   tell(event: SessionEvent): void {
     const { sessionId } = event;
-    const isRoot = this.#accounts.size === 0 || [...this.#accounts.keys()][0] === sessionId;
+    const isRoot = this.#printers.size === 0 || [...this.#printers.keys()][0] === sessionId;
     if (!isRoot && !this.#labels.has(sessionId)) this.#labels.set(sessionId, '  [sub-agent] ');
     if (!isRoot && event.type === 'session.titled') this.#labels.set(sessionId, `  [${event.title}] `);
-    const account =
-      this.#accounts.get(sessionId) ?? new Account((line) => this.#write((this.#labels.get(sessionId) ?? '') + line));
-    this.#accounts.set(sessionId, account);
-    account.tell(event);
+    const printer =
+      this.#printers.get(sessionId) ??
+      new SessionPrinter((line) => this.#write((this.#labels.get(sessionId) ?? '') + line));
+    this.#printers.set(sessionId, printer);
+    printer.tell(event);
   }
 
   silent(since: number): void {

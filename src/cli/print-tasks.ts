@@ -1,28 +1,27 @@
 // What `sightline tasks` prints.
-import type { Client } from '../engine/client.ts';
+
 import type { Push } from '../protocol/commands/index.ts';
+import type { EngineLink } from '../protocol/engine-link.ts';
 import type { SessionEvent } from '../protocol/events/events.ts';
 import { describeFlag, hasPassed, type Task } from '../protocol/events/tasks.ts';
-import { Accounts } from './account.ts';
-import { plainText } from './plain-text.ts';
+import { TurnPrinter } from './print-turn.ts';
+import { print, printError } from './stdio.ts';
 
 const outputLines = 20;
 
-const print = (stream: NodeJS.WriteStream, line: string) => stream.write(`${plainText(line)}\n`);
-
-/** Tells each attempt as it happens, with its task's title in front of every line. */
-export class AttemptAccounts {
-  readonly #client: Client;
+/** Prints each attempt as it happens, with its task's title in front of every line. */
+export class AttemptPrinter {
+  readonly #link: EngineLink;
   readonly #json?: boolean;
-  /** By session. A sub-agent shares its attempt's. */
-  readonly #accounts = new Map<string, Accounts>();
-  /** The attempts of an earlier run, whose past is not told again. */
+  /** The key is a session's id. A sub-agent shares the printer of its attempt. */
+  readonly #printers = new Map<string, TurnPrinter>();
+  /** These attempts began in an earlier run, so their stored events are not printed again. */
   readonly #earlier = new Set<string>();
-  /** By attempt, the events that overtook the answer to its subscription. */
+  /** Holds, for each attempt, the events that were pushed before its subscription was answered. */
   readonly #early = new Map<string, SessionEvent[]>();
 
-  constructor(client: Client, json?: boolean) {
-    this.#client = client;
+  constructor(link: EngineLink, json?: boolean) {
+    this.#link = link;
     this.#json = json;
   }
 
@@ -33,13 +32,13 @@ export class AttemptAccounts {
   follow(tasks: Task[]): void {
     for (const { title, attempts } of tasks) {
       const attempt = attempts.at(-1);
-      if (!attempt || attempt.check || this.#accounts.has(attempt.sessionId)) continue;
+      if (!attempt || attempt.check || this.#printers.has(attempt.sessionId)) continue;
       const { sessionId } = attempt;
-      const write = (line: string) => print(process.stderr, `[${title}] ${line}`);
+      const write = (line: string) => printError(`[${title}] ${line}`);
       if (!this.#json) write(`Try ${attempts.length}`);
-      this.#accounts.set(sessionId, new Accounts(write));
+      this.#printers.set(sessionId, new TurnPrinter(write));
       this.#early.set(sessionId, []);
-      void this.#client.call('session.subscribe', { sessionId, after: 0, subAgents: true }).then(({ events }) => {
+      void this.#link.call('session.subscribe', { sessionId, after: 0, subAgents: true }).then(({ events }) => {
         const all = [...(this.#earlier.has(sessionId) ? [] : events), ...(this.#early.get(sessionId) ?? [])];
         this.#early.delete(sessionId);
         for (const event of all) this.#tell(event);
@@ -51,15 +50,15 @@ export class AttemptAccounts {
     if (message.channel === 'events') for (const event of message.events) this.#tell(event);
     if (message.channel !== 'live' || message.update.type !== 'reset') return;
     const { retry } = message.update.live;
-    if (retry) this.#accounts.get(message.sessionId)?.retrying(retry);
+    if (retry) this.#printers.get(message.sessionId)?.retrying(retry);
   }
 
   #tell(event: SessionEvent): void {
     if (this.#early.get(event.sessionId)?.push(event)) return;
-    const parent = event.type === 'session.created' && event.parent && this.#accounts.get(event.parent.sessionId);
-    if (parent) this.#accounts.set(event.sessionId, parent);
-    if (this.#json) print(process.stdout, JSON.stringify(event));
-    else this.#accounts.get(event.sessionId)?.tell(event);
+    const parent = event.type === 'session.created' && event.parent && this.#printers.get(event.parent.sessionId);
+    if (parent) this.#printers.set(event.sessionId, parent);
+    if (this.#json) print(JSON.stringify(event));
+    else this.#printers.get(event.sessionId)?.tell(event);
   }
 }
 
@@ -85,6 +84,6 @@ export function printResults(tasks: Task[], json?: boolean): void {
     const { id: taskId, title, status, worktree, commit, attempts, problem } = task;
     const result = { taskId, title, status, branch: worktree.branch, commit, attempts, problem };
     const line = { type: 'task.ended', sessionId: attempts.at(-1)?.sessionId ?? '', seq: 0, ...result };
-    print(process.stdout, json ? JSON.stringify(line) : resultOf(task).join('\n'));
+    print(json ? JSON.stringify(line) : resultOf(task).join('\n'));
   }
 }

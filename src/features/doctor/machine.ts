@@ -1,4 +1,5 @@
 // Checks of what the computer must provide.
+
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -6,39 +7,14 @@ import { isSound, ledgerFile, openDatabase } from '../../ledger/database.ts';
 import { explainFault, noteDamage } from '../../ledger/faults.ts';
 import { gitWith } from '../../platform/git.ts';
 import { loginEnvironment } from '../../platform/login-environment.ts';
+import { broken, type Finding, note, ok } from '../../protocol/commands/doctor.ts';
 import { describeProblem } from '../../protocol/problem.ts';
 import { Sandbox } from '../../safety/sandbox/sandbox.ts';
 import { Secrets } from '../../safety/secrets/secrets.ts';
-import type { Runtime } from '../launcher.ts';
-import { hasDisplay } from '../window-arguments.ts';
-import { broken, type Finding, note, ok } from './finding.ts';
+import type { Caller } from '../caller.ts';
 
 const oldestGit = '2.39';
 const lowSpaceMb = 200;
-
-export function checkRuntime(runtime: Runtime): Finding {
-  const node = `Node ${process.versions.node} on ${process.platform} ${process.arch}`;
-  const electron = runtime.installedElectron();
-  return electron
-    ? ok(`${node}, Electron at ${electron}`)
-    : note(`${node}. Electron is not here yet: the first window downloads it.`);
-}
-
-/** `run` does without a window, so its faults count only where there is a display. */
-export function checkWindow(runtime: Runtime): Finding {
-  const noDisplay = 'There is no display here, so use `sightline run`.';
-  try {
-    const electron = runtime.installedElectron();
-    if (!electron) return note('Not checked until Electron is downloaded.');
-    runtime.checkSystemLibraries(electron);
-    runtime.checkChromiumSandbox(electron);
-    const found = `Electron ${runtime.electronVersion(electron)} has its system libraries`;
-    return hasDisplay() ? ok(found) : note(`${found}. ${noDisplay}`);
-  } catch (error) {
-    const { message } = describeProblem(error);
-    return hasDisplay() ? broken(message) : note(`${message}\n${noDisplay}`);
-  }
-}
 
 /** Starts a real shell host, on an empty project so that the answer is about the computer alone. */
 export async function checkSandbox(): Promise<Finding> {
@@ -69,7 +45,7 @@ export async function checkGit(): Promise<Finding> {
   }
 }
 
-export function checkStorage(home: string): Finding {
+export function checkStorage({ home }: Caller): Finding {
   const file = ledgerFile(home);
   const wayOut = 'or set SIGHTLINE_HOME to another folder.';
   try {

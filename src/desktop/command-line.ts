@@ -1,6 +1,8 @@
-// What a launch of the app asks for.
+// Reads the folder and the options from the command line of a launch of the app.
+
 import path from 'node:path';
-import { type LaunchOptions, parseLaunchOptions, withoutRuntimeSwitches } from '../platform/launch-options.ts';
+import { parseLaunchOptions, withoutRuntimeSwitches } from '../platform/launch-options.ts';
+import type { LaunchOptions } from '../protocol/engine-link.ts';
 import { Problem } from '../protocol/problem.ts';
 
 /** A command line as the running app receives it from a later launch. */

@@ -1,0 +1,23 @@
+// Runs the engine in this process. It is the only file of the engine that src/cli and src/desktop may import.
+import { sightlineHome } from '../platform/app-paths.ts';
+import type { Connection, EngineLink } from '../protocol/engine-link.ts';
+import { Engine } from './engine.ts';
+
+export type EngineHost = Pick<Engine, 'connect' | 'close'>;
+
+/** Opens the ledger at once, and throws if that fails. `tell` hears of a damaged ledger that had to be set aside. */
+export function startEngine(tell?: (text: string) => void): EngineHost {
+  const engine = new Engine(sightlineHome(), tell);
+  engine.openLedger();
+  return engine;
+}
+
+/** Runs an engine for the length of `work`. With no project, it leaves the ledger alone unless a command needs it. */
+export async function withLink<Result>(connection: Connection, work: (link: EngineLink) => Promise<Result>) {
+  const engine = new Engine(sightlineHome());
+  try {
+    return await work(engine.connect(connection));
+  } finally {
+    await engine.close();
+  }
+}
