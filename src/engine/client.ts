@@ -13,7 +13,6 @@ import type { Project } from '../features/projects/project.ts';
 import { providerHandlers } from '../features/providers/handlers.ts';
 import { searchHandlers } from '../features/search/handlers.ts';
 import { sessionHandlers } from '../features/sessions/handlers.ts';
-import { sessionListHandlers } from '../features/sessions/list-handlers.ts';
 import { summaryHandlers } from '../features/summary/handlers.ts';
 import { taskHandlers } from '../features/tasks/handlers.ts';
 import { terminalHandlers } from '../features/terminals/handlers.ts';
@@ -30,7 +29,6 @@ import { holdChanges } from '../safety/held-files/hold.ts';
 
 const handlers: Handlers<EngineCommands> = {
   ...sessionHandlers,
-  ...sessionListHandlers,
   ...searchHandlers,
   ...projectHandlers,
   ...providerHandlers,

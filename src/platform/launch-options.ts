@@ -2,31 +2,9 @@
 
 import path from 'node:path';
 import { type ParseArgsOptionsConfig, parseArgs } from 'node:util';
-import { z } from 'zod';
-import type { LaunchOptions } from '../protocol/engine-link.ts';
-import { modeSchema } from '../protocol/events/approvals.ts';
-import { baseUrlSchema, effortSchema, modelNameSchema } from '../protocol/events/models.ts';
+import { flagsSchema, type LaunchOptions } from '../protocol/engine-link.ts';
 import { Problem } from '../protocol/problem.ts';
 import { withAbsolutePath } from './paths.ts';
-
-const tokens = 'expected a whole number of tokens, such as 128000';
-
-const flagsSchema = z.object({
-  project: z.string().min(1, 'expected a folder').optional(),
-  model: modelNameSchema.optional(),
-  'base-url': baseUrlSchema.optional(),
-  mode: z.enum(modeSchema.options, 'expected plan, ask, auto or full').optional(),
-  effort: z.enum(effortSchema.options, `expected one of ${effortSchema.options.join(', ')}`).optional(),
-  dialect: z.string().min(1, 'expected a name').optional(),
-  'context-window': z
-    .string()
-    .regex(/^[1-9]\d{0,11}$/, tokens)
-    .transform(Number)
-    .optional(),
-  resume: z.string().min(1, 'expected the id of a session, or last').optional(),
-  trust: z.boolean().optional(),
-  json: z.boolean().optional(),
-});
 
 const switches = new Set(['trust', 'json']);
 

@@ -1,7 +1,8 @@
 // All that a window, the command line or an editor knows of the engine. Only plain, serialisable data crosses a link.
+import { z } from 'zod';
 import type { Call, EngineCommands, Push } from './commands/index.ts';
-import type { Mode } from './events/approvals.ts';
-import type { Effort } from './events/models.ts';
+import { modeSchema } from './events/approvals.ts';
+import { baseUrlSchema, effortSchema, modelNameSchema } from './events/models.ts';
 
 export interface EngineLink {
   call: Call<EngineCommands>;
@@ -20,16 +21,25 @@ export interface Connection {
   attended?: boolean;
 }
 
+const tokens = 'expected a whole number of tokens, such as 128000';
+
 /** The command line's options, as `sightline --help` describes them. */
-export interface LaunchOptions {
-  project?: string;
-  model?: string;
-  baseUrl?: string;
-  mode?: Mode;
-  effort?: Effort;
-  dialect?: string;
-  contextWindow?: number;
-  resume?: string;
-  trust?: boolean;
-  json?: boolean;
-}
+export const flagsSchema = z.object({
+  project: z.string().min(1, 'expected a folder').optional(),
+  model: modelNameSchema.optional(),
+  'base-url': baseUrlSchema.optional(),
+  mode: z.enum(modeSchema.options, 'expected plan, ask, auto or full').optional(),
+  effort: z.enum(effortSchema.options, `expected one of ${effortSchema.options.join(', ')}`).optional(),
+  dialect: z.string().min(1, 'expected a name').optional(),
+  'context-window': z
+    .string()
+    .regex(/^[1-9]\d{0,11}$/, tokens)
+    .transform(Number)
+    .optional(),
+  resume: z.string().min(1, 'expected the id of a session, or last').optional(),
+  trust: z.boolean().optional(),
+  json: z.boolean().optional(),
+});
+
+type Flags = z.infer<typeof flagsSchema>;
+export type LaunchOptions = Omit<Flags, 'base-url' | 'context-window'> & { baseUrl?: string; contextWindow?: number };

@@ -9,6 +9,8 @@ import type { LaunchOptions } from '../../protocol/engine-link.ts';
 import { describeProblem, Problem } from '../../protocol/problem.ts';
 import { EditorSession } from './editor-session.ts';
 
+type OpenContext = acp.AgentHandlerContext<Partial<acp.LoadSessionRequest> & { cwd: string }>;
+
 const pageSize = 50;
 const errorCodes = { invalidParams: -32602, internal: -32603 };
 const badParams = /^(usage|project\.missing|session\.unknown|command\.invalid|attachment\.refused)$/;
@@ -63,10 +65,7 @@ function agentOn(engine: EngineHost, options: LaunchOptions) {
     if (!session) throw new Problem('session.unknown', `The session ${sessionId} is not open. Load it first.`);
     return session;
   }
-  async function open(
-    { params, client }: acp.AgentHandlerContext<Partial<acp.LoadSessionRequest> & { cwd: string }>,
-    replay: boolean,
-  ) {
+  async function open({ params, client }: OpenContext, replay: boolean) {
     const { cwd, sessionId, mcpServers = [] } = params;
     if (sessionId) await sessions.get(sessionId)?.close();
     const link = engine.connect({ root: absolute(cwd), options: { ...options, resume: sessionId }, attended: true });
@@ -76,22 +75,15 @@ function agentOn(engine: EngineHost, options: LaunchOptions) {
     return { sessionId: session.id, modes: session.modes };
   }
 
+  const opening = explained((context: OpenContext) => open(context, false));
+  const loading = explained((context: OpenContext) => open(context, true));
   const { initialize, session } = acp.methods.agent;
   return acp
     .agent({ name: 'sightline' })
     .onRequest(initialize, () => ({ protocolVersion: acp.PROTOCOL_VERSION, agentCapabilities, authMethods: [] }))
-    .onRequest(
-      session.new,
-      explained((context) => open(context, false)),
-    )
-    .onRequest(
-      session.load,
-      explained((context) => open(context, true)),
-    )
-    .onRequest(
-      session.resume,
-      explained((context) => open(context, false)),
-    )
+    .onRequest(session.new, opening)
+    .onRequest(session.resume, opening)
+    .onRequest(session.load, loading)
     .onRequest(
       session.list,
       explained(async ({ params }) =>

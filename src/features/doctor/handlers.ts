@@ -1,7 +1,126 @@
-import type { doctorCommands } from '../../protocol/commands/doctor.ts';
-import type { Handlers } from '../caller.ts';
-import { checkKeys, checkModel, checkSettings } from './configuration.ts';
-import { checkGit, checkSandbox, checkStorage } from './machine.ts';
+// What `sightline doctor` checks of the engine's computer and of the user's setup.
+
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { isSound, ledgerFile, openDatabase } from '../../ledger/database.ts';
+import { explainFault, noteDamage } from '../../ledger/faults.ts';
+import { listModels } from '../../models/complete.ts';
+import { modelFile } from '../../models/local/offers.ts';
+import { providers } from '../../models/providers.ts';
+import { resolveTarget } from '../../models/target.ts';
+import { gitWith } from '../../platform/git.ts';
+import { loginEnvironment } from '../../platform/login-environment.ts';
+import { broken, type doctorCommands, type Finding, note, ok } from '../../protocol/commands/doctor.ts';
+import { describeProblem } from '../../protocol/problem.ts';
+import type { Settings } from '../../protocol/settings.ts';
+import { Sandbox } from '../../safety/sandbox/sandbox.ts';
+import { Secrets } from '../../safety/secrets/secrets.ts';
+import { Permissions } from '../../settings/permissions.ts';
+import { settingWarnings } from '../../settings/warnings.ts';
+import type { Caller, Handlers } from '../caller.ts';
+import { newSessionConfig } from '../sessions/session-config.ts';
+
+const oldestGit = '2.39';
+const lowSpaceMb = 200;
+const modelsShown = 5;
+
+/** Starts a real shell host, on an empty project so that the answer is about the computer alone. */
+async function checkSandbox(): Promise<Finding> {
+  const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'sightline-doctor-')));
+  const places = { root: path.join(scratch, 'project'), home: path.join(scratch, 'home') };
+  fs.mkdirSync(places.root);
+  const secrets = new Secrets({ ...places, ownKeys: () => [] });
+  const sandbox = new Sandbox({ ...places, secrets, environment: loginEnvironment });
+  try {
+    const status = await sandbox.status();
+    if (status.available) return ok('A shell host starts inside it');
+    return (process.platform === 'win32' ? note : broken)(`${status.problem}`);
+  } finally {
+    await sandbox.dispose();
+    fs.rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+async function checkGit(): Promise<Finding> {
+  const git = gitWith({ cwd: os.tmpdir(), env: process.env, seconds: 30 });
+  try {
+    const version = /\d+(\.\d+)+/.exec(String(await git(['--version'])))?.[0] ?? '0';
+    const old = version.localeCompare(oldestGit, 'en', { numeric: true }) < 0;
+    return old ? note(`Version ${version} is untested. Update to ${oldestGit} or later.`) : ok(`Version ${version}`);
+  } catch (error) {
+    const { message } = describeProblem(error);
+    return broken(`${message}, so commands cannot be undone. Install it (on Debian or Ubuntu: sudo apt install git).`);
+  }
+}
+
+function checkStorage({ home }: Caller): Finding {
+  const file = ledgerFile(home);
+  const wayOut = 'or set SIGHTLINE_HOME to another folder.';
+  try {
+    if (!isSound(file)) throw noteDamage(file);
+    openDatabase(home).close();
+    for (const each of [home, file]) fs.accessSync(each, fs.constants.W_OK);
+  } catch (error) {
+    throw explainFault(file, error);
+  }
+  const { bavail, bsize } = fs.statfsSync(home);
+  const freeMb = Math.floor((bavail * bsize) / 2 ** 20);
+  if (freeMb < lowSpaceMb) return note(`Only ${freeMb} MB is free for ${home}. Make room, ${wayOut}`);
+  return ok(`${file}, with ${(freeMb / 1024).toFixed(1)} GB free`);
+}
+
+/** Returns the settings that a turn would have, and throws any fault in them that would stop a turn. */
+function readSettings({ home, settings, options }: Caller, root: string): Settings {
+  const own = settings.read();
+  const permissions = new Permissions({ root, home });
+  if (options.trust) permissions.trustForThisRun();
+  permissions.rules(own);
+  return { ...own, ...permissions.projectSettings(own) };
+}
+
+function checkSettings(caller: Caller, root: string): Finding {
+  readSettings(caller, root);
+  const warnings = settingWarnings({ root, home: caller.home });
+  if (warnings.length > 0) return note(warnings.join('\n'));
+  const { file } = caller.settings;
+  return ok(`No fault in ${fs.existsSync(file) ? `${file} or ` : ''}the settings for ${root}`);
+}
+
+async function checkKeys({ keys }: Caller): Promise<Finding> {
+  const found = await Promise.all(
+    providers.map(async ({ id, label }) => {
+      const source = (await keys.get(id))?.source;
+      return source ? [`${label} (${source})`] : [];
+    }),
+  );
+  const list = found.flat().join(', ');
+  return list
+    ? ok(list)
+    : note("None. A hosted model needs one: set a variable such as ANTHROPIC_API_KEY, or use the window's Settings.");
+}
+
+/** Asks only for the server's list of models, which costs nothing. */
+async function checkModel(caller: Caller, root: string): Promise<Finding> {
+  const { home, keys, options } = caller;
+  let settings: Settings;
+  try {
+    settings = readSettings(caller, root);
+  } catch {
+    return note('Not checked until the settings are mended.');
+  }
+  const { model } = await newSessionConfig(settings, keys, options);
+  if (!model) return broken('None is chosen. Choose one in the window, pass --model PROVIDER/ID, or set a key.');
+  const target = resolveTarget(model, settings);
+  if (target.provider.wire === 'local') return ok(`${model.name} is ${await modelFile(home, target.id)}`);
+  const listed = (await listModels(target, (await keys.get(target.provider.id))?.key)).map(({ name }) => name);
+  if (listed.includes(model.name)) return ok(`${model.name} is served at ${target.baseUrl}`);
+  // Many servers answer to names that they do not list.
+  const others = listed.slice(0, modelsShown).join(', ') + (listed.length > modelsShown ? ', …' : '');
+  return note(
+    `${target.baseUrl} answers, but does not list ${model.name}. Check the name. It lists ${others || 'no model'}.`,
+  );
+}
 
 const checks = {
   Storage: checkStorage,

@@ -1,5 +1,5 @@
 import { expectToFit } from '../../agent/session/limits.ts';
-import { lineage, modeOf } from '../../agent/session/lineage.ts';
+import { lineage, modeOf, rootOf } from '../../agent/session/lineage.ts';
 import { stopElsewhere } from '../../agent/session/other-process.ts';
 import type { Session } from '../../agent/session/session.ts';
 import { tellParent } from '../../agent/sub-agents/stepping-in.ts';
@@ -9,8 +9,11 @@ import type { SessionConfig, SessionEvent } from '../../protocol/events/events.t
 import { Problem } from '../../protocol/problem.ts';
 import type { LiveUpdate } from '../../protocol/views/live.ts';
 import { type Caller, type Handlers, nextSubscription, subscribe } from '../caller.ts';
+import { inWorker } from '../in-worker.ts';
+import { deleteSession, resumeDeletions } from '../storage/delete-session.ts';
 import { readPage } from './read-page.ts';
 import { atLaunchAddress, withOptions } from './session-config.ts';
+import { cancelTitle, makeTitle } from './titles.ts';
 
 /** A sub-agent has no mode of its own. */
 function configure(session: Session, wanted: SessionConfig, { options }: Caller): void {
@@ -115,4 +118,42 @@ export const sessionHandlers: Handlers<typeof sessionCommands> = {
     if (base64 === undefined) throw new Problem('blob.missing', 'This image is no longer stored.');
     return base64;
   },
+
+  'sessions.list'({ limit, before, archived }, caller) {
+    const { ledger, project, attended } = caller;
+    // Every window asks for this as it opens.
+    if (attended) void resumeDeletions(caller);
+    return ledger.sessions(project.root, limit, before, archived).flatMap(({ id }) => ledger.tree(id));
+  },
+
+  'session.family': ({ sessionId }, { ledger, project }) => ledger.tree(rootOf(project.session(sessionId)).log.id),
+
+  'session.rename': ({ sessionId, title }, { project }) =>
+    project.session(sessionId).log.append({ type: 'session.titled', title: title.replace(/\s+/g, ' ').trim() }),
+
+  'session.makeTitle'({ sessionId }, { project, subscriptions }) {
+    subscriptions.set(`title:${sessionId}`, { detach: () => cancelTitle(sessionId) });
+    return makeTitle(project, project.session(sessionId));
+  },
+
+  async 'session.archive'({ sessionId, archived }, { ledger, project }) {
+    const { log } = project.session(sessionId);
+    if (log.state.parent || log.state.taskId) {
+      throw new Problem(
+        'session.kept',
+        `This belongs to ${log.state.parent ? 'the session that started it' : 'a task'}.`,
+      );
+    }
+    if (archived && ledger.tree(sessionId).some(({ status }) => status === 'running' || status === 'waiting')) {
+      throw new Problem('session.kept', 'This session is running. Stop it first.');
+    }
+    if (archived !== Boolean(log.state.archived)) log.append({ type: 'session.archived', archived });
+    if (!archived) return;
+    const commands = ledger.tree(sessionId).flatMap(({ id }) => project.terminals.commandsOf(id));
+    await Promise.all(commands.map((command) => command.stop()));
+  },
+
+  'session.delete': ({ sessionId }, caller) => deleteSession(caller, sessionId),
+
+  'storage.measure': (_, { home }) => inWorker('measure', home),
 };

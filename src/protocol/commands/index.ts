@@ -20,7 +20,6 @@ import { permissionCommands } from './permissions.ts';
 import { projectCommands } from './project.ts';
 import { providerCommands } from './providers.ts';
 import { searchCommands } from './search.ts';
-import { sessionListCommands } from './session-list.ts';
 import { sessionCommands } from './sessions.ts';
 import { summaryCommands } from './summary.ts';
 import { taskCommands } from './tasks.ts';
@@ -29,7 +28,6 @@ import { worktreeCommands } from './worktrees.ts';
 
 export const engineCommands = {
   ...sessionCommands,
-  ...sessionListCommands,
   ...searchCommands,
   ...projectCommands,
   ...providerCommands,

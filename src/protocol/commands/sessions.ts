@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { type Mode, userDecisionSchema } from '../events/approvals.ts';
 import { attachmentSchema } from '../events/attachments.ts';
 import { deliverySchema, type SessionEvent, sessionConfigSchema } from '../events/events.ts';
+import type { StorageReport } from '../storage.ts';
 import type { Live } from '../views/live.ts';
 import type { SessionState, SessionSummary } from '../views/session-state.ts';
 import type { Page } from '../views/transcript-pages.ts';
@@ -9,6 +10,7 @@ import { command, hostCommand } from './define.ts';
 
 export const ofSession = z.object({ sessionId: z.string() });
 export const text = z.string().regex(/\S/, 'the message is empty');
+const title = z.string().regex(/\S/, 'the title is empty').max(200, 'a title has at most 200 characters');
 
 export const sessionCommands = {
   /** Fails as sending this first message would, so that no session is made for one that is refused. */
@@ -60,4 +62,19 @@ export const sessionCommands = {
   'approval.resolve': command(ofSession.extend({ approvalId: z.string(), decision: userDecisionSchema }))(),
   /** A stored image, in base64. */
   'blob.read': command(z.object({ blob: z.string().regex(/^[0-9a-f]{64}$/) }))<string>(),
+  /** Lists sessions newest first, each followed by its sub-agents, which `limit` does not count. `before` is an `updatedAt`. */
+  'sessions.list': command(
+    z.object({ limit: z.int().positive(), before: z.number().optional(), archived: z.boolean().optional() }),
+  )<SessionSummary[]>(),
+  /** The whole tree to which a session belongs, from its root down. */
+  'session.family': command(ofSession)<SessionSummary[]>(),
+  'session.rename': command(ofSession.extend({ title }))(),
+  /** Has a model name a new session, once. Resolves when that is over, whether or not the title has changed. */
+  'session.makeTitle': command(ofSession)(),
+  /** Hides or restores a session. Hiding is refused during a turn, and ends the commands that are left running. */
+  'session.archive': command(ofSession.extend({ archived: z.boolean() }))(),
+  /** Deletes a session of any project, and the data that only it uses. It must be idle, with no task or worktree. */
+  'session.delete': command(ofSession)(),
+  /** Measures the data of all projects. */
+  'storage.measure': command(z.object({}))<StorageReport>(),
 };
