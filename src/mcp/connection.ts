@@ -15,9 +15,9 @@ import {
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../package.json' with { type: 'json' };
-import { proxiedFetch } from '../models/connection.ts';
 import type { Keys } from '../models/keys.ts';
 import type { Environment } from '../platform/login-environment.ts';
+import { proxiedFetch } from '../platform/network.ts';
 import { causeOf, describeProblem, Problem } from '../protocol/problem.ts';
 import { systemFault } from '../protocol/system-faults.ts';
 import { type Catalogue, readCatalogue } from './catalogue.ts';

@@ -36,7 +36,6 @@ const adapters: Record<Wire, Adapter> = {
   local: async (...given) => (await import('./local/reply.ts')).streamLocal(...given),
 };
 
-/** Just under the five minutes after which Node's fetch drops a silent connection itself. */
 const defaultStallMs = 290_000;
 /** A server that asks for a longer wait is reported as busy, and not waited for. */
 const longestWaitMs = 120_000;

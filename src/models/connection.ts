@@ -1,42 +1,24 @@
 // One attempt's link to a server. The SDKs make their requests through it.
+import { proxiedFetch } from '../platform/network.ts';
 import type { Purpose } from '../protocol/events/conversation.ts';
 import { expectResponseWithinLimit } from '../protocol/limits.ts';
 import { causeOf, Problem } from '../protocol/problem.ts';
 import { answeredFailure, Failure } from './failure.ts';
-import { type Answer, directRequest, type Question } from './http.ts';
 import type { Endpoint } from './target.ts';
 
 /** The SDKs add headers from OPENAI_* and ANTHROPIC_* variables, whatever the host. Only these go out. */
 const sentHeaders = ['accept', 'content-type', 'user-agent', 'anthropic-version', 'anthropic-beta'];
-const droppedConnection = ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET', 'UND_ERR_HEADERS_TIMEOUT'];
+const droppedConnection = ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET'];
+/** The watchdog alone decides when a server has been silent for too long. */
+const noTimeouts = { headersTimeout: 0, bodyTimeout: 0 };
+/** An SDK stops reading at the last event. If the body ends this soon after, its connection serves the next step. */
+const trailingMs = 1000;
 
 interface Options {
   key?: string;
   purpose?: Purpose;
   signal?: AbortSignal;
   stallMs: number;
-}
-
-let proxy: RequestInit['dispatcher'];
-
-/** Plain HTTP is a server nearby, and is always reached directly. */
-const mayUseProxy = (url: string) => url.startsWith('https:') && (process.env.https_proxy || process.env.HTTPS_PROXY);
-
-/** Node's fetch ignores HTTPS_PROXY. */
-export async function proxiedFetch(url: string | URL | Request, init?: RequestInit): Promise<Response> {
-  if (mayUseProxy(String(url))) {
-    const { EnvHttpProxyAgent } = await import('undici');
-    // Node's copy of undici's types is a little older than the package's.
-    proxy ??= new EnvHttpProxyAgent() as unknown as typeof proxy;
-    return fetch(url, { ...init, dispatcher: proxy });
-  }
-  return fetch(url, init);
-}
-
-/** Proxies and redirects are left to fetch. */
-async function ask(url: string, question: Question): Promise<Answer> {
-  const direct = mayUseProxy(url) ? undefined : await directRequest(url, question);
-  return direct ?? proxiedFetch(url, { ...question, body: question.body && Buffer.concat(question.body) });
 }
 
 function networkFailure(error: unknown): Failure {
@@ -62,7 +44,6 @@ export class Connection {
   readonly #watchdog: NodeJS.Timeout;
   /** The first thing that went wrong. What an SDK throws afterwards is only its echo. */
   #failure?: Failure | Problem;
-  #body?: Buffer[];
 
   constructor(
     private readonly endpoint: Endpoint,
@@ -89,13 +70,6 @@ export class Connection {
     return new OpenAI({ ...this.#clientOptions(), adminAPIKey: null, organization: null, project: null });
   }
 
-  /** The SDK's options for a request whose JSON is already encoded. It gets a placeholder, and `#fetch` sends this. */
-  sending(body: Buffer[]): { body: object } {
-    this.#body = body;
-    // OpenAI's SDK looks here to know how the reply will come.
-    return { body: { stream: true } };
-  }
-
   /** What a thrown value says about the server. A Problem, or a bug, is thrown again. */
   explain(error: unknown): Failure {
     if (error instanceof Problem) throw error;
@@ -110,7 +84,7 @@ export class Connection {
 
   close(): void {
     clearTimeout(this.#watchdog);
-    this.#stop.abort();
+    setTimeout(() => this.#stop.abort(), trailingMs).unref();
   }
 
   /** The placeholder key keeps an SDK from looking for credentials of its own; `#fetch` sends the real one. */
@@ -127,13 +101,14 @@ export class Connection {
   }
 
   readonly #fetch = async (url: string | URL | Request, init: RequestInit = {}): Promise<Response> => {
-    const { key, purpose, signal } = this.options;
+    const { key, purpose } = this.options;
     const headers = Object.fromEntries([...new Headers(init.headers)].filter(([name]) => sentHeaders.includes(name)));
+    headers['accept-encoding'] = 'identity';
     if (purpose) headers['x-sightline-purpose'] = purpose;
     if (key) headers.authorization = `Bearer ${key}`;
-    const signals = AbortSignal.any([this.#stop.signal, signal, init.signal].filter((each) => each != null));
+    const signal = AbortSignal.any([this.#stop.signal, this.signal]);
     try {
-      const answer = await ask(String(url), { method: init.method, headers, body: this.#body, signal: signals });
+      const answer = await proxiedFetch(url, { method: init.method, headers, body: init.body, signal }, noTimeouts);
       const response = new Response(answer.body && ReadableStream.from(this.#watch(answer.body)), answer);
       const unexpected = init.method === 'POST' ? /json|html/ : /html/;
       if (response.ok && !unexpected.test(response.headers.get('content-type') ?? '')) return response;
@@ -145,10 +120,10 @@ export class Connection {
   };
 
   /** Any bytes, a keep-alive's too, show that the server is still at work. */
-  async *#watch(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  async *#watch(body: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
     let size = 0;
     try {
-      for await (const bytes of body) {
+      for await (const bytes of body.values({ preventCancel: true })) {
         size += bytes.length;
         expectResponseWithinLimit(size);
         this.#watchdog.refresh();

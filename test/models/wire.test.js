@@ -1,7 +1,10 @@
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { once } from 'node:events';
 import http from 'node:http';
 import net from 'node:net';
+import { setImmediate } from 'node:timers/promises';
 import zlib from 'node:zlib';
+import undiciClock from 'undici/lib/util/timers.js';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { requestBody } from '../../src/models/wires/request-body.ts';
 import { Conversation, image, read, serve, text, wires } from './conversation.js';
@@ -18,6 +21,17 @@ async function putInFront(talk, server) {
 /** Passes a request on to the model's server, and gives its answer to `reply`. */
 const passOn = (request, server, reply) =>
   request.pipe(http.request(server.url + request.url, { method: request.method, headers: request.headers }, reply));
+
+/** Takes a step, and waits until the whole of its response has come, which frees the connection. */
+async function stepUntilIdle(talk) {
+  const ended = [];
+  const note = ({ request }) => ended.push(String(request.origin));
+  subscribe('undici:request:trailers', note);
+  onTestFinished(() => void unsubscribe('undici:request:trailers', note));
+  await talk.step();
+  await expect.poll(() => ended).toContain(new URL(talk.target.baseUrl).origin);
+  await setImmediate();
+}
 
 describe.each(wires)('on %s', (wire) => {
   test('a request that extends the last is the same as one built from nothing', async () => {
@@ -53,11 +67,7 @@ describe.each(wires)('on %s', (wire) => {
       socket.pipe(onward).pipe(socket);
     });
     await putInFront(talk, relay);
-    const free = () => Object.keys(http.globalAgent.freeSockets).join();
-    for (let step = 0; step < 3; step++) {
-      await talk.step();
-      await expect.poll(free).toContain(`:${relay.address().port}:`);
-    }
+    for (let step = 0; step < 3; step++) await stepUntilIdle(talk);
     expect(connections).toBe(1);
   });
 
@@ -110,23 +120,39 @@ test('a connection that the server closed while it was idle is replaced without 
     passOn(request, server, (answer) => answer.pipe(response.writeHead(200, answer.headers)));
   });
   await putInFront(talk, gateway);
-  await talk.step();
-  await expect.poll(() => Object.keys(http.globalAgent.freeSockets).join()).toContain(`:${gateway.address().port}:`);
+  await stepUntilIdle(talk);
   socket.destroy();
   await talk.step();
   expect(talk.retries).toEqual([]);
   expect(server.requests).toHaveLength(2);
 });
 
+test('a body that ends a moment after its last event leaves the connection for the next step', async () => {
+  const server = await serve(() => ({ calls: [read('a')] }));
+  const talk = new Conversation(server, 'chat');
+  const sockets = new Set();
+  const gateway = http.createServer((request, response) => {
+    sockets.add(request.socket);
+    passOn(request, server, (answer) => {
+      answer.pipe(response.writeHead(200, answer.headers), { end: false });
+      answer.on('end', () => setTimeout(() => response.end(), 50));
+    });
+  });
+  await putInFront(talk, gateway);
+  for (let step = 0; step < 2; step++) await stepUntilIdle(talk);
+  expect(sockets.size).toBe(1);
+});
+
 test('a TLS handshake that gets no answer is given up after ten seconds', async () => {
+  // Undici keeps a clock of its own, on which a timer starts with the next tick.
+  const passTenSeconds = () => [0, 10_000].forEach((ms) => void undiciClock.tick(ms));
   const talk = new Conversation(await serve(), 'chat');
   await putInFront(
     talk,
-    net.createServer((socket) => socket.on('error', () => {}).once('data', () => vi.advanceTimersByTime(10_000))),
+    net.createServer((socket) => socket.on('error', () => {}).once('data', passTenSeconds)),
   );
   talk.target = { ...talk.target, baseUrl: talk.target.baseUrl.replace('http:', 'https:') };
   vi.stubEnv('https_proxy', '').stubEnv('HTTPS_PROXY', '');
-  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
-  onTestFinished(() => void vi.useRealTimers().unstubAllEnvs());
+  onTestFinished(() => void vi.unstubAllEnvs());
   expect(await talk.failure({ signal: AbortSignal.timeout(10_000) })).toMatchObject({ code: 'model.unreachable' });
 });

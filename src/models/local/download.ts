@@ -4,9 +4,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { tryLock } from '../../ledger/file-lock.ts';
+import { proxiedFetch } from '../../platform/network.ts';
 import { gigabytes } from '../../protocol/events/models.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
-import { proxiedFetch } from '../connection.ts';
 import { expectGguf, type Offer, offerFile } from './offers.ts';
 
 export interface Progress {

@@ -1,6 +1,6 @@
 // What a server on this computer says of a model as it runs it, beyond the OpenAI list.
 import { z } from 'zod';
-import { proxiedFetch } from '../connection.ts';
+import { proxiedFetch } from '../../platform/network.ts';
 import type { Endpoint } from '../target.ts';
 
 export interface Measure {

@@ -6,7 +6,6 @@ import type { Adapter } from './adapter.ts';
 import { type CallDelta, StreamedCalls } from './chat-calls.ts';
 import { type ChatNative, chatRequest, type ReasoningDetail } from './chat-request.ts';
 import type { Draft, Speech } from './draft.ts';
-import { encodedBody } from './history.ts';
 import { unparsedCalls } from './unparsed-calls.ts';
 import { splitReasoning } from './unparsed-reasoning.ts';
 
@@ -119,9 +118,7 @@ class ChatReply {
 
 export const streamChat: Adapter = async (ask, connection, draft) => {
   const client = await connection.openAi();
-  const body = chatRequest(ask);
-  const options = connection.sending(encodedBody(body, 'messages'));
-  const chunks = (await client.chat.completions.create(body, options)) as AsyncIterable<Chunk>;
+  const chunks = (await client.chat.completions.create(chatRequest(ask))) as AsyncIterable<Chunk>;
   const reply = new ChatReply(draft);
   let finish: string | undefined;
   for await (const chunk of chunks) {

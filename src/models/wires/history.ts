@@ -1,4 +1,4 @@
-// Within an epoch each request extends the one before, so only its new messages are converted and encoded.
+// Within an epoch each request extends the one before, so only its new messages are converted.
 import { isDeepStrictEqual } from 'node:util';
 import type { Message } from '../../protocol/events/conversation.ts';
 import type { Ask } from './adapter.ts';
@@ -33,23 +33,4 @@ export function wireHistory<Item>(begin: (ask: Ask, items: Item[]) => Convert): 
     }
     return [...known.items];
   };
-}
-
-/** Each with the comma that goes before it. */
-const encodedItems = new WeakMap<object, Buffer>();
-
-function encoded(item: object, position: number): Buffer {
-  let bytes = encodedItems.get(item);
-  if (!bytes) {
-    bytes = Buffer.from(`,${JSON.stringify(item)}`);
-    encodedItems.set(item, bytes);
-  }
-  return position === 0 ? bytes.subarray(1) : bytes;
-}
-
-/** `body` as JSON, in pieces. `field` names its history, which goes last. */
-export function encodedBody<Field extends string>(body: Record<NoInfer<Field>, object[]>, field: Field): Buffer[] {
-  const { [field]: items, ...rest } = body;
-  const opening = JSON.stringify({ ...rest, [field]: [] }).slice(0, -']}'.length);
-  return [Buffer.from(opening), ...items.map(encoded), Buffer.from(']}')];
 }

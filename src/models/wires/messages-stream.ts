@@ -11,7 +11,6 @@ import { parseObject } from '../../protocol/text/parse-object.ts';
 import { answeredFailure, cutShort } from '../failure.ts';
 import type { Adapter } from './adapter.ts';
 import type { Draft, DraftCall, Speech } from './draft.ts';
-import { encodedBody } from './history.ts';
 import { type MessagesNative, messagesRequest, type ReplyBlock } from './messages-request.ts';
 
 const stops: Record<string, Reply['stop']> = {
@@ -60,14 +59,13 @@ function finished({ block, piece }: OpenBlock): ReplyBlock {
 }
 
 export const streamMessages: Adapter = async (ask, connection, draft) => {
-  const { betas, ...body } = messagesRequest(ask);
+  const body = messagesRequest(ask);
   // With this display, reasoning is hidden and whatever a thinking block says is meant for the user.
   const notes = body.thinking?.type === 'adaptive' && body.thinking.display === 'updates';
   const client = await connection.anthropic();
   const blocks = new Map<number, OpenBlock>();
   let reason: string | null = null;
-  const options = connection.sending(encodedBody(body, 'messages'));
-  for await (const event of await client.beta.messages.create({ ...body, betas }, options)) {
+  for await (const event of await client.beta.messages.create(body)) {
     if (event.type === 'message_start') draft.usage = updated(draft.usage, event.message.usage);
     else if (event.type === 'content_block_start') {
       const opened = open(event.content_block, draft, notes ? 'commentary' : 'reasoning');

@@ -5,7 +5,6 @@ import type { Usage } from '../../protocol/events/models.ts';
 import { answeredFailure, cutShort } from '../failure.ts';
 import type { Adapter } from './adapter.ts';
 import type { Draft, DraftCall, Speech } from './draft.ts';
-import { encodedBody } from './history.ts';
 import { type ReplyItem, type ResponsesNative, responsesRequest } from './responses-request.ts';
 
 const isReplyItem = (item: ResponseOutputItem): item is ResponseOutputItem & ReplyItem =>
@@ -103,11 +102,10 @@ class ResponsesReply {
 
 export const streamResponses: Adapter = async (ask, connection, draft) => {
   const client = await connection.openAi();
-  const body = responsesRequest(ask);
   const reply = new ResponsesReply(draft);
   let ended: Omit<Reply, 'origin'> | undefined;
   // The stream is read to its end, so that the connection can be used again.
-  for await (const event of await client.responses.create(body, connection.sending(encodedBody(body, 'input')))) {
+  for await (const event of await client.responses.create(responsesRequest(ask))) {
     if (event.type === 'response.failed') throw answeredFailure(event.response.error);
     if (event.type === 'error') throw answeredFailure(event);
     if (event.type === 'response.completed' || event.type === 'response.incomplete') {
