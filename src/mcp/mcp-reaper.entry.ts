@@ -1,6 +1,6 @@
 // Ends the process trees of MCP servers: on request, when a server itself has died, and when the engine has.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openChannel } from '../workspace/shell/channel.ts';
+import { streamChannel } from '../platform/workers.ts';
 import { ProcessTree } from '../workspace/shell/process-tree.ts';
 import type { ReaperApi } from './reaper.ts';
 
@@ -35,7 +35,7 @@ const api: ReaperApi = {
   started: (id, leader) => void Object.assign(trees.get(id) ?? {}, { leader }),
   end,
 };
-openChannel(api, process.stdin, process.stdout);
+streamChannel(api, process.stdin, process.stdout);
 
 // A dead server's children can hold its pipes open, which would hide its death from the engine.
 setInterval(() => {

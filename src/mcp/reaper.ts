@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { entryPath } from '../platform/app-paths.ts';
 import type { Environment } from '../platform/login-environment.ts';
-import { type Channel, openChannel, unanswered } from '../workspace/shell/channel.ts';
+import { type Channel, streamChannel, unanswered } from '../platform/workers.ts';
 import { markVariable } from '../workspace/shell/process-tree.ts';
 
 export interface ReaperApi {
@@ -43,7 +43,7 @@ export class Reaper {
     // Detached, so that a signal to the engine's process group does not reach it.
     const options = { env: { ELECTRON_RUN_AS_NODE: '1', PATH: process.env.PATH }, detached: true, windowsHide: true };
     const child = spawn(process.execPath, [entryPath('mcp-reaper')], options);
-    const api = openChannel<ReaperApi, object>({}, child.stdout, child.stdin);
+    const api = streamChannel<ReaperApi, object>({}, child.stdout, child.stdin);
     const forget = () => {
       this.#running = undefined;
       api.$close();

@@ -1,29 +1,25 @@
-import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
 import { z } from 'zod';
-import { entryPath } from '../platform/app-paths.ts';
 import { prompt } from '../platform/prompt-files.ts';
+import { OnDemandWorker } from '../platform/workers.ts';
 import { roomIn } from './files/listing.ts';
 import { defineTool } from './tool.ts';
 import { type Download, download, failure, fetchAction, type Limits, webAddress } from './web/download.ts';
+import type { MarkdownApi } from './web/markdown.entry.ts';
 
 const limits: Limits = { bytes: 5_000_000, seconds: 30 };
 const pageLength = 20_000;
 const errorLength = 1000;
 const textual = /^(text\/|$)|json|xml|javascript|yaml|toml/i;
 
-async function toMarkdown(html: string, url: URL, stop: AbortSignal): Promise<string> {
-  const workerData = { html, url: url.href };
-  const worker = new Worker(entryPath('markdown'), { workerData, resourceLimits: { maxOldGenerationSizeMb: 512 } });
-  try {
-    const signal = AbortSignal.any([stop, AbortSignal.timeout(limits.seconds * 1000)]);
-    return (await once(worker, 'message', { signal }))[0];
-  } catch {
-    stop.throwIfAborted();
-    throw failure('tangled', 'cannot be read', { url });
-  } finally {
-    void worker.terminate();
-  }
+function toMarkdown(html: string, url: URL, stop: AbortSignal): Promise<string> {
+  const worker = new OnDemandWorker<MarkdownApi>('markdown', { resourceLimits: { maxOldGenerationSizeMb: 512 } });
+  const signal = AbortSignal.any([stop, AbortSignal.timeout(limits.seconds * 1000)]);
+  return worker
+    .ask((markdown) => markdown.convert(html, url.href), signal)
+    .catch(() => {
+      stop.throwIfAborted();
+      throw failure('tangled', 'cannot be read', { url });
+    });
 }
 
 async function textOf({ url, contentType, bytes }: Download, signal: AbortSignal): Promise<string> {

@@ -1,7 +1,5 @@
 // The worker that keeps the search index and answers from it.
-import { parentPort } from 'node:worker_threads';
-import { createBirpc } from 'birpc';
-import { describeProblem, type ProblemData } from '../../protocol/problem.ts';
+import { serve } from '../../platform/workers.ts';
 import { type Files, withFiles } from './index-file.ts';
 import { catchUp, forgetDeleted } from './indexing.ts';
 import { searchEverything, searchSession } from './queries.ts';
@@ -20,18 +18,10 @@ const jobs = {
 };
 export type Jobs = typeof jobs;
 
-const served = {
-  run(home: string, name: keyof Jobs, task: unknown): { result: unknown } | { problem: ProblemData } {
-    try {
-      return { result: withFiles<unknown>(home, (files) => jobs[name](files, task as never)) };
-    } catch (error) {
-      return { problem: describeProblem(error) };
-    }
-  },
+const api = {
+  run: (home: string, name: keyof Jobs, task: unknown) =>
+    withFiles<unknown>(home, (files) => jobs[name](files, task as never)),
 };
-export type Served = typeof served;
+export type SearchApi = typeof api;
 
-createBirpc(served, {
-  post: (message) => parentPort?.postMessage(message),
-  on: (listener) => parentPort?.on('message', listener),
-});
+serve(api);

@@ -1,7 +1,6 @@
-// What the engine and the process that holds a model say to each other. Each job ends with one outcome.
+// What the engine and the process that holds a model say to each other.
 import type { ChatHistoryItem, ChatModelFunctions, ChatModelResponse } from 'node-llama-cpp';
 import type { Usage } from '../../protocol/events/models.ts';
-import type { ProblemData } from '../../protocol/problem.ts';
 
 export interface LoadOptions {
   file: string;
@@ -33,6 +32,9 @@ export interface Generated {
   usage: Usage;
 }
 
-export type Job = { load: LoadOptions } | { generate: Prompt };
-export type ToRunner = Job | { abort: true };
-export type FromRunner = { piece: Piece } | { result: Loaded | Generated } | { problem: ProblemData };
+export interface RunnerApi {
+  load(options: LoadOptions): Promise<Loaded>;
+  generate(prompt: Prompt): Promise<Generated>;
+  /** Asks the reply that is being generated to end. */
+  abort(): void;
+}

@@ -1,25 +1,23 @@
 // The process that holds a model. It is the only place where llama.cpp is loaded.
-import { describeProblem } from '../../protocol/problem.ts';
+import { serve, unanswered } from '../../platform/workers.ts';
 import { LoadedModel } from './loaded-model.ts';
-import type { FromRunner, ToRunner } from './messages.ts';
-
-const tell = (message: FromRunner) => process.send?.(message);
+import type { Piece, RunnerApi } from './messages.ts';
 
 let model: LoadedModel;
 let job = new AbortController();
 
-process.on('message', async (message: ToRunner) => {
-  if ('abort' in message) return job.abort();
-  job = new AbortController();
-  try {
-    if ('load' in message) {
-      model = await LoadedModel.load(message.load);
-      tell({ result: model.describe() });
-    } else tell({ result: await model.generate(message.generate, job.signal, (piece) => tell({ piece })) });
-  } catch (error) {
-    tell({ problem: describeProblem(error) });
-  }
-});
+const api: RunnerApi = {
+  async load(options) {
+    model = await LoadedModel.load(options);
+    return model.describe();
+  },
+  generate(prompt) {
+    job = new AbortController();
+    return model.generate(prompt, job.signal, (piece) => unanswered(engine.piece.asEvent(piece)));
+  },
+  abort: () => job.abort(),
+};
+const engine = serve<{ piece(piece: Piece): void }>(api);
 
 // An ordinary exit would wait for llama.cpp to finish its batch.
 process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));

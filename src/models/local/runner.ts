@@ -1,13 +1,14 @@
 // The engine's side of the process that holds a model. There is one at most, and it does one job at a time.
 import { type ChildProcess, fork } from 'node:child_process';
-import { once } from 'node:events';
+import { addAbortListener, once } from 'node:events';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Mutex } from 'async-mutex';
 import { entryPath } from '../../platform/app-paths.ts';
+import { type Channel, messageChannel, unanswered } from '../../platform/workers.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
 import { keyVariables } from '../providers.ts';
-import type { FromRunner, Generated, Job, Loaded, LoadOptions, Piece, Prompt } from './messages.ts';
+import type { Generated, Loaded, LoadOptions, Piece, Prompt, RunnerApi } from './messages.ts';
 import { findRuntime, type Runtime } from './runtime.ts';
 
 /** llama.cpp cannot be stopped inside a batch. One that takes longer than this is ended with its process. */
@@ -22,8 +23,8 @@ export interface RunnerUse {
 class Runner {
   loaded?: Loaded;
   readonly #child: ChildProcess;
-  /** Resolves to how the process ended. */
-  readonly #ended: Promise<string>;
+  readonly #api: Channel<RunnerApi>;
+  #onPiece?: (piece: Piece) => void;
   #idle?: NodeJS.Timeout;
 
   constructor(
@@ -37,40 +38,40 @@ class Runner {
       execArgv: [],
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     });
-    this.#ended = new Promise((resolve) => {
-      this.#child.on('exit', (code, signal) => resolve(signal ?? `exit code ${code}`));
-      this.#child.on('error', (error) => resolve(causeOf(error)));
-    });
+    const offered = { piece: (piece: Piece) => this.#onPiece?.(piece) };
+    this.#api = messageChannel<RunnerApi>(offered, this.#child, (message) => this.#child.send(message));
+    const ended = (how: string) => this.#api.$close(new Error(`its process ended with ${how}`));
+    this.#child.on('exit', (code, signal) => ended(signal ?? `exit code ${code}`));
+    this.#child.on('error', (error) => ended(causeOf(error)));
   }
 
   get alive(): boolean {
     return this.#child.connected && !this.#child.killed;
   }
 
-  async run<Result>(job: Job, signal: AbortSignal, onPiece?: (piece: Piece) => void): Promise<Result> {
+  async run<Result>(
+    job: (api: Channel<RunnerApi>) => Promise<Result>,
+    signal: AbortSignal,
+    onPiece?: (piece: Piece) => void,
+  ) {
     signal.throwIfAborted();
-    const { promise, resolve, reject } = Promise.withResolvers<Result>();
-    const hear = (message: FromRunner) => {
-      if ('result' in message) resolve(message.result as Result);
-      else if ('piece' in message) signal.aborted || onPiece?.(message.piece);
-      else reject(this.#explain(message.problem.code, message.problem.message));
-    };
     let grace: NodeJS.Timeout | undefined;
-    const abort = () => {
-      this.#child.send({ abort: true });
+    const listener = addAbortListener(signal, () => {
+      unanswered(this.#api.abort.asEvent());
       grace = setTimeout(() => this.end(), abortGraceMs).unref();
       this.#holdEngine(false);
-    };
+    });
+    this.#onPiece = (piece) => signal.aborted || onPiece?.(piece);
     clearTimeout(this.#idle);
     this.#holdEngine(true);
-    this.#child.on('message', hear).send(job);
-    signal.addEventListener('abort', abort);
-    void this.#ended.then((how) => reject(this.#explain('unexpected', `its process ended with ${how}`)));
-    return promise.finally(() => {
+    try {
+      return await job(this.#api);
+    } catch (error) {
+      throw error instanceof Problem ? error : this.#stoppedWorking((error as Error).message);
+    } finally {
       clearTimeout(grace);
-      signal.removeEventListener('abort', abort);
-      this.#child.off('message', hear);
-    });
+      listener[Symbol.dispose]();
+    }
   }
 
   rest(idleMs: number): void {
@@ -88,8 +89,7 @@ class Runner {
     for (const handle of [this.#child, this.#child.channel]) handle?.[hold ? 'ref' : 'unref']();
   }
 
-  #explain(code: string, cause: string): Problem {
-    if (code !== 'unexpected') return new Problem(code, cause);
+  #stoppedWorking(cause: string): Problem {
     const remedy = this.runtime.warning ?? 'Memory may have run out: try again, or choose a smaller model or window.';
     return new Problem('model.failed', `${path.basename(this.options.file)} stopped working (${cause}). ${remedy}`);
   }
@@ -111,7 +111,7 @@ async function withRunner<Result>(
     }
     const runner = current;
     try {
-      runner.loaded ??= await runner.run<Loaded>({ load }, signal);
+      runner.loaded ??= await runner.run((api) => api.load(load), signal);
       return await work(runner, runner.loaded);
     } finally {
       runner.rest(runner.loaded ? idleMs : 0);
@@ -130,4 +130,4 @@ async function withRunner<Result>(
 export const loadModel = (use: RunnerUse): Promise<Loaded> => withRunner(use, async (_runner, loaded) => loaded);
 
 export const generate = (use: RunnerUse, prompt: Prompt, onPiece: (piece: Piece) => void): Promise<Generated> =>
-  withRunner(use, (runner) => runner.run({ generate: prompt }, use.signal, onPiece));
+  withRunner(use, (runner) => runner.run((api) => api.generate(prompt), use.signal, onPiece));

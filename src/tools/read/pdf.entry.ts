@@ -1,6 +1,7 @@
 // Takes the text from some pages of one PDF. It is a worker because PDF.js is large, and a page can take seconds.
-import { parentPort, workerData } from 'node:worker_threads';
+
 import { getDocumentProxy } from 'unpdf';
+import { serve } from '../../platform/workers.ts';
 
 export interface PdfTask {
   bytes: Uint8Array;
@@ -41,4 +42,7 @@ const failure = ({ name, message }: Error): PdfText => ({
   cause: message.replace(/\.$/, ''),
 });
 
-parentPort?.postMessage(await extract(workerData).catch(failure));
+const api = { extract: (task: PdfTask) => extract(task).catch(failure) };
+export type PdfApi = typeof api;
+
+serve(api);

@@ -1,13 +1,12 @@
 // A PDF's text, by page. The range counts pages.
-import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
-import { entryPath } from '../../platform/app-paths.ts';
+
 import type { PromptValues } from '../../platform/prompt-files.ts';
+import { OnDemandWorker } from '../../platform/workers.ts';
 import type { ToolResult } from '../../protocol/events/events.ts';
 import { counted } from '../../protocol/text/figures.ts';
 import { ToolError } from '../tool.ts';
 import { ok, type Range, say } from './lines.ts';
-import type { PdfTask, PdfText } from './pdf.entry.ts';
+import type { PdfApi, PdfTask, PdfText } from './pdf.entry.ts';
 
 const mostPages = 100;
 const deadline = 30_000;
@@ -21,16 +20,14 @@ export function isPdf(file: string, head: Buffer): boolean {
 async function extract(task: PdfTask, facts: PromptValues, stop: AbortSignal): Promise<PdfText> {
   // Its output is held back, since a warning from the library would land among the events of `--json`.
   const limits = { stdout: true, stderr: true, resourceLimits: { maxOldGenerationSizeMb: 512 } };
-  const worker = new Worker(entryPath('pdf'), { execArgv: [], workerData: task, ...limits });
+  const worker = new OnDemandWorker<PdfApi>('pdf', limits);
   const overrun = AbortSignal.timeout(deadline);
   try {
-    return (await once(worker, 'message', { signal: AbortSignal.any([stop, overrun]) }))[0];
+    return await worker.ask((pdf) => pdf.extract(task), AbortSignal.any([stop, overrun]));
   } catch (error) {
     stop.throwIfAborted();
     if (!overrun.aborted && (error as NodeJS.ErrnoException).code !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
     throw new ToolError(say('pdf-heavy', facts), 'too heavy');
-  } finally {
-    void worker.on('error', () => {}).terminate();
   }
 }
 

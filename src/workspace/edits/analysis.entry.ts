@@ -1,4 +1,4 @@
-import { parentPort } from 'node:worker_threads';
+import { serve } from '../../platform/workers.ts';
 import { hunksBetween } from './hunks.ts';
 import { matchers } from './matchers.ts';
 import { introducedFaults } from './syntax.ts';
@@ -6,6 +6,4 @@ import { introducedFaults } from './syntax.ts';
 const analyses = { hunksBetween, introducedFaults, ...matchers };
 export type Analyses = typeof analyses;
 
-parentPort?.on('message', async ({ name, args }: { name: keyof Analyses; args: unknown[] }) => {
-  parentPort?.postMessage(await Reflect.apply(analyses[name], undefined, args));
-});
+serve(analyses);

@@ -1,11 +1,9 @@
 // Lists a folder's source files and has a worker map them. The worker lives for one map, so nothing is held when idle.
-import { once } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
-import { Worker } from 'node:worker_threads';
-import { entryPath } from '../../platform/app-paths.ts';
+import { OnDemandWorker } from '../../platform/workers.ts';
 import { listFiles } from '../files/ripgrep.ts';
 import { syntaxFor } from './languages.ts';
-import type { MapOrder, RepoMap } from './repo-map.entry.ts';
+import type { MapOrder, RepoMapApi } from './repo-map.entry.ts';
 
 const usualBounds = { mostListed: 200_000, mostFiles: 10_000, patience: 20_000 };
 const notHandWritten =
@@ -25,12 +23,7 @@ export async function buildMap({ allowed, signal, ...request }: MapRequest, boun
     if (listed % 100 === 0) await setImmediate(undefined, { signal });
     if (syntaxFor(file) && !notHandWritten.test(file.slice(request.folder.length)) && allowed(file)) files.push(file);
   }
-  const workerData: MapOrder = { ...request, ...bounds, files };
-  const worker = new Worker(entryPath('repo-map'), { execArgv: [], workerData });
-  try {
-    const map: RepoMap = (await once(worker, 'message', { signal }))[0];
-    return { ...map, unlisted: listed > bounds.mostListed };
-  } finally {
-    void worker.on('error', () => {}).terminate();
-  }
+  const order = { ...request, ...bounds, files };
+  const map = await new OnDemandWorker<RepoMapApi>('repo-map').ask((worker) => worker.draw(order), signal);
+  return { ...map, unlisted: listed > bounds.mostListed };
 }

@@ -1,6 +1,7 @@
-// Draws one map and ends.
-import { parentPort, workerData } from 'node:worker_threads';
+// The worker that draws a map.
+
 import { displayPath } from '../../platform/paths.ts';
+import { serve } from '../../platform/workers.ts';
 import { loadOutlines, type Sources } from './outlines.ts';
 import { type Focus, rankDefinitions } from './rank.ts';
 import { pathWeight, wordsOf } from './relevance.ts';
@@ -11,7 +12,7 @@ export interface MapOrder extends Sources, Focus {
   /** The most characters that the map may take. */
   room: number;
 }
-export type RepoMap = Awaited<ReturnType<typeof draw>>;
+export type RepoMapApi = { draw: typeof draw };
 
 async function draw(order: MapOrder) {
   const files = mostWantedFirst(order).slice(0, order.mostFiles);
@@ -39,4 +40,4 @@ function mostWantedFirst({ files, folder, task, seen }: MapOrder): string[] {
   return wanted.sort((a, b) => b.want - a.want).map(({ file }) => file);
 }
 
-parentPort?.postMessage(await draw(workerData));
+serve({ draw });

@@ -1,7 +1,4 @@
 // What the engine and a shell host say to each other: one JSON object a line, over the host's standard streams.
-import readline from 'node:readline';
-import type { Readable, Writable } from 'node:stream';
-import { type BirpcReturn, createBirpc } from 'birpc';
 import type { TerminalInfo } from '../../protocol/terminals.ts';
 import type { TunnelApi } from './tunnels.ts';
 
@@ -59,33 +56,4 @@ export interface EngineApi extends TunnelApi {
   /** The command has printed something since the last `peek`. */
   printed(id: string): void;
   draw(viewer: number, data: string, reset: boolean): void;
-}
-
-export type Channel<Remote extends object, Local extends object> = BirpcReturn<Remote, Local>;
-
-/** For a call whose only failure is that the other side has gone, which is dealt with in one place. */
-export const unanswered = (call: Promise<unknown>): void => void call.catch(() => {});
-
-const withErrorText = (_key: string, value: unknown) => (value instanceof Error ? { message: value.message } : value);
-
-export function openChannel<Remote extends object, Local extends object>(
-  local: Local,
-  input: Readable,
-  output: Writable,
-): Channel<Remote, Local> {
-  output.on('error', () => input.destroy());
-  // The reader repeats its input's errors, such as a reset by a peer that ended with a message unread.
-  const lines = readline.createInterface({ input }).on('error', () => input.destroy());
-  return createBirpc<Remote, Local>(local, {
-    post: (line) => void output.write(`${line}\n`),
-    on: (receive) => void lines.on('line', receive),
-    serialize: (message) => JSON.stringify(message, withErrorText),
-    deserialize: (line) => {
-      const message = Object(JSON.parse(line));
-      return message.e ? { ...message, e: new Error(message.e.message) } : message;
-    },
-    // A line that is not a message, such as a warning from the runtime, is skipped.
-    onGeneralError: (error) => error instanceof SyntaxError,
-    timeout: -1,
-  });
 }

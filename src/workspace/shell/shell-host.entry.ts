@@ -1,7 +1,7 @@
 // The shell host: opens a PTY for each command, and kills them all when the engine's end of its input closes.
-
 import { without } from '../../platform/login-environment.ts';
-import { type Channel, type EngineApi, type HostApi, openChannel, type Status, unanswered } from './channel.ts';
+import { type EngineApi, type HostApi, type Status } from './channel.ts';
+import { type Channel, streamChannel, unanswered } from '../../platform/workers.ts';
 import { HostedTerminal } from './hosted-terminal.ts';
 import { proxySocketVariable, relayToProxy } from './proxy-relay.ts';
 import { Tunnels } from './tunnels.ts';
@@ -55,7 +55,7 @@ const api: HostApi = {
   mirror: async (ports) => void (await tunnels.expose(ports, 'skip')),
 };
 
-const engine: Channel<EngineApi, HostApi> = openChannel(api, process.stdin, process.stdout);
+const engine: Channel<EngineApi, HostApi> = streamChannel(api, process.stdin, process.stdout);
 
 process.on('exit', () => {
   for (const one of terminals.values()) one.kill();

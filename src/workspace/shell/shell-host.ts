@@ -4,7 +4,8 @@ import type { Readable, Writable } from 'node:stream';
 import { entryPath } from '../../platform/app-paths.ts';
 import { type Environment, without } from '../../platform/login-environment.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
-import { type Channel, type EngineApi, type HostApi, openChannel, type Status, unanswered } from './channel.ts';
+import { type EngineApi, type HostApi, type Status } from './channel.ts';
+import { type Channel, streamChannel, unanswered } from '../../platform/workers.ts';
 import { Tunnels } from './tunnels.ts';
 
 /** What a host needs of the terminals that it runs. */
@@ -72,7 +73,7 @@ export class ShellHost {
       // Deferred, so that whoever attached has its first screen before anything that follows it.
       draw: (viewer, data, reset) => void setImmediate(() => this.viewers.get(viewer)?.(data, reset)),
     };
-    this.api = openChannel(engine, child.stdout, child.stdin);
+    this.api = streamChannel(engine, child.stdout, child.stdin);
     let complaint = '';
     child.stderr.on('data', (data) => {
       complaint = (complaint + data).slice(-2000);

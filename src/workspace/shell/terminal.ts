@@ -1,8 +1,9 @@
 // The engine's handle on one command, or one shell of the user's.
 import { randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
+import { unanswered } from '../../platform/workers.ts';
 import type { TerminalInfo } from '../../protocol/terminals.ts';
-import { type Report, type Status, unanswered } from './channel.ts';
+import type { Report, Status } from './channel.ts';
 import type { ShellHost, Tenant } from './shell-host.ts';
 import { Typing } from './typing.ts';
 

@@ -6,7 +6,7 @@ import { once } from 'node:events';
 import net from 'node:net';
 import type { Environment } from '../../../platform/login-environment.ts';
 import { prompt } from '../../../platform/prompt-files.ts';
-import { type Channel, openChannel } from '../../../workspace/shell/channel.ts';
+import { type Channel, streamChannel } from '../../../platform/workers.ts';
 import type { CredentialUse } from '../../policy/actions.ts';
 import type { Scratch } from '../scratch.ts';
 import { type BrokerApi, type ClientApi, passVariable } from './contract.ts';
@@ -114,7 +114,7 @@ export class GitBroker {
       configure: async (word, file, values) => recordTracking(this.#loan(word).lender, file, values, this.scratch),
       refused: (word, text) => this.#loan(word).borrower.refused(String(text).slice(0, longestRefusal)),
     };
-    const client: Channel<ClientApi, BrokerApi> = openChannel(api, socket, socket);
+    const client: Channel<ClientApi, BrokerApi> = streamChannel(api, socket, socket);
     this.#sockets.add(socket);
     socket.on('close', () => {
       this.#sockets.delete(socket);

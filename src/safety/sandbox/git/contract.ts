@@ -1,7 +1,7 @@
 // What the engine and the git wrapper inside the sandbox tell each other.
 import { once } from 'node:events';
 import net from 'node:net';
-import { type Channel, openChannel } from '../../../workspace/shell/channel.ts';
+import { type Channel, streamChannel } from '../../../platform/workers.ts';
 import type { Rules } from '../rules.ts';
 
 /** Written beside the wrapper, once for each shell host. */
@@ -55,7 +55,7 @@ export async function callBroker<Result>(
 ): Promise<Result> {
   const socket = net.connect(path);
   await once(socket, 'connect');
-  const broker = openChannel<BrokerApi, ClientApi>({ print }, socket, socket);
+  const broker = streamChannel<BrokerApi, ClientApi>({ print }, socket, socket);
   socket.on('close', () => broker.$close(new Error('Sightline has ended this command.')));
   return work(broker, process.env[passVariable] ?? '').finally(() => socket.destroy());
 }
