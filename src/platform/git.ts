@@ -1,11 +1,17 @@
+// The one place where the engine starts git.
 import { execFile } from 'node:child_process';
+import os from 'node:os';
+import path from 'node:path';
 import { causeOf, Problem } from '../protocol/problem.ts';
+import { loginEnvironment, without } from './login-environment.ts';
 
-export interface GitSetup {
+type Settings = Record<string, string>;
+
+interface GitSetup {
   cwd: string;
   env: NodeJS.ProcessEnv;
   /** These outrank every configuration file, also for the git processes that this one starts. */
-  settings?: Record<string, string>;
+  settings?: Settings;
   seconds: number;
   signal?: AbortSignal;
 }
@@ -23,7 +29,7 @@ export class GitFailure extends Problem {
 }
 
 /** Unlike `-c`, these take any key, even one with an equals sign. */
-function asVariables(settings: Record<string, string>): NodeJS.ProcessEnv {
+function asVariables(settings: Settings): NodeJS.ProcessEnv {
   const pairs = Object.entries(settings);
   const variables = pairs.flatMap(([key, value], index) => [
     [`GIT_CONFIG_KEY_${index}`, key],
@@ -32,6 +38,7 @@ function asVariables(settings: Record<string, string>): NodeJS.ProcessEnv {
   return pairs.length === 0 ? {} : { GIT_CONFIG_COUNT: String(pairs.length), ...Object.fromEntries(variables) };
 }
 
+/** Git with exactly this environment, so the user's hooks and filters run unless the caller turns them off. */
 export const gitWith =
   ({ cwd, env, settings = {}, seconds, signal }: GitSetup): Git =>
   (args, input) =>
@@ -66,4 +73,62 @@ export function fromBatch(output: Buffer, count: number): (Buffer | undefined)[]
     at = size ? start + Number(size) + 1 : start;
     return size ? output.subarray(start, at - 1) : undefined;
   });
+}
+
+/** Hooks and monitors are often scripts in the working tree. */
+const inert: Settings = {
+  'core.hooksPath': os.devNull,
+  'core.fsmonitor': 'false',
+  'submodule.recurse': 'false',
+  'gc.auto': '0',
+  'maintenance.auto': 'false',
+};
+
+/** Without these two, large or secret files would be committed as they are. */
+const installedFilter = /^"?(\/\S*\/)?git-(lfs|crypt)"? /;
+const placeVariable = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|CONFIG_(PARAMETERS|COUNT))$/;
+
+/** Git as Sightline runs it outside the sandbox: it starts no program that an agent could have written. */
+export function gitIn(cwd: string, variables: Settings = {}, settings: Settings = {}, seconds = 600): Git {
+  return async (args, input) => {
+    const login = without(await loginEnvironment(), (name) => placeVariable.test(name));
+    const env = {
+      ...login,
+      PATH: login.PATH?.split(path.delimiter).filter(path.isAbsolute).join(path.delimiter),
+      GIT_OPTIONAL_LOCKS: '0',
+      GIT_TERMINAL_PROMPT: '0',
+      ...variables,
+    };
+    return gitWith({ cwd, env, settings: { ...inert, ...settings }, seconds })(args, input).catch((error: Problem) => {
+      if (error.code !== 'git.missing') throw error;
+      throw new Problem(error.code, 'Tasks and worktrees need git. Install it, and start Sightline again.');
+    });
+  };
+}
+
+/** Settings that turn off the user's filters, whose commands may name a script in the working tree. */
+export async function filtersOff(git: Git): Promise<Settings> {
+  const off: Settings = {};
+  for (const entry of fromNulList(await git(['config', '--list', '-z']))) {
+    const [, filter, command = ''] = /^(filter\..+)\.(?:clean|smudge|process)\n(.*)/.exec(entry) ?? [];
+    if (!filter || installedFilter.test(command)) continue;
+    for (const stage of ['clean', 'smudge', 'process']) off[`${filter}.${stage}`] = '';
+    off[`${filter}.required`] = 'false';
+  }
+  return off;
+}
+
+export const line = async (output: Promise<Buffer>): Promise<string> => (await output).toString().replace(/\n$/, '');
+
+/** For a question that git answers by failing. */
+export const lineIfAny = (output: Promise<Buffer>): Promise<string | undefined> =>
+  line(output).catch((error: Problem) => {
+    if (error.code !== 'git.failed') throw error;
+    return undefined;
+  });
+
+/** Undefined outside a repository, on a detached head, or with no git installed. */
+export function currentBranch(cwd: string): Promise<string | undefined> {
+  const git = gitWith({ cwd, env: process.env, seconds: 30 });
+  return line(git(['symbolic-ref', '--short', '-q', 'HEAD'])).catch(() => undefined);
 }

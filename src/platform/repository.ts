@@ -1,9 +1,9 @@
-import { execFile } from 'node:child_process';
+// What a repository's own files say about it. Nothing here starts a process.
 import fs from 'node:fs';
 import path from 'node:path';
 import { resolvePath } from './paths.ts';
 
-/** The top of the git working tree that holds a folder. It starts no process. */
+/** The top of the git working tree that holds a folder. */
 export function repositoryRoot(folder: string): string | undefined {
   if (fs.existsSync(path.join(folder, '.git'))) return folder;
   const parent = path.dirname(folder);
@@ -12,15 +12,6 @@ export function repositoryRoot(folder: string): string | undefined {
 
 /** The top of the repository, or the project itself outside one. */
 export const topOf = (root: string): string => repositoryRoot(root) ?? root;
-
-/** Undefined outside a repository, on a detached head, or with no git installed. */
-export function currentBranch(folder: string): Promise<string | undefined> {
-  return new Promise((resolve) => {
-    execFile('git', ['symbolic-ref', '--short', '-q', 'HEAD'], { cwd: folder }, (error, stdout) =>
-      resolve(error ? undefined : stdout.trim()),
-    );
-  });
-}
 
 const branchCheckMs = 1000;
 
@@ -71,7 +62,7 @@ function linkedTrees(data: string): string[] {
   }
 }
 
-/** The top of a folder's working tree, then the main checkout and the linked worktrees, and a superproject's too. It starts no process. */
+/** The top of a folder's working tree, then the main checkout and the linked worktrees, and a superproject's too. */
 export function workingTreesAround(folder: string): string[] {
   const top = repositoryRoot(folder);
   if (!top) return [];

@@ -1,12 +1,11 @@
 // What a model would otherwise spend its first steps finding out: how the repository stands, and what is hidden from it.
 
 import { type Note, standingNote } from '../../context/notes.ts';
-import { fromNulList } from '../../platform/git.ts';
+import { filtersOff, fromNulList, gitIn } from '../../platform/git.ts';
 import { isInside } from '../../platform/paths.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
 import { deniedPaths } from '../../safety/policy/rules.ts';
 import { listed } from '../../tools/shell/blocks.ts';
-import { filtersOff, gitIn } from '../../workspace/worktrees/git.ts';
 import { rulesOf } from '../session/rules.ts';
 import type { SessionScope } from '../session/scope.ts';
 

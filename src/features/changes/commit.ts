@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { consult } from '../../agent/session/consult.ts';
 import type { Session } from '../../agent/session/session.ts';
-import { type Git, gitWith } from '../../platform/git.ts';
+import { type Git, gitWith, line, lineIfAny } from '../../platform/git.ts';
 import { displayPath } from '../../platform/paths.ts';
 import { prompt } from '../../platform/prompt-files.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
@@ -14,7 +14,6 @@ import { expectGitFilesSeen, guardedRepository } from '../../safety/held-files/u
 import type { Content } from '../../workspace/checkpoints/files.ts';
 import { carryOver } from '../../workspace/checkpoints/merge.ts';
 import { diffFile } from '../../workspace/edits/diff-file.ts';
-import { line, lineIfAny } from '../../workspace/worktrees/git.ts';
 import type { Change } from '../../workspace/worktrees/repository.ts';
 import { afterPreCommit } from './commit-hooks.ts';
 import { asTracked, GitIndex, sameEntry } from './git-index.ts';

@@ -1,9 +1,8 @@
 // One of git's indexes, read and written a file at a time.
 
-import { fromNulList, type Git, toNulList } from '../../platform/git.ts';
+import { fromNulList, type Git, line, toNulList } from '../../platform/git.ts';
 import { type Content, linkMode } from '../../workspace/checkpoints/files.ts';
 import { carryOver } from '../../workspace/checkpoints/merge.ts';
-import { line } from '../../workspace/worktrees/git.ts';
 import type { Change, Entry } from '../../workspace/worktrees/repository.ts';
 
 export function asTracked(content: Content | undefined): Content | undefined {

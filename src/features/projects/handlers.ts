@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { findProvider } from '../../models/providers.ts';
-import { currentBranch } from '../../platform/repository.ts';
+import { currentBranch } from '../../platform/git.ts';
 import type { projectCommands } from '../../protocol/commands/project.ts';
 import { providerOf } from '../../protocol/events/models.ts';
 import { describeProblem, Problem, type ProblemData } from '../../protocol/problem.ts';

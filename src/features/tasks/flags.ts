@@ -2,8 +2,8 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'jsonc-parser';
+import { lineIfAny } from '../../platform/git.ts';
 import type { Flag } from '../../protocol/events/tasks.ts';
-import { lineIfAny } from '../../workspace/worktrees/git.ts';
 import type { Repository } from '../../workspace/worktrees/repository.ts';
 
 const testFile =

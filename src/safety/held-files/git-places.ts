@@ -2,8 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { fromNulList } from '../../platform/git.ts';
-import { gitIn } from '../../workspace/worktrees/git.ts';
+import { fromNulList, gitIn } from '../../platform/git.ts';
 
 const seconds = 5;
 

@@ -2,10 +2,9 @@
 import { hash } from 'node:crypto';
 import os from 'node:os';
 import path from 'node:path';
-import { fromNulList, type Git } from '../../platform/git.ts';
+import { fromNulList, type Git, gitIn } from '../../platform/git.ts';
 import { displayPath } from '../../platform/paths.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
-import { gitIn } from '../../workspace/worktrees/git.ts';
 
 /** The commits that existed when a turn began. */
 export interface KnownCommits {

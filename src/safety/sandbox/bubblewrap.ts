@@ -1,10 +1,9 @@
 // From a layout to bubblewrap's arguments, with the files that its mounts need.
 import fs from 'node:fs';
 import path from 'node:path';
-import { fromNulList } from '../../platform/git.ts';
+import { fromNulList, gitIn } from '../../platform/git.ts';
 import { isInside } from '../../platform/paths.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
-import { gitIn } from '../../workspace/worktrees/git.ts';
 import { type Layout, lineOf, type Mount, mountFinder } from './layout.ts';
 import { entryAt, type Scratch } from './scratch.ts';
 

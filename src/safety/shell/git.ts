@@ -1,9 +1,9 @@
 // What a git command does to the repository.
 import fs from 'node:fs';
 import path from 'node:path';
+import { repositoryRoot } from '../../platform/repository.ts';
 import { readSmallFile } from '../secrets/secret-files.ts';
 import { enter } from './parse.ts';
-import { topOfRepository } from './variables.ts';
 import { afterOptions, hasFlag, names, operands, optionValues, type Word } from './words.ts';
 
 export interface GitCommand {
@@ -112,7 +112,7 @@ export function overwritesRemote({ subcommand, args }: GitCommand): boolean {
 }
 
 function isBranch(name: string, folder: string | undefined): boolean {
-  const top = folder && topOfRepository(folder);
+  const top = folder && repositoryRoot(folder);
   if (!top || /(^|\/)\./.test(name)) return false;
   const ref = `refs/heads/${name}`;
   const read = (file: string) => readSmallFile(path.join(top, '.git', file));

@@ -1,7 +1,5 @@
-// The values that a command gives its own variables, where its text leaves no doubt about them.
-import fs from 'node:fs';
-import path from 'node:path';
 import type { Node } from 'web-tree-sitter';
+import { repositoryRoot } from '../../platform/repository.ts';
 import type { Part } from './parse.ts';
 import { type Expand, hasFlag, names, operands, optionValues, type Value, type Word, wordsOf } from './words.ts';
 import { loadsToolchain, programName } from './wrappers.ts';
@@ -60,11 +58,6 @@ function madeBy(args: Word[], folder: string | undefined, temp: string | undefin
   return base && `${base}/${template?.text ?? madeUp}`;
 }
 
-export function topOfRepository(folder: string): string | undefined {
-  if (fs.existsSync(path.join(folder, '.git'))) return folder;
-  return path.dirname(folder) === folder ? undefined : topOfRepository(path.dirname(folder));
-}
-
 export interface Knowledge {
   values: Values;
   folder: string | undefined;
@@ -82,7 +75,7 @@ function outputOf(substitution: Node, knowledge: Knowledge): string | undefined 
   const { folder, temp } = knowledge;
   if (name.text === 'mktemp') return temp && madeBy(args, folder, knowledge.doubted('TMPDIR') ? undefined : temp);
   const line = [name, ...args].map(({ text }) => text).join(' ');
-  if (line === 'git rev-parse --show-toplevel') return folder && topOfRepository(folder);
+  if (line === 'git rev-parse --show-toplevel') return folder && repositoryRoot(folder);
   const program = /^(?:which|command -v) (\w[\w.+-]*)$/.exec(line)?.[1];
   if (program) return `/usr/bin/${program}`;
   return line === 'pwd' ? folder : undefined;

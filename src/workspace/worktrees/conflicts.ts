@@ -1,7 +1,6 @@
 // An unfinished merge is kept as git keeps it: each conflict has its sides in the index, and AUTO_MERGE names the files
 // as the merge left them. A binary file or a deletion has no markers, so its text cannot tell that it conflicts.
-import { fromNulList, type Git, toNulList } from '../../platform/git.ts';
-import { line, lineIfAny } from './git.ts';
+import { fromNulList, type Git, line, lineIfAny, toNulList } from '../../platform/git.ts';
 
 /** One version of a conflicting file. Stage 1 is the common ancestor's, 2 is ours and 3 is theirs. */
 export interface Side {

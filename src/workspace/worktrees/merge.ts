@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { line, lineIfAny } from '../../platform/git.ts';
 import type { FileDiff } from '../../protocol/events/diff.ts';
 import type { MergeReview } from '../../protocol/events/tasks.ts';
 import { Problem } from '../../protocol/problem.ts';

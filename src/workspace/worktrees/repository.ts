@@ -1,10 +1,9 @@
 // The user's repository. Only `advance` changes their branch or their files.
 import path from 'node:path';
-import { fromNulList, type Git } from '../../platform/git.ts';
+import { fromNulList, type Git, gitIn, line, lineIfAny } from '../../platform/git.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { filesOf, parseSide, type Side } from './conflicts.ts';
-import { gitIn, line, lineIfAny } from './git.ts';
 
 export interface Change {
   /** From the top of the repository. */

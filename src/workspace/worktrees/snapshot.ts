@@ -1,7 +1,6 @@
 // A worktree's files as a commit, made in a spare index so that no branch, index or file changes.
-import { fromNulList, type Git, toNulList } from '../../platform/git.ts';
+import { fromNulList, type Git, line, lineIfAny, toNulList } from '../../platform/git.ts';
 import { filesOf, treeWithOurs, unmergedSides, untouched } from './conflicts.ts';
-import { line, lineIfAny } from './git.ts';
 import type { Repository } from './repository.ts';
 
 export interface Snapshot {

@@ -9,6 +9,7 @@ import type { Readable } from 'node:stream';
 import { z } from 'zod';
 import type { Environment } from '../../../platform/login-environment.ts';
 import { isInside, resolvePath } from '../../../platform/paths.ts';
+import { shellQuoted } from '../../../platform/shell-programs.ts';
 import { prompt } from '../../../platform/prompt-files.ts';
 import { shellQuoted } from '../../../platform/shell-programs.ts';
 import type { ProtectedPaths } from '../../held-files/protected-paths.ts';

@@ -2,9 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { gitWith } from '../../../platform/git.ts';
+import { gitWith, lineIfAny } from '../../../platform/git.ts';
 import { prompt } from '../../../platform/prompt-files.ts';
-import { lineIfAny } from '../../../workspace/worktrees/git.ts';
 import type { Scratch } from '../scratch.ts';
 import type { Lender } from './errands.ts';
 

@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { forgetLoginEnvironment, loginEnvironment } from '../../../src/platform/login-environment.ts';
-import { scratchFolder } from '../../support/scratch.js';
-import { patiently } from './rig.js';
+import { forgetLoginEnvironment, loginEnvironment } from '../../src/platform/login-environment.ts';
+import { scratchFolder } from '../support/scratch.js';
+import { patiently } from '../workspace/shell/rig.js';
 
 afterEach(() => vi.unstubAllEnvs().useRealTimers());
 
