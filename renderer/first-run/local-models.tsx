@@ -1,12 +1,8 @@
 import './first-run.css';
 import { Check, Trash2 } from 'lucide-react';
 import { useEffect, useState } from 'react';
-import {
-  type LocalModels as Described,
-  gigabytes,
-  type LocalOffer,
-  providerOf,
-} from '../../src/protocol/events/models.ts';
+import { type LocalModels as Described, type LocalOffer, providerOf } from '../../src/protocol/events/models.ts';
+import { byteSize } from '../../src/protocol/text/figures.ts';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { askFirst } from '../modal/ask-first.tsx';
@@ -35,7 +31,7 @@ function useOffers() {
 
 function stateOf({ state, received, bytes, note, memory, fits }: LocalOffer): string {
   if (state === 'downloading' && received === bytes) return 'Checking the file…';
-  if (state === 'downloading' || state === 'paused') return `${gigabytes(received)} of ${gigabytes(bytes)}`;
+  if (state === 'downloading' || state === 'paused') return `${byteSize(received)} of ${byteSize(bytes)}`;
   return `${note}. ${fits ? 'For' : 'Too big here: it needs'} ${memory} GB of memory.`;
 }
 
@@ -57,11 +53,11 @@ function OfferRow({ offer, best, inUse, refresh }: OfferProps) {
     askFirst({
       title: unfinished ? `Cancel the download of ${label}?` : `Delete ${label}?`,
       verb: 'Delete',
-      says: `${gigabytes(unfinished ? received : bytes)} is deleted from this computer. To use the model, you would download all of it again.`,
+      says: `${byteSize(unfinished ? received : bytes)} is deleted from this computer. To use the model, you would download all of it again.`,
       act: () => call('local.remove', { id }).finally(refresh),
     });
   const steps = {
-    absent: { text: `Download ${gigabytes(bytes)}`, act: send('local.download') },
+    absent: { text: `Download ${byteSize(bytes)}`, act: send('local.download') },
     downloading: { text: 'Pause', act: send('local.pause') },
     paused: { text: 'Resume', act: send('local.download') },
     ready: { text: 'Use', act: () => attempt(chooseModel(`local/${id}`)) },

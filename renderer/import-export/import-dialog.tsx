@@ -1,7 +1,7 @@
 import './import-export.css';
 import { useState } from 'react';
 import type { FoundLog, ImportReport } from '../../src/protocol/commands/import-export.ts';
-import { counted } from '../../src/protocol/text/figures.ts';
+import { byteSize, counted } from '../../src/protocol/text/figures.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { age } from '../controls/figures.ts';
@@ -12,8 +12,6 @@ import { openSession } from '../state/session-list.ts';
 import { closeImport, findLogs, importLogs, useImporting } from './importing.ts';
 
 const standings = { new: '', imported: ' · imported', changed: ' · changed since it was imported' };
-
-const size = (bytes: number) => (bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} KB` : `${Math.round(bytes / 1e6)} MB`);
 
 function Found({ logs }: { logs: FoundLog[] }) {
   const offered = logs.filter(({ standing }) => standing !== 'imported').map(({ file }) => file);
@@ -36,7 +34,7 @@ function Found({ logs }: { logs: FoundLog[] }) {
               />
               <span className="grow clip">{title}</span>
               <small className="dim">
-                {agent} · {age(modifiedAt, Date.now())} · {size(bytes)}
+                {agent} · {age(modifiedAt, Date.now())} · {byteSize(bytes)}
                 {standings[standing]}
               </small>
             </label>

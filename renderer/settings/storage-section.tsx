@@ -2,7 +2,7 @@ import './storage.css';
 import { Trash2 } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { type StorageKind, type StorageReport, type StoredSession, storageKinds } from '../../src/protocol/storage.ts';
-import { counted } from '../../src/protocol/text/figures.ts';
+import { byteSize, counted } from '../../src/protocol/text/figures.ts';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { age } from '../controls/figures.ts';
@@ -32,10 +32,7 @@ const waysToFree = {
 };
 const pageSize = 50;
 
-function size(bytes: number): string {
-  const [unit, name] = bytes >= 999.5e6 ? [1e9, 'GB'] : bytes >= 999.5e3 ? [1e6, 'MB'] : [1e3, 'KB'];
-  return bytes === 0 ? 'None' : `${Math.max(0.1, bytes / unit).toFixed(bytes < 9.95 * unit ? 1 : 0)} ${name}`;
-}
+const size = (bytes: number) => (bytes === 0 ? 'None' : byteSize(bytes));
 
 const changes = new EventTarget();
 const measureAgain = () => changes.dispatchEvent(new Event('change'));

@@ -1,7 +1,7 @@
 import { withLink } from '../engine/in-process.ts';
 import { parseFlags } from '../platform/launch-options.ts';
 import type { EngineLink } from '../protocol/engine-link.ts';
-import { gigabytes } from '../protocol/events/models.ts';
+import { byteSize } from '../protocol/text/figures.ts';
 
 /** `sightline download`: lists the built-in models, or fetches one. Running it again goes on where it stopped. */
 export async function download(args: string[]): Promise<number> {
@@ -12,13 +12,13 @@ export async function download(args: string[]): Promise<number> {
 
 async function listModels(link: EngineLink): Promise<void> {
   for (const { id, bytes, memory, note } of (await link.call('local.describe', {})).offers) {
-    console.log(`${id.padEnd(18)}${gigabytes(bytes).padStart(8)}   needs ${memory} GB of memory. ${note}.`);
+    console.log(`${id.padEnd(18)}${byteSize(bytes).padStart(8)}   needs ${memory} GB of memory. ${note}.`);
   }
 }
 
 async function fetchModel(link: EngineLink, id: string): Promise<void> {
   const { label, bytes, file } = await link.call('local.locate', { id });
-  console.error(`${label}, ${gigabytes(bytes)}, goes to ${file}`);
+  console.error(`${label}, ${byteSize(bytes)}, goes to ${file}`);
   let shown = -1;
   link.onPush((message) => {
     if (message.channel !== 'downloading') return;

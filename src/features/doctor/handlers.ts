@@ -20,9 +20,10 @@ import { Permissions } from '../../settings/permissions.ts';
 import { settingWarnings } from '../../settings/warnings.ts';
 import type { Caller, Handlers } from '../caller.ts';
 import { newSessionConfig } from '../sessions/session-config.ts';
+import { byteSize } from '../../protocol/text/figures.ts';
 
 const oldestGit = '2.39';
-const lowSpaceMb = 200;
+const lowSpace = 200 * 2 ** 20;
 const modelsShown = 5;
 
 /** Starts a real shell host, on an empty project so that the answer is about the computer alone. */
@@ -65,9 +66,9 @@ function checkStorage({ home }: Caller): Finding {
     throw explainFault(file, error);
   }
   const { bavail, bsize } = fs.statfsSync(home);
-  const freeMb = Math.floor((bavail * bsize) / 2 ** 20);
-  if (freeMb < lowSpaceMb) return note(`Only ${freeMb} MB is free for ${home}. Make room, ${wayOut}`);
-  return ok(`${file}, with ${(freeMb / 1024).toFixed(1)} GB free`);
+  const free = bavail * bsize;
+  if (free < lowSpace) return note(`Only ${byteSize(free)} is free for ${home}. Make room, ${wayOut}`);
+  return ok(`${file}, with ${byteSize(free)} free`);
 }
 
 /** Returns the settings that a turn would have, and throws any fault in them that would stop a turn. */

@@ -5,8 +5,8 @@ import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { tryLock } from '../../ledger/file-lock.ts';
 import { proxiedFetch } from '../../platform/network.ts';
-import { gigabytes } from '../../protocol/events/models.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
+import { byteSize } from '../../protocol/text/figures.ts';
 import { expectGguf, type Offer, offerFile } from './offers.ts';
 
 export interface Progress {
@@ -55,7 +55,7 @@ async function describe(url: string, signal: AbortSignal): Promise<{ bytes: numb
 async function expectRoom(folder: string, bytes: number): Promise<void> {
   const { bavail, bsize } = await fs.promises.statfs(folder);
   if (bavail * bsize >= bytes) return;
-  throw failed(`It needs ${gigabytes(bytes)} more, and ${folder} has ${gigabytes(bavail * bsize)} free. Make room.`);
+  throw failed(`It needs ${byteSize(bytes)} more, and ${folder} has ${byteSize(bavail * bsize)} free. Make room.`);
 }
 
 async function fetchRest(url: string, partial: string, signal: AbortSignal, onSize: (size: number) => void) {

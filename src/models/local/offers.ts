@@ -3,8 +3,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { withAbsolutePath } from '../../platform/paths.ts';
-import { gigabytes } from '../../protocol/events/models.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
+import { byteSize } from '../../protocol/text/figures.ts';
 
 export interface Offer {
   id: string;
@@ -86,6 +86,6 @@ export async function modelFile(home: string, id: string): Promise<string> {
   if (fs.existsSync(file)) return file;
   throw new Problem(
     'model.unknown',
-    `${offer.label} is not downloaded yet (${gigabytes(offer.bytes)}). Download it in Settings, or run: sightline download ${id}`,
+    `${offer.label} is not downloaded yet (${byteSize(offer.bytes)}). Download it in Settings, or run: sightline download ${id}`,
   );
 }

@@ -136,8 +136,6 @@ export interface LocalModels {
   offers: LocalOffer[];
 }
 
-export const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)} GB`;
-
 export const providerOf = (modelName: string): string => modelName.slice(0, modelName.indexOf('/')).toLowerCase();
 
 export const sameProvider = (a: string, b: string): boolean => providerOf(a) === providerOf(b);

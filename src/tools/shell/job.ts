@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { prompt } from '../../platform/prompt-files.ts';
 import type { ToolResult } from '../../protocol/events/events.ts';
 import { outcomeOf } from '../../protocol/terminals.ts';
+import { byteSize } from '../../protocol/text/figures.ts';
 import { type Guarded, guardCommand } from '../../safety/held-files/guard.ts';
 import type { Rights } from '../../safety/policy/actions.ts';
 import type { Enclosure, Sandbox } from '../../safety/sandbox/sandbox.ts';
@@ -79,8 +80,6 @@ function wait({ terminal, connections }: Job, seconds: number, signal: AbortSign
   });
 }
 
-const sizeOf = (bytes: number) => (bytes < 1e6 ? `${Math.round(bytes / 1e3)} KB` : `${(bytes / 1e6).toFixed(1)} MB`);
-
 async function printed({ head, cut }: Report, terminal: Terminal, secrets: Secrets, context: ToolContext) {
   if (!cut) return head;
   const file = copyFile(context);
@@ -90,7 +89,7 @@ async function printed({ head, cut }: Report, terminal: Terminal, secrets: Secre
   );
   // An interrupt cannot wait for the copy, which is finished a moment later.
   const saved = context.signal.aborted || (await saving);
-  const gap = prompt('tools/shell', 'cut', { size: sizeOf(cut.bytes), file: saved && file, dropped: cut.dropped });
+  const gap = prompt('tools/shell', 'cut', { size: byteSize(cut.bytes), file: saved && file, dropped: cut.dropped });
   return `${head}\n${gap}\n${cut.tail}`;
 }
 
