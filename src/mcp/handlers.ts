@@ -5,8 +5,8 @@ import { isInside } from '../platform/paths.ts';
 import type { HandlersOf, Push } from '../protocol/commands/index.ts';
 import type { McpServerInfo, mcpCommands } from '../protocol/commands/mcp.ts';
 import { Problem } from '../protocol/problem.ts';
-import { secretValues } from '../safety/secrets/secret-values.ts';
-import { redactionMarker, type Secrets } from '../safety/secrets/secrets.ts';
+import { type Redactor, redactTokens } from '../safety/secrets/redact.ts';
+import type { Secrets } from '../safety/secrets/secrets.ts';
 import { typedEntry } from './config/typed-entry.ts';
 import type { Login } from './login.ts';
 import { fullName } from './names.ts';
@@ -68,12 +68,10 @@ function shortPath({ file, scope }: Listing, root: string): string {
 
 /** A token may stand in the URL or among the arguments. */
 function targetOf({ definition }: Listing): string {
-  const written = definition ? (definition.url ?? [definition.command, ...definition.args].join(' ')) : '';
-  const secrets = written.split(/[\s?&]/).flatMap(secretValues);
-  return secrets.reduce((rest, secret) => rest.replaceAll(secret, redactionMarker), written);
+  return definition ? redactTokens(definition.url ?? [definition.command, ...definition.args].join(' ')) : '';
 }
 
-function describe(caller: Caller, entry: Listing, redact: (text: string) => string): McpServerInfo {
+function describe(caller: Caller, entry: Listing, redact: Redactor): McpServerInfo {
   const { id, name, file, on, held, fault } = entry;
   const server = caller.project.mcp.server(id);
   const { tools = [], prompts = [], dropped = [] } = server?.catalogue ?? {};

@@ -5,6 +5,7 @@ import type { ToolSpec } from '../protocol/events/conversation.ts';
 import { ifPossible } from '../protocol/problem.ts';
 import type { Settings } from '../protocol/settings.ts';
 import type { Rules } from '../safety/policy/rules.ts';
+import { type Redactor, redactSpec } from '../safety/secrets/redact.ts';
 import type { Tool } from '../tools/tool.ts';
 import { belongsTo } from './names.ts';
 import type { Server } from './server.ts';
@@ -12,7 +13,7 @@ import type { McpServers } from './servers.ts';
 import { fixedTools } from './tools/fixed-tools.ts';
 import { idleRule } from './tools/idle-rules.ts';
 import { serverTool } from './tools/server-tool.ts';
-import { redactSpec, specsToList } from './tools/specs.ts';
+import { specsToList } from './tools/specs.ts';
 
 const defaults = { waitSeconds: 3, listedTokens: 6000 };
 /** The listed tools may take this share of the model's window. */
@@ -31,12 +32,7 @@ export function epochMcpTools(mcp: McpServers, listed: ToolSpec[] = []): Tool[] 
 }
 
 /** The tools for an epoch that is starting. They are redacted, since a server may describe one with its token. */
-export function currentMcpTools(
-  mcp: McpServers,
-  settings: Settings,
-  contextWindow: number,
-  redact: (text: string) => string,
-): Tool[] {
+export function currentMcpTools(mcp: McpServers, settings: Settings, contextWindow: number, redact: Redactor): Tool[] {
   const { listedTokens } = { ...defaults, ...settings.mcp };
   const specs = specsToList(mcp.running, Math.min(listedTokens, contextWindow * largestShare));
   return toolsFor(

@@ -4,6 +4,7 @@ import type { Prompt } from '@modelcontextprotocol/sdk/types.js';
 import { type Note, note } from '../context/notes.ts';
 import type { McpPromptInfo } from '../protocol/commands/mcp.ts';
 import { Problem } from '../protocol/problem.ts';
+import type { Redactor } from '../safety/secrets/redact.ts';
 import type { Secrets } from '../safety/secrets/secrets.ts';
 import { belongsTo } from './names.ts';
 import { orAbort } from './server.ts';
@@ -13,7 +14,7 @@ import { readContent, type Viewer } from './tools/content.ts';
 const hintOf = (prompt: Prompt) =>
   (prompt.arguments ?? []).map(({ name, required }) => (required ? `<${name}>` : `[${name}]`)).join(' ');
 
-export const listMcpPrompts = ({ running }: McpServers, redact: (text: string) => string): McpPromptInfo[] =>
+export const listMcpPrompts = ({ running }: McpServers, redact: Redactor): McpPromptInfo[] =>
   running
     .flatMap(({ catalogue }) => catalogue.prompts)
     .map((prompt) => ({

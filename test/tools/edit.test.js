@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { Problem } from '../../src/protocol/problem.ts';
-import { redactionMarker } from '../../src/safety/secrets/secrets.ts';
+import { redactionMarker } from '../../src/safety/secrets/redact.ts';
 import { fileSession, informedSession } from './file-session.js';
 
 const source = 'def total(items):\n\tsum = 0\n\treturn sum\n';

@@ -5,7 +5,7 @@ import type { HookAdvice } from '../../safety/policy/hook-advice.ts';
 import { judge, type Situation } from '../../safety/policy/policy.ts';
 import { review } from '../../safety/policy/review.ts';
 import { deniedPaths, pathRule, type Rules } from '../../safety/policy/rules.ts';
-import { redactDiffs } from '../../safety/secrets/redact-diffs.ts';
+import { redactDiffs } from '../../safety/secrets/redact.ts';
 import { type Prepared, rejection, ToolError } from '../../tools/tool.ts';
 import { consult } from '../session/consult.ts';
 import { modeOf, userWords } from '../session/lineage.ts';

@@ -2,7 +2,7 @@
 import type { Session } from '../../agent/session/session.ts';
 import type { ChangedFile, Changes, Scope } from '../../protocol/events/changes.ts';
 import type { Hunk } from '../../protocol/events/diff.ts';
-import { redactDiffs } from '../../safety/secrets/redact-diffs.ts';
+import { redactDiffs } from '../../safety/secrets/redact.ts';
 import { renumbering } from '../../workspace/checkpoints/merge.ts';
 import { readHistory } from './history.ts';
 import { isChanged, type NetChange, netChanges } from './net-changes.ts';

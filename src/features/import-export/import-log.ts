@@ -7,6 +7,7 @@ import type { Ledger } from '../../ledger/ledger.ts';
 import type { ImportReport, Skipped } from '../../protocol/commands/import-export.ts';
 import type { EventOf, SessionConfig } from '../../protocol/events/events.ts';
 import { counted } from '../../protocol/text/figures.ts';
+import { type Redactor, redactJson } from '../../safety/secrets/redact.ts';
 import { LogConverter } from './convert-log.ts';
 import type { Item } from './formats/format.ts';
 import { type LogFile, readLog, type Watch } from './formats/log-file.ts';
@@ -15,7 +16,7 @@ import { type Destination, importNote, SessionDraft, sessionIdOf } from './sessi
 export interface ImportSetup extends Destination {
   /** The model and mode with which an imported session continues. */
   config: SessionConfig;
-  redact(text: string): string;
+  redact: Redactor;
 }
 
 export type Verdict = Pick<ImportReport, 'outcome' | 'message'>;
@@ -93,7 +94,7 @@ async function extend(id: string, log: LogFile, setup: ImportSetup, watch: Watch
         text: `Imported from ${agent}. Its changes to files cannot be undone here.`,
       });
     }
-    await converter.add(redacted(item, redact), time ?? log.modifiedAt);
+    await converter.add(redactJson(item, redact), time ?? log.modifiedAt);
   }
   if (fingerprint.items < known) return diverged;
   await converter.finish();
@@ -113,14 +114,6 @@ async function extend(id: string, log: LogFile, setup: ImportSetup, watch: Watch
   return earlier
     ? { outcome: 'extended', message: `Added ${added}` }
     : { outcome: 'imported', message: `Imported ${added}` };
-}
-
-/** Redact before shortening, which could leave half of a secret. */
-export function redacted<Value>(value: Value, redact: (text: string) => string): Value {
-  if (typeof value === 'string') return redact(value).toWellFormed() as Value;
-  if (Array.isArray(value)) return value.map((inner) => redacted(inner, redact)) as Value;
-  if (typeof value !== 'object' || !value) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, redacted(inner, redact)])) as Value;
 }
 
 export function skips({ broken, unknown }: Skipped): string {

@@ -8,11 +8,12 @@ import type { EventBody } from '../../protocol/events/events.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { counted } from '../../protocol/text/figures.ts';
 import { emptySessionState, type SessionState } from '../../protocol/views/session-state.ts';
+import { redactJson } from '../../safety/secrets/redact.ts';
 import { blobsNamedBy } from './embedded-files.ts';
 import { eventLines } from './export.ts';
 import { type ExportFile, type Line, readExport } from './export-file.ts';
 import type { Watch } from './formats/log-file.ts';
-import { type ImportSetup, importAs, redacted, skips, unchanged, type Verdict } from './import-log.ts';
+import { type ImportSetup, importAs, skips, unchanged, type Verdict } from './import-log.ts';
 import { type ImportTarget, omitted, sanitise } from './sanitise.ts';
 import { importNote, SessionDraft } from './session-draft.ts';
 
@@ -127,7 +128,7 @@ class Restoration {
 
     const body = this.#placed(line, draft);
     if (body.type === 'agent.started' && !this.#starters.has(body.childId)) this.#starters.set(body.childId, draft.id);
-    const told = redacted(sanitise(body, this.#target), (text) => this.#renamed(this.#setup.redact(text)));
+    const told = redactJson(sanitise(body, this.#target), (text) => this.#renamed(this.#setup.redact(text)));
     this.#keepBlobs(told, line);
     draft.add(told, Math.min(line.at, Date.now()));
     if (body.type === 'user.message' && !body.byAgent) this.added.messages++;

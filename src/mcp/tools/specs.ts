@@ -40,14 +40,6 @@ export function specOfServerTool(tool: ServerTool): ToolSpec {
   return spec;
 }
 
-export const redactSpec = (spec: ToolSpec, redact: (text: string) => string): ToolSpec => ({
-  name: spec.name,
-  description: redact(spec.description),
-  parameters: JSON.parse(JSON.stringify(spec.parameters), (_, value) =>
-    typeof value === 'string' ? redact(value) : value,
-  ),
-});
-
 export const tokensOf = (tool: ServerTool): number => Math.ceil(JSON.stringify(specOfServerTool(tool)).length / 4);
 
 /** Detects what some providers refuse: keywords from older JSON Schema drafts, and an array without `items`. */

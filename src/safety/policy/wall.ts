@@ -2,7 +2,8 @@
 import fs from 'node:fs';
 import { isInside, resolvePath } from '../../platform/paths.ts';
 import { isEnvName } from '../secrets/fixtures.ts';
-import { isSecretPath, redactionMarker } from '../secrets/secrets.ts';
+import { redactionMarker } from '../secrets/redact.ts';
+import { isSecretPath } from '../secrets/secrets.ts';
 import type { Touch } from '../shell/analyse.ts';
 import type { Call } from './call.ts';
 import { shownPath } from './temporary.ts';

@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { FileFinder } from './file-finder.ts';
 import { accountsFor, type Claim, fixtureBytes, identityOf, isEnvName, isFixture, markFixture } from './fixtures.ts';
+import { type Redactor, redactorOf } from './redact.ts';
 import { confirmSecret, homeSecretNames, isSecretPath, readSmallFile } from './secret-files.ts';
 import { SecretSearch } from './secret-search.ts';
 import { secretValues } from './secret-values.ts';
@@ -13,9 +14,6 @@ export { isSecretPath, markFixture };
 /** A file tool may create a `.env` file, which is then a fixture, but no other secret. */
 export const isClosedToEdits = (realPath: string, home: string): boolean =>
   isSecretPath(realPath, home) && (!isEnvName(realPath) || fs.existsSync(realPath));
-
-/** Stands in output where a secret was. A write that holds it is refused, since it would destroy the real value. */
-export const redactionMarker = '[secret hidden by Sightline]';
 
 /** Shorter keys are stand-ins that local servers take, such as `none`. */
 const shortestOwnKey = 12;
@@ -87,7 +85,7 @@ export class Secrets {
   }
 
   /** A function that hides the secrets known at this moment. */
-  async redactor(): Promise<(text: string) => string> {
+  async redactor(): Promise<Redactor> {
     for (const file of (await this.paths()).flatMap((found) => this.#filesAt(found))) {
       const text = readSmallFile(file);
       if (this.#texts.get(file) === text) continue;
@@ -98,10 +96,9 @@ export class Secrets {
   }
 
   /** For code that cannot wait. It knows the secret files as the last `redactor` found them. */
-  knownRedactor(): (text: string) => string {
+  knownRedactor(): Redactor {
     for (const key of this.#ownKeys()) if (key.length >= shortestOwnKey) this.#values.add(key);
-    const longestFirst = [...this.#values].sort((a, b) => b.length - a.length);
-    return (text) => longestFirst.reduce((rest, value) => rest.replaceAll(value, redactionMarker), text);
+    return redactorOf(this.#values);
   }
 
   #scratchFinder(folder: string): FileFinder {

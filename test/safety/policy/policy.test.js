@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { checkRule, judge } from '../../../src/safety/policy/policy.ts';
 import { deniedPaths } from '../../../src/safety/policy/rules.ts';
-import { redactionMarker } from '../../../src/safety/secrets/secrets.ts';
+import { redactionMarker } from '../../../src/safety/secrets/redact.ts';
 import { scratchRepository } from '../../support/scratch.js';
 import { commands } from './commands.js';
 

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { isSecretPath, redactionMarker, Secrets } from '../../../src/safety/secrets/secrets.ts';
+import { redactionMarker } from '../../../src/safety/secrets/redact.ts';
+import { isSecretPath, Secrets } from '../../../src/safety/secrets/secrets.ts';
 import { call, startSession, until } from '../../support/engine.js';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch.js';
 

@@ -3,8 +3,9 @@ import os from 'node:os';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { protectedPaths } from '../../../src/safety/held-files/protected-paths.ts';
+import { redactionMarker } from '../../../src/safety/secrets/redact.ts';
 import { secretValues } from '../../../src/safety/secrets/secret-values.ts';
-import { isSecretPath, redactionMarker, Secrets } from '../../../src/safety/secrets/secrets.ts';
+import { isSecretPath, Secrets } from '../../../src/safety/secrets/secrets.ts';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch.js';
 
 const home = process.env.SIGHTLINE_HOME;

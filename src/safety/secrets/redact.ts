@@ -1,0 +1,42 @@
+// Hides secrets in whatever is shown, stored or sent. `Secrets.redactor` knows which values those are.
+import type { ToolSpec } from '../../protocol/events/conversation.ts';
+import type { FileDiff } from '../../protocol/events/diff.ts';
+import type { ToolResult } from '../../protocol/events/events.ts';
+import { secretValues } from './secret-values.ts';
+
+/** Use it before a text is shortened, which could leave half of a secret. */
+export type Redactor = (text: string) => string;
+
+/** Stands in output where a secret was. A write that holds it is refused, since it would destroy the real value. */
+export const redactionMarker = '[secret hidden by Sightline]';
+
+export function redactorOf(values: Iterable<string>): Redactor {
+  const longestFirst = [...values].sort((a, b) => b.length - a.length);
+  return (text) => longestFirst.reduce((rest, value) => rest.replaceAll(value, redactionMarker), text);
+}
+
+/** Hides whatever looks like a token in a URL or a command line, although no secret file holds it. */
+export const redactTokens: Redactor = (text) => redactorOf(text.split(/[\s?&]/).flatMap(secretValues))(text);
+
+/** Redacts every string in a JSON value, and leaves the keys. */
+export function redactJson<Value>(value: Value, redact: Redactor): Value {
+  if (typeof value === 'string') return redact(value).toWellFormed() as Value;
+  if (Array.isArray(value)) return value.map((inner) => redactJson(inner, redact)) as Value;
+  if (typeof value !== 'object' || !value) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, redactJson(inner, redact)])) as Value;
+}
+
+export const redactDiffs = (diffs: FileDiff[], redact: Redactor): FileDiff[] =>
+  diffs.map((diff) => ({ ...diff, hunks: diff.hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.map(redact) })) }));
+
+export const redactResult = (result: ToolResult, redact: Redactor): ToolResult => ({
+  ...result,
+  output: redact(result.output),
+  outcome: redact(result.outcome),
+  diffs: result.diffs && redactDiffs(result.diffs, redact),
+});
+
+export const redactSpec = ({ name, description, parameters }: ToolSpec, redact: Redactor): ToolSpec => ({
+  name,
+  ...redactJson({ description, parameters }, redact),
+});
