@@ -1,7 +1,7 @@
 // Which rules speak about a call, and which rules would.
 import { isInside } from '../../platform/paths.ts';
 import type { Piece, Touch } from '../shell/analyse.ts';
-import type { Span } from '../shell/parse.ts';
+import type { Span } from '../shell/words.ts';
 import { type Call, usesRepository } from './call.ts';
 import { registryOf } from './hosts.ts';
 import {

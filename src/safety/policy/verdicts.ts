@@ -2,7 +2,7 @@
 
 import { type PromptValues, prompt } from '../../platform/prompt-files.ts';
 import type { ApprovalRequest } from '../../protocol/events/approvals.ts';
-import type { Span } from '../shell/parse.ts';
+import type { Span } from '../shell/words.ts';
 import type { Rights } from './actions.ts';
 import { type Call, usesRepository } from './call.ts';
 import { endpointText, registries, registryOf } from './hosts.ts';

@@ -8,10 +8,10 @@ import { type Ground, inPrivateTemp, isTemporary } from '../policy/temporary.ts'
 import { gitFiles, type NamedFile, namedFiles } from './files.ts';
 import { type GitCommand, gitCommand, repositoryOf } from './git.ts';
 import { canBeUndone, credentialUsers, replacesFiles, transfer } from './git-needs.ts';
-import { enter, isSystemProgram, type Part, parseCommand, type Span, type Start } from './parse.ts';
+import { enter, isSystemProgram, parseCommand, type Start } from './parse.ts';
 import { isHarmlessVariable, isReadOnly } from './read-only.ts';
 import { riskOf, runsItsInput } from './risks.ts';
-import { names, operands, plainWord, type Word } from './words.ts';
+import { names, operands, type Part, plainWord, type Span, type Word } from './words.ts';
 import { programName, shells } from './wrappers.ts';
 
 /** A real path that a call would use. */

@@ -14,33 +14,8 @@ import {
   startsWithList,
   type Values,
 } from './variables.ts';
-import { type Expand, operands, plainWord, type Word, wordsOf } from './words.ts';
+import { type Expand, operands, type Part, plainWord, type Span, type Word, wordsOf } from './words.ts';
 import { programName, unwrap } from './wrappers.ts';
-
-export interface Span {
-  start: number;
-  end: number;
-}
-
-/** One program with its arguments, or one redirect, or variables being set, or text that could not be understood. */
-export interface Part {
-  span: Span;
-  /** Undefined after a `cd` to a place that is only known when it runs. */
-  folder: string | undefined;
-  /** Variables set for it, as NAME=value. */
-  variables: Word[];
-  words: Word[];
-  /** The words of each wrapper around it, such as `timeout 5 …`. */
-  wrappers: Word[][];
-  redirect?: { access: 'read' | 'write'; file: Word };
-  /** The parts whose output is its input. Undefined when nothing is fed to it. */
-  fedBy?: Part[];
-  /** The parts whose output is among its words. */
-  builtFrom: Part[];
-  /** It is run by another part, such as `npx`, and a rule that allows that one covers it. */
-  implied?: boolean;
-  unparsed?: boolean;
-}
 
 /** What a part takes over from the text around it. */
 interface Scope extends Pick<Part, 'variables' | 'wrappers' | 'fedBy' | 'implied'> {

@@ -4,8 +4,8 @@ import { isInside, resolvePath } from '../../platform/paths.ts';
 import { type Ground, isTemporary } from '../policy/temporary.ts';
 import type { NamedFile } from './files.ts';
 import { discardsWork, type GitCommand, overwritesRemote } from './git.ts';
-import type { Part } from './parse.ts';
 import { madeUp } from './variables.ts';
+import type { Part } from './words.ts';
 import { hasFlag, names, operands, type Word } from './words.ts';
 import { privileged, programName, shellOperands, shells } from './wrappers.ts';
 

@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import { repositoryRoot } from '../../platform/repository.ts';
-import type { Part } from './parse.ts';
+import type { Part } from './words.ts';
 import { type Expand, hasFlag, names, operands, optionValues, type Value, type Word, wordsOf } from './words.ts';
 import { loadsToolchain, programName } from './wrappers.ts';
 

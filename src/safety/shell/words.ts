@@ -1,4 +1,4 @@
-// From the words of a command as written to the arguments that a program gets.
+// The parts and words of a command, and the way from the words as written to the arguments that a program gets.
 import os from 'node:os';
 import type { Node } from 'web-tree-sitter';
 
@@ -9,6 +9,31 @@ export interface Word {
   dynamic: boolean;
   /** The shell will match it against file names. */
   glob: boolean;
+}
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** One program with its arguments, or one redirect, or variables being set, or text that could not be understood. */
+export interface Part {
+  span: Span;
+  /** Undefined after a `cd` to a place that is only known when it runs. */
+  folder: string | undefined;
+  /** Variables set for it, as NAME=value. */
+  variables: Word[];
+  words: Word[];
+  /** The words of each wrapper around it, such as `timeout 5 …`. */
+  wrappers: Word[][];
+  redirect?: { access: 'read' | 'write'; file: Word };
+  /** The parts whose output is its input. Undefined when nothing is fed to it. */
+  fedBy?: Part[];
+  /** The parts whose output is among its words. */
+  builtFrom: Part[];
+  /** It is run by another part, such as `npx`, and a rule that allows that one covers it. */
+  implied?: boolean;
+  unparsed?: boolean;
 }
 
 export const plainWord = (text: string): Word => ({ text, dynamic: false, glob: false });

@@ -4,10 +4,24 @@ import os from 'node:os';
 import path from 'node:path';
 import { displayPath, isInside } from '../../platform/paths.ts';
 import { type PromptValues, prompt } from '../../platform/prompt-files.ts';
+import type { Rights } from '../../safety/policy/actions.ts';
 import { isWritable } from '../../safety/sandbox/layout.ts';
+import type { Enclosure } from '../../safety/sandbox/sandbox.ts';
 import { entryAt, privateEntry, privatePathsIn, type Scratch } from '../../safety/sandbox/scratch.ts';
 import type { Touch } from '../../safety/shell/analyse.ts';
-import type { Job } from './job.ts';
+import type { Terminal } from '../../workspace/shell/terminal.ts';
+
+/** A command, and what the sandbox around it was like when it started. */
+export interface Enclosed extends Pick<Enclosure, 'rules' | 'layout' | 'sockets' | 'withoutProjectEnvironment'> {
+  terminal: Terminal;
+  rights: Rights;
+  /** The files that it names, if it may throw its errors away. */
+  unheard: Touch[];
+  /** What lay in the sandbox's home folder when it started. */
+  strayInHome: string[];
+  /** The notes on blocks that the model has had. */
+  told: Set<string | undefined>;
+}
 
 export interface Block {
   /** For the model. */
@@ -45,7 +59,7 @@ export const listed = (files: string[], root: string, most = mostNamed): string 
 /** From the last hidden name on, such as `.aws/credentials`, which is how commands and errors spell it. */
 const lastParts = (file: string) => file.slice(file.lastIndexOf(`${path.sep}.`) + 1);
 
-function maskedFiles({ rules, rights, terminal, unheard }: Job, root: string, lines: string[]): Block[] {
+function maskedFiles({ rules, rights, terminal, unheard }: Enclosed, root: string, lines: string[]): Block[] {
   const refusals = lines.filter((line) => signs.read.test(line) || signs.call.test(line) || /no such file/i.test(line));
   const text = refusals.length > 0 ? [terminal.title, ...refusals].join(' ') : '';
   const words = new Set(text.split(/[^\w.-]+/));
@@ -61,13 +75,13 @@ function maskedFiles({ rules, rights, terminal, unheard }: Job, root: string, li
 }
 
 /** A write that the command's text shows and the sandbox refuses, whose error the command throws away. */
-function unheardWrite({ layout, unheard }: Job): Touch | undefined {
+function unheardWrite({ layout, unheard }: Enclosed): Touch | undefined {
   const refused = ({ path: file, access, derived }: Touch) =>
     access === 'write' && !derived && !file.includes('$') && layout && !isWritable(layout, file);
   return unheard.find(refused);
 }
 
-function walls(job: Job, root: string, lines: string[]): Block[] {
+function walls(job: Enclosed, root: string, lines: string[]): Block[] {
   const lineWith = (pattern: RegExp) => lines.find((one) => pattern.test(one));
   const found = (section: string, what: string, whole: string | undefined) => {
     const line = whole?.trim().slice(0, 300);
@@ -93,7 +107,7 @@ export const onlyInPrivate = (text: string, scratch: Scratch): string[] =>
   privatePathsIn(text).filter((file) => !entryAt(privateEntry(file) ?? file) && fs.existsSync(scratch.real(file)));
 
 /** What is missing only because the sandbox has a /tmp and a home folder of its own, or no project environment. */
-function elsewhere(job: Job, scratch: Scratch, lines: string[]): Block[] {
+function elsewhere(job: Enclosed, scratch: Scratch, lines: string[]): Block[] {
   const { rules, terminal, strayInHome } = job;
   const lacks = lines.some((line) => missing.test(line) || /no module named/i.test(line));
   const walled = rules?.open === false;
@@ -124,7 +138,7 @@ function elsewhere(job: Job, scratch: Scratch, lines: string[]): Block[] {
 }
 
 /** The refusals that show in these lines of a command's output. Each is returned once for a command. */
-export function newBlocks(job: Job, root: string, scratch: Scratch, lines: string[]): Block[] {
+export function newBlocks(job: Enclosed, root: string, scratch: Scratch, lines: string[]): Block[] {
   const sandboxed = job.rules ? [...maskedFiles(job, root, lines), ...walls(job, root, lines)] : [];
   const blocks = [...sandboxed, ...elsewhere(job, scratch, lines)].filter(({ note }) => !job.told.has(note));
   for (const { note } of blocks) job.told.add(note);

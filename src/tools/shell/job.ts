@@ -5,16 +5,14 @@ import type { ToolResult } from '../../protocol/events/events.ts';
 import { outcomeOf } from '../../protocol/terminals.ts';
 import { byteSize } from '../../protocol/text/figures.ts';
 import { type Guarded, guardCommand } from '../../safety/held-files/guard.ts';
-import type { Rights } from '../../safety/policy/actions.ts';
-import type { Enclosure, Sandbox } from '../../safety/sandbox/sandbox.ts';
+import type { Sandbox } from '../../safety/sandbox/sandbox.ts';
 import type { Secrets } from '../../safety/secrets/secrets.ts';
-import type { Touch } from '../../safety/shell/analyse.ts';
 import type { Report, Status } from '../../workspace/shell/channel.ts';
 import type { Terminal } from '../../workspace/shell/terminal.ts';
 import type { Terminals } from '../../workspace/shell/terminals.ts';
 import { roomIn } from '../files/listing.ts';
 import type { ToolContext } from '../tool.ts';
-import { newBlocks } from './blocks.ts';
+import { type Enclosed, newBlocks } from './blocks.ts';
 import type { Connections } from './connections.ts';
 import type { GitAccess } from './git-access.ts';
 import { withoutTapped } from './hidden-errors.ts';
@@ -26,17 +24,9 @@ export interface ShellServices {
   secrets: Secrets;
 }
 
-export interface Job extends Pick<Enclosure, 'rules' | 'layout' | 'sockets' | 'withoutProjectEnvironment'> {
-  terminal: Terminal;
-  rights: Rights;
+export interface Job extends Enclosed {
   connections: Connections;
   git: GitAccess;
-  /** The files that it names, if it may throw its errors away. */
-  unheard: Touch[];
-  /** What lay in the sandbox's home folder when it started. */
-  strayInHome: string[];
-  /** The notes on blocks that the model has had. */
-  told: Set<string | undefined>;
   /** The status that stood when the model was last told that the command waits for input. */
   toldOfPrompt?: Status;
   /** How many of the user's strokes had been typed at the model's last report. */

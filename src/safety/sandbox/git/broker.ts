@@ -10,8 +10,9 @@ import { type Channel, streamChannel } from '../../../platform/workers.ts';
 import type { CredentialUse } from '../../policy/actions.ts';
 import type { Scratch } from '../scratch.ts';
 import { type BrokerApi, type ClientApi, passVariable } from './contract.ts';
-import { errandSchema, type Lender, type Prepared, prepareErrand } from './errands.ts';
+import { errandSchema, type Prepared, prepareErrand } from './errands.ts';
 import { brokerSocket } from './install.ts';
+import type { Lender } from './outpost.ts';
 import { recordTracking } from './tracking.ts';
 
 /** The command for which git runs. */

@@ -14,17 +14,9 @@ import { prompt } from '../../../platform/prompt-files.ts';
 import { shellQuoted } from '../../../platform/shell-programs.ts';
 import type { ProtectedPaths } from '../../held-files/protected-paths.ts';
 import type { CredentialUse } from '../../policy/actions.ts';
-import type { Places, Rules } from '../rules.ts';
 import { entryAt, type Scratch } from '../scratch.ts';
 import { type Errand, signers } from './contract.ts';
-import { type Outpost, openOutpost } from './outpost.ts';
-
-/** The sandbox from which git asks. `env` is the user's own, with no folder of the project on its PATH. */
-export interface Lender extends Places {
-  rules: Rules;
-  guarded: ProtectedPaths;
-  env: Environment;
-}
+import { type Lender, type Outpost, openOutpost } from './outpost.ts';
 
 export interface Prepared {
   request: { use: CredentialUse; target: string; host?: string; known: boolean };

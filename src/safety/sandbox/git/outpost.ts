@@ -8,9 +8,17 @@ import { type Environment, without } from '../../../platform/login-environment.t
 import { isInside, resolvePath } from '../../../platform/paths.ts';
 import { prompt } from '../../../platform/prompt-files.ts';
 import { repositoryRoot } from '../../../platform/repository.ts';
+import type { ProtectedPaths } from '../../held-files/protected-paths.ts';
 import { readSmallFile } from '../../secrets/secret-files.ts';
+import type { Places, Rules } from '../rules.ts';
 import type { Scratch } from '../scratch.ts';
-import type { Lender } from './errands.ts';
+
+/** The sandbox from which git asks. `env` is the user's own, with no folder of the project on its PATH. */
+export interface Lender extends Places {
+  rules: Rules;
+  guarded: ProtectedPaths;
+  env: Environment;
+}
 
 export interface Outpost {
   folder: string;

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { gitWith, lineIfAny } from '../../../platform/git.ts';
 import { prompt } from '../../../platform/prompt-files.ts';
 import type { Scratch } from '../scratch.ts';
-import type { Lender } from './errands.ts';
+import type { Lender } from './outpost.ts';
 
 const changesSchema = z.array(z.tuple([z.string(), z.array(z.string())]));
 const branchKey = /^branch\.[^\n]+\.([\w-]+)$/;
