@@ -70,3 +70,21 @@ export function withAbsolutePath(name: string, cwd: string): string {
   if (!file) return name;
   return `local/${/^~[/\\]/.test(file) ? path.join(os.homedir(), file.slice(1)) : path.resolve(cwd, file)}`;
 }
+
+/** Of the entry itself, a link too. Undefined when it is missing or out of reach. */
+export function statsOf(file: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** Empty when the folder is missing or out of reach. */
+export function namesIn(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder);
+  } catch {
+    return [];
+  }
+}

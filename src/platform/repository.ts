@@ -1,7 +1,7 @@
 // What a repository's own files say about it. Nothing here starts a process.
 import fs from 'node:fs';
 import path from 'node:path';
-import { resolvePath } from './paths.ts';
+import { namesIn, resolvePath } from './paths.ts';
 
 /** The top of the git working tree that holds a folder. */
 export function repositoryRoot(folder: string): string | undefined {
@@ -52,14 +52,9 @@ function pointedTo(file: string): string | undefined {
 
 function linkedTrees(data: string): string[] {
   const folder = path.join(data, 'worktrees');
-  try {
-    const names = fs.existsSync(folder) ? fs.readdirSync(folder) : [];
-    return names
-      .flatMap((name) => pointedTo(path.join(folder, name, 'gitdir')) ?? [])
-      .map((file) => path.dirname(file));
-  } catch {
-    return [];
-  }
+  return namesIn(folder)
+    .flatMap((name) => pointedTo(path.join(folder, name, 'gitdir')) ?? [])
+    .map((file) => path.dirname(file));
 }
 
 /** The top of a folder's working tree, then the main checkout and the linked worktrees, and a superproject's too. */

@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { gitWith } from '../../platform/git.ts';
+import { namesIn } from '../../platform/paths.ts';
 import { Shadow } from '../../workspace/checkpoints/shadow.ts';
-import { namesIn } from './disk.ts';
 
 export const claimFile = (store: string, sessionId: string): string => path.join(store, 'sessions', sessionId);
 

@@ -1,14 +1,7 @@
 // These block, so they are for a worker. A file that vanishes or cannot be read counts as empty.
 import fs from 'node:fs';
 import path from 'node:path';
-
-export function namesIn(folder: string): string[] {
-  try {
-    return fs.readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
+import { namesIn } from '../../platform/paths.ts';
 
 /** Measures a file or a whole folder, without following links. */
 export function sizeOf(...parts: string[]): number {

@@ -3,12 +3,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Deletion, withRemoval } from '../../ledger/removal.ts';
 import { measureLedger } from '../../ledger/space.ts';
+import { namesIn } from '../../platform/paths.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
 import type { Worktree } from '../../protocol/events/events.ts';
 import { storeOf } from '../../workspace/checkpoints/store.ts';
 import { Repository } from '../../workspace/worktrees/repository.ts';
 import { claimFile, collectAbandoned } from './checkpoint-claims.ts';
-import { namesIn, remove } from './disk.ts';
+import { remove } from './disk.ts';
 
 /** A blob that nothing names is deleted only at this age, since a newer one may be about to be named. */
 const strayAfterMs = 60 * 60_000;

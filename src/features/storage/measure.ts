@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { measureLedger } from '../../ledger/space.ts';
+import { namesIn } from '../../platform/paths.ts';
 import { type StorageKind, type StorageReport, type StoredSession, storageKinds } from '../../protocol/storage.ts';
 import type { SessionSummary } from '../../protocol/views/session-state.ts';
 import { checkpointBytes } from './checkpoint-claims.ts';
-import { namesIn, sizeOf, sum } from './disk.ts';
+import { sizeOf, sum } from './disk.ts';
 
 /** Classifies the entries of the data folder by name. The first match counts. */
 const kinds: [RegExp, StorageKind][] = [

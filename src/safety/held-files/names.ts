@@ -1,7 +1,6 @@
-// The names under which a file is protected, at any depth of a project.
-import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { statsOf } from '../../platform/paths.ts';
 
 const agentFiles = ['AGENTS.md', 'AGENTS.override.md', 'CLAUDE.md', 'CLAUDE.local.md', 'GEMINI.md', '.cursorrules'];
 const agentFolders = '.sightline .claude .agents .codex .cursor .gemini .opencode .kimi-code .cline .pi'.split(' ');
@@ -29,15 +28,6 @@ export function foldsCase(place: string): boolean {
   const other = name === name.toLowerCase() ? name.toUpperCase() : name.toLowerCase();
   const own = other === name ? undefined : statsOf(place);
   return own ? statsOf(path.join(folder, other))?.ino === own.ino : foldsCase(folder);
-}
-
-/** Of the entry itself, a link too. Undefined when it is missing or out of reach. */
-export function statsOf(file: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
 }
 
 /** It goes by the last name of the path, which need not exist. */

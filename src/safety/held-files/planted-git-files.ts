@@ -5,10 +5,9 @@ import path from 'node:path';
 import { fromNulList } from '../../platform/git.ts';
 import { loginEnvironment } from '../../platform/login-environment.ts';
 import { isInside, resolvePath } from '../../platform/paths.ts';
-import { gitIn, lineIfAny } from '../../workspace/worktrees/git.ts';
+import { statsOf } from '../../platform/paths.ts';
 import { packageCaches } from '../sandbox/package-caches.ts';
 import { readSmallFile } from '../secrets/secret-files.ts';
-import { statsOf } from './names.ts';
 import { gitFolderOf, type Survey } from './protected-paths.ts';
 import { entriesOf } from './scan.ts';
 

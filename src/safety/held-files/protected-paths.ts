@@ -2,11 +2,11 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { isInside, resolvePath } from '../../platform/paths.ts';
+import { isInside, resolvePath, statsOf } from '../../platform/paths.ts';
 import { FileFinder } from '../secrets/file-finder.ts';
 import { readSmallFile } from '../secrets/secret-files.ts';
 import { placesNamedByGit } from './git-places.ts';
-import { hasProtectedName, protectedPart, readerOf, statsOf } from './names.ts';
+import { hasProtectedName, protectedPart, readerOf } from './names.ts';
 
 export interface ProtectedPaths {
   /** Instructions, agent settings, and what the user's terminal or git would run from the working tree. */

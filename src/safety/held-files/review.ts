@@ -4,14 +4,14 @@ import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Folders } from '../../platform/paths.ts';
-import { displayPath, isInside, resolvePath } from '../../platform/paths.ts';
+import { displayPath, isInside, resolvePath, statsOf } from '../../platform/paths.ts';
 import type { HeldFile } from '../../protocol/commands/held-files.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { diffFile } from '../../workspace/edits/diff-file.ts';
 import { isSecretPath, readSmallFile } from '../secrets/secret-files.ts';
 import type { Difference } from './compare.ts';
 import { type Held, type Hold, holdsAround } from './hold.ts';
-import { protectedPart, statsOf } from './names.ts';
+import { protectedPart } from './names.ts';
 import { setAside } from './planted-git-files.ts';
 import { idOf, type Version } from './record.ts';
 

@@ -3,7 +3,8 @@ import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { isClutter, isFileName, statsOf } from './names.ts';
+import { namesIn, statsOf } from '../../platform/paths.ts';
+import { isClutter, isFileName } from './names.ts';
 import { copiesOf, type Version } from './record.ts';
 
 const largest = 8 * 1024 * 1024;
@@ -98,13 +99,7 @@ function readPlain(file: string): Buffer {
   }
 }
 
-export function entriesOf(folder: string): string[] {
-  try {
-    return fs.readdirSync(folder).map((name) => path.join(folder, name));
-  } catch {
-    return [];
-  }
-}
+export const entriesOf = (folder: string): string[] => namesIn(folder).map((name) => path.join(folder, name));
 
 /** The links on the way to a path, and then where it ends, which need not exist. */
 export function wayTo(file: string, links: string[] = []): string[] {

@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { z } from 'zod';
 import { readJsonFile, readTextFile } from '../../platform/json-file.ts';
-import { isInside, resolvePath } from '../../platform/paths.ts';
-import { foldsCase, isFileName, statsOf } from './names.ts';
+import { isInside, resolvePath, statsOf } from '../../platform/paths.ts';
+import { foldsCase, isFileName } from './names.ts';
 import { allRecords, copiesOf, covers, type HoldRecord } from './record.ts';
 
 const mostLinks = 40;

@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fromNulList, gitIn } from '../../platform/git.ts';
-import { isInside } from '../../platform/paths.ts';
+import { isInside, statsOf } from '../../platform/paths.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
 import { type Layout, lineOf, type Mount, mountFinder } from './layout.ts';
-import { entryAt, type Scratch } from './scratch.ts';
+import type { Scratch } from './scratch.ts';
 
 export interface Bubblewrap {
   args: string[];
@@ -45,7 +45,7 @@ function mountArguments({ at, kind, from = at }: Mount): string[] {
 function makeMountPoint(standIn: string, place: string, { at, kind }: Mount): string[] {
   const line = lineOf(place).filter((one) => one.length > standIn.length);
   for (const file of line.toReversed()) {
-    const found = entryAt(file);
+    const found = statsOf(file);
     const link = file === place && kind === 'link' ? fs.readlinkSync(at) : undefined;
     const folder = file !== place || kind === 'empty' || isFolder(at);
     const fits = link
@@ -77,7 +77,7 @@ function makeMountPoints(mounts: Mount[], scratch: Scratch): void {
     scratch.mountPoints.delete(file);
     try {
       if (fs.realpathSync(path.dirname(file)) !== path.dirname(file)) continue;
-      if (entryAt(file)?.isDirectory()) fs.rmdirSync(file);
+      if (statsOf(file)?.isDirectory()) fs.rmdirSync(file);
       else fs.unlinkSync(file);
     } catch {
       // A command has removed it, or keeps something in it.

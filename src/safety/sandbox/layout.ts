@@ -4,11 +4,11 @@ import os from 'node:os';
 import path from 'node:path';
 import { appRoot } from '../../platform/app-paths.ts';
 import type { Environment } from '../../platform/login-environment.ts';
-import { isInside, resolvePath } from '../../platform/paths.ts';
+import { isInside, resolvePath, statsOf } from '../../platform/paths.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
 import { homeSecretNames } from '../secrets/secret-files.ts';
 import { identities, type Places, type Rules } from './rules.ts';
-import { entryAt, privateEntry, privateFolders, type Scratch } from './scratch.ts';
+import { privateEntry, privateFolders, type Scratch } from './scratch.ts';
 
 export interface Mount {
   at: string;
@@ -63,7 +63,7 @@ export function mountFinder(mounts: Mount[]): (file: string) => Mount | undefine
 export function neededPaths({ root, home, git }: Omit<Places, 'caches'>, env: Environment): string[] {
   const named = Object.entries(env).flatMap(([name, value]) => (noPlace.test(name) ? [] : value.split(':')));
   const hidden = named.filter((file) => /^(\/var)?\/(tmp|run)\/[^/]/.test(file)).map((file) => path.normalize(file));
-  const usable = hidden.filter((file) => fs.existsSync(file) && !entryAt(file)?.isSocket());
+  const usable = hidden.filter((file) => fs.existsSync(file) && !statsOf(file)?.isSocket());
   const own = [repositoryRoot(root) ?? root, ...git, home, os.homedir(), appRoot, path.dirname(process.execPath)];
   return [...own, ...usable, ...[...own, ...usable].map(real)];
 }
@@ -116,11 +116,11 @@ function homeMounts({ masked }: Rules, { root }: Places, standIn: string, layers
 function privateMounts(rules: Rules, places: Places, scratch: Scratch, secrets: boolean, machine: Machine): Mount[] {
   const needed = neededPaths(places, machine.env);
   const shared = [...scratch.shared, ...[...needed, ...places.caches].flatMap((file) => privateEntry(file) ?? [])];
-  const folders = privateFolders.filter((folder) => entryAt(folder)?.isDirectory());
+  const folders = privateFolders.filter((folder) => statsOf(folder)?.isDirectory());
   return [
     ...folders.map((at): Mount => ({ at, kind: 'scratch', from: scratch.standIn(at) })),
     ...shared.flatMap((at): Mount[] =>
-      entryAt(at) ? [{ at, kind: entryAt(at)?.isSymbolicLink() ? 'link' : 'read' }] : [],
+      statsOf(at) ? [{ at, kind: statsOf(at)?.isSymbolicLink() ? 'link' : 'read' }] : [],
     ),
     empty('/run'),
     ...neededInRun(needed),

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { isInside, resolvePath } from '../../platform/paths.ts';
+import { isInside, resolvePath, statsOf } from '../../platform/paths.ts';
 
 /** Only Linux can put another folder in the place of these. */
 export const privateFolders = process.platform === 'linux' ? ['/tmp', '/var/tmp'] : [];
@@ -19,14 +19,6 @@ export function privateEntry(file: string): string | undefined {
   const folder = privateFolders.find((one) => file.startsWith(`${one}/`));
   const [name] = folder ? path.relative(folder, file).split('/') : [];
   return folder && name && name !== '..' ? path.join(folder, name) : undefined;
-}
-
-export function entryAt(file: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(file);
-  } catch {
-    return undefined;
-  }
 }
 
 export class Scratch {
@@ -72,7 +64,7 @@ export class Scratch {
   share(file: string): void {
     const entry = privateEntry(file);
     if (!entry || this.#isShared(entry) || !fs.existsSync(file)) return;
-    if (!entryAt(this.#inStandIn(entry))) this.shared.add(entry);
+    if (!statsOf(this.#inStandIn(entry))) this.shared.add(entry);
   }
 
   /** Where the file lies that commands see at a path. */
@@ -82,9 +74,9 @@ export class Scratch {
       return this.#inStandIn(file);
     }
     const home = resolvePath('/', os.homedir());
-    if (!this.#folder || !isInside(home, file) || entryAt(file)) return file;
+    if (!this.#folder || !isInside(home, file) || statsOf(file)) return file;
     const kept = path.join(this.folder, 'home', path.relative(home, file));
-    return entryAt(kept) && !this.mountPoints.has(kept) ? kept : file;
+    return statsOf(kept) && !this.mountPoints.has(kept) ? kept : file;
   }
 
   /** Text with the private folders' real paths put as commands see them. */

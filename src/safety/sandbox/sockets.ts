@@ -1,8 +1,7 @@
 // The machine's Unix sockets. A read-only mount does not keep a command from connecting to one, so each is masked.
 import fs from 'node:fs';
 import path from 'node:path';
-import { resolvePath } from '../../platform/paths.ts';
-import { entryAt } from './scratch.ts';
+import { resolvePath, statsOf } from '../../platform/paths.ts';
 
 /** A row's last columns are the socket's inode and the path that it was given. */
 const row = /^(?:\S+ +){6}(\d+) ([^@\n].*)$/gm;
@@ -14,7 +13,7 @@ let traced = new Map<string, string[]>();
 const workingFolders = () =>
   new Set(fs.readdirSync('/proc').flatMap((pid) => (/^\d+$/.test(pid) ? resolvePath('/', `/proc/${pid}/cwd`) : [])));
 
-const isSocket = (file: string) => entryAt(file)?.isSocket() === true;
+const isSocket = (file: string) => statsOf(file)?.isSocket() === true;
 
 /** The paths of the sockets that programs outside any sandbox have opened. A sandbox's own are in another table. */
 export async function machineSockets(): Promise<string[]> {

@@ -1,7 +1,7 @@
 // A model cannot tell a no-break space from a space, or one Unicode form from another, so it cannot type such names.
 import fs from 'node:fs';
 import path from 'node:path';
-import { resolvePath } from '../../platform/paths.ts';
+import { namesIn, resolvePath } from '../../platform/paths.ts';
 import { fold } from '../../workspace/edits/typography.ts';
 
 /** The same text for all names that look the same. Letter case still tells two names apart. */
@@ -36,13 +36,5 @@ export function exists(file: string): boolean {
     return Boolean(fs.lstatSync(file, { throwIfNoEntry: false }));
   } catch {
     return false;
-  }
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return fs.readdirSync(folder);
-  } catch {
-    return [];
   }
 }

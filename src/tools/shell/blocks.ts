@@ -2,12 +2,12 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { displayPath, isInside } from '../../platform/paths.ts';
+import { displayPath, isInside, statsOf } from '../../platform/paths.ts';
 import { type PromptValues, prompt } from '../../platform/prompt-files.ts';
 import type { Rights } from '../../safety/policy/actions.ts';
 import { isWritable } from '../../safety/sandbox/layout.ts';
 import type { Enclosure } from '../../safety/sandbox/sandbox.ts';
-import { entryAt, privateEntry, privatePathsIn, type Scratch } from '../../safety/sandbox/scratch.ts';
+import { privateEntry, privatePathsIn, type Scratch } from '../../safety/sandbox/scratch.ts';
 import type { Touch } from '../../safety/shell/analyse.ts';
 import type { Terminal } from '../../workspace/shell/terminal.ts';
 
@@ -104,7 +104,7 @@ function walls(job: Enclosed, root: string, lines: string[]): Block[] {
 
 /** The files of a text that are in the private /tmp alone, and so not where a command outside the sandbox looks. */
 export const onlyInPrivate = (text: string, scratch: Scratch): string[] =>
-  privatePathsIn(text).filter((file) => !entryAt(privateEntry(file) ?? file) && fs.existsSync(scratch.real(file)));
+  privatePathsIn(text).filter((file) => !statsOf(privateEntry(file) ?? file) && fs.existsSync(scratch.real(file)));
 
 /** What is missing only because the sandbox has a /tmp and a home folder of its own, or no project environment. */
 function elsewhere(job: Enclosed, scratch: Scratch, lines: string[]): Block[] {

@@ -3,10 +3,9 @@
 import type { Stats } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { displayPath } from '../../platform/paths.ts';
+import { displayPath, statsOf } from '../../platform/paths.ts';
 import type { FileChange } from '../../protocol/events/changes.ts';
 import { idOf } from './shadow.ts';
-import { stampOf } from './stamps.ts';
 
 interface Evidence {
   files: FileChange[];
@@ -49,7 +48,7 @@ export class Arrivals {
     const words = [...command.matchAll(/'([^']+)'|"([^"]+)"|[^\s'";&|<>()]+/g)].map(([all, a, b]) => a ?? b ?? all);
     const place = (word: string) => path.resolve(this.root, directory, word.replace(/^~(?=\/)/, os.homedir()));
     const names = words.slice(0, mostWords).map((word) => displayPath(this.root, place(word)));
-    const isFile = (name: string) => stampOf(path.resolve(this.root, name))?.isFile();
+    const isFile = (name: string) => statsOf(path.resolve(this.root, name))?.isFile();
     this.#copying = onlyCopies(command);
     this.#named = new Map();
     for (const [at, name] of names.entries())
@@ -70,7 +69,7 @@ export class Arrivals {
     const changed = new Set(files.map((file) => file.path));
     const covered = new Set(files.flatMap(({ path: name, before }) => (before && this.#inodes.get(name)) || []));
     const taken = [...this.#named.keys()].filter(
-      (name) => !changed.has(name) && !stampOf(path.resolve(this.root, name)),
+      (name) => !changed.has(name) && !statsOf(path.resolve(this.root, name)),
     );
     const lost = [...vanished, ...taken].map((name) => path.basename(name));
     const isHeir = (name: string) =>
@@ -102,6 +101,6 @@ export class Arrivals {
 
   /** Takes in a write that no scan saw. */
   rewritten(name: string): void {
-    this.#inodes.set(name, stampOf(path.join(this.root, name))?.ino ?? 0);
+    this.#inodes.set(name, statsOf(path.join(this.root, name))?.ino ?? 0);
   }
 }

@@ -1,8 +1,9 @@
 // The names of a project's files, less those that git ignores. While no name changes, it costs one `lstat` a folder.
 import { type Dirent, readdirSync, type Stats } from 'node:fs';
+import { statsOf } from '../../platform/paths.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { inSlices } from './slices.ts';
-import { isSettled, sameStamp, stampOf } from './stamps.ts';
+import { isSettled, sameStamp } from './stamps.ts';
 
 /** Names are relative to the project. A folder's ends in a slash, and the project's own is empty. */
 interface Listing {
@@ -66,7 +67,7 @@ export class Layout {
 
   /** Links count as files. Nested repositories are entered like any folder. */
   async files(): Promise<string[]> {
-    const excludes = stampOf(`${this.root}/.git/info/exclude`);
+    const excludes = statsOf(`${this.root}/.git/info/exclude`);
     const newExcludes = !sameStamp(excludes, this.#excludes);
     this.#excludes = excludes;
     const listings = new Map<string, Listing>();
@@ -93,9 +94,9 @@ export class Layout {
 
   #list(folder: string, outdated: Set<string>, unjudged: string[]): Listing {
     const [place, known, now] = [`${this.root}/${folder}`, this.#listings.get(folder), Date.now()];
-    const stamp = stampOf(place);
+    const stamp = statsOf(place);
     const unmoved = stamp && sameStamp(stamp, known?.stamp);
-    const rules = unmoved && !known?.rules ? undefined : stampOf(`${place}.gitignore`);
+    const rules = unmoved && !known?.rules ? undefined : statsOf(`${place}.gitignore`);
     const newRules = known !== undefined && !sameStamp(rules, known.rules);
     if (newRules || known?.freshRules || outdated.has(folderOf(folder))) outdated.add(folder);
     const judged = outdated.has(folder) ? undefined : known;

@@ -2,13 +2,14 @@
 // few thousand files here, so git and its index are used only for many files at once.
 import { realpathSync, type Stats } from 'node:fs';
 import path from 'node:path';
+import { statsOf } from '../../platform/paths.ts';
 import type { FileChange } from '../../protocol/events/changes.ts';
 import { Arrivals } from './arrivals.ts';
 import { canStore, modeOf, readContent } from './files.ts';
 import { folderOf, Layout, tooLarge } from './layout.ts';
 import { type Shadow, versionOf } from './shadow.ts';
 import { inSlices } from './slices.ts';
-import { isSettled, sameStamp, stampOf } from './stamps.ts';
+import { isSettled, sameStamp } from './stamps.ts';
 
 export interface Scan {
   files: FileChange[];
@@ -127,7 +128,7 @@ export class Scanner {
   async #stamp(names: Set<string>): Promise<Found> {
     const found: Found = new Map();
     await inSlices(names, (name) => {
-      const [stats, folder] = [stampOf(`${this.root}/${name}`), folderOf(name)];
+      const [stats, folder] = [statsOf(`${this.root}/${name}`), folderOf(name)];
       const isFile = stats?.isFile() || stats?.isSymbolicLink();
       const reached = isFile && (this.#layout.entered(folder) || isReal(path.resolve(this.root, folder)));
       found.set(name, reached ? stats : undefined);

@@ -1,14 +1,5 @@
 // Tells from one `lstat` whether a file or folder can have changed.
-import { lstatSync, type Stats } from 'node:fs';
-
-/** Undefined when nothing is there, or it cannot be reached. */
-export function stampOf(file: string): Stats | undefined {
-  try {
-    return lstatSync(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
+import type { Stats } from 'node:fs';
 
 export const sameStamp = (a?: Stats, b?: Stats): boolean =>
   a && b ? a.ctimeMs === b.ctimeMs && a.mtimeMs === b.mtimeMs && a.size === b.size && a.ino === b.ino : a === b;

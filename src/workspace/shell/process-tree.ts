@@ -1,6 +1,7 @@
 // Every process that a terminal has started, including those that left its session or lost their parent.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import { namesIn } from '../../platform/paths.ts';
 
 /** Set to the terminal's id and inherited, which is how a daemon is still recognised. */
 export const markVariable = 'TERM_SESSION_ID';
@@ -27,13 +28,7 @@ export function readProc(pid: number | 'self', file: string): string {
   }
 }
 
-export function listProc(pid: number, folder: 'fd' | 'task'): string[] {
-  try {
-    return fs.readdirSync(`/proc/${pid}/${folder}`);
-  } catch {
-    return [];
-  }
-}
+export const listProc = (pid: number, folder: 'fd' | 'task'): string[] => namesIn(`/proc/${pid}/${folder}`);
 
 export function openFile(pid: number, descriptor: number | string): string {
   try {

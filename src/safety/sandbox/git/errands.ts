@@ -10,11 +10,12 @@ import { z } from 'zod';
 import type { Environment } from '../../../platform/login-environment.ts';
 import { isInside, resolvePath } from '../../../platform/paths.ts';
 import { shellQuoted } from '../../../platform/shell-programs.ts';
+import { statsOf } from '../../../platform/paths.ts';
 import { prompt } from '../../../platform/prompt-files.ts';
 import { shellQuoted } from '../../../platform/shell-programs.ts';
 import type { ProtectedPaths } from '../../held-files/protected-paths.ts';
 import type { CredentialUse } from '../../policy/actions.ts';
-import { entryAt, type Scratch } from '../scratch.ts';
+import type { Scratch } from '../scratch.ts';
 import { type Errand, signers } from './contract.ts';
 import { type Lender, type Outpost, openOutpost } from './outpost.ts';
 
@@ -86,7 +87,7 @@ function onThisMachine(
   const reached = [root, home, scratch.folder, ...git, ...caches, ...rules.masked];
   const isReached = (file: string) => reached.some((folder) => isInside(folder, file) || isInside(file, folder));
   const standIn = scratch.real(errand.path);
-  if (rules.open || places.some(isReached) || (standIn !== errand.path && entryAt(standIn))) return undefined;
+  if (rules.open || places.some(isReached) || (standIn !== errand.path && statsOf(standIn))) return undefined;
   const known = addresses.some((one) => resolvePath(root, one.replace(/^file:\/\//, '')) === target);
   return {
     request: { use: errand.use, target, known },
