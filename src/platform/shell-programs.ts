@@ -51,3 +51,12 @@ export function commandProgram(command: string, exitMark: string): Program {
   const encoded = Buffer.from(script, 'utf16le').toString('base64');
   return { file: shell, args: ['-NoLogo', '-NoProfile', '-EncodedCommand', encoded] };
 }
+
+/** Whether one of the user's processes has this id. The id may since have gone to another program. */
+export function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

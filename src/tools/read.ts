@@ -1,19 +1,21 @@
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs/promises';
+import { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import { imageType, prepareImage } from '../platform/images.ts';
 import { isInside, resolvePath } from '../platform/paths.ts';
+import type { PromptValues } from '../platform/prompt-files.ts';
 import type { ToolResult } from '../protocol/events/events.ts';
 import { Problem } from '../protocol/problem.ts';
 import { counted } from '../protocol/text/figures.ts';
+import { match } from '../workspace/edits/analysis.ts';
 import { contentHash, declaredEncoding } from '../workspace/edits/file-text.ts';
 import { isNotebook } from '../workspace/notebooks/cells.ts';
 import { largestEditable } from './files/changes.ts';
 import { roomIn } from './files/listing.ts';
 import { checkUnmoved, inspect, locate, notFound, type Place, touching } from './files/locate.ts';
 import { ok, type Range, readLines, say } from './read/lines.ts';
-import { readNotebook } from './read/notebook.ts';
 import { isPdf, readPdf } from './read/pdf.ts';
 import { defineTool, type ToolContext, ToolError } from './tool.ts';
 
@@ -103,4 +105,21 @@ async function readFolder(place: Place): Promise<ToolResult> {
   const names = entries.map((entry) => entry.name + (entry.isDirectory() ? '/' : '')).sort();
   const values = { ...place, names: names.slice(0, mostEntries), more: Math.max(0, names.length - mostEntries) };
   return ok(say('folder', values), counted(names.length, 'entry', 'entries'));
+}
+
+/** Undefined when the text is not a valid notebook. */
+async function readNotebook(
+  json: string,
+  range: Range,
+  facts: PromptValues,
+  room: number,
+): Promise<ToolResult | undefined> {
+  const view = await match('viewNotebook', json);
+  if (!view) return undefined;
+  const cells = counted(view.cells, 'cell');
+  const heading = say('notebook', { cells });
+  if (view.cells === 0) return ok(heading, cells);
+  const layout = { room: room - heading.length, countAll: true, asides: view.outputs };
+  const { output, outcome } = await readLines(Readable.from([view.text]), range, facts, layout);
+  return ok(`${heading}\n${output}`, outcome.startsWith('lines') ? outcome : cells);
 }
