@@ -12,6 +12,13 @@ export type Channel<Remote extends object, Local extends object = object> = Birp
 /** For a call whose only failure is that the other side has gone, which is dealt with in one place. */
 export const unanswered = (call: Promise<unknown>): void => void call.catch(() => {});
 
+/** Stops waiting when the signal aborts, and then resolves to undefined. The work itself goes on. */
+export function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value | undefined> {
+  const { promise, resolve } = Promise.withResolvers<undefined>();
+  const listener = addAbortListener(signal, () => resolve(undefined));
+  return Promise.race([work, promise]).finally(() => listener[Symbol.dispose]());
+}
+
 /** A channel to a thread or a forked process of our own. A Problem crosses as a Problem, and a bug as an Error. */
 export function messageChannel<Remote extends object>(
   local: object,

@@ -1,6 +1,6 @@
-import { once } from 'node:events';
 import { z } from 'zod';
 import { prompt } from '../platform/prompt-files.ts';
+import { unlessAborted } from '../platform/workers.ts';
 import type { ToolResult } from '../protocol/events/events.ts';
 import { Problem } from '../protocol/problem.ts';
 import type { Rights } from '../safety/policy/actions.ts';
@@ -37,9 +37,7 @@ function checkCommand(command: string): void {
 
 /** Starting a host takes a moment, which an interrupt must not wait for. */
 async function unlessInterrupted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
-  const over = new AbortController();
-  const interrupt = signal.aborted ? Promise.resolve() : once(signal, 'abort', { signal: over.signal });
-  await Promise.race([work, interrupt]).finally(() => over.abort());
+  await unlessAborted(work, signal);
   if (signal.aborted) throw new ToolError(prompt('tools/shell', 'not-started'), 'interrupted', 'interrupted');
   return work;
 }

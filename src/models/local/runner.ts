@@ -1,11 +1,11 @@
 // The engine's side of the process that holds a model. There is one at most, and it does one job at a time.
 import { type ChildProcess, fork } from 'node:child_process';
-import { addAbortListener, once } from 'node:events';
+import { addAbortListener } from 'node:events';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Mutex } from 'async-mutex';
 import { entryPath } from '../../platform/app-paths.ts';
-import { type Channel, messageChannel, unanswered } from '../../platform/workers.ts';
+import { type Channel, messageChannel, unanswered, unlessAborted } from '../../platform/workers.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
 import { keyVariables } from '../providers.ts';
 import type { Generated, Loaded, LoadOptions, Piece, Prompt, RunnerApi } from './messages.ts';
@@ -117,13 +117,7 @@ async function withRunner<Result>(
       runner.rest(runner.loaded ? idleMs : 0);
     }
   });
-  const settled = new AbortController();
-  try {
-    await Promise.race([done, once(signal, 'abort', { signal: settled.signal })]);
-  } finally {
-    settled.abort();
-    signal.throwIfAborted();
-  }
+  await unlessAborted(done, signal).finally(() => signal.throwIfAborted());
   return done;
 }
 

@@ -2,6 +2,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { prompt } from '../../platform/prompt-files.ts';
+import { unlessAborted } from '../../platform/workers.ts';
 import type { FileDiff } from '../../protocol/events/diff.ts';
 import type { ToolResult } from '../../protocol/events/events.ts';
 import { redactionMarker } from '../../safety/secrets/redact.ts';
@@ -181,10 +182,6 @@ async function syntaxNote({ place, before, after, movedFrom }: Change, signal: A
   if (!grammar || !after || after.length > largestParsed || signal.aborted) return '';
   const text = (bytes?: Uint8Array) => (bytes && decodeText(bytes)?.text) ?? '';
   const parsed = analyse('introducedFaults', grammar, text(movedFrom?.before ?? before), text(after));
-  const interrupt = Promise.withResolvers<undefined>();
-  const stop = () => interrupt.resolve(undefined);
-  signal.addEventListener('abort', stop);
-  const faults = await Promise.race([parsed, interrupt.promise]);
-  signal.removeEventListener('abort', stop);
+  const faults = await unlessAborted(parsed, signal);
   return faults?.length ? prompt('files/results', 'syntax', { ...place, faults }) : '';
 }
