@@ -1,7 +1,7 @@
 // Commands that end after their call has returned: the ledger is told at once, and the model at its next step.
 
 import { note } from '../../context/notes.ts';
-import { isAlive } from '../../platform/programs.ts';
+import { isAlive } from '../../platform/shell-programs.ts';
 import type { EventBody } from '../../protocol/events/events.ts';
 import { outcomeOf, type TerminalInfo } from '../../protocol/terminals.ts';
 import { commandsEnded } from '../../protocol/views/left-running.ts';

@@ -6,7 +6,6 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'shell-quote';
 import { isInside } from '../../platform/paths.ts';
-import { shellQuoted } from '../../platform/shell-programs.ts';
 import { topOf } from '../../platform/repository.ts';
 import { shellQuoted } from '../../platform/shell-programs.ts';
 import { readSmallFile } from '../../safety/secrets/secret-files.ts';

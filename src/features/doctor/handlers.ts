@@ -14,13 +14,13 @@ import { loginEnvironment } from '../../platform/login-environment.ts';
 import { broken, type doctorCommands, type Finding, note, ok } from '../../protocol/commands/doctor.ts';
 import { describeProblem } from '../../protocol/problem.ts';
 import type { Settings } from '../../protocol/settings.ts';
+import { byteSize } from '../../protocol/text/figures.ts';
 import { Sandbox } from '../../safety/sandbox/sandbox.ts';
 import { Secrets } from '../../safety/secrets/secrets.ts';
 import { Permissions } from '../../settings/permissions.ts';
 import { settingWarnings } from '../../settings/warnings.ts';
 import type { Caller, Handlers } from '../caller.ts';
 import { newSessionConfig } from '../sessions/session-config.ts';
-import { byteSize } from '../../protocol/text/figures.ts';
 
 const oldestGit = '2.39';
 const lowSpace = 200 * 2 ** 20;

@@ -9,7 +9,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { waitForLock } from '../../ledger/file-lock.ts';
 import type { Folders } from '../../platform/paths.ts';
 import { isInside, statsOf } from '../../platform/paths.ts';
-import { isAlive } from '../../platform/programs.ts';
+import { isAlive } from '../../platform/shell-programs.ts';
 import { causeOf } from '../../protocol/problem.ts';
 import { type Comparison, compare, type Difference, readerOfFile } from './compare.ts';
 import type { Reader } from './names.ts';

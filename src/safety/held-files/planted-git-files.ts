@@ -2,10 +2,9 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { fromNulList } from '../../platform/git.ts';
+import { fromNulList, gitIn, lineIfAny } from '../../platform/git.ts';
 import { loginEnvironment } from '../../platform/login-environment.ts';
-import { isInside, resolvePath } from '../../platform/paths.ts';
-import { statsOf } from '../../platform/paths.ts';
+import { isInside, resolvePath, statsOf } from '../../platform/paths.ts';
 import { packageCaches } from '../sandbox/package-caches.ts';
 import { readSmallFile } from '../secrets/secret-files.ts';
 import { gitFolderOf, type Survey } from './protected-paths.ts';

@@ -5,7 +5,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../platform/login-environment.ts';
 import { isInside } from '../../platform/paths.ts';
-import { findProgram, shellQuoted } from '../../platform/shell-programs.ts';
 import { prompt } from '../../platform/prompt-files.ts';
 import { findProgram, shellQuoted } from '../../platform/shell-programs.ts';
 import { lineOf } from './layout.ts';

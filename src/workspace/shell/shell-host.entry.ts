@@ -1,7 +1,7 @@
 // The shell host: opens a PTY for each command, and kills them all when the engine's end of its input closes.
 import { without } from '../../platform/login-environment.ts';
-import { type EngineApi, type HostApi, type Status } from './channel.ts';
 import { type Channel, streamChannel, unanswered } from '../../platform/workers.ts';
+import type { EngineApi, HostApi, Status } from './channel.ts';
 import { HostedTerminal } from './hosted-terminal.ts';
 import { proxySocketVariable, relayToProxy } from './proxy-relay.ts';
 import { Tunnels } from './tunnels.ts';

@@ -3,9 +3,9 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { entryPath } from '../../platform/app-paths.ts';
 import { type Environment, without } from '../../platform/login-environment.ts';
-import { causeOf, Problem } from '../../protocol/problem.ts';
-import { type EngineApi, type HostApi, type Status } from './channel.ts';
 import { type Channel, streamChannel, unanswered } from '../../platform/workers.ts';
+import { causeOf, Problem } from '../../protocol/problem.ts';
+import type { EngineApi, HostApi, Status } from './channel.ts';
 import { Tunnels } from './tunnels.ts';
 
 /** What a host needs of the terminals that it runs. */

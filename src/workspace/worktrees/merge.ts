@@ -9,7 +9,6 @@ import { Problem } from '../../protocol/problem.ts';
 import { listed } from '../../protocol/text/figures.ts';
 import { diffFile } from '../edits/diff-file.ts';
 import type { Checkout } from './checkout.ts';
-import { line, lineIfAny } from './git.ts';
 import type { Change, Entry, Repository } from './repository.ts';
 
 const mostDiffs = 300;

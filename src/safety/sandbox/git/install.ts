@@ -3,7 +3,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { entryPath } from '../../../platform/app-paths.ts';
-import { findProgram, shellQuoted } from '../../../platform/shell-programs.ts';
 import { repositoryRoot } from '../../../platform/repository.ts';
 import { findProgram, shellQuoted } from '../../../platform/shell-programs.ts';
 import type { Places, Rules } from '../rules.ts';
