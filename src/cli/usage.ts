@@ -3,8 +3,8 @@ export const usage = `Sightline: a coding agent that narrates every action.
 Usage:
   sightline [DIR] [options]              open that project's window
   sightline run [options] [PROMPT | -]   one turn with no window; - reads the prompt from standard input
-  sightline tasks FILE [options]         run a Markdown file's tasks, each until its check passes
-  sightline held [accept | restore ID]   show the protected files that changed while a command ran; takes --project
+  sightline tasks FILE | - [options]     run a Markdown file's tasks, each until its check passes
+  sightline held [accept | restore ID]   show the protected files that changed while a command ran; takes --project and --json
   sightline import [FILE | DIR ...]      bring in exports, or Claude Code, Codex, pi or Kimi Code logs; takes --project and --json
   sightline export [ID | last]           print a session; takes --project and --format markdown or jsonl
   sightline acp [options]                serve an editor over the Agent Client Protocol

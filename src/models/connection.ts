@@ -1,5 +1,6 @@
 // One attempt's link to a server. The SDKs make their requests through it.
-import { proxiedFetch } from '../platform/network.ts';
+import type { Readable } from 'node:stream';
+import { patientRequest } from '../platform/network.ts';
 import type { Purpose } from '../protocol/events/conversation.ts';
 import { expectResponseWithinLimit } from '../protocol/limits.ts';
 import { causeOf, Problem } from '../protocol/problem.ts';
@@ -9,8 +10,7 @@ import type { Endpoint } from './target.ts';
 /** The SDKs add headers from OPENAI_* and ANTHROPIC_* variables, whatever the host. Only these go out. */
 const sentHeaders = ['accept', 'content-type', 'user-agent', 'anthropic-version', 'anthropic-beta'];
 const droppedConnection = ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET'];
-/** The watchdog alone decides when a server has been silent for too long. */
-const noTimeouts = { headersTimeout: 0, bodyTimeout: 0 };
+const bodiless = [204, 205, 304];
 /** An SDK stops reading at the last event. If the body ends this soon after, its connection serves the next step. */
 const trailingMs = 1000;
 
@@ -108,8 +108,10 @@ export class Connection {
     if (key) headers.authorization = `Bearer ${key}`;
     const signal = AbortSignal.any([this.#stop.signal, this.signal]);
     try {
-      const answer = await proxiedFetch(url, { method: init.method, headers, body: init.body, signal }, noTimeouts);
-      const response = new Response(answer.body && ReadableStream.from(this.#watch(answer.body)), answer);
+      const sent = { method: init.method ?? 'GET', headers, body: init.body?.toString(), signal };
+      const answer = await patientRequest(String(url), sent);
+      const body = bodiless.includes(answer.status) ? null : ReadableStream.from(this.#watch(answer.body));
+      const response = new Response(body, answer);
       const unexpected = init.method === 'POST' ? /json|html/ : /html/;
       if (response.ok && !unexpected.test(response.headers.get('content-type') ?? '')) return response;
       throw await responseFailure(response);
@@ -120,10 +122,10 @@ export class Connection {
   };
 
   /** Any bytes, a keep-alive's too, show that the server is still at work. */
-  async *#watch(body: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
+  async *#watch(body: Readable): AsyncGenerator<Uint8Array> {
     let size = 0;
     try {
-      for await (const bytes of body.values({ preventCancel: true })) {
+      for await (const bytes of body.iterator({ destroyOnReturn: false })) {
         size += bytes.length;
         expectResponseWithinLimit(size);
         this.#watchdog.refresh();

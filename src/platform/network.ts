@@ -1,16 +1,42 @@
-import type { Agent } from 'undici';
+// HTTPS honours HTTPS_PROXY and NO_PROXY here. Plain HTTP is a server nearby, and is reached directly.
+import { pipeline, type Readable } from 'node:stream';
+import zlib from 'node:zlib';
+import type { Dispatcher } from 'undici';
 
-type Timeouts = Pick<Agent.Options, 'headersTimeout' | 'bodyTimeout'>;
+const agents = new Map<string, Dispatcher>();
+const decoders = new Map<unknown, () => NodeJS.ReadWriteStream & Readable>([
+  ['gzip', zlib.createUnzip],
+  ['deflate', zlib.createUnzip],
+  ['br', zlib.createBrotliDecompress],
+]);
 
-const agents = new Map<string, RequestInit['dispatcher']>();
-
-/** Like `fetch`, but HTTPS honours HTTPS_PROXY and NO_PROXY. Plain HTTP is a server nearby, and is reached directly. */
-export async function proxiedFetch(url: string | URL | Request, init?: RequestInit, timeouts?: Timeouts) {
+async function agentFor(url: string): Promise<Dispatcher> {
   const { EnvHttpProxyAgent } = await import('undici');
-  const proxy = String(url).startsWith('https:') && (process.env.https_proxy || process.env.HTTPS_PROXY);
-  const options = { httpProxy: '', httpsProxy: proxy || '', ...timeouts };
-  const key = JSON.stringify(options);
+  const httpsProxy = (url.startsWith('https:') && (process.env.https_proxy || process.env.HTTPS_PROXY)) || '';
+  const agent = agents.get(httpsProxy) ?? new EnvHttpProxyAgent({ httpProxy: '', httpsProxy });
+  agents.set(httpsProxy, agent);
+  return agent;
+}
+
+export async function proxiedFetch(url: string | URL | Request, init?: RequestInit): Promise<Response> {
   // Node's copy of undici's types is a little older than the package's.
-  if (!agents.has(key)) agents.set(key, new EnvHttpProxyAgent(options) as unknown as RequestInit['dispatcher']);
-  return fetch(url, { ...init, dispatcher: agents.get(key) });
+  return fetch(url, { ...init, dispatcher: (await agentFor(String(url))) as unknown as RequestInit['dispatcher'] });
+}
+
+/** A request that waits as long as its signal lets it. Unlike `fetch`, it reaches any port, such as 6000 or 10080. */
+export async function patientRequest(
+  url: string,
+  options: { method: string; headers: Record<string, string>; body?: string; signal: AbortSignal },
+): Promise<ResponseInit & { status: number; body: Readable }> {
+  const { interceptors, request } = await import('undici');
+  const dispatcher = (await agentFor(url)).compose(interceptors.redirect({ maxRedirections: 20 }));
+  const answer = await request(url, { ...options, dispatcher, headersTimeout: 0, bodyTimeout: 0 });
+  // Some gateways compress although nobody asked. A failure reaches the reader through the last stream.
+  const decoder = decoders.get(answer.headers['content-encoding']);
+  return {
+    status: answer.statusCode,
+    statusText: answer.statusText,
+    headers: Object.entries(answer.headers).map(([name, value]) => [name, String(value)]),
+    body: decoder ? pipeline(answer.body, decoder(), () => {}) : answer.body,
+  };
 }

@@ -94,7 +94,7 @@ export class Permissions {
 
   /** Stores allow rules for this project: all of them, or none if one is malformed. */
   grant(rules: string[]): void {
-    checkRules(rules, '');
+    checkRules(rules);
     for (const rule of rules) this.#save(this.#grantFile(rule), { rule: rule.trim() });
   }
 

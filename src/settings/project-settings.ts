@@ -17,7 +17,7 @@ export interface SettingsFile {
   settings: Settings;
 }
 
-export function checkRules(rules: string[], source: string): void {
+export function checkRules(rules: string[], source = ''): void {
   for (const rule of rules) {
     const fault = checkRule(rule);
     if (fault) throw new Problem('rule.invalid', `${source}"${rule}" is not a rule. ${fault}`);

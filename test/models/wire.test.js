@@ -10,8 +10,8 @@ import { requestBody } from '../../src/models/wires/request-body.ts';
 import { Conversation, image, read, serve, text, wires } from './conversation.js';
 
 /** Starts a server that stands before the model's, and sends the conversation there. */
-async function putInFront(talk, server) {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+async function putInFront(talk, server, port = 0) {
+  await once(server.listen(port, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close());
   const url = new URL(talk.target.baseUrl);
   url.port = server.address().port;
@@ -109,6 +109,16 @@ test.each([
   await putInFront(talk, gateway);
   expect((await talk.step()).parts).toMatchObject([{ type: 'call', name: 'read' }]);
   expect(talk.retries).toEqual([]);
+});
+
+test('a server on a port that browsers refuse is reached', async () => {
+  const server = await serve(() => ({ calls: [read('a')] }));
+  const talk = new Conversation(server, 'chat');
+  const gateway = http.createServer((request, response) =>
+    passOn(request, server, (answer) => answer.pipe(response.writeHead(200, answer.headers))),
+  );
+  await putInFront(talk, gateway, 10080).catch(() => putInFront(talk, gateway, 6566));
+  expect((await talk.step()).parts).toMatchObject([{ type: 'call', name: 'read' }]);
 });
 
 test('a connection that the server closed while it was idle is replaced without a word', async () => {

@@ -10,7 +10,7 @@ import type { Narration, ToolResult } from '../../protocol/events/events.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { holdOf } from '../../safety/held-files/hold.ts';
 import type { Action, Rights } from '../../safety/policy/actions.ts';
-import { redactDiffs } from '../../safety/secrets/redact.ts';
+import { redactResult } from '../../safety/secrets/redact.ts';
 import { type Prepared, type Tool, type ToolContext, ToolError } from '../../tools/tool.ts';
 import type { Guarded, TurnHooks } from '../hooks/turn-hooks.ts';
 import { consult } from '../session/consult.ts';
@@ -198,9 +198,7 @@ export class CallPipeline {
   }
 
   async #redacted(result: ToolResult): Promise<ToolResult> {
-    const redact = await this.#scope.workdir.secrets.redactor();
-    const diffs = result.diffs && redactDiffs(result.diffs, redact);
-    return { ...result, output: redact(result.output), outcome: redact(result.outcome), diffs };
+    return redactResult(result, await this.#scope.workdir.secrets.redactor());
   }
 }
 

@@ -1,6 +1,6 @@
-import { Problem } from '../../protocol/problem.ts';
 import { isRelative, patternIn } from '../../safety/policy/rule-readings.ts';
-import { checkRule, ofKind, type Rules } from '../../safety/policy/rules.ts';
+import { ofKind, type Rules } from '../../safety/policy/rules.ts';
+import { checkRules } from '../../settings/project-settings.ts';
 import { lineage, rootOf } from './lineage.ts';
 import type { SessionScope } from './scope.ts';
 import type { SessionLog } from './session-log.ts';
@@ -30,20 +30,13 @@ function alsoInProject(rules: string[], root: string, project: string): string[]
   return [...rules, ...there];
 }
 
-export function expectRules(rules: string[]): void {
-  for (const rule of rules) {
-    const fault = checkRule(rule);
-    if (fault) throw new Problem('rule.invalid', `${rule} is not a rule: ${fault}`);
-  }
-}
-
 /** Stores the allow rules of an "Always" answer. */
 export function grant(
   log: SessionLog,
   workdir: Workdir,
   { scope, rules }: { scope: 'session' | 'project'; rules: string[] },
 ): void {
-  expectRules(rules);
+  checkRules(rules);
   if (scope === 'project') workdir.permissions.grant(rules);
   else log.append({ type: 'grants.changed', rules: [...new Set([...log.state.grants, ...rules])] });
 }

@@ -77,7 +77,7 @@ function readSettings({ home, settings, options }: Caller, root: string): Settin
   const permissions = new Permissions({ root, home });
   if (options.trust) permissions.trustForThisRun();
   permissions.rules(own);
-  return { ...own, ...permissions.projectSettings(own) };
+  return permissions.settingsInForce(own);
 }
 
 function checkSettings(caller: Caller, root: string): Finding {

@@ -1,10 +1,10 @@
 import { lineage, rootOf } from '../../agent/session/lineage.ts';
-import { expectRules } from '../../agent/session/rules.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { idleRule } from '../../mcp/tools/idle-rules.ts';
 import type { permissionCommands, TimelineRow, WaitingApproval } from '../../protocol/commands/permissions.ts';
 import type { SessionSummary } from '../../protocol/views/session-state.ts';
 import { missingPath } from '../../safety/policy/rule-readings.ts';
+import { checkRules } from '../../settings/project-settings.ts';
 import type { Caller, Handlers } from '../caller.ts';
 
 const spanEvents = ['turn.started', 'turn.ended', 'approval.requested', 'approval.resolved'] as const;
@@ -73,7 +73,7 @@ export const permissionHandlers: Handlers<typeof permissionCommands> = {
   },
 
   'permissions.add'({ rule, effect }, caller) {
-    expectRules([rule]);
+    checkRules([rule]);
     if (effect === 'allow') caller.project.workdir.permissions.grant([rule]);
     else changeUserRules(caller, effect, (rules) => [...rules, rule]);
     announce(caller);

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expectRules } from '../../agent/session/rules.ts';
 import type { Session } from '../../agent/session/session.ts';
 import { Conversation } from '../../context/conversation.ts';
 import { entryText } from '../../context/entries.ts';
@@ -12,6 +11,7 @@ import type { summaryCommands } from '../../protocol/commands/summary.ts';
 import type { Pin } from '../../protocol/events/summary.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { holdOf } from '../../safety/held-files/hold.ts';
+import { checkRules } from '../../settings/project-settings.ts';
 import { projectFiles } from '../../workspace/files/file-search.ts';
 import type { Handlers } from '../caller.ts';
 import type { Project } from '../projects/project.ts';
@@ -88,7 +88,7 @@ export const summaryHandlers: Handlers<typeof summaryCommands> = {
 
   'pin.enforce'({ sessionId, text, rules }, { project }) {
     const session = project.session(sessionId);
-    expectRules(rules);
+    checkRules(rules);
     session.log.append({ type: 'pin.set', ...pinned(session, text), rules });
   },
 
