@@ -1,8 +1,9 @@
 import { FileDiff } from 'lucide-react';
 import { Empty } from '../controls/empty.tsx';
+import { onEvents, useEngineQuery } from '../state/use-engine-query.ts';
 import './changes.css';
 import { Maximize2 } from 'lucide-react';
-import { useCallback, useMemo, useState } from 'react';
+import { useState } from 'react';
 import type { Scope } from '../../src/protocol/events/changes.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
 import { DiffCounts } from '../code/diff-view.tsx';
@@ -11,9 +12,7 @@ import { ChipMenu, type Choice, Segments } from '../controls/choices.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { Modal } from '../modal/modal.tsx';
 import { LinkButton, Unread } from '../side-panel/panel-parts.tsx';
-import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
-import { onEvents, useReading } from '../state/use-reading.ts';
 import { remember, useView } from '../state/view.ts';
 import { GapNotes, named } from './revert-preview.tsx';
 import { ReviewFoot } from './review-foot.tsx';
@@ -49,8 +48,8 @@ function ScopeMenu({
   value: string;
   onChange(choice: string): void;
 }) {
-  const load = useCallback(() => call('session.messages', { sessionId }), [sessionId]);
-  const messages = useReading(load, whenSent).value?.filter(({ interjected }) => !interjected) ?? [];
+  const { value: sent } = useEngineQuery('session.messages', { sessionId }, { refreshOn: whenSent });
+  const messages = sent?.filter(({ interjected }) => !interjected) ?? [];
   const turns = messages.map(({ seq, text }, index) => ({
     value: index === messages.length - 1 && value !== String(seq) ? 'turn' : String(seq),
     label: index === messages.length - 1 ? 'Latest turn' : `Turn ${index + 1}`,
@@ -70,9 +69,12 @@ function Review({ sessionId }: { sessionId: string }) {
   const layout = useView((view) => view.diffLayout ?? 'split');
   // `paths` are the files beyond the most that the engine compares at once.
   const [{ choice, paths }, show] = useState<{ choice: string; paths?: string[] }>({ choice: 'session' });
-  const reviewed = useMemo(() => ({ sessionId, scope: scopeOf(choice) }), [sessionId, choice]);
-  const load = useCallback(() => call('changes.read', { ...reviewed, paths }), [reviewed, paths]);
-  const { value: changes, problem } = useReading(load, whenFilesChange);
+  const reviewed = { sessionId, scope: scopeOf(choice) };
+  const { value: changes, problem } = useEngineQuery(
+    'changes.read',
+    { ...reviewed, paths },
+    { refreshOn: whenFilesChange },
+  );
   const files = changes?.files ?? [];
   const paged = Boolean(paths ?? changes?.more.length);
 
@@ -162,7 +164,6 @@ export function ChangesPanel() {
 /** The number of files that the session has changed and not committed, for the tab. */
 export function ChangesCount() {
   const sessionId = useSession((session) => session.id);
-  const load = useCallback(async () => sessionId && call('changes.count', { sessionId }), [sessionId]);
-  const { value } = useReading(load, whenFilesChange);
+  const { value } = useEngineQuery('changes.count', sessionId && { sessionId }, { refreshOn: whenFilesChange });
   return value ? <span className="figure"> {value}</span> : null;
 }

@@ -1,16 +1,16 @@
-import { useCallback, useState } from 'react';
+import { useState } from 'react';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { closeModal, Modal, showModal } from '../modal/modal.tsx';
 import { Unread } from '../side-panel/panel-parts.tsx';
 import { call } from '../state/bridge.ts';
-import { neverChanges, useReading } from '../state/use-reading.ts';
+import { useEngineQuery } from '../state/use-engine-query.ts';
 import { useDraft } from '../state/view.ts';
 import { Confirmation } from './confirmation.tsx';
 import { KeptList } from './kept-list.tsx';
 import { named } from './revert-preview.tsx';
 import type { Selection } from './reverting.tsx';
-import { readAgain, whenFilesChange } from './watches.ts';
+import { refreshChanges, whenFilesChange } from './watches.ts';
 
 function LeftOut({ paths }: { paths: string[] }) {
   return (
@@ -26,21 +26,16 @@ function LeftOut({ paths }: { paths: string[] }) {
 /** The model's draft never replaces what the user has typed, which is kept until the commit is made. */
 export function CommitForm({ reviewed }: { reviewed: Selection }) {
   const { sessionId, scope } = reviewed;
-  const loadKept = useCallback(() => call('changes.kept', { sessionId, scope }), [sessionId, scope]);
-  const kept = useReading(loadKept, whenFilesChange);
+  const kept = useEngineQuery('changes.kept', { sessionId, scope }, { refreshOn: whenFilesChange });
   const [typed, setTyped] = useDraft(`commit:${sessionId}`);
   const [wantsDraft] = useState(typed === '');
   const [touched, setTouched] = useState(!wantsDraft);
-  const load = useCallback(
-    async () => (wantsDraft ? call('changes.draftMessage', { sessionId, scope }) : undefined),
-    [wantsDraft, sessionId, scope],
-  );
-  const draft = useReading(load, neverChanges);
+  const draft = useEngineQuery('changes.draftMessage', wantsDraft && { sessionId, scope });
   const problem = draft.problem ?? draft.value?.problem;
   const message = touched ? typed : (draft.value?.message ?? '');
   const commit = async () => {
     const ids = kept.value?.flatMap((file) => file.ids);
-    const { leftOut } = await call('changes.commit', { sessionId, scope, message, ids }).finally(readAgain);
+    const { leftOut } = await call('changes.commit', { sessionId, scope, message, ids }).finally(refreshChanges);
     setTyped('');
     if (leftOut.length > 0) showModal(<LeftOut paths={leftOut} />);
   };

@@ -1,8 +1,8 @@
-import { type ReactNode, useState } from 'react';
-import { describeProblem } from '../../src/protocol/problem.ts';
+import type { ReactNode } from 'react';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { closeModal, Modal, shownModal } from '../modal/modal.tsx';
+import { useAction } from '../state/use-action.ts';
 
 interface ConfirmationProps {
   title: string;
@@ -15,29 +15,23 @@ interface ConfirmationProps {
 
 /** Closes once `act` has succeeded, unless that showed another modal. After a failure it stays, with the cause. */
 export function Confirmation({ title, verb, disabled, act, children }: ConfirmationProps) {
-  const [busy, setBusy] = useState(false);
-  const [problem, setProblem] = useState<string>();
+  const { busy, problem, run } = useAction();
   const goAhead = async () => {
-    setBusy(true);
-    setProblem(undefined);
     const asking = shownModal();
-    await act().then(
-      () => shownModal() === asking && closeModal(),
-      (error) => setProblem(describeProblem(error).message),
-    );
-    setBusy(false);
+    await act();
+    if (shownModal() === asking) closeModal();
   };
   return (
     <Modal title={title} onClose={() => busy || closeModal()}>
       <div className="modal-body">
         {children}
-        {problem && <Callout level="error" text={problem} />}
+        {problem && <Callout level="error" text={problem.message} />}
       </div>
       <div className="row modal-foot">
         <Button disabled={busy} onClick={closeModal}>
           Cancel
         </Button>
-        <Button primary disabled={disabled || busy} onClick={goAhead}>
+        <Button primary disabled={disabled || busy} onClick={() => run(goAhead)}>
           {busy ? 'Working…' : verb}
         </Button>
       </div>

@@ -1,14 +1,14 @@
 // Reverting, and taking a revert back. Each asks first when the user's own work may be at stake.
-import { useCallback } from 'react';
+
 import type { Scope } from '../../src/protocol/events/changes.ts';
 import { describeProblem } from '../../src/protocol/problem.ts';
 import { showModal } from '../modal/modal.tsx';
 import { Unread } from '../side-panel/panel-parts.tsx';
 import { call } from '../state/bridge.ts';
-import { useReading } from '../state/use-reading.ts';
+import { useEngineQuery } from '../state/use-engine-query.ts';
 import { Confirmation } from './confirmation.tsx';
 import { canRevert, consentTo, RevertPreviewList } from './revert-preview.tsx';
-import { readAgain, whenFilesChange } from './watches.ts';
+import { refreshChanges, whenFilesChange } from './watches.ts';
 
 export interface Selection {
   sessionId: string;
@@ -20,15 +20,14 @@ export interface Selection {
 const needConsent = new Set(['changes.unconfirmed', 'changes.conflict', 'checkpoint.failed']);
 
 function RevertQuestion({ selection, title, verb }: { selection: Selection; title: string; verb: string }) {
-  const load = useCallback(() => call('changes.preview', selection), [selection]);
-  const { value: preview, problem } = useReading(load, whenFilesChange);
+  const { value: preview, problem } = useEngineQuery('changes.preview', selection, { refreshOn: whenFilesChange });
   const consent = preview && consentTo(preview);
   return (
     <Confirmation
       title={title}
       verb={consent?.partial ? `${verb} the rest` : verb}
       disabled={!canRevert(preview)}
-      act={() => call('changes.revert', { ...selection, ...consent }).finally(readAgain)}
+      act={() => call('changes.revert', { ...selection, ...consent }).finally(refreshChanges)}
     >
       {preview ? <RevertPreviewList preview={preview} /> : <Unread problem={problem} />}
     </Confirmation>
@@ -45,7 +44,7 @@ export async function revert(selection: Selection): Promise<void> {
     if (!needConsent.has(describeProblem(error).code)) throw error;
     askToRevert(selection, 'Revert this change?');
   } finally {
-    readAgain();
+    refreshChanges();
   }
 }
 

@@ -1,4 +1,3 @@
-import { useState } from 'react';
 import type { ChangedFile } from '../../src/protocol/events/changes.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
 import type { Row } from '../../src/protocol/views/transcript-rows.ts';
@@ -9,6 +8,7 @@ import { LinkButton } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { usePages } from '../state/pages.ts';
+import { useAction } from '../state/use-action.ts';
 import { isWritten, sendComments, useComments } from './comments.ts';
 import { CommitForm } from './commit-form.tsx';
 import { named } from './revert-preview.tsx';
@@ -43,15 +43,8 @@ function LatestRevert({ sessionId }: { sessionId: string }) {
 export function ReviewFoot({ reviewed, files, paged, onSent }: ReviewFootProps) {
   const { sessionId } = reviewed;
   const comments = useComments(sessionId).filter(isWritten).length;
-  const [sending, setSending] = useState(false);
-  const send = () => {
-    setSending(true);
-    attempt(
-      sendComments(sessionId)
-        .then(onSent)
-        .finally(() => setSending(false)),
-    );
-  };
+  const { busy: sending, run } = useAction({ alertOnFailure: true });
+  const send = () => run(() => sendComments(sessionId).then(onSent));
   const parts = files.flatMap((file) => file.parts);
   const allKept = parts.every(({ kept }) => kept);
   const keepAll = () => call('changes.keep', { ...reviewed, ids: parts.map(({ id }) => id), kept: !allKept });

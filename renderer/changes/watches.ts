@@ -1,30 +1,18 @@
 import { reviewEventTypes } from '../../src/protocol/events/changes.ts';
 import { onPush } from '../state/bridge.ts';
-import { onEvents, type Watch } from '../state/use-reading.ts';
+import type { Trigger } from '../state/use-engine-query.ts';
+import { onEvents, onFocus, refresh } from '../state/use-engine-query.ts';
 
-const readers = new Set<() => void>();
-
-/** For when an answer shows that the files are not as they were read. */
-export function readAgain(): void {
-  for (const changed of readers) changed();
-}
-
-/** The user's own edits raise no event, but are made while another window has the focus. */
-const onReturn: Watch = (changed) => {
-  readers.add(changed);
-  window.addEventListener('focus', changed);
-  return () => {
-    readers.delete(changed);
-    window.removeEventListener('focus', changed);
-  };
-};
+/** Call this when the engine's answer to an action shows that the files are no longer as they were read. */
+export const refreshChanges = (): void =>
+  refresh('changes.read', 'changes.count', 'changes.kept', 'changes.preview', 'rewind.preview');
 
 const quietMs = 700;
 /** A server that logs all the time never falls quiet. */
 const longestWaitMs = 3000;
 
 /** The user can also commit or switch branch in a terminal of this window. */
-const onTerminalQuiet: Watch = (changed) => {
+const onTerminalQuiet: Trigger = (changed) => {
   let timer: ReturnType<typeof setTimeout> | undefined;
   let due: number | undefined;
   const read = () => {
@@ -45,4 +33,4 @@ const onTerminalQuiet: Watch = (changed) => {
 /** A command that only commits changes no file, and may print nothing. */
 const onWork = onEvents(...reviewEventTypes, 'rewind.made', 'turn.ended', 'terminal.ended');
 
-export const whenFilesChange = [onWork, onReturn, onTerminalQuiet];
+export const whenFilesChange = [onWork, onFocus, onTerminalQuiet];

@@ -1,17 +1,16 @@
 import { FileText, Paperclip, X } from 'lucide-react';
-import { useCallback, useRef } from 'react';
+import { useRef } from 'react';
 import type { Attachment } from '../../src/protocol/events/attachments.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
 import { IconButton } from '../controls/buttons.tsx';
 import { removeAttachments, useAttachments } from '../state/attachments.ts';
-import { call } from '../state/bridge.ts';
-import { useModelInfo } from '../state/models.ts';
-import { useLoaded } from '../state/use-loaded.ts';
+import { useModelInfo } from '../state/session-actions.ts';
+import { useEngineQuery } from '../state/use-engine-query.ts';
 
 const isImage = ({ mediaType }: Attachment) => mediaType.startsWith('image/');
 
 function Thumbnail({ blob, mediaType }: Attachment) {
-  const data = useLoaded(useCallback(() => call('blob.read', { blob }), [blob]));
+  const { value: data } = useEngineQuery('blob.read', { blob }, { alertOnFailure: true });
   return data && <img alt="" src={`data:${mediaType};base64,${data}`} />;
 }
 

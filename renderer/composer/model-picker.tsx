@@ -1,19 +1,38 @@
+import { useQueries } from '@tanstack/react-query';
 import { ChevronDown } from 'lucide-react';
 import { Popover } from 'radix-ui';
 import { useState } from 'react';
+import type { ModelInfo } from '../../src/protocol/events/models.ts';
 import { providerOf } from '../../src/protocol/events/models.ts';
 import { keepWhileComposing } from '../controls/keys.ts';
 import { ModelList } from '../settings/model-list.tsx';
-import { useConnectedModels } from '../settings/use-connected-models.ts';
 import { attempt } from '../state/alert.ts';
-import { listModels } from '../state/models.ts';
 import { chooseModel, useConfig } from '../state/session-actions.ts';
-import { idOf, openSettings } from '../state/settings.ts';
-import { useLoaded } from '../state/use-loaded.ts';
+import { idOf, openSettings, useSettings } from '../state/settings.ts';
+import { engineQuery, queryClient, useEngineQuery } from '../state/use-engine-query.ts';
+
+/**
+ * The models of servers that the catalogue cannot know: local ones, and those at the user's own address. Each is asked
+ * separately, so a slow one delays no other. `status` describes only the one in use, since the rest need not be running.
+ */
+function useServedModels(): { models: ModelInfo[]; status?: string } {
+  const [inUse] = useState(useConfig().model);
+  const servers = useSettings((state) => state.providers).flatMap(({ id, wire, local, baseUrl: saved, presetUrl }) => {
+    const own = inUse && providerOf(inUse.name) === id;
+    const baseUrl = (own ? inUse.baseUrl : undefined) ?? saved;
+    return wire !== 'local' && (local || baseUrl !== presetUrl) ? [{ own, input: { provider: id, baseUrl } }] : [];
+  });
+  const answers = useQueries({ queries: servers.map(({ input }) => engineQuery('provider.test', input)) }, queryClient);
+  const own = answers[servers.findIndex(({ own }) => own)];
+  return {
+    models: answers.flatMap(({ data }) => data?.value ?? []),
+    status: own?.isPending ? 'Asking the server for its models…' : own?.data?.problem,
+  };
+}
 
 function Catalogue({ onChoose }: { onChoose(name: string): void }) {
-  const listed = useLoaded(listModels);
-  const { models: served, status } = useConnectedModels();
+  const { value: listed } = useEngineQuery('models.list', {}, { alertOnFailure: true });
+  const { models: served, status } = useServedModels();
   if (!listed) return null;
   const models = [...new Map([...listed, ...served].map((model) => [model.name, model])).values()];
   return (

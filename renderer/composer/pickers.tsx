@@ -2,11 +2,9 @@ import type { Mode } from '../../src/protocol/events/approvals.ts';
 import type { Effort } from '../../src/protocol/events/models.ts';
 import { ChipMenu, type Choice } from '../controls/choices.tsx';
 import { attempt } from '../state/alert.ts';
-import { call } from '../state/bridge.ts';
-import { useModelInfo } from '../state/models.ts';
 import { useSession } from '../state/session.ts';
-import { configure, useConfig } from '../state/session-actions.ts';
-import { useLoaded } from '../state/use-loaded.ts';
+import { configure, useConfig, useModelInfo } from '../state/session-actions.ts';
+import { useEngineQuery } from '../state/use-engine-query.ts';
 
 export const modes: Choice<Mode>[] = [
   { value: 'plan', label: 'Plan', hint: 'Reads only, and ends in a plan for you to approve' },
@@ -62,13 +60,11 @@ export function EffortPicker() {
   );
 }
 
-// A broken dialect fails the turn, which is where its problem is shown.
-const listDialects = () => call('dialects.list', {}).catch(() => []);
-
 export function DialectPicker() {
   const { dialect } = useConfig();
   const routed = useModelInfo()?.dialect;
-  const dialects = useLoaded(listDialects) ?? [];
+  // A broken dialect fails the turn, and its problem is shown there.
+  const { value: dialects = [] } = useEngineQuery('dialects.list', {});
   if (!routed) return null;
   const choices = [
     { value: '', label: 'Automatic', hint: `This model gets the ${routed} dialect` },

@@ -1,8 +1,7 @@
-import { type ComponentProps, type KeyboardEvent, useCallback, useId, useRef, useState } from 'react';
+import { type ComponentProps, type KeyboardEvent, useId, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { onChords } from '../controls/keys.ts';
-import { call } from '../state/bridge.ts';
-import { useLoaded } from '../state/use-loaded.ts';
+import { useEngineQuery } from '../state/use-engine-query.ts';
 import { mentionAtEnd, mentionOf } from './mentions.ts';
 import type { SlashCommand } from './slash-commands.ts';
 
@@ -33,10 +32,8 @@ export function useSuggestions(draft: string, setDraft: (text: string) => void, 
   const [position, setPosition] = useState(0);
   const before = typed?.text === draft ? draft.slice(0, typed.caret) : '';
   const mention = mentionAtEnd(before);
-  const query = mention?.query;
-  const files = useLoaded(
-    useCallback(async () => (query === undefined ? undefined : call('files.search', { query })), [query]),
-  );
+  const search = mention && { query: mention.query };
+  const { value: files } = useEngineQuery('files.search', search, { keepPrevious: true, alertOnFailure: true });
   const options = mention ? (files ?? []).map(fileSuggestion) : commandSuggestions(before, commands);
   const active = options[position] ?? options[0];
   const close = () => setTyped(undefined);

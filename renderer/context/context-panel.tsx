@@ -1,13 +1,12 @@
 import { Layers } from 'lucide-react';
-import { useCallback, useState } from 'react';
+import { useState } from 'react';
 import { counted } from '../../src/protocol/text/figures.ts';
 import type { CacheTotals } from '../../src/protocol/views/cache-report.ts';
 import { Empty } from '../controls/empty.tsx';
 import { tokens } from '../controls/figures.ts';
 import { LinkButton, PanelSection, percent, ShareBar, tint, Unread } from '../side-panel/panel-parts.tsx';
-import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
-import { onEvents, useReading } from '../state/use-reading.ts';
+import { onEvents, useEngineQuery } from '../state/use-engine-query.ts';
 import { ContextMeter } from './context-meter.tsx';
 import { RequestSheet } from './request-sheet.tsx';
 import { useContextView } from './use-context-view.ts';
@@ -39,13 +38,11 @@ const whenReplied = [onEvents('model.replied', 'session.rewound')];
 function Steps({ sessionId }: { sessionId: string }) {
   const [count, setCount] = useState(pageSize);
   const [opened, setOpened] = useState<{ seq: number; step: number }>();
-  const { value: read } = useReading(
-    useCallback(() => call('context.steps', { sessionId, count }), [sessionId, count]),
-    whenReplied,
+  const { value } = useEngineQuery(
+    'context.steps',
+    { sessionId, count },
+    { refreshOn: whenReplied, keepPrevious: true },
   );
-  // While earlier steps are read, the list stays where it is.
-  const [value, keep] = useState(read);
-  if (read && read !== value) keep(read);
   if (!value?.totals.steps) return null;
   const { totals } = value;
   const newest = value.steps.toReversed();

@@ -1,8 +1,6 @@
 import { BadgeCheck, TriangleAlert } from 'lucide-react';
-import { useCallback } from 'react';
 import { TextSheet } from '../side-panel/text-sheet.tsx';
-import { call } from '../state/bridge.ts';
-import { neverChanges, useReading } from '../state/use-reading.ts';
+import { useEngineQuery } from '../state/use-engine-query.ts';
 
 export function RequestSheet({
   sessionId,
@@ -15,8 +13,7 @@ export function RequestSheet({
   step: number;
   onClose(): void;
 }) {
-  const load = useCallback(() => call('context.request', { sessionId, seq }), [sessionId, seq]);
-  const { value, problem } = useReading(load, neverChanges);
+  const { value, problem } = useEngineQuery('context.request', { sessionId, seq });
   return (
     <TextSheet title={`The request of step ${step}`} text={value?.body} problem={problem} onClose={onClose}>
       {value && (

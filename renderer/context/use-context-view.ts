@@ -1,8 +1,6 @@
-import { useCallback } from 'react';
-import { call } from '../state/bridge.ts';
-import { onEvents, onStale, useReading } from '../state/use-reading.ts';
+import { onEvents, onStale, useEngineQuery } from '../state/use-engine-query.ts';
 
-const watches = [
+const refreshOn = [
   onEvents(
     'user.message',
     'epoch.started',
@@ -15,8 +13,4 @@ const watches = [
   onStale,
 ];
 
-export const useContextView = (sessionId: string) =>
-  useReading(
-    useCallback(() => call('context.read', { sessionId }), [sessionId]),
-    watches,
-  );
+export const useContextView = (sessionId: string) => useEngineQuery('context.read', { sessionId }, { refreshOn });

@@ -1,5 +1,5 @@
+import { onFocus, onStale, useEngineQuery } from '../state/use-engine-query.ts';
 import './extensions.css';
-import { useCallback } from 'react';
 import type { TrustState } from '../../src/protocol/commands/permissions.ts';
 import type { Extension, ExtensionKind } from '../../src/protocol/events/extensions.ts';
 import { Button } from '../controls/buttons.tsx';
@@ -12,7 +12,6 @@ import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useProject } from '../state/project.ts';
 import { useSession } from '../state/session.ts';
-import { onFocus, onStale, useReading } from '../state/use-reading.ts';
 import { ExtensionRow } from './extension-row.tsx';
 
 const headings: [ExtensionKind, string][] = [
@@ -23,8 +22,6 @@ const headings: [ExtensionKind, string][] = [
   ['hook', 'Hooks'],
   ['permissions', 'Claude Code’s permission rules'],
 ];
-
-const watches = [onStale, onFocus];
 
 function Trust({ trust, extensions }: { trust: TrustState; extensions: Extension[] }) {
   if (trust.trusted) return null;
@@ -41,10 +38,7 @@ function Trust({ trust, extensions }: { trust: TrustState; extensions: Extension
 
 function ProjectExtensions() {
   const sessionId = useSession((session) => session.id);
-  const { value, problem } = useReading(
-    useCallback(() => call('extensions.list', { sessionId }), [sessionId]),
-    watches,
-  );
+  const { value, problem } = useEngineQuery('extensions.list', { sessionId }, { refreshOn: [onStale, onFocus] });
   if (!value) return <Unread problem={problem} />;
   const { extensions } = value;
   const always = extensions.reduce((sum, one) => sum + (one.state === 'on' ? (one.tokens?.always ?? 0) : 0), 0);

@@ -5,17 +5,11 @@ import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { tokens } from '../controls/figures.ts';
 import { attempt } from '../state/alert.ts';
-import { call } from '../state/bridge.ts';
 import { chooseModel } from '../state/session-actions.ts';
 import { idOf, useSettings } from '../state/settings.ts';
-import { onFocus, onStale, useReading } from '../state/use-reading.ts';
+import { onFocus, onStale, useEngineQuery } from '../state/use-engine-query.ts';
 
 const smallWindow = 8192;
-
-const discover = () => call('providers.discover', {});
-
-/** Someone who leaves to start a server finds it listed on coming back. */
-const watches = [onStale, onFocus];
 
 function KeyRow({ provider: { id, label, defaultModel, keySource } }: { provider: ProviderStatus }) {
   return (
@@ -71,7 +65,8 @@ export function Found() {
   const keyed = useSettings((state) => state.providers).filter(
     ({ keySource, defaultModel }) => keySource && defaultModel,
   );
-  const { value: servers, problem } = useReading(discover, watches);
+  // Someone who leaves to start a server finds it listed on coming back.
+  const { value: servers, problem } = useEngineQuery('providers.discover', {}, { refreshOn: [onStale, onFocus] });
   const anything = keyed.length > 0 || Boolean(servers?.length);
   const nothing = servers
     ? 'No API key was found, and no model in Ollama, LM Studio or llama.cpp.'

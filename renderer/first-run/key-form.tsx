@@ -6,7 +6,7 @@ import { keepUnsaved, keyBox } from '../settings/unsaved.ts';
 import { call } from '../state/bridge.ts';
 import { chooseModel } from '../state/session-actions.ts';
 import { openSettings, useSettings } from '../state/settings.ts';
-import { useWork } from './use-work.ts';
+import { useAction } from '../state/use-action.ts';
 
 /** It outlives the form, which goes when another way is unfolded. */
 const useTyped = create<{ picked?: string; key: string }>(() => ({ key: '' }));
@@ -15,7 +15,7 @@ const useTyped = create<{ picked?: string; key: string }>(() => ({ key: '' }));
 export function KeyForm() {
   const hosted = useSettings((state) => state.providers).filter(({ defaultModel }) => defaultModel);
   const { picked, key } = useTyped();
-  const { busy, problem, run } = useWork();
+  const { busy, problem, run } = useAction();
   const provider = hosted.find(({ id }) => id === picked) ?? hosted[0];
   if (!provider) return null;
   const connect = () =>
@@ -58,7 +58,7 @@ export function KeyForm() {
           {busy ? 'Checking…' : 'Connect'}
         </Button>
       </div>
-      {problem && <Callout level="error" text={problem} />}
+      {problem && <Callout level="error" text={problem.message} />}
       <small className="dim">
         The key is kept on this computer, and sent only to {URL.parse(provider.baseUrl ?? '')?.host}.{' '}
         <button type="button" className="link" onClick={goToSettings}>

@@ -1,7 +1,9 @@
+import { useAction } from '../state/use-action.ts';
+import { refresh, useEngineQuery } from '../state/use-engine-query.ts';
 import './first-run.css';
 import { Check, Trash2 } from 'lucide-react';
-import { useEffect, useState } from 'react';
-import { type LocalModels as Described, type LocalOffer, providerOf } from '../../src/protocol/events/models.ts';
+import { useEffect } from 'react';
+import { type LocalOffer, providerOf } from '../../src/protocol/events/models.ts';
 import { byteSize } from '../../src/protocol/text/figures.ts';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
@@ -10,24 +12,9 @@ import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { chooseModel, useConfig } from '../state/session-actions.ts';
 import { idOf } from '../state/settings.ts';
-import { useLoaded } from '../state/use-loaded.ts';
-import { useWork } from './use-work.ts';
 
 const progressMs = 400;
-const loadWarning = () => call('local.warning', {});
-
-/** Asked for again and again while a download runs, and after each `refresh`. */
-function useOffers() {
-  const [described, setDescribed] = useState<Described>();
-  const [refresh] = useState(() => () => attempt(call('local.describe', {}).then(setDescribed)));
-  const downloading = described?.offers.some(({ state }) => state === 'downloading');
-  useEffect(() => {
-    refresh();
-    const timer = downloading ? setInterval(refresh, progressMs) : undefined;
-    return () => clearInterval(timer);
-  }, [downloading, refresh]);
-  return { described, refresh };
-}
+const refreshOffers = () => refresh('local.describe');
 
 function stateOf({ state, received, bytes, note, memory, fits }: LocalOffer): string {
   if (state === 'downloading' && received === bytes) return 'Checking the file…';
@@ -35,18 +22,11 @@ function stateOf({ state, received, bytes, note, memory, fits }: LocalOffer): st
   return `${note}. ${fits ? 'For' : 'Too big here: it needs'} ${memory} GB of memory.`;
 }
 
-interface OfferProps {
-  offer: LocalOffer;
-  best: boolean;
-  inUse: boolean;
-  refresh(): void;
-}
-
-function OfferRow({ offer, best, inUse, refresh }: OfferProps) {
+function OfferRow({ offer, best, inUse }: { offer: LocalOffer; best: boolean; inUse: boolean }) {
   const { id, label, state, received, bytes, problem } = offer;
   const send = (command: 'local.download' | 'local.pause') => () => {
-    attempt(call(command, { id }).finally(refresh));
-    refresh();
+    attempt(call(command, { id }).finally(refreshOffers));
+    refreshOffers();
   };
   const unfinished = state === 'downloading' || state === 'paused';
   const remove = () =>
@@ -54,7 +34,7 @@ function OfferRow({ offer, best, inUse, refresh }: OfferProps) {
       title: unfinished ? `Cancel the download of ${label}?` : `Delete ${label}?`,
       verb: 'Delete',
       says: `${byteSize(unfinished ? received : bytes)} is deleted from this computer. To use the model, you would download all of it again.`,
-      act: () => call('local.remove', { id }).finally(refresh),
+      act: () => call('local.remove', { id }).finally(refreshOffers),
     });
   const steps = {
     absent: { text: `Download ${byteSize(bytes)}`, act: send('local.download') },
@@ -98,9 +78,14 @@ async function chooseFile(): Promise<void> {
 
 /** The built-in runner's models: download one, or point at a file. */
 export function LocalModels() {
-  const { described, refresh } = useOffers();
-  const warning = useLoaded(loadWarning);
-  const { problem, run } = useWork();
+  const { value: described } = useEngineQuery('local.describe', {}, { keepPrevious: true, alertOnFailure: true });
+  const { value: warning } = useEngineQuery('local.warning', {}, { alertOnFailure: true });
+  const downloading = described?.offers.some(({ state }) => state === 'downloading');
+  useEffect(() => {
+    const timer = downloading ? setInterval(refreshOffers, progressMs) : undefined;
+    return () => clearInterval(timer);
+  }, [downloading]);
+  const { problem, run } = useAction();
   const name = useConfig().model?.name;
   if (!described) return null;
   const { offers, memory } = described;
@@ -115,7 +100,7 @@ export function LocalModels() {
       {warning && <Callout level="warning" text={warning} />}
       <ul className="plain-list">
         {offers.map((offer) => (
-          <OfferRow key={offer.id} offer={offer} best={offer === best} inUse={offer.id === current} refresh={refresh} />
+          <OfferRow key={offer.id} offer={offer} best={offer === best} inUse={offer.id === current} />
         ))}
       </ul>
       <div className="row">
@@ -126,7 +111,7 @@ export function LocalModels() {
             : 'Downloads come from Hugging Face.'}
         </small>
       </div>
-      {problem && <Callout level="error" text={problem} />}
+      {problem && <Callout level="error" text={problem.message} />}
     </>
   );
 }

@@ -1,6 +1,8 @@
+import { useAction } from '../state/use-action.ts';
+import { onEvents, onFocus, onStale, useEngineQuery } from '../state/use-engine-query.ts';
 import './held.css';
 import { FileLock2 } from 'lucide-react';
-import { useCallback, useState } from 'react';
+import { useState } from 'react';
 import type { HeldFile } from '../../src/protocol/commands/held-files.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
 import { DiffView } from '../code/diff-view.tsx';
@@ -10,10 +12,8 @@ import { ExactText } from '../controls/exact-text.tsx';
 import { askFirst } from '../modal/ask-first.tsx';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
-import { onEvents, onFocus, onStale, useReading } from '../state/use-reading.ts';
-import { useAction } from '../worktrees/use-action.ts';
 
-const watches = [onStale, onFocus, onEvents('notice', 'turn.ended')];
+const refreshOn = [onStale, onFocus, onEvents('notice', 'turn.ended')];
 const mostNamed = 4;
 
 const consequences: Record<HeldFile['reader'], string> = {
@@ -45,10 +45,7 @@ function Restoring({ files }: { files: HeldFile[] }) {
 /** The protected files that wait for the user to see their diffs. It can be folded to a line, and work goes on meanwhile. */
 export function HeldCard() {
   const sessionId = useSession((session) => session.id);
-  const { value: files = [], problem: unreadable } = useReading(
-    useCallback(() => call('held.list', { sessionId }), [sessionId]),
-    watches,
-  );
+  const { value: files = [], problem: unreadable } = useEngineQuery('held.list', { sessionId }, { refreshOn });
   const [folded, setFolded] = useState(false);
   const { busy, problem, run } = useAction();
   if (unreadable) return <Callout level="warning" text={unreadable} />;

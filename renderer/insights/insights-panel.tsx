@@ -1,12 +1,12 @@
 import { ChartColumn } from 'lucide-react';
 import { Empty } from '../controls/empty.tsx';
+import type { Trigger } from '../state/use-engine-query.ts';
+import { onEvents, useEngineQuery } from '../state/use-engine-query.ts';
 import './insights.css';
-import { useCallback } from 'react';
 import { type Choice, Segments } from '../controls/choices.tsx';
 import { Unread } from '../side-panel/panel-parts.tsx';
-import { call, onPush } from '../state/bridge.ts';
+import { onPush } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
-import { onEvents, useReading, type Watch } from '../state/use-reading.ts';
 import { remember, useView } from '../state/view.ts';
 import { ModelInsights } from './model-insights.tsx';
 import { sources } from './sources.ts';
@@ -18,7 +18,7 @@ const scopes: Choice<'session' | 'project' | 'everything'>[] = [
 ];
 
 /** The wider scopes read many sessions, so they wait for one to come to rest. */
-const atRest: Watch[] = [
+const atRest: Trigger[] = [
   (changed) => onPush('session', ({ session }) => ['idle', 'failed'].includes(session.status) && changed()),
 ];
 const atEachStep = [...atRest, onEvents('model.replied', 'model.consulted', 'tool.finished')];
@@ -45,11 +45,11 @@ function Notes() {
 export function InsightsPanel() {
   const sessionId = useSession((session) => session.id);
   const scope = useView((view) => view.insightsScope ?? 'session');
-  const load = useCallback(async () => {
-    if (scope !== 'session') return call('insights.read', { scope });
-    return sessionId ? call('insights.read', { scope, sessionId }) : [];
-  }, [scope, sessionId]);
-  const { value: rows, problem } = useReading(load, scope === 'session' ? atEachStep : atRest);
+  const input = scope === 'session' ? sessionId && { scope, sessionId } : { scope };
+  const { value, problem } = useEngineQuery('insights.read', input, {
+    refreshOn: scope === 'session' ? atEachStep : atRest,
+  });
+  const rows = input ? value : [];
   return (
     <>
       <div className="insights-scope">

@@ -1,9 +1,9 @@
-import { type FormEvent, useState } from 'react';
+import type { FormEvent } from 'react';
 import { create } from 'zustand';
-import { describeProblem } from '../../src/protocol/problem.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { call } from '../state/bridge.ts';
+import { useAction } from '../state/use-action.ts';
 
 const focus = (input: HTMLInputElement | null) => input?.focus();
 
@@ -17,11 +17,11 @@ const onDone = () => useServerDraft.setState(undefined, true);
 export function AddServer() {
   const { name, target, headers } = useServerDraft() ?? blank;
   const edit = useServerDraft.setState;
-  const [problem, setProblem] = useState<string>();
+  const { problem, run } = useAction();
   const isUrl = /^\s*https?:/i.test(target);
   const add = (event: FormEvent) => {
     event.preventDefault();
-    call('mcp.add', { name, target, headers }).then(onDone, (error) => setProblem(describeProblem(error).message));
+    run(() => call('mcp.add', { name, target, headers }).then(onDone));
   };
   return (
     <form className="mcp-add" aria-label="Add an MCP server" onSubmit={add}>
@@ -50,7 +50,7 @@ export function AddServer() {
           />
         </label>
       )}
-      {problem && <Callout level="error" text={problem} />}
+      {problem && <Callout level="error" text={problem.message} />}
       <div className="row mcp-wide">
         <small className="dim grow">
           {isUrl ? 'It is' : 'It runs outside the sandbox, and is'} on in all your projects. Write{' '}

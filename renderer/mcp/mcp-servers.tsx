@@ -1,39 +1,23 @@
+import type { Trigger } from '../state/use-engine-query.ts';
+import { onFocus, useEngineQuery } from '../state/use-engine-query.ts';
 import './mcp.css';
 import { Plus } from 'lucide-react';
-import { useCallback, useEffect, useState } from 'react';
-import { describeProblem } from '../../src/protocol/problem.ts';
+import { useEffect } from 'react';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
-import { call, onPush, type Result } from '../state/bridge.ts';
+import { call, onPush } from '../state/bridge.ts';
 import { AddServer, beginServer, useServerDraft } from './add-server.tsx';
 import { ServerRow } from './server-row.tsx';
 
 /** How often remote servers are asked whether they are there, while the list is on show. */
 const checkEveryMs = 10_000;
 
+const refreshOn: Trigger[] = [onFocus, (changed) => onPush('mcp', changed)];
+
 export function McpServers() {
-  const [listed, setListed] = useState<Result<'mcp.list'>>();
-  const [problem, setProblem] = useState<string>();
+  const { value: listed, problem } = useEngineQuery('mcp.list', {}, { refreshOn, keepPrevious: true });
   const adding = useServerDraft((draft) => draft !== undefined);
-  const load = useCallback(() => {
-    call('mcp.list', {}).then(
-      (result) => {
-        setListed(result);
-        setProblem(undefined);
-      },
-      (error) => setProblem(describeProblem(error).message),
-    );
-  }, []);
-  useEffect(() => {
-    load();
-    // The files can be edited outside the app.
-    window.addEventListener('focus', load);
-    const stop = onPush('mcp', load);
-    return () => {
-      window.removeEventListener('focus', load);
-      stop();
-    };
-  }, [load]);
+
   useEffect(() => {
     // Whatever fails this also fails the list, which says why.
     const check = () => void call('mcp.check', {}).catch(() => {});
@@ -64,7 +48,7 @@ export function McpServers() {
       )}
       <ul className="plain-list">
         {listed?.servers.map((server) => (
-          <ServerRow key={server.id} server={server} onOpen={load} />
+          <ServerRow key={server.id} server={server} />
         ))}
       </ul>
     </section>

@@ -7,6 +7,7 @@ import { counted } from '../../src/protocol/text/figures.ts';
 import { Button } from '../controls/buttons.tsx';
 import { tokens } from '../controls/figures.ts';
 import { call } from '../state/bridge.ts';
+import { refresh } from '../state/use-engine-query.ts';
 import { ServerDetails } from './server-details.tsx';
 
 const looks: Record<McpState, { words: string; dot?: string }> = {
@@ -28,8 +29,7 @@ function statusOf({ state, tools, dropped, awaitsBrowser }: McpServerInfo): stri
   return [...facts, ...(dropped.length > 0 ? [`${dropped.length} left out`] : [])].join(' · ');
 }
 
-/** `onOpen` fetches what the server has printed since the list was loaded. */
-export function ServerRow({ server, onOpen }: { server: McpServerInfo; onOpen(): void }) {
+export function ServerRow({ server }: { server: McpServerInfo }) {
   const { id, name, source, target, state, on, error, stderr } = server;
   const [open, setOpen] = useState(false);
   // What a button failed with is shown only for as long as the server stays as it was.
@@ -39,7 +39,8 @@ export function ServerRow({ server, onOpen }: { server: McpServerInfo; onOpen():
     work.catch((failure) => setRefused({ message: describeProblem(failure).message, state }));
   };
   const toggle = () => {
-    if (!open) onOpen();
+    // The server may have printed more since the list was read.
+    if (!open) refresh('mcp.list');
     setOpen(!open);
   };
   const trouble = refused?.state === state ? refused.message : error;

@@ -1,10 +1,10 @@
 import { useState } from 'react';
 import type { ListedRule } from '../../src/protocol/commands/permissions.ts';
-import { describeProblem } from '../../src/protocol/problem.ts';
 import { Button } from '../controls/buttons.tsx';
 import { type Choice, Segments } from '../controls/choices.tsx';
 import { onChords } from '../controls/keys.ts';
 import { call } from '../state/bridge.ts';
+import { useAction } from '../state/use-action.ts';
 
 const effects: Choice<ListedRule['effect']>[] = [
   { value: 'allow', label: 'Allow' },
@@ -15,17 +15,8 @@ const effects: Choice<ListedRule['effect']>[] = [
 export function AddRule() {
   const [rule, setRule] = useState('');
   const [effect, setEffect] = useState<ListedRule['effect']>('allow');
-  const [problem, setProblem] = useState<string>();
-  const add = async () => {
-    if (!rule.trim()) return;
-    try {
-      await call('permissions.add', { rule, effect });
-      setRule('');
-      setProblem(undefined);
-    } catch (error) {
-      setProblem(describeProblem(error).message);
-    }
-  };
+  const { problem, run } = useAction();
+  const add = () => rule.trim() && run(() => call('permissions.add', { rule, effect }).then(() => setRule('')));
   return (
     <div className="add-rule">
       <div className="row">
@@ -45,7 +36,7 @@ export function AddRule() {
       </div>
       {problem && (
         <p className="bad" role="alert">
-          {problem}
+          {problem.message}
         </p>
       )}
       <small className="dim">

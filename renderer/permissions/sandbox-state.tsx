@@ -1,25 +1,22 @@
 import { CopyButton } from '../controls/buttons.tsx';
+import type { Trigger } from '../state/use-engine-query.ts';
+import { onFocus, useEngineQuery } from '../state/use-engine-query.ts';
 import './permissions.css';
 import { Popover } from 'radix-ui';
-import { useCallback } from 'react';
 import type { Mode, SandboxStatus } from '../../src/protocol/events/approvals.ts';
-import { call, onPush } from '../state/bridge.ts';
+import { onPush } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { useConfig } from '../state/session-actions.ts';
 import { openSettings } from '../state/settings.ts';
-import { neverChanges, onFocus, useReading, type Watch } from '../state/use-reading.ts';
 import { usePermissions } from './use-permissions.ts';
 
-const probe = () => call('sandbox.status', {});
-
-const modeWatches: Watch[] = [onFocus, (changed) => onPush('session', changed)];
+const whenModeChanges: Trigger[] = [onFocus, (changed) => onPush('session', changed)];
 
 /** A sub-agent's own configuration does not say which mode holds for it, so that is asked for. */
 function useModeInForce(): Mode | undefined {
   const { mode } = useConfig();
   const sessionId = useSession(({ id, state }) => state.parent && id);
-  const load = useCallback(async () => (sessionId ? call('session.mode', { sessionId }) : undefined), [sessionId]);
-  const { value } = useReading(load, sessionId ? modeWatches : neverChanges);
+  const { value } = useEngineQuery('session.mode', sessionId && { sessionId }, { refreshOn: whenModeChanges });
   return sessionId ? value : mode;
 }
 
@@ -47,7 +44,7 @@ function describe(status: SandboxStatus, mode: Mode, hostsAllowed: boolean) {
 }
 
 export function SandboxState() {
-  const { value, problem } = useReading(probe, neverChanges);
+  const { value, problem } = useEngineQuery('sandbox.status', {});
   const mode = useModeInForce();
   const rules = usePermissions().value?.rules ?? [];
   const status = problem ? { available: false as const, problem } : value;

@@ -1,15 +1,10 @@
-import { useCallback } from 'react';
-import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
-import { onEvents, onFocus, onStale, useReading } from '../state/use-reading.ts';
+import { onEvents, onFocus, onStale, useEngineQuery } from '../state/use-engine-query.ts';
 
-const watches = [onStale, onFocus, onEvents('approval.resolved', 'grants.changed', 'turn.ended')];
+const refreshOn = [onStale, onFocus, onEvents('approval.resolved', 'grants.changed', 'turn.ended')];
 
 /** The rules in force for the session on show, and whether the project is trusted. */
 export function usePermissions() {
   const sessionId = useSession((session) => session.id);
-  return useReading(
-    useCallback(() => call('permissions.list', { sessionId }), [sessionId]),
-    watches,
-  );
+  return useEngineQuery('permissions.list', { sessionId }, { refreshOn });
 }

@@ -1,12 +1,11 @@
 import { GitFork, History, Pencil } from 'lucide-react';
-import { useState } from 'react';
 import { IconButton } from '../controls/buttons.tsx';
 import { showModal } from '../modal/modal.tsx';
-import { attempt } from '../state/alert.ts';
 import { addAttachments } from '../state/attachments.ts';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { loadSessions, openSession } from '../state/session-list.ts';
+import { useAction } from '../state/use-action.ts';
 import { draftKey, remember } from '../state/view.ts';
 import { RewindForm } from './rewind-form.tsx';
 
@@ -22,13 +21,12 @@ async function fork(sessionId: string, seq: number): Promise<void> {
 export function ForkButton({ seq }: { seq: number }) {
   const sessionId = useSession(({ id, state }) => (state.parent ? undefined : id));
   // A long session takes a while to copy, which invites another press.
-  const [forking, setForking] = useState(false);
+  const { busy, run } = useAction({ alertOnFailure: true });
   if (!sessionId) return null;
-  const press = () => {
-    setForking(true);
-    attempt(fork(sessionId, seq).finally(() => setForking(false)));
-  };
-  return <IconButton icon={GitFork} label="Fork from here" disabled={forking} onClick={press} />;
+
+  return (
+    <IconButton icon={GitFork} label="Fork from here" disabled={busy} onClick={() => run(() => fork(sessionId, seq))} />
+  );
 }
 
 export function RewindButtons({ seq, text }: { seq: number; text: string }) {

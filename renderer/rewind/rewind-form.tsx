@@ -1,10 +1,11 @@
+import { useEngineQuery } from '../state/use-engine-query.ts';
 import './rewind.css';
-import { useCallback, useId, useState } from 'react';
+import { useId, useState } from 'react';
 import type { Attachment } from '../../src/protocol/events/attachments.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
 import { Confirmation } from '../changes/confirmation.tsx';
 import { canRevert, consentTo, RevertPreviewList } from '../changes/revert-preview.tsx';
-import { readAgain, whenFilesChange } from '../changes/watches.ts';
+import { refreshChanges, whenFilesChange } from '../changes/watches.ts';
 import { putInComposer } from '../composer/composer.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { LinkButton, Unread } from '../side-panel/panel-parts.tsx';
@@ -12,7 +13,6 @@ import { attempt } from '../state/alert.ts';
 import { addAttachments } from '../state/attachments.ts';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
-import { useReading } from '../state/use-reading.ts';
 import { draftKey, useFormDraft, useView } from '../state/view.ts';
 
 interface RewindFormProps {
@@ -43,15 +43,18 @@ export function RewindForm({ sessionId, seq, text: original, resend }: RewindFor
   const [edited, setText] = useFormDraft(`resend:${sessionId}:${seq}`);
   const text = (resend ? edited : undefined) ?? original;
   const running = useSession((session) => session.state.turn !== undefined);
-  const load = useCallback(() => call('rewind.preview', { sessionId, seq }), [sessionId, seq]);
-  const { value: preview, problem } = useReading(load, whenFilesChange);
+  const { value: preview, problem } = useEngineQuery(
+    'rewind.preview',
+    { sessionId, seq },
+    { refreshOn: whenFilesChange },
+  );
   const withFiles = what !== 'conversation';
 
   const act = async () => {
     const consent = preview && consentTo(preview);
     const request = { sessionId, seq, what, interrupt: running, ...consent };
     const { attachments } = await call('rewind.apply', request).catch((error) => {
-      readAgain();
+      refreshChanges();
       throw error;
     });
     if (resend) {

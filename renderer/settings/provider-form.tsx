@@ -6,11 +6,11 @@ import { counted } from '../../src/protocol/text/figures.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { onChords } from '../controls/keys.ts';
-import { useWork } from '../first-run/use-work.ts';
 import { askFirst } from '../modal/ask-first.tsx';
 import { call } from '../state/bridge.ts';
 import { chooseModel, useConfig } from '../state/session-actions.ts';
 import { closeSettings, loadProviders, useSettings, writeSetting } from '../state/settings.ts';
+import { useAction } from '../state/use-action.ts';
 import { ModelList } from './model-list.tsx';
 import { keyBox, urlBox, useUnsaved } from './unsaved.ts';
 
@@ -34,7 +34,7 @@ export function ProviderForm({ provider }: { provider: ProviderStatus }) {
   const key = boxes.key.text ?? '';
   const url = boxes.url.text ?? savedUrl;
   const changed = key.trim() !== '' || url.trim() !== savedUrl;
-  const { busy, problem, run, forgetProblem } = useWork();
+  const { busy, problem, run, clearProblem } = useAction();
   const [models, setModels] = useState<ModelInfo[]>();
 
   const save = async () => {
@@ -58,7 +58,7 @@ export function ProviderForm({ provider }: { provider: ProviderStatus }) {
   /** The last test says nothing of what is typed after it. */
   const forgetTest = () => {
     setModels(undefined);
-    forgetProblem();
+    clearProblem();
   };
   const removeKey = () =>
     askFirst({
@@ -115,7 +115,7 @@ export function ProviderForm({ provider }: { provider: ProviderStatus }) {
         </span>
       </div>
       {problem && (
-        <Callout level="error" text={problem}>
+        <Callout level="error" text={problem.message}>
           {changed && (
             <Button title="For a server that is not running now, or lists no models" onClick={() => run(save)}>
               Save anyway

@@ -1,3 +1,5 @@
+import type { Trigger } from '../state/use-engine-query.ts';
+import { onFocus, refresh, useEngineQuery } from '../state/use-engine-query.ts';
 import './storage.css';
 import { Trash2 } from 'lucide-react';
 import { useEffect, useState } from 'react';
@@ -7,10 +9,9 @@ import { Button, IconButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { age } from '../controls/figures.ts';
 import { askToDelete } from '../sidebar/housekeeping.tsx';
-import { call, onPush } from '../state/bridge.ts';
+import { onPush } from '../state/bridge.ts';
 import { useSessionList } from '../state/session-list.ts';
 import { isBusy } from '../state/session-tree.ts';
-import { onFocus, useReading, type Watch } from '../state/use-reading.ts';
 
 const kinds: Record<StorageKind, { label: string; hint: string }> = {
   conversations: { label: 'Conversations', hint: 'Messages, calls and results, in ledger.db' },
@@ -34,17 +35,8 @@ const pageSize = 50;
 
 const size = (bytes: number) => (bytes === 0 ? 'None' : byteSize(bytes));
 
-const changes = new EventTarget();
-const measureAgain = () => changes.dispatchEvent(new Event('change'));
-const watches: Watch[] = [
-  onFocus,
-  (changed) => onPush('session', ({ session }) => isBusy(session) || changed()),
-  (changed) => {
-    changes.addEventListener('change', changed);
-    return () => changes.removeEventListener('change', changed);
-  },
-];
-const measure = () => call('storage.measure', {});
+const measureAgain = () => refresh('storage.measure');
+const refreshOn: Trigger[] = [onFocus, (changed) => onPush('session', ({ session }) => isBusy(session) || changed())];
 
 function Kinds({ report: { bytes, total } }: { report: StorageReport }) {
   const shown = storageKinds.filter((kind) => kind !== 'damaged' || bytes.damaged > 0);
@@ -96,7 +88,7 @@ function SessionRow({ session, onDelete }: { session: StoredSession; onDelete():
 }
 
 export function StorageSection() {
-  const { value: report, problem } = useReading(measure, watches);
+  const { value: report, problem } = useEngineQuery('storage.measure', {}, { refreshOn });
   const [shown, setShown] = useState(pageSize);
   const [gone, setGone] = useState<string[]>([]);
   useEffect(() => onPush('deleted', ({ sessionIds }) => setGone((ids) => [...ids, ...sessionIds])), []);

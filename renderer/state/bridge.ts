@@ -1,6 +1,6 @@
 // The page's only way to the engine.
 import type { Bridge, WindowCommands, WindowPush } from '../../src/protocol/bridge.ts';
-import type { Call, ResultOf } from '../../src/protocol/commands/index.ts';
+import type { Call, InputOf, ResultOf } from '../../src/protocol/commands/index.ts';
 import { Problem } from '../../src/protocol/problem.ts';
 
 declare global {
@@ -9,7 +9,9 @@ declare global {
   }
 }
 
-export type Result<Name extends keyof WindowCommands> = ResultOf<WindowCommands[Name]>;
+export type CommandName = keyof WindowCommands;
+export type Input<Name extends CommandName> = InputOf<WindowCommands[Name]>;
+export type Result<Name extends CommandName> = ResultOf<WindowCommands[Name]>;
 
 const commands = new WeakMap<object, string>();
 const awaitingSuccess = new Map<string, () => void>();

@@ -1,4 +1,5 @@
 // What the user does to the session on show.
+
 import { useShallow } from 'zustand/react/shallow';
 import type { Delivery, SessionConfig } from '../../src/protocol/events/events.ts';
 import { providerOf } from '../../src/protocol/events/models.ts';
@@ -9,6 +10,7 @@ import { call } from './bridge.ts';
 import { useProject } from './project.ts';
 import { showSession, useSession } from './session.ts';
 import { loadSettings, useSettings, writeSetting } from './settings.ts';
+import { useEngineQuery } from './use-engine-query.ts';
 import { draftKey, remember, useView } from './view.ts';
 import { handOver, takeBack, type Waiting } from './waiting-words.ts';
 
@@ -24,6 +26,13 @@ export function useConfig(): SessionConfig {
   const stored = useSession(({ id, state }) => (id && state.seq > 0 ? state.config : undefined));
   const fresh = useProject(useShallow(({ defaults, picked }) => ({ ...defaults, ...picked })));
   return stored ?? fresh;
+}
+
+/** What is known of the session's model. A model that cannot be described fails the turn, which shows the problem. */
+export function useModelInfo() {
+  const name = useConfig().model?.name;
+  const { value, problem } = useEngineQuery('model.describe', name && { name }, { keepPrevious: true });
+  return problem ? undefined : value;
 }
 
 export async function configure(change: Partial<SessionConfig>): Promise<void> {

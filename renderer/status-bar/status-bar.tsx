@@ -1,9 +1,9 @@
+import { useModelInfo } from '../state/session-actions.ts';
 import './status-bar.css';
 import { promptTokens } from '../../src/protocol/events/models.ts';
 import { useContextView } from '../context/use-context-view.ts';
 import { spentIn, tokens } from '../controls/figures.ts';
 import { SandboxState } from '../permissions/sandbox-state.tsx';
-import { useModelInfo } from '../state/models.ts';
 import { useSession } from '../state/session.ts';
 import { useConfig } from '../state/session-actions.ts';
 import { useTreeUsage } from '../state/session-list.ts';

@@ -1,13 +1,12 @@
+import type { Trigger } from '../state/use-engine-query.ts';
+import { useEngineQuery } from '../state/use-engine-query.ts';
 import './sub-agents.css';
 import { ChartGantt } from 'lucide-react';
 import { Popover } from 'radix-ui';
-import { useEffect, useState } from 'react';
 import type { TimelineRow } from '../../src/protocol/commands/permissions.ts';
 import { IconButton } from '../controls/buttons.tsx';
 import { elapsed } from '../controls/figures.ts';
 import { useClock } from '../controls/use-clock.ts';
-import { attempt } from '../state/alert.ts';
-import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { openSession, useOpenPath, useSessionList } from '../state/session-list.ts';
 import type { SessionNode } from '../state/session-tree.ts';
@@ -30,28 +29,25 @@ const lengthOf = (spans: Span[], kind: Span['kind']): string =>
 
 const statusesIn = ({ session, children }: SessionNode): string => `${session.status}(${children.map(statusesIn)})`;
 
-/** Read again whenever a session of the tree starts, waits or ends. */
-function useTimeline(sessionId: string): TimelineRow[] | undefined {
-  const [rows, setRows] = useState<TimelineRow[]>();
-  useEffect(() => {
-    let drawn: string | undefined;
-    const refresh = () => {
-      const root = useSessionList.getState().nodes.get(sessionId);
-      const statuses = root && statusesIn(root);
-      if (statuses === drawn) return;
-      drawn = statuses;
-      attempt(call('session.timeline', { sessionId }).then((read) => statuses === drawn && setRows(read)));
-    };
-    refresh();
-    return useSessionList.subscribe(refresh);
-  }, [sessionId]);
-  return rows;
-}
+/** Fires whenever a session of the tree starts, waits or ends. */
+const onStatusChange =
+  (rootId: string): Trigger =>
+  (changed) =>
+    useSessionList.subscribe((...lists) => {
+      const [now, before] = lists.map(({ nodes }) => nodes.get(rootId)).map((root) => root && statusesIn(root));
+      if (now !== before) changed();
+    });
 
 function Lanes({ rootId }: { rootId: string }) {
   const shown = useSession((session) => session.id);
   const now = useClock(1000);
-  const lanes = useTimeline(rootId)?.map((row) => ({
+  const refreshOn = [onStatusChange(rootId)];
+  const { value: rows } = useEngineQuery(
+    'session.timeline',
+    { sessionId: rootId },
+    { refreshOn, alertOnFailure: true },
+  );
+  const lanes = rows?.map((row) => ({
     ...row,
     spans: row.spans.map((span) => ({ ...span, to: span.to ?? Math.max(now, span.from) })),
   }));

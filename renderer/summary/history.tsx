@@ -1,18 +1,16 @@
-import { useCallback, useState } from 'react';
+import { useState } from 'react';
 import type { Revision } from '../../src/protocol/events/summary.ts';
 import { dollars, tokens } from '../controls/figures.ts';
 import { LinkButton } from '../side-panel/panel-parts.tsx';
 import { TextSheet } from '../side-panel/text-sheet.tsx';
-import { call } from '../state/bridge.ts';
-import { neverChanges, useReading } from '../state/use-reading.ts';
+import { useEngineQuery } from '../state/use-engine-query.ts';
 
 const authors = { model: 'the model', user: 'you', code: 'Sightline, with no model' };
 const causes = { limit: 'Written to make room', command: 'Compacted', update: 'Brought up to date', edit: 'Edited' };
 const when = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' });
 
 function ReplacedSheet({ sessionId, revision, onClose }: { sessionId: string; revision: number; onClose(): void }) {
-  const load = useCallback(() => call('summary.replaced', { sessionId, revision }), [sessionId, revision]);
-  const { value, problem } = useReading(load, neverChanges);
+  const { value, problem } = useEngineQuery('summary.replaced', { sessionId, revision });
   return (
     <TextSheet title={`What revision ${revision} replaced`} text={value} problem={problem} onClose={onClose}>
       <p className="dim">Long outputs are shortened here. The agent can still recall all of it.</p>

@@ -1,8 +1,8 @@
-import { type ReactNode, useEffect, useRef, useState } from 'react';
-import { describeProblem } from '../../src/protocol/problem.ts';
+import { type ReactNode, useEffect, useRef } from 'react';
 import { Button } from '../controls/buttons.tsx';
 import { onChords } from '../controls/keys.ts';
 import { askFirst } from '../modal/ask-first.tsx';
+import { useAction } from '../state/use-action.ts';
 
 interface TextFormProps {
   label: string;
@@ -33,8 +33,7 @@ export function TextForm({
   save,
   onClose,
 }: TextFormProps) {
-  const [problem, setProblem] = useState<string>();
-  const [busy, setBusy] = useState(false);
+  const { busy, problem, run } = useAction();
   const box = useRef<HTMLTextAreaElement>(null);
   // One that comes back with its tab or its session leaves the keyboard where it is.
   useEffect(() => {
@@ -42,12 +41,7 @@ export function TextForm({
   }, []);
   const over = maxLength !== undefined && text.length > maxLength;
   const ready = text.trim() !== '' && !over && !busy;
-  const submit = async () => {
-    if (!ready) return;
-    setBusy(true);
-    await save().then(onClose, (error) => setProblem(describeProblem(error).message));
-    setBusy(false);
-  };
+  const submit = () => ready && run(() => save().then(onClose));
   const cancel = () =>
     stored !== undefined && text !== stored
       ? askFirst({
@@ -57,7 +51,7 @@ export function TextForm({
           act: onClose,
         })
       : onClose();
-  const fault = over ? `It is over the limit of ${maxLength.toLocaleString('en')} characters.` : problem;
+  const fault = over ? `It is over the limit of ${maxLength.toLocaleString('en')} characters.` : problem?.message;
   return (
     <div className="summary-form">
       <textarea

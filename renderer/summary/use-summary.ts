@@ -1,8 +1,8 @@
-import { useCallback } from 'react';
-import { call, onPush } from '../state/bridge.ts';
-import { onEvents, onFocus, useReading, type Watch } from '../state/use-reading.ts';
+import { onPush } from '../state/bridge.ts';
+import type { Trigger } from '../state/use-engine-query.ts';
+import { onEvents, onFocus, useEngineQuery } from '../state/use-engine-query.ts';
 
-const watches: Watch[] = [
+const refreshOn: Trigger[] = [
   onEvents(
     'user.message',
     'approval.resolved',
@@ -21,8 +21,4 @@ const watches: Watch[] = [
   onFocus,
 ];
 
-export const useSummary = (sessionId: string) =>
-  useReading(
-    useCallback(() => call('summary.read', { sessionId }), [sessionId]),
-    watches,
-  );
+export const useSummary = (sessionId: string) => useEngineQuery('summary.read', { sessionId }, { refreshOn });

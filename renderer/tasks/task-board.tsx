@@ -1,3 +1,4 @@
+import { useAction } from '../state/use-action.ts';
 import '../worktrees/worktrees.css';
 import { Modal } from '../modal/modal.tsx';
 import './tasks.css';
@@ -7,7 +8,6 @@ import { Problem } from '../../src/protocol/problem.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { call } from '../state/bridge.ts';
-import { useAction } from '../worktrees/use-action.ts';
 import { addDrafts } from './drafts.ts';
 import { SpecificationForm } from './specification-form.tsx';
 import { type Page, showPage, useTasks } from './state.ts';

@@ -17,9 +17,9 @@ import { askFirst } from '../modal/ask-first.tsx';
 import { call } from '../state/bridge.ts';
 import { useConfig } from '../state/session-actions.ts';
 import { openSession, useSessionList } from '../state/session-list.ts';
+import { useAction } from '../state/use-action.ts';
 import { MergeReview } from '../worktrees/merge-review.tsx';
 import { Removal } from '../worktrees/removal.tsx';
-import { useAction } from '../worktrees/use-action.ts';
 import { showPage, useMark, useTasks } from './state.ts';
 
 function AttemptCard({ task, attempt, number }: { task: Task; attempt: Attempt; number: number }) {

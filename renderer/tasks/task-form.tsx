@@ -8,14 +8,12 @@ import { onChords } from '../controls/keys.ts';
 import { askFirst } from '../modal/ask-first.tsx';
 import { call } from '../state/bridge.ts';
 import { useConfig } from '../state/session-actions.ts';
-import { useLoaded } from '../state/use-loaded.ts';
-import { useAction } from '../worktrees/use-action.ts';
+import { useAction } from '../state/use-action.ts';
+import { useEngineQuery } from '../state/use-engine-query.ts';
 import { Dependencies } from './draft-dependencies.tsx';
 import { type Draft, linked, toStart } from './draft-links.ts';
 import { blankDraft, changeDraft, dropDrafts, isWritten, setDrafts, storedDrafts, useDrafts } from './drafts.ts';
 import { showPage, useTasks } from './state.ts';
-
-const suggest = () => call('tasks.suggest', {});
 
 /** Enter in a box of one line would start every task in the form. */
 const ignoreEnter = onChords({ Enter: () => {} });
@@ -108,7 +106,7 @@ function DraftFields({ draft, checks, disabled }: { draft: Draft; checks: string
 export function TaskForm() {
   const drafts = useDrafts();
   const config = useConfig();
-  const checks = useLoaded(suggest);
+  const { value: checks } = useEngineQuery('tasks.suggest', {}, { alertOnFailure: true });
   const { run, busy, problem } = useAction();
   // A refusal is about the drafts as they were, and goes once they change.
   const [tried, setTried] = useState<Draft[]>();

@@ -1,9 +1,10 @@
 import { counted } from '../../src/protocol/text/figures.ts';
 import { useSession } from '../state/session.ts';
+import { onEvents, onFocus, useEngineQuery } from '../state/use-engine-query.ts';
 import './viewer.css';
 import '../code/code.css';
 import { ExternalLink, Link } from 'lucide-react';
-import { useCallback, useState } from 'react';
+import { useState } from 'react';
 import { Virtuoso } from 'react-virtuoso';
 import { useHighlighted } from '../code/use-highlighted.tsx';
 import { Button, CopyButton } from '../controls/buttons.tsx';
@@ -13,7 +14,6 @@ import { Modal, showModal } from '../modal/modal.tsx';
 import { Unread } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call, type Result } from '../state/bridge.ts';
-import { onEvents, onFocus, useReading } from '../state/use-reading.ts';
 
 interface Place {
   /** Absent before a session's first message. */
@@ -23,7 +23,7 @@ interface Place {
 }
 
 /** A command may write a file that no checkpoint covers, and the user may save it in an editor. */
-const watches = [onEvents('files.changed', 'files.reverted', 'tool.finished'), onFocus];
+const refreshOn = [onEvents('files.changed', 'files.reverted', 'tool.finished'), onFocus];
 const linesAbove = 5;
 
 export const viewFile = (place: Place): void => showModal(<FileViewer {...place} />);
@@ -74,8 +74,7 @@ const differences = ({ truncated, redacted, garbled }: Result<'file.read'>): str
 
 function FileViewer(place: Place) {
   const { sessionId, path } = place;
-  const load = useCallback(() => call('file.read', { sessionId, path }), [sessionId, path]);
-  const { value, problem } = useReading(load, watches);
+  const { value, problem } = useEngineQuery('file.read', { sessionId, path }, { refreshOn });
   const differs = value && differences(value);
   const tools = (
     <>

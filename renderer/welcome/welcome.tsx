@@ -1,3 +1,4 @@
+import { useEngineQuery } from '../state/use-engine-query.ts';
 import './welcome.css';
 import { Folder, FolderOpen } from 'lucide-react';
 import type { ProblemData } from '../../src/protocol/problem.ts';
@@ -9,13 +10,11 @@ import { FirstRun } from '../first-run/first-run.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { openSettings, useSettings } from '../state/settings.ts';
-import { useLoaded } from '../state/use-loaded.ts';
 
-const listRecent = () => call('projects.recent', {});
 const open = (root?: string) => attempt(call('window.openProject', { root }));
 
 export function Welcome({ problem }: { problem?: ProblemData }) {
-  const recent = useLoaded(listRecent) ?? [];
+  const { value: recent = [] } = useEngineQuery('projects.recent', {}, { alertOnFailure: true });
   const model = useSettings(({ settings }) => settings.model);
   return (
     <main className="welcome">

@@ -5,7 +5,7 @@ import { DiffCounts, DiffView } from '../code/diff-view.tsx';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { call } from '../state/bridge.ts';
-import { useAction } from './use-action.ts';
+import { useAction } from '../state/use-action.ts';
 
 interface MergeReviewProps {
   sessionId: string;
