@@ -5,13 +5,13 @@ import './base.css';
 import { createRoot } from 'react-dom/client';
 import { App } from './app/app.tsx';
 import { start } from './app/start.ts';
-import { Contained } from './controls/contained.tsx';
+import { ErrorBoundary } from './controls/error-boundary.tsx';
 
 const opened = await start();
 const root = document.getElementById('root');
 if (root)
   createRoot(root).render(
-    <Contained>
+    <ErrorBoundary>
       <App {...opened} />
-    </Contained>,
+    </ErrorBoundary>,
   );

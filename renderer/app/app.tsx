@@ -1,5 +1,5 @@
 import { AlertToast } from './alert-toast.tsx';
-import { keepKeyboardInReach } from './keyboard-reach.ts';
+import { manageKeyboardFocus } from './keyboard-focus.ts';
 import './app.css';
 import { useEffect } from 'react';
 import { ModalHost } from '../modal/modal.tsx';
@@ -12,7 +12,7 @@ import { keepPressesSingle } from './single-presses.ts';
 import type { Opened } from './start.ts';
 
 export function App({ hasProject, problem }: Opened) {
-  useEffect(keepKeyboardInReach, []);
+  useEffect(manageKeyboardFocus, []);
   useEffect(keepPressesSingle, []);
   useEffect(() => onPush('menu', ({ action }) => action === 'settings' && openSettings()), []);
   return (

@@ -1,19 +1,48 @@
+import type { Decision } from '../../src/protocol/events/approvals.ts';
 import { focusComposer } from '../composer/focus.ts';
+import { ExactText } from '../controls/exact-text.tsx';
 import { LinkedText } from '../viewer/file-links.tsx';
 import './approval.css';
 import { useEffect, useRef, useState } from 'react';
 import type { ApprovalRequest, UserDecision } from '../../src/protocol/events/approvals.ts';
 import type { Approval } from '../../src/protocol/views/transcript-rows.ts';
 import { DiffCounts } from '../code/diff-view.tsx';
-import { ExactText } from '../controls/exact-text.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { sendTyped } from '../state/session-actions.ts';
-import { DecisionRecord } from './decision-record.tsx';
 import { PermissionForm } from './permission-form.tsx';
 import { PlanForm } from './plan-form.tsx';
 import { QuestionForm } from './question-form.tsx';
+
+function wordsFor({ kind }: ApprovalRequest, decision: Decision): [verdict: string, words?: string] | undefined {
+  if (decision.verdict === 'reject')
+    return [decision.reason ? 'You rejected this:' : 'You rejected this.', decision.reason];
+  if (decision.verdict === 'unattended') return ['Nobody was there to ask, so this was refused.'];
+  if (decision.verdict === 'cancelled') return undefined;
+  if (kind === 'question') return ['You answered:', decision.text];
+  if (kind === 'plan') return [`You approved the plan${decision.mode ? `, in ${decision.mode} mode` : ''}.`];
+  if (decision.remember)
+    return [`You allowed for this ${decision.remember.scope}:`, decision.remember.rules.join(', ')];
+}
+
+/** A plain "Allow" under a call leaves no line, since the call's result says as much. */
+function DecisionRecord(props: { request: ApprovalRequest; decision: Decision; standalone?: boolean }) {
+  const { request, decision, standalone } = props;
+  const plain = decision.verdict === 'allow' ? 'You allowed this.' : 'Left unanswered.';
+  const [verdict, words] = wordsFor(request, decision) ?? (standalone ? [plain] : []);
+  if (!verdict) return null;
+  return (
+    <p className={`decision ${decision.verdict}`}>
+      {standalone && (
+        <span className="decision-subject">
+          <ExactText text={request.subject || request.why} />
+        </span>
+      )}
+      <span className="dim">{verdict}</span> {words}
+    </p>
+  );
+}
 
 const titles: Record<ApprovalRequest['kind'], string> = {
   edit: 'Allow this edit?',
@@ -28,10 +57,10 @@ const titles: Record<ApprovalRequest['kind'], string> = {
 };
 
 /** A click or key that was already on its way when the card appeared must not answer it. */
-const deafMs = 500;
+const ignoreInputMs = 500;
 
 /** An answered card is disabled and then removed, so the keyboard goes to the dialog around it or to the message box. */
-function handKeyboardOn(card: HTMLElement | null): void {
+function moveFocusOut(card: HTMLElement | null): void {
   if (!card?.contains(document.activeElement)) return;
   const dialog = card.closest<HTMLElement>('[role="dialog"]');
   if (dialog) dialog.focus();
@@ -42,7 +71,7 @@ export function ApprovalCard({ sessionId, approval }: { sessionId: string; appro
   const { approvalId, request } = approval;
   const [listening, setListening] = useState(false);
   useEffect(() => {
-    const timer = setTimeout(() => setListening(true), deafMs);
+    const timer = setTimeout(() => setListening(true), ignoreInputMs);
     return () => clearTimeout(timer);
   }, []);
 
@@ -51,7 +80,7 @@ export function ApprovalCard({ sessionId, approval }: { sessionId: string; appro
   const card = useRef<HTMLElement>(null);
   const waiting = { sessionId, id: approvalId };
   const resolve = async (decision: UserDecision) => {
-    handKeyboardOn(card.current);
+    moveFocusOut(card.current);
     setListening(false);
     const sent = decision.verdict === 'reject' ? decision.reason : decision.text;
     const answer = () => call('approval.resolve', { sessionId, approvalId, decision });

@@ -2,10 +2,50 @@ import { type ReactNode, useState } from 'react';
 import type { ApprovalRequest } from '../../src/protocol/events/approvals.ts';
 import { DiffView } from '../code/diff-view.tsx';
 import { Button, CopyButton } from '../controls/buttons.tsx';
+import { Segments } from '../controls/choices.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
-import { useTyped } from '../state/waiting-words.ts';
+import { useTyped } from '../state/unsent-text.ts';
 import { type FormProps, ReasonRow } from './reason-row.tsx';
-import { RulesEditor } from './rules-editor.tsx';
+import { withAnyArguments } from './wider-rule.ts';
+
+function RulesEditor({ waiting, rules, decide }: Omit<FormProps, 'request'> & { rules: string[] }) {
+  const [exact, wider] = [rules.join('\n'), [...new Set(rules.map(withAnyArguments))].join('\n')];
+  const [text = exact, setText] = useTyped(waiting, 'rules');
+  const edited = text.split('\n').flatMap((rule) => rule.trim() || []);
+  return (
+    <div className="approval-rules">
+      <small className="dim">Calls that match one of these rules will run without asking. One rule a line.</small>
+      <textarea
+        className="field mono"
+        aria-label="Rules"
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+      />
+      <div className="row">
+        {wider !== exact && (
+          <Segments
+            label="What to allow"
+            value={text}
+            choices={[
+              { value: exact, label: 'Exactly this', hint: exact },
+              { value: wider, label: 'With any arguments', hint: wider },
+            ]}
+            onChange={setText}
+          />
+        )}
+        {(['session', 'project'] as const).map((scope) => (
+          <Button
+            key={scope}
+            disabled={edited.length === 0}
+            onClick={() => decide({ verdict: 'allow', remember: { scope, rules: edited } })}
+          >
+            For this {scope}
+          </Button>
+        ))}
+      </div>
+    </div>
+  );
+}
 
 /** The marks may overlap and come in any order. */
 function MarkedSubject({ request: { kind, subject, marks = [] } }: { request: ApprovalRequest }) {

@@ -3,7 +3,7 @@ import { useState } from 'react';
 import type { Mode } from '../../src/protocol/events/approvals.ts';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
-import { useTyped } from '../state/waiting-words.ts';
+import { useTyped } from '../state/unsent-text.ts';
 import { type FormProps, ReasonRow } from './reason-row.tsx';
 
 export function PlanForm(props: FormProps) {

@@ -1,7 +1,7 @@
 import { Button } from '../controls/buttons.tsx';
 import { onChords } from '../controls/keys.ts';
 import { Markdown } from '../markdown/markdown.tsx';
-import { useTyped } from '../state/waiting-words.ts';
+import { useTyped } from '../state/unsent-text.ts';
 import type { FormProps } from './reason-row.tsx';
 
 export function QuestionForm({ waiting, request, decide }: FormProps) {

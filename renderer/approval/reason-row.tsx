@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { ApprovalRequest, UserDecision } from '../../src/protocol/events/approvals.ts';
 import { Button } from '../controls/buttons.tsx';
 import { onChords } from '../controls/keys.ts';
-import { useTyped, type Waiting } from '../state/waiting-words.ts';
+import { useTyped, type Waiting } from '../state/unsent-text.ts';
 
 export interface FormProps {
   waiting: Waiting;

@@ -1,7 +1,7 @@
 import './changes.css';
 import { counted } from '../../src/protocol/text/figures.ts';
-import { isTakingBack } from '../../src/protocol/views/transcript-reversals.ts';
 import type { CallEntry } from '../../src/protocol/views/transcript-rows.ts';
+import { undoesReversal } from '../../src/protocol/views/transcript-rows.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { LinkButton } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
@@ -24,17 +24,17 @@ function netEffects({ changes = [] }: CallEntry, arrived: string[]) {
 }
 
 /** The revert that stands for the whole call, if there is one. */
-function useUndoing({ called, changes }: CallEntry): number | undefined {
+function useRevertOf({ called, changes }: CallEntry): number | undefined {
   return usePages(({ transcript: { reversals } }) => {
     const last = reversals.findLast((event) => event.type === 'files.reverted' && event.callId === called.callId);
-    return last && last.seq > (changes?.at(-1)?.seq ?? 0) && !isTakingBack(reversals, last) ? last.seq : undefined;
+    return last && last.seq > (changes?.at(-1)?.seq ?? 0) && !undoesReversal(reversals, last) ? last.seq : undefined;
   });
 }
 
 /** The files that changed while a command or a sub-agent ran. A file tool's card shows its diff instead. */
 export function CallChanges({ call }: { call: CallEntry }) {
   const sessionId = useSession((session) => session.id) ?? '';
-  const undoing = useUndoing(call);
+  const undoing = useRevertOf(call);
   const { called, changes = [], checkpointFailure, agent } = call;
   const arrived = [...new Set(changes.flatMap((event) => event.arrived ?? []))];
   const files = agent || changes.some(({ by }) => by === 'command') ? netEffects(call, arrived) : [];

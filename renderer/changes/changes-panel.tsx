@@ -11,14 +11,14 @@ import { IconButton } from '../controls/buttons.tsx';
 import { ChipMenu, type Choice, Segments } from '../controls/choices.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { Modal } from '../modal/modal.tsx';
-import { LinkButton, Unread } from '../side-panel/panel-parts.tsx';
+import { LinkButton, LoadingOrError } from '../side-panel/panel-parts.tsx';
 import { useSession } from '../state/session.ts';
 import { remember, useView } from '../state/view.ts';
+import { whenFilesChange } from './refresh.ts';
 import { GapNotes, named } from './revert-preview.tsx';
 import { ReviewFoot } from './review-foot.tsx';
 import { ReviewList } from './review-list.tsx';
 import type { Layout } from './review-rows.ts';
-import { whenFilesChange } from './watches.ts';
 
 const layouts: Choice<Layout>[] = [
   { value: 'unified', label: 'Unified' },
@@ -130,7 +130,7 @@ function Review({ sessionId }: { sessionId: string }) {
     </>
   ) : (
     <div className="review-end">
-      <Unread problem={problem} />
+      <LoadingOrError problem={problem} />
     </div>
   );
   const wideTools = (

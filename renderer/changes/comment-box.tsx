@@ -16,7 +16,7 @@ interface CommentBoxProps {
 
 /** Saved as it is typed. One that is left empty goes away. */
 export function CommentBox({ sessionId, comment, anchor }: CommentBoxProps) {
-  const adrift = !anchor;
+  const unanchored = !anchor;
   const place = placeOf(placed(comment, anchor));
   const box = useRef<HTMLTextAreaElement>(null);
   const isNew = comment.text === '';
@@ -30,11 +30,11 @@ export function CommentBox({ sessionId, comment, anchor }: CommentBoxProps) {
       <div className="row">
         <small className="grow clip dim">
           <ExactText text={place} />
-          {adrift && ' · not in this diff'}
+          {unanchored && ' · not in this diff'}
         </small>
         <IconButton small icon={Trash2} label="Delete the comment" onClick={remove} />
       </div>
-      {adrift && (
+      {unanchored && (
         <code className="clip dim">
           <ExactText text={comment.code.at(-1) ?? ''} />
         </code>

@@ -1,16 +1,44 @@
 import { useState } from 'react';
+import type { KeptFile } from '../../src/protocol/events/changes.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
+import { Confirmation } from '../modal/confirmation.tsx';
 import { closeModal, Modal, showModal } from '../modal/modal.tsx';
-import { Unread } from '../side-panel/panel-parts.tsx';
+import { LinkButton, LoadingOrError } from '../side-panel/panel-parts.tsx';
+import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useEngineQuery } from '../state/use-engine-query.ts';
 import { useDraft } from '../state/view.ts';
-import { Confirmation } from './confirmation.tsx';
-import { KeptList } from './kept-list.tsx';
+import { FilesByAuthor } from './file-group.tsx';
+import { refreshChanges, whenFilesChange } from './refresh.ts';
 import { named } from './revert-preview.tsx';
 import type { Selection } from './reverting.tsx';
-import { refreshChanges, whenFilesChange } from './watches.ts';
+
+function editsNote({ mixed, edited }: KeptFile): string {
+  if (!mixed) return 'without later edits';
+  return edited ? 'with some of your edits' : 'with your edits';
+}
+
+/** What a commit would hold. */
+function KeptList({ reviewed, files }: { reviewed: Selection; files: KeptFile[] }) {
+  if (files.length === 0) return <p className="dim">Nothing is kept.</p>;
+  const beside = (file: KeptFile) => (
+    <>
+      {(file.mixed || file.edited) && <small className="asking">{editsNote(file)}</small>}
+      <LinkButton
+        aria-label={`Leave out ${file.path}`}
+        onClick={() => attempt(call('changes.keep', { ...reviewed, ids: file.ids, kept: false }))}
+      >
+        Leave out
+      </LinkButton>
+    </>
+  );
+  return (
+    <div className="kept-list">
+      <FilesByAuthor files={files} beside={beside} />
+    </div>
+  );
+}
 
 function LeftOut({ paths }: { paths: string[] }) {
   return (
@@ -47,7 +75,7 @@ export function CommitForm({ reviewed }: { reviewed: Selection }) {
       act={commit}
     >
       <p className="dim">Only what you kept. Your other staged and unstaged work stays as it is.</p>
-      {kept.value ? <KeptList reviewed={reviewed} files={kept.value} /> : <Unread problem={kept.problem} />}
+      {kept.value ? <KeptList reviewed={reviewed} files={kept.value} /> : <LoadingOrError problem={kept.problem} />}
       <textarea
         className="field commit-message"
         aria-label="Commit message"

@@ -2,13 +2,13 @@
 
 import type { Scope } from '../../src/protocol/events/changes.ts';
 import { describeProblem } from '../../src/protocol/problem.ts';
+import { Confirmation } from '../modal/confirmation.tsx';
 import { showModal } from '../modal/modal.tsx';
-import { Unread } from '../side-panel/panel-parts.tsx';
+import { LoadingOrError } from '../side-panel/panel-parts.tsx';
 import { call } from '../state/bridge.ts';
 import { useEngineQuery } from '../state/use-engine-query.ts';
-import { Confirmation } from './confirmation.tsx';
+import { refreshChanges, whenFilesChange } from './refresh.ts';
 import { canRevert, consentTo, RevertPreviewList } from './revert-preview.tsx';
-import { refreshChanges, whenFilesChange } from './watches.ts';
 
 export interface Selection {
   sessionId: string;
@@ -29,7 +29,7 @@ function RevertQuestion({ selection, title, verb }: { selection: Selection; titl
       disabled={!canRevert(preview)}
       act={() => call('changes.revert', { ...selection, ...consent }).finally(refreshChanges)}
     >
-      {preview ? <RevertPreviewList preview={preview} /> : <Unread problem={problem} />}
+      {preview ? <RevertPreviewList preview={preview} /> : <LoadingOrError problem={problem} />}
     </Confirmation>
   );
 }

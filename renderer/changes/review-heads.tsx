@@ -19,7 +19,7 @@ interface HeadProps {
 const conflictOf = ({ mixed }: Part) => (mixed ? 'you edited these lines too' : 'these lines were edited since');
 
 /** It names the parts on show, so that a change which arrives meanwhile is neither kept nor reverted unseen. */
-function Verdict({ reviewed, file, parts, what }: HeadProps & { parts: Part[]; what: string }) {
+function KeepOrRevert({ reviewed, file, parts, what }: HeadProps & { parts: Part[]; what: string }) {
   const selection = { ...reviewed, paths: [file.path], ids: parts.map(({ id }) => id) };
   const kept = parts.every((part) => part.kept);
   const stuck = parts.every(({ standing }) => standing === 'conflict');
@@ -86,7 +86,7 @@ export function FileHead({ reviewed, file, open, onToggle }: HeadProps & { open:
           {by === 'tool' ? 'by the agent' : 'during a command'}
           {stuck ? <span className="asking"> · {conflictOf(stuck)}</span> : editedSince && ' · edited since'}
         </small>
-        <Verdict reviewed={reviewed} file={file} parts={file.parts} what={path} />
+        <KeepOrRevert reviewed={reviewed} file={file} parts={file.parts} what={path} />
       </div>
       {movedFrom && (
         <small className="file-remark dim">
@@ -108,7 +108,7 @@ export function HunkHead({ reviewed, file, part, lines }: HeadProps & { part: Pa
         Line {firstChange(lines) ?? 1}
         {part.standing !== 'applied' && <span className="asking"> · {conflictOf(part)}</span>}
       </small>
-      <Verdict reviewed={reviewed} file={file} parts={[part]} what={`hunk ${position} of ${file.path}`} />
+      <KeepOrRevert reviewed={reviewed} file={file} parts={[part]} what={`hunk ${position} of ${file.path}`} />
     </div>
   );
 }

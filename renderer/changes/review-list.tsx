@@ -61,7 +61,7 @@ export function ReviewList({ reviewed, files, layout, indexed, above, below }: R
     () => Map.groupBy(comments, (comment) => anchorOf(comment, linesIn(rows, comment.path))),
     [comments, rows],
   );
-  const adrift = anchored
+  const unanchored = anchored
     .get(undefined)
     ?.map((comment) => <CommentBox key={comment.id} sessionId={sessionId} comment={comment} />);
 
@@ -79,7 +79,7 @@ export function ReviewList({ reviewed, files, layout, indexed, above, below }: R
     above,
     below: (
       <>
-        {adrift}
+        {unanchored}
         {below}
       </>
     ),

@@ -14,7 +14,7 @@ function Thumbnail({ blob, mediaType }: Attachment) {
   return data && <img alt="" src={`data:${mediaType};base64,${data}`} />;
 }
 
-function BlindModelNote() {
+function NoVisionNote() {
   return useModelInfo()?.vision === false && <li className="asking">This model is not sent images.</li>;
 }
 
@@ -37,7 +37,7 @@ export function AttachmentList({ sessionId, pending }: { sessionId?: string; pen
         </li>
       ))}
       {pending > 0 && <li className="dim">Adding {counted(pending, 'file')}…</li>}
-      {attachments.some(isImage) && <BlindModelNote />}
+      {attachments.some(isImage) && <NoVisionNote />}
     </ul>
   );
 }

@@ -7,7 +7,6 @@ import type { Delivery } from '../../src/protocol/events/events.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { chordOf, onChords, shortcut } from '../controls/keys.ts';
-import { mistypedCommand, useSlashCommands } from '../extensions/use-slash-commands.ts';
 import { TrustBanner } from '../permissions/trust.tsx';
 import { attempt } from '../state/alert.ts';
 import { useSession } from '../state/session.ts';
@@ -19,10 +18,25 @@ import { AttachButton, AttachmentList } from './attachment-list.tsx';
 import { composerId, focusComposer } from './focus.ts';
 import { ModelPicker } from './model-picker.tsx';
 import { DialectPicker, EffortPicker, ModePicker } from './pickers.tsx';
-import { commandIn, slashCommands } from './slash-commands.ts';
+import { commandIn, mistypedCommand, slashCommands, useSlashCommands } from './slash-commands.ts';
 import { useAttaching } from './use-attaching.ts';
-import { useHistory } from './use-history.ts';
 import { useSuggestions } from './use-suggestions.tsx';
+
+/** Up and Down walk through sent messages, but only from an empty box or an unchanged one, so no draft is lost. */
+function useHistory(draft: string, setDraft: (text: string) => void) {
+  const history = useView((view) => view.history) ?? [];
+  return (event: KeyboardEvent<HTMLTextAreaElement>): void => {
+    const position = draft ? history.indexOf(draft) : history.length;
+    if (position < 0) return;
+    const chord = chordOf(event);
+    const { selectionStart, selectionEnd } = event.currentTarget;
+    const back = chord === 'ArrowUp' && position > 0 && !draft.slice(0, selectionStart).includes('\n');
+    const forward = chord === 'ArrowDown' && draft && !draft.slice(selectionEnd).includes('\n');
+    if (!back && !forward) return;
+    event.preventDefault();
+    setDraft(history[position + (back ? -1 : 1)] ?? '');
+  };
+}
 
 /** Adds text to the end of the draft of the session on show, and moves the keyboard there. */
 export function putInComposer(text: string): void {
@@ -53,7 +67,7 @@ export function Composer() {
   const suggestions = useSuggestions(draft, setDraft, useSlashCommands(draft));
   const attaching = useAttaching(sessionId);
   const [triedWithoutModel, setTriedWithoutModel] = useState(false);
-  const [doubt, setDoubt] = useState<{ draft: string; delivery: Delivery; typed: string; meant: string }>();
+  const [typo, setTypo] = useState<{ draft: string; delivery: Delivery; typed: string; meant: string }>();
   const sending = useRef(false);
   const attached = useAttachments(sessionId).length > 0;
   const unready = !(draft.trim() || attached) || attaching.pending > 0;
@@ -65,7 +79,7 @@ export function Composer() {
 
   const sendUnlessMistyped = async (delivery: Delivery) => {
     const mistyped = await mistypedCommand(draft);
-    if (mistyped) setDoubt({ draft, delivery, ...mistyped });
+    if (mistyped) setTypo({ draft, delivery, ...mistyped });
     // The commands take a moment to read, in which the user may have gone to another session.
     else if (useSession.getState().id === sessionId) await sendDraft(draft, delivery);
   };
@@ -85,7 +99,7 @@ export function Composer() {
     setTriedWithoutModel(!model);
     if (!model) return;
     sending.current = true;
-    setDoubt(undefined);
+    setTypo(undefined);
     attempt(
       (asText ? sendDraft(draft, delivery) : sendUnlessMistyped(delivery)).finally(() => {
         sending.current = false;
@@ -116,17 +130,17 @@ export function Composer() {
           <Button onClick={() => openSettings()}>Open Settings</Button>
         </Callout>
       )}
-      {doubt?.draft === draft && (
-        <Callout level="warning" text={`There is no command /${doubt.typed}. Did you mean /${doubt.meant}?`}>
+      {typo?.draft === draft && (
+        <Callout level="warning" text={`There is no command /${typo.typed}. Did you mean /${typo.meant}?`}>
           <Button
             onClick={() => {
-              setDraft(draft.replace(/\/\S+/, () => `/${doubt.meant}`));
+              setDraft(draft.replace(/\/\S+/, () => `/${typo.meant}`));
               focusComposer();
             }}
           >
-            Change to /{doubt.meant}
+            Change to /{typo.meant}
           </Button>
-          <Button onClick={() => send(doubt.delivery, true)}>Send as text</Button>
+          <Button onClick={() => send(typo.delivery, true)}>Send as text</Button>
         </Callout>
       )}
       <div className={attaching.dragging ? 'composer dropping' : 'composer'}>

@@ -1,15 +1,56 @@
-import { Layers } from 'lucide-react';
+import { BadgeCheck, Layers, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
 import { counted } from '../../src/protocol/text/figures.ts';
 import type { CacheTotals } from '../../src/protocol/views/cache-report.ts';
 import { Empty } from '../controls/empty.tsx';
 import { tokens } from '../controls/figures.ts';
-import { LinkButton, PanelSection, percent, ShareBar, tint, Unread } from '../side-panel/panel-parts.tsx';
+import { LinkButton, LoadingOrError, PanelSection, percent, ShareBar, tint } from '../side-panel/panel-parts.tsx';
+import { TextSheet } from '../side-panel/text-sheet.tsx';
 import { useSession } from '../state/session.ts';
-import { onEvents, useEngineQuery } from '../state/use-engine-query.ts';
+import { onEvents, onStale, useEngineQuery } from '../state/use-engine-query.ts';
 import { ContextMeter } from './context-meter.tsx';
-import { RequestSheet } from './request-sheet.tsx';
-import { useContextView } from './use-context-view.ts';
+
+const refreshOn = [
+  onEvents(
+    'user.message',
+    'epoch.started',
+    'model.replied',
+    'tool.finished',
+    'context.pruned',
+    'context.compacted',
+    'session.rewound',
+  ),
+  onStale,
+];
+
+export const useContextView = (sessionId: string) => useEngineQuery('context.read', { sessionId }, { refreshOn });
+
+function RequestSheet({
+  sessionId,
+  seq,
+  step,
+  onClose,
+}: {
+  sessionId: string;
+  seq: number;
+  step: number;
+  onClose(): void;
+}) {
+  const { value, problem } = useEngineQuery('context.request', { sessionId, seq });
+  return (
+    <TextSheet title={`The request of step ${step}`} text={value?.body} problem={problem} onClose={onClose}>
+      {value && (
+        <p className={`row request-check ${value.verified ? 'good' : 'bad'}`}>
+          {value.verified ? <BadgeCheck /> : <TriangleAlert />}
+          {value.verified
+            ? 'Verified: rebuilt from the ledger, and it matches the hash stored when it was sent.'
+            : 'Not verified: what was sent had another hash, so it differed from this.'}
+          <code className="dim">{value.hash}</code>
+        </p>
+      )}
+    </TextSheet>
+  );
+}
 
 const pageSize = 50;
 
@@ -84,7 +125,7 @@ function Steps({ sessionId }: { sessionId: string }) {
 
 function SessionContext({ sessionId }: { sessionId: string }) {
   const { value, problem } = useContextView(sessionId);
-  if (!value) return <Unread problem={problem} />;
+  if (!value) return <LoadingOrError problem={problem} />;
   const { limits, parts } = value;
   if (!limits) return nothingYet;
   return (

@@ -7,7 +7,7 @@ import { Callout } from '../controls/callout.tsx';
 import { tokens } from '../controls/figures.ts';
 import { McpServers } from '../mcp/mcp-servers.tsx';
 import { TrustCard } from '../permissions/trust.tsx';
-import { Unread } from '../side-panel/panel-parts.tsx';
+import { LoadingOrError } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useProject } from '../state/project.ts';
@@ -39,7 +39,7 @@ function Trust({ trust, extensions }: { trust: TrustState; extensions: Extension
 function ProjectExtensions() {
   const sessionId = useSession((session) => session.id);
   const { value, problem } = useEngineQuery('extensions.list', { sessionId }, { refreshOn: [onStale, onFocus] });
-  if (!value) return <Unread problem={problem} />;
+  if (!value) return <LoadingOrError problem={problem} />;
   const { extensions } = value;
   const always = extensions.reduce((sum, one) => sum + (one.state === 'on' ? (one.tokens?.always ?? 0) : 0), 0);
   return (

@@ -4,7 +4,7 @@ import { Accordion } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { ProviderForm } from '../settings/provider-form.tsx';
 import { useSettings } from '../state/settings.ts';
-import { Found } from './found.tsx';
+import { DetectedProviders } from './detected-providers.tsx';
 import { KeyForm } from './key-form.tsx';
 import { LocalModels } from './local-models.tsx';
 
@@ -37,7 +37,7 @@ export function FirstRun() {
   const compatible = useSettings(({ providers }) => providers.find(({ id }) => id === 'compatible'));
   return (
     <section className="first-run" aria-label="Connect a model">
-      <Found />
+      <DetectedProviders />
       <Accordion.Root className="ways" type="single" collapsible>
         <Way icon={KeyRound} title="Paste an API key" hint="The strongest models, billed by their provider">
           <KeyForm />

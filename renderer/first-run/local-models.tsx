@@ -7,7 +7,7 @@ import { type LocalOffer, providerOf } from '../../src/protocol/events/models.ts
 import { byteSize } from '../../src/protocol/text/figures.ts';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
-import { askFirst } from '../modal/ask-first.tsx';
+import { askFirst } from '../modal/confirmation.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { chooseModel, useConfig } from '../state/session-actions.ts';

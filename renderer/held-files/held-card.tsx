@@ -9,7 +9,7 @@ import { DiffView } from '../code/diff-view.tsx';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
-import { askFirst } from '../modal/ask-first.tsx';
+import { askFirst } from '../modal/confirmation.tsx';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 

@@ -11,9 +11,9 @@ import { call } from '../state/bridge.ts';
 import { openSession } from '../state/session-list.ts';
 import { closeImport, findLogs, importLogs, useImporting } from './importing.ts';
 
-const standings = { new: '', imported: ' · imported', changed: ' · changed since it was imported' };
+const importNotes = { new: '', imported: ' · imported', changed: ' · changed since it was imported' };
 
-function Found({ logs }: { logs: FoundLog[] }) {
+function FoundLogs({ logs }: { logs: FoundLog[] }) {
   const offered = logs.filter(({ standing }) => standing !== 'imported').map(({ file }) => file);
   const [chosen, setChosen] = useState(offered);
   const toggle = (file: string) =>
@@ -35,7 +35,7 @@ function Found({ logs }: { logs: FoundLog[] }) {
               <span className="grow clip">{title}</span>
               <small className="dim">
                 {agent} · {age(modifiedAt, Date.now())} · {byteSize(bytes)}
-                {standings[standing]}
+                {importNotes[standing]}
               </small>
             </label>
           </li>
@@ -95,7 +95,7 @@ function Body() {
     );
   }
   if (reports) return <Reports reports={reports} />;
-  if (Array.isArray(found)) return <Found logs={found} />;
+  if (Array.isArray(found)) return <FoundLogs logs={found} />;
   return (
     <p className="import-state" role="status">
       {found ? 'Searching…' : 'Other agents’ folders are read only when you ask, and never changed.'}

@@ -1,9 +1,8 @@
 import './inbox.css';
-import { showInbox, useInbox } from '../state/inbox.ts';
 import { useSession } from '../state/session.ts';
 import { useOpenPath } from '../state/session-list.ts';
-import { WaitingItem } from './waiting-item.tsx';
-import { WaitingPrompt } from './waiting-prompt.tsx';
+import { showInbox, useInbox } from './state.ts';
+import { WaitingItem, WaitingPrompt } from './waiting-item.tsx';
 
 /** The oldest question of any sub-agent below the session on show. */
 export function AskedBelow() {

@@ -2,9 +2,8 @@ import { Empty } from '../controls/empty.tsx';
 import './inbox.css';
 import { Inbox as InboxIcon } from 'lucide-react';
 import { Modal } from '../modal/modal.tsx';
-import { showInbox, useInbox } from '../state/inbox.ts';
-import { WaitingItem } from './waiting-item.tsx';
-import { usePrompts, WaitingPrompt } from './waiting-prompt.tsx';
+import { showInbox, useInbox } from './state.ts';
+import { usePrompts, WaitingItem, WaitingPrompt } from './waiting-item.tsx';
 
 export function InboxButton() {
   const count = useInbox(({ waiting }) => waiting.length) + usePrompts().length;

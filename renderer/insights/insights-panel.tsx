@@ -4,12 +4,11 @@ import type { Trigger } from '../state/use-engine-query.ts';
 import { onEvents, useEngineQuery } from '../state/use-engine-query.ts';
 import './insights.css';
 import { type Choice, Segments } from '../controls/choices.tsx';
-import { Unread } from '../side-panel/panel-parts.tsx';
+import { LoadingOrError } from '../side-panel/panel-parts.tsx';
 import { onPush } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { remember, useView } from '../state/view.ts';
-import { ModelInsights } from './model-insights.tsx';
-import { sources } from './sources.ts';
+import { ModelInsights, sources } from './model-insights.tsx';
 
 const scopes: Choice<'session' | 'project' | 'everything'>[] = [
   { value: 'session', label: 'Session', hint: 'This session and its sub-agents' },
@@ -18,10 +17,10 @@ const scopes: Choice<'session' | 'project' | 'everything'>[] = [
 ];
 
 /** The wider scopes read many sessions, so they wait for one to come to rest. */
-const atRest: Trigger[] = [
+const whenIdle: Trigger[] = [
   (changed) => onPush('session', ({ session }) => ['idle', 'failed'].includes(session.status) && changed()),
 ];
-const atEachStep = [...atRest, onEvents('model.replied', 'model.consulted', 'tool.finished')];
+const atEachStep = [...whenIdle, onEvents('model.replied', 'model.consulted', 'tool.finished')];
 
 function Notes() {
   return (
@@ -47,7 +46,7 @@ export function InsightsPanel() {
   const scope = useView((view) => view.insightsScope ?? 'session');
   const input = scope === 'session' ? sessionId && { scope, sessionId } : { scope };
   const { value, problem } = useEngineQuery('insights.read', input, {
-    refreshOn: scope === 'session' ? atEachStep : atRest,
+    refreshOn: scope === 'session' ? atEachStep : whenIdle,
   });
   const rows = input ? value : [];
   return (
@@ -60,7 +59,7 @@ export function InsightsPanel() {
           onChange={(chosen) => remember('insightsScope', chosen)}
         />
       </div>
-      {!rows && <Unread problem={problem} />}
+      {!rows && <LoadingOrError problem={problem} />}
       {rows?.length === 0 && (
         <Empty icon={ChartColumn} title="No figures yet">
           Once a model has replied, this shows how it narrates, edits and uses the cache.

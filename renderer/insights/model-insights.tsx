@@ -1,9 +1,27 @@
+import type { Narration } from '../../src/protocol/events/events.ts';
 import { promptTokens } from '../../src/protocol/events/models.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
 import type { InsightRow } from '../../src/protocol/views/insights.ts';
 import { spentIn, tokens } from '../controls/figures.ts';
 import { Figure, percent, ShareBar, tint } from '../side-panel/panel-parts.tsx';
-import { sources } from './sources.ts';
+
+/** Where a call's sentence can come from, in the order in which they are tried. */
+export const sources: { source: Narration['source']; label: string; hint: string; colour: string }[] = [
+  { source: 'channel', label: 'Channel', hint: 'The provider’s own channel for progress notes.', colour: tint(100) },
+  { source: 'text', label: 'Text', hint: 'What the model said before the call.', colour: tint(68) },
+  {
+    source: 'intent',
+    label: 'Intent',
+    hint: 'The sentence that every tool asks for as its first argument.',
+    colour: tint(38),
+  },
+  {
+    source: 'derived',
+    label: 'Derived',
+    hint: 'Written by Sightline, when the model gave none.',
+    colour: 'var(--dim)',
+  },
+];
 
 function Rate({ share, ...described }: { label: string; hint: string; share: number | null }) {
   return (

@@ -1,11 +1,37 @@
+import '../code/code.css';
+import { createElement, Fragment, useState } from 'react';
+import type { FileMention } from '../../src/protocol/text/mentions.ts';
+import { useHighlighted } from '../code/use-highlighted.tsx';
+import { CopyButton } from '../controls/buttons.tsx';
+import { useSession } from '../state/session.ts';
+import { useEngineQuery } from '../state/use-engine-query.ts';
 import { FileLink, LinkedText, useFilesIn } from '../viewer/file-links.tsx';
-import { LocalImage } from '../viewer/local-image.tsx';
 import './markdown.css';
 import { Children, createContext, memo, type ReactNode, use } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
-import { CodeBlock } from '../code/code-block.tsx';
 import { settledBlocks } from './settled-blocks.ts';
+
+function CodeBlock({ code, language = '' }: { code: string; language?: string }) {
+  const lines = useHighlighted(code.replaceAll('\r\n', '\n'), language);
+  return (
+    <div className="code-block copyable">
+      <pre>{createElement('code', null, ...lines.map((line) => createElement(Fragment, null, line, '\n')))}</pre>
+      <CopyButton text={code} label="Copy" />
+    </div>
+  );
+}
+
+/** An image of the project, with `children` in its place while it cannot be drawn. */
+function LocalImage({ mention: { path }, alt, children }: { mention: FileMention; alt?: string; children: ReactNode }) {
+  const sessionId = useSession((session) => session.id);
+  const { value: file } = useEngineQuery('file.read', { sessionId, path });
+  // As an image, an SVG runs no script and fetches nothing.
+  const source = file?.image ?? (file && /\.svg$/i.test(path) && `data:image/svg+xml,${encodeURIComponent(file.text)}`);
+  const [damaged, setDamaged] = useState<string>();
+  if (!source || source === damaged) return children;
+  return <img className="local-image" src={source} alt={alt || path} onError={() => setDamaged(source)} />;
+}
 
 const isRemote = (href: string) => /^(https?:\/\/|mailto:)/i.test(href);
 

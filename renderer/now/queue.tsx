@@ -10,7 +10,7 @@ import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { sendTyped } from '../state/session-actions.ts';
-import { useTyped } from '../state/waiting-words.ts';
+import { useTyped } from '../state/unsent-text.ts';
 
 type Input = EventOf<'input.queued'>;
 

@@ -2,13 +2,13 @@ import './permissions.css';
 import type { ReactNode } from 'react';
 import type { ListedRule } from '../../src/protocol/commands/permissions.ts';
 import { ExactText } from '../controls/exact-text.tsx';
-import { askFirst } from '../modal/ask-first.tsx';
-import { LinkButton, Unread } from '../side-panel/panel-parts.tsx';
+import { askFirst } from '../modal/confirmation.tsx';
+import { LinkButton, LoadingOrError } from '../side-panel/panel-parts.tsx';
 import { call } from '../state/bridge.ts';
 import { useProject } from '../state/project.ts';
 import { useSession } from '../state/session.ts';
-import { askToLift } from '../summary/pin-questions.ts';
-import { useSummary } from '../summary/use-summary.ts';
+import { askToLift } from '../summary/pins.tsx';
+import { useSummary } from '../summary/summary-panel.tsx';
 import { AddRule } from './add-rule.tsx';
 import { TrustCard } from './trust.tsx';
 import { usePermissions } from './use-permissions.ts';
@@ -71,7 +71,7 @@ function PinRules({ sessionId }: { sessionId: string }) {
 function ProjectPermissions() {
   const sessionId = useSession((session) => session.id);
   const { value, problem } = usePermissions();
-  if (!value) return <Unread problem={problem} />;
+  if (!value) return <LoadingOrError problem={problem} />;
   return (
     <>
       <p className="dim">Deny rules hold in every mode. “Always…” on an approval adds an allow rule here.</p>

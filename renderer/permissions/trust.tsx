@@ -1,3 +1,6 @@
+import { useEffect, useRef, useState } from 'react';
+import { ExactText } from '../controls/exact-text.tsx';
+import { LinkButton } from '../side-panel/panel-parts.tsx';
 import './permissions.css';
 import { ShieldQuestionMark } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -7,7 +10,56 @@ import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { remember, useView } from '../state/view.ts';
 import { usePermissions } from './use-permissions.ts';
-import { WishList } from './wish-list.tsx';
+
+/** How many entries end below what the list shows. */
+function countBelow(list: HTMLElement): number {
+  const edge = list.getBoundingClientRect().bottom + 2;
+  return [...list.children].filter((entry) => entry.getBoundingClientRect().bottom > edge).length;
+}
+
+/** What trust turns on. When it does not all fit, a line under it says how much is left to read. */
+function TrustRequests({ wants }: { wants: string[] }) {
+  const list = useRef<HTMLUListElement>(null);
+  const [below, setBelow] = useState(0);
+  const [scrolled, setScrolled] = useState(false);
+  useEffect(() => {
+    const element = list.current;
+    if (!element) return;
+    const observer = new ResizeObserver(() => setBelow(countBelow(element)));
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+  const turnPage = () => {
+    const element = list.current;
+    element?.scrollTo({ top: below > 0 ? element.scrollTop + element.clientHeight * 0.8 : 0 });
+  };
+  return (
+    <>
+      <ul
+        ref={list}
+        onScroll={({ currentTarget }) => {
+          setBelow(countBelow(currentTarget));
+          setScrolled(currentTarget.scrollTop > 0);
+        }}
+      >
+        {wants.map((want) => (
+          <li key={want}>
+            <ExactText text={want} />
+          </li>
+        ))}
+      </ul>
+      {(below > 0 || scrolled) && (
+        <p className="trust-more">
+          <LinkButton data-repeats onClick={turnPage}>
+            {below > 0
+              ? `Show ${below} more below, of ${wants.length}`
+              : `That is all ${wants.length}. Back to the top`}
+          </LinkButton>
+        </p>
+      )}
+    </>
+  );
+}
 
 function headline({ trusted, changed }: TrustState): string {
   if (trusted) return 'You trust this project, which turns on:';
@@ -23,7 +75,7 @@ export function TrustCard({ trust, children }: { trust: TrustState; children?: R
       <ShieldQuestionMark />
       <div className="grow">
         <p>{headline(trust)}</p>
-        <WishList key={trust.hash} wants={[...new Set(trust.wants)]} />
+        <TrustRequests key={trust.hash} wants={[...new Set(trust.wants)]} />
         <div className="row">
           {!trust.trusted && (
             <Button onClick={() => attempt(call('project.trust', { trusted: true, hash: trust.hash }))}>

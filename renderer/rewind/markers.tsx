@@ -2,10 +2,10 @@
 
 import { counted } from '../../src/protocol/text/figures.ts';
 import type { Row } from '../../src/protocol/views/transcript-rows.ts';
-import { Confirmation } from '../changes/confirmation.tsx';
 import { named } from '../changes/revert-preview.tsx';
 import { offeringPartial, redo } from '../changes/reverting.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
+import { Confirmation } from '../modal/confirmation.tsx';
 import { showModal } from '../modal/modal.tsx';
 import { LinkButton } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
@@ -21,7 +21,7 @@ const rewinds = {
   both: 'Rewound to here, with the files',
 };
 
-const useStands = (seq: number | undefined) =>
+const useNotUndone = (seq: number | undefined) =>
   usePages(({ transcript }) => seq !== undefined && !transcript.reversals.some(({ undoes }) => undoes === seq));
 
 const Paths = ({ label, paths }: { label: string; paths: string[] }) => (
@@ -32,7 +32,7 @@ const Paths = ({ label, paths }: { label: string; paths: string[] }) => (
 
 export function RevertMarker({ row: { seq, undoes, paths } }: { row: RowOf<'reverted'> }) {
   const sessionId = useSession((session) => session.id) ?? '';
-  const stands = useStands(seq);
+  const stands = useNotUndone(seq);
   return (
     <p className="marker">
       <Paths label={undoes ? 'You put back changes to' : 'You reverted changes to'} paths={paths} />
@@ -76,7 +76,7 @@ async function undoRewind(row: RowOf<'rewound'>, seq: number): Promise<void> {
 
 export function RewindMarker({ row }: { row: RowOf<'rewound'> }) {
   const { made, undoes, what } = row;
-  const stands = useStands(made);
+  const stands = useNotUndone(made);
   return (
     <p className="marker">
       {undoes ? 'Rewind undone' : rewinds[what]}

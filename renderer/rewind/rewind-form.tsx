@@ -3,12 +3,12 @@ import './rewind.css';
 import { useId, useState } from 'react';
 import type { Attachment } from '../../src/protocol/events/attachments.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
-import { Confirmation } from '../changes/confirmation.tsx';
+import { refreshChanges, whenFilesChange } from '../changes/refresh.ts';
 import { canRevert, consentTo, RevertPreviewList } from '../changes/revert-preview.tsx';
-import { refreshChanges, whenFilesChange } from '../changes/watches.ts';
 import { putInComposer } from '../composer/composer.tsx';
 import { Callout } from '../controls/callout.tsx';
-import { LinkButton, Unread } from '../side-panel/panel-parts.tsx';
+import { Confirmation } from '../modal/confirmation.tsx';
+import { LinkButton, LoadingOrError } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { addAttachments } from '../state/attachments.ts';
 import { call } from '../state/bridge.ts';
@@ -107,7 +107,7 @@ export function RewindForm({ sessionId, seq, text: original, resend }: RewindFor
           The rewind can be undone.
         </p>
       )}
-      {preview ? withFiles && <RevertPreviewList preview={preview} /> : <Unread problem={problem} />}
+      {preview ? withFiles && <RevertPreviewList preview={preview} /> : <LoadingOrError problem={problem} />}
       {running && <Callout level="warning" text="A turn is running, and will be interrupted." />}
     </Confirmation>
   );

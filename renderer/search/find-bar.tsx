@@ -45,7 +45,7 @@ function leaveOnEscape(event: KeyboardEvent): void {
 }
 
 function OpenBar({ sessionId }: { sessionId: string }) {
-  const { query, place, summons } = useFinding();
+  const { query, place, focusRequests } = useFinding();
   const version = useSession(({ state }) => state.seq);
   const ask = useCallback((query: string) => call('search.session', { sessionId, query }), [sessionId]);
   const { answer, retry } = useSearch(ask, query, version);
@@ -89,8 +89,8 @@ function OpenBar({ sessionId }: { sessionId: string }) {
 
   const box = useRef<HTMLInputElement>(null);
   useEffect(() => {
-    if (summons > 0) box.current?.select();
-  }, [summons]);
+    if (focusRequests > 0) box.current?.select();
+  }, [focusRequests]);
   useEffect(() => {
     document.addEventListener('keydown', leaveOnEscape);
     return () => document.removeEventListener('keydown', leaveOnEscape);

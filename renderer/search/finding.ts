@@ -17,10 +17,10 @@ interface Finding {
   query: string;
   place?: Place;
   /** How many times the bar has been asked to take the focus. */
-  summons: number;
+  focusRequests: number;
 }
 
-export const useFinding = create<Finding>(() => ({ query: '', summons: 0 }));
+export const useFinding = create<Finding>(() => ({ query: '', focusRequests: 0 }));
 
 export const closeFind = (): void => useFinding.setState({ sessionId: undefined, place: undefined });
 
@@ -32,7 +32,7 @@ function selectedQuery(): { query: string } | undefined {
 
 export function openFind(start: Partial<Finding> | undefined = selectedQuery()): void {
   const sessionId = useSession.getState().id;
-  useFinding.setState(({ summons }) => ({ ...start, sessionId, summons: summons + 1 }));
+  useFinding.setState(({ focusRequests }) => ({ ...start, sessionId, focusRequests: focusRequests + 1 }));
 }
 
 /** For Find Next and Find Previous, which an open bar hears by itself. */

@@ -1,17 +1,88 @@
 // What the palette offers for a query.
+import { Bot, MessageSquare } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Destination } from '../../src/protocol/commands/desktop.ts';
 import { type MenuEntry, menus } from '../../src/protocol/menus.ts';
+import type { Hit, PassageKind } from '../../src/protocol/search.ts';
 import { type FoundSession, holdsAll, patternOf, phrasesOf } from '../../src/protocol/search.ts';
-import { KeysLabel } from '../shortcuts/keys-label.tsx';
+import { ExactText } from '../controls/exact-text.tsx';
+import { age } from '../controls/figures.ts';
+import { KeysLabel } from '../shortcuts/shortcut-sheet.tsx';
 import { call, type Result } from '../state/bridge.ts';
 import { useProject } from '../state/project.ts';
 import { useSession } from '../state/session.ts';
 import { goTo } from './finding.ts';
-import { HitRow, Marked, SessionRow } from './palette-rows.tsx';
 import type { Searched } from './use-search.ts';
 
-export interface Offer {
+const kinds: Record<PassageKind, string> = {
+  message: 'Message',
+  answer: 'Answer',
+  narration: 'Narration',
+  call: 'Call',
+  output: 'Output',
+  decision: 'Your reply',
+  notice: 'Notice',
+};
+
+export function Marked({ text, pattern }: { text: string; pattern: RegExp }) {
+  let offset = 0;
+  return text.split(new RegExp(`(${pattern.source})`, pattern.flags)).map((piece, index) => {
+    const Tag = index % 2 === 0 ? 'span' : 'mark';
+    offset += piece.length + 1;
+    return (
+      <Tag key={offset}>
+        <ExactText text={piece} />
+      </Tag>
+    );
+  });
+}
+
+function Tags({ session: { project, archived, subAgent } }: { session: FoundSession }) {
+  const root = useProject((state) => state.project?.root);
+  return (
+    <>
+      {subAgent && <span className="tag">sub-agent</span>}
+      {archived && <span className="tag">archived</span>}
+      {project !== root && (
+        <span className="tag" title={project}>
+          in {project.split(/[\\/]/).at(-1)}
+        </span>
+      )}
+    </>
+  );
+}
+
+export function SessionRow({ session, pattern }: { session: FoundSession; pattern: RegExp }) {
+  return (
+    <>
+      {session.subAgent ? <Bot /> : <MessageSquare />}
+      <span className="clip">
+        <Marked text={session.title || 'Untitled'} pattern={pattern} />
+      </span>
+      <Tags session={session} />
+      <small className="dim figure palette-end">{age(session.updatedAt, Date.now())}</small>
+    </>
+  );
+}
+
+function HitRow({ hit: { session, kind, at, snippet }, pattern }: { hit: Hit; pattern: RegExp }) {
+  return (
+    <div className="grow">
+      <p className={kind === 'output' ? 'clip mono' : 'clip'}>
+        <Marked text={snippet} pattern={pattern} />
+      </p>
+      <small className="row dim">
+        <span className="clip">
+          {kinds[kind]} · {session.title || 'Untitled'}
+        </span>
+        <Tags session={session} />
+        <span className="figure palette-end">{age(at, Date.now())}</span>
+      </small>
+    </div>
+  );
+}
+
+export interface PaletteItem {
   key: string;
   content: ReactNode;
   take(): Promise<void>;
@@ -23,7 +94,7 @@ function applies({ id, needs }: MenuEntry): boolean {
 }
 
 /** Those whose own name matches come first. */
-function commandsFor(query: string): Offer[] {
+function commandsFor(query: string): PaletteItem[] {
   const phrases = phrasesOf(query);
   const matches = holdsAll(phrases);
   return Object.entries(menus)
@@ -51,7 +122,7 @@ function open({ id: sessionId, project: root }: FoundSession, match?: Destinatio
 }
 
 /** `answer` may be that to an earlier query. Empty groups are left out. */
-export function groupsFor(query: string, answer?: Searched<Result<'search.everything'>>): [string, Offer[]][] {
+export function groupsFor(query: string, answer?: Searched<Result<'search.everything'>>): [string, PaletteItem[]][] {
   const isAlike = answer && !answer.query === !query;
   const { sessions = [], hits = [] } = (isAlike && answer.found) || {};
   const pattern = patternOf(phrasesOf(answer?.query ?? ''));
@@ -69,5 +140,5 @@ export function groupsFor(query: string, answer?: Searched<Result<'search.everyt
   const groups = query
     ? { Commands: commands, Sessions: titles, 'In transcripts': passages }
     : { 'Recent sessions': titles.slice(0, 5), Commands: commands };
-  return Object.entries(groups).filter(([, offers]) => offers.length > 0);
+  return Object.entries(groups).filter(([, items]) => items.length > 0);
 }

@@ -9,7 +9,7 @@ import { Callout } from '../controls/callout.tsx';
 import { keepWhileComposing, onChords } from '../controls/keys.ts';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
-import { groupsFor, type Offer } from './palette-groups.tsx';
+import { groupsFor, type PaletteItem } from './palette-groups.tsx';
 import { percent, useSearch } from './use-search.ts';
 
 const ask = (query: string) => call('search.everything', { query });
@@ -26,12 +26,12 @@ function noteFocus(): () => void {
   };
 }
 
-function Contents({ onTake }: { onTake(offer: Offer): void }) {
+function Contents({ onTake }: { onTake(item: PaletteItem): void }) {
   const [typed, setTyped] = useState('');
   const query = typed.trim();
   const { answer, retry } = useSearch(ask, query);
   const groups = groupsFor(query, answer);
-  const keys = groups.flatMap(([, offers]) => offers.map(({ key }) => key));
+  const keys = groups.flatMap(([, items]) => items.map(({ key }) => key));
   // Until the user moves, the first row is the chosen one, also when results arrive above it.
   const [moved, setMoved] = useState<string>();
   const isMoving = useRef(false);
@@ -83,11 +83,11 @@ function Contents({ onTake }: { onTake(offer: Offer): void }) {
         </div>
       )}
       <Command.List label="Results" hidden={keys.length === 0}>
-        {groups.map(([heading, offers]) => (
+        {groups.map(([heading, items]) => (
           <Command.Group key={heading} heading={heading}>
-            {offers.map((offer) => (
-              <Command.Item key={offer.key} className="menu-item" value={offer.key} onSelect={() => onTake(offer)}>
-                {offer.content}
+            {items.map((item) => (
+              <Command.Item key={item.key} className="menu-item" value={item.key} onSelect={() => onTake(item)}>
+                {item.content}
               </Command.Item>
             ))}
           </Command.Group>
@@ -118,15 +118,15 @@ function Contents({ onTake }: { onTake(offer: Offer): void }) {
 
 export function Palette({ onClose }: { onClose(): void }) {
   const [giveFocusBack] = useState(noteFocus);
-  const taken = useRef<Offer>(undefined);
+  const taken = useRef<PaletteItem>(undefined);
   // What was chosen runs after the focus has gone back, since it may take the focus itself.
   const afterClosing = (event: Event) => {
     event.preventDefault();
     giveFocusBack();
     if (taken.current) attempt(taken.current.take());
   };
-  const take = (offer: Offer) => {
-    taken.current = offer;
+  const take = (item: PaletteItem) => {
+    taken.current = item;
     onClose();
   };
   return (

@@ -4,7 +4,7 @@ import { Button, IconButton } from '../controls/buttons.tsx';
 import { type Choice, Segments } from '../controls/choices.tsx';
 import { ExportMenu } from '../import-export/export-menu.tsx';
 import { useSidePanelOpen } from '../side-panel/side-panel.tsx';
-import { archiveCurrentSession } from '../sidebar/current-session.tsx';
+import { archiveCurrentSession } from '../sidebar/manage-session.tsx';
 import { attempt } from '../state/alert.ts';
 import { useSession } from '../state/session.ts';
 import { toggleTerminal } from '../state/terminals.ts';

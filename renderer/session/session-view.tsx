@@ -1,3 +1,8 @@
+import { shortcut } from '../controls/keys.ts';
+import { Logo } from '../controls/logo.tsx';
+import { FirstRun } from '../first-run/first-run.tsx';
+import { useProject } from '../state/project.ts';
+import { useConfig } from '../state/session-actions.ts';
 import './session.css';
 import { Composer } from '../composer/composer.tsx';
 import { Callout } from '../controls/callout.tsx';
@@ -12,8 +17,39 @@ import { Breadcrumb } from '../sub-agents/breadcrumb.tsx';
 import { Announcer } from '../transcript/announcer.tsx';
 import { Transcript } from '../transcript/transcript.tsx';
 import { WorktreeBar } from '../worktrees/worktree-bar.tsx';
-import { Opening } from './opening.tsx';
 import { SessionHeader } from './session-header.tsx';
+
+const keys = [
+  ['Enter', 'sends, or queues while the agent works'],
+  [shortcut('S'), 'interjects at its next step'],
+  ['Esc', 'stops it'],
+];
+
+/** What a session shows before its first message. */
+function EmptySession() {
+  const name = useProject((state) => state.project?.name);
+  const { model } = useConfig();
+  return (
+    <div className={model ? 'opening' : 'opening connecting'}>
+      <Logo />
+      <h2>{model ? `What shall we do in ${name}?` : 'First, connect a model'}</h2>
+      {model ? (
+        <dl className="dim">
+          {keys.map(([key, meaning]) => (
+            <div key={key}>
+              <dt>
+                <kbd>{key}</kbd>
+              </dt>
+              <dd>{meaning}</dd>
+            </div>
+          ))}
+        </dl>
+      ) : (
+        <FirstRun />
+      )}
+    </div>
+  );
+}
 
 export function SessionView() {
   const id = useSession((session) => session.id);
@@ -32,7 +68,7 @@ export function SessionView() {
           <Callout level="error" text={problem.message} />
         </div>
       )}
-      {hasRows ? <Transcript /> : <div className="session-empty">{!id && <Opening />}</div>}
+      {hasRows ? <Transcript /> : <div className="session-empty">{!id && <EmptySession />}</div>}
       <Announcer />
       <AskedBelow />
       <div className="column">

@@ -1,3 +1,21 @@
+import {
+  Cpu,
+  HardDrive,
+  KeyRound,
+  Layers,
+  type LucideIcon,
+  Puzzle,
+  ShieldCheck,
+  SlidersHorizontal,
+} from 'lucide-react';
+import type { ComponentType } from 'react';
+import { ExtensionsSection } from '../extensions/extensions-section.tsx';
+import { PermissionsSection } from '../permissions/permissions-section.tsx';
+import { AgentSection } from './agent-section.tsx';
+import { ContextSection } from './context-section.tsx';
+import { GeneralSection } from './general-section.tsx';
+import { ModelsSection } from './models-section.tsx';
+import { StorageSection } from './storage-section.tsx';
 import './settings.css';
 import { X } from 'lucide-react';
 import { Dialog, Tabs } from 'radix-ui';
@@ -6,8 +24,18 @@ import { IconButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { keepWhileComposing } from '../controls/keys.ts';
 import { closeSettings, openSettings, useSettings } from '../state/settings.ts';
-import { sections } from './sections.ts';
-import { tellOfUnsaved } from './unsaved.ts';
+import { warnOfUnsaved } from './unsaved.ts';
+
+/** The sections of Settings, in order. */
+const sections: { id: string; label: string; icon: LucideIcon; Content: ComponentType }[] = [
+  { id: 'models', label: 'Models', icon: KeyRound, Content: ModelsSection },
+  { id: 'agent', label: 'Agent', icon: Cpu, Content: AgentSection },
+  { id: 'context', label: 'Context', icon: Layers, Content: ContextSection },
+  { id: 'permissions', label: 'Permissions', icon: ShieldCheck, Content: PermissionsSection },
+  { id: 'extensions', label: 'Extensions', icon: Puzzle, Content: ExtensionsSection },
+  { id: 'storage', label: 'Storage', icon: HardDrive, Content: StorageSection },
+  { id: 'general', label: 'General', icon: SlidersHorizontal, Content: GeneralSection },
+];
 
 /** A box saves when it is left, which removing it from the page does not count as. */
 function close(): void {
@@ -15,12 +43,12 @@ function close(): void {
   closeSettings();
 }
 
-const tellOnClosing = () =>
-  useSettings.subscribe(({ section }, before) => before.section && !section && void tellOfUnsaved());
+const warnOnClosing = () =>
+  useSettings.subscribe(({ section }, before) => before.section && !section && void warnOfUnsaved());
 
 export function SettingsDialog() {
   const { section, problem } = useSettings();
-  useEffect(tellOnClosing, []);
+  useEffect(warnOnClosing, []);
   return (
     <Dialog.Root open={section !== undefined} onOpenChange={close}>
       <Dialog.Portal>

@@ -8,7 +8,7 @@ import { byteSize, counted } from '../../src/protocol/text/figures.ts';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { age } from '../controls/figures.ts';
-import { askToDelete } from '../sidebar/housekeeping.tsx';
+import { askToDelete } from '../sidebar/manage-session.tsx';
 import { onPush } from '../state/bridge.ts';
 import { useSessionList } from '../state/session-list.ts';
 import { isBusy } from '../state/session-tree.ts';

@@ -48,12 +48,12 @@ export function useUnsaved(box: Box) {
   };
 }
 
-/** `tellOfUnsaved` waits for this. */
+/** `warnOfUnsaved` waits for this. */
 export function whileSaving(work: Promise<unknown>): void {
   saving = Promise.allSettled([saving, work]);
 }
 
-export async function tellOfUnsaved(): Promise<void> {
+export async function warnOfUnsaved(): Promise<void> {
   await saving;
   const entries = Object.values(useEntries.getState()).filter((entry) => entry !== undefined);
   const [first] = entries;

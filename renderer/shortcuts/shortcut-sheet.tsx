@@ -1,6 +1,30 @@
-import { type Keyed, localKeys, menus } from '../../src/protocol/menus.ts';
+import './shortcuts.css';
+import { type Keyed, keysOf, localKeys, menus } from '../../src/protocol/menus.ts';
 import { closeModal, Modal, showModal, shownModal } from '../modal/modal.tsx';
-import { KeysLabel } from './keys-label.tsx';
+
+const isMac = navigator.platform.startsWith('Mac');
+
+const names: Record<string, string> = {
+  Up: '↑',
+  Down: '↓',
+  Left: '←',
+  Right: '→',
+  ...(isMac ? { CmdOrCtrl: '⌘', Cmd: '⌘', Ctrl: '⌃', Alt: '⌥', Shift: '⇧' } : { CmdOrCtrl: 'Ctrl' }),
+};
+
+/** A command's keys as this platform writes them, if it has any. */
+export function KeysLabel({ of }: { of: Keyed }) {
+  const keys = keysOf(of, isMac)?.split('+');
+  return (
+    keys && (
+      <span className="keys">
+        {keys.map((key) => (
+          <kbd key={key}>{names[key] ?? key}</kbd>
+        ))}
+      </span>
+    )
+  );
+}
 
 const { File, View, ...shortMenus } = menus;
 

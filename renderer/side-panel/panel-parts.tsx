@@ -8,7 +8,7 @@ export const percent = (share: number): string => `${Math.round(100 * share)}%`;
 export const tint = (strength: number): string => `color-mix(in srgb, var(--accent) ${strength}%, var(--bg))`;
 
 /** Stands in for a reading that has no value. */
-export function Unread({ problem }: { problem?: string }) {
+export function LoadingOrError({ problem }: { problem?: string }) {
   return problem ? <Callout level="error" text={problem} /> : <p className="dim unread">Reading…</p>;
 }
 

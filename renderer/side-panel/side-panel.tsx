@@ -1,7 +1,7 @@
 import './side-panel.css';
 import { Tabs } from 'radix-ui';
 import { useSyncExternalStore } from 'react';
-import { Contained } from '../controls/contained.tsx';
+import { ErrorBoundary } from '../controls/error-boundary.tsx';
 import { useSession } from '../state/session.ts';
 import { remember, useView } from '../state/view.ts';
 import { panels } from './panels.ts';
@@ -36,9 +36,9 @@ export function SidePanel() {
         </Tabs.List>
         {panels.map(({ id, Content }) => (
           <Tabs.Content key={id} className="side-panel-content" value={id}>
-            <Contained key={sessionId}>
+            <ErrorBoundary key={sessionId}>
               <Content />
-            </Contained>
+            </ErrorBoundary>
           </Tabs.Content>
         ))}
       </aside>

@@ -2,7 +2,7 @@ import { type ReactNode, useMemo } from 'react';
 import { Virtuoso } from 'react-virtuoso';
 import { CopyButton } from '../controls/buttons.tsx';
 import { Modal } from '../modal/modal.tsx';
-import { Unread } from './panel-parts.tsx';
+import { LoadingOrError } from './panel-parts.tsx';
 
 /** A line, or 2,000 characters of one: an image in base64 is a line of megabytes. */
 const row = /[^\n]{1,2000}\n?|\n/gu;
@@ -24,7 +24,7 @@ export function TextSheet({ title, text, problem, onClose, children }: TextSheet
     <Modal title={title} size="sheet" tools={copy} onClose={onClose}>
       {children}
       {text === undefined ? (
-        <Unread problem={problem} />
+        <LoadingOrError problem={problem} />
       ) : (
         <Virtuoso
           className="long-text"

@@ -9,7 +9,7 @@ import { useSession } from '../state/session.ts';
 import { openSession } from '../state/session-list.ts';
 import { isBusy, type SessionNode } from '../state/session-tree.ts';
 import { useView } from '../state/view.ts';
-import { askToDelete, renameSession, toggleArchived } from './housekeeping.tsx';
+import { askToDelete, renameSession, toggleArchived } from './manage-session.tsx';
 import { type RowAction, RowMenu } from './row-menu.tsx';
 
 const marks = {
@@ -45,14 +45,14 @@ export function SessionItem({ node, now }: { node: SessionNode; now: number }) {
   const { word = age(updatedAt, now), tone } = marks[mark];
   const rename = () => setRenaming(true);
   const remove = () => askToDelete({ id, title, busy: isBusy(node) });
-  const shelve = () => {
+  const archiveOrRestore = () => {
     if (!isBusy(node) && node.commands.length === 0) focusNeighbour(row.current);
     toggleArchived(node);
   };
   const actions: RowAction[] = [{ label: 'Rename', icon: Pencil, key: 'F2', run: rename }];
   if (!parentId) {
     actions.push(
-      { label: archived ? 'Restore' : 'Archive', icon: archived ? ArchiveRestore : Archive, run: shelve },
+      { label: archived ? 'Restore' : 'Archive', icon: archived ? ArchiveRestore : Archive, run: archiveOrRestore },
       { label: 'Delete…', icon: Trash2, key: 'Del', run: remove },
     );
   }

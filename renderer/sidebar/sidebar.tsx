@@ -12,7 +12,7 @@ import { useProject } from '../state/project.ts';
 import { openSession } from '../state/session-list.ts';
 import { openSettings } from '../state/settings.ts';
 import { TaskGroup } from '../tasks/task-list.tsx';
-import { SessionShelf } from './session-shelf.tsx';
+import { SessionList } from './session-list.tsx';
 
 export function newSession(): void {
   openSession(undefined);
@@ -40,7 +40,7 @@ export function Sidebar() {
       </Button>
       <SearchButton />
       <InboxButton />
-      <SessionShelf />
+      <SessionList />
       <TaskGroup />
       <div className="row sidebar-foot">
         <button type="button" className="row grow list-item dim" onClick={() => openSettings()}>

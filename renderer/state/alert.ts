@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import { describeProblem } from '../../src/protocol/problem.ts';
 import { commandOf, onNextSuccess } from './bridge.ts';
 
-export interface Alert {
+interface Alert {
   message: string;
   /** An error unless it says otherwise. */
   level?: 'warning';

@@ -6,20 +6,34 @@ import { foldPage, type Page, trimmed } from '../../src/protocol/views/transcrip
 import { seqOf } from '../../src/protocol/views/transcript-rows.ts';
 import { attempt } from './alert.ts';
 import { call, onPush } from './bridge.ts';
-import { readingPlaces } from './reading-place.ts';
+
+// Where the user was reading in each session that they left away from its end.
+
+/** A row, and how far its top is below the top of the list. */
+export interface Place {
+  key: string;
+  offset: number;
+}
+
+export const readingPlaces = new Map<string | undefined, Place | undefined>();
 
 interface Pages extends Pick<Page, 'earlier' | 'later'> {
   sessionId?: string;
   transcript: Transcript;
   /** Counts the times that the stretch was replaced by another. */
-  visit: number;
+  generation: number;
   /** The number of the last message that the user sent while this stretch was on show. */
   lastSent?: number;
   /** The event that the user has asked to see. */
   revealed?: { seq: number };
 }
 
-export const usePages = create<Pages>(() => ({ transcript: emptyTranscript, earlier: false, later: false, visit: 0 }));
+export const usePages = create<Pages>(() => ({
+  transcript: emptyTranscript,
+  earlier: false,
+  later: false,
+  generation: 0,
+}));
 
 const lastOf = (events: SessionEvent[]) => events.at(-1)?.seq ?? 0;
 
@@ -49,7 +63,7 @@ async function readPage(sessionId: string, place: { before?: number; after?: num
 }
 
 /** Replaces the stretch with the pages around this event, or else with the last one. */
-export const turnTo = (seq?: number, revealing = false): Promise<void> =>
+export const loadPagesAround = (seq?: number, revealing = false): Promise<void> =>
   change(async (sessionId) => {
     const page = await readPage(sessionId, { before: seq && seq + 1 });
     const next = page.later ? await readPage(sessionId, { after: lastOf(page.events) }) : undefined;
@@ -57,7 +71,7 @@ export const turnTo = (seq?: number, revealing = false): Promise<void> =>
       transcript: foldPage(page, next?.events),
       earlier: page.earlier,
       later: next?.later ?? false,
-      visit: usePages.getState().visit + 1,
+      generation: usePages.getState().generation + 1,
       revealed: revealing && seq ? { seq } : undefined,
     });
   });
@@ -68,7 +82,7 @@ export function openPages(sessionId: string | undefined, seq?: number): Promise<
   const later = sessionId !== undefined;
   usePages.setState({ sessionId, transcript: emptyTranscript, earlier: false, later, revealed: undefined });
   const place = readingPlaces.get(sessionId);
-  return turnTo(seq ?? (place && seqOf(place)), seq !== undefined);
+  return loadPagesAround(seq ?? (place && seqOf(place)), seq !== undefined);
 }
 
 export async function loadEarlier(): Promise<void> {
@@ -108,6 +122,6 @@ onPush('events', (push) => {
   if (sent) usePages.setState({ lastSent: sent.seq });
   if (events.some(({ type }) => type === 'session.rewound') || (sent && later)) {
     usePages.setState({ later: true });
-    attempt(turnTo());
+    attempt(loadPagesAround());
   } else if (!later) usePages.setState({ transcript: foldTranscript(transcript, events) });
 });

@@ -10,9 +10,9 @@ import { call } from './bridge.ts';
 import { useProject } from './project.ts';
 import { showSession, useSession } from './session.ts';
 import { loadSettings, useSettings, writeSetting } from './settings.ts';
+import { returnUnsentText, sendAndClear, type Waiting } from './unsent-text.ts';
 import { useEngineQuery } from './use-engine-query.ts';
 import { draftKey, remember, useView } from './view.ts';
-import { handOver, takeBack, type Waiting } from './waiting-words.ts';
 
 const historyLimit = 100;
 
@@ -77,9 +77,9 @@ export async function sendDraft(text: string, delivery: Delivery): Promise<void>
 
 /** Sends words that were typed into an approval or a queued message. If that has gone, they go to the message box. */
 export async function sendTyped(waiting: Waiting, sent: string | undefined, send: () => Promise<void>): Promise<void> {
-  await handOver(waiting, sent, send).finally(() => {
+  await sendAndClear(waiting, sent, send).finally(() => {
     const { id, loading, state } = useSession.getState();
-    if (id === waiting.sessionId && !loading) takeBack(id, state);
+    if (id === waiting.sessionId && !loading) returnUnsentText(id, state);
   });
 }
 

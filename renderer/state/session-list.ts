@@ -12,14 +12,14 @@ import { remember, useView } from './view.ts';
 
 const pageSize = 40;
 
-export type Shelf = 'active' | 'archived';
+export type SessionFilter = 'active' | 'archived';
 
 interface SessionList extends Forest {
   sessions: SessionSummary[];
   /** The trees that are left out of `roots`. */
   archived: SessionNode[];
-  /** Where each shelf's next page begins, or null at its end. Absent until its first page has come. */
-  older: { [shelf in Shelf]?: number | null };
+  /** Where each filter's next page begins, or null at its end. Absent until its first page has come. */
+  older: { [filter in SessionFilter]?: number | null };
 }
 
 /** Whatever works or waits stays in sight, even below an archived session. */
@@ -27,7 +27,7 @@ function arranged(sessions: SessionSummary[]) {
   const { roots, nodes } = forestOf(sessions, useTerminals.getState().terminals);
   const { active = [], archived = [] } = Object.groupBy(
     roots,
-    (root): Shelf => (root.session.archived && !isBusy(root) ? 'archived' : 'active'),
+    (root): SessionFilter => (root.session.archived && !isBusy(root) ? 'archived' : 'active'),
   );
   return { sessions, nodes, roots: active, archived };
 }
@@ -44,12 +44,12 @@ export function mergeSessions(arrived: SessionSummary[]): void {
 }
 
 /** With no `before`, refreshes the newest page: `sightline run` may have added to it. */
-export async function loadSessions(shelf: Shelf = 'active', before?: number): Promise<void> {
-  const page = await call('sessions.list', { limit: pageSize, before, archived: shelf === 'archived' });
+export async function loadSessions(filter: SessionFilter = 'active', before?: number): Promise<void> {
+  const page = await call('sessions.list', { limit: pageSize, before, archived: filter === 'archived' });
   mergeSessions(page);
   const next = page.filter(({ parentId }) => !parentId)[pageSize - 1]?.updatedAt ?? null;
   const { older } = useSessionList.getState();
-  if (before || older[shelf] === undefined) useSessionList.setState({ older: { ...older, [shelf]: next } });
+  if (before || older[filter] === undefined) useSessionList.setState({ older: { ...older, [filter]: next } });
 }
 
 /** The cards and the breadcrumb of an old or archived session need its tree. */

@@ -5,9 +5,9 @@ import { foldLive, type Live, nothingLive } from '../../src/protocol/views/live.
 import { emptySessionState, foldSessionState, type SessionState } from '../../src/protocol/views/session-state.ts';
 import { attempt } from './alert.ts';
 import { call, onPush } from './bridge.ts';
-import { openPages, turnTo, usePages } from './pages.ts';
+import { loadPagesAround, openPages, usePages } from './pages.ts';
+import { returnUnsentText } from './unsent-text.ts';
 import { remember } from './view.ts';
-import { takeBack } from './waiting-words.ts';
 
 interface OpenSession {
   /** Absent for a new session, which is created by its first message. */
@@ -50,7 +50,7 @@ export async function reveal(sessionId: string, seq: number): Promise<void> {
   if (useSession.getState().id !== sessionId) await showSession(sessionId, seq);
   else if (usePages.getState().transcript.events.some((event) => event.seq === seq))
     usePages.setState({ revealed: { seq } });
-  else await turnTo(seq, true);
+  else await loadPagesAround(seq, true);
 }
 
 async function subscribe(sessionId: string): Promise<void> {
@@ -84,7 +84,7 @@ async function subscribe(sessionId: string): Promise<void> {
     if (left) return;
     subscription = answer.subscription;
     useSession.setState({ state, live, pid, loading: false });
-    takeBack(sessionId, state);
+    returnUnsentText(sessionId, state);
     for (const apply of early) apply();
     early = undefined;
   } catch (error) {
@@ -99,5 +99,5 @@ function absorb(sessionId: string, arrived: SessionEvent[]): void {
   state = events.reduce(foldSessionState, state);
   if (events.some(({ type }) => type === 'model.replied')) live = nothingLive;
   useSession.setState({ state, live });
-  takeBack(sessionId, state);
+  returnUnsentText(sessionId, state);
 }

@@ -1,7 +1,7 @@
 import { useModelInfo } from '../state/session-actions.ts';
 import './status-bar.css';
 import { promptTokens } from '../../src/protocol/events/models.ts';
-import { useContextView } from '../context/use-context-view.ts';
+import { useContextView } from '../context/context-panel.tsx';
 import { spentIn, tokens } from '../controls/figures.ts';
 import { SandboxState } from '../permissions/sandbox-state.tsx';
 import { useSession } from '../state/session.ts';

@@ -13,7 +13,7 @@ import { useDisclosure } from '../transcript/use-disclosure.ts';
 
 const spent = (usage: Usage): string => spentIn(usage) ?? `${tokens(promptTokens(usage) + usage.output)} tokens`;
 
-function standingOf({ status, session }: SessionNode): { mark: string; words: string } {
+function progressOf({ status, session }: SessionNode): { mark: string; words: string } {
   if (status === 'waiting') return { mark: status, words: 'Needs you' };
   if (status === 'running') return { mark: status, words: session.sentence || 'Working' };
   return status === 'failed' ? { mark: status, words: 'Failed' } : { mark: '', words: 'Ended' };
@@ -74,7 +74,7 @@ export function AgentCard({ agent, report }: { agent: EventOf<'agent.started'>; 
   const title = node?.session.title || 'Sub-agent';
   // A report from before its latest start no longer says where it stands.
   const ended = report && report.seq > agent.seq;
-  const { mark, words } = ended ? endings[report.outcome] : node ? standingOf(node) : { mark: '', words: '' };
+  const { mark, words } = ended ? endings[report.outcome] : node ? progressOf(node) : { mark: '', words: '' };
   return (
     <article className="card agent-card" aria-label={`Sub-agent: ${title}`}>
       <div className="row agent-head">

@@ -2,13 +2,68 @@ import { X } from 'lucide-react';
 import { useState } from 'react';
 import type { SummaryView } from '../../src/protocol/commands/summary.ts';
 import { IconButton } from '../controls/buttons.tsx';
+import { ExactText } from '../controls/exact-text.tsx';
+import { askFirst } from '../modal/confirmation.tsx';
 import { LinkButton, PanelSection } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useFormDraft } from '../state/view.ts';
-import { Enforcement } from './enforcement.tsx';
-import { askToLift, askToUnpin } from './pin-questions.ts';
 import { TextForm } from './text-form.tsx';
+
+// The questions that come before a pin, or what enforces it, is given up.
+
+interface Pinned {
+  text: string;
+  rules: string[];
+}
+
+const unguarded = (rules: string[]) => `This pin no longer refuses ${rules.join(', ')}.`;
+
+const askToUnpin = (sessionId: string, { text, rules }: Pinned): void =>
+  askFirst({
+    title: 'Remove this pin?',
+    verb: 'Remove the pin',
+    says: `“${text}” is no longer kept word for word, so a summary may drop it. ${rules.length > 0 ? unguarded(rules) : ''}`,
+    act: () => call('pin.remove', { sessionId, text }),
+  });
+
+export const askToLift = (sessionId: string, { text, rules }: Pinned, lifted = rules): void =>
+  askFirst({
+    title: 'Stop enforcing this?',
+    verb: 'Lift',
+    says: `${unguarded(lifted)} The model is still told “${text}”.`,
+    act: () => call('pin.enforce', { sessionId, text, rules: rules.filter((rule) => !lifted.includes(rule)) }),
+  });
+
+/** What a pin's rules refuse, and what gets past them. */
+function Enforcement({ pin: { rules, suggestedRules, gaps } }: { pin: SummaryView['pins'][number] }) {
+  const enforced = rules.length > 0;
+  const shown = enforced ? rules : suggestedRules;
+  if (shown.length === 0) return null;
+  const [tone, words] = !enforced
+    ? ['dim', 'Not enforced. Suggested:']
+    : gaps.every(({ inherent }) => inherent)
+      ? ['pin-enforced', 'Enforced: refuses']
+      : ['pin-enforced asking', 'Only partly in force: refuses'];
+  return (
+    <>
+      <p className={tone}>
+        <small>{words}</small>{' '}
+        <code>
+          <ExactText text={shown.join(', ')} />
+        </code>
+      </p>
+      {gaps.map(({ text, inherent, terminalId }) => (
+        <p key={terminalId ?? text} className={inherent ? 'pin-gap dim' : 'pin-gap'}>
+          <ExactText text={text} />{' '}
+          {terminalId && (
+            <LinkButton onClick={() => attempt(call('terminal.stop', { terminalId }))}>Stop the command</LinkButton>
+          )}
+        </p>
+      ))}
+    </>
+  );
+}
 
 const origins = {
   user: 'You pinned this',

@@ -4,9 +4,8 @@ import { Callout } from '../controls/callout.tsx';
 import { LinkButton } from '../side-panel/panel-parts.tsx';
 import { call } from '../state/bridge.ts';
 import { remember, useView } from '../state/view.ts';
-import { compare } from './blocks.ts';
 import { History } from './history.tsx';
-import { SummaryDocument } from './summary-document.tsx';
+import { compare, SummaryDocument } from './summary-document.tsx';
 import { TextForm } from './text-form.tsx';
 
 const outline = summaryHeadings.map((heading) => `## ${heading}\n`).join('\n');

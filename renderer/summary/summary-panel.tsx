@@ -1,19 +1,74 @@
-import { NotebookText } from 'lucide-react';
+import { Circle, CircleCheck, CircleDot, NotebookText } from 'lucide-react';
 import { Empty } from '../controls/empty.tsx';
+import { Markdown } from '../markdown/markdown.tsx';
+import { onPush } from '../state/bridge.ts';
+import { useSession } from '../state/session.ts';
+import type { Trigger } from '../state/use-engine-query.ts';
+import { onEvents, onFocus, useEngineQuery } from '../state/use-engine-query.ts';
 import './summary.css';
 import type { ContextView } from '../../src/protocol/commands/context.ts';
 import { ContextMeter } from '../context/context-meter.tsx';
-import { useContextView } from '../context/use-context-view.ts';
+import { useContextView } from '../context/context-panel.tsx';
 import { Button } from '../controls/buttons.tsx';
 import { dollars } from '../controls/figures.ts';
-import { PanelSection, Unread } from '../side-panel/panel-parts.tsx';
+import { LoadingOrError, PanelSection } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
-import { useSession } from '../state/session.ts';
 import { Pins } from './pins.tsx';
-import { ApprovedPlan, Todos } from './plan.tsx';
 import { Revisions } from './revisions.tsx';
-import { useSummary } from './use-summary.ts';
+
+const refreshOn: Trigger[] = [
+  onEvents(
+    'user.message',
+    'approval.resolved',
+    'summary.revised',
+    'pin.set',
+    'pin.removed',
+    'context.compacted',
+    'session.rewound',
+    'session.configured',
+    'files.changed',
+    'files.reverted',
+  ),
+  (changed) => onPush('summarising', changed),
+  // What a pin's rules hold depends on the files that exist and the commands that run.
+  (changed) => onPush('terminals', changed),
+  onFocus,
+];
+
+export const useSummary = (sessionId: string) => useEngineQuery('summary.read', { sessionId }, { refreshOn });
+
+const marks = {
+  pending: <Circle role="img" aria-label="To do" />,
+  active: <CircleDot role="img" aria-label="Under way" />,
+  done: <CircleCheck role="img" aria-label="Done" />,
+};
+
+function Todos() {
+  const todos = useSession((session) => session.state.todos);
+  if (todos.length === 0) return null;
+  return (
+    <PanelSection title="To do">
+      <ol className="plain-list">
+        {[...todos.entries()].map(([position, { text, status }]) => (
+          <li key={position} className={`todo ${status}`}>
+            {marks[status]} {text}
+          </li>
+        ))}
+      </ol>
+    </PanelSection>
+  );
+}
+
+function ApprovedPlan({ plan }: { plan?: string }) {
+  return (
+    plan && (
+      <PanelSection title="Approved plan">
+        <Markdown text={plan} />
+      </PanelSection>
+    )
+  );
+}
 
 function Actions({ sessionId, updating, context }: { sessionId: string; updating: boolean; context?: ContextView }) {
   if (updating) {
@@ -53,7 +108,7 @@ function Actions({ sessionId, updating, context }: { sessionId: string; updating
 function SessionSummary({ sessionId }: { sessionId: string }) {
   const { value: summary, problem } = useSummary(sessionId);
   const { value: context } = useContextView(sessionId);
-  if (!summary) return <Unread problem={problem} />;
+  if (!summary) return <LoadingOrError problem={problem} />;
   return (
     <>
       {summary.request && (

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useRef } from 'react';
 import { Button } from '../controls/buttons.tsx';
 import { onChords } from '../controls/keys.ts';
-import { askFirst } from '../modal/ask-first.tsx';
+import { askFirst } from '../modal/confirmation.tsx';
 import { useAction } from '../state/use-action.ts';
 
 interface TextFormProps {

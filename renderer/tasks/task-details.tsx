@@ -13,7 +13,7 @@ import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { spentIn } from '../controls/figures.ts';
-import { askFirst } from '../modal/ask-first.tsx';
+import { askFirst } from '../modal/confirmation.tsx';
 import { call } from '../state/bridge.ts';
 import { useConfig } from '../state/session-actions.ts';
 import { openSession, useSessionList } from '../state/session-list.ts';

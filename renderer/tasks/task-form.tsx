@@ -5,7 +5,7 @@ import { counted } from '../../src/protocol/text/figures.ts';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { onChords } from '../controls/keys.ts';
-import { askFirst } from '../modal/ask-first.tsx';
+import { askFirst } from '../modal/confirmation.tsx';
 import { call } from '../state/bridge.ts';
 import { useConfig } from '../state/session-actions.ts';
 import { useAction } from '../state/use-action.ts';

@@ -4,7 +4,7 @@ import { useCallback } from 'react';
 import type { TerminalInfo } from '../../src/protocol/terminals.ts';
 import { IconButton } from '../controls/buttons.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
-import { askFirst } from '../modal/ask-first.tsx';
+import { askFirst } from '../modal/confirmation.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
@@ -60,7 +60,11 @@ function Tab({ terminal, current }: { terminal: TerminalInfo; current: boolean }
   );
 }
 
-function Standing({ terminal: { id, state, exitCode, ports, sessionId, stoppedBy } }: { terminal: TerminalInfo }) {
+function TerminalStatus({
+  terminal: { id, state, exitCode, ports, sessionId, stoppedBy },
+}: {
+  terminal: TerminalInfo;
+}) {
   if (state === 'exited' && stoppedBy) return <small className="dim figure">Stopped</small>;
   if (state === 'exited')
     return <small className="dim figure">{exitCode === undefined ? 'Ended' : `Exited with ${exitCode}`}</small>;
@@ -98,7 +102,7 @@ export function TerminalPane({ open }: { open: boolean }) {
         <IconButton icon={Plus} label="New shell" onClick={() => attempt(openShell())} />
         <span className="grow" />
         <small className="dim figure terminal-way-out">F6 leaves</small>
-        <Standing terminal={current} />
+        <TerminalStatus terminal={current} />
         <IconButton
           icon={open ? ChevronDown : ChevronUp}
           label={open ? 'Collapse the terminal' : 'Expand the terminal'}

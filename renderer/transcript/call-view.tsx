@@ -1,6 +1,9 @@
 import { ChevronRight, SquareTerminal } from 'lucide-react';
+import { useShallow } from 'zustand/react/shallow';
 import { isEditTool, toolFacts } from '../../src/protocol/tools.ts';
+import { type CallStatus, callStatusOf } from '../../src/protocol/views/call-status.ts';
 import type { CallEntry } from '../../src/protocol/views/transcript-rows.ts';
+import { terminalOf } from '../../src/protocol/views/transcript-rows.ts';
 import { ApprovalView } from '../approval/approval-view.tsx';
 import { CallChanges } from '../changes/call-changes.tsx';
 import { DiffCounts } from '../code/diff-view.tsx';
@@ -8,13 +11,21 @@ import { CopyButton } from '../controls/buttons.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { duration } from '../controls/figures.ts';
 import { HookView } from '../extensions/hook-view.tsx';
+import { useRunsElsewhere } from '../state/session.ts';
 import { showTerminal, useTerminals } from '../state/terminals.ts';
 import { useDetail } from '../state/view.ts';
 import { AgentCard } from '../sub-agents/agent-card.tsx';
 import { LinkedText } from '../viewer/file-links.tsx';
 import { CallDetails } from './call-details.tsx';
 import { useDisclosure } from './use-disclosure.ts';
-import { useStandings } from './use-standings.ts';
+
+/** Returns how any of these calls stands now. Only a command that may still change draws its row again. */
+export function useCallStatus(calls: CallEntry[]): (call: CallEntry) => CallStatus {
+  const ids = calls.filter(({ result }) => !result || result.running).map(terminalOf);
+  const terminals = useTerminals(useShallow((all) => all.terminals.filter(({ id }) => ids.includes(id))));
+  const elsewhere = useRunsElsewhere();
+  return (call) => callStatusOf(call, terminals, elsewhere);
+}
 
 const namesFiles = (tool: string): boolean => tool === 'read' || isEditTool(tool);
 
@@ -33,7 +44,7 @@ const colours = { fine: '', failed: 'bad', stopped: 'asking', waiting: 'asking' 
 
 function Outcome({ call }: { call: CallEntry }) {
   const { result, startedAt } = call;
-  const { outcome, tone } = useStandings([call])(call);
+  const { outcome, tone } = useCallStatus([call])(call);
   if (!result) return <small className={`figure ${colours[tone]}`}>{outcome}</small>;
   return (
     <>

@@ -5,8 +5,8 @@ import { ExactText } from '../controls/exact-text.tsx';
 import { Streaming } from '../markdown/markdown.tsx';
 import { useSession } from '../state/session.ts';
 import { useDetail } from '../state/view.ts';
-import { Sentence } from './beat-row.tsx';
 import { Answer, Aside } from './messages.tsx';
+import { Sentence } from './narration-row.tsx';
 
 /** `spoken` says that the model has said something in this reply, which will then stand for its calls' intents. */
 function Part({ part, hasCalls, spoken }: { part: LivePart; hasCalls: boolean; spoken: boolean }) {

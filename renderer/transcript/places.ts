@@ -1,5 +1,5 @@
 // Where rows stand in the scrolling list.
-import type { Place } from '../state/reading-place.ts';
+import type { Place } from '../state/pages.ts';
 
 export const rowElement = (list: HTMLElement, key: string | undefined) =>
   list.querySelector<HTMLElement>(`[data-row="${key}"]`);

@@ -1,34 +1,34 @@
 import { ChevronRight } from 'lucide-react';
 import { counted } from '../../src/protocol/text/figures.ts';
-import type { Beat } from '../../src/protocol/views/transcript-rows.ts';
+import type { NarrationGroup } from '../../src/protocol/views/transcript-rows.ts';
 import { useDetail } from '../state/view.ts';
 import { LinkedText } from '../viewer/file-links.tsx';
-import { BeatRow, Sentence } from './beat-row.tsx';
 import { CallView } from './call-view.tsx';
+import { NarrationRow, Sentence } from './narration-row.tsx';
 import { useDisclosure } from './use-disclosure.ts';
 
 /** Sightline's own short sentences share a line, and one mark, where they follow each other. A repeat is said once. */
-function joinDerived(beats: Beat[]): Beat[] {
-  const joined: Beat[] = [];
-  for (const beat of beats) {
+function joinDerived(groups: NarrationGroup[]): NarrationGroup[] {
+  const joined: NarrationGroup[] = [];
+  for (const group of groups) {
     const last = joined.at(-1);
-    if (last?.narration.text === beat.narration.text) continue;
-    if (last?.narration.source !== 'derived' || beat.narration.source !== 'derived') joined.push(beat);
+    if (last?.narration.text === group.narration.text) continue;
+    if (last?.narration.source !== 'derived' || group.narration.source !== 'derived') joined.push(group);
     else
       joined.splice(-1, 1, {
         ...last,
-        narration: { source: 'derived', text: `${last.narration.text} · ${beat.narration.text}` },
+        narration: { source: 'derived', text: `${last.narration.text} · ${group.narration.text}` },
       });
   }
   return joined;
 }
 
 /** A run of reads and searches: every sentence, then one line that names what was looked at. */
-export function ReadsRow({ beats }: { beats: Beat[] }) {
-  const calls = beats.flatMap((beat) => beat.calls);
+export function ReadsRow({ groups }: { groups: NarrationGroup[] }) {
+  const calls = groups.flatMap((group) => group.calls);
   const [open, toggle] = useDisclosure(`reads:${calls[0]?.called.callId}`, false);
-  const brief = useDetail() === 'narration';
-  if (beats[0] && calls.length === 1) return <BeatRow beat={beats[0]} />;
+  const sentencesOnly = useDetail() === 'narration';
+  if (groups[0] && calls.length === 1) return <NarrationRow group={groups[0]} />;
 
   const files = new Set(calls.filter(({ called }) => called.tool === 'read').map(({ called }) => called.subject));
   const searches = calls.filter(({ called }) => called.tool !== 'read').map(({ called }) => called.subject);
@@ -38,19 +38,19 @@ export function ReadsRow({ beats }: { beats: Beat[] }) {
   ]
     .filter(Boolean)
     .join(', ');
-  const sentences = joinDerived(beats);
+  const sentences = joinDerived(groups);
 
   return (
     <div className={sentences.some(({ narration }) => narration.source !== 'derived') ? 'beat' : 'beat derived'}>
       <div className="beat-head">
         <div className="grow">
-          {sentences.map((beat) => (
-            <Sentence key={beat.key} narration={beat.narration} />
+          {sentences.map((group) => (
+            <Sentence key={group.key} narration={group.narration} />
           ))}
         </div>
-        {brief && <small className="gist clip">{tally}</small>}
+        {sentencesOnly && <small className="gist clip">{tally}</small>}
       </div>
-      {!brief && (
+      {!sentencesOnly && (
         <button type="button" className="facts reads" aria-expanded={open} data-discloses onClick={toggle}>
           <span className="facts-tool">{files.size > 0 ? 'Read' : 'Search'}</span>
           <code className="grow">
@@ -64,7 +64,7 @@ export function ReadsRow({ beats }: { beats: Beat[] }) {
           <ChevronRight className="facts-chevron" />
         </button>
       )}
-      {!brief && open && (
+      {!sentencesOnly && open && (
         <div className="reads-calls">
           {calls.map((call) => (
             <CallView key={call.called.callId} call={call} />

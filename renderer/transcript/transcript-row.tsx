@@ -3,12 +3,12 @@ import { shallow } from 'zustand/shallow';
 import type { ShownRow } from '../../src/protocol/views/transcript-rows.ts';
 import { ApprovalView } from '../approval/approval-view.tsx';
 import { Callout } from '../controls/callout.tsx';
-import { Contained } from '../controls/contained.tsx';
+import { ErrorBoundary } from '../controls/error-boundary.tsx';
 import { tokens } from '../controls/figures.ts';
 import { HookView } from '../extensions/hook-view.tsx';
 import { CommitMarker, RevertMarker, RewindMarker } from '../rewind/markers.tsx';
-import { BeatRow } from './beat-row.tsx';
 import { Answer, Aside, Brief } from './messages.tsx';
+import { NarrationRow } from './narration-row.tsx';
 import { ReadsRow } from './reads-row.tsx';
 import { Failure, Interruption } from './turn-end.tsx';
 import { UserMessage } from './user-message.tsx';
@@ -19,10 +19,10 @@ function contentOf(row: ShownRow) {
       return <UserMessage row={row} />;
     case 'brief':
       return <Brief text={row.text} />;
-    case 'beat':
-      return <BeatRow beat={row} />;
+    case 'narration':
+      return <NarrationRow group={row} />;
     case 'reads':
-      return <ReadsRow beats={row.beats} />;
+      return <ReadsRow groups={row.groups} />;
     case 'answer':
       return <Answer text={row.text} seq={Number.parseInt(row.key, 10)} />;
     case 'reasoning':
@@ -66,14 +66,14 @@ function contentOf(row: ShownRow) {
   }
 }
 
-/** A run of reads is put together afresh at each change, from beats that keep their identity. */
+/** A run of reads is put together afresh at each change, from groups that keep their identity. */
 const isSame = (one: ShownRow, other: ShownRow) =>
-  one === other || (one.kind === 'reads' && other.kind === 'reads' && shallow(one.beats, other.beats));
+  one === other || (one.kind === 'reads' && other.kind === 'reads' && shallow(one.groups, other.groups));
 
 export const TranscriptRow = memo(
   ({ row, revealed }: { row: ShownRow; revealed: boolean }) => (
     <div className={`column transcript-row is-${row.kind}`} data-row={row.key} data-revealed={revealed || undefined}>
-      <Contained>{contentOf(row)}</Contained>
+      <ErrorBoundary>{contentOf(row)}</ErrorBoundary>
     </div>
   ),
   (before, after) => before.revealed === after.revealed && isSame(before.row, after.row),

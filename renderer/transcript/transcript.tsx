@@ -4,8 +4,7 @@ import { useEffect, useLayoutEffect, useMemo, useState } from 'react';
 import { rowsAt } from '../../src/protocol/views/transcript-rows.ts';
 import { Button } from '../controls/buttons.tsx';
 import { attempt } from '../state/alert.ts';
-import { turnTo, usePages } from '../state/pages.ts';
-import { readingPlaces } from '../state/reading-place.ts';
+import { loadPagesAround, readingPlaces, usePages } from '../state/pages.ts';
 import { reveal, useSession } from '../state/session.ts';
 import { useDetail } from '../state/view.ts';
 import { LiveReply } from './live-reply.tsx';
@@ -43,7 +42,7 @@ function Rows() {
   const catchUp = () => {
     const isLast = !later && question && locate(question.seq, rows).row === rows.at(-1);
     if (question && !isLast) attempt(reveal(question.sessionId, question.seq));
-    else if (later) attempt(turnTo());
+    else if (later) attempt(loadPagesAround());
     else follow();
   };
 
@@ -71,4 +70,4 @@ function Rows() {
 }
 
 /** Another stretch of the session is another list. */
-export const Transcript = () => <Rows key={usePages((pages) => pages.visit)} />;
+export const Transcript = () => <Rows key={usePages((pages) => pages.generation)} />;

@@ -1,8 +1,8 @@
 import { useEffect, useLayoutEffect, useRef } from 'react';
 import { seqOf } from '../../src/protocol/views/transcript-rows.ts';
 import { attempt } from '../state/alert.ts';
+import type { Place } from '../state/pages.ts';
 import { keepOnly, loadEarlier, loadLater, usePages } from '../state/pages.ts';
-import type { Place } from '../state/reading-place.ts';
 import { placeInView, placesIn, returnTo } from './places.ts';
 
 /** In pixels beyond the view: a page is loaded when less is drawn, and rows are dropped when they lie further off. */
@@ -10,7 +10,7 @@ const margins = { load: 1200, drop: 3000 };
 /** What is in view is painted before more is asked for. */
 const restMs = 50;
 
-function turnPages(list: HTMLElement): void {
+function loadOrDropPages(list: HTMLElement): void {
   const { earlier, later } = usePages.getState();
   const { scrollTop, scrollHeight, clientHeight } = list;
   if (earlier && scrollTop < margins.load) attempt(loadEarlier());
@@ -45,7 +45,7 @@ export function usePaging(list: HTMLElement | null): void {
     const soon = () => {
       timer ??= window.setTimeout(() => {
         timer = undefined;
-        turnPages(list);
+        loadOrDropPages(list);
       }, restMs);
     };
     soon();

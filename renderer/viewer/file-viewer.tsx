@@ -11,7 +11,7 @@ import { Button, CopyButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { Modal, showModal } from '../modal/modal.tsx';
-import { Unread } from '../side-panel/panel-parts.tsx';
+import { LoadingOrError } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call, type Result } from '../state/bridge.ts';
 
@@ -94,7 +94,7 @@ function FileViewer(place: Place) {
         <Source {...place} text={value.text} />
       ) : (
         <div className="modal-body">
-          {value ? <p className="dim">The file is empty.</p> : <Unread problem={problem} />}
+          {value ? <p className="dim">The file is empty.</p> : <LoadingOrError problem={problem} />}
         </div>
       )}
     </Modal>

@@ -3,7 +3,7 @@ import './worktrees.css';
 import { GitBranch } from 'lucide-react';
 import { useState } from 'react';
 import { ChipMenu, type Choice } from '../controls/choices.tsx';
-import { askFirst } from '../modal/ask-first.tsx';
+import { askFirst } from '../modal/confirmation.tsx';
 import { Modal } from '../modal/modal.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';

@@ -86,11 +86,16 @@ test('trimming keeps whole steps with their rows as they are, and what was dropp
 });
 
 test('an endless run of reads is many rows, which do not depend on where the loaded stretch begins', () => {
-  const beat = (step) => ({ kind: 'beat', key: `${step}`, step, calls: [{ called: { tool: 'read' }, approvals: [] }] });
-  const beats = Array.from({ length: 400 }, (_, index) => beat(4 * index));
-  const all = rowsAt(beats, 'actions');
-  const late = rowsAt(beats.slice(205), 'actions').slice(1);
-  expect(Math.max(...all.map((row) => row.beats.length))).toBeLessThan(25);
+  const group = (step) => ({
+    kind: 'narration',
+    key: `${step}`,
+    step,
+    calls: [{ called: { tool: 'read' }, approvals: [] }],
+  });
+  const groups = Array.from({ length: 400 }, (_, index) => group(4 * index));
+  const all = rowsAt(groups, 'actions');
+  const late = rowsAt(groups.slice(205), 'actions').slice(1);
+  expect(Math.max(...all.map((row) => row.groups.length))).toBeLessThan(25);
   expect(late).toEqual(all.slice(-late.length));
 });
 

@@ -26,8 +26,8 @@ const asked = (approvalId, callId, request = { kind: 'network' }) => ({
 });
 
 const outline = (row) => {
-  if (row.kind === 'reads') return row.beats.map(outline);
-  return row.kind === 'beat' ? `${row.narration.text}: ${row.calls.map(({ called }) => called.callId)}` : row.kind;
+  if (row.kind === 'reads') return row.groups.map(outline);
+  return row.kind === 'narration' ? `${row.narration.text}: ${row.calls.map(({ called }) => called.callId)}` : row.kind;
 };
 
 describe('sentences', () => {
@@ -111,14 +111,14 @@ test('however events are batched, every call is shown once and in order, and ear
       const head = foldTranscript(emptyTranscript, events.slice(0, at));
       const before = structuredClone(head);
       const whole = foldTranscript(head, events.slice(at));
-      const beats = rowsAt(whole.rows, 'actions').flatMap((row) => row.beats ?? row);
+      const groups = rowsAt(whole.rows, 'actions').flatMap((row) => row.groups ?? row);
 
       expect(whole).toEqual(foldTranscript(emptyTranscript, events));
       expect(head).toEqual(before);
-      expect(beats.flatMap(({ calls }) => calls.map(({ called }) => called))).toEqual(
+      expect(groups.flatMap(({ calls }) => calls.map(({ called }) => called))).toEqual(
         events.filter(({ type }) => type === 'tool.called'),
       );
-      expect(beats.filter(({ narration }) => narration.source === 'text')).toHaveLength(
+      expect(groups.filter(({ narration }) => narration.source === 'text')).toHaveLength(
         replies.flat().filter((kind) => kind === 'say').length,
       );
     }),

@@ -70,7 +70,7 @@ function rowBlocks(row: Row, tree: SessionSummary[]): string[] {
     }
     case 'brief':
       return ['## Brief', quoted(row.text)];
-    case 'beat': {
+    case 'narration': {
       const { text, source } = row.narration;
       const sentence = source === 'derived' ? `*${plain(text)}* (described by Sightline)` : prose(text);
       return [sentence, ...row.calls.map((call) => callItem(call, tree))];

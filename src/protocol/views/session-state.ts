@@ -76,12 +76,12 @@ export const emptySessionState: SessionState = {
 };
 
 export function foldSessionState(state: SessionState, event: SessionEvent): SessionState {
-  const updatedAt = isHousekeeping(event) ? state.updatedAt : event.at;
+  const updatedAt = keepsListPosition(event) ? state.updatedAt : event.at;
   return { ...state, ...changes(state, event), seq: event.seq, updatedAt };
 }
 
 /** Naming or archiving a session, or the end of a command that it left, does not move it in the list. */
-const isHousekeeping = (event: SessionEvent) =>
+const keepsListPosition = (event: SessionEvent) =>
   event.type === 'session.titled' ||
   event.type === 'session.archived' ||
   event.type === 'terminal.ended' ||

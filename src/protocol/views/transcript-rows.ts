@@ -1,8 +1,34 @@
 // The rows of a transcript, and which of them each level of detail shows.
+
 import type { ApprovalRequest, Decision } from '../events/approvals.ts';
 import type { Attachment, Mention } from '../events/attachments.ts';
 import type { EventOf, Narration } from '../events/events.ts';
 import type { ProblemData } from '../problem.ts';
+
+// The rows for reverts and rewinds.
+
+export type Reversal = EventOf<'files.reverted'> | EventOf<'rewind.made'>;
+
+/** Whether it brings back what a revert or a rewind took away. Undoing that is a revert or a rewind again. */
+export function undoesReversal(reversals: Reversal[], { undoes }: Reversal): boolean {
+  const undone = reversals.find(({ seq }) => seq === undoes);
+  return undone !== undefined && !undoesReversal(reversals, undone);
+}
+
+export function placeReversal(rows: Row[], reversals: Reversal[], event: Reversal): void {
+  const { seq } = event;
+  const undoes = undoesReversal(reversals, event);
+  if (event.type === 'files.reverted') {
+    rows.push({ kind: 'reverted', key: String(seq), seq, undoes, paths: event.files.map(({ path }) => path) });
+    return;
+  }
+  // A rewind is one row, which takes the place of the row that its first part made.
+  const { rewound, reverted } = event;
+  const key = String(rewound ?? reverted);
+  const index = rows.findLastIndex((row) => row.key === key);
+  const what = rewound ? (reverted ? 'both' : 'conversation') : 'files';
+  if (index >= 0) rows[index] = { kind: 'rewound', key, what, undoes, made: seq };
+}
 
 export interface Approval {
   approvalId: string;
@@ -38,8 +64,8 @@ export const terminalOf = ({ terminalId, called }: CallEntry): string | undefine
   terminalId ?? (called.tool === 'shell_input' && typeof called.args.id === 'string' ? called.args.id : undefined);
 
 /** One sentence of narration, and the calls made under it. */
-export interface Beat {
-  kind: 'beat';
+export interface NarrationGroup {
+  kind: 'narration';
   key: string;
   /** The sequence number of the reply that it belongs to. */
   step: number;
@@ -51,7 +77,7 @@ export interface Beat {
 
 /** A row's `key` is unique, and begins with the sequence number of the event that made it. */
 export type Row =
-  | Beat
+  | NarrationGroup
   | { kind: 'user'; key: string; text: string; interjected: boolean; attachments: Attachment[]; mentions?: Mention[] }
   | { kind: 'brief' | 'answer' | 'reasoning'; key: string; text: string }
   | { kind: 'note'; key: string; topic: string; text: string }
@@ -67,7 +93,7 @@ export type Row =
   | { kind: 'interrupted'; key: string }
   | { kind: 'failed'; key: string; problem?: ProblemData };
 
-export type ShownRow = Row | { kind: 'reads'; key: string; beats: Beat[] };
+export type ShownRow = Row | { kind: 'reads'; key: string; groups: NarrationGroup[] };
 
 export const seqOf = ({ key }: { key: string }): number => Number.parseInt(key, 10);
 
@@ -79,13 +105,13 @@ const readingTools = new Set(['read', 'grep', 'glob']);
 const isPlainRead = ({ called, approvals, result }: CallEntry): boolean =>
   readingTools.has(called.tool) && approvals.length === 0 && (!result || result.status === 'ok');
 
-const onlyReads = (row: Row): row is Beat =>
-  row.kind === 'beat' && row.calls.length > 0 && row.calls.every(isPlainRead);
+const onlyReads = (row: Row): row is NarrationGroup =>
+  row.kind === 'narration' && row.calls.length > 0 && row.calls.every(isPlainRead);
 
 /** A long run of reads breaks at fixed event numbers, so that its rows are the same whichever pages are loaded. */
-function isFull(beats: Beat[], next: Beat): boolean {
-  const stretch = (beat?: Beat) => Math.floor((beat?.step ?? 0) / 64);
-  return beats.length >= 8 && stretch(beats.at(-1)) !== stretch(next);
+function isFull(groups: NarrationGroup[], next: NarrationGroup): boolean {
+  const stretch = (group?: NarrationGroup) => Math.floor((group?.step ?? 0) / 64);
+  return groups.length >= 8 && stretch(groups.at(-1)) !== stretch(next);
 }
 
 /** Below `everything`, reasoning and notes are left out and each run of reads becomes one row. */
@@ -96,14 +122,14 @@ export function rowsAt(rows: Row[], detail: Detail): ShownRow[] {
     if (row.kind === 'reasoning' || row.kind === 'note') continue;
     const last = shown.at(-1);
     if (!onlyReads(row)) shown.push(row);
-    else if (last?.kind === 'reads' && !isFull(last.beats, row)) last.beats.push(row);
-    else shown.push({ kind: 'reads', key: row.key, beats: [row] });
+    else if (last?.kind === 'reads' && !isFull(last.groups, row)) last.groups.push(row);
+    else shown.push({ kind: 'reads', key: row.key, groups: [row] });
   }
   return shown;
 }
 
 export const callsIn = (row: ShownRow): CallEntry[] =>
-  (row.kind === 'reads' ? row.beats : row.kind === 'beat' ? [row] : []).flatMap((beat) => beat.calls);
+  (row.kind === 'reads' ? row.groups : row.kind === 'narration' ? [row] : []).flatMap((group) => group.calls);
 
 export function approvalsIn(row: ShownRow): Approval[] {
   if (row.kind === 'approval') return [row.approval];

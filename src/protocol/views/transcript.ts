@@ -1,12 +1,13 @@
 // The fold from events to the rows of a transcript.
 import { type EventOf, eventTypes, type SessionEvent } from '../events/events.ts';
-import { placeReversal, type Reversal } from './transcript-reversals.ts';
 import {
   type Approval,
   approvalsIn,
-  type Beat,
   type CallEntry,
   type HookRun,
+  type NarrationGroup,
+  placeReversal,
+  type Reversal,
   type Row,
   seqOf,
   terminalOf,
@@ -152,14 +153,14 @@ function apply(transcript: Transcript, event: SessionEvent): void {
 
 function replyRows({ parts, seq }: EventOf<'model.replied'>): Row[] {
   const rows: Row[] = [];
-  let said: Beat | undefined;
+  let said: NarrationGroup | undefined;
   for (const [index, part] of parts.entries()) {
     const key = `${seq}.${index}`;
     if (part.type === 'call') said?.leadsTo.push(part.callId);
     else if (!part.text.trim()) continue;
     else if (part.type === 'commentary') {
       const narration = { text: part.text.trim(), source: part.source };
-      said = { kind: 'beat', key, step: seq, narration, leadsTo: [], calls: [] };
+      said = { kind: 'narration', key, step: seq, narration, leadsTo: [], calls: [] };
       rows.push(said);
     } else rows.push({ kind: part.type, key, text: part.text });
   }
@@ -169,13 +170,13 @@ function replyRows({ parts, seq }: EventOf<'model.replied'>): Row[] {
 /** Under the commentary that led to it, else under the same sentence just above, else under one of its own. */
 function placeCall({ rows, step }: Transcript, called: EventOf<'tool.called'>): void {
   const { narration, callId } = called;
-  const ofStep = (row: Row | undefined): row is Beat => row?.kind === 'beat' && row.step === step;
+  const ofStep = (row: Row | undefined): row is NarrationGroup => row?.kind === 'narration' && row.step === step;
   const leadsToOthers = (row: Row | undefined) =>
     ofStep(row) && row.calls.length === 0 && row.leadsTo.length > 0 && !row.leadsTo.includes(callId);
-  const shares = (beat: Beat) =>
+  const shares = (group: NarrationGroup) =>
     narration.source === 'channel' || narration.source === 'text'
-      ? beat.leadsTo.includes(callId) || beat.narration.text === narration.text
-      : beat.narration.source === narration.source && beat.narration.text === narration.text;
+      ? group.leadsTo.includes(callId) || group.narration.text === narration.text
+      : group.narration.source === narration.source && group.narration.text === narration.text;
 
   // All of a reply's words are shown as soon as it is stored, so those that follow this call may be there already.
   const first = rows.findLastIndex((row) => seqOf(row) < step) + 1;
@@ -185,24 +186,25 @@ function placeCall({ rows, step }: Transcript, called: EventOf<'tool.called'>): 
 
   const call: CallEntry = { called, approvals: [] };
   if (ofStep(above) && shares(above)) rows[rows.lastIndexOf(above)] = { ...above, calls: [...above.calls, call] };
-  else rows.splice(place, 0, { kind: 'beat', key: String(called.seq), step, narration, leadsTo: [], calls: [call] });
+  else
+    rows.splice(place, 0, { kind: 'narration', key: String(called.seq), step, narration, leadsTo: [], calls: [call] });
 }
 
 /** Searches from the end, where the calls that can still change are. */
 function findCall(rows: Row[], callId: string | undefined) {
   for (let index = rows.length - 1; callId && index >= 0; index--) {
-    const beat = rows[index];
-    if (beat?.kind !== 'beat') continue;
-    const call = beat.calls.find(({ called }) => called.callId === callId);
-    if (call) return { index, beat, call };
+    const group = rows[index];
+    if (group?.kind !== 'narration') continue;
+    const call = group.calls.find(({ called }) => called.callId === callId);
+    if (call) return { index, group, call };
   }
 }
 
 function changeCall(rows: Row[], callId: string | undefined, change: (call: CallEntry) => CallEntry): void {
   const found = findCall(rows, callId);
   if (!found) return;
-  const { index, beat, call } = found;
-  rows[index] = { ...beat, calls: beat.calls.map((other) => (other === call ? change(call) : other)) };
+  const { index, group, call } = found;
+  rows[index] = { ...group, calls: group.calls.map((other) => (other === call ? change(call) : other)) };
 }
 
 /** Marks each call that left the command running, back to the one that started it. */
@@ -211,7 +213,7 @@ function endCommand(rows: Row[], terminalId: string, { outcome, exitCode }: NonN
   const mark = (call: CallEntry) => (leftIt(call) ? { ...call, ended: { outcome, exitCode } } : call);
   for (let index = rows.length - 1; index >= 0; index--) {
     const row = rows[index];
-    if (row?.kind !== 'beat') continue;
+    if (row?.kind !== 'narration') continue;
     if (row.calls.some(leftIt)) rows[index] = { ...row, calls: row.calls.map(mark) };
     if (row.calls.some((call) => call.terminalId === terminalId)) return;
   }
@@ -239,7 +241,7 @@ function resolveApproval(rows: Row[], { approvalId, decision }: EventOf<'approva
   const index = rows.findLastIndex((row) => approvalsIn(row).some((approval) => approval.approvalId === approvalId));
   const row = rows[index];
   if (row?.kind === 'approval') rows[index] = { ...row, approval: decide(row.approval) };
-  if (row?.kind === 'beat') {
+  if (row?.kind === 'narration') {
     rows[index] = { ...row, calls: row.calls.map((call) => ({ ...call, approvals: call.approvals.map(decide) })) };
   }
 }

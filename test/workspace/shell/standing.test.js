@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { awaitsUser } from '../../../src/protocol/terminals.ts';
-import { standingOf } from '../../../src/protocol/views/call-standing.ts';
+import { callStatusOf } from '../../../src/protocol/views/call-status.ts';
 import { emptyTranscript, foldTranscript } from '../../../src/protocol/views/transcript.ts';
 import { callsIn } from '../../../src/protocol/views/transcript-rows.ts';
 import { call, startSession, until } from '../../support/engine.js';
@@ -16,7 +16,7 @@ const poll = (session, seconds) => () => call('shell_input', { id: lastId(sessio
 const rowsOf = (session, terminals = []) =>
   foldTranscript(emptyTranscript, session.events)
     .rows.flatMap(callsIn)
-    .map((entry) => Object.values(standingOf(entry, terminals, false)).join(': '));
+    .map((entry) => Object.values(callStatusOf(entry, terminals, false)).join(': '));
 
 test('the row and the model learn how a command ended, whoever ended it and whenever', async () => {
   const session = await startSession([], { mode: 'full' });

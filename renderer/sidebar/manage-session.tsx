@@ -1,11 +1,17 @@
-// Renaming, archiving and deleting a session, with the questions that they need.
-import { Confirmation } from '../changes/confirmation.tsx';
+// Actions on the session on show. Each does nothing in a new session, and a sub-agent is archived or deleted with its root.
+
+import { type FormEvent, useEffect, useRef, useState } from 'react';
+import { Button } from '../controls/buttons.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
-import { showModal } from '../modal/modal.tsx';
+import { Confirmation } from '../modal/confirmation.tsx';
+import { closeModal, Modal, showModal } from '../modal/modal.tsx';
 import { attempt } from '../state/alert.ts';
 import { call, onPush } from '../state/bridge.ts';
+import { useSession } from '../state/session.ts';
 import { openPath, openSession, useSessionList } from '../state/session-list.ts';
 import { isBusy, type SessionNode } from '../state/session-tree.ts';
+
+// Renaming, archiving and deleting a session, with the questions that they need.
 
 const quoted = (title: string) => `“${title || 'Untitled'}”`;
 
@@ -88,4 +94,58 @@ export function askToDelete(
       <CommandsThatEnd sessionId={sessionId} />
     </Confirmation>,
   );
+}
+
+function RenameForm({ id, initial }: { id: string; initial: string }) {
+  const [title, setTitle] = useState(initial);
+  const box = useRef<HTMLInputElement>(null);
+  // After the modal has placed the focus.
+  useEffect(() => {
+    const timer = setTimeout(() => box.current?.select());
+    return () => clearTimeout(timer);
+  }, []);
+  const submit = (event: FormEvent) => {
+    event.preventDefault();
+    attempt(renameSession(id, title).then(closeModal));
+  };
+  return (
+    <form onSubmit={submit}>
+      <div className="modal-body">
+        <input
+          ref={box}
+          className="field"
+          aria-label="Title"
+          value={title}
+          onChange={({ target }) => setTitle(target.value)}
+        />
+      </div>
+      <div className="row modal-foot">
+        <Button onClick={closeModal}>Cancel</Button>
+        <Button primary type="submit" disabled={!title.trim()}>
+          Rename
+        </Button>
+      </div>
+    </form>
+  );
+}
+
+export function renameCurrentSession(): void {
+  const { id, state } = useSession.getState();
+  if (!id) return;
+  showModal(
+    <Modal title="Rename this session">
+      <RenameForm id={id} initial={state.title} />
+    </Modal>,
+  );
+}
+
+/** Restores it if it is archived. */
+export function archiveCurrentSession(): void {
+  const [root] = openPath();
+  if (root) toggleArchived(root);
+}
+
+export function deleteCurrentSession(): void {
+  const [root] = openPath();
+  if (root) askToDelete({ ...root.session, busy: isBusy(root) });
 }

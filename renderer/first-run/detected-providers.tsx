@@ -61,7 +61,7 @@ function ServerRow({ server: { label, models, widening } }: { server: FoundServe
 }
 
 /** The keys and the servers that are already there. */
-export function Found() {
+export function DetectedProviders() {
   const keyed = useSettings((state) => state.providers).filter(
     ({ keySource, defaultModel }) => keySource && defaultModel,
   );
@@ -74,7 +74,7 @@ export function Found() {
   return (
     <>
       {anything && (
-        <ul className="plain-list ways" aria-label="Found on this computer">
+        <ul className="plain-list ways" aria-label="DetectedProviders on this computer">
           {keyed.map((provider) => (
             <KeyRow key={provider.id} provider={provider} />
           ))}

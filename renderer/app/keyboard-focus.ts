@@ -37,7 +37,7 @@ function onKeyDown(event: KeyboardEvent): void {
  * F6 goes to the next pane. When the focused control is removed, the keyboard returns to where it was before the
  * dialog, or to the list or panel around the control, or else to the message box. Returns the function that stops it.
  */
-export function keepKeyboardInReach(): () => void {
+export function manageKeyboardFocus(): () => void {
   const listening = new AbortController();
   let focused: HTMLElement | undefined;
   let outsideDialogs: HTMLElement | undefined;

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
-import { closeModal, Modal, shownModal } from '../modal/modal.tsx';
 import { useAction } from '../state/use-action.ts';
+import { closeModal, Modal, showModal, shownModal } from './modal.tsx';
 
 interface ConfirmationProps {
   title: string;
@@ -36,5 +36,23 @@ export function Confirmation({ title, verb, disabled, act, children }: Confirmat
         </Button>
       </div>
     </Modal>
+  );
+}
+
+interface Question {
+  title: string;
+  /** The label of the button that goes ahead. */
+  verb: string;
+  /** What goes, and what stays. */
+  says: ReactNode;
+  act(): unknown;
+}
+
+/** The way to every act that destroys something. A failure of `act` is shown in the question, which then stays. */
+export function askFirst({ title, verb, says, act }: Question): void {
+  showModal(
+    <Confirmation title={title} verb={verb} act={async () => act()}>
+      {typeof says === 'string' ? <p>{says}</p> : says}
+    </Confirmation>,
   );
 }

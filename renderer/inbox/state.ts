@@ -1,9 +1,9 @@
 // What waits for the user, across all the project's sessions.
 import { create } from 'zustand';
 import type { WaitingApproval } from '../../src/protocol/commands/permissions.ts';
-import { attempt } from './alert.ts';
-import { call } from './bridge.ts';
-import { useSessionList } from './session-list.ts';
+import { attempt } from '../state/alert.ts';
+import { call } from '../state/bridge.ts';
+import { useSessionList } from '../state/session-list.ts';
 
 export const useInbox = create<{ waiting: WaitingApproval[]; open: boolean }>(() => ({ waiting: [], open: false }));
 

@@ -2,14 +2,14 @@
 import { outcomeOf, type TerminalInfo } from '../terminals.ts';
 import { type CallEntry, terminalOf } from './transcript-rows.ts';
 
-export interface Standing {
+export interface CallStatus {
   outcome: string;
   /** `stopped` is a call that the user rejected or ended, and `waiting` one whose command wants the keyboard. */
   tone: 'fine' | 'failed' | 'stopped' | 'waiting';
 }
 
 /** `terminals` are those of this process. With `elsewhere`, another runs the turn, and may have the command. */
-export function standingOf(call: CallEntry, terminals: TerminalInfo[], elsewhere: boolean): Standing {
+export function callStatusOf(call: CallEntry, terminals: TerminalInfo[], elsewhere: boolean): CallStatus {
   const { result, startedAt } = call;
   const id = terminalOf(call);
   const terminal = id === undefined ? undefined : terminals.find((one) => one.id === id);
@@ -26,7 +26,7 @@ export function standingOf(call: CallEntry, terminals: TerminalInfo[], elsewhere
   return { outcome: elsewhere ? outcome : 'no longer running', tone: 'fine' };
 }
 
-function ofCommand(outcome: string, exitCode: number | undefined, terminal?: TerminalInfo): Standing {
+function ofCommand(outcome: string, exitCode: number | undefined, terminal?: TerminalInfo): CallStatus {
   if (terminal?.state === 'running') return { outcome, tone: terminal.waitsFor ? 'waiting' : 'fine' };
   return { outcome, tone: exitCode === undefined ? 'stopped' : exitCode === 0 ? 'fine' : 'failed' };
 }

@@ -25,7 +25,11 @@ export function useTyped(waiting: Waiting, box: Box): [string | undefined, (text
 const underWay = new Set<Key>();
 
 /** Clears the boxes that hold `sent`, once the engine has stored it. */
-export async function handOver(waiting: Waiting, sent: string | undefined, send: () => Promise<void>): Promise<void> {
+export async function sendAndClear(
+  waiting: Waiting,
+  sent: string | undefined,
+  send: () => Promise<void>,
+): Promise<void> {
   const holdsIt = (key: Key) => useView.getState()[key]?.trim() === sent?.trim();
   const keys = [keyOf(waiting, 'words'), keyOf(waiting, 'plan')].filter(holdsIt);
   for (const key of keys) underWay.add(key);
@@ -38,7 +42,7 @@ export async function handOver(waiting: Waiting, sent: string | undefined, send:
 }
 
 /** Puts returned messages and unused words in the composer, once, in front of whatever has been typed there. */
-export function takeBack(sessionId: string, { returned, queue, approvals }: SessionState): void {
+export function returnUnsentText(sessionId: string, { returned, queue, approvals }: SessionState): void {
   const view = useView.getState();
   const taken = `returned:${sessionId}` as const;
   const inputs = returned.filter(({ seq, byAgent }) => !byAgent && seq > (view[taken] ?? 0));

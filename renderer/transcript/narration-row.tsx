@@ -1,12 +1,11 @@
 import type { Narration } from '../../src/protocol/events/events.ts';
 import { toolFacts } from '../../src/protocol/tools.ts';
-import type { Standing } from '../../src/protocol/views/call-standing.ts';
-import type { Approval, Beat, CallEntry } from '../../src/protocol/views/transcript-rows.ts';
+import type { CallStatus } from '../../src/protocol/views/call-status.ts';
+import type { Approval, CallEntry, NarrationGroup } from '../../src/protocol/views/transcript-rows.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { useDetail } from '../state/view.ts';
-import { CallView } from './call-view.tsx';
-import { useStandings } from './use-standings.ts';
+import { CallView, useCallStatus } from './call-view.tsx';
 
 const DerivedTag = () => (
   <span
@@ -36,35 +35,35 @@ const isWaiting = (call: CallEntry) => call.approvals.some(({ decision }) => !de
 
 const isNotable = ({ request, decision }: Approval) => decision?.verdict !== 'allow' || request.kind === 'question';
 
-function markOf({ calls, narration }: Beat, standing: (call: CallEntry) => Standing): string {
+function markOf({ calls, narration }: NarrationGroup, statusOf: (call: CallEntry) => CallStatus): string {
   if (calls.some(isWaiting)) return 'waiting';
-  const tones = calls.map((call) => standing(call).tone);
+  const tones = calls.map((call) => statusOf(call).tone);
   const tone = (['waiting', 'failed', 'stopped'] as const).find((one) => tones.includes(one));
   if (tone) return tone;
   return narration.source === 'derived' ? 'derived' : '';
 }
 
 /** At the Narration level a call that went well shrinks to a word or two beside its sentence. */
-export function BeatRow({ beat }: { beat: Beat }) {
-  const brief = useDetail() === 'narration';
-  const standing = useStandings(beat.calls);
-  const inFull = beat.calls.filter(
+export function NarrationRow({ group }: { group: NarrationGroup }) {
+  const sentencesOnly = useDetail() === 'narration';
+  const statusOf = useCallStatus(group.calls);
+  const inFull = group.calls.filter(
     (call) =>
-      !brief ||
+      !sentencesOnly ||
       call.agent ||
       call.checkpointFailure ||
-      standing(call).tone !== 'fine' ||
+      statusOf(call).tone !== 'fine' ||
       call.approvals.some(isNotable),
   );
-  const gist = beat.calls
+  const outcomes = group.calls
     .filter((call) => !inFull.includes(call))
-    .map((call) => `${toolFacts(call.called.tool).label} ${call.result ? standing(call).outcome : '…'}`)
+    .map((call) => `${toolFacts(call.called.tool).label} ${call.result ? statusOf(call).outcome : '…'}`)
     .join(' · ');
   return (
-    <div className={`beat ${markOf(beat, standing)}`}>
+    <div className={`beat ${markOf(group, statusOf)}`}>
       <div className="beat-head">
-        <Sentence narration={beat.narration} />
-        {gist && <small className="gist clip">{gist}</small>}
+        <Sentence narration={group.narration} />
+        {outcomes && <small className="gist clip">{outcomes}</small>}
       </div>
       {inFull.map((call) => (
         <CallView key={call.called.callId} call={call} />

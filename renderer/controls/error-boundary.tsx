@@ -3,7 +3,7 @@ import { describeProblem } from '../../src/protocol/problem.ts';
 import { Callout } from './callout.tsx';
 
 /** Shows a failure to draw its children in their place. Without it, one bad row would blank the window for good. */
-export class Contained extends Component<{ children: ReactNode }, { failure?: string }> {
+export class ErrorBoundary extends Component<{ children: ReactNode }, { failure?: string }> {
   override state: { failure?: string } = {};
 
   static getDerivedStateFromError(error: unknown) {
