@@ -3,7 +3,7 @@ import { type SyntheticEvent, useEffect } from 'react';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { dismissAlert, useAlert } from '../state/alert.ts';
-import { useSession } from '../state/session.ts';
+import { onSessionChange, useSession } from '../state/session.ts';
 import { useSettings } from '../state/settings.ts';
 import { draftKey, useView } from '../state/view.ts';
 
@@ -13,7 +13,7 @@ const aboutTheTurn = new Set<string | undefined>(['session.busy', 'rewind.runnin
 /** An alert is about one session, with the turn, the settings and the draft that it had then. */
 function dismissWhenOutdated(): () => void {
   const stops = [
-    useSession.subscribe(({ id }, before) => id !== before.id && dismissAlert()),
+    onSessionChange(dismissAlert),
     useSession.subscribe(({ state }, before) => {
       if (before.state.turn && !state.turn && aboutTheTurn.has(useAlert.getState().alert?.code)) dismissAlert();
     }),

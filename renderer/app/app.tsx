@@ -16,7 +16,7 @@ export function App({ hasProject, problem }: Opened) {
   useEffect(keepPressesSingle, []);
   useEffect(() => onPush('menu', ({ action }) => action === 'settings' && openSettings()), []);
   return (
-    <div className="app">
+    <div className="pane app">
       {hasProject ? <ProjectView /> : <Welcome problem={problem} />}
       <SettingsDialog />
       <ModalHost />

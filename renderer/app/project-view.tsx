@@ -49,7 +49,7 @@ function Centre() {
   // The terminal gives way to a question.
   const asking = useSession(({ state }) => state.approvals.length > 0);
   return (
-    <section className="centre" aria-label="Session">
+    <section className="pane centre" aria-label="Session">
       <Group orientation="vertical">
         <Panel id="session" minSize={asking ? 420 : 240}>
           <SessionView />

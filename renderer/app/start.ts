@@ -1,9 +1,10 @@
 // Loads what the first frame needs, and keeps it fresh.
+
 import { describeProblem, type ProblemData } from '../../src/protocol/problem.ts';
 import { attempt, showAlert } from '../state/alert.ts';
 import { call, onPush } from '../state/bridge.ts';
 import { loadProject } from '../state/project.ts';
-import { useSession } from '../state/session.ts';
+import { onSessionChange } from '../state/session.ts';
 import { loadSessions, openSession } from '../state/session-list.ts';
 import { loadProviders, loadSettings } from '../state/settings.ts';
 import { loadTerminals } from '../state/terminals.ts';
@@ -26,9 +27,7 @@ async function startProject(resume: string | undefined): Promise<void> {
   await Promise.all([loadView(), keepFresh(loadProject), keepFresh(() => loadSessions())]);
   attempt(loadTerminals());
   attempt(keepFresh(loadTasks));
-  useSession.subscribe(({ id }, before) => {
-    if (id !== before.id) attempt(call('window.showing', { sessionId: id }));
-  });
+  onSessionChange((sessionId) => attempt(call('window.showing', { sessionId })));
   onPush('reveal', ({ sessionId }) => openSession(sessionId));
   openSession(resume ?? useView.getState().session);
 }

@@ -1,9 +1,9 @@
 import { useEffect } from 'react';
 import { flushSync } from 'react-dom';
-import type { ExportFormat } from '../../src/protocol/commands/import-export.ts';
 import type { PageAction } from '../../src/protocol/menus.ts';
 import { composerId, focusComposer } from '../composer/focus.ts';
 import { chordOf } from '../controls/keys.ts';
+import { exportSession } from '../import-export/export-menu.tsx';
 import { openImport } from '../import-export/importing.ts';
 import { showInbox } from '../inbox/state.ts';
 import { openFind, resumeFind } from '../search/finding.ts';
@@ -12,8 +12,7 @@ import { toggleShortcuts } from '../shortcuts/shortcut-sheet.tsx';
 import { archiveCurrentSession, deleteCurrentSession, renameCurrentSession } from '../sidebar/manage-session.tsx';
 import { newSession } from '../sidebar/sidebar.tsx';
 import { attempt } from '../state/alert.ts';
-import { call, onPush } from '../state/bridge.ts';
-import { useSession } from '../state/session.ts';
+import { onPush } from '../state/bridge.ts';
 import { interrupt } from '../state/session-actions.ts';
 import { openNeighbour, openParent, openSibling } from '../state/session-list.ts';
 import { openShell, toggleTerminal } from '../state/terminals.ts';
@@ -37,13 +36,8 @@ function goToPanel(id: string): void {
   document.querySelector<HTMLElement>('.side-panel-tabs [aria-selected="true"]')?.focus();
 }
 
-function exportSession(format: ExportFormat): void {
-  const { id: sessionId, state } = useSession.getState();
-  if (sessionId) attempt(call('window.exportSession', { sessionId, title: state.title, format }));
-}
-
 /** Settings also open without a project, and only the transcript knows its selection, so each listens for itself. */
-type OwnAction = Exclude<PageAction, 'settings' | 'pin-selection'>;
+type OwnAction = Exclude<PageAction, 'settings' | 'pin-selection' | `panel-${string}`>;
 
 /** Carries out the native menu's actions on a project, and Esc. */
 export function useShortcuts(sidePanelOpen: boolean): void {
@@ -62,10 +56,7 @@ export function useShortcuts(sidePanelOpen: boolean): void {
       'export-jsonl': () => exportSession('jsonl'),
       tasks: () => showPage({ name: 'task' }),
       'new-task': () => showPage({ name: 'form' }),
-      'panel-summary': () => goToPanel('summary'),
-      'panel-changes': () => goToPanel('changes'),
-      'panel-context': () => goToPanel('context'),
-      'panel-insights': () => goToPanel('insights'),
+
       'new-session': newSession,
       'next-session': () => openNeighbour(1),
       'previous-session': () => openNeighbour(-1),
@@ -83,7 +74,9 @@ export function useShortcuts(sidePanelOpen: boolean): void {
       'detail-actions': () => remember('detail', 'actions'),
       'detail-everything': () => remember('detail', 'everything'),
     } satisfies Record<OwnAction, () => void>;
-    return onPush('menu', ({ action }) => actions[action]?.());
+    return onPush('menu', ({ action }) =>
+      action.startsWith('panel-') ? goToPanel(action.slice('panel-'.length)) : actions[action]?.(),
+    );
   }, [sidePanelOpen]);
 
   useEffect(() => {

@@ -3,7 +3,7 @@ import type { ApprovalRequest } from '../../src/protocol/events/approvals.ts';
 import { DiffView } from '../code/diff-view.tsx';
 import { Button, CopyButton } from '../controls/buttons.tsx';
 import { Segments } from '../controls/choices.tsx';
-import { ExactText } from '../controls/exact-text.tsx';
+import { ExactCode, ExactText } from '../controls/exact-text.tsx';
 import { useTyped } from '../state/unsent-text.ts';
 import { type FormProps, ReasonRow } from './reason-row.tsx';
 import { withAnyArguments } from './wider-rule.ts';
@@ -73,9 +73,7 @@ function Involved({ label, items }: { label: string; items: string[] }) {
   return (
     <p className="approval-involved">
       <small className="dim">{label}</small>
-      <code>
-        <ExactText text={items.join('\n')} />
-      </code>
+      <ExactCode text={items.join('\n')} />
     </p>
   );
 }

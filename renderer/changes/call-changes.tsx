@@ -1,9 +1,9 @@
+import { LinkButton } from '../controls/buttons.tsx';
 import './changes.css';
 import { counted } from '../../src/protocol/text/figures.ts';
 import type { CallEntry } from '../../src/protocol/views/transcript-rows.ts';
 import { undoesReversal } from '../../src/protocol/views/transcript-rows.ts';
 import { ExactText } from '../controls/exact-text.tsx';
-import { LinkButton } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { usePages } from '../state/pages.ts';
 import { useSession } from '../state/session.ts';

@@ -1,4 +1,6 @@
 import { FileDiff } from 'lucide-react';
+import { LinkButton } from '../controls/buttons.tsx';
+import { LoadingOrError } from '../controls/callout.tsx';
 import { Empty } from '../controls/empty.tsx';
 import { onEvents, useEngineQuery } from '../state/use-engine-query.ts';
 import './changes.css';
@@ -11,8 +13,6 @@ import { IconButton } from '../controls/buttons.tsx';
 import { ChipMenu, type Choice, Segments } from '../controls/choices.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { Modal } from '../modal/modal.tsx';
-import { LinkButton, LoadingOrError } from '../side-panel/panel-parts.tsx';
-import { useSession } from '../state/session.ts';
 import { remember, useView } from '../state/view.ts';
 import { whenFilesChange } from './refresh.ts';
 import { GapNotes, named } from './revert-preview.tsx';
@@ -129,7 +129,7 @@ function Review({ sessionId }: { sessionId: string }) {
       <ReviewFoot reviewed={reviewed} files={files} paged={paged} onSent={() => setWide(false)} />
     </>
   ) : (
-    <div className="review-end">
+    <div className="stack review-end">
       <LoadingOrError problem={problem} />
     </div>
   );
@@ -140,7 +140,7 @@ function Review({ sessionId }: { sessionId: string }) {
     </>
   );
   return (
-    <div className="review">
+    <div className="pane review">
       <div className="row review-bar">
         {tools}
         <IconButton icon={Maximize2} label="Wide view" onClick={() => setWide(true)} />
@@ -156,14 +156,12 @@ function Review({ sessionId }: { sessionId: string }) {
   );
 }
 
-export function ChangesPanel() {
-  const sessionId = useSession((session) => session.id);
+export function ChangesPanel({ sessionId }: { sessionId?: string }) {
   return sessionId ? <Review sessionId={sessionId} /> : nothingYet;
 }
 
 /** The number of files that the session has changed and not committed, for the tab. */
-export function ChangesCount() {
-  const sessionId = useSession((session) => session.id);
+export function ChangesCount({ sessionId }: { sessionId?: string }) {
   const { value } = useEngineQuery('changes.count', sessionId && { sessionId }, { refreshOn: whenFilesChange });
   return value ? <span className="figure"> {value}</span> : null;
 }

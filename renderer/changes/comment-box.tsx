@@ -3,7 +3,7 @@ import { useEffect, useRef } from 'react';
 import type { LineComment } from '../../src/protocol/text/line-comments.ts';
 import type { DiffLine } from '../code/diff-lines.ts';
 import { IconButton } from '../controls/buttons.tsx';
-import { ExactText } from '../controls/exact-text.tsx';
+import { ExactCode, ExactText } from '../controls/exact-text.tsx';
 import { onChords } from '../controls/keys.ts';
 import { isWritten, placed, placeOf, removeComments, saveComment } from './comments.ts';
 
@@ -26,7 +26,7 @@ export function CommentBox({ sessionId, comment, anchor }: CommentBoxProps) {
   const remove = () => removeComments(sessionId, [comment]);
   const leave = () => box.current?.closest<HTMLElement>('[data-virtuoso-scroller]')?.focus();
   return (
-    <div className="line-comment" data-takes-escape>
+    <div className="stack line-comment" data-takes-escape>
       <div className="row">
         <small className="grow clip dim">
           <ExactText text={place} />
@@ -34,11 +34,7 @@ export function CommentBox({ sessionId, comment, anchor }: CommentBoxProps) {
         </small>
         <IconButton small icon={Trash2} label="Delete the comment" onClick={remove} />
       </div>
-      {unanchored && (
-        <code className="clip dim">
-          <ExactText text={comment.code.at(-1) ?? ''} />
-        </code>
-      )}
+      {unanchored && <ExactCode className="clip dim" text={comment.code.at(-1) ?? ''} />}
       <textarea
         ref={box}
         className="field"

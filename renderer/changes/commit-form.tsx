@@ -1,10 +1,9 @@
 import { useState } from 'react';
 import type { KeptFile } from '../../src/protocol/events/changes.ts';
-import { Button } from '../controls/buttons.tsx';
-import { Callout } from '../controls/callout.tsx';
+import { Button, LinkButton } from '../controls/buttons.tsx';
+import { Callout, LoadingOrError } from '../controls/callout.tsx';
 import { Confirmation } from '../modal/confirmation.tsx';
 import { closeModal, Modal, showModal } from '../modal/modal.tsx';
-import { LinkButton, LoadingOrError } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useEngineQuery } from '../state/use-engine-query.ts';
@@ -43,7 +42,7 @@ function KeptList({ reviewed, files }: { reviewed: Selection; files: KeptFile[] 
 function LeftOut({ paths }: { paths: string[] }) {
   return (
     <Modal title="Committed, but not everything">
-      <p className="modal-body">Left out as ignored, or as another repository’s: {named(paths)}.</p>
+      <p className="stack modal-body">Left out as ignored, or as another repository’s: {named(paths)}.</p>
       <div className="row modal-foot">
         <Button onClick={closeModal}>Done</Button>
       </div>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Author } from '../../src/protocol/events/changes.ts';
-import { ExactText } from '../controls/exact-text.tsx';
+import { ExactCode } from '../controls/exact-text.tsx';
 
 interface Listed {
   path: string;
@@ -21,14 +21,12 @@ export function FileGroup<File extends Listed>(props: FilesProps<File> & { title
   if (files.length === 0) return null;
   return (
     <section className="revert-group" aria-label={title}>
-      <h3 className="caption">{title}</h3>
+      <h3 className="caption flush">{title}</h3>
       {hint && <small className="asking">{hint}</small>}
       <ul className="plain-list">
         {files.slice(0, mostListed).map((file) => (
           <li key={file.path} className="row">
-            <code className="grow">
-              <ExactText text={file.movedFrom ? `${file.movedFrom} → ${file.path}` : file.path} />
-            </code>
+            <ExactCode className="grow" text={file.movedFrom ? `${file.movedFrom} → ${file.path}` : file.path} />
             {beside(file)}
           </li>
         ))}

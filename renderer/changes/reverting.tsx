@@ -2,9 +2,9 @@
 
 import type { Scope } from '../../src/protocol/events/changes.ts';
 import { describeProblem } from '../../src/protocol/problem.ts';
+import { LoadingOrError } from '../controls/callout.tsx';
 import { Confirmation } from '../modal/confirmation.tsx';
 import { showModal } from '../modal/modal.tsx';
-import { LoadingOrError } from '../side-panel/panel-parts.tsx';
 import { call } from '../state/bridge.ts';
 import { useEngineQuery } from '../state/use-engine-query.ts';
 import { refreshChanges, whenFilesChange } from './refresh.ts';

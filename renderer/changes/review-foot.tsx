@@ -1,10 +1,9 @@
 import type { ChangedFile } from '../../src/protocol/events/changes.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
 import type { Row } from '../../src/protocol/views/transcript-rows.ts';
-import { Button } from '../controls/buttons.tsx';
+import { Button, LinkButton } from '../controls/buttons.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { showModal } from '../modal/modal.tsx';
-import { LinkButton } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { usePages } from '../state/pages.ts';

@@ -1,10 +1,11 @@
 // The rows above a file and above a hunk, where each is kept or reverted.
+
 import { Check, ChevronRight, ExternalLink, Eye, Undo2 } from 'lucide-react';
 import type { ChangedFile, Part } from '../../src/protocol/events/changes.ts';
 import type { DiffLine } from '../code/diff-lines.ts';
 import { DiffCounts } from '../code/diff-view.tsx';
 import { IconButton } from '../controls/buttons.tsx';
-import { ExactText } from '../controls/exact-text.tsx';
+import { ExactCode, ExactText } from '../controls/exact-text.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { openInEditor, viewFile } from '../viewer/file-viewer.tsx';
@@ -62,9 +63,7 @@ export function FileHead({ reviewed, file, open, onToggle }: HeadProps & { open:
       <div className="row">
         <button type="button" className="row grow file-name" aria-expanded={open} onClick={onToggle}>
           <ChevronRight />
-          <code>
-            <ExactText text={path} />
-          </code>
+          <ExactCode text={path} />
           {change !== 'modified' && <span className="tag">{change === 'added' ? 'new' : 'deleted'}</span>}
           {movedFrom && <span className="tag">renamed</span>}
         </button>

@@ -24,8 +24,8 @@ interface ReviewListProps {
 
 type Ends = { context: { above: ReactNode; below: ReactNode } };
 const components = {
-  Header: ({ context }: Ends) => <div className="review-end">{context.above}</div>,
-  Footer: ({ context }: Ends) => <div className="review-end">{context.below}</div>,
+  Header: ({ context }: Ends) => <div className="stack review-end">{context.above}</div>,
+  Footer: ({ context }: Ends) => <div className="stack review-end">{context.below}</div>,
 };
 
 const linesIn = (rows: ReviewRow[], path: string) =>

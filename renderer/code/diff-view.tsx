@@ -1,8 +1,9 @@
+import { LinkButton } from '../controls/buttons.tsx';
+import { ExactCode } from '../controls/exact-text.tsx';
 import './code.css';
 import { useState } from 'react';
 import type { FileDiff } from '../../src/protocol/events/diff.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
-import { ExactText } from '../controls/exact-text.tsx';
 import { linesOf, signs } from './diff-lines.ts';
 import { useHighlighted } from './use-highlighted.tsx';
 
@@ -31,9 +32,7 @@ export function DiffView({ diff, subject }: { diff: FileDiff; subject: string })
       )}
       {needsName && (
         <div className="diff-head row">
-          <code className="grow">
-            <ExactText text={diff.movedFrom ? `${diff.movedFrom} → ${diff.path}` : diff.path} />
-          </code>
+          <ExactCode className="grow" text={diff.movedFrom ? `${diff.movedFrom} → ${diff.path}` : diff.path} />
           {diff.change !== 'modified' && (
             <span className="tag">{diff.change === 'added' ? 'new file' : 'deleted'}</span>
           )}
@@ -51,9 +50,9 @@ export function DiffView({ diff, subject }: { diff: FileDiff; subject: string })
         ))}
       </div>
       {all.length > limit && (
-        <button type="button" className="link diff-more" data-repeats onClick={() => setLimit(limit * 5)}>
+        <LinkButton className="diff-more" data-repeats onClick={() => setLimit(limit * 5)}>
           Show more ({counted(all.length - limit, 'line')} left)
-        </button>
+        </LinkButton>
       )}
     </div>
   );

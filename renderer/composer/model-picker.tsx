@@ -5,6 +5,7 @@ import { useState } from 'react';
 import type { ModelInfo } from '../../src/protocol/events/models.ts';
 import { providerOf } from '../../src/protocol/events/models.ts';
 import { keepWhileComposing } from '../controls/keys.ts';
+import { PopoverMenu } from '../controls/popover.tsx';
 import { ModelList } from '../settings/model-list.tsx';
 import { attempt } from '../state/alert.ts';
 import { chooseModel, useConfig } from '../state/session-actions.ts';
@@ -60,23 +61,19 @@ export function ModelPicker() {
         <span className="clip">{name ? idOf(name) : 'Choose a model'}</span>
         <ChevronDown />
       </Popover.Trigger>
-      <Popover.Portal>
-        <Popover.Content
-          className="menu model-menu"
-          aria-label="Models"
-          side="top"
-          align="start"
-          sideOffset={6}
-          collisionPadding={8}
-          onEscapeKeyDown={keepWhileComposing}
-          onOpenAutoFocus={(event) => event.preventDefault()}
-        >
-          <Catalogue onChoose={choose} />
-          <Popover.Close className="link model-menu-settings" onClick={() => openSettings()}>
-            Keys and local servers…
-          </Popover.Close>
-        </Popover.Content>
-      </Popover.Portal>
+      <PopoverMenu
+        className="model-menu"
+        aria-label="Models"
+        side="top"
+        align="start"
+        onEscapeKeyDown={keepWhileComposing}
+        onOpenAutoFocus={(event) => event.preventDefault()}
+      >
+        <Catalogue onChoose={choose} />
+        <Popover.Close className="link model-menu-settings" onClick={() => openSettings()}>
+          Keys and local servers…
+        </Popover.Close>
+      </PopoverMenu>
     </Popover.Root>
   );
 }

@@ -2,11 +2,12 @@ import { BadgeCheck, Layers, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
 import { counted } from '../../src/protocol/text/figures.ts';
 import type { CacheTotals } from '../../src/protocol/views/cache-report.ts';
+import { LinkButton } from '../controls/buttons.tsx';
+import { LoadingOrError } from '../controls/callout.tsx';
 import { Empty } from '../controls/empty.tsx';
 import { tokens } from '../controls/figures.ts';
-import { LinkButton, LoadingOrError, PanelSection, percent, ShareBar, tint } from '../side-panel/panel-parts.tsx';
+import { PanelSection, percent, ShareBar, tint } from '../side-panel/panel-parts.tsx';
 import { TextSheet } from '../side-panel/text-sheet.tsx';
-import { useSession } from '../state/session.ts';
 import { onEvents, onStale, useEngineQuery } from '../state/use-engine-query.ts';
 import { ContextMeter } from './context-meter.tsx';
 
@@ -138,7 +139,6 @@ function SessionContext({ sessionId }: { sessionId: string }) {
   );
 }
 
-export function ContextPanel() {
-  const sessionId = useSession((session) => session.id);
+export function ContextPanel({ sessionId }: { sessionId?: string }) {
   return sessionId ? <SessionContext sessionId={sessionId} /> : nothingYet;
 }

@@ -44,3 +44,7 @@ export function CopyButton({
     />
   );
 }
+
+export function LinkButton({ className = '', ...props }: ComponentProps<'button'>) {
+  return <button type="button" className={`link ${className}`} {...props} />;
+}

@@ -21,3 +21,15 @@ export function Callout({ level, text, children }: CalloutProps) {
     </div>
   );
 }
+
+/** Stands in for a query that has no value, because it is still loading or has failed. */
+export function LoadingOrError({ problem }: { problem?: string }) {
+  return problem ? <Callout level="error" text={problem} /> : <p className="dim loading">Reading…</p>;
+}
+
+export const ErrorText = ({ text }: { text?: string }) =>
+  text && (
+    <p className="bad" role="alert">
+      {text}
+    </p>
+  );

@@ -1,6 +1,6 @@
-// Two ways to pick one of a few values.
+// Controls that pick one of a few values.
 import { Check, ChevronDown } from 'lucide-react';
-import { DropdownMenu, ToggleGroup } from 'radix-ui';
+import { DropdownMenu, Switch, ToggleGroup } from 'radix-ui';
 
 export interface Choice<Value extends string> {
   value: Value;
@@ -67,5 +67,13 @@ export function ChipMenu<Value extends string>(props: ChoiceProps<Value> & { sho
         </DropdownMenu.RadioGroup>
       </DropdownMenu.Content>
     </DropdownMenu.Root>
+  );
+}
+
+export function Toggle({ label, on, onChange }: { label: string; on: boolean; onChange(on: boolean): void }) {
+  return (
+    <Switch.Root className="switch" aria-label={label} checked={on} onCheckedChange={onChange}>
+      <Switch.Thumb />
+    </Switch.Root>
   );
 }

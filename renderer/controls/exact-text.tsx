@@ -18,3 +18,9 @@ export function ExactText({ text }: { text: string }) {
     );
   });
 }
+
+export const ExactCode = ({ text, ...props }: { text: string; className?: string; title?: string }) => (
+  <code {...props}>
+    <ExactText text={text} />
+  </code>
+);

@@ -1,6 +1,6 @@
 import type { KeyboardEvent as ReactKeyboardEvent } from 'react';
 
-const isMac = navigator.platform.startsWith('Mac');
+export const isMac = navigator.platform.startsWith('Mac');
 
 /** A shortcut as this platform writes it. */
 export const shortcut = (key: string): string => (isMac ? `⌘${key}` : `Ctrl ${key}`);

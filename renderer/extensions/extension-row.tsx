@@ -1,5 +1,5 @@
-import { Switch } from 'radix-ui';
 import type { Extension } from '../../src/protocol/events/extensions.ts';
+import { Toggle } from '../controls/choices.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { tokens } from '../controls/figures.ts';
 import { attempt } from '../state/alert.ts';
@@ -46,14 +46,11 @@ export function ExtensionRow({ extension }: { extension: Extension }) {
         </small>
       </div>
       {switchable && (
-        <Switch.Root
-          className="switch"
-          aria-label={`Use ${name}`}
-          checked={state !== 'off'}
-          onCheckedChange={(on) => attempt(call('extensions.switch', { id, on }))}
-        >
-          <Switch.Thumb />
-        </Switch.Root>
+        <Toggle
+          label={`Use ${name}`}
+          on={state !== 'off'}
+          onChange={(on) => attempt(call('extensions.switch', { id, on }))}
+        />
       )}
     </li>
   );

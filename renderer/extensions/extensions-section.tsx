@@ -1,3 +1,4 @@
+import { LoadingOrError } from '../controls/callout.tsx';
 import { onFocus, onStale, useEngineQuery } from '../state/use-engine-query.ts';
 import './extensions.css';
 import type { TrustState } from '../../src/protocol/commands/permissions.ts';
@@ -7,7 +8,6 @@ import { Callout } from '../controls/callout.tsx';
 import { tokens } from '../controls/figures.ts';
 import { McpServers } from '../mcp/mcp-servers.tsx';
 import { TrustCard } from '../permissions/trust.tsx';
-import { LoadingOrError } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useProject } from '../state/project.ts';
@@ -43,11 +43,11 @@ function ProjectExtensions() {
   const { extensions } = value;
   const always = extensions.reduce((sum, one) => sum + (one.state === 'on' ? (one.tokens?.always ?? 0) : 0), 0);
   return (
-    <div className="extensions">
+    <div className="stack extensions">
       <Trust {...value} />
       <McpServers />
       {extensions.length === 0 ? (
-        <p className="dim extensions-empty">
+        <p className="dim empty-list">
           No instructions, skills, commands, sub-agents or hooks were found. Write an <code>AGENTS.md</code> in the
           project to begin. What you have set up for Claude Code or Codex is read where it is.
         </p>
@@ -61,7 +61,7 @@ function ProjectExtensions() {
         return (
           members.length > 0 && (
             <section key={kind} aria-label={heading}>
-              <h4 className="caption">{heading}</h4>
+              <h4 className="caption flush">{heading}</h4>
               <ul className="plain-list">
                 {[...members.entries()].map(([position, extension]) => (
                   <ExtensionRow key={`${position} ${extension.id}`} extension={extension} />

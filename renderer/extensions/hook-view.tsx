@@ -1,8 +1,8 @@
 import { Output } from '../code/output.tsx';
+import { ExactCode } from '../controls/exact-text.tsx';
 import './extensions.css';
 import { ChevronRight } from 'lucide-react';
 import type { HookRun } from '../../src/protocol/views/transcript-rows.ts';
-import { ExactText } from '../controls/exact-text.tsx';
 import { duration } from '../controls/figures.ts';
 import { useSession } from '../state/session.ts';
 import { useDetail } from '../state/view.ts';
@@ -21,9 +21,7 @@ export function HookView({ run: { started, result } }: { run: HookRun }) {
       <div className="row">
         <button type="button" className="facts" aria-expanded={open} data-discloses onClick={toggle}>
           <span className="facts-tool">{started.event} hook</span>
-          <code className={open ? 'grow' : 'grow clip'}>
-            <ExactText text={started.command} />
-          </code>
+          <ExactCode className={open ? 'grow' : 'grow clip'} text={started.command} />
           <small className={`facts-outcome clip ${tones[result?.status ?? 'ok']}`}>
             {result?.outcome ?? (inThisTurn ? 'running' : 'no result')}
           </small>

@@ -36,7 +36,7 @@ function Way({
 export function FirstRun() {
   const compatible = useSettings(({ providers }) => providers.find(({ id }) => id === 'compatible'));
   return (
-    <section className="first-run" aria-label="Connect a model">
+    <section className="stack first-run" aria-label="Connect a model">
       <DetectedProviders />
       <Accordion.Root className="ways" type="single" collapsible>
         <Way icon={KeyRound} title="Paste an API key" hint="The strongest models, billed by their provider">

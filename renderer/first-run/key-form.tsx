@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import { Button } from '../controls/buttons.tsx';
+import { Button, LinkButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { onChords } from '../controls/keys.ts';
 import { keepUnsaved, keyBox } from '../settings/unsaved.ts';
@@ -61,9 +61,7 @@ export function KeyForm() {
       {problem && <Callout level="error" text={problem.message} />}
       <small className="dim">
         The key is kept on this computer, and sent only to {URL.parse(provider.baseUrl ?? '')?.host}.{' '}
-        <button type="button" className="link" onClick={goToSettings}>
-          Use another address…
-        </button>
+        <LinkButton onClick={goToSettings}>Use another address…</LinkButton>
       </small>
     </>
   );

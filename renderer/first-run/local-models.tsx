@@ -65,7 +65,9 @@ function OfferRow({ offer, best, inUse }: { offer: LocalOffer; best: boolean; in
           </Button>
         )}
       </div>
-      {unfinished && <progress aria-label={`Download of ${label}`} value={received} max={bytes} />}
+      {unfinished && (
+        <progress className="thin-progress" aria-label={`Download of ${label}`} value={received} max={bytes} />
+      )}
       {problem && <Callout level="error" text={problem} />}
     </li>
   );

@@ -1,3 +1,6 @@
+import { LinkButton } from '../controls/buttons.tsx';
+import { ErrorText } from '../controls/callout.tsx';
+import { ExactCode } from '../controls/exact-text.tsx';
 import { useAction } from '../state/use-action.ts';
 import { onEvents, onFocus, onStale, useEngineQuery } from '../state/use-engine-query.ts';
 import './held.css';
@@ -30,9 +33,7 @@ function Restoring({ files }: { files: HeldFile[] }) {
       <ul className="plain-list">
         {files.map(({ token, diff }) => (
           <li key={token}>
-            <code>
-              <ExactText text={diff.path} />
-            </code>{' '}
+            <ExactCode text={diff.path} />{' '}
             {diff.change === 'added' ? 'is removed.' : 'goes back to its earlier version.'}
           </li>
         ))}
@@ -73,9 +74,9 @@ export function HeldCard() {
               </span>
             )}
           </p>
-          <button type="button" className="link" aria-expanded={!folded} onClick={() => setFolded(!folded)}>
+          <LinkButton aria-expanded={!folded} onClick={() => setFolded(!folded)}>
             {folded ? 'Review' : 'Later'}
-          </button>
+          </LinkButton>
         </div>
         {!folded && (
           <ul>
@@ -107,11 +108,7 @@ export function HeldCard() {
             )}
           </ul>
         )}
-        {problem && (
-          <p className="bad" role="alert">
-            {problem.message}
-          </p>
-        )}
+        <ErrorText text={problem?.message} />
       </div>
     </section>
   );

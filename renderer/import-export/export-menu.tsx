@@ -11,10 +11,13 @@ const formats: { format: ExportFormat; label: string; hint: string }[] = [
   { format: 'jsonl', label: 'Export as JSON Lines…', hint: 'For scripts, or to import: every event and image' },
 ];
 
+export function exportSession(format: ExportFormat): void {
+  const { id: sessionId, state } = useSession.getState();
+  if (sessionId) attempt(call('window.exportSession', { sessionId, title: state.title, format }));
+}
+
 export function ExportMenu() {
-  const sessionId = useSession(({ id }) => id);
-  const title = useSession(({ state }) => state.title);
-  if (!sessionId) return null;
+  if (!useSession(({ id }) => id)) return null;
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild>
@@ -23,11 +26,7 @@ export function ExportMenu() {
 
       <DropdownMenu.Content className="menu" align="end" sideOffset={6} collisionPadding={8}>
         {formats.map(({ format, label, hint }) => (
-          <DropdownMenu.Item
-            key={format}
-            className="menu-item"
-            onSelect={() => attempt(call('window.exportSession', { sessionId, title, format }))}
-          >
+          <DropdownMenu.Item key={format} className="menu-item" onSelect={() => exportSession(format)}>
             <span className="grow">
               {label}
               <small className="menu-hint">{hint}</small>

@@ -1,3 +1,4 @@
+import { LinkButton } from '../controls/buttons.tsx';
 import './import-export.css';
 import { useState } from 'react';
 import type { FoundLog, ImportReport } from '../../src/protocol/commands/import-export.ts';
@@ -44,9 +45,9 @@ function FoundLogs({ logs }: { logs: FoundLog[] }) {
       <footer className="row">
         <span className="grow">
           {offered.length > 1 && (
-            <button type="button" className="link" onClick={() => setChosen(chosen.length > 0 ? [] : offered)}>
+            <LinkButton onClick={() => setChosen(chosen.length > 0 ? [] : offered)}>
               {chosen.length > 0 ? 'Choose none' : 'Choose all'}
-            </button>
+            </LinkButton>
           )}
         </span>
         <Button primary disabled={chosen.length === 0} onClick={() => attempt(importLogs(chosen))}>

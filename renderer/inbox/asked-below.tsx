@@ -1,3 +1,4 @@
+import { LinkButton } from '../controls/buttons.tsx';
 import './inbox.css';
 import { useSession } from '../state/session.ts';
 import { useOpenPath } from '../state/session-list.ts';
@@ -24,9 +25,7 @@ export function AskedBelow() {
           prompt && <WaitingPrompt terminal={prompt} />
         )}
         {others.length > 0 && (
-          <button type="button" className="link" onClick={() => showInbox(true)}>
-            {others.length} more in the inbox
-          </button>
+          <LinkButton onClick={() => showInbox(true)}>{others.length} more in the inbox</LinkButton>
         )}
       </div>
     </section>

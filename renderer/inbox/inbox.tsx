@@ -26,7 +26,7 @@ export function Inbox() {
   const count = total > 0 && <span className="dim">{total} waiting, oldest first</span>;
   return (
     <Modal title="Inbox" size="list" tools={count} onClose={() => showInbox(false)}>
-      <div className="inbox-list">
+      <div className="stack inbox-list">
         {placed.map(({ item, key }) => (
           <WaitingItem key={key} {...item} />
         ))}

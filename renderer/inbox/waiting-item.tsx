@@ -1,3 +1,5 @@
+import { LinkButton } from '../controls/buttons.tsx';
+import { ExactCode } from '../controls/exact-text.tsx';
 import './inbox.css';
 import { ArrowRight, SquareTerminal } from 'lucide-react';
 import { useShallow } from 'zustand/react/shallow';
@@ -6,7 +8,6 @@ import type { TerminalInfo } from '../../src/protocol/terminals.ts';
 import { ApprovalCard } from '../approval/approval-view.tsx';
 import { Button } from '../controls/buttons.tsx';
 import { ErrorBoundary } from '../controls/error-boundary.tsx';
-import { ExactText } from '../controls/exact-text.tsx';
 import { openSession, useSessionList } from '../state/session-list.ts';
 import { pathTo } from '../state/session-tree.ts';
 import { showTerminal } from '../state/terminals.ts';
@@ -40,9 +41,7 @@ export function WaitingPrompt({ terminal: { id, sessionId, title } }: { terminal
         </p>
       </div>
       <div className="row">
-        <code className="grow clip" title={title}>
-          <ExactText text={title} />
-        </code>
+        <ExactCode className="grow clip" title={title} text={title} />
         <Button onClick={answer}>
           <SquareTerminal /> Answer in the terminal
         </Button>
@@ -65,9 +64,9 @@ export function WaitingItem({ approval, path, narration }: WaitingApproval) {
         <p className="grow">
           <b>{who}</b> <span className="dim">asks</span>
         </p>
-        <button type="button" className="link row" onClick={visit}>
+        <LinkButton className="row" onClick={visit}>
           Open <ArrowRight />
-        </button>
+        </LinkButton>
       </div>
       <ErrorBoundary>
         {narration && <Sentence narration={narration} />}

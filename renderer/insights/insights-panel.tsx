@@ -1,12 +1,11 @@
 import { ChartColumn } from 'lucide-react';
+import { LoadingOrError } from '../controls/callout.tsx';
 import { Empty } from '../controls/empty.tsx';
 import type { Trigger } from '../state/use-engine-query.ts';
 import { onEvents, useEngineQuery } from '../state/use-engine-query.ts';
 import './insights.css';
 import { type Choice, Segments } from '../controls/choices.tsx';
-import { LoadingOrError } from '../side-panel/panel-parts.tsx';
 import { onPush } from '../state/bridge.ts';
-import { useSession } from '../state/session.ts';
 import { remember, useView } from '../state/view.ts';
 import { ModelInsights, sources } from './model-insights.tsx';
 
@@ -41,8 +40,7 @@ function Notes() {
   );
 }
 
-export function InsightsPanel() {
-  const sessionId = useSession((session) => session.id);
+export function InsightsPanel({ sessionId }: { sessionId?: string }) {
   const scope = useView((view) => view.insightsScope ?? 'session');
   const input = scope === 'session' ? sessionId && { scope, sessionId } : { scope };
   const { value, problem } = useEngineQuery('insights.read', input, {

@@ -27,9 +27,9 @@ export function McpServers() {
   }, []);
 
   return (
-    <section className="mcp" aria-label="MCP servers">
+    <section className="stack mcp" aria-label="MCP servers">
       <div className="row">
-        <h4 className="caption grow">MCP servers</h4>
+        <h4 className="caption flush grow">MCP servers</h4>
         <Button disabled={!listed || adding} onClick={beginServer}>
           <Plus /> Add server
         </Button>
@@ -41,7 +41,7 @@ export function McpServers() {
         <Callout key={text} level="error" text={text} />
       ))}
       {listed?.servers.length === 0 && !adding && (
-        <p className="mcp-empty dim">
+        <p className="empty-list dim">
           No servers yet. Add one to give the agent more tools. Those that you have set up for Claude Code, Codex,
           Cursor or Kimi Code appear here by themselves.
         </p>

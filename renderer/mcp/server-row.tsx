@@ -1,10 +1,11 @@
 import { ChevronRight } from 'lucide-react';
-import { Switch } from 'radix-ui';
 import { useState } from 'react';
 import type { McpServerInfo, McpState } from '../../src/protocol/commands/mcp.ts';
 import { describeProblem } from '../../src/protocol/problem.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
 import { Button } from '../controls/buttons.tsx';
+import { ErrorText } from '../controls/callout.tsx';
+import { Toggle } from '../controls/choices.tsx';
 import { tokens } from '../controls/figures.ts';
 import { askFirst } from '../modal/confirmation.tsx';
 import { call } from '../state/bridge.ts';
@@ -110,26 +111,15 @@ export function ServerRow({ server }: { server: McpServerInfo }) {
             Sign in
           </Button>
         )}
-        <Switch.Root
-          className="switch"
-          aria-label={`Use ${name}`}
-          checked={on}
-          onCheckedChange={(wanted) => run(call('mcp.switch', { id, on: wanted }))}
-        >
-          <Switch.Thumb />
-        </Switch.Root>
+        <Toggle label={`Use ${name}`} on={on} onChange={(on) => run(call('mcp.switch', { id, on }))} />
       </div>
-      <div className="mcp-body">
+      <div className="stack mcp-body">
         <small className={open ? 'dim' : 'dim clip'}>
           {source}
           {target && ' · '}
           <code>{target}</code>
         </small>
-        {trouble && (
-          <p className="bad" role="alert">
-            {trouble}
-          </p>
-        )}
+        <ErrorText text={trouble} />
         {stderr && (open || state === 'failed') && (
           <pre className="mcp-stderr">{stderr.split('\n').slice(-12).join('\n')}</pre>
         )}

@@ -23,7 +23,7 @@ export function Confirmation({ title, verb, disabled, act, children }: Confirmat
   };
   return (
     <Modal title={title} onClose={() => busy || closeModal()}>
-      <div className="modal-body">
+      <div className="stack modal-body">
         {children}
         {problem && <Callout level="error" text={problem.message} />}
       </div>

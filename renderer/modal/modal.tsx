@@ -1,3 +1,4 @@
+import { onSessionChange } from '../state/session.ts';
 import './modal.css';
 import { X } from 'lucide-react';
 import { Dialog } from 'radix-ui';
@@ -6,7 +7,6 @@ import { create } from 'zustand';
 import { focusComposer } from '../composer/focus.ts';
 import { IconButton } from '../controls/buttons.tsx';
 import { keepWhileComposing } from '../controls/keys.ts';
-import { useSession } from '../state/session.ts';
 
 interface ModalProps {
   title: ReactNode;
@@ -26,7 +26,7 @@ export const closeModal = (): void => showModal(undefined);
 export const shownModal = (): ReactNode => useShown.getState().modal;
 
 export function ModalHost() {
-  useEffect(() => useSession.subscribe(({ id }, before) => id !== before.id && closeModal()), []);
+  useEffect(() => onSessionChange(closeModal), []);
   return useShown((shown) => shown.modal);
 }
 

@@ -1,7 +1,8 @@
+import { LinkButton } from '../controls/buttons.tsx';
+import { ExactCode } from '../controls/exact-text.tsx';
 import './now.css';
 import { ListChecks } from 'lucide-react';
 import { counted } from '../../src/protocol/text/figures.ts';
-import { ExactText } from '../controls/exact-text.tsx';
 import { elapsed } from '../controls/figures.ts';
 import { useClock } from '../controls/use-clock.ts';
 import { useRunsElsewhere, useSession } from '../state/session.ts';
@@ -51,11 +52,7 @@ export function NowLine({ turn }: { turn: { startedAt: number; steps: number } }
     <section className="now row" aria-label="Now">
       <span className={waiting || cause || node?.status === 'waiting' ? 'dot waiting' : 'dot running'} />
       <b className="now-doing">{doing}</b>
-      {subject && (
-        <code className="clip">
-          <ExactText text={subject} />
-        </code>
-      )}
+      {subject && <ExactCode className="clip" text={subject} />}
       {remark && (
         <span className="clip" title={remark}>
           {remark}
@@ -71,9 +68,9 @@ export function NowLine({ turn }: { turn: { startedAt: number; steps: number } }
       )}
       <span className="grow" />
       {prompt && (
-        <button type="button" className="link now-doing" onClick={() => showTerminal(prompt.id)}>
+        <LinkButton className="now-doing" onClick={() => showTerminal(prompt.id)}>
           Answer
-        </button>
+        </LinkButton>
       )}
       <TodoProgress />
       <button type="button" className="now-stop" onClick={interrupt}>

@@ -31,7 +31,7 @@ function QueuedEdit({ input: { sessionId, inputId, text, delivery } }: { input: 
   const release = (text?: string) => finish(() => call('input.edit', { sessionId, inputId, text, delivery }));
   const save = () => edited.trim() && release(edited);
   return (
-    <li className="queued queued-edit">
+    <li className="queued stack queued-edit">
       <textarea
         ref={box}
         className="field"

@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import type { ListedRule } from '../../src/protocol/commands/permissions.ts';
 import { Button } from '../controls/buttons.tsx';
+import { ErrorText } from '../controls/callout.tsx';
 import { type Choice, Segments } from '../controls/choices.tsx';
 import { onChords } from '../controls/keys.ts';
 import { call } from '../state/bridge.ts';
@@ -34,11 +35,7 @@ export function AddRule() {
           Add rule
         </Button>
       </div>
-      {problem && (
-        <p className="bad" role="alert">
-          {problem.message}
-        </p>
-      )}
+      <ErrorText text={problem?.message} />
       <small className="dim">
         {effect === 'allow' ? 'It holds for this project.' : 'It goes in your settings, and holds for all projects.'}{' '}
         Other forms: <code>edit(src/**)</code>, <code>read(data/**)</code>, <code>host(example.com)</code>.

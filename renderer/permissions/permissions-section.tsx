@@ -1,9 +1,11 @@
+import { LinkButton } from '../controls/buttons.tsx';
+import { LoadingOrError } from '../controls/callout.tsx';
+import { ExactCode } from '../controls/exact-text.tsx';
 import './permissions.css';
 import type { ReactNode } from 'react';
 import type { ListedRule } from '../../src/protocol/commands/permissions.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { askFirst } from '../modal/confirmation.tsx';
-import { LinkButton, LoadingOrError } from '../side-panel/panel-parts.tsx';
 import { call } from '../state/bridge.ts';
 import { useProject } from '../state/project.ts';
 import { useSession } from '../state/session.ts';
@@ -34,9 +36,7 @@ function RuleRow({
     <li className="row rule">
       <span className="tag">{effect}</span>
       <div className="grow">
-        <code>
-          <ExactText text={rule} />
-        </code>
+        <ExactCode text={rule} />
         {means && (
           <small className="dim">
             Applied here as <ExactText text={means.join(' and ')} />

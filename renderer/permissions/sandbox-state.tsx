@@ -1,4 +1,5 @@
 import { CopyButton } from '../controls/buttons.tsx';
+import { PopoverMenu } from '../controls/popover.tsx';
 import type { Trigger } from '../state/use-engine-query.ts';
 import { onFocus, useEngineQuery } from '../state/use-engine-query.ts';
 import './permissions.css';
@@ -56,24 +57,16 @@ export function SandboxState() {
       <Popover.Trigger className={`row sandbox-state ${safe ? 'good' : 'asking'}`}>
         <span className={safe ? 'dot done' : 'dot waiting'} /> {label}
       </Popover.Trigger>
-      <Popover.Portal>
-        <Popover.Content
-          className="menu sandbox-detail"
-          aria-label="Sandbox"
-          side="top"
-          sideOffset={8}
-          collisionPadding={8}
-        >
-          <div className="row">
-            <b className="grow">{status.available ? label : 'Commands run with all your rights'}</b>
-            {!status.available && <CopyButton small text={detail} label="Copy the error" />}
-          </div>
-          <p className="dim">{detail}</p>
-          <Popover.Close className="link" onClick={() => openSettings('permissions')}>
-            Permissions…
-          </Popover.Close>
-        </Popover.Content>
-      </Popover.Portal>
+      <PopoverMenu className="sandbox-detail" aria-label="Sandbox" side="top" sideOffset={8}>
+        <div className="row">
+          <b className="grow">{status.available ? label : 'Commands run with all your rights'}</b>
+          {!status.available && <CopyButton small text={detail} label="Copy the error" />}
+        </div>
+        <p className="dim">{detail}</p>
+        <Popover.Close className="link" onClick={() => openSettings('permissions')}>
+          Permissions…
+        </Popover.Close>
+      </PopoverMenu>
     </Popover.Root>
   );
 }

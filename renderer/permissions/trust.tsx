@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'react';
+import { LinkButton } from '../controls/buttons.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
-import { LinkButton } from '../side-panel/panel-parts.tsx';
 import './permissions.css';
 import { ShieldQuestionMark } from 'lucide-react';
 import type { ReactNode } from 'react';

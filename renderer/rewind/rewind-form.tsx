@@ -1,3 +1,5 @@
+import { LinkButton } from '../controls/buttons.tsx';
+import { LoadingOrError } from '../controls/callout.tsx';
 import { useEngineQuery } from '../state/use-engine-query.ts';
 import './rewind.css';
 import { useId, useState } from 'react';
@@ -8,7 +10,6 @@ import { canRevert, consentTo, RevertPreviewList } from '../changes/revert-previ
 import { putInComposer } from '../composer/composer.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { Confirmation } from '../modal/confirmation.tsx';
-import { LinkButton, LoadingOrError } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { addAttachments } from '../state/attachments.ts';
 import { call } from '../state/bridge.ts';

@@ -1,3 +1,4 @@
+import { onSessionChange } from '../state/session.ts';
 import './search.css';
 import { ChevronDown, ChevronUp, Search, X } from 'lucide-react';
 import { useCallback, useEffect, useEffectEvent, useRef } from 'react';
@@ -129,6 +130,6 @@ function OpenBar({ sessionId }: { sessionId: string }) {
 
 export function FindBar() {
   const sessionId = useFinding((finding) => finding.sessionId);
-  useEffect(() => useSession.subscribe(({ id }, before) => id !== before.id && closeFind()), []);
+  useEffect(() => onSessionChange(closeFind), []);
   return sessionId && <OpenBar sessionId={sessionId} />;
 }

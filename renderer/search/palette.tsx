@@ -105,7 +105,7 @@ function Contents({ onTake }: { onTake(item: PaletteItem): void }) {
         <span className="grow clip">↑ ↓ to choose · Enter to open · Esc to close</span>
         {indexed < 1 ? (
           <>
-            <progress aria-label="Indexing" value={indexed} />
+            <progress className="thin-progress" aria-label="Indexing" value={indexed} />
             <span className="figure">Indexing {percent(indexed)}, so more may turn up</span>
           </>
         ) : (

@@ -58,7 +58,7 @@ export function SessionView() {
   const halted = useSession((session) => session.live.problem);
   const problem = useSettings((state) => state.problem);
   return (
-    <div className="session">
+    <div className="pane session">
       <SessionHeader />
       <Breadcrumb />
       <WorktreeBar />

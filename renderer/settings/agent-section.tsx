@@ -27,7 +27,6 @@ export function AgentSection() {
         label="Step budget"
         hint="A turn pauses for you after each run of this many steps."
         path={['budget', 'steps']}
-        value={settings.budget?.steps}
         placeholder="None"
         numeric
       />
@@ -35,7 +34,6 @@ export function AgentSection() {
         label="Cost budget"
         hint="A turn pauses each time it has spent this many US dollars."
         path={['budget', 'cost']}
-        value={settings.budget?.cost}
         placeholder="None"
         numeric
       />
@@ -43,7 +41,6 @@ export function AgentSection() {
         label="Sub-agent depth"
         hint="How deep sub-agents may nest, up to 5. With 0 there are none."
         path={['agents', 'depth']}
-        value={settings.agents?.depth}
         placeholder="2"
         numeric
       />
@@ -51,7 +48,6 @@ export function AgentSection() {
         label="Sub-agents at once"
         hint="How many may work at the same time, up to 64."
         path={['agents', 'running']}
-        value={settings.agents?.running}
         placeholder="8"
         numeric
       />
@@ -59,31 +55,29 @@ export function AgentSection() {
         label="Stall limit"
         hint="A reply that stays silent for this many seconds is retried."
         path={['stallSeconds']}
-        value={settings.stallSeconds}
         placeholder="290"
         numeric
       />
       {secondModels.map(({ name, ...described }) => (
-        <TextSetting key={name} {...described} path={[name]} value={settings[name]} placeholder="PROVIDER/ID" />
+        <TextSetting key={name} {...described} path={[name]} placeholder="PROVIDER/ID" />
       ))}
       <SwitchSetting
         label="Titles by a model"
         hint="Name a session after its first turn, with one small request. Otherwise its first line is the title."
         path={['titles']}
-        value={settings.titles ?? true}
+        byDefault={true}
       />
       <TextSetting
         label="Worktree set-up"
         hint="A command that runs in the sandbox in each new worktree."
         path={['worktrees', 'setUp']}
-        value={settings.worktrees?.setUp}
         placeholder="None"
       />
       <SwitchSetting
         label="Exact edits"
         hint="Refuse an edit unless its text matches the file exactly."
         path={['exactEdits']}
-        value={settings.exactEdits ?? false}
+        byDefault={false}
       />
     </>
   );

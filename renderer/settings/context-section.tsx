@@ -1,15 +1,12 @@
-import { useSettings } from '../state/settings.ts';
 import { SwitchSetting, TextSetting } from './setting-rows.tsx';
 
 export function ContextSection() {
-  const compaction = useSettings(({ settings }) => settings.compaction);
   return (
     <>
       <TextSetting
         label="Share of the window"
         hint="Room is made once this share is full, from 0.1 to 0.9."
         path={['compaction', 'share']}
-        value={compaction?.share}
         placeholder="0.7"
         numeric
       />
@@ -17,7 +14,6 @@ export function ContextSection() {
         label="Token cap"
         hint="Room is made at this many tokens, if that comes first."
         path={['compaction', 'cap']}
-        value={compaction?.cap}
         placeholder="250000"
         numeric
       />
@@ -25,7 +21,7 @@ export function ContextSection() {
         label="Update after long turns"
         hint="Bring the summary up to date after a turn of 20 steps or more. It takes one more request, whose cost the Summary panel shows."
         path={['compaction', 'updateAfterLongTurns']}
-        value={compaction?.updateAfterLongTurns ?? true}
+        byDefault={true}
       />
     </>
   );

@@ -26,14 +26,13 @@ export function GeneralSection() {
         hint="When a session out of sight finishes or needs you."
         path={['notifications']}
         usersOnly
-        value={settings.notifications ?? true}
+        byDefault={true}
       />
       <TextSetting
         label="Editor"
         hint="The program that opens a changed file. {file} and {line} are filled in."
         path={['editor']}
         usersOnly
-        value={settings.editor}
         placeholder="code --goto {file}:{line}"
       />
       <p className="settings-file dim">

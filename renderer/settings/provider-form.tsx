@@ -3,7 +3,7 @@ import type { ModelInfo, ProviderStatus } from '../../src/protocol/events/models
 import { providerOf } from '../../src/protocol/events/models.ts';
 import { Problem } from '../../src/protocol/problem.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
-import { Button } from '../controls/buttons.tsx';
+import { Button, LinkButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { onChords } from '../controls/keys.ts';
 import { askFirst } from '../modal/confirmation.tsx';
@@ -85,11 +85,7 @@ export function ProviderForm({ provider }: { provider: ProviderStatus }) {
       </label>
       <small className="dim provider-hint">
         {whereKeyIs(provider)}{' '}
-        {(keySource === 'keyring' || keySource === 'file') && (
-          <button type="button" className="link" onClick={removeKey}>
-            Remove it
-          </button>
-        )}
+        {(keySource === 'keyring' || keySource === 'file') && <LinkButton onClick={removeKey}>Remove it</LinkButton>}
       </small>
       <label>
         Base URL

@@ -1,6 +1,7 @@
-import { Switch } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { describeProblem } from '../../src/protocol/problem.ts';
+import { ErrorText } from '../controls/callout.tsx';
+import { Toggle } from '../controls/choices.tsx';
 import { onChords } from '../controls/keys.ts';
 import { attempt } from '../state/alert.ts';
 import { useSettings, writeSetting } from '../state/settings.ts';
@@ -42,34 +43,23 @@ export function SettingRow({ label, hint, path, problem, children }: SettingRowP
             {typeof projects === 'boolean' ? (projects ? 'on' : 'off') : String(projects)}.
           </p>
         )}
-        {problem && (
-          <p className="bad" role="alert">
-            {problem}
-          </p>
-        )}
+        <ErrorText text={problem} />
       </div>
       {children}
     </div>
   );
 }
 
-export function SwitchSetting({ path, value, usersOnly, ...described }: Setting & { value: boolean }) {
+export function SwitchSetting({ path, byDefault, usersOnly, ...described }: Setting & { byDefault: boolean }) {
+  const on = useSettings(({ settings }) => Boolean(valueAt(settings, path) ?? byDefault));
   return (
     <SettingRow {...described} path={usersOnly ? undefined : path}>
-      <Switch.Root
-        className="switch"
-        aria-label={described.label}
-        checked={value}
-        onCheckedChange={(on) => attempt(writeSetting(path, on))}
-      >
-        <Switch.Thumb />
-      </Switch.Root>
+      <Toggle label={described.label} on={on} onChange={(on) => attempt(writeSetting(path, on))} />
     </SettingRow>
   );
 }
 
 interface TextSettingProps extends Setting {
-  value: string | number | undefined;
   placeholder: string;
   numeric?: boolean;
 }
@@ -81,7 +71,8 @@ function numberIn(text: string): number | string {
 }
 
 /** Saved on Enter and on leaving the box. An empty box removes the setting, and a refused value stays to be mended. */
-export function TextSetting({ path, value, placeholder, numeric, usersOnly, ...described }: TextSettingProps) {
+export function TextSetting({ path, placeholder, numeric, usersOnly, ...described }: TextSettingProps) {
+  const value = useSettings(({ settings }) => String(valueAt(settings, path) ?? ''));
   const section = useSettings((state) => state.section);
   const { text: edited, problem, type, forget, refuse } = useUnsaved({ name: described.label, section });
   const save = () => {
@@ -97,8 +88,8 @@ export function TextSetting({ path, value, placeholder, numeric, usersOnly, ...d
         aria-label={described.label}
         aria-invalid={problem !== undefined}
         placeholder={placeholder}
-        value={edited ?? value ?? ''}
-        onChange={(event) => type(event.target.value, String(value ?? ''))}
+        value={edited ?? value}
+        onChange={(event) => type(event.target.value, value)}
         onBlur={save}
         onKeyDown={onChords({ Enter: save })}
       />

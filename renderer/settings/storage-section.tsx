@@ -1,3 +1,4 @@
+import { LinkButton } from '../controls/buttons.tsx';
 import type { Trigger } from '../state/use-engine-query.ts';
 import { onFocus, refresh, useEngineQuery } from '../state/use-engine-query.ts';
 import './storage.css';
@@ -131,9 +132,9 @@ export function StorageSection() {
         ))}
       </ul>
       {sessions.length > shown && (
-        <button type="button" className="link storage-more" data-repeats onClick={() => setShown(shown + pageSize)}>
+        <LinkButton className="storage-more" data-repeats onClick={() => setShown(shown + pageSize)}>
           Show more
-        </button>
+        </LinkButton>
       )}
     </>
   );

@@ -1,8 +1,7 @@
+import { isMac } from '../controls/keys.ts';
 import './shortcuts.css';
 import { type Keyed, keysOf, localKeys, menus } from '../../src/protocol/menus.ts';
 import { closeModal, Modal, showModal, shownModal } from '../modal/modal.tsx';
-
-const isMac = navigator.platform.startsWith('Mac');
 
 const names: Record<string, string> = {
   Up: '↑',

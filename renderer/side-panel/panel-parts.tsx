@@ -1,20 +1,10 @@
 // What the panels are made of.
-import type { ComponentProps, ReactNode } from 'react';
-import { Callout } from '../controls/callout.tsx';
+import type { ReactNode } from 'react';
 
 export const percent = (share: number): string => `${Math.round(100 * share)}%`;
 
 /** The accent colour at a strength from 0 to 100. */
 export const tint = (strength: number): string => `color-mix(in srgb, var(--accent) ${strength}%, var(--bg))`;
-
-/** Stands in for a reading that has no value. */
-export function LoadingOrError({ problem }: { problem?: string }) {
-  return problem ? <Callout level="error" text={problem} /> : <p className="dim unread">Reading…</p>;
-}
-
-export function LinkButton(props: ComponentProps<'button'>) {
-  return <button type="button" className="link" {...props} />;
-}
 
 export function PanelSection({ title, action, children }: { title: string; action?: ReactNode; children: ReactNode }) {
   return (

@@ -4,8 +4,17 @@ import { ContextPanel } from '../context/context-panel.tsx';
 import { InsightsPanel } from '../insights/insights-panel.tsx';
 import { SummaryPanel } from '../summary/summary-panel.tsx';
 
-/** The tabs of the right pane, in order. Each is mounted afresh for another session. */
-export const panels: { id: string; label: string; Content: ComponentType; Count?: ComponentType }[] = [
+interface Panel {
+  /** A menu entry named `panel-ID`, in src/protocol/menus.ts, gives the panel a shortcut. */
+  id: string;
+  label: string;
+  /** It is mounted afresh for each session. A new session has no id until its first message. */
+  Content: ComponentType<{ sessionId?: string }>;
+  Count?: ComponentType<{ sessionId?: string }>;
+}
+
+/** The tabs of the side panel, in order. */
+export const panels: Panel[] = [
   { id: 'summary', label: 'Summary', Content: SummaryPanel },
   { id: 'changes', label: 'Changes', Content: ChangesPanel, Count: ChangesCount },
   { id: 'context', label: 'Context', Content: ContextPanel },

@@ -25,19 +25,19 @@ export function SidePanel() {
   const tab = (panels.find(({ id }) => id === chosen) ?? panels[0])?.id;
   return (
     <Tabs.Root asChild value={tab} onValueChange={(id) => remember('sidePanelTab', id)}>
-      <aside className="side-panel" aria-label="Side panel">
+      <aside className="pane side-panel" aria-label="Side panel">
         <Tabs.List className="side-panel-tabs">
           {panels.map(({ id, label, Count }) => (
             <Tabs.Trigger key={id} value={id}>
               {label}
-              {Count && <Count />}
+              {Count && <Count sessionId={sessionId} />}
             </Tabs.Trigger>
           ))}
         </Tabs.List>
         {panels.map(({ id, Content }) => (
           <Tabs.Content key={id} className="side-panel-content" value={id}>
             <ErrorBoundary key={sessionId}>
-              <Content />
+              <Content sessionId={sessionId} />
             </ErrorBoundary>
           </Tabs.Content>
         ))}

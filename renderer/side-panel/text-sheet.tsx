@@ -1,8 +1,8 @@
 import { type ReactNode, useMemo } from 'react';
 import { Virtuoso } from 'react-virtuoso';
 import { CopyButton } from '../controls/buttons.tsx';
+import { LoadingOrError } from '../controls/callout.tsx';
 import { Modal } from '../modal/modal.tsx';
-import { LoadingOrError } from './panel-parts.tsx';
 
 /** A line, or 2,000 characters of one: an image in base64 is a line of megabytes. */
 const row = /[^\n]{1,2000}\n?|\n/gu;

@@ -2,7 +2,7 @@
 
 import { type FormEvent, useEffect, useRef, useState } from 'react';
 import { Button } from '../controls/buttons.tsx';
-import { ExactText } from '../controls/exact-text.tsx';
+import { ExactCode } from '../controls/exact-text.tsx';
 import { Confirmation } from '../modal/confirmation.tsx';
 import { closeModal, Modal, showModal } from '../modal/modal.tsx';
 import { attempt } from '../state/alert.ts';
@@ -28,9 +28,7 @@ function CommandsThatEnd({ sessionId }: { sessionId: string }) {
       <ul className="plain-list">
         {commands.map(({ id, title, ports }) => (
           <li key={id} className="row">
-            <code className="clip">
-              <ExactText text={title} />
-            </code>
+            <ExactCode className="clip" text={title} />
             {ports.length > 0 && <small className="dim figure">port {ports.join(', ')}</small>}
           </li>
         ))}
@@ -110,7 +108,7 @@ function RenameForm({ id, initial }: { id: string; initial: string }) {
   };
   return (
     <form onSubmit={submit}>
-      <div className="modal-body">
+      <div className="stack modal-body">
         <input
           ref={box}
           className="field"

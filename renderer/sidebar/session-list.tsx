@@ -1,6 +1,6 @@
 import { Archive, ChevronRight } from 'lucide-react';
 import { useEffect, useState } from 'react';
-import { IconButton } from '../controls/buttons.tsx';
+import { IconButton, LinkButton } from '../controls/buttons.tsx';
 import { useClock } from '../controls/use-clock.ts';
 import { attempt } from '../state/alert.ts';
 import { useSession } from '../state/session.ts';
@@ -65,7 +65,7 @@ export function SessionList() {
   return (
     <>
       <div className="row sidebar-shelf">
-        <h2 className="caption grow">{wording[filter].heading}</h2>
+        <h2 className="caption flush grow">{wording[filter].heading}</h2>
         <IconButton
           small
           icon={Archive}
@@ -82,9 +82,9 @@ export function SessionList() {
         </ul>
         {roots.length === 0 && older === null && <p className="dim sidebar-empty">{wording[filter].empty}</p>}
         {typeof older === 'number' && (
-          <button type="button" className="link sidebar-more" onClick={() => attempt(loadSessions(filter, older))}>
+          <LinkButton className="sidebar-more" onClick={() => attempt(loadSessions(filter, older))}>
             Show older
-          </button>
+          </LinkButton>
         )}
       </div>
     </>

@@ -22,7 +22,7 @@ export function newSession(): void {
 export function Sidebar() {
   const project = useProject((state) => state.project);
   return (
-    <nav className="sidebar" aria-label="Sessions">
+    <nav className="pane sidebar" aria-label="Sessions">
       <div className="sidebar-project row">
         <b className="grow clip" title={project?.root}>
           {project?.name}

@@ -35,6 +35,10 @@ export const useSession = create<OpenSession>(() => blank);
 export const useRunsElsewhere = (): boolean =>
   useSession(({ state: { turn }, pid }) => turn !== undefined && turn.runner?.pid !== pid);
 
+/** Returns the function that stops listening. */
+export const onSessionChange = (handle: (id: string | undefined) => void): (() => void) =>
+  useSession.subscribe(({ id }, before) => id !== before.id && handle(id));
+
 let leave = () => {};
 
 export async function showSession(id: string | undefined, revealing?: number): Promise<void> {

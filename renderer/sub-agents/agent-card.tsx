@@ -1,4 +1,5 @@
-import { CopyButton } from '../controls/buttons.tsx';
+import { CopyButton, LinkButton } from '../controls/buttons.tsx';
+import { ExactCode } from '../controls/exact-text.tsx';
 import './sub-agents.css';
 import { ArrowRight } from 'lucide-react';
 import type { EventOf } from '../../src/protocol/events/events.ts';
@@ -35,7 +36,7 @@ function Outcome({ report: { callId, answer, followUps = [], files, problem } }:
   const [open, toggle] = useDisclosure(`answer:${callId}`, !long);
   if (!answer && !problem && followUps.length + files.length === 0) return null;
   return (
-    <div className="agent-outcome copyable">
+    <div className="stack agent-outcome copyable">
       {problem && <p className="bad">{problem}</p>}
       {answer && (
         <div className={open ? undefined : 'agent-folded'}>
@@ -44,9 +45,9 @@ function Outcome({ report: { callId, answer, followUps = [], files, problem } }:
       )}
       {answer && <CopyButton text={answer} label="Copy its answer" />}
       {long && (
-        <button type="button" className="link" aria-expanded={open} data-discloses onClick={toggle}>
+        <LinkButton aria-expanded={open} data-discloses onClick={toggle}>
           {open ? 'Show less' : 'Show the whole answer'}
-        </button>
+        </LinkButton>
       )}
       {[...followUps.entries()].map(([position, followUp]) => (
         <div key={position} className="agent-follow-up">
@@ -58,10 +59,7 @@ function Outcome({ report: { callId, answer, followUps = [], files, problem } }:
       ))}
       {files.length > 0 && (
         <p className="dim">
-          Changed{' '}
-          <code>
-            <ExactText text={files.join(', ')} />
-          </code>
+          Changed <ExactCode text={files.join(', ')} />
         </p>
       )}
     </div>
@@ -92,9 +90,9 @@ export function AgentCard({ agent, report }: { agent: EventOf<'agent.started'>; 
             {counted(node.steps, 'step')} · {spent(node.usage)}
           </small>
         )}
-        <button type="button" className="link row" onClick={() => openSession(agent.childId)}>
+        <LinkButton className="row" onClick={() => openSession(agent.childId)}>
           Step in <ArrowRight />
-        </button>
+        </LinkButton>
       </div>
       {report && <Outcome report={report} />}
     </article>

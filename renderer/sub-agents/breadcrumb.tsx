@@ -1,3 +1,4 @@
+import { LinkButton } from '../controls/buttons.tsx';
 import './sub-agents.css';
 import { ChevronLeft, ChevronRight } from 'lucide-react';
 import { IconButton } from '../controls/buttons.tsx';
@@ -12,9 +13,9 @@ export function Breadcrumb() {
     <nav className="breadcrumb row" aria-label="Breadcrumb">
       {path.slice(0, -1).map(({ session: { id, title } }) => (
         <span key={id} className="row breadcrumb-step">
-          <button type="button" className="link clip" title={title} onClick={() => openSession(id)}>
+          <LinkButton className="clip" title={title} onClick={() => openSession(id)}>
             {title || 'Untitled'}
-          </button>
+          </LinkButton>
           <ChevronRight />
         </span>
       ))}

@@ -1,3 +1,4 @@
+import { PopoverMenu } from '../controls/popover.tsx';
 import type { Trigger } from '../state/use-engine-query.ts';
 import { useEngineQuery } from '../state/use-engine-query.ts';
 import './sub-agents.css';
@@ -97,18 +98,10 @@ export function Timeline() {
       <Popover.Trigger asChild>
         <IconButton icon={ChartGantt} label="Timeline" />
       </Popover.Trigger>
-      <Popover.Portal>
-        <Popover.Content
-          className="menu timeline"
-          aria-label="Timeline"
-          align="end"
-          sideOffset={6}
-          collisionPadding={8}
-        >
-          <h2 className="caption">Who worked when</h2>
-          <Lanes rootId={root.session.id} />
-        </Popover.Content>
-      </Popover.Portal>
+      <PopoverMenu className="timeline" aria-label="Timeline" align="end">
+        <h2 className="caption">Who worked when</h2>
+        <Lanes rootId={root.session.id} />
+      </PopoverMenu>
     </Popover.Root>
   );
 }

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import type { Revision } from '../../src/protocol/events/summary.ts';
+import { LinkButton } from '../controls/buttons.tsx';
 import { dollars, tokens } from '../controls/figures.ts';
-import { LinkButton } from '../side-panel/panel-parts.tsx';
 import { TextSheet } from '../side-panel/text-sheet.tsx';
 import { useEngineQuery } from '../state/use-engine-query.ts';
 

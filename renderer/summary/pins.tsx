@@ -1,10 +1,10 @@
 import { X } from 'lucide-react';
 import { useState } from 'react';
 import type { SummaryView } from '../../src/protocol/commands/summary.ts';
-import { IconButton } from '../controls/buttons.tsx';
-import { ExactText } from '../controls/exact-text.tsx';
+import { IconButton, LinkButton } from '../controls/buttons.tsx';
+import { ExactCode, ExactText } from '../controls/exact-text.tsx';
 import { askFirst } from '../modal/confirmation.tsx';
-import { LinkButton, PanelSection } from '../side-panel/panel-parts.tsx';
+import { PanelSection } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useFormDraft } from '../state/view.ts';
@@ -48,10 +48,7 @@ function Enforcement({ pin: { rules, suggestedRules, gaps } }: { pin: SummaryVie
   return (
     <>
       <p className={tone}>
-        <small>{words}</small>{' '}
-        <code>
-          <ExactText text={shown.join(', ')} />
-        </code>
+        <small>{words}</small> <ExactCode text={shown.join(', ')} />
       </p>
       {gaps.map(({ text, inherent, terminalId }) => (
         <p key={terminalId ?? text} className={inherent ? 'pin-gap dim' : 'pin-gap'}>

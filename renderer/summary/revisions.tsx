@@ -1,7 +1,7 @@
 import { useMemo, useState } from 'react';
 import { type Revision, summaryHeadings } from '../../src/protocol/events/summary.ts';
+import { LinkButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
-import { LinkButton } from '../side-panel/panel-parts.tsx';
 import { call } from '../state/bridge.ts';
 import { remember, useView } from '../state/view.ts';
 import { History } from './history.tsx';

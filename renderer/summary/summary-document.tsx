@@ -1,6 +1,7 @@
 import { diffArrays } from 'diff';
 import { putInComposer } from '../composer/composer.tsx';
 import { mentionOf } from '../composer/mentions.ts';
+import { LinkButton } from '../controls/buttons.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 
 // Compares two revisions by heading, paragraph and list item, so that each piece is whole Markdown.
@@ -43,14 +44,13 @@ function FileLine({ text }: { text: string }) {
   if (!path) return <Markdown text={text} />;
   return (
     <>
-      <button
-        type="button"
-        className="link mono"
+      <LinkButton
+        className="mono"
         title="Mention it in your message"
         onClick={() => putInComposer(`${mentionOf(path)} `)}
       >
         {path}
-      </button>
+      </LinkButton>
       <span className="dim">{remark}</span>
     </>
   );

@@ -1,4 +1,5 @@
 import { Circle, CircleCheck, CircleDot, NotebookText } from 'lucide-react';
+import { LoadingOrError } from '../controls/callout.tsx';
 import { Empty } from '../controls/empty.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { onPush } from '../state/bridge.ts';
@@ -11,7 +12,7 @@ import { ContextMeter } from '../context/context-meter.tsx';
 import { useContextView } from '../context/context-panel.tsx';
 import { Button } from '../controls/buttons.tsx';
 import { dollars } from '../controls/figures.ts';
-import { LoadingOrError, PanelSection } from '../side-panel/panel-parts.tsx';
+import { PanelSection } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { Pins } from './pins.tsx';
@@ -130,8 +131,7 @@ function SessionSummary({ sessionId }: { sessionId: string }) {
   );
 }
 
-export function SummaryPanel() {
-  const sessionId = useSession((session) => session.id);
+export function SummaryPanel({ sessionId }: { sessionId?: string }) {
   if (sessionId) return <SessionSummary sessionId={sessionId} />;
   return (
     <Empty icon={NotebookText} title="Nothing to remember yet">

@@ -53,7 +53,7 @@ export function TextForm({
       : onClose();
   const fault = over ? `It is over the limit of ${maxLength.toLocaleString('en')} characters.` : problem?.message;
   return (
-    <div className="summary-form">
+    <div className="stack summary-form">
       <textarea
         ref={box}
         className={long ? 'field mono' : 'field'}

@@ -44,7 +44,7 @@ export function SpecificationForm() {
   };
   return (
     <div className="sheet-page">
-      <div className="sheet-body">
+      <div className="stack sheet-body">
         <textarea
           className="field task-specification"
           aria-label="Specification"

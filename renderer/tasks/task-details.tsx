@@ -9,7 +9,7 @@ import {
 } from '../../src/protocol/events/tasks.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
 import { Output } from '../code/output.tsx';
-import { Button } from '../controls/buttons.tsx';
+import { Button, LinkButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { spentIn } from '../controls/figures.ts';
@@ -36,7 +36,7 @@ function AttemptCard({ task, attempt, number }: { task: Task; attempt: Attempt; 
     openSession(sessionId);
   };
   return (
-    <section className="task-attempt" aria-label={`Try ${number}`}>
+    <section className="stack task-attempt" aria-label={`Try ${number}`}>
       <div className="row">
         <span className={`dot ${check ? (check.passed ? 'done' : 'failed') : activity}`} />
         <b className="figure">Try {number}</b>
@@ -47,9 +47,7 @@ function AttemptCard({ task, attempt, number }: { task: Task; attempt: Attempt; 
             {node.usage.cost ? ` · ${spentIn(node.usage)}` : ''}
           </small>
         )}
-        <button type="button" className="link" onClick={stepIn}>
-          Step in
-        </button>
+        <LinkButton onClick={stepIn}>Step in</LinkButton>
       </div>
       {flags.map((flag) => (
         <p key={flag.kind} className="asking">
@@ -102,7 +100,7 @@ export function TaskDetails({ task }: { task: Task }) {
   const retry = () => run(() => call('task.retry', { taskId, config: { ...config, mode: 'auto' } }));
   return (
     <section className="sheet-page" aria-label="Task">
-      <div className="sheet-body">
+      <div className="stack sheet-body">
         <div className="row task-title">
           <h3 className="grow">{title}</h3>
           <span className={`figure ${tone}`} role="status">

@@ -2,7 +2,7 @@ import { Trash2 } from 'lucide-react';
 import { type FormEvent, useEffect, useState } from 'react';
 import { defaultCheckSeconds, defaultTries } from '../../src/protocol/events/tasks.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
-import { Button, IconButton } from '../controls/buttons.tsx';
+import { Button, IconButton, LinkButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { onChords } from '../controls/keys.ts';
 import { askFirst } from '../modal/confirmation.tsx';
@@ -49,7 +49,7 @@ function DraftFields({ draft, checks, disabled }: { draft: Draft; checks: string
     </label>
   );
   return (
-    <fieldset className="task-draft" aria-label={draft.title || 'New task'} disabled={disabled}>
+    <fieldset className="stack task-draft" aria-label={draft.title || 'New task'} disabled={disabled}>
       <div className="row">
         <label className="grow">
           Title
@@ -134,14 +134,12 @@ export function TaskForm() {
   };
   return (
     <form className="sheet-page" onSubmit={submit}>
-      <div className="sheet-body">
+      <div className="stack sheet-body">
         {drafts.map((draft) => (
           <DraftFields key={draft.key} draft={draft} disabled={busy} checks={checks ?? []} />
         ))}
         <div>
-          <button type="button" className="link" onClick={() => setDrafts([...drafts, blankDraft(usual)])}>
-            Add another task
-          </button>
+          <LinkButton onClick={() => setDrafts([...drafts, blankDraft(usual)])}>Add another task</LinkButton>
         </div>
       </div>
       <footer className="sheet-foot">

@@ -1,3 +1,4 @@
+import { LinkButton } from '../controls/buttons.tsx';
 import './tasks.css';
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -41,10 +42,8 @@ export function TaskGroup() {
   return (
     <section className="task-group" aria-label="Tasks">
       <div className="row">
-        <h2 className="caption grow">Tasks</h2>
-        <button type="button" className="link" onClick={() => showPage({ name: 'task' })}>
-          Board
-        </button>
+        <h2 className="caption flush grow">Tasks</h2>
+        <LinkButton onClick={() => showPage({ name: 'task' })}>Board</LinkButton>
         <IconButton small icon={Plus} label="New task" onClick={() => showPage({ name: 'form' })} />
       </div>
       <TaskList tasks={open.slice(-mostInSidebar)} current={current}>

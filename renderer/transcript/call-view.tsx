@@ -7,7 +7,7 @@ import { terminalOf } from '../../src/protocol/views/transcript-rows.ts';
 import { ApprovalView } from '../approval/approval-view.tsx';
 import { CallChanges } from '../changes/call-changes.tsx';
 import { DiffCounts } from '../code/diff-view.tsx';
-import { CopyButton } from '../controls/buttons.tsx';
+import { CopyButton, LinkButton } from '../controls/buttons.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { duration } from '../controls/figures.ts';
 import { HookView } from '../extensions/hook-view.tsx';
@@ -64,9 +64,9 @@ function TerminalLink({ id }: { id: string }) {
   const alive = useTerminals(({ terminals }) => terminals.some((other) => other.id === id && other.state !== 'exited'));
   if (!alive) return null;
   return (
-    <button type="button" className="link row terminal-link" onClick={() => showTerminal(id)}>
+    <LinkButton className="row terminal-link" onClick={() => showTerminal(id)}>
       <SquareTerminal /> Show terminal
-    </button>
+    </LinkButton>
   );
 }
 

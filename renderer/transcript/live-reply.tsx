@@ -1,7 +1,7 @@
 import { useDeferredValue } from 'react';
 import { toolFacts } from '../../src/protocol/tools.ts';
 import type { LivePart } from '../../src/protocol/views/live.ts';
-import { ExactText } from '../controls/exact-text.tsx';
+import { ExactCode } from '../controls/exact-text.tsx';
 import { Streaming } from '../markdown/markdown.tsx';
 import { useSession } from '../state/session.ts';
 import { useDetail } from '../state/view.ts';
@@ -25,9 +25,7 @@ function Part({ part, hasCalls, spoken }: { part: LivePart; hasCalls: boolean; s
       {detail !== 'narration' && (
         <div className="facts">
           <span className="facts-tool">{toolFacts(part.tool).label}</span>
-          <code className="grow clip">
-            <ExactText text={part.subject} />
-          </code>
+          <ExactCode className="grow clip" text={part.subject} />
         </div>
       )}
     </div>

@@ -1,6 +1,6 @@
 import { RotateCcw } from 'lucide-react';
 import type { ProblemData } from '../../src/protocol/problem.ts';
-import { Button } from '../controls/buttons.tsx';
+import { Button, LinkButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { usePages } from '../state/pages.ts';
 import { useSession } from '../state/session.ts';
@@ -26,11 +26,7 @@ export function Interruption({ rowKey }: { rowKey: string }) {
   return (
     <p className="marker">
       Interrupted
-      {latest && (
-        <button type="button" className="link" onClick={continueTurn}>
-          Continue
-        </button>
-      )}
+      {latest && <LinkButton onClick={continueTurn}>Continue</LinkButton>}
     </p>
   );
 }

@@ -1,4 +1,5 @@
 import { counted } from '../../src/protocol/text/figures.ts';
+import { LoadingOrError } from '../controls/callout.tsx';
 import { useSession } from '../state/session.ts';
 import { onEvents, onFocus, useEngineQuery } from '../state/use-engine-query.ts';
 import './viewer.css';
@@ -11,7 +12,6 @@ import { Button, CopyButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { Modal, showModal } from '../modal/modal.tsx';
-import { LoadingOrError } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call, type Result } from '../state/bridge.ts';
 
@@ -93,7 +93,7 @@ function FileViewer(place: Place) {
       ) : value?.text ? (
         <Source {...place} text={value.text} />
       ) : (
-        <div className="modal-body">
+        <div className="stack modal-body">
           {value ? <p className="dim">The file is empty.</p> : <LoadingOrError problem={problem} />}
         </div>
       )}

@@ -1,3 +1,4 @@
+import { LinkButton } from '../controls/buttons.tsx';
 import { useEngineQuery } from '../state/use-engine-query.ts';
 import './welcome.css';
 import { Folder, FolderOpen } from 'lucide-react';
@@ -35,9 +36,7 @@ export function Welcome({ problem }: { problem?: ProblemData }) {
             <span className="clip" title={model}>
               {model}
             </span>
-            <button type="button" className="link" onClick={() => openSettings()}>
-              Change
-            </button>
+            <LinkButton onClick={() => openSettings()}>Change</LinkButton>
           </p>
         ) : (
           <FirstRun />

@@ -29,7 +29,7 @@ export function MergeReview({ sessionId, flags = [], onDone }: MergeReviewProps)
   return (
     <section className="sheet-page" aria-label="Review">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll the diffs. */}
-      <div className="sheet-body" tabIndex={0}>
+      <div className="stack sheet-body" tabIndex={0}>
         {!review && !problem && <p className="dim">Comparing with your branch…</p>}
         {cautions.map((text) => (
           <Callout key={text} level="warning" text={text} />

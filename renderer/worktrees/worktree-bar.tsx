@@ -1,4 +1,4 @@
-import { CopyButton } from '../controls/buttons.tsx';
+import { CopyButton, LinkButton } from '../controls/buttons.tsx';
 import './worktrees.css';
 import { GitBranch } from 'lucide-react';
 import { useState } from 'react';
@@ -63,17 +63,11 @@ export function WorktreeBar() {
         <CopyButton small text={branch} label="Copy the branch’s name" />
       </span>
       {task ? (
-        <button type="button" className="link" onClick={() => showPage({ name: 'task', id: task.id })}>
-          Back to the task
-        </button>
+        <LinkButton onClick={() => showPage({ name: 'task', id: task.id })}>Back to the task</LinkButton>
       ) : (
-        <button type="button" className="link" onClick={() => attempt(askToRemove(sessionId))}>
-          Remove worktree
-        </button>
+        <LinkButton onClick={() => attempt(askToRemove(sessionId))}>Remove worktree</LinkButton>
       )}
-      <button type="button" className="link" onClick={() => setReviewing(sessionId)}>
-        Review and merge
-      </button>
+      <LinkButton onClick={() => setReviewing(sessionId)}>Review and merge</LinkButton>
       {reviewing === sessionId && (
         <Modal size="sheet" title={`Merge ${branch}`} onClose={close}>
           <MergeReview sessionId={sessionId} flags={task?.attempts.at(-1)?.flags} onDone={close} />
