@@ -7,10 +7,10 @@ import { onSessionChange, useSession } from '../state/session.ts';
 import { useSettings } from '../state/settings.ts';
 import { draftKey, useView } from '../state/view.ts';
 
-/** The refusals that hold only while a turn runs. */
+/** These problems apply only while a turn runs, so their alerts go when it ends. */
 const aboutTheTurn = new Set<string | undefined>(['session.busy', 'rewind.running', 'approval.gone']);
 
-/** An alert is about one session, with the turn, the settings and the draft that it had then. */
+/** Dismisses the alert once the session, turn, settings or draft that caused it has changed. */
 function dismissWhenOutdated(): () => void {
   const stops = [
     onSessionChange(dismissAlert),
@@ -32,7 +32,7 @@ function dismissWhenOutdated(): () => void {
   };
 }
 
-/** A dialog below would take the press for one beside it, and close. */
+/** An open dialog would treat a press on the alert as a press outside itself, and close. */
 const keepDialogOpen = (event: SyntheticEvent) => event.stopPropagation();
 
 export function AlertToast() {

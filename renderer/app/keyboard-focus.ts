@@ -1,8 +1,8 @@
-// Keeps the keyboard somewhere useful, and moves it from pane to pane.
+// Restores the keyboard focus when it is lost, and moves it from pane to pane.
 import { composerId, focusComposer } from '../composer/focus.ts';
 import { chordOf } from '../controls/keys.ts';
 
-/** In the order of the screen: each pane, and what takes the keyboard in it, best first. */
+/** Each entry is a pane's selector, then those of its focus targets, best first. The panes are in screen order. */
 const panes = [
   ['.sidebar', '[aria-current="true"]', '.button'],
   ['.transcript', '.transcript-list'],
@@ -20,7 +20,7 @@ function moveToPane(offset: 1 | -1): void {
     const target = targets.map((inner) => pane?.querySelector<HTMLElement>(inner)).find(Boolean);
     return pane && target ? [{ pane, target }] : [];
   });
-  // The last, since an approval lies inside the transcript.
+  // An approval lies inside the transcript, so the last pane that holds the focus is the innermost.
   const here = stops.findLastIndex(({ pane }) => pane.contains(document.activeElement));
   if (here < 0) focusComposer();
   else stops.at((here + offset) % stops.length)?.target.focus();

@@ -46,7 +46,7 @@ function Pane({
 function Centre() {
   const hasTerminal = useTerminalTabs().current !== undefined;
   const open = useView((view) => view.terminalOpen !== false);
-  // The terminal gives way to a question.
+  // While an approval waits, the session gets more height at the terminal's expense.
   const asking = useSession(({ state }) => state.approvals.length > 0);
   return (
     <section className="pane centre" aria-label="Session">
@@ -74,7 +74,7 @@ export function ProjectView() {
   useShortcuts(sidePanelOpen);
   return (
     <>
-      {/* The dividers lie between the panes, and need a landmark as much as those do. */}
+      {/* The landmark is on the whole group, since the dividers between the panes must lie inside one too. */}
       <Group className="panes" role="main">
         {sidebarOpen && (
           <>

@@ -7,14 +7,14 @@ const repeatable = '[aria-pressed], [aria-expanded], [aria-checked], [data-repea
 
 const doubleClick = { ms: 500, pixels: 5 };
 
-/** Unlike a click, a pointer event carries no count. */
+/** Pointer events carry no click count, so a double click is recognised by time and distance. */
 const isSecond = (event: PointerEvent, before: PointerEvent) =>
   event.timeStamp - before.timeStamp < doubleClick.ms &&
   Math.hypot(event.clientX - before.clientX, event.clientY - before.clientY) < doubleClick.pixels;
 
 const controlOf = ({ target }: Event) => (target instanceof Element ? target.closest(pressable) : null);
 
-/** Returns the function that stops it. */
+/** Starts ignoring repeated presses, and returns the function that stops doing so. */
 export function keepPressesSingle(): () => void {
   const listening = new AbortController();
   let first: Element | null = null;
@@ -26,7 +26,7 @@ export function keepPressesSingle(): () => void {
       event.stopPropagation();
     }
   };
-  // A dialog would take the second press for one beside it, and close.
+  // A dialog opened by the first press would treat the second as a press outside itself, and close.
   let down: PointerEvent | undefined;
   const onPointerDown = (event: PointerEvent) => {
     if (controlOf(event)) down = event;

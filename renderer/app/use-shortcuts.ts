@@ -20,8 +20,8 @@ import { remember, showPanel, useView } from '../state/view.ts';
 import { showPage } from '../tasks/state.ts';
 
 /**
- * Whatever closes on Esc marks the key as handled, and in a terminal it belongs to the program. From any text box but
- * the message box, it only goes back there, and the text stays.
+ * Esc interrupts the turn, unless something else has handled the key or a terminal has the focus. In a text box other
+ * than the composer, it only moves the focus to the composer.
  */
 function interruptOnEscape(event: KeyboardEvent): void {
   if (chordOf(event) !== 'Escape' || event.defaultPrevented || event.repeat) return;
@@ -36,7 +36,7 @@ function goToPanel(id: string): void {
   document.querySelector<HTMLElement>('.side-panel-tabs [aria-selected="true"]')?.focus();
 }
 
-/** Settings also open without a project, and only the transcript knows its selection, so each listens for itself. */
+/** The actions left out are handled elsewhere: by the app, by the transcript and by `goToPanel`. */
 type OwnAction = Exclude<PageAction, 'settings' | 'pin-selection' | `panel-${string}`>;
 
 /** Carries out the native menu's actions on a project, and Esc. */

@@ -59,7 +59,7 @@ const titles: Record<ApprovalRequest['kind'], string> = {
 /** A click or key that was already on its way when the card appeared must not answer it. */
 const ignoreInputMs = 500;
 
-/** An answered card is disabled and then removed, so the keyboard goes to the dialog around it or to the message box. */
+/** An answered card is disabled and removed, so the focus moves to the dialog around it or to the composer. */
 function moveFocusOut(card: HTMLElement | null): void {
   if (!card?.contains(document.activeElement)) return;
   const dialog = card.closest<HTMLElement>('[role="dialog"]');
@@ -75,7 +75,7 @@ export function ApprovalCard({ sessionId, approval }: { sessionId: string; appro
     return () => clearTimeout(timer);
   }, []);
 
-  // Another session may work in another folder.
+  // Paths become links only for the open session, since another session may work in another folder.
   const here = useSession(({ id }) => id === sessionId);
   const card = useRef<HTMLElement>(null);
   const waiting = { sessionId, id: approvalId };
@@ -109,7 +109,7 @@ export function ApprovalCard({ sessionId, approval }: { sessionId: string; appro
   );
 }
 
-/** The card while it waits, then a line that says what was decided. `standalone` has no call above it to name it. */
+/** Shows the card until it is answered, then the decision. A `standalone` approval has no call above it. */
 export function ApprovalView({ approval, standalone }: { approval: Approval; standalone?: boolean }) {
   const sessionId = useSession((session) => session.id);
   const { request, decision } = approval;

@@ -11,7 +11,7 @@ export interface FormProps {
   decide(decision: UserDecision): void;
 }
 
-/** The way to say no. `children` are the ways to say yes, which Enter in the box never takes. */
+/** The box and button for rejecting. `children` are the approving buttons, which Enter in the box never presses. */
 export function ReasonRow({ waiting, decide, children }: FormProps & { children: ReactNode }) {
   const [draft = '', setDraft] = useTyped(waiting, 'words');
   const reason = draft.trim();

@@ -23,7 +23,7 @@ function netEffects({ changes = [] }: CallEntry, arrived: string[]) {
     .map(([path, { before, after }]) => ({ path, effect: after ? (before ? 'changed' : 'created') : 'deleted' }));
 }
 
-/** The revert that stands for the whole call, if there is one. */
+/** Returns the sequence number of the revert that has undone the whole call, if that is still in force. */
 function useRevertOf({ called, changes }: CallEntry): number | undefined {
   return usePages(({ transcript: { reversals } }) => {
     const last = reversals.findLast((event) => event.type === 'files.reverted' && event.callId === called.callId);

@@ -67,7 +67,7 @@ function ScopeMenu({
 function Review({ sessionId }: { sessionId: string }) {
   const [wide, setWide] = useState(false);
   const layout = useView((view) => view.diffLayout ?? 'split');
-  // `paths` are the files beyond the most that the engine compares at once.
+  // `paths` selects a later page of files, since the engine compares only so many at once.
   const [{ choice, paths }, show] = useState<{ choice: string; paths?: string[] }>({ choice: 'session' });
   const reviewed = { sessionId, scope: scopeOf(choice) };
   const { value: changes, problem } = useEngineQuery(

@@ -10,11 +10,11 @@ import { isWritten, placed, placeOf, removeComments, saveComment } from './comme
 interface CommentBoxProps {
   sessionId: string;
   comment: LineComment;
-  /** The line that it hangs under. Without one in the diff on show, it quotes its lines. */
+  /** The diff line that the comment is shown under. Without one, the comment quotes its code. */
   anchor?: DiffLine;
 }
 
-/** Saved as it is typed. One that is left empty goes away. */
+/** A comment is saved as it is typed, and removed if it is left empty. */
 export function CommentBox({ sessionId, comment, anchor }: CommentBoxProps) {
   const unanchored = !anchor;
   const place = placeOf(placed(comment, anchor));

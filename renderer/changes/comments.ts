@@ -1,4 +1,4 @@
-// Comments on lines of the diff, which wait with their session until they are sent.
+// Comments on lines of the diff are stored with their session until they are sent.
 import { type LineComment, type NumberedLine, shifted, shiftOf } from '../../src/protocol/text/line-comments.ts';
 import type { DiffLine } from '../code/diff-lines.ts';
 import { call } from '../state/bridge.ts';
@@ -54,7 +54,7 @@ export function commentOn(sessionId: string, path: string, lines: DiffLine[], li
   saveComment(sessionId, { id: crypto.randomUUID(), text: '', ...stretched, path, removed, from, to, code, around });
 }
 
-/** The line that a comment hangs under. Edits move lines, so it is the likeliest with the same text. */
+/** Finds the line to show a comment under. Edits move lines, so this is the nearest one with the same text. */
 export function anchorOf(comment: LineComment, lines: DiffLine[]): DiffLine | undefined {
   const { removed, to, code } = shifted(comment, shiftOf(comment, numbered(lines)));
   const distance = ({ number = 0 }: DiffLine) => Math.abs(number - to);
@@ -63,7 +63,7 @@ export function anchorOf(comment: LineComment, lines: DiffLine[]): DiffLine | un
     .sort((a, b) => distance(a) - distance(b))[0];
 }
 
-/** The comment under the numbers of the line that it hangs under. */
+/** Renumbers a comment so that it ends on the line that it is shown under. */
 export const placed = (comment: LineComment, anchor?: DiffLine): LineComment =>
   shifted(comment, (anchor?.number ?? comment.to) - comment.to);
 
@@ -76,14 +76,14 @@ function quoted(comment: LineComment): string {
   return [placeOf(comment), ...quote, '', comment.text.trim()].join('\n');
 }
 
-/** The comment under the numbers that its lines have in the file now, whether or not the diff still shows them. */
+/** Renumbers a comment to where its lines are in the file now, even if the diff no longer shows them. */
 async function upToDate(sessionId: string, comment: LineComment): Promise<LineComment> {
   const file = await call('file.read', { sessionId, path: comment.path }).catch(() => undefined);
   const lines = file?.text.split(/\r?\n/).map((text, at) => ({ number: at + 1, text }));
   return shifted(comment, shiftOf(comment, lines ?? []));
 }
 
-/** As one message, which waits for a running turn. They are cleared only once it is stored. */
+/** Sends all comments as one queued message, and clears them only once the engine has stored it. */
 export async function sendComments(sessionId: string): Promise<void> {
   const comments = commentsOf(sessionId);
   const written = await Promise.all(comments.filter(isWritten).map((comment) => upToDate(sessionId, comment)));

@@ -18,7 +18,6 @@ function editsNote({ mixed, edited }: KeptFile): string {
   return edited ? 'with some of your edits' : 'with your edits';
 }
 
-/** What a commit would hold. */
 function KeptList({ reviewed, files }: { reviewed: Selection; files: KeptFile[] }) {
   if (files.length === 0) return <p className="dim">Nothing is kept.</p>;
   const beside = (file: KeptFile) => (

@@ -10,7 +10,7 @@ interface Listed {
 
 interface FilesProps<File> {
   files: File[];
-  /** What stands after a file's name. */
+  /** Draws what follows a file's name. */
   beside(file: File): ReactNode;
 }
 
@@ -36,7 +36,7 @@ export function FileGroup<File extends Listed>(props: FilesProps<File> & { title
   );
 }
 
-/** What may be the user's own work comes first. */
+/** Files changed during a command come first, since they may be the user's own saves. */
 export function FilesByAuthor<File extends Listed>({ files, beside }: FilesProps<File>) {
   const by = (author: Author) => ({ beside, files: files.filter((file) => file.by === author) });
   return (

@@ -8,10 +8,10 @@ export const refreshChanges = (): void =>
   refresh('changes.read', 'changes.count', 'changes.kept', 'changes.preview', 'rewind.preview');
 
 const quietMs = 700;
-/** A server that logs all the time never falls quiet. */
+/** A server that logs constantly never falls quiet, so the wait has a limit. */
 const longestWaitMs = 3000;
 
-/** The user can also commit or switch branch in a terminal of this window. */
+/** Fires after terminal output pauses, since the user may have committed or switched branch there. */
 const onTerminalQuiet: Trigger = (changed) => {
   let timer: ReturnType<typeof setTimeout> | undefined;
   let due: number | undefined;
@@ -30,7 +30,7 @@ const onTerminalQuiet: Trigger = (changed) => {
   };
 };
 
-/** A command that only commits changes no file, and may print nothing. */
+/** The end of a turn or a command counts too, since a commit changes no file and may print nothing. */
 const onWork = onEvents(...reviewEventTypes, 'rewind.made', 'turn.ended', 'terminal.ended');
 
 export const whenFilesChange = [onWork, onFocus, onTerminalQuiet];

@@ -16,12 +16,12 @@ import { askToRevert, redo, type Selection } from './reverting.tsx';
 interface ReviewFootProps {
   reviewed: Selection;
   files: ChangedFile[];
-  /** There are changed files besides these, which may be kept too. */
+  /** More files have changed than are in `files`, and some of those may be kept. */
   paged: boolean;
   onSent(): void;
 }
 
-/** A reverted hunk leaves the diff, so the way back stays here until the next message. */
+/** A reverted hunk leaves the diff, so its Redo link is shown here until the next message. */
 function LatestRevert({ sessionId }: { sessionId: string }) {
   const row = usePages(({ transcript: { rows, reversals } }) => {
     const stands = (row: Row) =>

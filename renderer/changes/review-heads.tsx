@@ -19,7 +19,7 @@ interface HeadProps {
 
 const conflictOf = ({ mixed }: Part) => (mixed ? 'you edited these lines too' : 'these lines were edited since');
 
-/** It names the parts on show, so that a change which arrives meanwhile is neither kept nor reverted unseen. */
+/** The buttons act only on the parts shown, so a change that arrives meanwhile is not kept or reverted unseen. */
 function KeepOrRevert({ reviewed, file, parts, what }: HeadProps & { parts: Part[]; what: string }) {
   const selection = { ...reviewed, paths: [file.path], ids: parts.map(({ id }) => id) };
   const kept = parts.every((part) => part.kept);
@@ -41,7 +41,7 @@ function KeepOrRevert({ reviewed, file, parts, what }: HeadProps & { parts: Part
         className="verdict"
         aria-label={`Keep ${what}`}
         aria-pressed={kept}
-        // The second click of a double one would take the mark away again.
+        // The second click of a double click is ignored, since it would undo the first.
         onClick={({ detail: clicks }) => clicks < 2 && attempt(call('changes.keep', { ...selection, kept: !kept }))}
       >
         <Check /> {kept ? 'Kept' : 'Keep'}

@@ -20,7 +20,7 @@ function shortened(text = ''): string {
   return `${text.slice(0, longestLine).toWellFormed()}… (${text.length - longestLine} more characters)`;
 }
 
-/** Tab stops once in each row of the list, and the arrows go from line to line. */
+/** The arrow keys move between line numbers, since Tab stops only once in each block of lines. */
 function walkLines(event: KeyboardEvent<HTMLElement>): void {
   const from = event.currentTarget;
   const step = (offset: number) => () => {

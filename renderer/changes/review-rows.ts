@@ -12,7 +12,7 @@ export type ReviewRow = { key: string; file: ChangedFile } & (
   | { kind: 'lines'; pairs: LinePair[]; lines: DiffLine[]; layout: Layout }
 );
 
-/** A row is coloured by itself, so a shorter one is quicker but more often starts inside a string or a comment. */
+/** Each row is highlighted separately. Shorter rows are quicker, but more often start inside a string or comment. */
 const linesInRow = 60;
 const longDiff = 1000;
 
@@ -25,7 +25,7 @@ function numberedLines({ numbers }: ChangedFile, hunk: Hunk, index: number): Dif
   });
 }
 
-/** Where the first change among these lines is in the file. A removed line is where the next one now stands. */
+/** Returns the line number of the first change. A removed line takes the number of the line that follows it. */
 export function firstChange(lines: DiffLine[]): number | undefined {
   const at = lines.findIndex(({ kind }) => kind !== 'same');
   const stands = ({ kind }: DiffLine) => kind === 'same' || kind === 'added';

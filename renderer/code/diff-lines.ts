@@ -3,7 +3,7 @@ import type { Hunk } from '../../src/protocol/events/diff.ts';
 export interface DiffLine {
   key: string;
   kind: 'added' | 'removed' | 'same' | 'remark';
-  /** In the new file or, for a removed line, in the old. */
+  /** The line's number in the new file or, for a removed line, in the old one. */
   number?: number;
   oldNumber?: number;
   text: string;

@@ -18,7 +18,7 @@ export function DiffCounts({ diffs }: { diffs: FileDiff[] }) {
   );
 }
 
-/** The path is left out when `subject`, shown just above, already says all there is to say. */
+/** The path is left out when it is the same as `subject`, which is shown just above. */
 export function DiffView({ diff, subject }: { diff: FileDiff; subject: string }) {
   const [limit, setLimit] = useState(linesAtOnce);
   const all = diff.hunks.flatMap(linesOf);

@@ -4,7 +4,7 @@ import { createCssVariablesTheme, createHighlighterCoreSync, type ThemedToken } 
 import { createJavaScriptRegexEngine } from 'shiki/engine/javascript';
 import { grammarOf, languageOf } from './languages.ts';
 
-/** Its colours are variables, set in code.css for both themes. */
+/** The theme's colours are CSS variables, which code.css sets for light and dark. */
 const theme = createCssVariablesTheme({ name: 'sightline', variablePrefix: '--code-' });
 const highlighter = createHighlighterCoreSync({
   themes: [theme],
@@ -12,7 +12,7 @@ const highlighter = createHighlighterCoreSync({
   engine: createJavaScriptRegexEngine({ forgiving: true }),
 });
 
-/** No lines for a language that it does not know. */
+/** Returns no lines for an unknown language. */
 async function highlight(code: string, hint: string): Promise<ThemedToken[][]> {
   const lang = languageOf(hint);
   if (!lang) return [];

@@ -38,7 +38,7 @@ function useHistory(draft: string, setDraft: (text: string) => void) {
   };
 }
 
-/** Adds text to the end of the draft of the session on show, and moves the keyboard there. */
+/** Adds text to the end of the draft of the open session, and moves the keyboard there. */
 export function putInComposer(text: string): void {
   const key = draftKey(useSession.getState().id);
   const draft = useView.getState()[key] ?? '';
@@ -46,7 +46,7 @@ export function putInComposer(text: string): void {
   focusComposer();
 }
 
-/** Not drawn again at each key. */
+/** The pickers are memoised so that typing does not draw them again. */
 const Pickers = memo(() => (
   <>
     <ModePicker />
@@ -80,7 +80,7 @@ export function Composer() {
   const sendUnlessMistyped = async (delivery: Delivery) => {
     const mistyped = await mistypedCommand(draft);
     if (mistyped) setTypo({ draft, delivery, ...mistyped });
-    // The commands take a moment to read, in which the user may have gone to another session.
+    // The user may have opened another session while the commands were being read.
     else if (useSession.getState().id === sessionId) await sendDraft(draft, delivery);
   };
   const send = (delivery: Delivery, asText = false) => {

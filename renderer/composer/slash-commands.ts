@@ -5,7 +5,7 @@ import { useSession } from '../state/session.ts';
 import { onStale, useEngineQuery } from '../state/use-engine-query.ts';
 import { showPanel } from '../state/view.ts';
 
-/** The command that a message has nearly named. There is none when it names one rightly, or is like none. */
+/** Finds the command that a message probably meant, if it begins with a near miss of a command's name. */
 export async function mistypedCommand(text: string): Promise<{ typed: string; meant: string } | undefined> {
   const typed = commandNameIn(text);
   if (!typed) return undefined;
@@ -32,7 +32,7 @@ export interface SlashCommand {
   /** What may follow the name. */
   usage?: string;
   description: string;
-  /** Absent for one that the engine expands: it is offered in the menu, and sent as a message. */
+  /** A command that the engine expands has no `run`. It is offered in the menu and sent as a message. */
   run?(argument: string): Promise<void>;
 }
 
@@ -47,7 +47,7 @@ export const slashCommands: SlashCommand[] = [
   { name: 'compact', usage: '[focus]', description: 'Replace the conversation so far with its summary', run: compact },
 ];
 
-/** What the window does for this text in place of sending it, if anything. */
+/** Returns the action that the window runs instead of sending this text, if the text names one. */
 export function commandIn(text: string, commands: SlashCommand[]): (() => Promise<void>) | undefined {
   const [, name, argument = ''] = /^\s*\/(\S+)(.*)$/s.exec(text) ?? [];
   const run = commands.find((command) => command.name === name?.toLowerCase())?.run;

@@ -6,7 +6,7 @@ import { mentionAtEnd, mentionOf } from './mentions.ts';
 import type { SlashCommand } from './slash-commands.ts';
 
 interface Suggestion {
-  /** What takes the place of the word being typed. */
+  /** The text that replaces the word being typed. */
   text: string;
   label: string;
   hint: string;

@@ -16,7 +16,7 @@ const shown: Record<ContextPart, { label: string; colour: string }> = {
 
 type MeterProps = Required<Pick<ContextView, 'limits' | 'parts'>> & { detailed?: boolean };
 
-/** What fills the window, with a tick where room is made. */
+/** Shows what fills the context window, with a tick at the point where compaction begins. */
 export function ContextMeter({ limits: { window, trigger }, parts, detailed }: MeterProps) {
   const fixed = parts.prompt + parts.tools + parts.instructions + parts.notes;
   const recent = parts.messages + parts.replies + parts.results;

@@ -21,7 +21,7 @@ export function IconButton({ icon: Icon, label, small, className = '', ...props 
   );
 }
 
-/** It shows while the pointer or the focus is inside the nearest `.copyable`. */
+/** The button shows while the pointer or the focus is inside the nearest `.copyable`. */
 export function CopyButton({
   text,
   label,

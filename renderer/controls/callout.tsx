@@ -5,7 +5,7 @@ import { CopyButton } from './buttons.tsx';
 interface CalloutProps {
   level: 'info' | 'warning' | 'error';
   text: string;
-  /** Buttons that offer the way out. */
+  /** Buttons that help the user to solve the problem. */
   children?: ReactNode;
 }
 

@@ -1,4 +1,3 @@
-// Controls that pick one of a few values.
 import { Check, ChevronDown } from 'lucide-react';
 import { DropdownMenu, Switch, ToggleGroup } from 'radix-ui';
 

@@ -2,7 +2,7 @@ import { Component, type ReactNode } from 'react';
 import { describeProblem } from '../../src/protocol/problem.ts';
 import { Callout } from './callout.tsx';
 
-/** Shows a failure to draw its children in their place. Without it, one bad row would blank the window for good. */
+/** Shows an error in place of children that fail to draw, so that one bad row cannot blank the window. */
 export class ErrorBoundary extends Component<{ children: ReactNode }, { failure?: string }> {
   override state: { failure?: string } = {};
 

@@ -4,7 +4,7 @@ const hidden = /((?![\t\n])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}])/u;
 const codeOf = (character: string): string =>
   `U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}`;
 
-/** A command, path or line of code, shown so that it cannot pass for another. */
+/** Shows invisible characters as their codes, so that a command or a path cannot pass for another. */
 export function ExactText({ text }: { text: string }) {
   let offset = 0;
   return text.split(hidden).map((piece, index) => {

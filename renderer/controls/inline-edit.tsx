@@ -4,7 +4,7 @@ import { onChords } from './keys.ts';
 interface InlineEditProps {
   label: string;
   initial: string;
-  /** Called once: with the new text, or with nothing when it is unchanged, empty or cancelled. */
+  /** It is called once, with the new text, or with nothing if the edit is unchanged, empty or cancelled. */
   onDone(text?: string): void;
 }
 

@@ -1,4 +1,3 @@
-/** The narration's spine: three beats, each with its line. */
 export function Logo() {
   return (
     <svg width="44" height="44" viewBox="0 0 44 44" aria-hidden="true">

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 
-/** The time, drawing the component again every `period` ms. No timer runs while the window cannot be seen. */
+/** Returns the time, and draws the component again every `period` ms while the window is visible. */
 export function useClock(period: number): number {
   const [, setTick] = useState(0);
   useEffect(() => {

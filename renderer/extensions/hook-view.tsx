@@ -10,7 +10,7 @@ import { useDisclosure } from '../transcript/use-disclosure.ts';
 
 const tones = { ok: '', blocked: 'asking', failed: 'bad' };
 
-/** One run of a hook. What it said is open when it blocked something or failed. */
+/** A hook's output is open by default when the hook blocked something or failed. */
 export function HookView({ run: { started, result } }: { run: HookRun }) {
   const detail = useDetail();
   const inThisTurn = useSession(({ state }) => state.turn !== undefined && state.turn.startedAt <= started.at);

@@ -60,7 +60,7 @@ function ServerRow({ server: { label, models, widening } }: { server: FoundServe
   );
 }
 
-/** The keys and the servers that are already there. */
+/** Lists the API keys and local servers that were found on this computer. */
 export function DetectedProviders() {
   const keyed = useSettings((state) => state.providers).filter(
     ({ keySource, defaultModel }) => keySource && defaultModel,

@@ -32,7 +32,7 @@ function Way({
   );
 }
 
-/** Every way to a first model. Choosing one makes it the default. */
+/** Offers every way to connect a first model. The chosen model becomes the default. */
 export function FirstRun() {
   const compatible = useSettings(({ providers }) => providers.find(({ id }) => id === 'compatible'));
   return (

@@ -8,7 +8,7 @@ import { chooseModel } from '../state/session-actions.ts';
 import { openSettings, useSettings } from '../state/settings.ts';
 import { useAction } from '../state/use-action.ts';
 
-/** It outlives the form, which goes when another way is unfolded. */
+/** The typed key is kept outside the form, which is unmounted when another section is opened. */
 const useTyped = create<{ picked?: string; key: string }>(() => ({ key: '' }));
 
 /** The key is saved only once its provider has accepted it. The provider is never guessed from the key. */

@@ -78,7 +78,6 @@ async function chooseFile(): Promise<void> {
   if (file) await chooseModel(await call('local.nameFile', { file }));
 }
 
-/** The built-in runner's models: download one, or point at a file. */
 export function LocalModels() {
   const { value: described } = useEngineQuery('local.describe', {}, { keepPrevious: true, alertOnFailure: true });
   const { value: warning } = useEngineQuery('local.warning', {}, { alertOnFailure: true });

@@ -7,7 +7,7 @@ interface Importing {
   open: boolean;
   /** Absent until the user has asked for a search. */
   found?: FoundLog[] | 'searching';
-  /** Present while an import runs, which it goes on doing behind a closed dialog. */
+  /** The import's progress, from 0 to 1. It is set while an import runs, even after the dialog has closed. */
   share?: number;
   reports?: ImportReport[];
   problem?: string;

@@ -5,7 +5,7 @@ import { useOpenPath } from '../state/session-list.ts';
 import { showInbox, useInbox } from './state.ts';
 import { WaitingItem, WaitingPrompt } from './waiting-item.tsx';
 
-/** The oldest question of any sub-agent below the session on show. */
+/** Shows the oldest approval or prompt from any sub-agent of the open session. */
 export function AskedBelow() {
   const id = useSession((session) => session.id);
   const [oldest, ...others] = useInbox(({ waiting }) => waiting).flatMap((item) => {

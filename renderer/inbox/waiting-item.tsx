@@ -20,7 +20,7 @@ export const usePrompts = (): TerminalInfo[] =>
     useShallow(({ nodes }) => [...nodes.values()].flatMap(({ session, prompts }) => (session.parentId ? [] : prompts))),
   );
 
-/** A command's prompt away from its own session: whose it is, and the way to its terminal. */
+/** Shows a command that waits for input, outside its own session, with a button that opens its terminal. */
 export function WaitingPrompt({ terminal: { id, sessionId, title } }: { terminal: TerminalInfo }) {
   const who = useSessionList(({ nodes }) =>
     pathTo(nodes, sessionId)
@@ -50,7 +50,7 @@ export function WaitingPrompt({ terminal: { id, sessionId, title } }: { terminal
   );
 }
 
-/** An approval away from its own transcript: who asks, what they said, and the card. */
+/** Shows an approval outside its own transcript, with the session that asks and its narration. */
 export function WaitingItem({ approval, path, narration }: WaitingApproval) {
   const who = path.map(({ title }) => title || 'Untitled').join(' › ');
   const visit = () => {

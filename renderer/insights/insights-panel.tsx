@@ -15,7 +15,7 @@ const scopes: Choice<'session' | 'project' | 'everything'>[] = [
   { value: 'everything', label: 'Everything', hint: 'All projects on this computer' },
 ];
 
-/** The wider scopes read many sessions, so they wait for one to come to rest. */
+/** The wider scopes read many sessions, so they are read again only when a session stops running. */
 const whenIdle: Trigger[] = [
   (changed) => onPush('session', ({ session }) => ['idle', 'failed'].includes(session.status) && changed()),
 ];

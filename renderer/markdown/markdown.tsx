@@ -41,7 +41,7 @@ function useFileAt(href: string) {
   return useFilesIn(target, true)[0];
 }
 
-/** Its target is a file of the project, or else it stays text. */
+/** A local link stays plain text unless it leads to a file of the project. */
 function LocalLink({ href, children }: { href: string; children?: ReactNode }) {
   const mention = useFileAt(href);
   return mention ? <FileLink mention={mention}>{children}</FileLink> : <span>{children}</span>;
@@ -57,7 +57,7 @@ function Link({ href = '', children }: { href?: string; children?: ReactNode }) 
   );
 }
 
-/** A link can hold no other. */
+/** This is true inside a link, where paths must stay text because links cannot be nested. */
 const InLink = createContext(false);
 
 /** Only a file of the project is drawn. Fetching an image would tell its host whatever the model put in the address. */
@@ -103,10 +103,10 @@ const components: Components = {
   },
 };
 const plugins = [remarkGfm];
-/** `Link` judges every address. The library's own check would drop `a.ts:12` as an unknown protocol. */
+/** `Link` checks every address itself. The library's own check would drop `a.ts:12` as an unknown protocol. */
 const asWritten = (url: string) => url;
 
-/** Most narration is a plain sentence, for which the parser would cost more than all else in its row. */
+/** Most narration is a plain sentence, which skips the parser because that is the costliest part of a row. */
 const plainSentence = /^\p{L}[\p{L}\p{N} ,;'’?-]*[.?]?$/u;
 
 const Blocks = memo(({ text }: { text: string }) =>

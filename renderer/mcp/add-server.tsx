@@ -9,7 +9,7 @@ const focus = (input: HTMLInputElement | null) => input?.focus();
 
 const blank = { name: '', target: '', headers: '' };
 
-/** The open form. It outlives Settings, and stays in memory, since a header may be a token. */
+/** The form's text survives closing Settings. It is never stored on disk, since a header may be a token. */
 export const useServerDraft = create<typeof blank | undefined>(() => undefined);
 export const beginServer = (): void => useServerDraft.setState(blank, true);
 const onDone = () => useServerDraft.setState(undefined, true);

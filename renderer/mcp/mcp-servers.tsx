@@ -19,7 +19,7 @@ export function McpServers() {
   const adding = useServerDraft((draft) => draft !== undefined);
 
   useEffect(() => {
-    // Whatever fails this also fails the list, which says why.
+    // A failure is ignored here, since reading the list fails for the same reason and shows it.
     const check = () => void call('mcp.check', {}).catch(() => {});
     check();
     const timer = setInterval(check, checkEveryMs);

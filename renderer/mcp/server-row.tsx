@@ -84,7 +84,7 @@ function statusOf({ state, tools, dropped, awaitsBrowser }: McpServerInfo): stri
 export function ServerRow({ server }: { server: McpServerInfo }) {
   const { id, name, source, target, state, on, error, stderr } = server;
   const [open, setOpen] = useState(false);
-  // What a button failed with is shown only for as long as the server stays as it was.
+  // A button's error is shown only until the server's state changes.
   const [refused, setRefused] = useState<{ message: string; state: McpState }>();
   const run = (work: Promise<unknown>) => {
     setRefused(undefined);

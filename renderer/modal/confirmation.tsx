@@ -41,14 +41,13 @@ export function Confirmation({ title, verb, disabled, act, children }: Confirmat
 
 interface Question {
   title: string;
-  /** The label of the button that goes ahead. */
   verb: string;
-  /** What goes, and what stays. */
+  /** Tells the user what will be lost and what will stay. */
   says: ReactNode;
   act(): unknown;
 }
 
-/** The way to every act that destroys something. A failure of `act` is shown in the question, which then stays. */
+/** Every destructive action is confirmed through this. If `act` fails, the dialog stays open and shows why. */
 export function askFirst({ title, verb, says, act }: Question): void {
   showModal(
     <Confirmation title={title} verb={verb} act={async () => act()}>

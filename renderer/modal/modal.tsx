@@ -35,7 +35,7 @@ function onEscape(event: KeyboardEvent): void {
   else keepWhileComposing(event);
 }
 
-/** Never a button, which a key meant for something else would press. */
+/** Focuses the first text box or the dialog itself, never a button, which a stray key would press. */
 function focusFirstBox(event: Event): void {
   event.preventDefault();
   const modal = event.target;
@@ -45,7 +45,7 @@ function focusFirstBox(event: Event): void {
 export function Modal({ title, size = 'question', tools, onClose = closeModal, children }: ModalProps) {
   const [opener] = useState(document.activeElement);
   const giveFocusBack = () => {
-    // It has led the user to a terminal, where their next keys may be a password.
+    // If the dialog has led to a terminal, the focus stays there, since the next keys may be a password.
     if (document.activeElement?.closest('.xterm')) return;
     if (opener instanceof HTMLElement && opener.isConnected) opener.focus();
     else focusComposer();

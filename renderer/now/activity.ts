@@ -7,26 +7,25 @@ import { elapsed } from '../controls/figures.ts';
 
 interface Activity {
   doing: string;
-  /** The file or command. */
+  /** The file or command that the turn is working on. */
   subject?: string;
-  /** In words, whom or what it waits for. */
+  /** Says in words what the turn is waiting for. */
   awaited?: string;
-  /** Why, when it is not the ordinary course of things. */
+  /** Explains a delay that is out of the ordinary, such as a retry. */
   cause?: string;
 }
 
 interface Surroundings {
-  /** The titles of its sub-agents that have yet to finish. */
+  /** The titles of the sub-agents that have yet to finish. */
   working: string[];
-  /** Another process runs it, so its reply is not seen until it is stored. */
+  /** Another process runs the turn, so its reply is not seen until it is stored. */
   elsewhere: boolean;
-  /** It has been asked to stop, which another process may be slow to hear. */
+  /** The user has asked the turn to stop, which another process may be slow to notice. */
   stopping: boolean;
   /** The command that waits for the user to type. */
   prompt?: string;
 }
 
-/** What a running turn is doing at the time `now`. */
 export function activityOf(
   state: SessionState,
   live: Live,

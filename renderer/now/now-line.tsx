@@ -30,7 +30,6 @@ const tickAt = (age: number): number => (age < 10_000 ? 1000 : age < 60_000 ? 50
 const timeOf = (age: number): string =>
   age < 60_000 ? elapsed(age - (age % tickAt(age))) : `${Math.floor(age / 60_000)} min`;
 
-/** Shown only while a turn runs. */
 export function NowLine({ turn }: { turn: { startedAt: number; steps: number } }) {
   const { state, live, stopping } = useSession();
   const age = Date.now() - turn.startedAt;

@@ -11,13 +11,13 @@ import { call } from '../state/bridge.ts';
 import { remember, useView } from '../state/view.ts';
 import { usePermissions } from './use-permissions.ts';
 
-/** How many entries end below what the list shows. */
+/** Counts the entries that are scrolled out of sight below the list's edge. */
 function countBelow(list: HTMLElement): number {
   const edge = list.getBoundingClientRect().bottom + 2;
   return [...list.children].filter((entry) => entry.getBoundingClientRect().bottom > edge).length;
 }
 
-/** What trust turns on. When it does not all fit, a line under it says how much is left to read. */
+/** Lists what the project asks to be trusted with. If the list overflows, a link says how much is left to read. */
 function TrustRequests({ wants }: { wants: string[] }) {
   const list = useRef<HTMLUListElement>(null);
   const [below, setBelow] = useState(0);
@@ -68,7 +68,7 @@ function headline({ trusted, changed }: TrustState): string {
     : 'This project has settings of its own. Trusting it turns on:';
 }
 
-/** `children` are further buttons. */
+/** `children` are extra buttons. */
 export function TrustCard({ trust, children }: { trust: TrustState; children?: ReactNode }) {
   return (
     <section className={trust.trusted ? 'callout trust' : 'callout warning trust'} aria-label="Project trust">
@@ -92,7 +92,7 @@ export function TrustCard({ trust, children }: { trust: TrustState; children?: R
   );
 }
 
-/** Shown while the project wants something that it has not been trusted with. Put off, it returns when that changes. */
+/** The banner shows while the project has untrusted requests. Once dismissed, it returns only if they change. */
 export function TrustBanner() {
   const trust = usePermissions().value?.trust;
   const putOff = useView((view) => view.trustPutOff);

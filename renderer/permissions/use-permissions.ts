@@ -3,7 +3,7 @@ import { onEvents, onFocus, onStale, useEngineQuery } from '../state/use-engine-
 
 const refreshOn = [onStale, onFocus, onEvents('approval.resolved', 'grants.changed', 'turn.ended')];
 
-/** The rules in force for the session on show, and whether the project is trusted. */
+/** The rules in force for the open session, and whether the project is trusted. */
 export function usePermissions() {
   const sessionId = useSession((session) => session.id);
   return useEngineQuery('permissions.list', { sessionId }, { refreshOn });

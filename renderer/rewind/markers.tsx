@@ -1,4 +1,4 @@
-// The quiet rows for what the user did to the files and to the conversation.
+// The transcript's rows for the user's reverts, commits and rewinds.
 
 import { counted } from '../../src/protocol/text/figures.ts';
 import type { Row } from '../../src/protocol/views/transcript-rows.ts';
@@ -49,7 +49,7 @@ export function CommitMarker({ row: { commit, paths } }: { row: RowOf<'committed
   );
 }
 
-/** Asks first when it would stop a turn, or take away what was said since. */
+/** Asks first if undoing the rewind would stop a turn or remove messages that were sent since. */
 async function undoRewind(row: RowOf<'rewound'>, seq: number): Promise<void> {
   const { id: sessionId = '', state } = useSession.getState();
   const sent = row.what === 'files' ? [] : await call('session.messages', { sessionId });

@@ -20,7 +20,7 @@ async function fork(sessionId: string, seq: number): Promise<void> {
 /** A sub-agent cannot be forked. */
 export function ForkButton({ seq }: { seq: number }) {
   const sessionId = useSession(({ id, state }) => (state.parent ? undefined : id));
-  // A long session takes a while to copy, which invites another press.
+  // A long session takes a while to copy, so the button is disabled meanwhile.
   const { busy, run } = useAction({ alertOnFailure: true });
   if (!sessionId) return null;
 

@@ -32,7 +32,7 @@ const choices = [
 type What = (typeof choices)[number]['value'];
 
 function giveBack(sessionId: string, text: string, attachments: Attachment[] = []): void {
-  // It is still there after a rewind that was undone.
+  // After a rewind that was undone, the text is already in the composer.
   if (useView.getState()[draftKey(sessionId)] !== text) putInComposer(text);
   addAttachments(sessionId, attachments);
 }
@@ -40,7 +40,7 @@ function giveBack(sessionId: string, text: string, attachments: Attachment[] = [
 export function RewindForm({ sessionId, seq, text: original, resend }: RewindFormProps) {
   const group = useId();
   const [what, setWhat] = useState<What>('conversation');
-  // The edit outlasts the dialog, which Esc closes.
+  // The edit is kept in the view state, so that closing the dialog with Esc does not lose it.
   const [edited, setText] = useFormDraft(`resend:${sessionId}:${seq}`);
   const text = (resend ? edited : undefined) ?? original;
   const running = useSession((session) => session.state.turn !== undefined);

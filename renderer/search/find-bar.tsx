@@ -14,7 +14,7 @@ import { closeFind, type Place, useFinding } from './finding.ts';
 import { highlight } from './highlights.ts';
 import { percent, useSearch } from './use-search.ts';
 
-/** The index of the match at `place`, else of the next, else of the last. */
+/** Returns the index of the match at `place`, or else of the next match, or else of the last. */
 function indexAt(matches: Match[], place: Place | undefined): number {
   const first = place ? matches.findIndex(({ seq }) => seq >= place.seq) : -1;
   if (!place || first < 0) return matches.length - 1;
@@ -37,7 +37,7 @@ function leave(): void {
   focusComposer();
 }
 
-/** Wherever the focus is, Esc closes the bar before it would stop the turn, unless something nearer has taken it. */
+/** Esc closes the bar instead of stopping the turn, unless a terminal or another control takes the key. */
 function leaveOnEscape(event: KeyboardEvent): void {
   if (chordOf(event) !== 'Escape' || event.defaultPrevented) return;
   if (event.target instanceof Element && event.target.closest('.xterm')) return;
@@ -64,7 +64,7 @@ function OpenBar({ sessionId }: { sessionId: string }) {
     }),
   );
 
-  // The place is fixed once all is known, so that matches which arrive later do not move the reader.
+  // The current match is fixed once indexing is complete, so that later matches do not move the reader.
   const settled = found?.indexed === 1 && answer?.query === query ? placeOf(matches, index) : undefined;
   useEffect(() => {
     if (settled && (settled.seq !== place?.seq || settled.nth !== place.nth)) useFinding.setState({ place: settled });
@@ -76,7 +76,7 @@ function OpenBar({ sessionId }: { sessionId: string }) {
   useEffect(() => {
     if (!isAtMatch) return highlight(shown, []);
     const inEvent = upTo(place);
-    // It is unset once another match has overtaken this one.
+    // The cleanup unsets this, so that a slow `reveal` does not paint a match that is no longer current.
     let clear: (() => void) | undefined = () => {};
     const paint = () => {
       clear &&= highlight(shown, inEvent);

@@ -1,11 +1,11 @@
-// What is being looked for in the session on show.
+// The state of the bar that finds text in the open session.
 import { create } from 'zustand';
 import type { Destination } from '../../src/protocol/commands/desktop.ts';
 import { longestQuery } from '../../src/protocol/search.ts';
 import { reveal, useSession } from '../state/session.ts';
 import { openSession } from '../state/session-list.ts';
 
-/** A match by its event and its number in that event, which hold as the session grows. */
+/** A match is identified by its event and its position within that event, which stay valid as the session grows. */
 export interface Place {
   seq: number;
   nth: number;
@@ -35,7 +35,7 @@ export function openFind(start: Partial<Finding> | undefined = selectedQuery()):
   useFinding.setState(({ focusRequests }) => ({ ...start, sessionId, focusRequests: focusRequests + 1 }));
 }
 
-/** For Find Next and Find Previous, which an open bar hears by itself. */
+/** Find Next and Find Previous open the bar if it is closed. An open bar handles them itself. */
 export function resumeFind(): void {
   if (!useFinding.getState().sessionId) openFind();
 }

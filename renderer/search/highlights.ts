@@ -48,7 +48,7 @@ const likeness = (match: Match, { before, after }: Omit<Match, 'seq'>) =>
   sharedStart(lettersOf(match.before).reverse(), lettersOf(before).reverse()) +
   sharedStart(lettersOf(match.after), lettersOf(after));
 
-/** The one in the revealed row, or the row after it, whose surroundings are most like those of the last of `upTo`. */
+/** Finds the current match on screen: the one near the revealed row whose context best fits the last of `upTo`. */
 function currentAmong(drawn: Drawn[], upTo: Match[]): Range | undefined {
   const match = upTo.at(-1);
   const row = document.querySelector('[data-revealed]');

@@ -1,4 +1,4 @@
-// What the palette offers for a query.
+// The groups of items that the palette shows for a query.
 import { Bot, MessageSquare } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Destination } from '../../src/protocol/commands/desktop.ts';
@@ -93,7 +93,7 @@ function applies({ id, needs }: MenuEntry): boolean {
   return id !== 'palette' && (!needs || Boolean({ session, turn: state.turn, 'sub-agent': state.parent }[needs]));
 }
 
-/** Those whose own name matches come first. */
+/** Commands whose own label matches come before those that match by menu or keyword. */
 function commandsFor(query: string): PaletteItem[] {
   const phrases = phrasesOf(query);
   const matches = holdsAll(phrases);
@@ -121,7 +121,7 @@ function open({ id: sessionId, project: root }: FoundSession, match?: Destinatio
   return root === useProject.getState().project?.root ? goTo(destination) : call('window.goTo', { root, destination });
 }
 
-/** `answer` may be that to an earlier query. Empty groups are left out. */
+/** `answer` may belong to an earlier query. Empty groups are left out. */
 export function groupsFor(query: string, answer?: Searched<Result<'search.everything'>>): [string, PaletteItem[]][] {
   const isAlike = answer && !answer.query === !query;
   const { sessions = [], hits = [] } = (isAlike && answer.found) || {};

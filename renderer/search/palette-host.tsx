@@ -1,4 +1,4 @@
-// The part of the palette that is loaded with the window.
+// Only this part of the palette is loaded with the window. The rest is loaded when it is first opened.
 import './search.css';
 import { Search } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';

@@ -14,7 +14,7 @@ import { percent, useSearch } from './use-search.ts';
 
 const ask = (query: string) => call('search.everything', { query });
 
-/** Returns what puts the focus and the selection back as they are now, since a command may act on either. */
+/** Returns a function that restores the present focus and selection, since a command may act on either. */
 function noteFocus(): () => void {
   const element = document.activeElement;
   const selection = getSelection();

@@ -2,19 +2,20 @@ import { useEffect, useRef, useState } from 'react';
 import { describeProblem } from '../../src/protocol/problem.ts';
 import type { Progress } from '../../src/protocol/search.ts';
 
-/** Between two askings of the same query. */
+/** The pause before the same query is asked again. */
 const restMs = 400;
 
 export interface Searched<Found> {
-  /** What `found` or `problem` is the answer to. */
+  /** The query that `found` or `problem` answers. */
   query: string;
   found?: Found;
   problem?: string;
 }
 
 /**
- * The latest answer, which stays until the next is there. One request is out at a time, so typing builds no queue.
- * It asks again while the index is incomplete, and when `version` changes. `ask` must keep its identity.
+ * Returns the latest answer, which stays until the next arrives, and asks again while the index is incomplete or when
+ * `version` changes. Unlike `useEngineQuery`, it sends one request at a time even as the query changes, so that typing
+ * builds no queue. `ask` must keep its identity.
  */
 export function useSearch<Found extends Progress>(ask: (query: string) => Promise<Found>, query: string, version = 0) {
   const [answer, setAnswer] = useState<Searched<Found> & { version: number }>();

@@ -25,7 +25,6 @@ const keys = [
   ['Esc', 'stops it'],
 ];
 
-/** What a session shows before its first message. */
 function EmptySession() {
   const name = useProject((state) => state.project?.name);
   const { model } = useConfig();

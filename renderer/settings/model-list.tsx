@@ -12,14 +12,14 @@ const shownPerProvider = 40;
 
 interface ModelListProps {
   models: ModelInfo[];
-  /** When all are one provider's, a typed id needs no PROVIDER/ in front. */
+  /** When all the models are from this provider, a typed id needs no PROVIDER/ in front. */
   provider?: string;
   /** The providers whose servers have listed their models, and so need no further key. */
   answering?: string[];
   onChoose(name: string): void;
 }
 
-/** Searchable, with the model in use and then the providers that have a key first. A model that is not listed can be typed. */
+/** The model in use comes first, then the providers that have a key. A model that is not listed can be typed. */
 export function ModelList({ models, provider, answering, onChoose }: ModelListProps) {
   const current = useConfig().model?.name;
   const providers = useSettings((state) => state.providers);

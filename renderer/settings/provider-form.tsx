@@ -44,7 +44,7 @@ export function ProviderForm({ provider }: { provider: ProviderStatus }) {
     boxes.key.forget();
     boxes.url.forget();
   };
-  /** What works now is replaced only by what the server has accepted. */
+  /** The new key and address are saved only after the server has accepted them. */
   const test = () =>
     run(async () => {
       setModels(undefined);
@@ -55,7 +55,7 @@ export function ProviderForm({ provider }: { provider: ProviderStatus }) {
       await save();
       setModels(listed);
     });
-  /** The last test says nothing of what is typed after it. */
+  /** Typing clears the last test's result, which no longer applies. */
   const forgetTest = () => {
     setModels(undefined);
     clearProblem();

@@ -14,7 +14,7 @@ interface Described {
 
 interface Setting extends Described {
   path: string[];
-  /** A project's value is ignored. */
+  /** Only the user's settings can set this, and a project's value is ignored. */
   usersOnly?: boolean;
 }
 
@@ -22,7 +22,7 @@ const valueAt = (settings: unknown, path: string[]): unknown =>
   path.reduce((inner, key) => (inner as Record<string, unknown> | undefined)?.[key], settings);
 
 interface SettingRowProps extends Described {
-  /** Of a setting that a project may set too. */
+  /** With a path, the row says when the project's settings override the user's value. */
   path?: string[];
   problem?: string;
   children: ReactNode;
@@ -64,13 +64,13 @@ interface TextSettingProps extends Setting {
   numeric?: boolean;
 }
 
-/** Commas may part the thousands, as they do in the figures that Sightline shows. Text that is no number stays text. */
+/** Parses a number, allowing commas between thousands. Text that is not a number is returned unchanged. */
 function numberIn(text: string): number | string {
   const number = Number(/^[1-9]\d{0,2}(,\d{3})+$/.test(text) ? text.replaceAll(',', '') : text);
   return Number.isFinite(number) ? number : text;
 }
 
-/** Saved on Enter and on leaving the box. An empty box removes the setting, and a refused value stays to be mended. */
+/** It saves on Enter and on blur. An empty box removes the setting, and a refused value stays to be corrected. */
 export function TextSetting({ path, placeholder, numeric, usersOnly, ...described }: TextSettingProps) {
   const value = useSettings(({ settings }) => String(valueAt(settings, path) ?? ''));
   const section = useSettings((state) => state.section);

@@ -26,7 +26,6 @@ import { keepWhileComposing } from '../controls/keys.ts';
 import { closeSettings, openSettings, useSettings } from '../state/settings.ts';
 import { warnOfUnsaved } from './unsaved.ts';
 
-/** The sections of Settings, in order. */
 const sections: { id: string; label: string; icon: LucideIcon; Content: ComponentType }[] = [
   { id: 'models', label: 'Models', icon: KeyRound, Content: ModelsSection },
   { id: 'agent', label: 'Agent', icon: Cpu, Content: AgentSection },
@@ -37,7 +36,7 @@ const sections: { id: string; label: string; icon: LucideIcon; Content: Componen
   { id: 'general', label: 'General', icon: SlidersHorizontal, Content: GeneralSection },
 ];
 
-/** A box saves when it is left, which removing it from the page does not count as. */
+/** A text box saves on blur, which unmounting does not raise, so it is blurred before the dialog closes. */
 function close(): void {
   if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
   closeSettings();

@@ -1,11 +1,11 @@
-// What has been typed in Settings and is not saved. It outlives its box, and stays in memory, since it may be a key.
+// Unsaved text in Settings survives closing the dialog. It is never stored on disk, since it may be a key.
 import { create } from 'zustand';
 import type { ProviderStatus } from '../../src/protocol/events/models.ts';
 import { dismissAlert, showAlert, useAlert } from '../state/alert.ts';
 import { openSettings } from '../state/settings.ts';
 
 interface Box {
-  /** How a sentence names it. */
+  /** The box's name in the warning about unsaved text. */
   name: string;
   section?: string;
   provider?: string;
@@ -13,7 +13,7 @@ interface Box {
 
 interface Unsaved extends Box {
   text: string;
-  /** Why it was refused. */
+  /** The reason why saving the text failed. */
   problem?: string;
 }
 
@@ -39,7 +39,7 @@ export function useUnsaved(box: Box) {
     problem: entry?.problem,
     /** Text that is the same as what is `saved` needs no keeping. */
     type: (text: string, saved = '') => (text === saved ? set(undefined) : keepUnsaved(box, text)),
-    /** These two leave alone what has been typed since this was drawn. */
+    /** `forget` and `refuse` do nothing to text that the user has changed since this render. */
     forget() {
       if (untouched()) set(undefined);
       if (useAlert.getState().alert?.code === code) dismissAlert();
@@ -48,7 +48,7 @@ export function useUnsaved(box: Box) {
   };
 }
 
-/** `warnOfUnsaved` waits for this. */
+/** Registers a save, so that `warnOfUnsaved` waits for it before it warns. */
 export function whileSaving(work: Promise<unknown>): void {
   saving = Promise.allSettled([saving, work]);
 }

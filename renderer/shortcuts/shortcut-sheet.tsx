@@ -27,7 +27,7 @@ export function KeysLabel({ of }: { of: Keyed }) {
 
 const { File, View, ...shortMenus } = menus;
 
-/** In an order that fills three columns evenly. */
+/** The groups are ordered so that they fill three columns evenly. */
 const groups: [name: string, entries: Keyed[]][] = [
   ...Object.entries(localKeys),
   ...Object.entries({ ...shortMenus, File, View }).map(([name, menu]): [string, Keyed[]] => [

@@ -1,4 +1,3 @@
-// What the panels are made of.
 import type { ReactNode } from 'react';
 
 export const percent = (share: number): string => `${Math.round(100 * share)}%`;
@@ -41,7 +40,7 @@ export function Figure({
   );
 }
 
-/** It is hidden from screen readers, so its figures must also stand beside it as text. */
+/** The bar is hidden from screen readers, so its figures must also be given as text. */
 export function ShareBar({ whole, parts }: { whole: number; parts: { size: number; colour: string }[] }) {
   return (
     <div className="share-bar" aria-hidden>

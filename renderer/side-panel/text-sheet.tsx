@@ -4,7 +4,7 @@ import { CopyButton } from '../controls/buttons.tsx';
 import { LoadingOrError } from '../controls/callout.tsx';
 import { Modal } from '../modal/modal.tsx';
 
-/** A line, or 2,000 characters of one: an image in base64 is a line of megabytes. */
+/** A row is a line or at most 2,000 characters of one, since an image in base64 is a line of megabytes. */
 const row = /[^\n]{1,2000}\n?|\n/gu;
 
 interface TextSheetProps {
@@ -12,7 +12,6 @@ interface TextSheetProps {
   text?: string;
   problem?: string;
   onClose(): void;
-  /** Shown above the text. */
   children?: ReactNode;
 }
 

@@ -1,4 +1,4 @@
-// Actions on the session on show. Each does nothing in a new session, and a sub-agent is archived or deleted with its root.
+// Renaming, archiving and deleting sessions. A sub-agent is archived or deleted only with its root.
 
 import { type FormEvent, useEffect, useRef, useState } from 'react';
 import { Button } from '../controls/buttons.tsx';
@@ -10,8 +10,6 @@ import { call, onPush } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { openPath, openSession, useSessionList } from '../state/session-list.ts';
 import { isBusy, type SessionNode } from '../state/session-tree.ts';
-
-// Renaming, archiving and deleting a session, with the questions that they need.
 
 const quoted = (title: string) => `“${title || 'Untitled'}”`;
 
@@ -97,7 +95,7 @@ export function askToDelete(
 function RenameForm({ id, initial }: { id: string; initial: string }) {
   const [title, setTitle] = useState(initial);
   const box = useRef<HTMLInputElement>(null);
-  // After the modal has placed the focus.
+  // The text is selected in a timer, because the modal moves the focus when it opens.
   useEffect(() => {
     const timer = setTimeout(() => box.current?.select());
     return () => clearTimeout(timer);
@@ -137,7 +135,7 @@ export function renameCurrentSession(): void {
   );
 }
 
-/** Restores it if it is archived. */
+/** Archives the open session's root, or restores it if it is already archived. */
 export function archiveCurrentSession(): void {
   const [root] = openPath();
   if (root) toggleArchived(root);

@@ -82,7 +82,7 @@ export function SessionItem({ node, now }: { node: SessionNode; now: number }) {
   );
 }
 
-/** For a row that is about to leave the list, so that the keyboard keeps its place. */
+/** Call this before a row leaves the list, so that the keyboard focus stays near its place. */
 function focusNeighbour(row: HTMLElement | null): void {
   const item = row?.closest('li');
   const beside = item?.nextElementSibling ?? item?.previousElementSibling ?? item?.closest('nav');

@@ -45,14 +45,13 @@ const wording = {
   archived: { heading: 'Archived', empty: 'Nothing is archived. Archive a session from its menu to put it away.' },
 };
 
-/** The project's sessions, or its archived ones. */
 export function SessionList() {
   const [filter, setFilter] = useState<SessionFilter>('active');
   const roots = useSessionList((list) => (filter === 'active' ? list.roots : list.archived));
   const older = useSessionList((list) => list.older[filter]);
   const openPath = useOpenPath();
   const now = useClock(30_000);
-  // A session that starts to work is among the active ones.
+  // A session that starts a turn is no longer archived, so the list goes back to the active ones.
   useEffect(
     () => useSession.subscribe(({ state }, before) => state.turn && !before.state.turn && setFilter('active')),
     [],

@@ -4,10 +4,10 @@ import { commandOf, onNextSuccess } from './bridge.ts';
 
 interface Alert {
   message: string;
-  /** An error unless it says otherwise. */
+  /** Without a level, the alert is an error. */
   level?: 'warning';
   code?: string;
-  /** A button that leads to the way out. */
+  /** A button that helps the user to solve the problem. */
   offer?: { label: string; act(): void };
 }
 
@@ -17,7 +17,7 @@ export const useAlert = create<{ alert?: Alert }>(() => ({}));
 export const showAlert = (alert: Alert): void => useAlert.setState({ alert });
 export const dismissAlert = (): void => useAlert.setState({ alert: undefined });
 
-/** For work that nothing awaits: its failure is shown to the user, until the command that failed succeeds. */
+/** Runs work that nothing awaits. A failure is shown as an alert until the command that failed next succeeds. */
 export function attempt(work: Promise<unknown>): void {
   work.catch((error) => {
     const alert = describeProblem(error);

@@ -1,4 +1,4 @@
-// The files that wait with a draft. `owner` is a session; the one that is yet to be created has none.
+// The files attached to a draft. `owner` is the session's id, or undefined for a new session.
 import type { Attachment } from '../../src/protocol/events/attachments.ts';
 import { remember, useView } from './view.ts';
 

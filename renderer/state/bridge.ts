@@ -29,10 +29,10 @@ export const call: Call<WindowCommands> = async (name, input) => {
   return answer.result as Result<typeof name>;
 };
 
-/** The command that failed with this error. */
+/** Returns the name of the command that failed with this error. */
 export const commandOf = (error: unknown) => (error instanceof Problem ? commands.get(error) : undefined);
 
-/** A call that is already under way does not count. */
+/** Runs `then` when the command next succeeds. A call that is already under way does not count. */
 export const onNextSuccess = (name: string, then: () => void): void => void awaitingSuccess.set(name, then);
 
 const listeners = new Set<(push: WindowPush) => void>();

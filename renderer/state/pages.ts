@@ -1,4 +1,4 @@
-// The stretch of the open session's transcript that is loaded.
+// The part of the open session's transcript that is loaded.
 import { create } from 'zustand';
 import type { SessionEvent } from '../../src/protocol/events/events.ts';
 import { emptyTranscript, foldTranscript, type Transcript } from '../../src/protocol/views/transcript.ts';
@@ -7,22 +7,21 @@ import { seqOf } from '../../src/protocol/views/transcript-rows.ts';
 import { attempt } from './alert.ts';
 import { call, onPush } from './bridge.ts';
 
-// Where the user was reading in each session that they left away from its end.
-
 /** A row, and how far its top is below the top of the list. */
 export interface Place {
   key: string;
   offset: number;
 }
 
+/** Where the user was reading in each session that they left while scrolled away from its end. */
 export const readingPlaces = new Map<string | undefined, Place | undefined>();
 
 interface Pages extends Pick<Page, 'earlier' | 'later'> {
   sessionId?: string;
   transcript: Transcript;
-  /** Counts the times that the stretch was replaced by another. */
+  /** It rises whenever the loaded pages are replaced instead of extended. */
   generation: number;
-  /** The number of the last message that the user sent while this stretch was on show. */
+  /** The sequence number of the last message that the user sent while these pages were loaded. */
   lastSent?: number;
   /** The event that the user has asked to see. */
   revealed?: { seq: number };
@@ -37,7 +36,7 @@ export const usePages = create<Pages>(() => ({
 
 const lastOf = (events: SessionEvent[]) => events.at(-1)?.seq ?? 0;
 
-/** The read whose answer is still wanted. */
+/** Only the answer to this read is still wanted. */
 let reading: object | undefined;
 
 /** Reads pages and applies the change that they make, unless another read has begun meanwhile. */
@@ -53,7 +52,7 @@ async function change(read: (sessionId: string) => Promise<() => Partial<Pages>>
   }
 }
 
-/** Pushes may overtake the answer, so a page that reaches the end takes those in. */
+/** Events may be pushed before the answer arrives, so they are appended to a page that reaches the end. */
 async function readPage(sessionId: string, place: { before?: number; after?: number }): Promise<Page> {
   const pushed: SessionEvent[] = [];
   const stop = onPush('events', (push) => push.sessionId === sessionId && pushed.push(...push.events));
@@ -62,7 +61,7 @@ async function readPage(sessionId: string, place: { before?: number; after?: num
   return page.later ? page : { ...page, events: [...page.events, ...pushed.filter(({ seq }) => seq > last)] };
 }
 
-/** Replaces the stretch with the pages around this event, or else with the last one. */
+/** Replaces the loaded pages with those around this event, or else with the last page. */
 export const loadPagesAround = (seq?: number, revealing = false): Promise<void> =>
   change(async (sessionId) => {
     const page = await readPage(sessionId, { before: seq && seq + 1 });
@@ -76,7 +75,7 @@ export const loadPagesAround = (seq?: number, revealing = false): Promise<void> 
     });
   });
 
-/** It opens at the event `seq`, else where the user left it. */
+/** Opens the transcript at the event `seq`, or else where the user left it. */
 export function openPages(sessionId: string | undefined, seq?: number): Promise<void> {
   reading = undefined;
   const later = sessionId !== undefined;
@@ -102,7 +101,7 @@ export async function loadLater(): Promise<void> {
   });
 }
 
-/** Lets go of the steps outside these events, so that a session of any length takes the same memory. */
+/** Drops the steps outside these events, so that a session of any length takes the same memory. */
 export function keepOnly(from: number, through: number): void {
   const { transcript, earlier, later } = usePages.getState();
   const kept = reading ? transcript : trimmed(transcript, from, through);

@@ -1,4 +1,4 @@
-// What the user does to the session on show.
+// Configuring the open session, sending to it and stopping it.
 
 import { useShallow } from 'zustand/react/shallow';
 import type { Delivery, SessionConfig } from '../../src/protocol/events/events.ts';
@@ -41,7 +41,7 @@ export async function configure(change: Partial<SessionConfig>): Promise<void> {
   else useProject.setState(({ picked }) => ({ picked: { ...picked, ...change } }));
 }
 
-/** It also becomes the default. An address given on the command line holds for the same provider's other models. */
+/** The model also becomes the default. An address from the command line is kept if the provider is the same. */
 export async function chooseModel(name: string): Promise<void> {
   const before = currentConfig().model;
   const baseUrl = before && providerOf(before.name) === providerOf(name) ? before.baseUrl : undefined;
@@ -67,7 +67,7 @@ export async function sendDraft(text: string, delivery: Delivery): Promise<void>
   const attachments = attachmentsOf(sessionId);
   await call('session.send', { sessionId, text, delivery, ...(attachments.length > 0 && { attachments }) });
   removeAttachments(sessionId, attachments);
-  // What stood in the way of an earlier attempt has been mended.
+  // The message was accepted, so an alert about an earlier attempt is out of date.
   dismissAlert();
   if (useSettings.getState().problem) attempt(loadSettings());
   const { history = [], [draftKey(sessionId)]: draft } = useView.getState();
@@ -75,7 +75,7 @@ export async function sendDraft(text: string, delivery: Delivery): Promise<void>
   if (text.trim()) remember('history', [...history.filter((earlier) => earlier !== text), text].slice(-historyLimit));
 }
 
-/** Sends words that were typed into an approval or a queued message. If that has gone, they go to the message box. */
+/** Sends text typed into an approval or a queued message. If that has gone, the text moves to the composer. */
 export async function sendTyped(waiting: Waiting, sent: string | undefined, send: () => Promise<void>): Promise<void> {
   await sendAndClear(waiting, sent, send).finally(() => {
     const { id, loading, state } = useSession.getState();

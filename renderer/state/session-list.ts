@@ -16,13 +16,13 @@ export type SessionFilter = 'active' | 'archived';
 
 interface SessionList extends Forest {
   sessions: SessionSummary[];
-  /** The trees that are left out of `roots`. */
+  /** The archived trees, which are left out of `roots`. */
   archived: SessionNode[];
   /** Where each filter's next page begins, or null at its end. Absent until its first page has come. */
   older: { [filter in SessionFilter]?: number | null };
 }
 
-/** Whatever works or waits stays in sight, even below an archived session. */
+/** An archived tree counts as active while any session in it is running or waiting. */
 function arranged(sessions: SessionSummary[]) {
   const { roots, nodes } = forestOf(sessions, useTerminals.getState().terminals);
   const { active = [], archived = [] } = Object.groupBy(
@@ -34,7 +34,7 @@ function arranged(sessions: SessionSummary[]) {
 
 export const useSessionList = create<SessionList>(() => ({ ...arranged([]), older: {} }));
 
-/** A push may overtake a page that was read before it. */
+/** The newer version of each session wins, since a push may arrive before a page that was read earlier. */
 export function mergeSessions(arrived: SessionSummary[]): void {
   const byId = new Map(useSessionList.getState().sessions.map((session) => [session.id, session]));
   for (const session of arrived) {
@@ -43,7 +43,7 @@ export function mergeSessions(arrived: SessionSummary[]): void {
   useSessionList.setState(arranged([...byId.values()]));
 }
 
-/** With no `before`, refreshes the newest page: `sightline run` may have added to it. */
+/** Without `before`, it reads the newest page again, since `sightline run` may have added sessions. */
 export async function loadSessions(filter: SessionFilter = 'active', before?: number): Promise<void> {
   const page = await call('sessions.list', { limit: pageSize, before, archived: filter === 'archived' });
   mergeSessions(page);
@@ -52,7 +52,7 @@ export async function loadSessions(filter: SessionFilter = 'active', before?: nu
   if (before || older[filter] === undefined) useSessionList.setState({ older: { ...older, [filter]: next } });
 }
 
-/** The cards and the breadcrumb of an old or archived session need its tree. */
+/** Loads the tree of a session that is not listed, which its sub-agent cards and breadcrumb need. */
 async function loadTreeOf(sessionId: string | undefined): Promise<void> {
   if (!sessionId || pathTo(useSessionList.getState().nodes, sessionId).length > 0) return;
   mergeSessions(await call('session.family', { sessionId }));
@@ -64,7 +64,7 @@ export function openSession(id: string | undefined): void {
   attempt(showSession(id).then(() => loadTreeOf(id)));
 }
 
-/** From the root down to the session on show. */
+/** Returns the sessions from the root down to the open one. */
 export const openPath = (): SessionNode[] => pathTo(useSessionList.getState().nodes, useSession.getState().id);
 
 export function useOpenPath(): SessionNode[] {
@@ -72,7 +72,7 @@ export function useOpenPath(): SessionNode[] {
   return useSessionList(useShallow(({ nodes }) => pathTo(nodes, id)));
 }
 
-/** What the session on show and all its sub-agents have used. */
+/** What the open session and all its sub-agents have used. */
 export function useTreeUsage(): Usage {
   const own = useSession((session) => session.state.usage);
   return useOpenPath().at(-1)?.usage ?? own;
@@ -99,7 +99,7 @@ export function openParent(): void {
 useTerminals.subscribe(({ terminals }, before) => {
   if (terminals === before.terminals) return;
   useSessionList.setState(({ sessions }) => arranged(sessions));
-  // A command can outlast its session's place on the first page.
+  // A command that waits for input may belong to a session that is not on a loaded page.
   const { nodes } = useSessionList.getState();
   for (const { sessionId, waitsFor } of terminals)
     if (waitsFor && sessionId && !nodes.has(sessionId)) attempt(loadTreeOf(sessionId));
@@ -117,7 +117,7 @@ onPush('session', ({ session }) => {
   ) {
     remember('unseen', [...new Set(useView.getState().unseen).add(session.id)]);
   }
-  // Its first message has just been sent from this window.
+  // A session's first title means that its first message has just been sent, so a model can now name it.
   if (session.title && before?.title === '' && session.id === useSession.getState().id) {
     attempt(call('session.makeTitle', { sessionId: session.id }));
   }

@@ -5,9 +5,9 @@ import type { SessionStatus, SessionSummary } from '../../src/protocol/views/ses
 
 export interface SessionNode {
   session: SessionSummary;
-  /** In the order in which they were started. */
+  /** The sub-agents are in the order in which they were started. */
   children: SessionNode[];
-  /** These take in everything below. */
+  /** The status, steps and usage include those of all sub-agents. */
   status: SessionStatus;
   steps: number;
   usage: Usage;
@@ -17,7 +17,7 @@ export interface SessionNode {
 }
 
 export interface Forest {
-  /** Newest first, without the attempts of tasks. */
+  /** The roots are newest first, and leave out the attempts of tasks. */
   roots: SessionNode[];
   nodes: Map<string, SessionNode>;
 }
@@ -56,7 +56,7 @@ export function forestOf(sessions: SessionSummary[], terminals: TerminalInfo[]):
   return { roots: tops.filter(({ session }) => !session.taskId), nodes };
 }
 
-/** From the root down to the session itself. */
+/** Returns the sessions from the root down to this one. */
 export function pathTo(nodes: Forest['nodes'], id: string | undefined): SessionNode[] {
   const node = id && nodes.get(id);
   return node ? [...pathTo(nodes, node.session.parentId), node] : [];

@@ -1,4 +1,4 @@
-// Where the session on show stands.
+// The state of the open session, kept current by the engine's pushes.
 import { create } from 'zustand';
 import type { SessionEvent } from '../../src/protocol/events/events.ts';
 import { foldLive, type Live, nothingLive } from '../../src/protocol/views/live.ts';
@@ -10,12 +10,12 @@ import { returnUnsentText } from './unsent-text.ts';
 import { remember } from './view.ts';
 
 interface OpenSession {
-  /** Absent for a new session, which is created by its first message. */
+  /** A new session has no id until its first message creates it. */
   id?: string;
   loading: boolean;
   state: SessionState;
   live: Live;
-  /** Of the process that serves this window. */
+  /** The id of the process that serves this window. */
   pid?: number;
   /** The user has pressed Stop, and the engine has yet to answer. */
   stopping: boolean;
@@ -58,7 +58,7 @@ export async function reveal(sessionId: string, seq: number): Promise<void> {
 }
 
 async function subscribe(sessionId: string): Promise<void> {
-  // Pushes may overtake the answer, and then wait for it.
+  // Pushes that arrive before the answer are held here and applied after it.
   let early: (() => void)[] | undefined = [];
   let subscription: number | undefined;
   const inOrder = (push: { sessionId: string }, apply: () => void) => {

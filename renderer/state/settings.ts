@@ -4,9 +4,9 @@ import { call, type Result } from './bridge.ts';
 
 interface SettingsState extends Result<'settings.read'> {
   providers: ProviderStatus[];
-  /** The section on show while the dialog is open. */
+  /** The section that is shown. It is absent while the dialog is closed. */
   section?: string;
-  /** The one to open Models on, in place of the one in use. */
+  /** The provider that the Models section opens on, instead of the one in use. */
   provider?: string;
 }
 
@@ -20,7 +20,7 @@ export async function loadProviders(): Promise<void> {
   useSettings.setState({ providers: await call('providers.list', {}) });
 }
 
-/** No `value` removes the setting. */
+/** Without a `value`, the setting is removed. */
 export async function writeSetting(path: string[], value?: unknown): Promise<void> {
   await call('settings.write', { path, value });
   await loadSettings();

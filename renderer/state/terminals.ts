@@ -7,7 +7,7 @@ import { remember, useView } from './view.ts';
 interface TerminalsState {
   terminals: TerminalInfo[];
   selected?: string;
-  /** The user asked for the selected terminal, so it takes the keyboard. One that shows by itself never does. */
+  /** The user asked for the selected terminal, so it takes the focus. One that opens by itself never does. */
   wanted: boolean;
 }
 
@@ -39,7 +39,7 @@ onPush('terminals', ({ terminals }) => {
   const known = new Set(useTerminals.getState().terminals.map(({ id }) => id));
   const shown = useSession.getState().id;
   const started = terminals.findLast(({ id, sessionId }) => sessionId && sessionId === shown && !known.has(id));
-  // Switching tabs under the user's hands would send their keys to another program.
+  // Switching tabs while the user types in a terminal would send their keys to another program.
   const typing = document.activeElement?.closest('.xterm');
   useTerminals.setState(started && !typing ? { terminals, selected: started.id, wanted: false } : { terminals });
 });

@@ -1,5 +1,5 @@
-// What is typed into something that waits: an approval or a queued message. Either can go away under the user's hands,
-// and whatever was not used then goes to the message box.
+// Text typed into an approval or a queued message. Either can disappear while the user is typing, and the unsent text
+// then moves to the composer.
 import type { SessionState } from '../../src/protocol/views/session-state.ts';
 import { addAttachments } from './attachments.ts';
 import { draftKey, remember, useView } from './view.ts';
@@ -21,7 +21,7 @@ export function useTyped(waiting: Waiting, box: Box): [string | undefined, (text
   return [useView((view) => view[key]), (text) => remember(key, text)];
 }
 
-/** The texts that are on their way to the engine, whose events may arrive before its answer. */
+/** These boxes' texts are being sent. The engine's events may arrive before its answer, and must not return them. */
 const underWay = new Set<Key>();
 
 /** Clears the boxes that hold `sent`, once the engine has stored it. */
@@ -41,7 +41,7 @@ export async function sendAndClear(
   }
 }
 
-/** Puts returned messages and unused words in the composer, once, in front of whatever has been typed there. */
+/** Puts returned messages and unsent text in the composer, once, in front of whatever has been typed there. */
 export function returnUnsentText(sessionId: string, { returned, queue, approvals }: SessionState): void {
   const view = useView.getState();
   const taken = `returned:${sessionId}` as const;
@@ -55,7 +55,7 @@ export function returnUnsentText(sessionId: string, { returned, queue, approvals
   const editOf = ({ inputId }: { inputId: string }) => keyOf({ sessionId, id: inputId }, 'words');
   const edits = inputs.map(editOf);
   const texts = [
-    // Rules mean nothing without their request.
+    // Edited rules are dropped, since they mean nothing without their approval.
     ...orphans.filter((key) => !edits.includes(key) && !key.endsWith(':rules')).map((key) => view[key]),
     ...inputs.map((input) => (orphans.includes(editOf(input)) && view[editOf(input)]?.trim()) || input.text),
     view[draftKey(sessionId)],

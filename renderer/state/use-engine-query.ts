@@ -67,7 +67,7 @@ export function refresh(...names: CommandName[]): void {
 }
 
 interface Options {
-  /** They are subscribed to anew only when the command or its input changes. */
+  /** The triggers are subscribed to again only when the command or its input changes. */
   refreshOn?: Trigger[];
   /** Keeps the last value when the input changes or a read fails. Do not use it where the session can change. */
   keepPrevious?: boolean;

@@ -22,11 +22,11 @@ interface View {
   /** Sessions that finished while another was shown. */
   unseen?: string[];
   insightsScope?: 'session' | 'project' | 'everything';
-  /** What the project asked for when the user put off trusting it. */
+  /** The hash of what the project asked for when the user put off trusting it. */
   trustPutOff?: string;
   /** The tasks in the form, which are yet to be started. */
   taskDrafts?: (TaskDraft & { key: string })[];
-  /** In pixels, by pane. */
+  /** The size of each pane, in pixels. */
   [size: `size:${string}`]: number | undefined;
   /** Unsent text, by the session or the form that it is for. */
   [draft: `draft:${string}`]: string | undefined;
@@ -72,7 +72,7 @@ export function showPanel(id: string): void {
 
 export const useDetail = (): Detail => useView((view) => view.detail ?? 'actions');
 
-/** `owner` is a session, or a form of one; the session that is yet to be created has none. */
+/** `owner` names a session or a form. It is undefined for a new session. */
 export const draftKey = (owner: string | undefined) => `draft:${owner ?? 'new'}` as const;
 
 export function useDraft(owner: string | undefined): [string, (text: string) => void] {
@@ -80,7 +80,7 @@ export function useDraft(owner: string | undefined): [string, (text: string) => 
   return [useView((view) => view[key] ?? ''), (text) => remember(key, text || undefined)];
 }
 
-/** The text of a form that is closed while it has none, and open even when that is empty. */
+/** The draft of a form that is closed while the draft is undefined, and open otherwise, even if it is empty. */
 export function useFormDraft(owner: string): [string | undefined, (text: string | undefined) => void] {
   const key = draftKey(owner);
   return [useView((view) => view[key]), (text) => remember(key, text)];

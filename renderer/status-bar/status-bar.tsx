@@ -17,7 +17,7 @@ function ContextUsed({ used, window }: { used: number; window: number }) {
   );
 }
 
-/** Until the provider has counted the conversation again, the figure is the Context panel's. */
+/** After a compaction or a rewind, this estimate is shown until the provider has counted the tokens again. */
 function EstimatedContext({ sessionId }: { sessionId: string }) {
   const { value } = useContextView(sessionId);
   if (!value?.limits) return null;

@@ -66,11 +66,11 @@ function Outcome({ report: { callId, answer, followUps = [], files, problem } }:
   );
 }
 
-/** A sub-agent as its parent's transcript shows it. The figures take in the sub-agent's own sub-agents. */
+/** Shows a sub-agent in its parent's transcript. The figures include its own sub-agents. */
 export function AgentCard({ agent, report }: { agent: EventOf<'agent.started'>; report?: Report }) {
   const node = useSessionList(({ nodes }) => nodes.get(agent.childId));
   const title = node?.session.title || 'Sub-agent';
-  // A report from before its latest start no longer says where it stands.
+  // A sub-agent can be started again, which makes an earlier report out of date.
   const ended = report && report.seq > agent.seq;
   const { mark, words } = ended ? endings[report.outcome] : node ? progressOf(node) : { mark: '', words: '' };
   return (

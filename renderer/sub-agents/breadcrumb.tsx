@@ -4,7 +4,7 @@ import { ChevronLeft, ChevronRight } from 'lucide-react';
 import { IconButton } from '../controls/buttons.tsx';
 import { openSession, openSibling, useOpenPath } from '../state/session-list.ts';
 
-/** Inside a sub-agent: the way back up, and across to its siblings. */
+/** Inside a sub-agent, it links to the sessions above and to the sub-agent's siblings. */
 export function Breadcrumb() {
   const path = useOpenPath();
   const [parent, here] = path.slice(-2);

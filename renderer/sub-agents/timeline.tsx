@@ -14,7 +14,7 @@ import type { SessionNode } from '../state/session-tree.ts';
 
 type Span = Required<TimelineRow['spans'][number]>;
 
-/** Returns how much time had been spent by a moment, so that the hours between turns take no room. */
+/** Returns a function from a moment to the working time before it, so that gaps between turns take no room. */
 function activeClock(spans: Span[]): (at: number) => number {
   const stretches: { from: number; to: number }[] = [];
   for (const { from, to } of spans.toSorted((a, b) => a.from - b.from)) {
@@ -89,7 +89,7 @@ function Lanes({ rootId }: { rootId: string }) {
   );
 }
 
-/** Who worked when. It is offered once the tree has a sub-agent. */
+/** Shows when each session of the tree worked. It is offered only once the tree has a sub-agent. */
 export function Timeline() {
   const [root] = useOpenPath();
   if (!root?.children.length) return null;

@@ -10,8 +10,6 @@ import { call } from '../state/bridge.ts';
 import { useFormDraft } from '../state/view.ts';
 import { TextForm } from './text-form.tsx';
 
-// The questions that come before a pin, or what enforces it, is given up.
-
 interface Pinned {
   text: string;
   rules: string[];

@@ -10,7 +10,7 @@ import { TextForm } from './text-form.tsx';
 
 const outline = summaryHeadings.map((heading) => `## ${heading}\n`).join('\n');
 
-/** The document: its latest revision, an earlier one from the history, or the user's unsaved edit. */
+/** Shows the summary's latest revision, an earlier one from the history, or the user's unsaved edit. */
 export function Revisions({ sessionId, revisions }: { sessionId: string; revisions: Revision[] }) {
   const key = `summary:${sessionId}` as const;
   const edit = useView((view) => view[key]);

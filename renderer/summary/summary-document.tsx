@@ -4,7 +4,7 @@ import { mentionOf } from '../composer/mentions.ts';
 import { LinkButton } from '../controls/buttons.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 
-// Compares two revisions by heading, paragraph and list item, so that each piece is whole Markdown.
+// Revisions are compared by heading, paragraph and list item, so that each block is valid Markdown.
 
 export interface Block {
   text: string;

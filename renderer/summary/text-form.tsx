@@ -13,14 +13,14 @@ interface TextFormProps {
   /** What `text` began as. With it, Cancel asks before it drops a change. */
   stored?: string;
   maxLength?: number;
-  /** For code and for long texts: Enter adds a line. */
+  /** In a long form, Enter adds a line and Mod+Enter saves. */
   long?: boolean;
   onChange(text: string): void;
   save(): Promise<void>;
   onClose(): void;
 }
 
-/** It closes once the text is saved. A refused text stays to be mended, and Esc closes only an empty one. */
+/** The form closes once its text is saved. Refused text stays to be corrected, and Esc closes only an empty form. */
 export function TextForm({
   label,
   hint,
@@ -35,7 +35,7 @@ export function TextForm({
 }: TextFormProps) {
   const { busy, problem, run } = useAction();
   const box = useRef<HTMLTextAreaElement>(null);
-  // One that comes back with its tab or its session leaves the keyboard where it is.
+  // A form that reappears because the user switched tab or session must not take the focus.
   useEffect(() => {
     if (!document.activeElement?.matches('[role="tab"], textarea')) box.current?.focus();
   }, []);

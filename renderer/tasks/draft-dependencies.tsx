@@ -6,7 +6,7 @@ import { useTasks } from './state.ts';
 const toggled = (list: string[], item: string) =>
   list.includes(item) ? list.filter((other) => other !== item) : [...list, item];
 
-/** A chip for each task that a draft could come after. Those that it does are pressed. */
+/** Shows a chip for each task that a draft could depend on. Those that it depends on are pressed. */
 export function Dependencies({ draft }: { draft: Draft }) {
   const { key, after, needs = [] } = draft;
   const tasks = useTasks((state) => state.tasks);

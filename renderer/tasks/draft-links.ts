@@ -3,13 +3,13 @@
 import { type Task, type TaskDraft, titleKey } from '../../src/protocol/events/tasks.ts';
 import { Problem } from '../../src/protocol/problem.ts';
 
-/** `needs` holds the keys and ids, and `after` only the names that nothing had when the draft came. */
+/** `needs` holds the keys and ids. `after` holds only the titles that matched no draft or task. */
 export type Draft = TaskDraft & { key: string };
 
 /** Models number their titles, and then often leave the number out. */
 const unnumbered = (title: string) => titleKey(title).replace(/^(task )?\d+[.):] /, '');
 
-/** Turns each name that a draft or, failing that, a task has into its key or id. */
+/** Replaces each title in `after` with the key of the draft, or else the id of the task, that has it. */
 export function linked(drafts: Draft[], board: Task[]): Draft[] {
   return drafts.map((draft) => {
     const idOf = (name: string) => {
@@ -23,7 +23,7 @@ export function linked(drafts: Draft[], board: Task[]): Draft[] {
   });
 }
 
-/** The drafts as the engine takes them: it knows other drafts by their titles. */
+/** Converts drafts to the engine's form, in which they refer to each other by title. */
 export function toStart(drafts: Draft[]): TaskDraft[] {
   return drafts.map(({ key: _, needs = [], ...draft }, index) => {
     if (!draft.title.trim()) throw new Problem('tasks.invalid', `Task ${index + 1} has no title. Give it one.`);

@@ -20,7 +20,7 @@ export const blankDraft = (check: string): Draft => ({
 
 export const isWritten = ({ title, description }: Draft): boolean => (title + description).trim() !== '';
 
-/** Adds them to whatever has been written in the form. A name means one of these before any that was there. */
+/** Appends drafts to the form. A dependency's title is looked up among the added drafts first. */
 export function addDrafts(added: TaskDraft[]): void {
   const fresh = added.map((draft) => ({ ...blankDraft(''), ...draft }));
   const written = storedDrafts().filter(isWritten);
@@ -30,7 +30,7 @@ export function addDrafts(added: TaskDraft[]): void {
 export const changeDraft = (key: string, change: Partial<Draft>): void =>
   setDrafts(storedDrafts().map((draft) => (draft.key === key ? { ...draft, ...change } : draft)));
 
-/** What depends on them is freed. */
+/** Removes the drafts, and the other drafts' dependencies on them. */
 export function dropDrafts(dropped: Draft[]): void {
   const stays = (key: string) => !dropped.some((draft) => draft.key === key);
   const kept = storedDrafts().filter(({ key }) => stays(key));

@@ -11,7 +11,7 @@ import { addDrafts } from './drafts.ts';
 import { showPage, useTasks } from './state.ts';
 import { TaskRow } from './task-row.tsx';
 
-/** It outlives the page, since drafting goes on while the user is elsewhere. */
+/** This state is kept outside the page, since drafting goes on while the user is elsewhere. */
 const useDrafting = create<{ busy?: boolean; problem?: string }>(() => ({}));
 
 async function draft(specification: string, config: SessionConfig): Promise<void> {
@@ -26,7 +26,7 @@ async function draft(specification: string, config: SessionConfig): Promise<void
   }
 }
 
-/** In the sidebar: how drafting stands, with the way back to it. */
+/** The sidebar's row for drafting that is running or has failed. */
 export function DraftingStatus() {
   const { busy, problem } = useDrafting();
   if (!busy && !problem) return null;

@@ -34,7 +34,7 @@ const marks = {
   merged: { dot: 'idle', tone: 'dim' },
 };
 
-/** An attempt asks nothing by itself, but may once the user has written to it. */
+/** Returns a task's dot, colour and label. An attempt can wait for approval only once the user has written to it. */
 export function useMark({ status, attempts, limit }: Task) {
   const asks = useSessionList(({ nodes }) => nodes.get(attempts.at(-1)?.sessionId ?? '')?.status === 'waiting');
   if (status === 'working' && asks) return { ...marks.blocked, word: 'needs you' };

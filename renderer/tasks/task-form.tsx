@@ -108,7 +108,7 @@ export function TaskForm() {
   const config = useConfig();
   const { value: checks } = useEngineQuery('tasks.suggest', {}, { alertOnFailure: true });
   const { run, busy, problem } = useAction();
-  // A refusal is about the drafts as they were, and goes once they change.
+  // A problem is shown only while the drafts are the same as when it arose.
   const [tried, setTried] = useState<Draft[]>();
   const usual = checks?.[0] ?? '';
   // Drafts that an earlier version stored name their dependencies by title.

@@ -33,7 +33,7 @@ export function TaskList({ tasks, current, children }: { tasks: Task[]; current?
   );
 }
 
-/** The sidebar's group: the latest tasks that are not merged yet. */
+/** Lists in the sidebar the latest tasks that are not merged yet. */
 export function TaskGroup() {
   const tasks = useTasks((state) => state.tasks);
   const current = useSession((session) => session.state.taskId);

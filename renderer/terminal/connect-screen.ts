@@ -47,7 +47,7 @@ const terminalTheme = (): ITheme => (darkScheme.matches ? dark : light);
 const fontFamily = '"JetBrains Mono Variable", monospace';
 const fontSize = 12;
 const resetScreen = '\x1bc';
-/** Chords left to the menu and the window. Ctrl+Shift+V pastes, and F6 leaves the terminal. */
+/** The terminal leaves these keys to the menu and the window. Ctrl+Shift+V pastes, and F6 leaves the terminal. */
 const passedOn = new Set([
   'Mod+`',
   'Mod+Shift+~',
@@ -63,7 +63,7 @@ const passedOn = new Set([
 const agentMinimum = { cols: 80, rows: 24 };
 
 const openLink = (_event: MouseEvent, url: string) => window.open(url);
-/** The terminal may have been closed while a report about it was on its way. */
+/** Failures are ignored, since the terminal may have closed while the call was on its way. */
 const report = (sent: Promise<unknown>) => sent.catch(() => {});
 
 // xterm measures its cells once, so the font has to be there first.
@@ -80,7 +80,7 @@ export async function connectScreen(
     fontSize,
     lineHeight: 1.2,
     scrollback: 5000,
-    // Also the width of the scroll bar. An agent's screen must leave room for the pane's own as well.
+    // This also sets the scroll bar's width. An agent's screen must leave room for the pane's scroll bar too.
     overviewRuler: { width: ofAgent ? 12 : 8 },
     minimumContrastRatio: 4.5,
     cursorInactiveStyle: 'none',
@@ -131,7 +131,7 @@ export async function connectScreen(
     terminal.write(reset ? resetScreen + data : data, () =>
       report(call('terminal.ack', { terminalId, length: data.length })),
     );
-  // Pushes may overtake the first screen, and then wait for it.
+  // Pushes that arrive before the first screen are held here and drawn after it.
   let early: (Parameters<typeof draw>[0] & { subscription: number })[] | undefined = [];
   const stopListening = onPush('terminal-data', (push) => {
     if (push.terminalId !== terminalId) return;

@@ -2,7 +2,7 @@ import type { IBufferCellPosition, ILink, ILinkProvider, Terminal } from '@xterm
 import { fileMentions } from '../../src/protocol/text/mentions.ts';
 import { followMention, thatExist } from '../viewer/file-links.tsx';
 
-/** A path wraps over a row or two, but a minified file may wrap over thousands. */
+/** A line is followed for only this many rows, since a minified file may wrap over thousands. */
 const reach = 3;
 
 /** The line of which `row` is a part, and the cell of each of its characters. Rows and cells count from 1. */

@@ -12,7 +12,7 @@ import { openShell, showTerminal, terminalsOf, useTerminals } from '../state/ter
 import { remember } from '../state/view.ts';
 import { TerminalScreen } from './terminal-screen.tsx';
 
-/** The tabs of the session on show, and the one that is selected: failing a choice, the latest. */
+/** Returns the open session's terminal tabs and the selected one, which is the latest unless the user has chosen. */
 export function useTerminalTabs(): { tabs: TerminalInfo[]; current?: TerminalInfo } {
   const sessionId = useSession((session) => session.id);
   const { terminals, selected } = useTerminals();
@@ -87,7 +87,7 @@ function TerminalStatus({
   );
 }
 
-/** When not `open`, only its row of tabs. */
+/** When it is not `open`, only the row of tabs is shown. */
 export function TerminalPane({ open }: { open: boolean }) {
   const { tabs, current } = useTerminalTabs();
   if (!current) return null;

@@ -4,7 +4,7 @@ import { onPush } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { useOpenPath } from '../state/session-list.ts';
 
-/** A failure is an alert, which is read without help. */
+/** A failure has no text here, since it is shown as an alert, which screen readers announce anyway. */
 const endings = { completed: 'The answer is ready.', interrupted: 'The turn was stopped.', failed: '' };
 
 function spokenFor(event: SessionEvent): string {

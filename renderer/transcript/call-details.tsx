@@ -14,7 +14,7 @@ export function StoredImage({ image: { blob, mediaType }, name }: { image: Image
   return base64 && <img className="call-image" src={`data:${mediaType};base64,${base64}`} alt={name} />;
 }
 
-/** The keyboard's way to the file, whose name in the facts answers only the pointer. */
+/** This button lets the keyboard open the file, since the link in the call's line answers only to the pointer. */
 function ViewButton({ subject }: { subject: string }) {
   const [mention] = useFilesIn(subject, true);
   return (
@@ -33,7 +33,7 @@ interface CallDetailsProps {
   call: CallEntry;
   /** The call's subject names files. */
   ofFiles: boolean;
-  /** A diff comes with what the model was told about it. */
+  /** The output that the model received is shown even when there is a diff. */
   full: boolean;
 }
 

@@ -19,7 +19,7 @@ import { LinkedText } from '../viewer/file-links.tsx';
 import { CallDetails } from './call-details.tsx';
 import { useDisclosure } from './use-disclosure.ts';
 
-/** Returns how any of these calls stands now. Only a command that may still change draws its row again. */
+/** Returns a function that gives these calls' current status. Only their own live commands cause a redraw. */
 export function useCallStatus(calls: CallEntry[]): (call: CallEntry) => CallStatus {
   const ids = calls.filter(({ result }) => !result || result.running).map(terminalOf);
   const terminals = useTerminals(useShallow((all) => all.terminals.filter(({ id }) => ids.includes(id))));
@@ -70,7 +70,7 @@ function TerminalLink({ id }: { id: string }) {
   );
 }
 
-/** The facts of one call, which open to what it produced. An approval's or a sub-agent's card stands in for them. */
+/** Shows a call as one line that expands to its result. A pending approval or a sub-agent's card replaces the line. */
 export function CallView({ call }: { call: CallEntry }) {
   const { called, approvals, terminalId, startedAt, agent } = call;
   const detail = useDetail();

@@ -8,7 +8,7 @@ import { useDetail } from '../state/view.ts';
 import { Answer, Aside } from './messages.tsx';
 import { Sentence } from './narration-row.tsx';
 
-/** `spoken` says that the model has said something in this reply, which will then stand for its calls' intents. */
+/** With `spoken`, the reply has text of its own, which narrates its calls in place of their intents. */
 function Part({ part, hasCalls, spoken }: { part: LivePart; hasCalls: boolean; spoken: boolean }) {
   const detail = useDetail();
   if (part.type === 'reasoning') return detail === 'everything' && <Aside title="Reasoning" text={part.text} />;
@@ -35,7 +35,7 @@ function Part({ part, hasCalls, spoken }: { part: LivePart; hasCalls: boolean; s
 /** The reply that is streaming, drawn as it will look once stored. */
 export function LiveReply() {
   const latest = useSession((session) => session.live.parts);
-  // Parsing a long answer gives way to typing, but a stored reply must never be on screen twice.
+  // Parsing is deferred so that typing stays quick. Clearing is not, or a stored reply would be shown twice.
   const deferred = useDeferredValue(latest);
   const parts = [...(latest.length > 0 ? deferred : latest).entries()].flatMap(([position, part]) =>
     part && (part.type === 'call' || part.text.trim()) ? [{ position, part }] : [],

@@ -43,7 +43,7 @@ function markOf({ calls, narration }: NarrationGroup, statusOf: (call: CallEntry
   return narration.source === 'derived' ? 'derived' : '';
 }
 
-/** At the Narration level a call that went well shrinks to a word or two beside its sentence. */
+/** At the Narration level, a call that went well is reduced to a word or two beside its sentence. */
 export function NarrationRow({ group }: { group: NarrationGroup }) {
   const sentencesOnly = useDetail() === 'narration';
   const statusOf = useCallStatus(group.calls);

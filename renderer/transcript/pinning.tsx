@@ -7,7 +7,7 @@ import { useSession } from '../state/session.ts';
 
 const confirmMs = 1500;
 
-/** `pinned` holds for a moment after the pin is stored. */
+/** `pinned` is true for a moment after the pin is stored, as a confirmation. */
 export function usePinning(text: string): { pinned: boolean; pin(): void } {
   const sessionId = useSession((session) => session.id);
   const [stored, setStored] = useState<string>();
@@ -20,7 +20,7 @@ export function usePinning(text: string): { pinned: boolean; pin(): void } {
   return { pinned: stored === text, pin: () => attempt(store()) };
 }
 
-/** The text selected in `list`, and the point above its middle, from the list's corner. */
+/** Returns the text selected in `list`, and the middle of its top edge relative to the list. */
 function selectionIn(list: HTMLElement) {
   const selection = getSelection();
   if (!selection || selection.isCollapsed) return;
@@ -32,7 +32,7 @@ function selectionIn(list: HTMLElement) {
   return { text, left: box.left + box.width / 2 - frame.left, top: box.top - frame.top };
 }
 
-/** Offers to pin whatever is selected in `list`. It keeps out of the way while the pointer is still selecting. */
+/** Offers to pin the text selected in `list`. The button is hidden while the pointer is still selecting. */
 export function SelectionPin({ list }: { list: HTMLElement }) {
   const [selected, setSelected] = useState<ReturnType<typeof selectionIn>>();
   const { pinned, pin } = usePinning(selected?.text ?? '');

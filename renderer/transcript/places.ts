@@ -1,10 +1,9 @@
-// Where rows stand in the scrolling list.
+// Measuring and restoring the positions of rows in the scrolling list.
 import type { Place } from '../state/pages.ts';
 
 export const rowElement = (list: HTMLElement, key: string | undefined) =>
   list.querySelector<HTMLElement>(`[data-row="${key}"]`);
 
-/** Those of all rows that are drawn, from the top. */
 export function placesIn(list: HTMLElement): Place[] {
   const { top } = list.getBoundingClientRect();
   return [...list.querySelectorAll<HTMLElement>('[data-row]')].map((row) => ({
@@ -13,7 +12,7 @@ export function placesIn(list: HTMLElement): Place[] {
   }));
 }
 
-/** The first row that begins in view or below. Never the very first, which may grow into another as pages come. */
+/** Returns the first row that begins in or below the view. It skips row 0, which an earlier page may merge away. */
 export function placeInView(list: HTMLElement): Place | undefined {
   const places = placesIn(list);
   return places.find(({ offset }, index) => index > 0 && offset >= 0) ?? places.at(-1);
@@ -22,6 +21,6 @@ export function placeInView(list: HTMLElement): Place | undefined {
 export function returnTo(list: HTMLElement, { key, offset }: Place): void {
   const row = rowElement(list, key);
   const moved = row ? row.getBoundingClientRect().top - list.getBoundingClientRect().top - offset : 0;
-  // Setting it at all would cut short a smooth scroll.
+  // Any write to `scrollTop` would cut short a smooth scroll, so a needless one is skipped.
   if (Math.abs(moved) >= 1) list.scrollTop += moved;
 }

@@ -7,7 +7,7 @@ import { CallView } from './call-view.tsx';
 import { NarrationRow, Sentence } from './narration-row.tsx';
 import { useDisclosure } from './use-disclosure.ts';
 
-/** Sightline's own short sentences share a line, and one mark, where they follow each other. A repeat is said once. */
+/** Joins neighbouring sentences that Sightline wrote into one line, and drops repeated sentences. */
 function joinDerived(groups: NarrationGroup[]): NarrationGroup[] {
   const joined: NarrationGroup[] = [];
   for (const group of groups) {

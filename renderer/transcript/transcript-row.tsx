@@ -66,7 +66,7 @@ function contentOf(row: ShownRow) {
   }
 }
 
-/** A run of reads is put together afresh at each change, from groups that keep their identity. */
+/** A row of reads is rebuilt at each change, so it is compared by its groups, which keep their identity. */
 const isSame = (one: ShownRow, other: ShownRow) =>
   one === other || (one.kind === 'reads' && other.kind === 'reads' && shallow(one.groups, other.groups));
 

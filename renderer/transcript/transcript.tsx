@@ -69,5 +69,5 @@ function Rows() {
   );
 }
 
-/** Another stretch of the session is another list. */
+/** The list is mounted afresh whenever its pages are replaced, which resets its scrolling state. */
 export const Transcript = () => <Rows key={usePages((pages) => pages.generation)} />;

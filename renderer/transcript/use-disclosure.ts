@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 
-/** Kept outside the rows, which are unmounted as they scroll away. */
+/** What is expanded is kept outside the rows, which are unmounted as they scroll away. */
 const useOpened = create<Record<string, boolean>>(() => ({}));
 
 export function useDisclosure(key: string, byDefault: boolean): [open: boolean, toggle: () => void] {

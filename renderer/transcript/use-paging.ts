@@ -5,9 +5,9 @@ import type { Place } from '../state/pages.ts';
 import { keepOnly, loadEarlier, loadLater, usePages } from '../state/pages.ts';
 import { placeInView, placesIn, returnTo } from './places.ts';
 
-/** In pixels beyond the view: a page is loaded when less is drawn, and rows are dropped when they lie further off. */
+/** A page loads when fewer than `load` pixels lie beyond the view. Rows further off than `drop` are dropped. */
 const margins = { load: 1200, drop: 3000 };
-/** What is in view is painted before more is asked for. */
+/** This delay lets the visible rows be painted before another page is read. */
 const restMs = 50;
 
 function loadOrDropPages(list: HTMLElement): void {

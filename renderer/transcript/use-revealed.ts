@@ -16,14 +16,14 @@ function callOf(event: SessionEvent | undefined, rows: ShownRow[]) {
     );
 }
 
-/** The row that shows an event: that of its call, else the first that it made, else the one before it. */
+/** Finds an event's row: that of its call, or else the first that it made, or else the one before it. */
 export function locate(seq: number, rows: ShownRow[]) {
   const event = usePages.getState().transcript.events.find((other) => other.seq === seq);
   const call = callOf(event, rows);
   const row = rows.find((other) => (call ? callsIn(other).includes(call) : seqOf(other) === seq));
   return {
     row: row ?? rows.findLast((other) => seqOf(other) < seq) ?? rows[0],
-    // A call's sentence and subject are in its row, and the rest has to be opened.
+    // A call's arguments and result are hidden until the call is expanded.
     closed: event?.type === 'tool.finished' || event?.type === 'tool.called' ? call : undefined,
   };
 }
@@ -33,7 +33,7 @@ export function useRevealed(list: HTMLElement | null, rows: ShownRow[], hold: ()
   const revealed = usePages((pages) => pages.revealed);
   const detail = useDetail();
   const [shown, setShown] = useState<{ key?: string }>({});
-  // New rows must not take the reader back to it.
+  // This runs only for a new request, since new rows must not scroll the reader back to the event.
   useLayoutEffect(() => {
     if (!revealed) return;
     const { row, closed } = locate(revealed.seq, rows);

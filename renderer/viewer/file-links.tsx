@@ -15,7 +15,7 @@ export function followMention(
   (ctrlKey || metaKey ? openInEditor : viewFile)({ sessionId: useSession.getState().id, path, line });
 }
 
-/** For the session on show. When its folder cannot be read the text stays plain, which is no failure to report. */
+/** Keeps the mentions that name a file in the open session's folder. If that cannot be read, none are kept. */
 export async function thatExist(mentions: FileMention[]): Promise<FileMention[]> {
   if (mentions.length === 0) return [];
   const paths = [...new Set(mentions.map(({ path }) => path))];
@@ -29,7 +29,7 @@ export async function thatExist(mentions: FileMention[]): Promise<FileMention[]>
 export function useFilesIn(text: string, whole?: boolean): FileMention[] {
   const mentions = useMemo(() => [(whole && wholeMention(text)) || [], fileMentions(text)].flat(), [text, whole]);
   const [existing, setExisting] = useState<string[]>([]);
-  // Text that is still streaming asks again only when it names another path.
+  // The effect depends on the mentions' value, so streaming text asks again only when they change.
   const named = JSON.stringify(mentions);
   useEffect(() => {
     let current = true;
@@ -52,7 +52,7 @@ export function FileLink({ mention, children }: { mention: FileMention; children
   );
 }
 
-/** Inside a button, which can hold no other. That button must offer the keyboard a way of its own. */
+/** A link for use inside a button, which cannot hold another. The caller must offer the keyboard an alternative. */
 function NestedFileLink({ mention, children }: Parameters<typeof FileLink>[0]) {
   return (
     <span

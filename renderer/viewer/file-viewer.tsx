@@ -16,7 +16,6 @@ import { attempt } from '../state/alert.ts';
 import { call, type Result } from '../state/bridge.ts';
 
 interface Place {
-  /** Absent before a session's first message. */
   sessionId?: string;
   path: string;
   line?: number;
@@ -62,7 +61,7 @@ function Picture({ image, path }: { image: string; path: string }) {
   return <img className="viewed-image" src={image} alt={path} onError={() => setDamaged(image)} />;
 }
 
-/** How what is shown departs from the file. */
+/** Says how the text that is shown differs from the file. */
 const differences = ({ truncated, redacted, garbled }: Result<'file.read'>): string =>
   [
     truncated && 'Only the first million characters are shown.',

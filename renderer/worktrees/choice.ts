@@ -6,7 +6,7 @@ import { call } from '../state/bridge.ts';
 
 export const usePlace = create<{ place: 'project' | 'worktree' }>(() => ({ place: 'project' }));
 
-/** `title` names the branch. The choice holds for this session only. */
+/** `title` names the branch. The choice of a worktree is reset once the session is created. */
 export async function createInChosenPlace(config: SessionConfig, title: string): Promise<SessionSummary> {
   if (usePlace.getState().place === 'project') return call('session.create', { config });
   const session = await call('worktree.start', { config, title });

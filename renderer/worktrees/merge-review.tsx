@@ -10,7 +10,7 @@ import { useAction } from '../state/use-action.ts';
 interface MergeReviewProps {
   sessionId: string;
   flags?: Flag[];
-  /** It was merged, handed to an agent, or left. */
+  /** It is called when the work is merged or handed to an agent, or when the user leaves the review. */
   onDone(): void;
 }
 

@@ -45,7 +45,7 @@ async function askToRemove(sessionId: string): Promise<void> {
   });
 }
 
-/** In a session that works in a worktree: its branch, and what can be done with it. */
+/** In a session that works in a worktree, it shows the branch and offers to merge or remove it. */
 export function WorktreeBar() {
   const sessionId = useSession((session) => session.id);
   const branch = useSession((session) => session.state.worktree?.branch);

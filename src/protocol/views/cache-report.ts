@@ -3,13 +3,13 @@ import type { EventOf, SessionEvent } from '../events/events.ts';
 import { promptTokens } from '../events/models.ts';
 
 export interface StepReport {
-  /** Of the step's `model.replied` event. */
+  /** The sequence number of the step's `model.replied` event. */
   seq: number;
   at: number;
   model: string;
   promptTokens: number;
   cachedTokens: number;
-  /** Why what it shares with the request before it did not come from the cache. Absent for a hit. */
+  /** Says why the prefix shared with the previous request was not read from the cache. It is absent for a hit. */
   miss?: string;
 }
 

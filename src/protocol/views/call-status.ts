@@ -1,4 +1,4 @@
-// How a call stands now. Its stored result says only how it stood when it returned.
+// The current status of a call. Its stored result gives only the status at the time when it returned.
 import { outcomeOf, type TerminalInfo } from '../terminals.ts';
 import { type CallEntry, terminalOf } from './transcript-rows.ts';
 
@@ -8,7 +8,7 @@ export interface CallStatus {
   tone: 'fine' | 'failed' | 'stopped' | 'waiting';
 }
 
-/** `terminals` are those of this process. With `elsewhere`, another runs the turn, and may have the command. */
+/** `terminals` are those of this process. With `elsewhere`, another process runs the turn and may own the command. */
 export function callStatusOf(call: CallEntry, terminals: TerminalInfo[], elsewhere: boolean): CallStatus {
   const { result, startedAt } = call;
   const id = terminalOf(call);

@@ -21,7 +21,7 @@ export const insightEventTypes = [
 export const malformedOutcome = 'malformed call';
 
 interface Counts {
-  /** PROVIDER/ID. */
+  /** The model's name, as PROVIDER/ID. */
   model: string;
   host: string;
   requests: number;
@@ -36,7 +36,7 @@ interface Counts {
   callsAfterTextOrThinking: number;
   turnsWithCalls: number;
   turnsThatSpokeFirst: number;
-  /** Those that worked or failed; one that was rejected or interrupted says nothing of the model's aim. */
+  /** Counts edits that worked or failed. A rejected or interrupted one says nothing of the model's accuracy. */
   edits: number;
   editFailures: number;
   malformedCalls: number;
@@ -44,14 +44,14 @@ interface Counts {
 }
 
 export interface InsightRow extends Counts {
-  /** Shares from 0 to 1, but for `callsPerSentence`. Null when there is nothing to divide by. */
+  /** All but `callsPerSentence` are shares from 0 to 1. A rate is null when there is nothing to divide by. */
   rates: Record<
     'strictText' | 'strictTextOrThinking' | 'spokeFirst' | 'editFailure' | 'cacheHit' | 'callsPerSentence',
     number | null
   >;
 }
 
-/** Where one session's sequence of text, thinking, call, result and user has got to. */
+/** What the fold remembers of one session between events. */
 interface Chain {
   last: 'text' | 'thinking' | 'call' | 'result' | 'user';
   turn: 'silent' | 'spoke' | 'acted';
@@ -155,7 +155,7 @@ export class InsightsFold {
     }
   }
 
-  /** One for each model on each host, the busiest first. */
+  /** Returns one row for each model on each host, the one with the most calls first. */
   rows(): InsightRow[] {
     return [...this.#counts.values()]
       .map((counts) => ({

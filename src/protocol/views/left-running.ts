@@ -4,13 +4,13 @@ import type { EventOf } from '../events/events.ts';
 export interface LeftRunning {
   terminalId: string;
   command: string;
-  /** Of the Sightline process that has it. */
+  /** The id of the Sightline process that runs the command. */
   pid?: number;
-  /** It has ended since, and the model has yet to hear. */
+  /** It is set when the command has ended but the model has not been told yet. */
   ended?: EventOf<'terminal.ended'>;
 }
 
-/** The topic of the note that tells the model of all that have ended. */
+/** The topic of the note that tells the model which commands have ended. */
 export const commandsEnded = 'commands-ended';
 
 export function afterResult(

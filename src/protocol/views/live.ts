@@ -17,13 +17,13 @@ export interface Live {
   retry?: { why: string; attempt: number; at: number };
   /** The turn has stopped, and even its end could not be stored. */
   problem?: ProblemData;
-  /** By the index of the part; may have gaps. */
+  /** The parts are stored at their index in the reply, so the array may have gaps. */
   parts: (LivePart | undefined)[];
 }
 
 export type LiveUpdate =
   | { type: 'reset'; live: Live }
-  /** With no `since`, the model has been heard again. */
+  /** Without `since`, the model has begun to send again. */
   | { type: 'quiet'; since?: number }
   | { type: 'append'; index: number; part: 'reasoning' | 'commentary' | 'text'; text: string }
   | { type: 'call'; index: number; tool: string; narration: string; subject: string };

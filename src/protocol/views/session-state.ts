@@ -23,19 +23,19 @@ export interface SessionState {
   turn?: { startedAt: number; steps: number; runner?: Runner };
   lastOutcome?: EventOf<'turn.ended'>['outcome'];
   lastProblem?: ProblemData;
-  /** Of the last turn: its answer, the sentence of its latest call, and the files that it changed. */
+  /** These three describe the last turn: its answer, its latest call's narration, and the files that it changed. */
   answer: string;
   sentence: string;
   changedFiles: string[];
   steps: number;
   queue: EventOf<'input.queued'>[];
-  /** What has gone back to the composer since the user's last input, each with the number of the event that returned it. */
+  /** The messages handed back to the composer since the user's last input. `seq` is the event that returned each. */
   returned: EventOf<'input.queued'>[];
   queuedNotes: EventOf<'note.queued'>[];
   approvals: EventOf<'approval.requested'>[];
   /** Calls that are announced and have no result yet. */
   openCalls: EventOf<'tool.called'>[];
-  /** The ids of those that have begun to run. */
+  /** The ids of the open calls that have begun to run. */
   startedCalls: string[];
   leftRunning: LeftRunning[];
   epoch?: EventOf<'epoch.started'>;
@@ -106,7 +106,7 @@ function changes(state: SessionState, event: SessionEvent): Partial<SessionState
     case 'input.queued': {
       const index = state.queue.findIndex((input) => input.inputId === event.inputId);
       const queue = index < 0 ? [...state.queue, event] : state.queue.with(index, event);
-      // A parent's follow-up may come before the user has seen what was handed back to them.
+      // A parent agent's message must not clear the user's returned messages, which they may not have seen yet.
       return { queue, returned: event.byAgent ? state.returned.filter(({ byAgent }) => !byAgent) : [] };
     }
     case 'input.removed':
@@ -219,7 +219,6 @@ export interface SessionSummary {
   createdAt: number;
   updatedAt: number;
   parentId?: string;
-  /** A sub-agent's kind. */
   kind?: string;
   /** The branch of its worktree. */
   branch?: string;
@@ -228,7 +227,7 @@ export interface SessionSummary {
   /** The sentence of its latest call. */
   sentence: string;
   steps: number;
-  /** Its own, without its sub-agents'. */
+  /** The session's own usage, without that of its sub-agents. */
   usage: Usage;
   /** The ids of its approvals that wait for the user. */
   approvals: string[];

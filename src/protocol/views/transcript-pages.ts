@@ -1,9 +1,9 @@
-// A window holds only a stretch of a session, which it extends and trims a page at a time.
+// A window holds only part of a session, which it extends and trims a page at a time.
 import type { SessionEvent } from '../events/events.ts';
 import { emptyTranscript, foldTranscript, type Transcript } from './transcript.ts';
 import { seqOf } from './transcript-rows.ts';
 
-/** Whole steps of the live branch, and what folding them needs to know of the rest. */
+/** A page holds whole steps of the live branch, and what the fold needs to know about the events outside it. */
 export interface Page extends Pick<Transcript, 'events' | 'speaker' | 'reversals'> {
   /** Whether the branch goes on before these events, and after them. */
   earlier: boolean;
@@ -13,7 +13,7 @@ export interface Page extends Pick<Transcript, 'events' | 'speaker' | 'reversals
 /** A page ends with the first step that takes it past either limit. */
 export const pageSize = { events: 100, characters: 500_000 };
 
-/** No call is open here, so the rows from here on need nothing that came before. */
+/** No call is open at the start of a step, so the rows from there on can be folded without earlier events. */
 export const beginsStep = ({ type }: SessionEvent): boolean => type === 'model.replied' || type === 'user.message';
 
 /** `following` are the events that come straight after the page. They may change its rows. */

@@ -5,11 +5,9 @@ import type { Attachment, Mention } from '../events/attachments.ts';
 import type { EventOf, Narration } from '../events/events.ts';
 import type { ProblemData } from '../problem.ts';
 
-// The rows for reverts and rewinds.
-
 export type Reversal = EventOf<'files.reverted'> | EventOf<'rewind.made'>;
 
-/** Whether it brings back what a revert or a rewind took away. Undoing that is a revert or a rewind again. */
+/** Whether this event restores what a revert or a rewind took away. Undoing such an event is a reversal again. */
 export function undoesReversal(reversals: Reversal[], { undoes }: Reversal): boolean {
   const undone = reversals.find(({ seq }) => seq === undoes);
   return undone !== undefined && !undoesReversal(reversals, undone);
@@ -22,7 +20,7 @@ export function placeReversal(rows: Row[], reversals: Reversal[], event: Reversa
     rows.push({ kind: 'reverted', key: String(seq), seq, undoes, paths: event.files.map(({ path }) => path) });
     return;
   }
-  // A rewind is one row, which takes the place of the row that its first part made.
+  // A rewind is stored as several events but shown as one row, which replaces the row of its first event.
   const { rewound, reverted } = event;
   const key = String(rewound ?? reverted);
   const index = rows.findLastIndex((row) => row.key === key);
@@ -33,7 +31,7 @@ export function placeReversal(rows: Row[], reversals: Reversal[], event: Reversa
 export interface Approval {
   approvalId: string;
   request: ApprovalRequest;
-  /** Absent while it waits. */
+  /** The decision is absent while the approval waits. */
   decision?: Decision;
 }
 
@@ -55,11 +53,11 @@ export interface CallEntry {
   hooks?: HookRun[];
   result?: EventOf<'tool.finished'>;
   changes?: EventOf<'files.changed'>[];
-  /** Why what it changed is unknown. */
+  /** Says why the checkpoint failed, which leaves the call's changes unknown. */
   checkpointFailure?: string;
 }
 
-/** The terminal that a call opened, or that it attends to. */
+/** Returns the terminal that a call opened or sent input to. */
 export const terminalOf = ({ terminalId, called }: CallEntry): string | undefined =>
   terminalId ?? (called.tool === 'shell_input' && typeof called.args.id === 'string' ? called.args.id : undefined);
 

@@ -15,7 +15,7 @@ import {
 
 export interface Transcript {
   rows: Row[];
-  /** Those that were folded. */
+  /** The events from which `rows` were folded. */
   events: SessionEvent[];
   /** The session's reverts and rewinds on any branch, since files do not go back with the conversation. */
   reversals: Reversal[];
@@ -58,7 +58,7 @@ function apply(transcript: Transcript, event: SessionEvent): void {
       rows.push({ kind: 'pruned', key, tokens: event.tokens });
       break;
     case 'context.compacted':
-      // One that replaces nothing only hands the model a newer summary.
+      // A compaction that replaced nothing only gave the model a newer summary, so it gets no row.
       if (event.tokens > 0) rows.push({ kind: 'compacted', key, tokens: event.tokens });
       break;
     case 'session.rewound':
@@ -72,7 +72,7 @@ function apply(transcript: Transcript, event: SessionEvent): void {
       rows.push({ kind: 'committed', key, commit: event.commit, paths: event.files.map(({ path }) => path) });
       break;
     case 'files.changed':
-      // It may come steps after its call, and so be trimmed away and folded again.
+      // This event may come steps after its call and be folded twice as pages come and go, so it replaces its copy.
       changeCall(rows, event.callId, ({ changes = [], ...call }) => ({
         ...call,
         changes: [...changes.filter(({ seq }) => seq !== event.seq), event],
@@ -167,7 +167,7 @@ function replyRows({ parts, seq }: EventOf<'model.replied'>): Row[] {
   return rows;
 }
 
-/** Under the commentary that led to it, else under the same sentence just above, else under one of its own. */
+/** Puts a call under the commentary that led to it, or the same sentence just above, or else in a new group. */
 function placeCall({ rows, step }: Transcript, called: EventOf<'tool.called'>): void {
   const { narration, callId } = called;
   const ofStep = (row: Row | undefined): row is NarrationGroup => row?.kind === 'narration' && row.step === step;
@@ -178,7 +178,7 @@ function placeCall({ rows, step }: Transcript, called: EventOf<'tool.called'>): 
       ? group.leadsTo.includes(callId) || group.narration.text === narration.text
       : group.narration.source === narration.source && group.narration.text === narration.text;
 
-  // All of a reply's words are shown as soon as it is stored, so those that follow this call may be there already.
+  // A reply's text gets its rows before its calls do, so a call is inserted before any text that followed it.
   const first = rows.findLastIndex((row) => seqOf(row) < step) + 1;
   const later = rows.slice(first).findIndex(leadsToOthers);
   const place = later < 0 ? rows.length : first + later;
@@ -228,7 +228,7 @@ function finishHook(rows: Row[], result: EventOf<'hook.finished'>): void {
   if (row?.kind === 'hook') rows[index] = { ...row, run: finish(row.run) };
 }
 
-/** A command that has yielded may ask long after its row has scrolled away, so that question goes at the end. */
+/** A background command may ask long after its row has scrolled away, so that approval goes at the end. */
 function placeApproval(rows: Row[], { approvalId, request, callId, seq }: EventOf<'approval.requested'>): void {
   const approval = { approvalId, request };
   const call = findCall(rows, callId)?.call;
