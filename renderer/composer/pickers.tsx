@@ -28,12 +28,11 @@ export function ModePicker() {
       </button>
     );
   }
-  const shown = modes.find(({ value }) => value === mode)?.label ?? mode;
+
   return (
     <ChipMenu
       label="Mode"
       value={mode}
-      shown={shown}
       attention={mode === 'full'}
       choices={modes}
       onChange={(mode) => attempt(configure({ mode }))}

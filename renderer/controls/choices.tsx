@@ -31,9 +31,10 @@ export function Segments<Value extends string>({ label, value, choices, onChange
   );
 }
 
-/** `shown` is the chip's text, and `attention` colours it. */
-export function ChipMenu<Value extends string>(props: ChoiceProps<Value> & { shown: string; attention?: boolean }) {
-  const { label, value, choices, onChange, shown, attention } = props;
+/** The chip shows the chosen label unless `shown` gives another text. `attention` colours it. */
+export function ChipMenu<Value extends string>(props: ChoiceProps<Value> & { shown?: string; attention?: boolean }) {
+  const { label, value, choices, onChange, attention } = props;
+  const shown = props.shown ?? choices.find((choice) => choice.value === value)?.label ?? value;
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger

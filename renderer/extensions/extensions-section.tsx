@@ -36,9 +36,13 @@ function Trust({ trust, extensions }: { trust: TrustState; extensions: Extension
   );
 }
 
-function ProjectExtensions() {
+export function ExtensionsSection() {
   const sessionId = useSession((session) => session.id);
-  const { value, problem } = useEngineQuery('extensions.list', { sessionId }, { refreshOn: [onStale, onFocus] });
+  const hasProject = useProject(({ project }) => project !== undefined);
+  const { value, problem } = useEngineQuery('extensions.list', hasProject && { sessionId }, {
+    refreshOn: [onStale, onFocus],
+  });
+  if (!hasProject) return <p className="dim">Open a project to see what is loaded for it.</p>;
   if (!value) return <LoadingOrError problem={problem} />;
   const { extensions } = value;
   const always = extensions.reduce((sum, one) => sum + (one.state === 'on' ? (one.tokens?.always ?? 0) : 0), 0);
@@ -73,9 +77,4 @@ function ProjectExtensions() {
       })}
     </div>
   );
-}
-
-export function ExtensionsSection() {
-  const hasProject = useProject(({ project }) => project !== undefined);
-  return hasProject ? <ProjectExtensions /> : <p className="dim">Open a project to see what is loaded for it.</p>;
 }

@@ -68,9 +68,11 @@ function PinRules({ sessionId }: { sessionId: string }) {
   );
 }
 
-function ProjectPermissions() {
+export function PermissionsSection() {
   const sessionId = useSession((session) => session.id);
-  const { value, problem } = usePermissions();
+  const hasProject = useProject(({ project }) => project !== undefined);
+  const { value, problem } = usePermissions(hasProject);
+  if (!hasProject) return <p className="dim">Open a project to see the rules that hold in it.</p>;
   if (!value) return <LoadingOrError problem={problem} />;
   return (
     <>
@@ -102,9 +104,4 @@ function ProjectPermissions() {
       {value.trust.wants.length > 0 && <TrustCard trust={value.trust} />}
     </>
   );
-}
-
-export function PermissionsSection() {
-  const hasProject = useProject(({ project }) => project !== undefined);
-  return hasProject ? <ProjectPermissions /> : <p className="dim">Open a project to see the rules that hold in it.</p>;
 }

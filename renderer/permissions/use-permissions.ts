@@ -4,7 +4,7 @@ import { onEvents, onFocus, onStale, useEngineQuery } from '../state/use-engine-
 const refreshOn = [onStale, onFocus, onEvents('approval.resolved', 'grants.changed', 'turn.ended')];
 
 /** The rules in force for the open session, and whether the project is trusted. */
-export function usePermissions() {
+export function usePermissions(enabled = true) {
   const sessionId = useSession((session) => session.id);
-  return useEngineQuery('permissions.list', { sessionId }, { refreshOn });
+  return useEngineQuery('permissions.list', enabled && { sessionId }, { refreshOn });
 }

@@ -22,16 +22,8 @@ export function PlacePicker() {
   const started = useSession((session) => session.id !== undefined);
   const { place } = usePlace();
   if (started) return null;
-  const shown = places.find(({ value }) => value === place)?.label ?? '';
-  return (
-    <ChipMenu
-      label="Work in"
-      value={place}
-      shown={shown}
-      choices={places}
-      onChange={(next) => usePlace.setState({ place: next })}
-    />
-  );
+
+  return <ChipMenu label="Work in" value={place} choices={places} onChange={(place) => usePlace.setState({ place })} />;
 }
 
 async function askToRemove(sessionId: string): Promise<void> {
