@@ -63,7 +63,7 @@ export function SessionList() {
   };
   return (
     <>
-      <div className="row sidebar-shelf">
+      <div className="row sidebar-heading">
         <h2 className="caption flush grow">{wording[filter].heading}</h2>
         <IconButton
           small

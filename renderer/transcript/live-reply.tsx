@@ -15,12 +15,12 @@ function Part({ part, hasCalls, spoken }: { part: LivePart; hasCalls: boolean; s
   if (part.type === 'text' && !hasCalls) return <Answer text={part.text} />;
   if (part.type !== 'call')
     return (
-      <div className="beat">
+      <div className="narration">
         <Sentence narration={{ text: part.text, source: 'text' }} />
       </div>
     );
   return (
-    <div className={spoken ? 'beat continued' : 'beat'}>
+    <div className={spoken ? 'narration continued' : 'narration'}>
       {!spoken && part.narration && <Sentence narration={{ text: part.narration, source: 'intent' }} />}
       {detail !== 'narration' && (
         <div className="facts">

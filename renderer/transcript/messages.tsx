@@ -31,7 +31,7 @@ export function Answer({ text, seq }: { text: string; seq?: number }) {
 /** Text that is not addressed to the user. */
 export function Aside({ title, text, verbatim }: { title: string; text: string; verbatim?: boolean }) {
   return (
-    <div className="beat aside">
+    <div className="narration aside">
       <p className="caption">{title}</p>
       {verbatim ? <pre className="verbatim">{text}</pre> : <Markdown text={text} />}
     </div>

@@ -60,10 +60,10 @@ export function NarrationRow({ group }: { group: NarrationGroup }) {
     .map((call) => `${toolFacts(call.called.tool).label} ${call.result ? statusOf(call).outcome : '…'}`)
     .join(' · ');
   return (
-    <div className={`beat ${markOf(group, statusOf)}`}>
-      <div className="beat-head">
+    <div className={`narration ${markOf(group, statusOf)}`}>
+      <div className="narration-head">
         <Sentence narration={group.narration} />
-        {outcomes && <small className="gist clip">{outcomes}</small>}
+        {outcomes && <small className="call-outcomes clip">{outcomes}</small>}
       </div>
       {inFull.map((call) => (
         <CallView key={call.called.callId} call={call} />

@@ -41,14 +41,16 @@ export function ReadsRow({ groups }: { groups: NarrationGroup[] }) {
   const sentences = joinDerived(groups);
 
   return (
-    <div className={sentences.some(({ narration }) => narration.source !== 'derived') ? 'beat' : 'beat derived'}>
-      <div className="beat-head">
+    <div
+      className={sentences.some(({ narration }) => narration.source !== 'derived') ? 'narration' : 'narration derived'}
+    >
+      <div className="narration-head">
         <div className="grow">
           {sentences.map((group) => (
             <Sentence key={group.key} narration={group.narration} />
           ))}
         </div>
-        {sentencesOnly && <small className="gist clip">{tally}</small>}
+        {sentencesOnly && <small className="call-outcomes clip">{tally}</small>}
       </div>
       {!sentencesOnly && (
         <button type="button" className="facts reads" aria-expanded={open} data-discloses onClick={toggle}>

@@ -55,7 +55,7 @@ function contentOf(row: ShownRow) {
       return <ApprovalView approval={row.approval} standalone />;
     case 'hook':
       return (
-        <div className="beat aside">
+        <div className="narration aside">
           <HookView run={row.run} />
         </div>
       );
