@@ -148,6 +148,7 @@ export function Composer() {
         <AttachmentList sessionId={sessionId} pending={attaching.pending} />
         <textarea
           id={composerId}
+          className="bare-field"
           aria-label="Message"
           placeholder={running ? 'Queue a follow-up, or interject to steer' : 'Message, @file or /command'}
           value={draft}

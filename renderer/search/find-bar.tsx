@@ -104,7 +104,7 @@ function OpenBar({ sessionId }: { sessionId: string }) {
         <Search />
         <input
           ref={box}
-          className="grow"
+          className="bare-field grow"
           aria-label="Find"
           placeholder="Find in this session"
           maxLength={longestQuery}

@@ -66,6 +66,7 @@ function Contents({ onTake }: { onTake(item: PaletteItem): void }) {
       <div className="row palette-input">
         <Search />
         <Command.Input
+          className="bare-field"
           ref={box}
           value={typed}
           onValueChange={type}

@@ -38,6 +38,7 @@ export function ModelList({ models, provider, answering, onChoose }: ModelListPr
   return (
     <Command className="model-list" label="Search models" shouldFilter={false} vimBindings={false}>
       <Command.Input
+        className="bare-field"
         autoFocus
         value={search}
         onValueChange={setSearch}
