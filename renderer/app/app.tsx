@@ -1,5 +1,3 @@
-import { AlertToast } from './alert-toast.tsx';
-import { manageKeyboardFocus } from './keyboard-focus.ts';
 import './app.css';
 import { useEffect } from 'react';
 import { ModalHost } from '../modal/modal.tsx';
@@ -7,6 +5,8 @@ import { SettingsDialog } from '../settings/settings-dialog.tsx';
 import { onPush } from '../state/bridge.ts';
 import { openSettings } from '../state/settings.ts';
 import { Welcome } from '../welcome/welcome.tsx';
+import { AlertToast } from './alert-toast.tsx';
+import { manageKeyboardFocus } from './keyboard-focus.ts';
 import { ProjectView } from './project-view.tsx';
 import { keepPressesSingle } from './single-presses.ts';
 import type { Opened } from './start.ts';

@@ -1,8 +1,8 @@
-import { LinkButton } from '../controls/buttons.tsx';
 import './changes.css';
 import { counted } from '../../src/protocol/text/figures.ts';
 import type { CallEntry } from '../../src/protocol/views/transcript-rows.ts';
 import { undoesReversal } from '../../src/protocol/views/transcript-rows.ts';
+import { LinkButton } from '../controls/buttons.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { attempt } from '../state/alert.ts';
 import { usePages } from '../state/pages.ts';

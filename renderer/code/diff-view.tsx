@@ -1,9 +1,9 @@
-import { LinkButton } from '../controls/buttons.tsx';
-import { ExactCode } from '../controls/exact-text.tsx';
 import './code.css';
 import { useState } from 'react';
 import type { FileDiff } from '../../src/protocol/events/diff.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
+import { LinkButton } from '../controls/buttons.tsx';
+import { ExactCode } from '../controls/exact-text.tsx';
 import { linesOf, signs } from './diff-lines.ts';
 import { useHighlighted } from './use-highlighted.tsx';
 

@@ -1,5 +1,3 @@
-import { HeldCard } from '../held-files/held-card.tsx';
-import { useAttachments } from '../state/attachments.ts';
 import './composer.css';
 import { CornerDownLeft } from 'lucide-react';
 import { type KeyboardEvent, memo, useEffect, useRef, useState } from 'react';
@@ -7,8 +5,10 @@ import type { Delivery } from '../../src/protocol/events/events.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { chordOf, onChords, shortcut } from '../controls/keys.ts';
+import { HeldCard } from '../held-files/held-card.tsx';
 import { TrustBanner } from '../permissions/trust.tsx';
 import { attempt } from '../state/alert.ts';
+import { useAttachments } from '../state/attachments.ts';
 import { useSession } from '../state/session.ts';
 import { sendDraft, useConfig } from '../state/session-actions.ts';
 import { openSettings } from '../state/settings.ts';

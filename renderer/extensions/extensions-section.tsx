@@ -1,10 +1,8 @@
-import { LoadingOrError } from '../controls/callout.tsx';
-import { onFocus, onStale, useEngineQuery } from '../state/use-engine-query.ts';
 import './extensions.css';
 import type { TrustState } from '../../src/protocol/commands/permissions.ts';
 import type { Extension, ExtensionKind } from '../../src/protocol/events/extensions.ts';
 import { Button } from '../controls/buttons.tsx';
-import { Callout } from '../controls/callout.tsx';
+import { Callout, LoadingOrError } from '../controls/callout.tsx';
 import { tokens } from '../controls/figures.ts';
 import { McpServers } from '../mcp/mcp-servers.tsx';
 import { TrustCard } from '../permissions/trust.tsx';
@@ -12,6 +10,7 @@ import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useProject } from '../state/project.ts';
 import { useSession } from '../state/session.ts';
+import { onFocus, onStale, useEngineQuery } from '../state/use-engine-query.ts';
 import { ExtensionRow } from './extension-row.tsx';
 
 const headings: [ExtensionKind, string][] = [

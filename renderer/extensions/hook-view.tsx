@@ -1,8 +1,8 @@
-import { Output } from '../code/output.tsx';
-import { ExactCode } from '../controls/exact-text.tsx';
 import './extensions.css';
 import { ChevronRight } from 'lucide-react';
 import type { HookRun } from '../../src/protocol/views/transcript-rows.ts';
+import { Output } from '../code/output.tsx';
+import { ExactCode } from '../controls/exact-text.tsx';
 import { duration } from '../controls/figures.ts';
 import { useSession } from '../state/session.ts';
 import { useDetail } from '../state/view.ts';

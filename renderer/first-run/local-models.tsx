@@ -1,5 +1,3 @@
-import { useAction } from '../state/use-action.ts';
-import { refresh, useEngineQuery } from '../state/use-engine-query.ts';
 import './first-run.css';
 import { Check, Trash2 } from 'lucide-react';
 import { useEffect } from 'react';
@@ -12,6 +10,8 @@ import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { chooseModel, useConfig } from '../state/session-actions.ts';
 import { idOf } from '../state/settings.ts';
+import { useAction } from '../state/use-action.ts';
+import { refresh, useEngineQuery } from '../state/use-engine-query.ts';
 
 const progressMs = 400;
 const refreshOffers = () => refresh('local.describe');

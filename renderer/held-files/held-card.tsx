@@ -1,20 +1,17 @@
-import { LinkButton } from '../controls/buttons.tsx';
-import { ErrorText } from '../controls/callout.tsx';
-import { ExactCode } from '../controls/exact-text.tsx';
-import { useAction } from '../state/use-action.ts';
-import { onEvents, onFocus, onStale, useEngineQuery } from '../state/use-engine-query.ts';
 import './held.css';
 import { FileLock2 } from 'lucide-react';
 import { useState } from 'react';
 import type { HeldFile } from '../../src/protocol/commands/held-files.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
 import { DiffView } from '../code/diff-view.tsx';
-import { Button } from '../controls/buttons.tsx';
-import { Callout } from '../controls/callout.tsx';
-import { ExactText } from '../controls/exact-text.tsx';
+import { Button, LinkButton } from '../controls/buttons.tsx';
+import { Callout, ErrorText } from '../controls/callout.tsx';
+import { ExactCode, ExactText } from '../controls/exact-text.tsx';
 import { askFirst } from '../modal/confirmation.tsx';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
+import { useAction } from '../state/use-action.ts';
+import { onEvents, onFocus, onStale, useEngineQuery } from '../state/use-engine-query.ts';
 
 const refreshOn = [onStale, onFocus, onEvents('notice', 'turn.ended')];
 const mostNamed = 4;

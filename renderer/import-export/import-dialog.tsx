@@ -1,9 +1,8 @@
-import { LinkButton } from '../controls/buttons.tsx';
 import './import-export.css';
 import { useState } from 'react';
 import type { FoundLog, ImportReport } from '../../src/protocol/commands/import-export.ts';
 import { byteSize, counted } from '../../src/protocol/text/figures.ts';
-import { Button } from '../controls/buttons.tsx';
+import { Button, LinkButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { age } from '../controls/figures.ts';
 import { Modal } from '../modal/modal.tsx';

@@ -1,5 +1,5 @@
-import { LinkButton } from '../controls/buttons.tsx';
 import './inbox.css';
+import { LinkButton } from '../controls/buttons.tsx';
 import { useSession } from '../state/session.ts';
 import { useOpenPath } from '../state/session-list.ts';
 import { showInbox, useInbox } from './state.ts';

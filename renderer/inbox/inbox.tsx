@@ -1,6 +1,6 @@
-import { Empty } from '../controls/empty.tsx';
 import './inbox.css';
 import { Inbox as InboxIcon } from 'lucide-react';
+import { Empty } from '../controls/empty.tsx';
 import { Modal } from '../modal/modal.tsx';
 import { showInbox, useInbox } from './state.ts';
 import { usePrompts, WaitingItem, WaitingPrompt } from './waiting-item.tsx';

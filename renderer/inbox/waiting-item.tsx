@@ -1,13 +1,12 @@
-import { LinkButton } from '../controls/buttons.tsx';
-import { ExactCode } from '../controls/exact-text.tsx';
 import './inbox.css';
 import { ArrowRight, SquareTerminal } from 'lucide-react';
 import { useShallow } from 'zustand/react/shallow';
 import type { WaitingApproval } from '../../src/protocol/commands/permissions.ts';
 import type { TerminalInfo } from '../../src/protocol/terminals.ts';
 import { ApprovalCard } from '../approval/approval-view.tsx';
-import { Button } from '../controls/buttons.tsx';
+import { Button, LinkButton } from '../controls/buttons.tsx';
 import { ErrorBoundary } from '../controls/error-boundary.tsx';
+import { ExactCode } from '../controls/exact-text.tsx';
 import { openSession, useSessionList } from '../state/session-list.ts';
 import { pathTo } from '../state/session-tree.ts';
 import { showTerminal } from '../state/terminals.ts';

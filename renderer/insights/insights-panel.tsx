@@ -1,11 +1,11 @@
+import './insights.css';
 import { ChartColumn } from 'lucide-react';
 import { LoadingOrError } from '../controls/callout.tsx';
+import { type Choice, Segments } from '../controls/choices.tsx';
 import { Empty } from '../controls/empty.tsx';
+import { onPush } from '../state/bridge.ts';
 import type { Trigger } from '../state/use-engine-query.ts';
 import { onEvents, useEngineQuery } from '../state/use-engine-query.ts';
-import './insights.css';
-import { type Choice, Segments } from '../controls/choices.tsx';
-import { onPush } from '../state/bridge.ts';
 import { remember, useView } from '../state/view.ts';
 import { ModelInsights, sources } from './model-insights.tsx';
 

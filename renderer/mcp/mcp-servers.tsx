@@ -1,11 +1,11 @@
-import type { Trigger } from '../state/use-engine-query.ts';
-import { onFocus, useEngineQuery } from '../state/use-engine-query.ts';
 import './mcp.css';
 import { Plus } from 'lucide-react';
 import { useEffect } from 'react';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { call, onPush } from '../state/bridge.ts';
+import type { Trigger } from '../state/use-engine-query.ts';
+import { onFocus, useEngineQuery } from '../state/use-engine-query.ts';
 import { AddServer, beginServer, useServerDraft } from './add-server.tsx';
 import { ServerRow } from './server-row.tsx';
 

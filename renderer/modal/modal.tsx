@@ -1,4 +1,3 @@
-import { onSessionChange } from '../state/session.ts';
 import './modal.css';
 import { X } from 'lucide-react';
 import { Dialog } from 'radix-ui';
@@ -7,6 +6,7 @@ import { create } from 'zustand';
 import { focusComposer } from '../composer/focus.ts';
 import { IconButton } from '../controls/buttons.tsx';
 import { keepWhileComposing } from '../controls/keys.ts';
+import { onSessionChange } from '../state/session.ts';
 
 interface ModalProps {
   title: ReactNode;

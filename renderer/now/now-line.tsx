@@ -1,8 +1,8 @@
-import { LinkButton } from '../controls/buttons.tsx';
-import { ExactCode } from '../controls/exact-text.tsx';
 import './now.css';
 import { ListChecks } from 'lucide-react';
 import { counted } from '../../src/protocol/text/figures.ts';
+import { LinkButton } from '../controls/buttons.tsx';
+import { ExactCode } from '../controls/exact-text.tsx';
 import { elapsed } from '../controls/figures.ts';
 import { useClock } from '../controls/use-clock.ts';
 import { useRunsElsewhere, useSession } from '../state/session.ts';

@@ -1,10 +1,9 @@
-import { LinkButton } from '../controls/buttons.tsx';
-import { LoadingOrError } from '../controls/callout.tsx';
-import { ExactCode } from '../controls/exact-text.tsx';
 import './permissions.css';
 import type { ReactNode } from 'react';
 import type { ListedRule } from '../../src/protocol/commands/permissions.ts';
-import { ExactText } from '../controls/exact-text.tsx';
+import { LinkButton } from '../controls/buttons.tsx';
+import { LoadingOrError } from '../controls/callout.tsx';
+import { ExactCode, ExactText } from '../controls/exact-text.tsx';
 import { askFirst } from '../modal/confirmation.tsx';
 import { call } from '../state/bridge.ts';
 import { useProject } from '../state/project.ts';

@@ -1,14 +1,14 @@
-import { CopyButton } from '../controls/buttons.tsx';
-import { PopoverMenu } from '../controls/popover.tsx';
-import type { Trigger } from '../state/use-engine-query.ts';
-import { onFocus, useEngineQuery } from '../state/use-engine-query.ts';
 import './permissions.css';
 import { Popover } from 'radix-ui';
 import type { Mode, SandboxStatus } from '../../src/protocol/events/approvals.ts';
+import { CopyButton } from '../controls/buttons.tsx';
+import { PopoverMenu } from '../controls/popover.tsx';
 import { onPush } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { useConfig } from '../state/session-actions.ts';
 import { openSettings } from '../state/settings.ts';
+import type { Trigger } from '../state/use-engine-query.ts';
+import { onFocus, useEngineQuery } from '../state/use-engine-query.ts';
 import { usePermissions } from './use-permissions.ts';
 
 const whenModeChanges: Trigger[] = [onFocus, (changed) => onPush('session', changed)];

@@ -1,11 +1,10 @@
-import { useEffect, useRef, useState } from 'react';
-import { LinkButton } from '../controls/buttons.tsx';
-import { ExactText } from '../controls/exact-text.tsx';
 import './permissions.css';
 import { ShieldQuestionMark } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import type { TrustState } from '../../src/protocol/commands/permissions.ts';
-import { Button } from '../controls/buttons.tsx';
+import { Button, LinkButton } from '../controls/buttons.tsx';
+import { ExactText } from '../controls/exact-text.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { remember, useView } from '../state/view.ts';

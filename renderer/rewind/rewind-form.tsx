@@ -1,6 +1,3 @@
-import { LinkButton } from '../controls/buttons.tsx';
-import { LoadingOrError } from '../controls/callout.tsx';
-import { useEngineQuery } from '../state/use-engine-query.ts';
 import './rewind.css';
 import { useId, useState } from 'react';
 import type { Attachment } from '../../src/protocol/events/attachments.ts';
@@ -8,12 +5,14 @@ import { counted } from '../../src/protocol/text/figures.ts';
 import { refreshChanges, whenFilesChange } from '../changes/refresh.ts';
 import { canRevert, consentTo, RevertPreviewList } from '../changes/revert-preview.tsx';
 import { putInComposer } from '../composer/composer.tsx';
-import { Callout } from '../controls/callout.tsx';
+import { LinkButton } from '../controls/buttons.tsx';
+import { Callout, LoadingOrError } from '../controls/callout.tsx';
 import { Confirmation } from '../modal/confirmation.tsx';
 import { attempt } from '../state/alert.ts';
 import { addAttachments } from '../state/attachments.ts';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
+import { useEngineQuery } from '../state/use-engine-query.ts';
 import { draftKey, useFormDraft, useView } from '../state/view.ts';
 
 interface RewindFormProps {

@@ -1,4 +1,3 @@
-import { onSessionChange } from '../state/session.ts';
 import './search.css';
 import { ChevronDown, ChevronUp, Search, X } from 'lucide-react';
 import { useCallback, useEffect, useEffectEvent, useRef } from 'react';
@@ -9,7 +8,7 @@ import { Callout } from '../controls/callout.tsx';
 import { chordOf, onChords } from '../controls/keys.ts';
 import { attempt } from '../state/alert.ts';
 import { call, onPush, type Result } from '../state/bridge.ts';
-import { reveal, useSession } from '../state/session.ts';
+import { onSessionChange, reveal, useSession } from '../state/session.ts';
 import { closeFind, type Place, useFinding } from './finding.ts';
 import { highlight } from './highlights.ts';
 import { percent, useSearch } from './use-search.ts';

@@ -1,3 +1,4 @@
+import './settings.css';
 import {
   Cpu,
   HardDrive,
@@ -7,23 +8,22 @@ import {
   Puzzle,
   ShieldCheck,
   SlidersHorizontal,
+  X,
 } from 'lucide-react';
+import { Dialog, Tabs } from 'radix-ui';
 import type { ComponentType } from 'react';
+import { useEffect } from 'react';
+import { IconButton } from '../controls/buttons.tsx';
+import { Callout } from '../controls/callout.tsx';
+import { keepWhileComposing } from '../controls/keys.ts';
 import { ExtensionsSection } from '../extensions/extensions-section.tsx';
 import { PermissionsSection } from '../permissions/permissions-section.tsx';
+import { closeSettings, openSettings, useSettings } from '../state/settings.ts';
 import { AgentSection } from './agent-section.tsx';
 import { ContextSection } from './context-section.tsx';
 import { GeneralSection } from './general-section.tsx';
 import { ModelsSection } from './models-section.tsx';
 import { StorageSection } from './storage-section.tsx';
-import './settings.css';
-import { X } from 'lucide-react';
-import { Dialog, Tabs } from 'radix-ui';
-import { useEffect } from 'react';
-import { IconButton } from '../controls/buttons.tsx';
-import { Callout } from '../controls/callout.tsx';
-import { keepWhileComposing } from '../controls/keys.ts';
-import { closeSettings, openSettings, useSettings } from '../state/settings.ts';
 import { warnOfUnsaved } from './unsaved.ts';
 
 const sections: { id: string; label: string; icon: LucideIcon; Content: ComponentType }[] = [

@@ -1,18 +1,17 @@
-import { LinkButton } from '../controls/buttons.tsx';
-import type { Trigger } from '../state/use-engine-query.ts';
-import { onFocus, refresh, useEngineQuery } from '../state/use-engine-query.ts';
 import './storage.css';
 import { Trash2 } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { type StorageKind, type StorageReport, type StoredSession, storageKinds } from '../../src/protocol/storage.ts';
 import { byteSize, counted } from '../../src/protocol/text/figures.ts';
-import { Button, IconButton } from '../controls/buttons.tsx';
+import { Button, IconButton, LinkButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { age } from '../controls/figures.ts';
 import { askToDelete } from '../sidebar/manage-session.tsx';
 import { onPush } from '../state/bridge.ts';
 import { useSessionList } from '../state/session-list.ts';
 import { isBusy } from '../state/session-tree.ts';
+import type { Trigger } from '../state/use-engine-query.ts';
+import { onFocus, refresh, useEngineQuery } from '../state/use-engine-query.ts';
 
 const kinds: Record<StorageKind, { label: string; hint: string }> = {
   conversations: { label: 'Conversations', hint: 'Messages, calls and results, in ledger.db' },

@@ -1,6 +1,6 @@
-import { isMac } from '../controls/keys.ts';
 import './shortcuts.css';
 import { type Keyed, keysOf, localKeys, menus } from '../../src/protocol/menus.ts';
+import { isMac } from '../controls/keys.ts';
 import { closeModal, Modal, showModal, shownModal } from '../modal/modal.tsx';
 
 const names: Record<string, string> = {

@@ -1,11 +1,10 @@
-import { useModelInfo } from '../state/session-actions.ts';
 import './status-bar.css';
 import { promptTokens } from '../../src/protocol/events/models.ts';
 import { useContextView } from '../context/context-panel.tsx';
 import { spentIn, tokens } from '../controls/figures.ts';
 import { SandboxState } from '../permissions/sandbox-state.tsx';
 import { useSession } from '../state/session.ts';
-import { useConfig } from '../state/session-actions.ts';
+import { useConfig, useModelInfo } from '../state/session-actions.ts';
 import { useTreeUsage } from '../state/session-list.ts';
 
 function ContextUsed({ used, window }: { used: number; window: number }) {

@@ -1,11 +1,10 @@
-import { CopyButton, LinkButton } from '../controls/buttons.tsx';
-import { ExactCode } from '../controls/exact-text.tsx';
 import './sub-agents.css';
 import { ArrowRight } from 'lucide-react';
 import type { EventOf } from '../../src/protocol/events/events.ts';
 import { promptTokens, type Usage } from '../../src/protocol/events/models.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
-import { ExactText } from '../controls/exact-text.tsx';
+import { CopyButton, LinkButton } from '../controls/buttons.tsx';
+import { ExactCode, ExactText } from '../controls/exact-text.tsx';
 import { spentIn, tokens } from '../controls/figures.ts';
 import { Markdown } from '../markdown/markdown.tsx';
 import { openSession, useSessionList } from '../state/session-list.ts';

@@ -1,7 +1,6 @@
-import { LinkButton } from '../controls/buttons.tsx';
 import './sub-agents.css';
 import { ChevronLeft, ChevronRight } from 'lucide-react';
-import { IconButton } from '../controls/buttons.tsx';
+import { IconButton, LinkButton } from '../controls/buttons.tsx';
 import { openSession, openSibling, useOpenPath } from '../state/session-list.ts';
 
 /** Inside a sub-agent, it links to the sessions above and to the sub-agent's siblings. */

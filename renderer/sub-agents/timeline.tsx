@@ -1,16 +1,16 @@
-import { PopoverMenu } from '../controls/popover.tsx';
-import type { Trigger } from '../state/use-engine-query.ts';
-import { useEngineQuery } from '../state/use-engine-query.ts';
 import './sub-agents.css';
 import { ChartGantt } from 'lucide-react';
 import { Popover } from 'radix-ui';
 import type { TimelineRow } from '../../src/protocol/commands/permissions.ts';
 import { IconButton } from '../controls/buttons.tsx';
 import { elapsed } from '../controls/figures.ts';
+import { PopoverMenu } from '../controls/popover.tsx';
 import { useClock } from '../controls/use-clock.ts';
 import { useSession } from '../state/session.ts';
 import { openSession, useOpenPath, useSessionList } from '../state/session-list.ts';
 import type { SessionNode } from '../state/session-tree.ts';
+import type { Trigger } from '../state/use-engine-query.ts';
+import { useEngineQuery } from '../state/use-engine-query.ts';
 
 type Span = Required<TimelineRow['spans'][number]>;
 

@@ -1,20 +1,19 @@
-import { Circle, CircleCheck, CircleDot, NotebookText } from 'lucide-react';
-import { LoadingOrError } from '../controls/callout.tsx';
-import { Empty } from '../controls/empty.tsx';
-import { Markdown } from '../markdown/markdown.tsx';
-import { onPush } from '../state/bridge.ts';
-import { useSession } from '../state/session.ts';
-import type { Trigger } from '../state/use-engine-query.ts';
-import { onEvents, onFocus, useEngineQuery } from '../state/use-engine-query.ts';
 import './summary.css';
+import { Circle, CircleCheck, CircleDot, NotebookText } from 'lucide-react';
 import type { ContextView } from '../../src/protocol/commands/context.ts';
 import { ContextMeter } from '../context/context-meter.tsx';
 import { useContextView } from '../context/context-panel.tsx';
 import { Button } from '../controls/buttons.tsx';
+import { LoadingOrError } from '../controls/callout.tsx';
+import { Empty } from '../controls/empty.tsx';
 import { dollars } from '../controls/figures.ts';
+import { Markdown } from '../markdown/markdown.tsx';
 import { PanelSection } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
-import { call } from '../state/bridge.ts';
+import { call, onPush } from '../state/bridge.ts';
+import { useSession } from '../state/session.ts';
+import type { Trigger } from '../state/use-engine-query.ts';
+import { onEvents, onFocus, useEngineQuery } from '../state/use-engine-query.ts';
 import { Pins } from './pins.tsx';
 import { Revisions } from './revisions.tsx';
 

@@ -1,6 +1,6 @@
-import { useAction } from '../state/use-action.ts';
 import '../worktrees/worktrees.css';
 import { Modal } from '../modal/modal.tsx';
+import { useAction } from '../state/use-action.ts';
 import './tasks.css';
 import { useRef } from 'react';
 import type { TaskStatus } from '../../src/protocol/events/tasks.ts';

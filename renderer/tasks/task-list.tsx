@@ -1,10 +1,9 @@
-import { LinkButton } from '../controls/buttons.tsx';
 import './tasks.css';
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Task } from '../../src/protocol/events/tasks.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
-import { IconButton } from '../controls/buttons.tsx';
+import { IconButton, LinkButton } from '../controls/buttons.tsx';
 import { useSession } from '../state/session.ts';
 import { isWritten, useDrafts } from './drafts.ts';
 import { DraftingStatus } from './specification-form.tsx';

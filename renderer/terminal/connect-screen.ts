@@ -1,12 +1,12 @@
-import type { ITheme } from '@xterm/xterm';
-import { fileLinks } from './file-links.ts';
 import '@xterm/xterm/css/xterm.css';
 import { FitAddon } from '@xterm/addon-fit';
 import { WebLinksAddon } from '@xterm/addon-web-links';
+import type { ITheme } from '@xterm/xterm';
 import { Terminal } from '@xterm/xterm';
 import { chordOf } from '../controls/keys.ts';
 import { attempt } from '../state/alert.ts';
 import { call, onPush } from '../state/bridge.ts';
+import { fileLinks } from './file-links.ts';
 
 // xterm cannot read CSS variables, so the background, text and accent repeat those of theme.css.
 const light: ITheme = {

@@ -1,8 +1,8 @@
+import './viewer.css';
 import { counted } from '../../src/protocol/text/figures.ts';
 import { LoadingOrError } from '../controls/callout.tsx';
 import { useSession } from '../state/session.ts';
 import { onEvents, onFocus, useEngineQuery } from '../state/use-engine-query.ts';
-import './viewer.css';
 import '../code/code.css';
 import { ExternalLink, Link } from 'lucide-react';
 import { useState } from 'react';

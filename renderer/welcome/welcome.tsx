@@ -1,9 +1,7 @@
-import { LinkButton } from '../controls/buttons.tsx';
-import { useEngineQuery } from '../state/use-engine-query.ts';
 import './welcome.css';
 import { Folder, FolderOpen } from 'lucide-react';
 import type { ProblemData } from '../../src/protocol/problem.ts';
-import { Button } from '../controls/buttons.tsx';
+import { Button, LinkButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { age } from '../controls/figures.ts';
 import { Logo } from '../controls/logo.tsx';
@@ -11,6 +9,7 @@ import { FirstRun } from '../first-run/first-run.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { openSettings, useSettings } from '../state/settings.ts';
+import { useEngineQuery } from '../state/use-engine-query.ts';
 
 const open = (root?: string) => attempt(call('window.openProject', { root }));
 

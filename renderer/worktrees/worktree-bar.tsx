@@ -1,7 +1,7 @@
-import { CopyButton, LinkButton } from '../controls/buttons.tsx';
 import './worktrees.css';
 import { GitBranch } from 'lucide-react';
 import { useState } from 'react';
+import { CopyButton, LinkButton } from '../controls/buttons.tsx';
 import { ChipMenu, type Choice } from '../controls/choices.tsx';
 import { askFirst } from '../modal/confirmation.tsx';
 import { Modal } from '../modal/modal.tsx';
