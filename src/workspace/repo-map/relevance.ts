@@ -2,7 +2,7 @@
 
 const filler = new Set('the and for with that this from how what where when why does into are not its all'.split(' '));
 const aside =
-  /(^|\/)(tests?|__tests__|specs?|testdata|fixtures?|examples?|workdir|benchmarks?)\/|[._](test|spec)\.\w+$|(^|\/)test_|[a-z]Tests?\.\w+$/;
+  /(^|\/)(tests?|__tests__|specs?|testdata|fixtures?|examples?|bench|benchmarks?)\/|[._](test|spec)\.\w+$|(^|\/)test_|[a-z]Tests?\.\w+$/;
 
 /** Crude, but the same on both sides: "retries" meets "retry", and "parsing" meets "parser". */
 const stem = (word: string) =>
