@@ -1,5 +1,5 @@
 import { addAbortListener } from 'node:events';
-import { OnDemandWorker, unanswered } from '../platform/workers.ts';
+import { ignoreFailure, OnDemandWorker } from '../platform/workers.ts';
 import type { Watch } from './import-export/formats/log-file.ts';
 import type { Jobs, JobsApi } from './jobs.entry.ts';
 
@@ -7,7 +7,7 @@ import type { Jobs, JobsApi } from './jobs.entry.ts';
 export function inWorker<Name extends keyof Jobs>(name: Name, task: Parameters<Jobs[Name]>[0], watch: Watch = {}) {
   const offered = { progress: (share: number) => watch.onProgress?.(share) };
   return new OnDemandWorker<JobsApi>('jobs', { offered }).ask((worker) => {
-    if (watch.signal) addAbortListener(watch.signal, () => unanswered(worker.cancel.asEvent()));
+    if (watch.signal) addAbortListener(watch.signal, () => ignoreFailure(worker.cancel.asEvent()));
     return worker.run(name, task);
   }) as ReturnType<Jobs[Name]>;
 }

@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { entryPath } from '../platform/app-paths.ts';
 import type { Environment } from '../platform/login-environment.ts';
-import { type Channel, streamChannel, unanswered } from '../platform/workers.ts';
+import { type Channel, ignoreFailure, streamChannel } from '../platform/workers.ts';
 import { markVariable } from '../workspace/shell/process-tree.ts';
 
 export interface ReaperApi {
@@ -29,7 +29,7 @@ export class Reaper {
     await api.expect(id);
     return {
       mark: { [markVariable]: id },
-      started: (pid) => unanswered(api.started(id, pid)),
+      started: (pid) => ignoreFailure(api.started(id, pid)),
       // A reaper that has exited has already ended its trees.
       end: () => api.end(id).catch(() => {}),
     };

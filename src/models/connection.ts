@@ -1,6 +1,6 @@
 // One attempt's link to a server. The SDKs make their requests through it.
 import type { Readable } from 'node:stream';
-import { patientRequest } from '../platform/network.ts';
+import { untimedRequest } from '../platform/network.ts';
 import type { Purpose } from '../protocol/events/conversation.ts';
 import { expectResponseWithinLimit } from '../protocol/limits.ts';
 import { causeOf, Problem } from '../protocol/problem.ts';
@@ -109,7 +109,7 @@ export class Connection {
     const signal = AbortSignal.any([this.#stop.signal, this.signal]);
     try {
       const sent = { method: init.method ?? 'GET', headers, body: init.body?.toString(), signal };
-      const answer = await patientRequest(String(url), sent);
+      const answer = await untimedRequest(String(url), sent);
       const body = bodiless.includes(answer.status) ? null : ReadableStream.from(this.#watch(answer.body));
       const response = new Response(body, answer);
       const unexpected = init.method === 'POST' ? /json|html/ : /html/;

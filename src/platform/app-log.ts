@@ -1,4 +1,4 @@
-// The log in SIGHTLINE_HOME/logs. It says where something broke, and never with what: an error's message, a program's
+// The log in SIGHTLINE_HOME/logs. It records only where something broke. An error's message, a program's
 // arguments and its output can all quote a secret or the conversation, so none of them is written.
 import type { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
@@ -29,7 +29,6 @@ export function writeLog(text: string): void {
   }
 }
 
-/** An error's class, its code and its frames. */
 function trace(error: unknown): string {
   if (!(error instanceof Error)) return `a thrown ${typeof error}`;
   const { name, message, stack = '', code, syscall } = error as NodeJS.ErrnoException;
@@ -47,7 +46,7 @@ export function reportProblem(place: string, error: unknown): ProblemData {
   return problem;
 }
 
-/** Any failure of Sightline's own processes is news. Other programs fail all day, so only their crashes are. */
+/** Logs every failure of Sightline's own processes. Other programs often fail, so only their crashes are logged. */
 function logExit({ spawnargs, spawnfile, killed }: ChildProcess, code: number | null, signal: string | null): void {
   const own = spawnargs.find((argument) => path.dirname(argument) === path.dirname(entryPath('')));
   if (own ? code === 0 || killed : !crashSignals.includes(signal ?? '')) return;

@@ -14,7 +14,7 @@ export const entryPath = (name: string): string => path.join(appRoot, 'dist/node
 export const sightlineHome = (): string =>
   path.resolve(process.env.SIGHTLINE_HOME || path.join(os.homedir(), '.sightline'));
 
-/** Speeds up what is imported afterwards. It is kept where no command can reach: whoever writes it chooses what runs. */
+/** Speeds up later imports. The cache holds code that will run, so it is kept where no command can write. */
 export function cacheCompiledCode(): void {
   if (fs.existsSync(sightlineHome())) module.enableCompileCache?.(path.join(sightlineHome(), 'compiled'));
 }

@@ -3,15 +3,15 @@ import { execFile } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
 import { causeOf, Problem } from '../protocol/problem.ts';
-import { loginEnvironment, without } from './login-environment.ts';
+import { type Environment, loginEnvironment, without } from './login-environment.ts';
 
-type Settings = Record<string, string>;
+type GitConfig = Record<string, string>;
 
 interface GitSetup {
   cwd: string;
   env: NodeJS.ProcessEnv;
   /** These outrank every configuration file, also for the git processes that this one starts. */
-  settings?: Settings;
+  settings?: GitConfig;
   seconds: number;
   signal?: AbortSignal;
 }
@@ -28,8 +28,8 @@ export class GitFailure extends Problem {
   }
 }
 
-/** Unlike `-c`, these take any key, even one with an equals sign. */
-function asVariables(settings: Settings): NodeJS.ProcessEnv {
+/** Passes settings as variables, which unlike `-c` accept a key with an equals sign. */
+function asVariables(settings: GitConfig): NodeJS.ProcessEnv {
   const pairs = Object.entries(settings);
   const variables = pairs.flatMap(([key, value], index) => [
     [`GIT_CONFIG_KEY_${index}`, key],
@@ -75,8 +75,8 @@ export function fromBatch(output: Buffer, count: number): (Buffer | undefined)[]
   });
 }
 
-/** Hooks and monitors are often scripts in the working tree. */
-const inert: Settings = {
+/** Hooks and monitors are turned off, because they are often scripts in the working tree. */
+const inert: GitConfig = {
   'core.hooksPath': os.devNull,
   'core.fsmonitor': 'false',
   'submodule.recurse': 'false',
@@ -84,12 +84,12 @@ const inert: Settings = {
   'maintenance.auto': 'false',
 };
 
-/** Without these two, large or secret files would be committed as they are. */
+/** git-lfs and git-crypt stay on, or large and secret files would be committed as they are. */
 const installedFilter = /^"?(\/\S*\/)?git-(lfs|crypt)"? /;
 const placeVariable = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|CONFIG_(PARAMETERS|COUNT))$/;
 
 /** Git as Sightline runs it outside the sandbox: it starts no program that an agent could have written. */
-export function gitIn(cwd: string, variables: Settings = {}, settings: Settings = {}, seconds = 600): Git {
+export function gitIn(cwd: string, variables: Environment = {}, settings: GitConfig = {}, seconds = 600): Git {
   return async (args, input) => {
     const login = without(await loginEnvironment(), (name) => placeVariable.test(name));
     const env = {
@@ -107,8 +107,8 @@ export function gitIn(cwd: string, variables: Settings = {}, settings: Settings 
 }
 
 /** Settings that turn off the user's filters, whose commands may name a script in the working tree. */
-export async function filtersOff(git: Git): Promise<Settings> {
-  const off: Settings = {};
+export async function filtersOff(git: Git): Promise<GitConfig> {
+  const off: GitConfig = {};
   for (const entry of fromNulList(await git(['config', '--list', '-z']))) {
     const [, filter, command = ''] = /^(filter\..+)\.(?:clean|smudge|process)\n(.*)/.exec(entry) ?? [];
     if (!filter || installedFilter.test(command)) continue;
@@ -120,7 +120,7 @@ export async function filtersOff(git: Git): Promise<Settings> {
 
 export const line = async (output: Promise<Buffer>): Promise<string> => (await output).toString().replace(/\n$/, '');
 
-/** For a question that git answers by failing. */
+/** Like `line`, but undefined when git exits with an error. */
 export const lineIfAny = (output: Promise<Buffer>): Promise<string | undefined> =>
   line(output).catch((error: Problem) => {
     if (error.code !== 'git.failed') throw error;

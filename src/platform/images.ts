@@ -1,9 +1,9 @@
 import { Problem } from '../protocol/problem.ts';
 
-/** Within every provider's limits, however many images a request holds and after base64. */
+/** These sizes suit every provider, even after base64 and with many images in a request. */
 const longestSide = 2000;
 const mostBytes = 3_500_000;
-/** A GIF is decoded on the calling thread. */
+/** GIFs are limited because decoding one blocks the thread. */
 const mostGifPixels = 9_000_000;
 
 const signatures = {

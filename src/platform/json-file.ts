@@ -10,7 +10,7 @@ import { describeIssues } from '../protocol/invalid-values.ts';
 import { causeOf, Problem, sentence } from '../protocol/problem.ts';
 import { parseObject } from '../protocol/text/parse-object.ts';
 
-/** In characters. A longer file is a program's, for which the native parser is many times faster. */
+/** In characters. A longer file was probably written by a program, so the faster JSON.parse is tried first. */
 const longestByHand = 200_000;
 /** Claude Code's ~/.claude.json, which names MCP servers, can grow to many megabytes. */
 const largestMb = 32;
@@ -54,7 +54,7 @@ function valueIn(file: string, text: string): unknown {
     onObjectBegin: () => void open.push(new Set()),
     onObjectEnd: () => void open.pop(),
     onObjectProperty(name, offset) {
-      // The first would be lost without a word, deny rules and all. Names such as "//" stand for comments.
+      // A repeated key would silently replace the first, even deny rules. Keys such as "//" are only comments.
       if (open.at(-1)?.has(name) && /^(?!comment)[a-z]/i.test(name)) {
         throw invalid(offset, `"${name}" is there twice. Join the two.`);
       }
@@ -64,7 +64,7 @@ function valueIn(file: string, text: string): unknown {
   return value;
 }
 
-/** The `edited` value comes from a control, beside which its fault needs neither the file nor its name there. */
+/** An error in the `edited` field is shown beside its control, so it names neither the file nor the field. */
 function parseJson<Schema extends z.ZodType>(
   file: string,
   text: string,

@@ -16,13 +16,13 @@ export const without = (env: NodeJS.ProcessEnv, unwanted: (name: string) => bool
     Object.entries(env).flatMap(([name, value]) => (value === undefined || unwanted(name) ? [] : [[name, value]])),
   );
 
-const notOurs = (env: NodeJS.ProcessEnv) =>
+const withoutOwn = (env: NodeJS.ProcessEnv) =>
   without(env, (name) => appVariable.test(name) || terminalVariable.test(name));
 const folders = (searchPath = '') => searchPath.split(path.delimiter).filter(Boolean);
 
 /** `npm start` and `npx` describe Sightline's own package in variables, which would mislead npm in the project. */
 function inherited(): Environment {
-  const env = notOurs(process.env);
+  const env = withoutOwn(process.env);
   if (!env.npm_execpath) return env;
   const own = folders(env.PATH).filter((folder) => !/node_modules[\\/]\.bin$|node-gyp-bin$/.test(folder));
   return { ...without(env, (name) => /^(npm_|INIT_CWD$|NODE$|COLOR$)/.test(name)), PATH: own.join(path.delimiter) };
@@ -65,20 +65,20 @@ async function read(): Promise<Environment> {
   if (!login) return before;
   // Some profiles replace PATH, which would lose a virtual environment that was active when Sightline started.
   const lost = folders(before.PATH).filter((folder) => !folders(login.PATH).includes(folder));
-  return { ...notOurs(login), PATH: [...lost, ...folders(login.PATH)].join(path.delimiter) };
+  return { ...withoutOwn(login), PATH: [...lost, ...folders(login.PATH)].join(path.delimiter) };
 }
 
-let reading: Promise<Environment> | undefined;
+let cached: Promise<Environment> | undefined;
 
 /** Read once. It still holds any provider keys that the user has set. */
 export function loginEnvironment(): Promise<Environment> {
-  reading ??= read();
-  return reading;
+  cached ??= read();
+  return cached;
 }
 
-/** The next call reads it again. Tests need this, since each file has a home of its own. */
+/** Clears the cache for tests, since each test file has its own home folder. */
 export function forgetLoginEnvironment(): void {
-  reading = undefined;
+  cached = undefined;
 }
 
 /** The shell that runs the agent's commands, such as `bash`. */

@@ -1,4 +1,4 @@
-// HTTPS honours HTTPS_PROXY and NO_PROXY here. Plain HTTP is a server nearby, and is reached directly.
+// HTTPS honours HTTPS_PROXY and NO_PROXY. Plain HTTP is assumed to be local, and never uses a proxy.
 import { pipeline, type Readable } from 'node:stream';
 import zlib from 'node:zlib';
 import type { Dispatcher } from 'undici';
@@ -24,14 +24,14 @@ export async function proxiedFetch(url: string | URL | Request, init?: RequestIn
 }
 
 /** A request that waits as long as its signal lets it. Unlike `fetch`, it reaches any port, such as 6000 or 10080. */
-export async function patientRequest(
+export async function untimedRequest(
   url: string,
   options: { method: string; headers: Record<string, string>; body?: string; signal: AbortSignal },
 ): Promise<ResponseInit & { status: number; body: Readable }> {
   const { interceptors, request } = await import('undici');
   const dispatcher = (await agentFor(url)).compose(interceptors.redirect({ maxRedirections: 20 }));
   const answer = await request(url, { ...options, dispatcher, headersTimeout: 0, bodyTimeout: 0 });
-  // Some gateways compress although nobody asked. A failure reaches the reader through the last stream.
+  // Some gateways compress a response unasked. `pipeline` passes errors on to the reader of the body.
   const decoder = decoders.get(answer.headers['content-encoding']);
   return {
     status: answer.statusCode,

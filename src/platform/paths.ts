@@ -29,7 +29,7 @@ export function resolvePath(base: string, target: string, links = 0): string {
   }
 }
 
-function readLink(file: string): string | undefined {
+export function readLink(file: string): string | undefined {
   try {
     return fs.readlinkSync(file);
   } catch {
@@ -47,7 +47,7 @@ export function displayPath(root: string, file: string): string {
   return isInside(root, file) ? path.relative(root, file).split(path.sep).join('/') || '.' : file;
 }
 
-/** Work stops when its folder has gone. A write would otherwise make the folder again, in the way of the real one. */
+/** Throws if the folder has gone. A write would otherwise recreate it, in the way of the real one. */
 export function expectFolder(root: string): void {
   if (fs.existsSync(root)) return;
   throw new Problem(
@@ -71,7 +71,7 @@ export function withAbsolutePath(name: string, cwd: string): string {
   return `local/${/^~[/\\]/.test(file) ? path.join(os.homedir(), file.slice(1)) : path.resolve(cwd, file)}`;
 }
 
-/** Of the entry itself, a link too. Undefined when it is missing or out of reach. */
+/** Does not follow a link. Undefined when the file is missing or inaccessible. */
 export function statsOf(file: string): fs.Stats | undefined {
   try {
     return fs.lstatSync(file, { throwIfNoEntry: false });

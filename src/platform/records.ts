@@ -1,4 +1,4 @@
-export interface TextRecord {
+interface TextRecord {
   /** At most the first `longest` characters. */
   text: string;
   length: number;

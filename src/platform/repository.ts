@@ -15,13 +15,22 @@ export const topOf = (root: string): string => repositoryRoot(root) ?? root;
 
 const branchCheckMs = 1000;
 
-/** Changes whenever another branch is checked out. A linked worktree's `.git` is a file that names its data. */
+const read = (folder: string, file: string) =>
+  fs.promises.readFile(path.join(folder, file), 'utf8').then(
+    (text) => text.trim(),
+    () => undefined,
+  );
+
+/** A linked worktree's `.git` is a file that names its git folder. */
+const gitFolder = async (top: string) =>
+  path.resolve(top, (await read(top, '.git'))?.replace(/^gitdir: /, '') ?? '.git');
+
+/** Changes whenever another branch is checked out. */
 async function headStamp(folder: string): Promise<string> {
   const top = repositoryRoot(folder);
   if (!top) return '';
-  const read = (...parts: string[]) => fs.promises.readFile(path.resolve(...parts), 'utf8').catch(() => '');
-  const data = /^gitdir: (.*)/.exec(await read(top, '.git'))?.[1] ?? '.git';
-  return (await read(top, data, 'HEAD')) + (await read(top, data, 'reftable', 'tables.list'));
+  const data = await gitFolder(top);
+  return `${await read(data, 'HEAD')} ${await read(data, 'reftable/tables.list')}`;
 }
 
 /** Calls `changed` soon after anyone switches branch or makes the folder a repository. Returns the function that stops it. */
@@ -39,7 +48,7 @@ export function watchBranch(folder: string, changed: () => void): () => void {
   };
 }
 
-/** Where one of git's one-line pointer files leads. */
+/** Follows one of git's one-line pointer files. */
 function pointedTo(file: string): string | undefined {
   try {
     if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) return undefined;
@@ -68,4 +77,22 @@ export function workingTreesAround(folder: string): string[] {
   return [
     ...new Set([top, ...main, ...linkedTrees(data), ...(isSubmodule ? workingTreesAround(path.dirname(top)) : [])]),
   ];
+}
+
+/**
+ * The commit that is checked out around a folder, read without starting git, since every edit asks. It is undefined
+ * outside a repository, before the first commit, and where the refs are not kept in files.
+ */
+export async function headCommit(folder: string): Promise<string | undefined> {
+  const top = repositoryRoot(folder);
+  if (!top) return undefined;
+  const own = await gitFolder(top);
+  let head = await read(own, 'HEAD');
+  const ref = head?.match(/^ref: (refs\/.+)$/)?.[1];
+  if (ref) {
+    const common = path.resolve(own, (await read(own, 'commondir')) ?? '.');
+    const packed = async () => (await read(common, 'packed-refs'))?.split('\n').find((row) => row.endsWith(` ${ref}`));
+    head = (await read(common, ref)) ?? (await packed())?.split(' ')[0];
+  }
+  return head && /^[0-9a-f]{40,64}$/.test(head) ? head : undefined;
 }

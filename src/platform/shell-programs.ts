@@ -1,9 +1,8 @@
-// Which shell runs a command, and how.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 
-export interface Program {
+interface Program {
   file: string;
   args: string[];
 }
@@ -17,7 +16,7 @@ export const findProgram = (name: string, searchPath = process.env.PATH ?? ''): 
     .map((folder) => path.join(folder, name))
     .find((file) => fs.existsSync(file));
 
-/** One word to a POSIX shell, whatever it holds. */
+/** Quotes any text as one word for a POSIX shell. */
 export const shellQuoted = (word: string): string => `'${word.replaceAll("'", () => `'\\''`)}'`;
 
 /** Bash where there is one, whatever the user's own shell is: models write it, and the policy parses it. */
@@ -33,17 +32,17 @@ export const userShell = (): string =>
 export const userShellProgram = (): Program => ({ file: userShell(), args: windows ? [] : ['-l'] });
 
 /**
- * When a session's first process exits, the terminal hangs up on every background job. So this one stays: it runs the
- * command, prints the exit mark and stops until it is killed. The mark also shows exactly where the output ends.
+ * A terminal hangs up on its background jobs when its first process exits. So this script runs the
+ * command, prints the exit mark, which shows where the output ends, and then stays until it is killed.
  */
-const keeper = `trap : INT QUIT TERM
+const wrapper = `trap : INT QUIT TERM
 "$0" -c "$1"; code=$?
 printf '%s%03d' "$2" $code >/dev/tty || exit $code
 while :; do kill -STOP $$; done`;
 
 export function commandProgram(command: string, exitMark: string): Program {
   const shell = commandShell();
-  if (!windows) return { file: '/bin/sh', args: ['-c', keeper, shell, command, exitMark] };
+  if (!windows) return { file: '/bin/sh', args: ['-c', wrapper, shell, command, exitMark] };
   // Under Git Bash, `nul` would become a file that Windows cannot delete.
   if (shell.endsWith('bash.exe'))
     return { file: shell, args: ['-c', command.replace(/> *nul(?![\w.-])/gi, '>/dev/null')] };

@@ -9,8 +9,8 @@ import { entryPath } from './app-paths.ts';
 
 export type Channel<Remote extends object, Local extends object = object> = BirpcReturn<Remote, Local>;
 
-/** For a call whose only failure is that the other side has gone, which is dealt with in one place. */
-export const unanswered = (call: Promise<unknown>): void => void call.catch(() => {});
+/** Drops the rejection of a call that can fail only because the other side has gone. */
+export const ignoreFailure = (call: Promise<unknown>): void => void call.catch(() => {});
 
 /** Stops waiting when the signal aborts, and then resolves to undefined. The work itself goes on. */
 export function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value | undefined> {

@@ -2,11 +2,11 @@
 import path from 'node:path';
 import type { Session } from '../../agent/session/session.ts';
 import { lockForWriting } from '../../ledger/file-lock.ts';
+import { headCommit } from '../../platform/repository.ts';
 import type { Author, Gaps, Reverted, RevertPreview, Reviewed, Scope } from '../../protocol/events/changes.ts';
 import type { EventOf } from '../../protocol/events/events.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
 import { type Content, removeFile, sameContent, writeContent } from '../../workspace/checkpoints/files.ts';
-import { headCommit } from '../../workspace/checkpoints/head.ts';
 import { carryOver } from '../../workspace/checkpoints/merge.ts';
 import { versionsIn } from '../../workspace/checkpoints/store.ts';
 import { SavedMeanwhile } from '../../workspace/edits/safe-write.ts';

@@ -1,5 +1,5 @@
 // The process that holds a model. It is the only place where llama.cpp is loaded.
-import { serve, unanswered } from '../../platform/workers.ts';
+import { ignoreFailure, serve } from '../../platform/workers.ts';
 import { LoadedModel } from './loaded-model.ts';
 import type { Piece, RunnerApi } from './messages.ts';
 
@@ -13,7 +13,7 @@ const api: RunnerApi = {
   },
   generate(prompt) {
     job = new AbortController();
-    return model.generate(prompt, job.signal, (piece) => unanswered(engine.piece.asEvent(piece)));
+    return model.generate(prompt, job.signal, (piece) => ignoreFailure(engine.piece.asEvent(piece)));
   },
   abort: () => job.abort(),
 };

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Mutex } from 'async-mutex';
 import { entryPath } from '../../platform/app-paths.ts';
-import { type Channel, messageChannel, unanswered, unlessAborted } from '../../platform/workers.ts';
+import { type Channel, ignoreFailure, messageChannel, unlessAborted } from '../../platform/workers.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
 import { keyVariables } from '../providers.ts';
 import type { Generated, Loaded, LoadOptions, Piece, Prompt, RunnerApi } from './messages.ts';
@@ -57,7 +57,7 @@ class Runner {
     signal.throwIfAborted();
     let grace: NodeJS.Timeout | undefined;
     const listener = addAbortListener(signal, () => {
-      unanswered(this.#api.abort.asEvent());
+      ignoreFailure(this.#api.abort.asEvent());
       grace = setTimeout(() => this.end(), abortGraceMs).unref();
       this.#holdEngine(false);
     });

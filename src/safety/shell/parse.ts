@@ -1,7 +1,7 @@
 // A command line as the list of what it will really run.
 import os from 'node:os';
 import type { Node, Parser } from 'web-tree-sitter';
-import { loadGrammar } from '../../platform/load-grammar.ts';
+import { loadGrammar } from '../../platform/grammars.ts';
 import { resolvePath } from '../../platform/paths.ts';
 import {
   assigned,

@@ -1,6 +1,7 @@
 // What edit, write and apply_patch share: knowing what the model has seen, and changing all files or none.
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { grammarFor } from '../../platform/grammars.ts';
 import { prompt } from '../../platform/prompt-files.ts';
 import { unlessAborted } from '../../platform/workers.ts';
 import type { FileDiff } from '../../protocol/events/diff.ts';
@@ -11,7 +12,6 @@ import { analyse } from '../../workspace/edits/analysis.ts';
 import { diffFile } from '../../workspace/edits/diff-file.ts';
 import { contentHash, decodeText, encodeText, type FileText } from '../../workspace/edits/file-text.ts';
 import { removeSafely, SavedMeanwhile, writeSafely } from '../../workspace/edits/safe-write.ts';
-import { grammarFor } from '../../workspace/edits/syntax-grammars.ts';
 import { type Prepared, type ToolContext, ToolError } from '../tool.ts';
 import { checkUnmoved, fileError, inspect, type Place, touching } from './locate.ts';
 

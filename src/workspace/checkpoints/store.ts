@@ -5,10 +5,10 @@ import os from 'node:os';
 import path from 'node:path';
 import { Mutex } from 'async-mutex';
 import { isInside, resolvePath } from '../../platform/paths.ts';
+import { headCommit } from '../../platform/repository.ts';
 import type { FileChange } from '../../protocol/events/changes.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { type Content, canStore, readContent, statFile } from './files.ts';
-import { headCommit } from './head.ts';
 import { type Scan, Scanner } from './scanner.ts';
 import { folderSize, idOf, Shadow } from './shadow.ts';
 

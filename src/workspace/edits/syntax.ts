@@ -1,7 +1,7 @@
 // Finds the syntax errors that a change introduced. It blocks, so it runs in the analysis worker.
 import { type ParseError, parse } from 'jsonc-parser';
 import { type Language, type Node, Parser } from 'web-tree-sitter';
-import { loadGrammar } from '../../platform/load-grammar.ts';
+import { loadGrammar } from '../../platform/grammars.ts';
 
 export interface SyntaxFault {
   line: number;

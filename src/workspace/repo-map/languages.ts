@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { grammarFor } from '../edits/syntax-grammars.ts';
+import { grammarFor } from '../../platform/grammars.ts';
 
 /** What a map needs to know of a grammar. Lists are of node types. */
 export interface Syntax {

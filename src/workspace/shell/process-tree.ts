@@ -1,7 +1,7 @@
 // Every process that a terminal has started, including those that left its session or lost their parent.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import { namesIn } from '../../platform/paths.ts';
+import { namesIn, readLink } from '../../platform/paths.ts';
 
 /** Set to the terminal's id and inherited, which is how a daemon is still recognised. */
 export const markVariable = 'TERM_SESSION_ID';
@@ -30,13 +30,8 @@ export function readProc(pid: number | 'self', file: string): string {
 
 export const listProc = (pid: number, folder: 'fd' | 'task'): string[] => namesIn(`/proc/${pid}/${folder}`);
 
-export function openFile(pid: number, descriptor: number | string): string {
-  try {
-    return fs.readlinkSync(`/proc/${pid}/fd/${descriptor}`);
-  } catch {
-    return '';
-  }
-}
+export const openFile = (pid: number, descriptor: number | string): string =>
+  readLink(`/proc/${pid}/fd/${descriptor}`) ?? '';
 
 const linux = process.platform === 'linux';
 const allPids = () => (linux ? fs.readdirSync('/proc').map(Number).filter(Number.isInteger) : []);

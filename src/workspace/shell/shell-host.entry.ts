@@ -1,6 +1,6 @@
 // The shell host: opens a PTY for each command, and kills them all when the engine's end of its input closes.
 import { without } from '../../platform/login-environment.ts';
-import { type Channel, streamChannel, unanswered } from '../../platform/workers.ts';
+import { type Channel, ignoreFailure, streamChannel } from '../../platform/workers.ts';
 import type { EngineApi, HostApi, Status } from './channel.ts';
 import { HostedTerminal } from './hosted-terminal.ts';
 import { proxySocketVariable, relayToProxy } from './proxy-relay.ts';
@@ -42,7 +42,7 @@ const api: HostApi = {
   nextPiece: (id) => terminal(id).capture.nextPiece(),
   peek: (id) => terminal(id).peek(),
   snapshot: (id) => terminal(id).screen.snapshot(),
-  attach: (id, viewer) => terminal(id).attach(viewer, (data, reset) => unanswered(engine.draw(viewer, data, reset))),
+  attach: (id, viewer) => terminal(id).attach(viewer, (data, reset) => ignoreFailure(engine.draw(viewer, data, reset))),
   ack: (id, viewer, length) => terminal(id).viewers.get(viewer)?.ack(length),
   detach: (id, viewer) => terminal(id).detach(viewer),
   async connectedTo(ports) {

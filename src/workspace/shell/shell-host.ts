@@ -3,7 +3,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { entryPath } from '../../platform/app-paths.ts';
 import { type Environment, without } from '../../platform/login-environment.ts';
-import { type Channel, streamChannel, unanswered } from '../../platform/workers.ts';
+import { type Channel, ignoreFailure, streamChannel } from '../../platform/workers.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
 import type { EngineApi, HostApi, Status } from './channel.ts';
 import { Tunnels } from './tunnels.ts';
@@ -83,7 +83,7 @@ export class ShellHost {
     });
     this.ended = new Promise((resolve) => child.on('close', resolve)).then(() => this.#clearUp(complaint.trim()));
     this.ready = this.api.ping();
-    unanswered(this.ready);
+    ignoreFailure(this.ready);
   }
 
   get busy(): boolean {

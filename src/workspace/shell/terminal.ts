@@ -1,7 +1,7 @@
 // The engine's handle on one command, or one shell of the user's.
 import { randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { unanswered } from '../../platform/workers.ts';
+import { ignoreFailure } from '../../platform/workers.ts';
 import type { TerminalInfo } from '../../protocol/terminals.ts';
 import type { Report, Status } from './channel.ts';
 import type { ShellHost, Tenant } from './shell-host.ts';
@@ -99,10 +99,10 @@ export class Terminal extends EventEmitter<{ change: [] }> implements Tenant {
     viewers.set(viewer, send);
     return {
       screen: await api.attach(this.id, viewer),
-      ack: (length) => unanswered(api.ack(this.id, viewer, length)),
+      ack: (length) => ignoreFailure(api.ack(this.id, viewer, length)),
       detach: () => {
         viewers.delete(viewer);
-        unanswered(api.detach(this.id, viewer));
+        ignoreFailure(api.detach(this.id, viewer));
       },
     };
   }
@@ -119,7 +119,7 @@ export class Terminal extends EventEmitter<{ change: [] }> implements Tenant {
   }
 
   resize(cols: number, rows: number): void {
-    unanswered(this.host.api.resize(this.id, cols, rows));
+    ignoreFailure(this.host.api.resize(this.id, cols, rows));
   }
 
   stop({
@@ -148,7 +148,7 @@ export class Terminal extends EventEmitter<{ change: [] }> implements Tenant {
     let ready: Promise<string> | undefined;
     for (let piece = 0; piece < pieces; piece++) {
       const next = this.host.api.nextPiece(this.id);
-      unanswered(next);
+      ignoreFailure(next);
       if (ready) yield await ready;
       ready = next;
     }
@@ -168,7 +168,7 @@ export class Terminal extends EventEmitter<{ change: [] }> implements Tenant {
   }
 
   forget(): void {
-    unanswered(this.host.api.forget(this.id));
+    ignoreFailure(this.host.api.forget(this.id));
     this.host.tenants.delete(this.id);
   }
 
