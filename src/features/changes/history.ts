@@ -12,7 +12,7 @@ import type { SessionEvent } from '../../protocol/events/events.ts';
 import { isSecretPath } from '../../safety/secrets/secrets.ts';
 import { statFile } from '../../workspace/checkpoints/files.ts';
 import { linesOf } from '../../workspace/checkpoints/merge.ts';
-import { idOf } from '../../workspace/checkpoints/shadow.ts';
+import { idOf } from '../../workspace/checkpoints/shadow-git.ts';
 import type { CheckpointStore } from '../../workspace/checkpoints/store.ts';
 
 export interface FileStep extends FileChange {

@@ -3,7 +3,7 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Session } from '../../agent/session/session.ts';
 import type { Author } from '../../protocol/events/changes.ts';
 import { type Content, sameContent } from '../../workspace/checkpoints/files.ts';
-import { versionOfContent } from '../../workspace/checkpoints/shadow.ts';
+import { versionOfContent } from '../../workspace/checkpoints/shadow-git.ts';
 import { versionsIn } from '../../workspace/checkpoints/store.ts';
 import { type Actor, Authorship, type Region } from './authorship.ts';
 import { Heads } from './heads.ts';

@@ -4,7 +4,7 @@ import type { Part } from '../../protocol/events/changes.ts';
 import type { FileDiff, Hunk } from '../../protocol/events/diff.ts';
 import { type Content, linkMode } from '../../workspace/checkpoints/files.ts';
 import { areAlikeTexts, withoutHunks } from '../../workspace/checkpoints/merge.ts';
-import { versionOfContent } from '../../workspace/checkpoints/shadow.ts';
+import { versionOfContent } from '../../workspace/checkpoints/shadow-git.ts';
 import { diffFile } from '../../workspace/edits/diff-file.ts';
 import type { Region } from './authorship.ts';
 import type { History } from './history.ts';

@@ -9,7 +9,7 @@ import { withoutBlocking } from '../../ledger/event-reader.ts';
 import type { FileChange, Reverted } from '../../protocol/events/changes.ts';
 import type { EventBody, SessionEvent } from '../../protocol/events/events.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { versionOfContent } from '../../workspace/checkpoints/shadow.ts';
+import { versionOfContent } from '../../workspace/checkpoints/shadow-git.ts';
 import { type Consent, eventAt, exclusively, planRevert, previewOf, redo, revert } from './revert.ts';
 
 interface Rewind extends Consent {

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gitWith } from '../../platform/git.ts';
 import { namesIn } from '../../platform/paths.ts';
-import { Shadow } from '../../workspace/checkpoints/shadow.ts';
+import { ShadowGit } from '../../workspace/checkpoints/shadow-git.ts';
 
 export const claimFile = (store: string, sessionId: string): string => path.join(store, 'sessions', sessionId);
 
@@ -43,6 +43,6 @@ export async function checkpointBytes(home: string): Promise<Map<string, number>
 /** Deletes what no session claims from the store of a folder that is gone, where no snapshot can be under way. */
 export async function collectAbandoned(store: string): Promise<void> {
   if (!fs.existsSync(store)) return;
-  const shadow = new Shadow(store, store, 0, new AbortController().signal);
+  const shadow = new ShadowGit(store, store, 0, new AbortController().signal);
   await shadow.keepOnly([...new Set(claimsIn(store).flatMap(([, objects]) => objects))]);
 }

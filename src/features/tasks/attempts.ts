@@ -58,7 +58,7 @@ async function begin(run: Run, checkout: Checkout): Promise<Attempt> {
   const failure = last?.check?.passed === false && { ...last.check, commit: last.commit?.slice(0, 12) };
   const notes = [prompt('tasks', 'attempt', { check: task.check, failure })];
   if (earlier)
-    notes.push(prompt('tasks', 'conflicts', { files: await checkout.bringIn(task.base), task: textOf(task) }));
+    notes.push(prompt('tasks', 'conflicts', { files: await checkout.beginMerge(task.base), task: textOf(task) }));
   const attempt = { sessionId: run.sessions.create(task, notes.join('\n\n')), start: earlier ? task.base : start };
   run.update({ attempts: [...task.attempts, attempt] });
   return attempt;

@@ -68,7 +68,7 @@ export class Board extends EventEmitter<{ change: [Task[]] }> {
       // A task that changed nothing is in the branch from the start, so it counts only once a dependent is merged.
       const carried = this.list().some((other) => other.status === 'merged' && other.needs.includes(id));
       if (commit === attempts.at(-1)?.start && !carried) continue;
-      const merged = await this.#setup.sessions.checkout(worktree).repository.holds('HEAD', commit);
+      const merged = await this.#setup.sessions.checkout(worktree).repository.contains('HEAD', commit);
       const now = !this.#closed && this.list().find((other) => other.id === id);
       if (merged && now && now.status === 'passed') this.noteMerged(id, commit);
     }

@@ -64,7 +64,7 @@ export const worktreeHandlers: Handlers<typeof worktreeCommands> = {
     const marked = await checkout.repository.marked(head, asItStands);
     // A merge that was left unfinished goes on, so that what is resolved in it stays so.
     if (undecided.length === 0) await checkout.save(title);
-    const files = [...new Set([...marked, ...(undecided.length > 0 ? undecided : await checkout.bringIn(head))])];
+    const files = [...new Set([...marked, ...(undecided.length > 0 ? undecided : await checkout.beginMerge(head))])];
     leaveNote(session, prompt('tasks', 'conflicts', { files }));
     session.send({ text: prompt('tasks', 'resolve'), delivery: 'queue' }, caller.attended);
   },

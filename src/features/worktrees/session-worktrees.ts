@@ -61,7 +61,7 @@ export class Worktrees implements WorktreeHost<Session> {
     const checkout = this.checkout(worktree);
     const { copy = ['node_modules'], setUp: command } = session.workdir.settings().worktrees ?? {};
     await checkout.open(await checkout.repository.head());
-    await checkout.furnish(copy, async () => {
+    await checkout.setUpOnce(copy, async () => {
       if (!command?.trim()) return;
       session.log.append({ type: 'notice', level: 'info', text: `Setting up the worktree: ${command}` });
       const { passed, outcome, output } = await this.#run(session, {

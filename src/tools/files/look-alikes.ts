@@ -2,13 +2,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { namesIn, resolvePath } from '../../platform/paths.ts';
-import { fold } from '../../workspace/edits/typography.ts';
+import { toPlain } from '../../workspace/edits/typography.ts';
 
 /** The same text for all names that look the same. Letter case still tells two names apart. */
 export function likeness(name: string): string {
   if (!/[^ -~]/.test(name)) return name;
   const visible = name.replace(/\p{Default_Ignorable_Code_Point}/gu, '').normalize('NFC');
-  return fold(visible.replace(/\p{Zs}/gu, ' ').replace(/[\u02bc\u2032]/g, "'")).replaceAll('…', '...');
+  return toPlain(visible.replace(/\p{Zs}/gu, ' ').replace(/[\u02bc\u2032]/g, "'")).replaceAll('…', '...');
 }
 
 /** The path with each name that does not exist replaced by the one real name that looks like it, if there is just one. */

@@ -1,7 +1,7 @@
 import { match } from '../../workspace/edits/analysis.ts';
 import { splitLines } from '../../workspace/edits/lines.ts';
 import type { Refusal } from '../../workspace/edits/matcher.ts';
-import { fold } from '../../workspace/edits/typography.ts';
+import { toPlain } from '../../workspace/edits/typography.ts';
 import type { ToolError } from '../tool.ts';
 import { fileError, type Place } from './locate.ts';
 
@@ -43,7 +43,7 @@ export async function explainRefusal(
   if (refusal.refused === 'unclear') {
     return fileError('unclear-match', { ...values, nearest: excerpt(start - 1, old.length + 2, visible) });
   }
-  const differs = old.findIndex((line, i) => fold(line.trim()) !== fold(lines[start + i]?.trim() ?? ''));
+  const differs = old.findIndex((line, i) => toPlain(line.trim()) !== toPlain(lines[start + i]?.trim() ?? ''));
   const difference = differs >= 0 && { line: start + differs + 1, yours: visible(clip(old[differs] ?? '')) };
   const skipped = Math.max(0, differs - mostLines / 2);
   const nearest = excerpt(start + skipped - 1, old.length - skipped + 2, visible);

@@ -11,7 +11,7 @@ export interface Content {
 }
 
 export const linkMode = 0o120000;
-/** As large as a file tool can edit. */
+/** The same limit as the file tools have. */
 export const largestFile = 8 * 1024 * 1024;
 
 export const modeOf = (stats: Stats): number => (stats.isSymbolicLink() ? linkMode : stats.mode);
@@ -43,7 +43,7 @@ export async function readContent(file: string, stats: Stats): Promise<Content> 
   return { mode: modeOf(stats), bytes };
 }
 
-/** Also removes the folders under `root` that this leaves empty. */
+/** Also removes the folders under `root` that become empty. */
 export async function removeFile(root: string, file: string, expected?: Content): Promise<void> {
   await (expected && expected.mode !== linkMode ? removeSafely(file, expected.bytes) : fs.unlink(file));
   for (let folder = path.dirname(file); folder !== root && isInside(root, folder); folder = path.dirname(folder)) {

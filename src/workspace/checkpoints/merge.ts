@@ -4,7 +4,7 @@ import type { Hunk } from '../../protocol/events/diff.ts';
 import { declaredEncoding, decodeText } from '../edits/file-text.ts';
 import { type Content, linkMode, sameContent } from './files.ts';
 
-/** The lines from `start` up to `end` give way to `lines`. */
+/** Replaces the lines from `start` up to `end` with `lines`. */
 export interface Edit {
   start: number;
   end: number;
@@ -31,7 +31,7 @@ export function linesOf({ bytes }: Content): string[] {
 
 const bytesOf = (lines: string[]) => Buffer.from(lines.join(''), 'latin1');
 
-/** Whether the lines of these files can be mixed. */
+/** Whether all the files are text in the same encoding. */
 export const areAlikeTexts = (...sides: Content[]): boolean =>
   sides.every(({ mode, bytes }) => mode !== linkMode && decodeText(bytes)) &&
   new Set(sides.map(({ bytes }) => declaredEncoding(bytes))).size === 1;
@@ -71,7 +71,7 @@ type Range = Pick<Edit, 'start' | 'end'>;
 export const collide = (a: Range, b: Range): boolean =>
   (a.start < b.end && b.start < a.end) || (a.start === b.start && a.end === b.end);
 
-/** Makes in `onto` the change that leads `from` one file `to` another. Where they conflict, `onto` stays as it is. */
+/** Applies the change between `from` and `to` to `onto`. Where they conflict, `onto` wins. */
 export function carryOver(from?: Content, to?: Content, onto?: Content): { content?: Content; conflict: boolean } {
   if (sameContent(from, onto)) return { content: to, conflict: false };
   if (sameContent(from, to) || sameContent(to, onto)) return { content: onto, conflict: false };
@@ -94,7 +94,7 @@ export function carryOver(from?: Content, to?: Content, onto?: Content): { conte
   return { content: { mode, bytes: bytesOf(merged) }, conflict: possible.length < wanted.length };
 }
 
-/** Gives the number that a line of one text has in another. Undefined unless they are texts that differ. */
+/** Maps line numbers in `from` to those in `to`. Undefined unless they are texts that differ. */
 export function renumbering(from?: Content, to?: Content): ((line: number) => number) | undefined {
   if (!from || !to || sameContent(from, to) || !areAlikeTexts(from, to)) return undefined;
   const edits = editsBetween(linesOf(from), linesOf(to));

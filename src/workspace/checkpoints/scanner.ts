@@ -4,17 +4,15 @@ import { realpathSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { statsOf } from '../../platform/paths.ts';
 import type { FileChange } from '../../protocol/events/changes.ts';
-import { Arrivals } from './arrivals.ts';
+import { FileLister, folderOf, isSettled, sameStamp, tooLarge, visitYielding } from './file-lister.ts';
 import { canStore, modeOf, readContent } from './files.ts';
-import { folderOf, Layout, tooLarge } from './layout.ts';
-import { type Shadow, versionOf } from './shadow.ts';
-import { inSlices } from './slices.ts';
-import { isSettled, sameStamp } from './stamps.ts';
+import { MoveDetector } from './move-detector.ts';
+import { type ShadowGit, versionOf } from './shadow-git.ts';
 
 export interface Scan {
   files: FileChange[];
   uncovered: string[];
-  /** Those of `files` whose bytes were not made but brought in. */
+  /** The `files` that were moved in rather than created. */
   arrived?: string[];
   /** The commit that was checked out before the changes. */
   head?: string;
@@ -39,34 +37,34 @@ function isReal(folder: string): boolean {
 }
 
 export class Scanner {
-  readonly arrivals: Arrivals;
-  readonly #layout: Layout;
+  readonly moves: MoveDetector;
+  readonly #lister: FileLister;
   readonly #versions = new Map<string, string>();
   /** Files that exist but are not stored. */
   readonly #leftOut = new Set<string>();
   /** Files that are checked here and not by git, with their stamps. One without a stamp is read again. */
   readonly #watched: Found = new Map();
-  /** Watched files that git's index has right, and that git could take over. */
+  /** Watched files that are up to date in git's index, so git could watch them instead. */
   readonly #indexed = new Set<string>();
   #gitWatches = false;
   #scannedAt = 0;
 
   constructor(
     private readonly root: string,
-    private readonly shadow: Shadow,
+    private readonly shadow: ShadowGit,
     private readonly isSecret: (file: string) => boolean,
   ) {
-    this.arrivals = new Arrivals(root);
-    this.#layout = new Layout(root, (names) => shadow.ignoredAmong(names));
+    this.moves = new MoveDetector(root);
+    this.#lister = new FileLister(root, (names) => shadow.ignoredAmong(names));
   }
 
-  /** Takes in a write that is accounted for, so that the next scan does not report it. */
+  /** Records a known write, so that the next scan does not report it. */
   accept({ path: name, after }: FileChange): void {
     if (path.isAbsolute(name)) return;
     this.#set(name, after);
     this.#watched.set(name, undefined);
     this.#indexed.delete(name);
-    this.arrivals.rewritten(name);
+    this.moves.rewritten(name);
   }
 
   /** The first scan reports nothing. After one that fails, the scanner must not be used again. */
@@ -74,17 +72,17 @@ export class Scanner {
     const [since, startedAt] = [this.#scannedAt, Date.now()];
     const { found, ids } = await (since ? this.#findChanged() : this.#findAll());
     const wereLeftOut = new Set(this.#leftOut);
-    const versions = await this.#store(await this.#sort(found, startedAt), found, ids);
+    const versions = await this.#store(await this.#storable(found, startedAt), found, ids);
 
     const scan: Scan = { files: [], uncovered: [] };
     const revealed: string[] = [];
-    await inSlices(found, ([name, stats]) => {
+    await visitYielding(found, ([name, stats]) => {
       const [before, after] = [this.#versions.get(name), versions.get(name)];
       this.#set(name, after);
       if (!since) return;
       // A file that has ceased to be ignored is not new, even if it was rewritten, and undoing must not delete it.
-      if (!before && stats && this.#layout.wasIgnored(name)) {
-        if (!after || !this.arrivals.isTouched(stats)) return;
+      if (!before && stats && this.#lister.wasIgnored(name)) {
+        if (!after || !this.moves.isTouched(stats)) return;
         revealed.push(name);
       }
       if (!wereLeftOut.has(name) && !this.#leftOut.has(name)) {
@@ -92,12 +90,12 @@ export class Scanner {
       } else if (!this.isSecret(path.join(this.root, name))) scan.uncovered.push(name);
     });
     if (scan.files.length > 0) {
-      const vanished = [...this.#layout.vanished(), ...[...wereLeftOut].filter((name) => !this.#watched.has(name))];
-      const arrived = this.arrivals.among({ files: scan.files, found, stored: this.#versions, vanished });
+      const vanished = [...this.#lister.vanished(), ...[...wereLeftOut].filter((name) => !this.#watched.has(name))];
+      const arrived = this.moves.movedIn({ files: scan.files, found, stored: this.#versions, vanished });
       if (arrived.length + revealed.length > 0) scan.arrived = [...new Set([...arrived, ...revealed])];
     }
-    this.arrivals.remember(found, startedAt);
-    this.#handOver(startedAt);
+    this.moves.remember(found, startedAt);
+    this.#leaveToGit(startedAt);
     this.#scannedAt = startedAt;
     return scan;
   }
@@ -107,9 +105,9 @@ export class Scanner {
     else this.#versions.delete(name);
   }
 
-  /** `ids` has the files that are stored as they are, from an earlier run. */
+  /** `ids` has the files that an earlier run stored and that have not changed since. */
   async #findAll(): Promise<{ found: Found; ids?: Map<string, string> }> {
-    const [files, ids] = await Promise.all([this.#layout.files(), this.shadow.indexed()]);
+    const [files, ids] = await Promise.all([this.#lister.files(), this.shadow.indexed()]);
     // Stamped first, so that a change after git has looked is seen by the next scan.
     const found = await this.#stamp(new Set([...files, ...ids.keys()]));
     if (ids.size > 0) for (const name of await this.shadow.changed()) ids.delete(name);
@@ -117,29 +115,29 @@ export class Scanner {
   }
 
   async #findChanged(): Promise<{ found: Found; ids?: undefined }> {
-    const [changed, files] = await Promise.all([this.#gitWatches ? this.shadow.changed() : [], this.#layout.files()]);
+    const [changed, files] = await Promise.all([this.#gitWatches ? this.shadow.changed() : [], this.#lister.files()]);
     const added = files.filter((name) => !this.#versions.has(name));
     const found = await this.#stamp(new Set([...changed, ...added, ...this.#watched.keys()]));
     for (const [name, known] of this.#watched) if (known && sameStamp(known, found.get(name))) found.delete(name);
     return { found };
   }
 
-  /** Undefined unless a file or a link is there, and is reached through no link. */
+  /** A name maps to undefined unless a file or a link is there, with no link on the way to it. */
   async #stamp(names: Set<string>): Promise<Found> {
     const found: Found = new Map();
-    await inSlices(names, (name) => {
+    await visitYielding(names, (name) => {
       const [stats, folder] = [statsOf(`${this.root}/${name}`), folderOf(name)];
       const isFile = stats?.isFile() || stats?.isSymbolicLink();
-      const reached = isFile && (this.#layout.entered(folder) || isReal(path.resolve(this.root, folder)));
+      const reached = isFile && (this.#lister.entered(folder) || isReal(path.resolve(this.root, folder)));
       found.set(name, reached ? stats : undefined);
     });
     return found;
   }
 
   /** Returns the files that may be stored, and remembers the others. */
-  async #sort(found: Found, now: number): Promise<Map<string, Stats>> {
+  async #storable(found: Found, now: number): Promise<Map<string, Stats>> {
     const open: [string, Stats][] = [];
-    await inSlices(found, ([name, stats]) => {
+    await visitYielding(found, ([name, stats]) => {
       for (const kept of [this.#leftOut, this.#watched, this.#indexed]) kept.delete(name);
       if (!stats) return;
       this.#watched.set(name, stats);
@@ -159,11 +157,11 @@ export class Scanner {
     return stored;
   }
 
-  /** Returns their versions. A first scan, which has `known` ids, always brings the index up to date. */
+  /** Returns each file's version. Only the first scan passes `known`, and it always updates the index. */
   async #store(stored: Map<string, Stats>, found: Found, known?: Map<string, string>): Promise<Map<string, string>> {
     let added: Map<string, string> | undefined;
     if (known || found.size > mostPut) {
-      // git would keep the entry of a file whose size and times, to the second, are as it has them.
+      // Entries are removed first, because git misses a change that keeps the size and falls in the same second.
       await this.shadow.remove([...found.keys()].filter((name) => !known || !stored.has(name)));
       const changed = [...stored].filter(([name]) => !known?.has(name));
       if (changed.length > 0) added = await this.shadow.add(changed);
@@ -186,7 +184,7 @@ export class Scanner {
     return content ? this.shadow.put(content) : undefined;
   }
 
-  #handOver(now: number): void {
+  #leaveToGit(now: number): void {
     this.#gitWatches ||= this.#watched.size > mostWatched;
     if (!this.#gitWatches) return;
     for (const name of this.#indexed) {

@@ -10,9 +10,9 @@ import type { FileChange } from '../../protocol/events/changes.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { type Content, canStore, readContent, statFile } from './files.ts';
 import { type Scan, Scanner } from './scanner.ts';
-import { folderSize, idOf, Shadow } from './shadow.ts';
+import { folderSize, idOf, ShadowGit } from './shadow-git.ts';
 
-export interface StoreSetup {
+interface StoreSetup {
   root: string;
   home: string;
   isSecret(file: string): boolean;
@@ -22,8 +22,8 @@ export interface StoreSetup {
 }
 
 const slots = 16;
-/** Failures that another try would only repeat, slowly. */
-const lasting = ['checkpoint.large', 'git.slow', 'git.missing'];
+/** After one of these failures, no scan is tried again. */
+const fatalCodes = ['checkpoint.large', 'git.slow', 'git.missing'];
 
 export const storeOf = (home: string, root: string): string =>
   path.join(home, 'checkpoints', hash('sha256', root).slice(0, 16));
@@ -40,9 +40,9 @@ export class CheckpointStore {
   readonly #scanning = new Mutex();
   readonly #closing = new AbortController();
   #slot?: { number: number; release(): void };
-  #shadow?: Promise<Shadow>;
+  #shadow?: Promise<ShadowGit>;
   #scanner?: Scanner;
-  #hopeless?: Problem;
+  #fatal?: Problem;
   /** The commit that was checked out at the last scan. */
   #head?: string;
 
@@ -51,7 +51,7 @@ export class CheckpointStore {
     this.#folder = storeOf(setup.home, setup.root);
     this.#claims = path.join(this.#folder, 'sessions');
     if (isInside(setup.root, resolvePath('/', os.homedir()))) {
-      this.#hopeless = new Problem('checkpoint.large', 'the project is a whole home folder');
+      this.#fatal = new Problem('checkpoint.large', 'the project is a whole home folder');
     }
   }
 
@@ -65,10 +65,10 @@ export class CheckpointStore {
 
   /** Names the command whose changes the next scans will find. */
   expect(command: string, directory?: string): void {
-    this.#scanner?.arrivals.expect(command, directory);
+    this.#scanner?.moves.expect(command, directory);
   }
 
-  /** What has changed since the last snapshot. It fails when that one did. */
+  /** What has changed since the last snapshot. Throws if that snapshot failed. */
   changes(): Promise<Scan> {
     return this.#scanning.runExclusive(() => {
       if (!this.#scanner) throw new Problem('checkpoint.gone', 'the snapshot before it was lost');
@@ -92,7 +92,7 @@ export class CheckpointStore {
     return versions.length === 0 ? new Map() : (await this.#open()).read(versions);
   }
 
-  /** Takes in writes that are accounted for, so that no command is blamed for them. */
+  /** Records known writes, so that they are not attributed to a command. */
   accept(files: FileChange[]): void {
     void this.#scanning.runExclusive(() => {
       for (const file of files) this.#scanner?.accept(file);
@@ -110,7 +110,7 @@ export class CheckpointStore {
   forget(sessionId: string): Promise<void> {
     return this.#scanning.runExclusive(async () => {
       await fs.rm(path.join(this.#claims, sessionId), { force: true });
-      if ((await this.size()) > 0) await this.#alone((shadow) => this.#collect(shadow));
+      if ((await this.size()) > 0) await this.#exclusively((shadow) => this.#collect(shadow));
     });
   }
 
@@ -124,7 +124,7 @@ export class CheckpointStore {
     this.#slot?.release();
   }
 
-  #open(): Promise<Shadow> {
+  #open(): Promise<ShadowGit> {
     this.#shadow ??= (async () => {
       this.#closing.signal.throwIfAborted();
       for (let number = 0; number < slots && !this.#slot; number++) {
@@ -132,7 +132,7 @@ export class CheckpointStore {
         if (release) this.#slot = { number, release };
       }
       if (!this.#slot) throw new Problem('checkpoint.busy', 'other Sightline processes are using the checkpoints');
-      const shadow = new Shadow(this.#folder, this.#setup.root, this.#slot.number, this.#closing.signal);
+      const shadow = new ShadowGit(this.#folder, this.#setup.root, this.#slot.number, this.#closing.signal);
       await shadow.open();
       return shadow;
     })().catch((error) => {
@@ -147,7 +147,7 @@ export class CheckpointStore {
   }
 
   async #scan(): Promise<Scan> {
-    if (this.#hopeless) throw this.#hopeless;
+    if (this.#fatal) throw this.#fatal;
     const shadow = await this.#open();
     const fresh = !this.#scanner;
     try {
@@ -158,18 +158,18 @@ export class CheckpointStore {
       return { ...scan, head };
     } catch (error) {
       this.#scanner = undefined;
-      if (error instanceof Problem && lasting.includes(error.code)) this.#hopeless = error;
+      if (error instanceof Problem && fatalCodes.includes(error.code)) this.#fatal = error;
       // The index may be what is broken.
       else if (fresh && !this.#closing.signal.aborted) await shadow.dropIndex();
       throw error;
     }
   }
 
-  /** Over the cap, the sessions that changed nothing for longest lose their checkpoints. */
+  /** When the store is too large, deletes the checkpoints of the sessions that have been idle longest. */
   async #makeRoom(): Promise<void> {
     const { mostBytes = 4 * 1024 ** 3 } = this.#setup;
     if ((await this.#open()).bytes <= mostBytes) return;
-    const freed = await this.#alone(async (shadow) => {
+    const freed = await this.#exclusively(async (shadow) => {
       await this.#collect(shadow);
       for (const file of await this.#claimFiles()) {
         if (shadow.bytes <= mostBytes / 2) break;
@@ -188,14 +188,14 @@ export class CheckpointStore {
     return dated.sort((a, b) => a.at - b.at).map(({ file }) => file);
   }
 
-  async #collect(shadow: Shadow): Promise<void> {
+  async #collect(shadow: ShadowGit): Promise<void> {
     const lists = await Promise.all((await this.#claimFiles()).map((file) => fs.readFile(file, 'utf8')));
     this.#scanner = undefined;
     await shadow.keepOnly([...new Set(lists.join('\n').match(/^[0-9a-f]{40}$/gm))]);
   }
 
-  /** Does the work only if no other process has the store open. */
-  async #alone(work: (shadow: Shadow) => Promise<void>): Promise<boolean> {
+  /** Runs `work` only if no other process has the store open. */
+  async #exclusively(work: (shadow: ShadowGit) => Promise<void>): Promise<boolean> {
     const shadow = await this.#open();
     const others = Array.from({ length: slots }, (_, slot) => slot).filter((slot) => slot !== this.#slot?.number);
     const releases = others.map((slot) => this.#lock(slot));

@@ -7,7 +7,7 @@ const deadline = 20_000;
 /** In characters. Up to here, a trip to the worker costs more than a match. */
 const largestInline = 150_000;
 
-/** Grammars hold tens of megabytes, which go back when the worker does. */
+/** Grammars hold tens of megabytes, which are freed when the worker ends. */
 const worker = new OnDemandWorker<Analyses>('analysis', { idleMs: 60_000 });
 /** One analysis runs at a time, so that each has the whole of its deadline. */
 let queue: Promise<unknown> = Promise.resolve();

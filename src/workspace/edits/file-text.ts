@@ -1,6 +1,6 @@
 // A file's bytes as text that turns back into exactly those bytes.
 import { isUtf8 } from 'node:buffer';
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 type Declared = 'utf-8' | 'utf-16le' | 'utf-16be';
 
@@ -14,9 +14,8 @@ export interface FileText {
   bom: boolean;
 }
 
-export const contentHash = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex');
+export const contentHash = (bytes: Uint8Array): string => hash('sha256', bytes);
 
-/** The encoding that a file's first bytes declare. */
 export function declaredEncoding([first, second]: Uint8Array): Declared {
   if (first === 0xff && second === 0xfe) return 'utf-16le';
   return first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8';

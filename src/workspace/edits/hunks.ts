@@ -1,11 +1,11 @@
 import { structuredPatch } from 'diff';
 import type { FileDiff, Hunk } from '../../protocol/events/diff.ts';
 
-export type Hunks = Pick<FileDiff, 'hunks' | 'added' | 'removed' | 'remark'>;
+type Hunks = Pick<FileDiff, 'hunks' | 'added' | 'removed' | 'remark'>;
 
 const mostCharacters = 400_000;
 
-/** Undefined when the texts cannot be compared within the time. */
+/** Undefined when the comparison times out. */
 export function hunksBetween(before: string, after: string, timeout: number): Hunks | undefined {
   const hunks = structuredPatch('', '', before, after, '', '', { context: 3, timeout })?.hunks;
   if (!hunks) return undefined;

@@ -23,7 +23,7 @@ export class Lines {
     return (this.#starts[line] ?? this.text.length) + column;
   }
 
-  /** The last line has no ending, and answers with that of the one before it. */
+  /** The last line has no ending, so that of the line before it is returned. */
   ending(line: number): string {
     const next = this.#starts[Math.min(line + 1, this.count - 1)] ?? 0;
     return this.text[next - 2] === '\r' ? '\r\n' : '\n';

@@ -1,9 +1,9 @@
-// Finds the one place that a model's text names. It forgives only what cannot change which place that is.
+// Finds the one place that a model's text names. It tolerates only slips that cannot change the place.
 import { indentOf, insideCharacter, isBlank, type Lines, type Span } from './lines.ts';
-import { type Reading, readingsOf } from './readings.ts';
 import { rewrite, type Tolerance } from './rewrite.ts';
 import { type Origins, originsOf, type Splice } from './splice.ts';
-import { fold } from './typography.ts';
+import { toPlain } from './typography.ts';
+import { type Variant, variantsOf } from './variants.ts';
 
 export interface Match {
   span: Span;
@@ -12,14 +12,14 @@ export interface Match {
   tolerances: Tolerance[];
 }
 
-/** `unclear` found the place, but not what the new text should be there. Lines count from 0. */
+/** `unclear` means that the place was found, but the new text for it is in doubt. Lines count from 0. */
 export type Refusal =
   { refused: 'no-match'; old: string[] } | { refused: 'ambiguous' | 'unclear'; old: string[]; lines: number[] };
 
-export interface Search {
+interface Search {
   old: string[];
   next: string[];
-  /** Known for a patch, and worked out for an edit. */
+  /** A patch gives these. For an edit they are computed. */
   origins?: Origins;
   /** The old text may start and end inside a line. Otherwise its last element is the empty start of the next line. */
   open: boolean;
@@ -33,19 +33,19 @@ const levels = ['exact', 'same indentation', 'any indentation'] as const;
 type Level = (typeof levels)[number];
 
 export function findMatch(lines: Lines, search: Search): Match | Refusal {
-  const groups = readingsOf(search.old, search.next).slice(0, search.exactOnly ? 1 : undefined);
+  const groups = variantsOf(search.old, search.next).slice(0, search.exactOnly ? 1 : undefined);
   for (const group of groups) {
     for (const level of levels.slice(0, search.exactOnly ? 1 : undefined)) {
-      const found = group.flatMap((reading) =>
-        spansOf(lines, reading, level, search).map((span) => ({ reading, span })),
+      const found = group.flatMap((variant) =>
+        spansOf(lines, variant, level, search).map((span) => ({ variant, span })),
       );
       const [first] = found;
       if (!first) continue;
-      const { old } = first.reading;
+      const { old } = first.variant;
       const places = [...new Map(found.map(({ span }) => [lines.offset(span.from), span.from.line])).values()];
       if (places.length > 1) return { refused: 'ambiguous', old, lines: places };
-      const [match, ...others] = found.map(({ reading, span }) =>
-        rewrite(lines, span, reading, search.origins ?? originsOf(reading.old, reading.next)),
+      const [match, ...others] = found.map(({ variant, span }) =>
+        rewrite(lines, span, variant, search.origins ?? originsOf(variant.old, variant.next)),
       );
       const agreed = match && others.every((other) => other?.splice.text === match.splice.text);
       return agreed ? { ...match, span: first.span } : { refused: 'unclear', old, lines: places };
@@ -54,10 +54,10 @@ export function findMatch(lines: Lines, search: Search): Match | Refusal {
   return { refused: 'no-match', old: search.old };
 }
 
-function spansOf(lines: Lines, { old, tolerance }: Reading, level: Level, search: Search): Span[] {
+function spansOf(lines: Lines, { old, tolerance }: Variant, level: Level, search: Search): Span[] {
   // Blank lines say nothing about a place unless they are quoted exactly.
   if (level !== 'exact' && old.every(isBlank)) return [];
-  const key = { exact: (line: string) => line, 'same indentation': foldEnd, 'any indentation': foldBoth }[level];
+  const key = { exact: (line: string) => line, 'same indentation': plainEnd, 'any indentation': plainBoth }[level];
   const wanted = old.map(key);
   const last = old.length - 1;
   const openStart = search.open && tolerance !== 'line numbers' && (isBlank(old[0] ?? '') || !/^\s/.test(old[0] ?? ''));
@@ -93,7 +93,7 @@ function spansOf(lines: Lines, { old, tolerance }: Reading, level: Level, search
   return spans;
 }
 
-const foldEnd = (line: string) => fold(line.trimEnd());
-const foldBoth = (line: string) => fold(line.trim());
+const plainEnd = (line: string) => toPlain(line.trimEnd());
+const plainBoth = (line: string) => toPlain(line.trim());
 
 const insideWord = (text: string, at: number) => at > 0 && /^[\p{L}\p{N}_]{2}$/u.test(text.slice(at - 1, at + 1));

@@ -4,23 +4,18 @@ import { viewNotebook } from '../notebooks/view.ts';
 import { splitLines } from './lines.ts';
 import { replaceText } from './replace.ts';
 import { applyRequest } from './request.ts';
-import { fold } from './typography.ts';
+import { toPlain } from './typography.ts';
 
-export const matchers = {
-  replaceText,
-  applyRequest,
-  editCells,
-  viewNotebook,
-  nearestLine: (text: string, old: string[]) => nearestLine(splitLines(text), old),
-};
+export const matchers = { replaceText, applyRequest, editCells, viewNotebook, nearestLine };
 
-const wordsOf = (line: string) => new Set(fold(line.slice(0, 500)).match(/[\p{L}\p{N}_]+|\S/gu));
+const wordsOf = (line: string) => new Set(toPlain(line.slice(0, 500)).match(/[\p{L}\p{N}_]+|\S/gu));
 
 /**
  * The line, from 0, at which the text most like `old` starts. Undefined when nothing is much like it.
  * Similarity is only ever used here, to show a model what it may have meant.
  */
-function nearestLine(lines: string[], old: string[]): number | undefined {
+function nearestLine(fileText: string, old: string[]): number | undefined {
+  const lines = splitLines(fileText);
   // The longest lines say the most, and a few of them bound the work on a large file.
   const probes = old
     .map((text, offset) => ({ offset, words: wordsOf(text) }))

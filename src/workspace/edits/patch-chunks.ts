@@ -1,10 +1,10 @@
-// Applies an update's chunks. Each must be unique from its anchor and the previous chunk onward.
+// Applies a patch's chunks to a file. Each must match only once after its anchor and the previous chunk.
 import { indentOf, isBlank, type Lines } from './lines.ts';
 import { findMatch, type Match, type Refusal } from './matcher.ts';
 import type { Chunk } from './patch-parser.ts';
 import type { Edited } from './replace.ts';
 import { spliceLines, terminated } from './splice.ts';
-import { fold } from './typography.ts';
+import { toPlain } from './typography.ts';
 
 /** A line that an anchor names, and the line after the block that it opens. */
 interface Block {
@@ -70,11 +70,11 @@ function placeChunk(
   return missed ? search((line) => line >= (blocks[0]?.start ?? 0)) : inside;
 }
 
-/** An anchor is a whole line or, failing that, the words of part of one. Blocks that are already behind do not count. */
+/** An anchor matches a whole line or, failing that, part of one. Blocks that end before `from` are skipped. */
 function blocksNamed(lines: Lines, anchor: string, outer: Block[], from: number): Block[] {
-  const wanted = fold(anchor.trim());
+  const wanted = toPlain(anchor.trim());
   const words = new RegExp(`(?<!\\w)${wanted.replace(/[^\w\s]/g, '\\$&')}(?!\\w)`);
-  const tests = [(text: string) => fold(text.trim()) === wanted, (text: string) => words.test(fold(text))];
+  const tests = [(text: string) => toPlain(text.trim()) === wanted, (text: string) => words.test(toPlain(text))];
   const scopes = [
     (line: number) => outer.some(({ start, end }) => line > start && line < end),
     (line: number) => line > (outer[0]?.start ?? 0),

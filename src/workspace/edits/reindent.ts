@@ -44,7 +44,7 @@ export function reindent(pairs: IndentPair[], wanted: string[], file: string[], 
   return rivals.every((rival) => wanted.every((own) => rival?.get(own) === best?.get(own))) ? best : undefined;
 }
 
-/** Where the matched lines step in by another width than the file's blocks do, a new level could take either. */
+/** Other widths that a new level could take, when the matched lines are indented unlike the file's blocks. */
 function otherUnits(pairs: IndentPair[], above: string[], usual: string): string[] {
   const indents = pairs.map(([, actual]) => actual);
   const depth = indents[0]?.length ?? 0;
@@ -54,7 +54,7 @@ function otherUnits(pairs: IndentPair[], above: string[], usual: string): string
 }
 
 function withUnit(unit: string, anchor: IndentPair, pairs: IndentPair[], wanted: string[]): Indents | undefined {
-  const readings = rules(anchor, unit)
+  const options = rules(anchor, unit)
     .filter(({ map }) => pairs.every(([quoted, actual]) => map(quoted) === actual))
     .filter(({ map }) => keepsOrder([...pairs.map(([quoted]) => quoted), ...wanted], map))
     .flatMap(({ map, slips }) => {
@@ -64,14 +64,13 @@ function withUnit(unit: string, anchor: IndentPair, pairs: IndentPair[], wanted:
       const mixed = indents.some((indent) => (unit === '\t' ? /^ {2}| \t/ : /\t/).test(indent));
       return [{ indents, cost: slips + 2 * odd + 10 * Number(mixed) }];
     });
-  const least = Math.min(...readings.map(({ cost }) => cost));
-  const [best, ...rivals] = readings.filter(({ cost }) => cost === least).map(({ indents }) => indents);
+  const least = Math.min(...options.map(({ cost }) => cost));
+  const [best, ...rivals] = options.filter(({ cost }) => cost === least).map(({ indents }) => indents);
   if (!best) return lookUp(pairs, wanted);
   if (rivals.some((rival) => rival.join('\n') !== best.join('\n'))) return undefined;
   return new Map(wanted.map((indent, i) => [indent, best[i] ?? indent]));
 }
 
-/** Whether what was deeper stays deeper. */
 function keepsOrder(indents: string[], map: Mapping): boolean {
   const columns = (indent = '') => indent.replaceAll('\t', ' '.repeat(8)).length;
   const depths = [...new Set(indents)];
@@ -114,7 +113,7 @@ function shifting(from: string, to: string): Mapping | undefined {
   return (indent) => (indent.startsWith(extra) ? indent.slice(extra.length) : undefined);
 }
 
-/** With no rule, depths that were quoted can still be used, provided that they keep their order. */
+/** When no rule fits, maps only the depths that were quoted, provided that they keep their order. */
 function lookUp(pairs: IndentPair[], wanted: string[]): Indents | undefined {
   const known = new Map(pairs);
   const depths = [...known].sort(([a], [b]) => a.length - b.length).map(([, actual]) => actual);

@@ -1,9 +1,10 @@
-// An edit: one piece of text for another, exactly if possible, and otherwise through the matcher.
-import { judgeExact } from './false-exact.ts';
+// Replaces one piece of text with another, by an exact match if there is one and otherwise by a loose one.
+
 import { insideCharacter, isBlank, Lines, type Position, type Span, splitLines } from './lines.ts';
 import { findMatch, type Refusal } from './matcher.ts';
 import { rewrite, type Tolerance } from './rewrite.ts';
 import { applySplices, originsOf, spliceLines, terminated } from './splice.ts';
+import { judgeExact } from './under-indented.ts';
 
 export interface Edited {
   text: string;

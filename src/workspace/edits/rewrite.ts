@@ -2,10 +2,10 @@
 import { diffWordsWithSpace } from 'diff';
 import { distance } from 'fastest-levenshtein';
 import { indentOf, isBlank, type Lines, piecesOf, type Span, trailOf } from './lines.ts';
-import type { Reading } from './readings.ts';
 import { type IndentPair, reindent } from './reindent.ts';
 import { type Origins, type Splice, spliceLines } from './splice.ts';
 import { straightener } from './typography.ts';
+import type { Variant } from './variants.ts';
 
 export type Tolerance = 'line endings' | 'trailing space' | 'indentation' | 'typography' | 'escaping' | 'line numbers';
 
@@ -18,10 +18,10 @@ interface Quote {
 export function rewrite(
   lines: Lines,
   span: Span,
-  reading: Reading,
+  variant: Variant,
   origins: Origins,
 ): { splice: Splice; tolerances: Tolerance[] } | undefined {
-  const { old, next } = reading;
+  const { old, next } = variant;
   const quotes = piecesOf(lines, span).map((actual, i) => ({ quoted: old[i] ?? '', actual }));
   const startsInLine = span.from.column > 0;
   const indented = (line: string, i: number) => !isBlank(line) && !(i === 0 && startsInLine);
@@ -35,14 +35,14 @@ export function rewrite(
     if (startsInLine || margin === 0 || old.length === 1 || /^\s|^$/.test(old[0] ?? '') || /^\s|^$/.test(next[0] ?? ''))
       return undefined;
     if (old.every((line) => indentOf(line) === '')) return undefined;
-    return rewrite(lines, { ...span, from: { ...span.from, column: margin } }, reading, origins);
+    return rewrite(lines, { ...span, from: { ...span.from, column: margin } }, variant, origins);
   }
 
   const found: Partial<Record<Tolerance, boolean>> = {
     indentation: pairs.some(([quoted, actual]) => quoted !== actual),
     'trailing space': quotes.some(({ quoted, actual }) => trailOf(quoted) !== trailOf(actual)),
     typography: quotes.some(({ quoted, actual }) => quoted.trim() !== actual.trim()),
-    ...(reading.tolerance && { [reading.tolerance]: true }),
+    ...(variant.tolerance && { [variant.tolerance]: true }),
   };
   const kept = new Set(origins);
   const dropped = found.typography || found['trailing space'] ? quotes.filter((_, i) => !kept.has(i)) : [];

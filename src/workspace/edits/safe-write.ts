@@ -1,22 +1,11 @@
-// Replaces a file's content so that a crash loses nothing and the file itself stays what it was.
+// Replaces a file's content so that a crash loses nothing, and its links, owner and attributes are kept.
 import { execFile } from 'node:child_process';
-import {
-  closeSync,
-  fstatSync,
-  lstatSync,
-  openSync,
-  readFileSync,
-  renameSync,
-  type Stats,
-  unlinkSync,
-  writeFileSync,
-} from 'node:fs';
-import fs from 'node:fs/promises';
+import fs, { type Stats } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import writeFileAtomic from 'write-file-atomic';
 import { resolvePath } from '../../platform/paths.ts';
-import { noted, type Write } from './unfinished-writes.ts';
+import { type Write, withRecovery } from './unfinished-writes.ts';
 
 /** Node cannot read extended attributes or access lists, so cp carries them over. */
 const copyFlags: Partial<Record<NodeJS.Platform, string[]>> = {
@@ -34,33 +23,34 @@ export class SavedMeanwhile extends Error {
 const stampOf = ({ ino, size, mtimeMs }: Stats) => `${ino} ${size} ${mtimeMs}`;
 
 /**
- * Does `act` only if the file still holds `expected`, or is still absent. Nothing here awaits, so that a save has only
- * microseconds to come between. Returns what a save then wrote to the file that `act` has taken away, if one did.
+ * Runs `act` only if the file still holds `expected`, or is still absent. It is synchronous, to leave another
+ * program almost no time to save. If one does save to the file that `act` unlinks, its bytes are returned.
  */
 function ifUnchanged(file: string, expected: Uint8Array | undefined, act: () => void): Buffer | undefined {
-  const found = lstatSync(file, { throwIfNoEntry: false });
+  const found = fs.lstatSync(file, { throwIfNoEntry: false });
   if (Boolean(found) !== Boolean(expected)) throw new SavedMeanwhile();
   if (!found || !expected) return void act();
-  const [reading, watching] = [readFileSync(file), openSync(file, 'r')];
+  const [bytes, descriptor] = [fs.readFileSync(file), fs.openSync(file, 'r')];
   try {
-    if (!reading.equals(expected) || stampOf(lstatSync(file)) !== stampOf(found)) throw new SavedMeanwhile();
+    if (!bytes.equals(expected) || stampOf(fs.lstatSync(file)) !== stampOf(found)) throw new SavedMeanwhile();
     act();
-    return stampOf(fstatSync(watching)) === stampOf(found) ? undefined : readFileSync(watching);
+    return stampOf(fs.fstatSync(descriptor)) === stampOf(found) ? undefined : fs.readFileSync(descriptor);
   } finally {
-    closeSync(watching);
+    fs.closeSync(descriptor);
   }
 }
 
-/** Takes the file away with `act`, and puts back a save that this would have lost. */
+/** `act` replaces or deletes the file. If another program saves at that moment, its bytes are restored. */
 async function replacing(file: string, expected: Uint8Array | undefined, act: () => void): Promise<void> {
   const saved = ifUnchanged(file, expected, act);
   if (!saved) return;
-  await fs.writeFile(file, saved);
+  await fs.promises.writeFile(file, saved);
   throw new SavedMeanwhile();
 }
 
 /** Throws SavedMeanwhile unless the file holds `expected`. */
-export const removeSafely = (file: string, expected: Uint8Array) => replacing(file, expected, () => unlinkSync(file));
+export const removeSafely = (file: string, expected: Uint8Array) =>
+  replacing(file, expected, () => fs.unlinkSync(file));
 
 /**
  * Writes through links and creates missing folders. The bytes go to a temporary name that is renamed over the file.
@@ -70,29 +60,29 @@ export const removeSafely = (file: string, expected: Uint8Array) => replacing(fi
  */
 export async function writeSafely(target: string, expected: Uint8Array | undefined, bytes: Uint8Array, home: string) {
   const file = resolvePath(process.cwd(), target);
-  const old = await fs.stat(file).catch(() => undefined);
-  await fs.mkdir(path.dirname(file), { recursive: true });
-  await noted(home, file, async (write) => {
+  const old = await fs.promises.stat(file).catch(() => undefined);
+  await fs.promises.mkdir(path.dirname(file), { recursive: true });
+  await withRecovery(home, file, async (write) => {
     const { temporary } = write;
     if (old && !(await makeTwin(file, old, temporary))) return writeInPlace(write, expected, bytes);
-    await fs.writeFile(temporary, bytes, { flush: true });
+    await fs.promises.writeFile(temporary, bytes, { flush: true });
     // Writing clears the set-id bits.
-    if (old) await fs.chmod(temporary, old.mode);
-    await replacing(file, expected, () => renameSync(temporary, file)).catch((error: NodeJS.ErrnoException) => {
-      // A file that is itself a mount point, as in a container.
+    if (old) await fs.promises.chmod(temporary, old.mode);
+    await replacing(file, expected, () => fs.renameSync(temporary, file)).catch((error: NodeJS.ErrnoException) => {
+      // Renaming fails when the file is a mount point, as in a container.
       if (error.code !== 'EBUSY') throw error;
       return writeInPlace(write, expected, bytes);
     });
   });
 }
 
-/** Whether `twin` could be made so like the file that renaming it over the file loses nothing. */
+/** Creates `twin` with the file's attributes. Returns whether renaming it over the file would lose nothing. */
 async function makeTwin(file: string, old: Stats, twin: string): Promise<boolean> {
   const flags = copyFlags[process.platform];
   if (!flags || old.nlink > 1) return false;
   try {
     await promisify(execFile)('/bin/cp', [...flags, file, twin]);
-    const { uid, gid } = await fs.stat(twin);
+    const { uid, gid } = await fs.promises.stat(twin);
     return uid === old.uid && gid === old.gid;
   } catch {
     return false;
@@ -103,11 +93,11 @@ async function writeInPlace({ file, saved }: Write, old: Uint8Array | undefined,
   if (!old) throw new SavedMeanwhile();
   await writeFileAtomic(saved, Buffer.from(old), { mode: 0o600 });
   try {
-    ifUnchanged(file, old, () => writeFileSync(file, bytes, { flush: true }));
+    ifUnchanged(file, old, () => fs.writeFileSync(file, bytes, { flush: true }));
   } catch (error) {
-    if (!(error instanceof SavedMeanwhile)) await fs.writeFile(file, old, { flush: true });
-    await fs.rm(saved);
+    if (!(error instanceof SavedMeanwhile)) await fs.promises.writeFile(file, old, { flush: true });
+    await fs.promises.rm(saved);
     throw error;
   }
-  await fs.rm(saved);
+  await fs.promises.rm(saved);
 }

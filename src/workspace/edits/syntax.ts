@@ -3,7 +3,7 @@ import { type ParseError, parse } from 'jsonc-parser';
 import { type Language, type Node, Parser } from 'web-tree-sitter';
 import { loadGrammar } from '../../platform/grammars.ts';
 
-export interface SyntaxFault {
+interface SyntaxFault {
   line: number;
   /** The line's text. */
   source: string;

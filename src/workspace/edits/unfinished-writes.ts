@@ -24,7 +24,7 @@ const writeOf = (home: string, id: string, file: string): Write => ({
   saved: path.join(home, 'recovery', `${id}-${path.basename(file).slice(-50)}`),
 });
 
-export async function noted(home: string, file: string, work: (write: Write) => Promise<void>): Promise<void> {
+export async function withRecovery(home: string, file: string, work: (write: Write) => Promise<void>): Promise<void> {
   const id = randomUUID();
   const write = writeOf(home, id, file);
   const note = path.join(home, 'recovery', `${process.pid}.${id}.writing`);
@@ -38,7 +38,7 @@ export async function noted(home: string, file: string, work: (write: Write) => 
   }
 }
 
-/** Removes the temporary files that dead processes left, and returns their writes in place. */
+/** Removes the temporary files that dead processes left, and returns the in-place writes that they began. */
 export function clearUnfinishedWrites(home: string, isBeingWritten: (file: string) => boolean): Write[] {
   const folder = path.join(home, 'recovery');
   const inPlace: Write[] = [];

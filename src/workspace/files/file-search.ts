@@ -3,9 +3,9 @@ import { displayPath } from '../../platform/paths.ts';
 import { listFiles } from './ripgrep.ts';
 
 const mostMatches = 30;
-/** So many paths are matched at a time, so that a large repository does not hold up the engine. */
+/** Paths are matched in batches, so that a large repository does not block the engine. */
 const sliceLength = 2000;
-/** A listing serves the keystrokes of one mention, and is then made afresh. */
+/** A listing is reused while the user types one mention. */
 const listingLifeMs = 5000;
 const listings = new Map<string, Promise<string[]>>();
 

@@ -12,11 +12,11 @@ export interface LineMatch {
   text?: string;
   /** Roughly where in the text the match starts. */
   column?: number;
-  /** It is only near a match. */
+  /** The line is near a match, and does not match itself. */
   isContext?: boolean;
 }
 
-export interface Query {
+interface Query {
   pattern: string;
   /** How many lines to give on each side of a match. */
   context?: number;

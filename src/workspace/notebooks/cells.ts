@@ -15,7 +15,7 @@ export type Cell = z.infer<typeof cellSchema>;
 
 export const isNotebook = (file: string): boolean => /\.ipynb$/i.test(file);
 
-/** Undefined for what is no notebook of format 4, such as one with a merge conflict in it. */
+/** Undefined unless the text is a valid notebook of format 4. */
 export function cellsOf(json: string): Cell[] | undefined {
   try {
     return notebookSchema.safeParse(JSON.parse(json)).data?.cells;

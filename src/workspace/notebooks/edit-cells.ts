@@ -5,7 +5,7 @@ import { applyRequest, type EditRequest, linesOf } from '../edits/request.ts';
 import { bodyOf, type Cell, cellsAsText, cellsOf, headingOf } from './cells.ts';
 import { writeSources } from './write-source.ts';
 
-export interface CellEdit {
+interface CellEdit {
   /** The text that was searched, to which line numbers refer. */
   searched: string;
   /** When it worked, its text is the whole notebook's. `restructured` would add or remove cells, and `broken` spoil the JSON. */
@@ -19,7 +19,7 @@ const noSuchCell = '\ufdd0\ufde0\ufde0\ufdd1';
 const anyMark = /(\ufdd0[\ufde0-\ufde9]+\ufdd1)/;
 const anyHeading = /(?<=^(?: *\d+\t)?)\[cell \d+: \w+\](?=\r?$)/gm;
 
-/** A key, or a whole line of a list. */
+/** Matches a JSON key, or a whole line of a list. */
 const looksLikeJson = /"\s*:|\\n"|^\s*".*",\s*$/m;
 
 function reworded(request: EditRequest, change: (text: string) => string): EditRequest {
@@ -32,7 +32,7 @@ function reworded(request: EditRequest, change: (text: string) => string): EditR
   return { chunks };
 }
 
-/** False for what is no notebook. */
+/** False if the text is not a notebook. */
 export function editCells(json: string, request: EditRequest, exactOnly = false): CellEdit | false {
   const cells = cellsOf(json);
   if (!cells) return false;
@@ -63,7 +63,7 @@ function changedSources(cells: Cell[], text: string): Map<number, string> | unde
   return sources;
 }
 
-/** A request that quotes the JSON, as grep shows it, reaches metadata and whole cells. It must leave a notebook. */
+/** Edits the raw JSON when a request quotes it, as grep shows it. The result must still be a notebook. */
 function editJson(json: string, request: EditRequest, exactOnly: boolean): CellEdit | undefined {
   const quoted = 'old' in request ? request.old : linesOf(request.chunks, ' -');
   if (!looksLikeJson.test(quoted)) return undefined;

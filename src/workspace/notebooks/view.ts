@@ -4,7 +4,7 @@ import { plainText } from '../shell/render.ts';
 import { endOf, startOf } from '../shell/text-ends.ts';
 import { bodyOf, cellsAsText, cellsOf, multiline } from './cells.ts';
 
-export interface NotebookView {
+interface NotebookView {
   cells: number;
   text: string;
   /** By the line of `text` that they follow, from 1. */
@@ -38,7 +38,7 @@ function shortened(text: string): string {
   return `${startOf(text, shown.head).trimEnd()}\n[…]\n${endOf(text, shown.tail)}`.toWellFormed();
 }
 
-/** False for what is no notebook. */
+/** False if the text is not a notebook. */
 export function viewNotebook(json: string): NotebookView | false {
   const cells = cellsOf(json);
   if (!cells) return false;

@@ -59,7 +59,7 @@ function asList(json: string, list: Node, source: string, quote: Quote): string 
   return open + lines.map(spell).join(between) + close;
 }
 
-/** An item is one line, unless the notebook has several in one, and they are still there. */
+/** Splits the source into lines, but keeps whole any old item of several lines that is unchanged. */
 function itemsOf(source: string, old: Node[]): string[] {
   const blocks = old.map(({ value }): string => value).filter((text) => /\n./s.test(text));
   const items: string[] = [];

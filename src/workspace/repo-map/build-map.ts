@@ -3,13 +3,13 @@ import { setImmediate } from 'node:timers/promises';
 import { OnDemandWorker } from '../../platform/workers.ts';
 import { listFiles } from '../files/ripgrep.ts';
 import { syntaxFor } from './languages.ts';
-import type { MapOrder, RepoMapApi } from './repo-map.entry.ts';
+import type { MapJob, RepoMapApi } from './repo-map.entry.ts';
 
-const usualBounds = { mostListed: 200_000, mostFiles: 10_000, patience: 20_000 };
+const usualBounds = { mostListed: 200_000, mostFiles: 10_000, parseMs: 20_000 };
 const notHandWritten =
   /[\\/](node_modules|vendor|third_party|site-packages|dist|__generated__|\.yarn)[\\/]|[.-](min|bundle|generated|designer|pb)\.\w+$|_pb2(_grpc)?\.pyi?$/i;
 
-interface MapRequest extends Omit<MapOrder, 'files' | keyof typeof usualBounds> {
+interface MapRequest extends Omit<MapJob, 'files' | keyof typeof usualBounds> {
   /** A file that is not allowed is neither opened nor counted. */
   allowed(file: string): boolean;
   signal: AbortSignal;
@@ -23,7 +23,7 @@ export async function buildMap({ allowed, signal, ...request }: MapRequest, boun
     if (listed % 100 === 0) await setImmediate(undefined, { signal });
     if (syntaxFor(file) && !notHandWritten.test(file.slice(request.folder.length)) && allowed(file)) files.push(file);
   }
-  const order = { ...request, ...bounds, files };
-  const map = await new OnDemandWorker<RepoMapApi>('repo-map').ask((worker) => worker.draw(order), signal);
+  const job = { ...request, ...bounds, files };
+  const map = await new OnDemandWorker<RepoMapApi>('repo-map').ask((worker) => worker.draw(job), signal);
   return { ...map, unlisted: listed > bounds.mostListed };
 }

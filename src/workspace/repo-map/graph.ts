@@ -4,7 +4,7 @@ import { syntaxFor } from './languages.ts';
 import type { Definition, Outline } from './outline.ts';
 import { wordsOf } from './relevance.ts';
 
-export interface Link {
+interface Link {
   from: number;
   to: number;
   definition: Definition;
@@ -17,7 +17,7 @@ const damping = 0.6;
 
 const isMember = ({ parent, signature }: Definition) => parent !== undefined || signature.startsWith('func (');
 
-/** Files are known by their place in `outlines`. */
+/** A link's `from` and `to` are indexes into `outlines`. */
 export function linksBetween(outlines: Map<string, Outline>): Link[] {
   const files = [...outlines].map(([file, outline], index) => {
     const { dir, name } = path.parse(file);

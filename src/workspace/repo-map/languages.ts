@@ -8,7 +8,7 @@ export interface Syntax {
   family: string;
   /** Definitions whose members are definitions too. */
   containers: string[];
-  /** Definitions whose insides are local. */
+  /** Definitions whose inner definitions are left out. */
   leaves: string[];
   imports: string[];
   /** Whether the files of a folder see each other's names without importing them. */

@@ -1,5 +1,5 @@
 // The outlines of many files, kept on disk so that only a file whose size or time has changed is parsed again.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
@@ -27,16 +27,16 @@ export interface Sources {
   /** Real paths, the most wanted first. */
   files: string[];
   /** The milliseconds after which no more files are parsed. */
-  patience: number;
+  parseMs: number;
 }
 
-export async function loadOutlines({ root, home, folder, files, patience }: Sources) {
+export async function loadOutlines({ root, home, folder, files, parseMs }: Sources) {
   const project = isInside(root, folder) ? root : folder;
-  const cacheFile = path.join(home, 'cache/repo-map', `${createHash('sha256').update(project).digest('hex')}.json`);
+  const cacheFile = path.join(home, 'cache/repo-map', `${hash('sha256', project)}.json`);
   const entries = readCache(cacheFile);
   const outlines = new Map<string, Outline>();
   const counts = { parsed: 0, skipped: 0, late: 0 };
-  const deadline = Date.now() + patience;
+  const deadline = Date.now() + parseMs;
   for (const file of files) {
     try {
       const stats = fs.lstatSync(file);
@@ -80,7 +80,7 @@ function readCache(file: string): Entries {
   }
 }
 
-/** Keeps the caches that were written last. */
+/** Also deletes the oldest caches. */
 function writeCache(file: string, entries: Entries): void {
   const folder = path.dirname(file);
   try {

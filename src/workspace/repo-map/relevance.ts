@@ -1,10 +1,8 @@
-// What a task's words and a file's path say about relevance.
-
 const filler = new Set('the and for with that this from how what where when why does into are not its all'.split(' '));
-const aside =
+const sideCode =
   /(^|\/)(tests?|__tests__|specs?|testdata|fixtures?|examples?|bench|benchmarks?)\/|[._](test|spec)\.\w+$|(^|\/)test_|[a-z]Tests?\.\w+$/;
 
-/** Crude, but the same on both sides: "retries" meets "retry", and "parsing" meets "parser". */
+/** Crude stemming is enough to match "retries" with "retry", and "parsing" with "parser". */
 const stem = (word: string) =>
   word
     .replace(/ie[sd]$/, 'y')
@@ -22,4 +20,4 @@ export function wordsOf(text: string): string[] {
 
 /** Tests, examples and benchmarks count for little, unless the task is about tests. */
 export const pathWeight = (relative: string, task: ReadonlySet<string>): number =>
-  aside.test(relative) && !task.has('test') ? 0.05 : 1;
+  sideCode.test(relative) && !task.has('test') ? 0.05 : 1;

@@ -1,5 +1,3 @@
-// The worker that draws a map.
-
 import { displayPath } from '../../platform/paths.ts';
 import { serve } from '../../platform/workers.ts';
 import { loadOutlines, type Sources } from './outlines.ts';
@@ -7,28 +5,28 @@ import { type Focus, rankDefinitions } from './rank.ts';
 import { pathWeight, wordsOf } from './relevance.ts';
 import { renderMap } from './render.ts';
 
-export interface MapOrder extends Sources, Focus {
+export interface MapJob extends Sources, Focus {
   mostFiles: number;
   /** The most characters that the map may take. */
   room: number;
 }
 export type RepoMapApi = { draw: typeof draw };
 
-async function draw(order: MapOrder) {
-  const files = mostWantedFirst(order).slice(0, order.mostFiles);
-  const { outlines, counts } = await loadOutlines({ ...order, files });
-  const ranked = rankDefinitions(outlines, order);
+async function draw(job: MapJob) {
+  const files = mostWantedFirst(job).slice(0, job.mostFiles);
+  const { outlines, counts } = await loadOutlines({ ...job, files });
+  const ranked = rankDefinitions(outlines, job);
   return {
-    ...renderMap(ranked, outlines, order.root, order.room),
+    ...renderMap(ranked, outlines, job.root, job.room),
     ...counts,
     definitions: ranked.length,
     files: outlines.size,
-    excess: order.files.length - files.length,
+    excess: job.files.length - files.length,
   };
 }
 
 /** Decides what is left out of a tree that is too large: tests, and what is deep down and far from the task. */
-function mostWantedFirst({ files, folder, task, seen }: MapOrder): string[] {
+function mostWantedFirst({ files, folder, task, seen }: MapJob): string[] {
   const words = new Set(wordsOf(task));
   const known = new Set(seen);
   const want = (file: string) => {

@@ -3,7 +3,7 @@ import type { Report } from './channel.ts';
 import { plainText, render, type Size } from './render.ts';
 import { ByteTail, endOf, startOf } from './text-ends.ts';
 
-/** All in characters, except that the copy's last part is measured in bytes. */
+/** These sizes are in characters, except that `keptEnd` counts bytes for the tail. */
 const forModel = { head: 5000, tail: 11_000 };
 const renderedEnd = 48_000;
 const keptEnd = 4_000_000;
@@ -53,7 +53,7 @@ export class Capture {
     };
   }
 
-  /** What follows is drawn on the second screen, and leaves no trace once the program gives that up. */
+  /** Renders the next output on the alternate screen, so that it vanishes when the program leaves that screen. */
   continueFullScreen(): void {
     this.#carried = '\x1b[?1049h';
   }

@@ -22,7 +22,7 @@ export interface Status extends Pick<TerminalInfo, 'state' | 'exitCode' | 'ports
 export interface Report {
   status: Status;
   head: string;
-  /** Present when the output was too long. `pieces` counts the parts of the copy, and `dropped` what even that lacks. */
+  /** Present when the output was too long. A full copy comes in `pieces` parts, without its middle if `dropped`. */
   cut?: { tail: string; bytes: number; pieces: number; dropped: boolean };
   /** The names of the processes that outlived the command. */
   survivors: string[];

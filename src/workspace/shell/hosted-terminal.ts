@@ -14,7 +14,7 @@ import { Tail } from './text-ends.ts';
 import { Viewer } from './viewer.ts';
 
 const recentSize = 8000;
-const look = { soonestMs: 100, latestMs: 5000 };
+const poll = { soonestMs: 100, latestMs: 5000 };
 /** How long the output of background jobs is still gathered after their command has exited. */
 const drainMs = 50;
 const killRounds = 20;
@@ -45,7 +45,7 @@ export class HostedTerminal {
     this.#isCommand = command !== undefined;
     this.#tree = new ProcessTree(id);
     this.#pty = spawn(file, args, { name: 'xterm-256color', cwd, cols, rows, env: { ...env, [markVariable]: id } });
-    // A window's own terminal answers a program's questions, and one answer is enough.
+    // An attached window answers a program's terminal queries itself, so the emulator must not answer too.
     this.screen = new Screen({ cols, rows }, (reply) => this.viewers.size === 0 && this.write(reply));
     this.#pty.onData((chunk) => {
       const { output, exitCode } = mark.scan(chunk);
@@ -56,11 +56,11 @@ export class HostedTerminal {
       this.#closed = true;
       void this.#exited(signal ? 128 + signal : exitCode);
     });
-    this.#lookLater();
+    this.#pollLater();
   }
 
   write(data: string): void {
-    this.#stir();
+    this.#onActivity();
     if (this.#open) this.#pty.write(data);
   }
 
@@ -86,7 +86,7 @@ export class HostedTerminal {
   }
 
   async report(most?: number): Promise<Report> {
-    if (this.#status.state === 'detached') await this.#look();
+    if (this.#status.state === 'detached') await this.#poll();
     const status = this.#status;
     const output = await this.capture.take(this.screen.size, most);
     const picture = status.state === 'running' ? await this.screen.fullScreen() : undefined;
@@ -125,7 +125,7 @@ export class HostedTerminal {
     this.screen.dispose();
   }
 
-  /** Without the process that only keeps a command's terminal open. */
+  /** Leaves out the wrapper that keeps a command's terminal open. */
   #processes(): Process[] {
     if (this.#status.state === 'exited') return [];
     return this.#tree.members(this.#pty.pid).filter(({ localPid }) => !this.#isCommand || localPid !== this.#pty.pid);
@@ -136,7 +136,7 @@ export class HostedTerminal {
   }
 
   #print(output: string): void {
-    this.#stir();
+    this.#onActivity();
     this.screen.add(output);
     for (const viewer of this.viewers.values()) viewer.add(output);
     if (!this.#isCommand) return;
@@ -146,11 +146,11 @@ export class HostedTerminal {
     this.#unpeeked = true;
   }
 
-  #stir(): void {
-    const wasQuiet = performance.now() - this.#activeAt > look.soonestMs;
+  #onActivity(): void {
+    const wasQuiet = performance.now() - this.#activeAt > poll.soonestMs;
     this.#activeAt = performance.now();
     if (this.#status.waiting) this.#update({ waiting: undefined });
-    if (wasQuiet) this.#lookLater();
+    if (wasQuiet) this.#pollLater();
   }
 
   async #exited(exitCode: number): Promise<void> {
@@ -160,7 +160,7 @@ export class HostedTerminal {
     await sleep(drainMs);
     if (this.#processes().length === 0) return this.#finish();
     this.#update({ state: 'detached', exitCode, waiting: undefined });
-    this.#lookLater();
+    this.#pollLater();
   }
 
   #finish(): void {
@@ -177,21 +177,21 @@ export class HostedTerminal {
     this.announce(next);
   }
 
-  /** Soon after any output, and less often the longer it has been quiet. A shell at its prompt needs no watching. */
-  #lookLater(): void {
+  /** Polls soon after output, and less often as the silence grows. The user's running shell is not polled. */
+  #pollLater(): void {
     clearTimeout(this.#timer);
     if (this.#status.state === 'exited' || (!this.#isCommand && this.#status.state === 'running')) return;
-    const delay = Math.min(Math.max((performance.now() - this.#activeAt) / 4, look.soonestMs), look.latestMs);
-    this.#timer = setTimeout(() => this.#look().then(() => this.#lookLater()), delay);
+    const delay = Math.min(Math.max((performance.now() - this.#activeAt) / 4, poll.soonestMs), poll.latestMs);
+    this.#timer = setTimeout(() => this.#poll().then(() => this.#pollLater()), delay);
   }
 
-  async #look(): Promise<void> {
+  async #poll(): Promise<void> {
     const processes = this.#processes();
     if (this.#status.state === 'detached' && processes.length === 0) return this.#finish();
     this.#update({ ports: await this.#ports(processes) });
     const activeAt = this.#activeAt;
     const quietMs = performance.now() - activeAt;
-    if (this.#exitCode !== undefined || this.#status.waiting || quietMs < look.soonestMs / 2) return;
+    if (this.#exitCode !== undefined || this.#status.waiting || quietMs < poll.soonestMs / 2) return;
     const recent = this.#recent.text;
     const waiting = await waitingFor({
       device: this.#pty.ptsName ?? '',
@@ -200,7 +200,7 @@ export class HostedTerminal {
       lastLine: plainText(recent.slice(recent.lastIndexOf('\n') + 1)).trim(),
       cursorHidden: recent.lastIndexOf('\x1b[?25l') > recent.lastIndexOf('\x1b[?25h'),
     });
-    // It may only be waiting for the terminal's own answer.
+    // The program may only be waiting for the reply to a terminal query.
     if (waiting) await this.screen.catchUp();
     if (this.#activeAt === activeAt && this.#exitCode === undefined) this.#update({ waiting });
   }

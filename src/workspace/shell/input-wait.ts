@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import type { Status } from './channel.ts';
 import { listProc, openFile, type Process, readProc } from './process-tree.ts';
 
-export interface Observation {
+interface Observation {
   /** The path of the terminal's device. */
   device: string;
   processes: Process[];

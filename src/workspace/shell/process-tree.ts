@@ -66,9 +66,9 @@ function listWithPs(mark: string): (Process & { marked: boolean })[] {
 }
 
 export class ProcessTree {
-  /** Processes that were there before the terminal, and need no second look. */
+  /** Processes that existed before the terminal, and so are skipped. */
   #older = new Set(allPids());
-  /** Members at the last look, which stay members whatever they do next. */
+  /** A process that was once found in the tree stays a member. */
   #known = new Set<number>();
   readonly #mark: string;
 

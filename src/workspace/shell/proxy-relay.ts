@@ -4,7 +4,7 @@ import net from 'node:net';
 import { pipeline } from 'node:stream';
 
 export const proxyPorts = { http: 3128, socks: 1080 };
-/** Tells a host the Unix socket of its filter. */
+/** This variable gives a host the Unix socket of its network filter. */
 export const proxySocketVariable = 'SIGHTLINE_PROXY_SOCKET';
 
 export async function relayToProxy(path: string | undefined): Promise<void> {

@@ -6,7 +6,7 @@ import { Tail } from './text-ends.ts';
 
 const scrollback = 3000;
 const mostUndrawn = 128_000;
-/** Drawn this soon after an escape sequence, which may be a question that the program wants answered. */
+/** Output is drawn this soon after an escape sequence, which may be a query that needs a reply. */
 const drawDelayMs = 100;
 
 export class Screen {

@@ -8,11 +8,10 @@ import { causeOf, Problem } from '../../protocol/problem.ts';
 import type { EngineApi, HostApi, Status } from './channel.ts';
 import { Tunnels } from './tunnels.ts';
 
-/** What a host needs of the terminals that it runs. */
-export interface Tenant {
+export interface TerminalHandle {
   readonly id: string;
   readonly live: boolean;
-  /** Ended, and with nothing left that the model has not been told. */
+  /** The terminal has ended, and all its output has been reported to the model. */
   readonly settled: boolean;
   changed(status: Status): void;
   printed(): void;
@@ -38,7 +37,7 @@ export const scriptEnvironment = (env: Environment): Environment => ({
 
 export class ShellHost {
   readonly api: Channel<HostApi, EngineApi>;
-  readonly tenants = new Map<string, Tenant>();
+  readonly terminals = new Map<string, TerminalHandle>();
   readonly viewers = new Map<number, (data: string, reset: boolean) => void>();
   /** Rejects, with what the process said, when it could not start. */
   readonly ready: Promise<void>;
@@ -69,7 +68,7 @@ export class ShellHost {
     const engine: EngineApi = {
       ...this.#tunnels.api,
       changed: (id, status) => this.#changed(id, status),
-      printed: (id) => this.tenants.get(id)?.printed(),
+      printed: (id) => this.terminals.get(id)?.printed(),
       // Deferred, so that whoever attached has its first screen before anything that follows it.
       draw: (viewer, data, reset) => void setImmediate(() => this.viewers.get(viewer)?.(data, reset)),
     };
@@ -87,17 +86,17 @@ export class ShellHost {
   }
 
   get busy(): boolean {
-    return [...this.tenants.values()].some((tenant) => tenant.live);
+    return [...this.terminals.values()].some((terminal) => terminal.live);
   }
 
-  /** Nothing would be lost by closing it. */
+  /** Whether the host can be closed without losing output. */
   get idle(): boolean {
-    return [...this.tenants.values()].every((tenant) => tenant.settled);
+    return [...this.terminals.values()].every((terminal) => terminal.settled);
   }
 
-  /** Asks on behalf of the command that holds a connection to one of `through`, or failing that the newest. */
+  /** Asks permission for the command that is connected to one of the ports `through`, or else for the newest. */
   async mayConnect(host: string, port: number | undefined, through: number[]): Promise<boolean> {
-    const live = [...this.tenants.values()].filter((tenant) => tenant.live);
+    const live = [...this.terminals.values()].filter((terminal) => terminal.live);
     const connected = live.length > 1 ? await this.api.connectedTo(through) : [];
     const asker = live.findLast(({ id }) => connected.includes(id)) ?? live.at(-1);
     return asker?.mayConnect(host, port) ?? false;
@@ -121,7 +120,7 @@ export class ShellHost {
   /** Closes an idle host. Its terminals can still be shown. */
   async retire(): Promise<void> {
     this.usable = false;
-    await Promise.allSettled([...this.tenants.values()].map((tenant) => tenant.preserve()));
+    await Promise.allSettled([...this.terminals.values()].map((terminal) => terminal.preserve()));
     await this.close();
   }
 
@@ -139,7 +138,7 @@ export class ShellHost {
       else this.#listening.delete(id);
       await this.#forward();
       const outside = this.forwarded ? ports.flatMap((port) => this.#forwards.get(port) ?? []) : ports;
-      this.tenants.get(id)?.changed({ state, exitCode, waiting, ports: outside });
+      this.terminals.get(id)?.changed({ state, exitCode, waiting, ports: outside });
     };
     // A sandboxed host could be made to send nonsense, which must not stop later updates.
     this.#updates = this.#updates.then(update).catch(() => {});
@@ -161,6 +160,6 @@ export class ShellHost {
     this.#listening.clear();
     await this.#forward();
     await this.#tunnels.close();
-    for (const tenant of this.tenants.values()) tenant.hostEnded();
+    for (const terminal of this.terminals.values()) terminal.hostEnded();
   }
 }

@@ -11,7 +11,7 @@ export interface TcpSocket {
   name: string;
 }
 
-/** A few rows. */
+/** In bytes. */
 const firstChunk = 512;
 
 const portOf = (address = '') => Number.parseInt(address.slice(-4), 16);
@@ -36,7 +36,7 @@ export async function tcpSockets(): Promise<TcpSocket[]> {
 export const listeningPorts = (sockets: TcpSocket[]): number[] =>
   [...new Set(sockets.filter((socket) => socket.listening).map((socket) => socket.localPort))].sort((a, b) => a - b);
 
-/** The start of a table, which has all of its listeners. To list the rest, the kernel walks a huge hash table. */
+/** Reads only the start of the table, which has all the listeners. The rest is slow for the kernel to list. */
 async function listeners(version: '' | '6'): Promise<TcpSocket[]> {
   if (!/^TCP6?: inuse [1-9]/m.test(readProc('self', `net/sockstat${version}`))) return [];
   const file = fs.openSync(`/proc/net/tcp${version}`, 'r');

@@ -4,8 +4,10 @@ import { EventEmitter } from 'node:events';
 import { ignoreFailure } from '../../platform/workers.ts';
 import type { TerminalInfo } from '../../protocol/terminals.ts';
 import type { Report, Status } from './channel.ts';
-import type { ShellHost, Tenant } from './shell-host.ts';
+import type { ShellHost, TerminalHandle } from './shell-host.ts';
 import { Typing } from './typing.ts';
+
+export type StoppedBy = TerminalInfo['stoppedBy'];
 
 export interface Attachment {
   /** Bytes that draw all that came before. */
@@ -14,17 +16,17 @@ export interface Attachment {
   detach(): void;
 }
 
-const politeMs = 1500;
+const stopGraceMs = 1500;
 let viewerCount = 0;
 
-export class Terminal extends EventEmitter<{ change: [] }> implements Tenant {
+export class Terminal extends EventEmitter<{ change: [] }> implements TerminalHandle {
   /** Random, so that an id from before a restart never names another command. */
   readonly id = `sh-${randomBytes(3).toString('hex')}`;
   readonly #startedAt = Date.now();
   status: Status = { state: 'running', ports: [] };
   changedAt = 0;
   /** Set by whoever can ask the user. */
-  mayConnect: Tenant['mayConnect'] = async () => false;
+  mayConnect: TerminalHandle['mayConnect'] = async () => false;
   /** The paths that deny rules had closed to it when it started. */
   denied?: { write: string[]; read: string[] };
   readonly typing = new Typing(() => {
@@ -32,7 +34,7 @@ export class Terminal extends EventEmitter<{ change: [] }> implements Tenant {
     this.emit('change');
   });
   #waitsFor: TerminalInfo['waitsFor'];
-  #stoppedBy: TerminalInfo['stoppedBy'];
+  #stoppedBy: StoppedBy;
   #reported = false;
   #unpeeked = false;
   #lastScreen?: string;
@@ -43,7 +45,7 @@ export class Terminal extends EventEmitter<{ change: [] }> implements Tenant {
     readonly sessionId?: string,
   ) {
     super();
-    host.tenants.set(this.id, this);
+    host.terminals.set(this.id, this);
   }
 
   get info(): TerminalInfo {
@@ -76,7 +78,7 @@ export class Terminal extends EventEmitter<{ change: [] }> implements Tenant {
     this.emit('change');
   }
 
-  /** The agent waits for the user to answer the prompt that stands. */
+  /** Marks the current prompt as one that the user must answer. */
   leaveToUser(): void {
     if (this.#waitsFor !== 'anyone') return;
     this.#waitsFor = 'user';
@@ -112,7 +114,7 @@ export class Terminal extends EventEmitter<{ change: [] }> implements Tenant {
     return this.#tell(this.host.api.write(this.id, data));
   }
 
-  /** The same for the user's keys. Nobody waits for what they type in a shell of their own. */
+  /** Writes the user's keys. They are tracked only in the agent's commands, where the agent waits for them. */
   async type(data: string): Promise<void> {
     const written = this.write(data);
     await (this.sessionId ? this.typing.add(data, written) : written);
@@ -122,13 +124,7 @@ export class Terminal extends EventEmitter<{ change: [] }> implements Tenant {
     ignoreFailure(this.host.api.resize(this.id, cols, rows));
   }
 
-  stop({
-    graceMs = politeMs,
-    by = 'sightline',
-  }: {
-    graceMs?: number;
-    by?: TerminalInfo['stoppedBy'];
-  } = {}): Promise<void> {
+  stop({ graceMs = stopGraceMs, by = 'sightline' }: { graceMs?: number; by?: StoppedBy } = {}): Promise<void> {
     if (this.live) this.#stoppedBy ??= by;
     return this.#tell(this.host.api.stop(this.id, graceMs));
   }
@@ -142,7 +138,7 @@ export class Terminal extends EventEmitter<{ change: [] }> implements Tenant {
     return { head: '', survivors: [], ...report, status };
   }
 
-  /** The copy that a report announced. */
+  /** Streams the full output of a report that was cut. */
   async *copy(pieces: number): AsyncGenerator<string> {
     // The host prepares each piece while the one before it is dealt with here.
     let ready: Promise<string> | undefined;
@@ -169,17 +165,17 @@ export class Terminal extends EventEmitter<{ change: [] }> implements Tenant {
 
   forget(): void {
     ignoreFailure(this.host.api.forget(this.id));
-    this.host.tenants.delete(this.id);
+    this.host.terminals.delete(this.id);
   }
 
-  /** Each key stirs the command for a moment, but its prompt stands until the line is finished. */
+  /** Each key briefly clears `waiting`, so the prompt counts as open until the user finishes the line. */
   #followPrompt(): void {
     const { state, waiting } = this.status;
     if (waiting) this.#waitsFor = waiting === 'hidden' ? 'user' : (this.#waitsFor ?? 'anyone');
     else if (state !== 'running' || !this.typing.active) this.#waitsFor = undefined;
   }
 
-  /** A host that has ended has nothing left to type into or stop. */
+  /** Ignores a failure, since a host that has ended has nothing left to type into or stop. */
   async #tell(call: Promise<void>): Promise<void> {
     await call.catch(() => {});
     await this.host.caughtUp();

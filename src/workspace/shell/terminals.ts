@@ -7,14 +7,14 @@ import { causeOf, Problem } from '../../protocol/problem.ts';
 import type { TerminalInfo } from '../../protocol/terminals.ts';
 import type { StartRequest } from './channel.ts';
 import { ShellHost } from './shell-host.ts';
-import { type Attachment, Terminal } from './terminal.ts';
+import { type Attachment, type StoppedBy, Terminal } from './terminal.ts';
 
 const mostExited = 30;
 const commandSize = { cols: 120, rows: 40 };
 
 const setAll = (names: string[], value: string) => Object.fromEntries(names.map((name) => [name, value]));
 
-/** Nobody is there to leave a pager or an editor. */
+/** Pagers and editors are turned off, since nobody is there to quit them. */
 const unattended = {
   // npm's check for a newer npm would make every `npm test` ask for the network.
   NPM_CONFIG_UPDATE_NOTIFIER: 'false',
@@ -48,7 +48,7 @@ export class Terminals {
     return () => this.#listeners.delete(listener);
   }
 
-  /** What every child gets: the login environment without provider keys. */
+  /** The login environment without provider keys. */
   async environment(): Promise<Environment> {
     return { LANG: 'C.UTF-8', ...without(await loginEnvironment(), (name) => this.#hiddenVariables.includes(name)) };
   }
@@ -61,16 +61,11 @@ export class Terminals {
     const cwd = worktree && fs.existsSync(worktree) ? worktree : this.#root;
     const title = path.basename(userShell()) + (cwd === this.#root ? '' : ` in ${path.basename(cwd)}`);
     const terminal = new Terminal(this.#userHost, title);
-    await this.#start(terminal, this.#userHost, {
-      cwd,
-      env: { ...env, COLORTERM: 'truecolor' },
-      cols,
-      rows,
-    });
+    await this.#start(terminal, this.#userHost, { cwd, env: { ...env, COLORTERM: 'truecolor' }, cols, rows });
     return terminal.info;
   }
 
-  /** Starts one of the agent's commands. `env` is laid over the host's environment, and `script` runs in its place. */
+  /** Starts one of the agent's commands. `env` extends the host's. `script`, if given, runs instead of `command`. */
   async run(
     host: ShellHost,
     job: {
@@ -90,7 +85,6 @@ export class Terminals {
     return terminal;
   }
 
-  /** A session's own commands. */
   commandsOf(sessionId: string): Terminal[] {
     return [...this.#all.values()].filter((terminal) => terminal.sessionId === sessionId);
   }
@@ -100,7 +94,6 @@ export class Terminals {
     return this.#get(id).attach(send);
   }
 
-  /** The user's keys. */
   write(id: string, data: string): void {
     void this.#get(id).type(data);
   }
@@ -109,11 +102,11 @@ export class Terminals {
     this.#get(id).resize(cols, rows);
   }
 
-  async stop(id: string, by?: TerminalInfo['stoppedBy']): Promise<void> {
+  async stop(id: string, by?: StoppedBy): Promise<void> {
     await this.#get(id).stop({ by });
   }
 
-  async close(id: string, by?: TerminalInfo['stoppedBy']): Promise<void> {
+  async close(id: string, by?: StoppedBy): Promise<void> {
     const terminal = this.#get(id);
     await terminal.stop({ by });
     this.#remove(terminal);
@@ -160,7 +153,7 @@ export class Terminals {
   }
 
   #changed(): void {
-    // An old command that has only now ended still has its last output to give.
+    // Sorted by end time, because an old command that has just ended still has output to report.
     const exited = [...this.#all.values()].filter(({ live }) => !live).sort((a, b) => a.changedAt - b.changedAt);
     for (const terminal of exited.slice(0, -mostExited)) this.#remove(terminal);
     for (const listener of this.#listeners) listener();

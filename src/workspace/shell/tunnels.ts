@@ -53,8 +53,8 @@ export class Tunnels {
   };
 
   /**
-   * Makes exactly these ports of the other side reachable here, under the same number if it is free, else under any
-   * or not at all. Returns the number here of each.
+   * Makes exactly these ports of the other side reachable here, under the same number if it is free, else as
+   * `whenTaken` says. Returns a map from each remote port to its local one.
    */
   async expose(ports: number[], whenTaken: 'any' | 'skip'): Promise<Map<number, number>> {
     const closing = [...this.#listeners].filter(([port]) => !ports.includes(port));

@@ -12,9 +12,9 @@ const lineEnds = ['\r', '\n', '\x03', '\x04'];
 export class Typing {
   /** How many lines the user has finished. */
   lines = 0;
-  /** How many times they have pressed a key or pasted. */
+  /** How many times the user has pressed a key or pasted. */
   strokes = 0;
-  /** The last of those did not finish a line. */
+  /** The last stroke did not finish a line. */
   unfinished = false;
   #pause?: NodeJS.Timeout;
 

@@ -5,8 +5,8 @@ const redrawMs = 400;
 const mostUnconfirmed = 128_000;
 
 /**
- * One window's view of a terminal. One that falls behind is sent nothing until it has caught up, then a redraw.
- * For as long as a flood lasts, that leaves out the lines above the screen, which would be gone before they were read.
+ * One window's view of a terminal. A window that falls behind is sent nothing until it catches up, then a redraw.
+ * While output floods in, the redraw leaves out the scrollback, which would be gone before it was read.
  */
 export class Viewer {
   #batch = '';

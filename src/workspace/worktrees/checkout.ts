@@ -4,8 +4,7 @@ import { existsSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { Mutex } from 'async-mutex';
-import type { Git } from '../../platform/git.ts';
-import { filtersOff, gitIn, line, lineIfAny } from '../../platform/git.ts';
+import { filtersOff, type Git, gitIn, line, lineIfAny } from '../../platform/git.ts';
 import type { Worktree } from '../../protocol/events/events.ts';
 import type { Removal, RemovalPreview } from '../../protocol/events/tasks.ts';
 import { Problem } from '../../protocol/problem.ts';
@@ -14,7 +13,7 @@ import { copyIgnored, leftoversOf, rescueUntracked } from './ignored-files.ts';
 import type { Repository } from './repository.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 
-/** Git reads every worktree's entry while it adds one, and fails on one that is half written. */
+/** Worktrees are added one at a time, because git fails on another's half-written entry. */
 const registry = new Mutex();
 
 /** Names a worktree. Nothing is created until it is opened. */
@@ -61,7 +60,7 @@ export class Checkout {
   }
 
   /** Copies the user's ignored files of these names and runs `setUp`, unless that was done since the folder was made. */
-  async furnish(names: string[], setUp: () => Promise<void>): Promise<void> {
+  async setUpOnce(names: string[], setUp: () => Promise<void>): Promise<void> {
     const done = path.join(await this.#dataFolder(), 'sightline-set-up');
     if (existsSync(done)) return;
     await copyIgnored(this.repository, this.#top, names);
@@ -78,7 +77,7 @@ export class Checkout {
   }
 
   /** Makes a snapshot the tip of the branch. No file changes. */
-  async adopt(commit: string): Promise<void> {
+  async setTip(commit: string): Promise<void> {
     await this.repository.git(['update-ref', this.#ref, commit]);
     if (!(await this.#isOpen())) return;
     const git = await this.#git();
@@ -91,7 +90,7 @@ export class Checkout {
   async save(message: string): Promise<string> {
     const { commit, asItStands } = await this.snapshot(message);
     if (commit !== asItStands) await this.#replaceFiles(asItStands, commit);
-    await this.adopt(commit);
+    await this.setTip(commit);
     return commit;
   }
 
@@ -103,14 +102,14 @@ export class Checkout {
   /** Puts the branch and the files at a commit. Ignored files stay, and what is replaced is kept. */
   async reset(commit: string): Promise<void> {
     const { commit: before, asItStands } = await this.snapshot('Keep what a reset replaced');
-    if (!(await this.repository.holds(commit, before)) && !(await this.#hasTwin(before, commit)))
+    if (!(await this.repository.contains(commit, before)) && !(await this.#hasTwin(before, commit)))
       await this.keep(before);
     await this.#replaceFiles(asItStands, commit);
-    await this.adopt(commit);
+    await this.setTip(commit);
   }
 
   /** Begins to merge a commit into the saved work, and returns the files that conflict. The next save ends the merge. */
-  async bringIn(commit: string): Promise<string[]> {
+  async beginMerge(commit: string): Promise<string[]> {
     const own = await this.save('Save the work before a merge');
     const { tree, conflicts, sides } = await this.repository.tryMerge(own, commit);
     await this.#replaceFiles(own, tree);
@@ -119,11 +118,11 @@ export class Checkout {
     return conflicts;
   }
 
-  /** What `remove` would do. It changes nothing. */
+  /** Reports what `remove` would do. */
   async previewRemoval(): Promise<RemovalPreview> {
     const open = await this.#isOpen();
     const work = open ? (await this.snapshot('Preview a removal')).commit : await this.tip();
-    const branch = work && !(await this.repository.holds('HEAD', work)) ? this.branch : undefined;
+    const branch = work && !(await this.repository.contains('HEAD', work)) ? this.branch : undefined;
     if (!open || !work) return { open, branch, setAside: [], deleted: [] };
     const leftovers = await this.#withSpareIndex(async (git) => {
       await git(['read-tree', '--reset', work]);
@@ -153,12 +152,12 @@ export class Checkout {
     return rescued ? { folder } : {};
   }
 
-  /** Closes it, and deletes the branch if the user's own holds all of it. */
+  /** Closes the worktree, and deletes its branch if that is merged into the user's. */
   async remove(message: string): Promise<Removal> {
     const closed = await this.close(message);
     const tip = await this.tip();
     if (!tip) return closed;
-    if (!(await this.repository.holds('HEAD', tip))) return { ...closed, branch: this.branch };
+    if (!(await this.repository.contains('HEAD', tip))) return { ...closed, branch: this.branch };
     // Git refuses this for a branch that the user has checked out.
     await lineIfAny(this.repository.git(['branch', '-D', this.branch]));
     return closed;

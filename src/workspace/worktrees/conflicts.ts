@@ -32,7 +32,7 @@ export async function recordConflicts(git: Git, tree: string, sides: Side[]): Pr
   await replaceEntries(git, filesOf(sides), sides);
 }
 
-/** Of the index's conflicts, those whose files are in `tree` just as the merge left them. */
+/** Returns the conflicts whose files in `tree` are still as the merge left them. */
 export async function untouched(git: Git, sides: Side[], tree: string): Promise<Side[]> {
   const left = sides.length > 0 && (await lineIfAny(git(['rev-parse', '-q', '--verify', 'AUTO_MERGE'])));
   if (!left) return sides;
@@ -40,7 +40,7 @@ export async function untouched(git: Git, sides: Side[], tree: string): Promise<
   return sides.filter(({ file }) => !changed.has(file));
 }
 
-/** The index's tree, with these conflicts back at our side. It changes the index. */
+/** Resolves these conflicts to our side in the index, and returns its tree. */
 export async function treeWithOurs(git: Git, sides: Side[]): Promise<string> {
   const ours = sides.filter(({ stage }) => stage === 2).map((side) => ({ ...side, stage: 0 }));
   await replaceEntries(git, filesOf(sides), ours);

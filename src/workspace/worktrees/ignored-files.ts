@@ -1,4 +1,4 @@
-// The files that git leaves out of a worktree: dependencies on the way in, and leftovers on the way out.
+// Copies ignored files, such as dependencies, into a new worktree, and rescues leftovers before its removal.
 import { execFile } from 'node:child_process';
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import fs from 'node:fs/promises';

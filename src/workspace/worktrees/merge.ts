@@ -77,7 +77,7 @@ export async function merge(checkout: Checkout, title: string, token: string): P
     throw refusal('merge.dirty', `you have uncommitted changes in ${listed(verdict.inTheWay)}. Commit or stash them.`);
   }
   const merged = await repository.commit(tree, [head, work], `Merge branch '${checkout.branch}'\n\n${title}`);
-  await checkout.adopt(work);
+  await checkout.setTip(work);
   await repository.advance(merged);
   return work;
 }

@@ -46,7 +46,7 @@ export class Repository {
     };
   }
 
-  /** Where the repository's data is. Git is asked once, but each call may be refused, since it leads to a use of git. */
+  /** The common git folder. Even a cached answer runs `beforeGit`, since the caller is about to use git. */
   async dataFolder(): Promise<string> {
     if (this.#dataFolder) await this.#beforeGit?.();
     else this.#dataFolder = await line(this.git(['rev-parse', '--path-format=absolute', '--git-common-dir']));
@@ -72,7 +72,7 @@ export class Repository {
     return fromNulList(await this.git(status)).map((entry) => entry.slice(3));
   }
 
-  /** The project's uncommitted files, which a new worktree would lack. Its settings apply there all the same. */
+  /** The project's uncommitted files, which a new worktree would lack. `.sightline` applies there anyway. */
   async leftBehind(except?: string): Promise<string[]> {
     return (await this.uncommitted())
       .map((file) => path.join(this.top, file))
@@ -81,7 +81,7 @@ export class Repository {
       .filter((file) => !['..', '.sightline'].includes(file.split(path.sep)[0] ?? ''));
   }
 
-  async holds(commit: string, ancestor: string): Promise<boolean> {
+  async contains(commit: string, ancestor: string): Promise<boolean> {
     return (await lineIfAny(this.git(['merge-base', '--is-ancestor', ancestor, commit]))) !== undefined;
   }
 
@@ -95,7 +95,7 @@ export class Repository {
     });
   }
 
-  /** A commit of `tree` that holds all of `parents`. Where one of them already is that, no new one is made. */
+  /** A commit of `tree` that descends from all of `parents`. A parent that already is one is returned itself. */
   async commit(tree: string, parents: string[], message: string): Promise<string> {
     const independent = await line(this.git(['merge-base', '--independent', ...parents]));
     const needed = [...new Set(parents)].filter((parent) => independent.includes(parent));

@@ -8,7 +8,7 @@ export interface Snapshot {
   asItStands: string;
   /** The conflicts of that merge that nobody has resolved. */
   undecided: string[];
-  /** What a branch may hold. With undecided conflicts it leaves the merge out, so that they arise again. */
+  /** The commit to put on the branch. It leaves out a merge with undecided conflicts, so that they arise again. */
   commit: string;
 }
 

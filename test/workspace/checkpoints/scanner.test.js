@@ -4,12 +4,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Scanner } from '../../../src/workspace/checkpoints/scanner.ts';
-import { Shadow, versionOfContent } from '../../../src/workspace/checkpoints/shadow.ts';
+import { ShadowGit, versionOfContent } from '../../../src/workspace/checkpoints/shadow-git.ts';
 import { longTest } from '../../support/length.js';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch.js';
 
 async function openScanner(root, folder = scratchFolder()) {
-  const shadow = new Shadow(folder, root, 0, new AbortController().signal);
+  const shadow = new ShadowGit(folder, root, 0, new AbortController().signal);
   await shadow.open();
   const scanner = new Scanner(root, shadow, () => false);
   await scanner.scan();
@@ -150,7 +150,7 @@ test('a command that only copies vouches for its own old-dated files, and not fo
     fs.utimesSync(path.join(root, name), 1e9, 1e9);
     return (await scanner.scan()).arrived;
   };
-  scanner.arrivals.expect('cp -p ../form copied');
+  scanner.moves.expect('cp -p ../form copied');
   expect(await arrivalsAfter('copied')).toBeUndefined();
   expect(await arrivalsAfter('moved')).toEqual(['moved']);
 });

@@ -137,8 +137,8 @@ test('parses only what changed, and rebuilds a damaged cache', async () => {
 
 test('counts what its bounds leave out, and keeps what the task names', async () => {
   const request = { ...shopRequest(), task: 'tax' };
-  const bounds = { mostListed: 100, mostFiles: 100, patience: 60_000 };
-  expect(await buildMap(request, { ...bounds, patience: 0 })).toMatchObject({ late: 6, files: 0 });
+  const bounds = { mostListed: 100, mostFiles: 100, parseMs: 60_000 };
+  expect(await buildMap(request, { ...bounds, parseMs: 0 })).toMatchObject({ late: 6, files: 0 });
   expect(await buildMap(request, { ...bounds, mostListed: 2 })).toMatchObject({ unlisted: true, files: 2 });
   const one = await buildMap(request, { ...bounds, mostFiles: 1 });
   expect(one).toMatchObject({ excess: 5, text: 'tax.ts\n1\texport function taxRate()' });

@@ -41,7 +41,7 @@ export async function folderSize(folder: string): Promise<number> {
   return bytes;
 }
 
-export class Shadow {
+export class ShadowGit {
   /** Never less than the folder's size, leaving aside what other processes have added. */
   bytes = 0;
   readonly #git: Git;
@@ -95,7 +95,7 @@ export class Shadow {
     }
   }
 
-  /** The files in the index that may no longer be as it has them. */
+  /** The files that may differ from their entries in the index. */
   async changed(): Promise<string[]> {
     return fromNulList(await this.#git(['diff-files', '--name-only', '-z']));
   }
@@ -123,7 +123,7 @@ export class Shadow {
     if (names.length > 0) await this.#git(['update-index', '--force-remove', '-z', '--stdin'], toNulList(names));
   }
 
-  /** Writes a loose object itself, which spares every edit two processes. */
+  /** Writes a loose object without git, which saves two processes on every edit. */
   async put(content: Content): Promise<string> {
     const version = versionOfContent(content);
     const id = idOf(version);

@@ -1,11 +1,11 @@
-// Tells a file that a command made from one that it brought in from where no checkpoint reaches. The second may be the
-// only copy of its bytes, so undoing must leave it.
+// Finds the files that a command moved in from outside the checkpoints, as opposed to those that it created.
+// A moved file may be the only copy of its bytes, so undo must not delete it.
 import type { Stats } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { displayPath, statsOf } from '../../platform/paths.ts';
 import type { FileChange } from '../../protocol/events/changes.ts';
-import { idOf } from './shadow.ts';
+import { idOf } from './shadow-git.ts';
 
 interface Evidence {
   files: FileChange[];
@@ -21,24 +21,24 @@ const mostWords = 300;
 const tickMs = 10;
 
 const copiers = new Set(['cp', 'rsync', 'tar', 'bsdtar', 'unzip', '7z', 'curl', 'wget']);
-const bystanders = new Set(['cd', 'mkdir', 'chmod', 'ls', 'echo', 'cat', 'head', 'tail', 'wc', 'zcat']);
+const harmless = new Set(['cd', 'mkdir', 'chmod', 'ls', 'echo', 'cat', 'head', 'tail', 'wc', 'zcat']);
 
-/** Such a command leaves its sources in place, so the old dates that it gives its files are no sign of a move. */
+/** A copy leaves its source in place, so an old date on a copied file is no sign of a move. */
 function onlyCopies(command: string): boolean {
   const programs = command
     .replace(/>&\d|&>/g, '>')
     .split(/[;&|()`\n]/)
     .flatMap((part) => part.trim().split(/\s/)[0] || []);
-  const known = programs.every((program) => copiers.has(program) || bystanders.has(program));
+  const known = programs.every((program) => copiers.has(program) || harmless.has(program));
   return known && programs.some((program) => copiers.has(program)) && !command.includes('--remove');
 }
 
-export class Arrivals {
+export class MoveDetector {
   readonly #inodes = new Map<string, number>();
   #since = 0;
   /** The files that the running command names, each with the word after it, which may be where it goes. */
   #named = new Map<string, string | undefined>();
-  /** It holds for one scan, since a later call that is no command may move a file in. */
+  /** Reset after each scan, since a later tool call may move a file in. */
   #copying = false;
 
   constructor(private readonly root: string) {}
@@ -55,7 +55,7 @@ export class Arrivals {
       if (isFile(name) && !this.#named.has(name)) this.#named.set(name, names[at + 1]);
   }
 
-  /** Whether a file has been written since the last scan. */
+  /** Whether a file was written since the last scan. */
   isTouched({ mtimeMs }: Stats): boolean {
     return mtimeMs >= this.#since;
   }
@@ -65,14 +65,14 @@ export class Arrivals {
     return birthtimeMs > 0 && birthtimeMs < this.#since;
   }
 
-  among({ files, found, stored, vanished }: Evidence): string[] {
+  movedIn({ files, found, stored, vanished }: Evidence): string[] {
     const changed = new Set(files.map((file) => file.path));
     const covered = new Set(files.flatMap(({ path: name, before }) => (before && this.#inodes.get(name)) || []));
     const taken = [...this.#named.keys()].filter(
       (name) => !changed.has(name) && !statsOf(path.resolve(this.root, name)),
     );
     const lost = [...vanished, ...taken].map((name) => path.basename(name));
-    const isHeir = (name: string) =>
+    const isRenamed = (name: string) =>
       taken.some((source) => this.#named.get(source) === name) ||
       name.split('/').some((part) => lost.some((old) => part === old || part.startsWith(`${old}.`)));
     const suspects = files.filter(({ path: name, before, after }) => {
@@ -81,7 +81,7 @@ export class Arrivals {
       if (before) return this.#inodes.has(name) && this.isOld(stats);
       // A move from another disk is a copy that keeps the time of the last write. Some disks count that in seconds.
       const slack = stats.ctimeMs % 1000 === 0 ? 2000 : 0;
-      return this.isOld(stats) || (!this.#copying && stats.mtimeMs + slack < this.#since) || isHeir(name);
+      return this.isOld(stats) || (!this.#copying && stats.mtimeMs + slack < this.#since) || isRenamed(name);
     });
     if (suspects.length === 0) return [];
     const unchanged = [...stored].filter(([name]) => !changed.has(name)).map(([, version]) => version);
@@ -89,7 +89,6 @@ export class Arrivals {
     return suspects.filter(({ after = '' }) => !known.has(idOf(after))).map((file) => file.path);
   }
 
-  /** Takes in a scan that has just ended. */
   remember(found: Evidence['found'], startedAt: number): void {
     for (const [name, stats] of found) {
       if (stats) this.#inodes.set(name, stats.ino);
@@ -99,7 +98,7 @@ export class Arrivals {
     this.#copying = false;
   }
 
-  /** Takes in a write that no scan saw. */
+  /** Records a file's inode after a write that no scan saw. */
   rewritten(name: string): void {
     this.#inodes.set(name, statsOf(path.join(this.root, name))?.ino ?? 0);
   }

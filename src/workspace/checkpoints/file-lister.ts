@@ -1,13 +1,12 @@
-// The names of a project's files, less those that git ignores. While no name changes, it costs one `lstat` a folder.
+// Lists a project's files, except those that git ignores. An unchanged folder costs one `lstat`.
 import { type Dirent, readdirSync, type Stats } from 'node:fs';
+import { setImmediate as pause } from 'node:timers/promises';
 import { statsOf } from '../../platform/paths.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { inSlices } from './slices.ts';
-import { isSettled, sameStamp } from './stamps.ts';
 
 /** Names are relative to the project. A folder's ends in a slash, and the project's own is empty. */
 interface Listing {
-  /** Absent while it cannot be trusted. */
+  /** Absent while the folder's last change is too recent for the stamp to be trusted. */
   stamp?: Stats;
   /** The stamp of the folder's .gitignore, and whether that was too new to be trusted. */
   rules?: Stats;
@@ -34,7 +33,7 @@ function entriesOf(folder: string): Dirent[] {
   }
 }
 
-export class Layout {
+export class FileLister {
   #listings = new Map<string, Listing>();
   #earlier = new Map<string, Listing>();
   #excludes?: Stats;
@@ -44,18 +43,18 @@ export class Layout {
     private readonly ignoredAmong: (names: string[]) => Promise<string[]>,
   ) {}
 
-  /** Whether the last `files` entered this folder, which it does through no link. */
+  /** Whether the latest listing entered this folder. Listings never follow links. */
   entered(folder: string): boolean {
     return this.#listings.has(folder);
   }
 
-  /** Whether the `files` before the last left this name out, or a folder above it. */
+  /** Whether the previous listing ignored this name, or a folder above it. */
   wasIgnored(name: string): boolean {
     const folder = folderOf(name);
     return this.#earlier.get(folder)?.ignored.has(name) ?? (folder !== '' && this.wasIgnored(folder));
   }
 
-  /** The names that the `files` before the last left out, and that the last did not come across. */
+  /** The names that the previous listing ignored, and that are gone from the latest. */
   vanished(): string[] {
     return [...this.#earlier].flatMap(([folder, listing]) => {
       const now = this.#listings.get(folder);
@@ -77,11 +76,11 @@ export class Layout {
     // git is asked once for each level that has new names, so that an ignored folder is never entered.
     for (let level = ['']; level.length > 0; ) {
       const unjudged: string[] = [];
-      await inSlices(level, (folder) => listings.set(folder, this.#list(folder, outdated, unjudged)));
+      await visitYielding(level, (folder) => listings.set(folder, this.#list(folder, outdated, unjudged)));
       const ignored = unjudged.length > 0 ? await this.ignoredAmong(unjudged) : [];
       for (const name of ignored) listings.get(folderOf(name))?.ignored.add(name);
       const next: string[] = [];
-      await inSlices(level, (folder) => {
+      await visitYielding(level, (folder) => {
         const { names, ignored } = listings.get(folder) as Listing;
         for (const name of names) if (!ignored.has(name)) (name.endsWith('/') ? next : files).push(name);
       });
@@ -115,5 +114,25 @@ export class Layout {
       names,
       ignored: new Set(names.filter((name) => judged?.ignored.has(name))),
     };
+  }
+}
+
+export const sameStamp = (a?: Stats, b?: Stats): boolean =>
+  a && b ? a.ctimeMs === b.ctimeMs && a.mtimeMs === b.mtimeMs && a.size === b.size && a.ino === b.ino : a === b;
+
+/** Whether a stamp is old enough to trust: two changes within one tick of the disk's clock look the same. */
+export const isSettled = ({ ctimeMs }: Stats, takenAt: number): boolean =>
+  takenAt - ctimeMs > (ctimeMs % 10 === 0 ? 2000 : 20);
+
+const sliceMs = 8;
+
+/** Runs many small synchronous calls, which are cheaper than asynchronous ones, and yields now and then. */
+export async function visitYielding<Item>(items: Iterable<Item>, visit: (item: Item) => void): Promise<void> {
+  let sliceEnd = performance.now() + sliceMs;
+  for (const item of items) {
+    visit(item);
+    if (performance.now() < sliceEnd) continue;
+    await pause();
+    sliceEnd = performance.now() + sliceMs;
   }
 }

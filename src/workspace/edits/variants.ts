@@ -1,18 +1,18 @@
 // What a model may have meant by text that it escaped once too often, or pasted with line numbers.
 import { splitLines } from './lines.ts';
 
-export interface Reading {
+export interface Variant {
   old: string[];
   next: string[];
   tolerance?: 'escaping' | 'line numbers';
 }
 
-/** Groups of readings, the most literal first. Within a group none is likelier than another. */
-export function readingsOf(old: string[], next: string[]): Reading[][] {
+/** Returns groups, the most literal first. Those within a group are equally likely. */
+export function variantsOf(old: string[], next: string[]): Variant[][] {
   return [[{ old, next }], unnumbered(old, next), unescaped(old.join('\n'), next.join('\n'))];
 }
 
-function unnumbered(old: string[], next: string[]): Reading[] {
+function unnumbered(old: string[], next: string[]): Variant[] {
   const quoted = old.at(-1) === '' ? old.slice(0, -1) : old;
   const separators = ['\t', '→', ': ', ' \\| ', '\\| ', ':', '\\|'];
   for (const separator of separators) {
@@ -30,9 +30,9 @@ function unnumbered(old: string[], next: string[]): Reading[] {
 
 const controls: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 
-function unescaped(old: string, next: string): Reading[] {
+function unescaped(old: string, next: string): Variant[] {
   const quotes = ['"', "'", '`', '$'].filter((mark) => old.includes(`\\${mark}`)).join('');
-  // Text with real newlines was not escaped as a whole, and its \n is its own.
+  // Text with real newlines was not escaped as a whole, so a \n in it is meant literally.
   const whole = !old.includes('\n') && !(next.includes('\n') && next.includes('\\'));
   const sets = [quotes, `${quotes}\\\\`, ...(whole ? ['"nrt\\\\', `${quotes}"nrt\\\\`] : [])];
   return sets.flatMap((set) => {
