@@ -92,7 +92,7 @@ export function modelMeant(written: string | undefined, current: string | undefi
   if (!written || written.includes('/')) return written || undefined;
   const wanted = written.toLowerCase().replace(/\[.*/, '');
   const family = /^(haiku|sonnet|opus|fable)$/.test(wanted) && new RegExp(`/claude-${wanted}-\\d([.-]\\d)?$`);
-  return catalogueModels()
+  return catalogueModels
     .map(({ name }) => name)
     .filter((name) => current && providerOf(name) === providerOf(current))
     .filter((name) => (family ? family.test(name) : name.endsWith(`/${wanted}`)))

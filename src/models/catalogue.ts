@@ -7,13 +7,11 @@ import { claudeAbilities } from './wires/claude.ts';
 const localWindow = 32_768;
 const free = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
-const models: ModelInfo[] = (catalogue.models as Omit<ModelInfo, 'known'>[]).map((model) => ({
+export const catalogueModels: ModelInfo[] = (catalogue.models as Omit<ModelInfo, 'known'>[]).map((model) => ({
   ...model,
   efforts: claudeAbilities(model.name)?.efforts ?? model.efforts,
   known: true,
 }));
-
-export const catalogueModels = (): ModelInfo[] => models;
 
 /** An id without what gateways and snapshots add: `us.anthropic.claude-opus-4-5-20251101-v1:0` is `claude-opus-4-5`. */
 const bareId = (name: string): string =>
@@ -26,9 +24,9 @@ const bareId = (name: string): string =>
 
 let byBareId: Map<string, ModelInfo[]> | undefined;
 
-/** The provider's own entry if it has one, else the first, which is the maker's. */
+/** Prefers the provider's own entry, and otherwise takes the first, which is that of the model's maker. */
 function listed(name: string): ModelInfo | undefined {
-  byBareId ??= Map.groupBy(models, (model) => bareId(model.name));
+  byBareId ??= Map.groupBy(catalogueModels, (model) => bareId(model.name));
   const alike = byBareId.get(bareId(name)) ?? [];
   const [provider] = splitModelName(name);
   return (

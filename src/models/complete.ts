@@ -1,4 +1,4 @@
-// The two things that can be asked of a provider: a reply, and its list of models.
+// Asks a provider for a reply or for its list of models.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ModelRequest, Reply, ReplyDelta } from '../protocol/events/conversation.ts';
 import { type ModelInfo, promptTokens, type Usage, type Wire } from '../protocol/events/models.ts';
@@ -7,15 +7,20 @@ import { costOf, modelInfo, nearestEffort } from './catalogue.ts';
 import { Connection } from './connection.ts';
 import { missingKey, problemFor, quirkShownBy, retriesFor, retryReason } from './diagnosis.ts';
 import { Failure } from './failure.ts';
+import { localPrompt } from './local/prompt.ts';
 import type { Quirks } from './providers.ts';
 import type { Endpoint, ModelTarget } from './target.ts';
+import { requestAsText } from './text-calls/request.ts';
 import type { Adapter } from './wires/adapter.ts';
+import { chatRequest } from './wires/chat-request.ts';
 import { streamChat } from './wires/chat-stream.ts';
 import { Draft } from './wires/draft.ts';
+import { messagesRequest } from './wires/messages-request.ts';
 import { streamMessages } from './wires/messages-stream.ts';
+import { responsesRequest } from './wires/responses-request.ts';
 import { streamResponses } from './wires/responses-stream.ts';
 
-export interface CompleteOptions {
+interface CompleteOptions {
   key?: string;
   signal: AbortSignal;
   /** How long the server may send nothing. */
@@ -40,7 +45,7 @@ const defaultStallMs = 290_000;
 /** A server that asks for a longer wait is reported as busy, and not waited for. */
 const longestWaitMs = 120_000;
 
-/** What refusals have shown about each model at each address, for as long as the process runs. */
+/** The quirks learned from refused requests, by address and model. */
 const learnedQuirks = new Map<string, Quirks>();
 
 /** At another address, a hosted provider may be a gateway that wants no key. */
@@ -53,7 +58,7 @@ function priced({ info }: ModelTarget, usage: Usage): Usage {
   return cost === undefined ? usage : { ...usage, cost };
 }
 
-async function attempt(
+async function sendOnce(
   target: ModelTarget,
   request: ModelRequest,
   quirks: Quirks,
@@ -89,10 +94,10 @@ export async function complete(target: ModelTarget, request: ModelRequest, optio
     );
   }
   const place = `${target.baseUrl} ${target.info.name}`;
-  const addressee = { ...target, key };
+  const endpoint = { ...target, key };
   for (let retries = 0; ; ) {
     const quirks = { ...target.provider.quirks, ...learnedQuirks.get(place) };
-    const outcome = await attempt(target, request, quirks, options);
+    const outcome = await sendOnce(target, request, quirks, options);
     if (!(outcome instanceof Failure)) return outcome;
     const quirk = quirkShownBy(outcome, quirks);
     if (quirk) {
@@ -100,16 +105,16 @@ export async function complete(target: ModelTarget, request: ModelRequest, optio
       continue;
     }
     const wait = outcome.details.retryAfterMs ?? backoffMs * 2 ** retries * (1 - Math.random() / 4);
-    if (retries >= retriesFor(outcome) || wait > longestWaitMs) throw problemFor(outcome, addressee);
+    if (retries >= retriesFor(outcome) || wait > longestWaitMs) throw problemFor(outcome, endpoint);
     retries++;
-    options.onRetry?.({ why: retryReason(outcome, addressee), attempt: retries, at: Math.round(Date.now() + wait) });
+    options.onRetry?.({ why: retryReason(outcome, endpoint), attempt: retries, at: Math.round(Date.now() + wait) });
     await sleep(wait, undefined, { signal }).catch(() => signal.throwIfAborted());
   }
 }
 
 /**
- * The models that a server offers, asked for once: this is how a key and an address are tested.
- * `endpoint` is a target, or comes from `resolveEndpoint`. Fails with the same Problems as `complete`.
+ * Lists a server's models without retrying, which also tests a key and an address.
+ * Fails with the same Problems as `complete`.
  */
 export async function listModels(endpoint: Endpoint, key: string | undefined, stallMs = 15_000): Promise<ModelInfo[]> {
   requireKey(endpoint, key);
@@ -131,4 +136,13 @@ export async function listModels(endpoint: Endpoint, key: string | undefined, st
   } finally {
     connection.close();
   }
+}
+
+const builders = { messages: messagesRequest, responses: responsesRequest, chat: chatRequest, local: localPrompt };
+
+/** The body of a request, without any quirks that were learned from refusals. */
+export function requestBody(target: ModelTarget, given: ModelRequest): object {
+  const request = given.encoding === 'text' ? requestAsText(given) : given;
+  const effort = nearestEffort(target.info, request.effort);
+  return builders[target.provider.wire]({ target, request, quirks: target.provider.quirks, effort });
 }

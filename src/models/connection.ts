@@ -42,7 +42,7 @@ async function responseFailure(response: Response): Promise<Failure> {
 export class Connection {
   readonly #stop = new AbortController();
   readonly #watchdog: NodeJS.Timeout;
-  /** The first thing that went wrong. What an SDK throws afterwards is only its echo. */
+  /** The first failure. What an SDK throws afterwards is only a consequence. */
   #failure?: Failure | Problem;
 
   constructor(
@@ -55,7 +55,7 @@ export class Connection {
     }, options.stallMs);
   }
 
-  /** The caller's own, for an adapter that has no server. A slow computer's silence is not a stall. */
+  /** The caller's signal, without the stall timer. The built-in runner uses it, since it may be slow. */
   get signal(): AbortSignal {
     return this.options.signal ?? this.#stop.signal;
   }
@@ -70,7 +70,7 @@ export class Connection {
     return new OpenAI({ ...this.#clientOptions(), adminAPIKey: null, organization: null, project: null });
   }
 
-  /** What a thrown value says about the server. A Problem, or a bug, is thrown again. */
+  /** Turns a thrown value into a Failure. A Problem or a bug is thrown again. */
   explain(error: unknown): Failure {
     if (error instanceof Problem) throw error;
     if (this.#failure instanceof Problem) throw this.#failure;
@@ -89,7 +89,7 @@ export class Connection {
 
   /** The placeholder key keeps an SDK from looking for credentials of its own; `#fetch` sends the real one. */
   #clientOptions() {
-    // The time spent loading the SDK was not the server's.
+    // Loading the SDK must not count as a stall.
     this.#watchdog.refresh();
     return {
       baseURL: this.endpoint.baseUrl,

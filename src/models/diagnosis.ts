@@ -58,7 +58,7 @@ const signs: [Cause, statuses: number[], wording: RegExp][] = [
 
 const textOf = ({ message, details }: Failure): string => `${details.codes ?? ''} ${message}`;
 
-function causeOf(failure: Failure): Cause {
+function classify(failure: Failure): Cause {
   if (failure.kind === 'unreachable' || failure.kind === 'foreign') return 'unreachable';
   if (failure.kind !== 'answered') return 'failed';
   const { status = 0 } = failure.details;
@@ -74,10 +74,10 @@ export function retriesFor(failure: Failure): number {
   if (failure.kind === 'stalled') return 2;
   // A connection that timed out has already taken ten seconds.
   if (failure.kind === 'unreachable') return /TIMEOUT|TIMEDOUT|CERT|SSL|EPROTO/.test(textOf(failure)) ? 0 : 2;
-  return ['busy', 'failed'].includes(causeOf(failure)) ? 6 : 0;
+  return ['busy', 'failed'].includes(classify(failure)) ? 6 : 0;
 }
 
-const lessons: [RegExp, Quirks][] = [
+const quirkSigns: [RegExp, Quirks][] = [
   [/thinking\.(\w+\.)?display|thinking-display-updates/, { noProgressNotes: true }],
   [/reasoning.summar/i, { noReasoningSummary: true }],
   [/reasoning.?effort/i, { noEffort: true }],
@@ -94,10 +94,10 @@ const lessons: [RegExp, Quirks][] = [
 export function quirkShownBy(failure: Failure, known: Quirks): Quirks | undefined {
   if (![400, 422, 500].includes(failure.details.status ?? 0)) return undefined;
   const isNew = (quirk: Quirks) => Object.keys(quirk).some((name) => !(name in known));
-  return lessons.find(([wording, quirk]) => wording.test(failure.message) && isNew(quirk))?.[1];
+  return quirkSigns.find(([wording, quirk]) => wording.test(failure.message) && isNew(quirk))?.[1];
 }
 
-export interface Addressee extends Endpoint {
+interface KeyedEndpoint extends Endpoint {
   id?: string;
   key?: string;
 }
@@ -115,8 +115,7 @@ function nameOf({ provider, baseUrl }: Endpoint): string {
   return baseUrl === provider.baseUrl ? provider.label : `The server at ${new URL(baseUrl).host}`;
 }
 
-/** A few words for the line that shows a retry. */
-export const retryReason = (failure: Failure, to: Addressee): string => `${nameOf(to)}: ${quote(failure, to.key)}`;
+export const retryReason = (failure: Failure, to: KeyedEndpoint): string => `${nameOf(to)}: ${quote(failure, to.key)}`;
 
 function waysToGiveKey({ provider }: Endpoint): string {
   const [variable] = provider.keyVariables;
@@ -126,8 +125,8 @@ function waysToGiveKey({ provider }: Endpoint): string {
 export const missingKey = (to: Endpoint): Problem =>
   new Problem('model.key', `${nameOf(to)} needs an API key: ${waysToGiveKey(to)}.`);
 
-export function problemFor(failure: Failure, to: Addressee): Problem {
-  const cause = causeOf(failure);
+export function problemFor(failure: Failure, to: KeyedEndpoint): Problem {
+  const cause = classify(failure);
   if (cause === 'key' && !to.key) return missingKey(to);
   const [who, model, said] = [nameOf(to), `"${to.id}"`, `(${quote(failure, to.key)})`];
   const seconds = Math.ceil((failure.details.retryAfterMs ?? 0) / 1000);

@@ -11,7 +11,7 @@ type FoundKey = { key: string; source: KeySource };
 
 const keyFileSchema = z.record(z.string(), z.string());
 
-/** A key travels in a header, and an error about a bad header would quote it. */
+/** Checks a key early, because the error about an invalid HTTP header would quote it. */
 export function checkedKey(key: string, where = 'The key'): string {
   const trimmed = key.trim();
   if (/^[!-~]+$/.test(trimmed)) return trimmed;
@@ -44,7 +44,7 @@ export class Keys {
     return this.stored(providerId);
   }
 
-  /** This, `store` and `discard` take any id, so that other secrets are kept in the same way. */
+  /** `stored`, `store` and `discard` take any id, so they can keep other secrets too. */
   async stored(id: string): Promise<FoundKey | undefined> {
     // Saving to the keyring clears the file's entry, so one that is there is the newer of the two.
     const filed = this.#readFile()[id];

@@ -1,7 +1,7 @@
 import type { Wire } from '../protocol/events/models.ts';
 import { Problem } from '../protocol/problem.ts';
 
-/** How a server departs from its wire's plain form. A preset declares them; a refusal can teach more. */
+/** How a server departs from its wire's plain form. Presets declare these, and more are learned from refusals. */
 export interface Quirks {
   /** How Chat asks for an effort, when `reasoning_effort` alone will not do. */
   effortForm?: 'thinking' | 'enable_thinking' | 'reasoning';

@@ -4,7 +4,6 @@ import type { Settings } from '../protocol/settings.ts';
 import { modelInfo } from './catalogue.ts';
 import { findProvider, type Provider, splitModelName } from './providers.ts';
 
-/** A provider at an address. */
 export interface Endpoint {
   provider: Provider;
   baseUrl: string;

@@ -5,7 +5,7 @@ import { resolveTarget } from '../../src/models/target.ts';
 import { effortSchema, modelNameSchema, noUsage } from '../../src/protocol/events/models.ts';
 
 test('every entry is whole, belongs to a provider, and is what its name finds', () => {
-  for (const model of catalogueModels()) {
+  for (const model of catalogueModels) {
     modelNameSchema.parse(model.name);
     effortSchema.array().parse(model.efforts);
     expect(providers.map(({ id }) => id)).toContain(model.name.split('/')[0]);
@@ -15,7 +15,7 @@ test('every entry is whole, belongs to a provider, and is what its name finds', 
 });
 
 test.each(providers.filter(({ baseUrl, local }) => baseUrl && !local))("$id's default model is listed", (provider) => {
-  expect(catalogueModels().map(({ name }) => name)).toContain(`${provider.id}/${provider.defaultModel}`);
+  expect(catalogueModels.map(({ name }) => name)).toContain(`${provider.id}/${provider.defaultModel}`);
 });
 
 test.each([
@@ -27,7 +27,7 @@ test.each([
   ['compatible/GLM-5.3', 'glm/glm-5.3'],
   ['openrouter/anthropic/claude-sonnet-5:nitro', 'openrouter/anthropic/claude-sonnet-5'],
 ])('%s is %s', (name, listed) => {
-  expect(modelInfo(name)).toEqual({ ...catalogueModels().find((model) => model.name === listed), name });
+  expect(modelInfo(name)).toEqual({ ...catalogueModels.find((model) => model.name === listed), name });
 });
 
 test('an unknown model has defaults and no price, and a future Claude or GPT still reasons', () => {

@@ -6,7 +6,7 @@ import { setImmediate } from 'node:timers/promises';
 import zlib from 'node:zlib';
 import undiciClock from 'undici/lib/util/timers.js';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { requestBody } from '../../src/models/wires/request-body.ts';
+import { requestBody } from '../../src/models/complete.ts';
 import { Conversation, image, read, serve, text, wires } from './conversation.js';
 
 /** Starts a server that stands before the model's, and sends the conversation there. */

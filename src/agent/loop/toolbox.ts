@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { awaitServers, currentMcpTools, epochMcpTools, mcpWarnings } from '../../mcp/offer.ts';
-import { type Dialect, loadDialects, routeDialect, systemPrompt } from '../../models/dialects/dialects.ts';
+import { type Dialect, loadDialects, routeDialect } from '../../models/dialects/dialects.ts';
 import type { ModelTarget } from '../../models/target.ts';
 import type { EventBody, EventOf } from '../../protocol/events/events.ts';
 import type { Tool } from '../../tools/tool.ts';
@@ -54,7 +54,7 @@ export class Toolbox {
     const head = {
       model,
       dialect: dialect.name,
-      system: systemPrompt(dialect),
+      system: dialect.system(),
       tools: offered(this.all()),
       encoding: forcedText ? 'text' : dialect.encoding,
       functionsRefused: forcedText || undefined,

@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { download, type Progress, receivedOf, removeDownload } from '../../models/local/download.ts';
 import { expectGguf, findOffer, fitsIn, type Offer, offerFile, offers } from '../../models/local/offers.ts';
-import { findRuntime } from '../../models/local/runtime.ts';
+import { findRuntime } from '../../models/local/runner.ts';
 import type { localCommands } from '../../protocol/commands/local-models.ts';
 import type { LocalOffer } from '../../protocol/events/models.ts';
 import { describeProblem } from '../../protocol/problem.ts';

@@ -1,5 +1,5 @@
 import { catalogueModels, modelInfo } from '../../models/catalogue.ts';
-import { loadDialects, routeDialect, systemPrompt } from '../../models/dialects/dialects.ts';
+import { loadDialects, routeDialect } from '../../models/dialects/dialects.ts';
 import { checkedKey } from '../../models/keys.ts';
 import { discoverServers, downloadedModels, servedModels } from '../../models/local/discovery.ts';
 import { providers } from '../../models/providers.ts';
@@ -56,7 +56,7 @@ export const providerHandlers: Handlers<typeof providerCommands> = {
 
   'providers.discover': (_, { keys, settings }) => discoverServers(settings.read(), keys),
 
-  'models.list': (_, { home }) => [...downloadedModels(home), ...catalogueModels()],
+  'models.list': (_, { home }) => [...downloadedModels(home), ...catalogueModels],
 
   'model.describe': ({ name }, caller) => ({
     ...modelInfo(name),
@@ -70,6 +70,6 @@ export const providerHandlers: Handlers<typeof providerCommands> = {
   'dialect.explainAt'({ root, model }, caller) {
     const { dialect, pattern } = routeDialect(dialectsAt(root, caller).dialects, model, caller.options.dialect);
     const { name, folder, tools, narration, encoding } = dialect;
-    return { name, pattern, folder, tools, narration, encoding, prompt: systemPrompt(dialect) };
+    return { name, pattern, folder, tools, narration, encoding, prompt: dialect.system() };
   },
 };

@@ -13,7 +13,7 @@ export interface Dialect extends Required<Omit<Manifest, 'extends'>> {
   name: string;
   /** The last folder that contributed to it. */
   folder: string;
-  /** Rendered when it is first asked for. A broken prompt is then a Problem. */
+  /** The system prompt, rendered on first use. A broken one throws a Problem. */
   system(): string;
   offers(toolName: string): boolean;
 }
@@ -69,7 +69,7 @@ function assembleAll(folders: DialectFolder[]): Dialect[] {
   return names.filter((name, index) => names.lastIndexOf(name) === index).map((name) => assemble(name, folders));
 }
 
-function attempt<Value>(work: () => Value): Value | Problem {
+function orProblem<Value>(work: () => Value): Value | Problem {
   try {
     return work();
   } catch (error) {
@@ -87,7 +87,7 @@ function admit(builtIn: DialectFolder[], custom: DialectFolder[]): { dialects: D
     const refusals: Problem[] = [];
     for (const candidate of waiting) {
       const folders = [...builtIn, ...custom.filter((folder) => folder === candidate || admitted.has(folder))];
-      const result = attempt(() => {
+      const result = orProblem(() => {
         const all = assembleAll(folders);
         for (const dialect of all) dialect.system();
         return all;
@@ -102,7 +102,7 @@ function admit(builtIn: DialectFolder[], custom: DialectFolder[]): { dialects: D
   }
 }
 
-/** They are part of the installation, and every turn asks for them. */
+/** Cached, since these never change and every turn needs them. */
 let builtInFolders: DialectFolder[] | undefined;
 
 /** The built-in dialects, then the user's, then the project's. A broken folder is skipped and reported. */
@@ -112,7 +112,7 @@ export function loadDialects({ home, root, trusted }: { home: string; root?: str
 } {
   const problems: string[] = [];
   const orReport = <Value>(work: () => Value[]): Value[] => {
-    const result = attempt(work);
+    const result = orProblem(work);
     if (!(result instanceof Problem)) return result;
     problems.push(result.message);
     return [];
@@ -138,7 +138,7 @@ export function loadDialects({ home, root, trusted }: { home: string; root?: str
 
 type Route = { dialect: Dialect; pattern: string };
 
-/** Every step asks, and there are many patterns to try. */
+/** Cached, since every step needs a route and there are many patterns to try. */
 const knownRoutes = new WeakMap<Dialect[], Map<string, Route | undefined>>();
 
 function routeOf(dialects: Dialect[], modelName: string): Route | undefined {
@@ -163,6 +163,3 @@ export function routeDialect(
   const names = dialects.map(({ name }) => name).sort();
   throw new Problem('dialect.unknown', `There is no dialect "${chosenName}". Choose one of: ${names.join(', ')}.`);
 }
-
-/** The same for every session and project that uses the dialect. */
-export const systemPrompt = (dialect: Dialect): string => dialect.system();

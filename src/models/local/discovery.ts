@@ -1,4 +1,3 @@
-// Which models can be had on this computer without an account.
 import fs from 'node:fs';
 import type { FoundServer, ModelInfo } from '../../protocol/events/models.ts';
 import { Problem } from '../../protocol/problem.ts';
@@ -8,8 +7,8 @@ import { listModels } from '../complete.ts';
 import type { Keys } from '../keys.ts';
 import { providers, splitModelName } from '../providers.ts';
 import { type Endpoint, resolveEndpoint } from '../target.ts';
+import { measureOnServer } from './measure.ts';
 import { offerFile, offers } from './offers.ts';
-import { measureOnServer } from './servers.ts';
 
 const discoveryMs = 3000;
 

@@ -1,4 +1,4 @@
-// Fetches an offer from Hugging Face. The model's own name appears only once the whole file has been checked.
+// Downloads a model from Hugging Face. The file gets its final name only once it has been checked.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -25,7 +25,7 @@ function partialFiles(file: string): string[] {
 
 const sizeOf = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 
-/** How much of an unfinished download is on disk. */
+/** The bytes of an unfinished download that are on disk. */
 export const receivedOf = (home: string, offer: Offer): number =>
   Math.max(0, ...partialFiles(offerFile(home, offer)).map(sizeOf));
 
@@ -101,7 +101,7 @@ async function transfer(url: string, file: string, signal: AbortSignal, onProgre
   throw failed('The file arrived damaged, and was deleted. Download it again.');
 }
 
-/** Goes on from what an earlier attempt left. Throws the signal's reason when aborted, and otherwise a Problem. */
+/** Resumes an earlier attempt. Throws the signal's reason when aborted, and otherwise a Problem. */
 export async function download(
   home: string,
   offer: Offer,

@@ -2,13 +2,13 @@
 import path from 'node:path';
 import type { ChatModelFunctionCall, Llama, LlamaChat } from 'node-llama-cpp';
 import { Problem } from '../../protocol/problem.ts';
-import type { Generated, Loaded, LoadOptions, Piece, Prompt } from './messages.ts';
+import type { Generated, Loaded, LoadOptions, Piece, Prompt } from './runner-api.ts';
 
 /** Kept free, so that the library never makes room by dropping history of its own accord. */
 const spareTokens = 64;
 const shortestReply = 64;
 const sampling = { temperature: 0.6, topK: 20, topP: 0.95, repeatPenalty: false } as const;
-const speechOf = { thought: 'reasoning', comment: 'commentary' } as const;
+const segmentTypes = { thought: 'reasoning', comment: 'commentary' } as const;
 
 async function startLlama(threads: number | undefined, errors: string[]) {
   try {
@@ -76,7 +76,8 @@ export class LoadedModel {
       functions,
       signal,
       maxTokens: Math.min(prompt.maxTokens, room),
-      onResponseChunk: ({ segmentType, text }) => onPiece({ type: segmentType ? speechOf[segmentType] : 'text', text }),
+      onResponseChunk: ({ segmentType, text }) =>
+        onPiece({ type: segmentType ? segmentTypes[segmentType] : 'text', text }),
       onFunctionCallParamsChunk: ({ callIndex, functionName, paramsChunk }) =>
         onPiece({ type: 'call', position: callIndex, name: functionName, text: paramsChunk }),
     });

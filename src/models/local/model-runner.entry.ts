@@ -1,7 +1,7 @@
 // The process that holds a model. It is the only place where llama.cpp is loaded.
 import { ignoreFailure, serve } from '../../platform/workers.ts';
 import { LoadedModel } from './loaded-model.ts';
-import type { Piece, RunnerApi } from './messages.ts';
+import type { Piece, RunnerApi } from './runner-api.ts';
 
 let model: LoadedModel;
 let job = new AbortController();

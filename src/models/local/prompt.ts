@@ -2,8 +2,8 @@
 import type { ChatHistoryItem, ChatModelFunctionCall, ChatModelResponse, GbnfJsonSchema } from 'node-llama-cpp';
 import { callsOf, type ToolSpec } from '../../protocol/events/conversation.ts';
 import {
-  type Ask,
   type AssistantMessage,
+  type Attempt,
   jsonArguments,
   outputLimit,
   ownNative,
@@ -11,7 +11,7 @@ import {
   textIn,
   wireName,
 } from '../wires/adapter.ts';
-import type { Generated, Prompt } from './messages.ts';
+import type { Generated, Prompt } from './runner-api.ts';
 
 type Response = ChatModelResponse['response'];
 
@@ -45,9 +45,9 @@ const functionOf = ({ name, description, parameters }: ToolSpec) =>
   [name, { description, params: grammarSchema(parameters) as GbnfJsonSchema }] as const;
 
 /** The model's own items if it wrote them, with each call's result beside the call, as the library wants it. */
-function responseOf(message: AssistantMessage, ask: Ask, results: Map<string, string>): Response {
-  const own = ownNative<Generated['response']>(message, ask.target);
-  const speech =
+function responseOf(message: AssistantMessage, attempt: Attempt, results: Map<string, string>): Response {
+  const own = ownNative<Generated['response']>(message, attempt.target);
+  const prose =
     own?.filter((item) => !isCall(item)) ??
     message.parts.flatMap((part) => (part.type === 'answer' || part.type === 'commentary' ? part.text : []));
   const ownCalls = own?.filter(isCall) ?? [];
@@ -55,19 +55,19 @@ function responseOf(message: AssistantMessage, ask: Ask, results: Map<string, st
     (call, position): ChatModelFunctionCall => ({
       type: 'functionCall',
       name: wireName(call),
-      params: JSON.parse(jsonArguments(call, ask.request.tools)),
+      params: JSON.parse(jsonArguments(call, attempt.request.tools)),
       ...ownCalls[position],
       result: results.get(call.callId),
       startsNewChunk: position === 0,
     }),
   );
-  return [...speech, ...calls];
+  return [...prose, ...calls];
 }
 
-export function localPrompt(ask: Ask): Prompt {
-  const { system, messages, tools } = ask.request;
+export function localPrompt(attempt: Attempt): Prompt {
+  const { system, messages, tools } = attempt.request;
   const said = ({ content }: Exclude<(typeof messages)[number], AssistantMessage>) =>
-    textIn(sendable(content, ask.target));
+    textIn(sendable(content, attempt.target));
   const results = new Map(
     messages.flatMap((each) => (each.role === 'tool' ? [[each.callId, said(each)] as const] : [])),
   );
@@ -79,10 +79,10 @@ export function localPrompt(ask: Ask): Prompt {
   };
   for (const message of messages) {
     const last = history.at(-1);
-    if (message.role === 'assistant') respond(responseOf(message, ask, results));
+    if (message.role === 'assistant') respond(responseOf(message, attempt, results));
     else if (message.role === 'user' && last?.type === 'user') last.text += `\n\n${said(message)}`;
     else if (message.role === 'user') history.push({ type: 'user', text: said(message) });
   }
   respond([]);
-  return { history, functions: Object.fromEntries(tools.map(functionOf)), maxTokens: outputLimit(ask) };
+  return { history, functions: Object.fromEntries(tools.map(functionOf)), maxTokens: outputLimit(attempt) };
 }

@@ -1,12 +1,11 @@
-// The adapter of the `local` provider.
 import { sightlineHome } from '../../platform/app-paths.ts';
 import type { ModelTarget } from '../target.ts';
 import type { Adapter } from '../wires/adapter.ts';
-import type { DraftCall, Speech } from '../wires/draft.ts';
-import type { Loaded, Piece } from './messages.ts';
+import type { DraftCall, DraftText } from '../wires/draft.ts';
 import { modelFile } from './offers.ts';
 import { isCall, localPrompt } from './prompt.ts';
 import { generate, loadModel, type RunnerUse } from './runner.ts';
+import type { Loaded, Piece } from './runner-api.ts';
 
 async function useOf({ id, runner }: ModelTarget, signal: AbortSignal): Promise<RunnerUse> {
   const { contextWindow, threads, idleMinutes = 5 } = runner;
@@ -20,19 +19,19 @@ export const measureLocal = async (target: ModelTarget, signal: AbortSignal): Pr
 /** The grammar has a model write null for an argument that it leaves out. */
 const withoutNulls = (params: unknown): string => JSON.stringify(params ?? {}, (_name, value) => value ?? undefined);
 
-export const streamLocal: Adapter = async (ask, { signal }, draft) => {
+export const streamLocal: Adapter = async (attempt, { signal }, draft) => {
   const calls: DraftCall[] = [];
-  let speech: Speech | undefined;
+  let prose: DraftText | undefined;
   const add = (piece: Piece) => {
     if (piece.type === 'call') {
       const call = calls[piece.position] ?? draft.call(piece.name);
       calls[piece.position] = call;
       return draft.append(call, piece.text);
     }
-    if (speech?.type !== piece.type) speech = draft.speech(piece.type);
-    draft.append(speech, piece.text);
+    if (prose?.type !== piece.type) prose = draft.text(piece.type);
+    draft.append(prose, piece.text);
   };
-  const { response, cutOff, usage } = await generate(await useOf(ask.target, signal), localPrompt(ask), add);
+  const { response, cutOff, usage } = await generate(await useOf(attempt.target, signal), localPrompt(attempt), add);
   for (const [position, { name, params }] of response.filter(isCall).entries()) {
     (calls[position] ?? draft.call(name)).text = withoutNulls(params);
   }

@@ -1,15 +1,16 @@
 // The engine's side of the process that holds a model. There is one at most, and it does one job at a time.
-import { type ChildProcess, fork } from 'node:child_process';
+import { type ChildProcess, execFile, fork } from 'node:child_process';
 import { addAbortListener } from 'node:events';
 import path from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
+import { isDeepStrictEqual, promisify } from 'node:util';
 import { Mutex } from 'async-mutex';
 import { entryPath } from '../../platform/app-paths.ts';
+import { loginEnvironment } from '../../platform/login-environment.ts';
+import { findProgram } from '../../platform/shell-programs.ts';
 import { type Channel, ignoreFailure, messageChannel, unlessAborted } from '../../platform/workers.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
 import { keyVariables } from '../providers.ts';
-import type { Generated, Loaded, LoadOptions, Piece, Prompt, RunnerApi } from './messages.ts';
-import { findRuntime, type Runtime } from './runtime.ts';
+import type { Generated, Loaded, LoadOptions, Piece, Prompt, RunnerApi } from './runner-api.ts';
 
 /** llama.cpp cannot be stopped inside a batch. One that takes longer than this is ended with its process. */
 const abortGraceMs = 3000;
@@ -125,3 +126,32 @@ export const loadModel = (use: RunnerUse): Promise<Loaded> => withRunner(use, as
 
 export const generate = (use: RunnerUse, prompt: Prompt, onPiece: (piece: Piece) => void): Promise<Generated> =>
   withRunner(use, (runner) => runner.run((api) => api.generate(prompt), use.signal, onPiece));
+
+interface Runtime {
+  program: string;
+  /** A known problem with this program, and its remedy. */
+  warning?: string;
+}
+
+const oldestNode = 20;
+
+async function isUsable(node: string): Promise<boolean> {
+  const { stdout } = await promisify(execFile)(node, ['--version'], { timeout: 10_000 }).catch(() => ({ stdout: '' }));
+  return Number.parseInt(stdout.slice(1), 10) >= oldestNode;
+}
+
+/**
+ * On Linux, Electron's allocator replaces malloc and ends the process on an aligned block of 1 GiB or more, which is
+ * how llama.cpp holds weights and context on a CPU. So the user's own Node is preferred there.
+ */
+export async function findRuntime(): Promise<Runtime> {
+  if (!process.versions.electron || process.platform !== 'linux') return { program: process.execPath };
+  const inherited = findProgram('node');
+  if (inherited && (await isUsable(inherited))) return { program: inherited };
+  const atLogin = findProgram('node', (await loginEnvironment()).PATH);
+  if (atLogin && (await isUsable(atLogin))) return { program: atLogin };
+  return {
+    program: process.execPath,
+    warning: `On Linux, a model that needs over 1 GB outside a GPU runs only if Node.js ${oldestNode} or later is installed, and none was found. Install it, or use Ollama.`,
+  };
+}

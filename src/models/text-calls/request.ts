@@ -2,12 +2,12 @@
 
 import { prompt } from '../../platform/prompt-files.ts';
 import type { Content, Message, ModelRequest, ReplyPart, ToolSpec } from '../../protocol/events/conversation.ts';
+import { jsonArguments } from '../wires/adapter.ts';
 
 function partAsText(part: ReplyPart, tools: ToolSpec[]): string {
   if (part.type === 'reasoning') return '';
   if (part.type !== 'call') return part.text;
-  const argument = tools.find(({ name }) => name === part.name)?.grammar?.argument ?? 'input';
-  const input = part.freeform ? JSON.stringify({ [argument]: part.input }) : part.input;
+  const input = part.freeform ? jsonArguments(part, tools) : part.input;
   return prompt('text-calls', 'call', { name: part.name, input });
 }
 
@@ -31,7 +31,7 @@ const isPlain = ({ type, description: _, ...more }: Property): boolean =>
   Object.hasOwn(blanks, String(type)) &&
   Object.keys(more).every((keyword) => /^(exclusiveM|m)(in|ax)imum$/.test(keyword));
 
-/** A weak model copies the form of a call, and misreads a schema. Only arguments with structure are left as one. */
+/** Weak models misread schemas, so a tool is shown as an example call unless its arguments are nested. */
 function toolAsText({ name, description, parameters }: ToolSpec) {
   const { properties = {}, required = [] } = parameters as {
     properties?: Record<string, Property>;

@@ -9,16 +9,16 @@ import type { Quirks } from '../providers.ts';
 import type { ModelTarget } from '../target.ts';
 import type { Draft } from './draft.ts';
 
-export interface Ask {
+export interface Attempt {
   target: ModelTarget;
   request: ModelRequest;
   quirks: Quirks;
-  /** One that the model has. */
+  /** An effort that the model supports. */
   effort?: Effort;
 }
 
 /** Sends the request once and streams the reply into the draft. A reply that does not reach its end is a Failure. */
-export type Adapter = (ask: Ask, connection: Connection, draft: Draft) => Promise<Omit<Reply, 'origin'>>;
+export type Adapter = (attempt: Attempt, connection: Connection, draft: Draft) => Promise<Omit<Reply, 'origin'>>;
 
 export type AssistantMessage = Extract<Message, { role: 'assistant' }>;
 
@@ -29,7 +29,7 @@ export function ownNative<Native>({ origin, native }: AssistantMessage, target: 
 }
 
 /** The caller's limit, else room for a long answer that leaves most of the window to the conversation. */
-export const outputLimit = ({ request, target: { info } }: Ask): number =>
+export const outputLimit = ({ request, target: { info } }: Attempt): number =>
   Math.min(info.maxOutput, request.maxOutput ?? Math.min(64_000, Math.ceil(info.contextWindow / 4)));
 
 /** Never empty, with no blank text, no half of a surrogate pair, and no image for a model that cannot see. */
@@ -60,7 +60,7 @@ export function jsonArguments(call: CallPart, tools: ToolSpec[]): string {
   return JSON.stringify({ [argument]: call.input });
 }
 
-/** The id of each call in one request: the provider's, unless that is blank or was used before, and then ours. */
+/** Gives each call in a request its provider's id, or our own if that is blank or already used. */
 export class WireIds {
   readonly #byCallId = new Map<string, string>();
   readonly #used = new Set<string>();

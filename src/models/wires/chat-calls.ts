@@ -36,7 +36,7 @@ function startsAnother({ id, name, text }: Fragment, { own, piece }: OpenCall): 
   const opens = text.trimStart().startsWith('{');
   if (!isNewId) return opens && isWhole(piece.text);
   if (isWhole(piece.text)) return true;
-  // A new id on every fragment starts nothing, but one on a call's bare head or on whole arguments does.
+  // Some servers give every fragment a new id. So one starts a call only with no arguments or with whole ones.
   return piece.text === '' ? text === '' : parseObject(text) !== undefined;
 }
 
@@ -64,7 +64,7 @@ export class StreamedCalls {
     if (text) this.draft.append(call.piece, text);
   }
 
-  /** The call that the fragment belongs to, unless it starts one. */
+  /** The open call that the fragment may continue. */
   #continued({ index, id, name, text }: Fragment): OpenCall | undefined {
     const indexed = this.#calls.filter((call) => index === undefined || call.index === index);
     if (indexed.length > 0) return indexed.findLast(({ own }) => id && own.id === id) ?? indexed.at(-1);

@@ -7,8 +7,8 @@ import type {
 import { prompt } from '../../platform/prompt-files.ts';
 import { type Content, callsOf } from '../../protocol/events/conversation.ts';
 import {
-  type Ask,
   type AssistantMessage,
+  type Attempt,
   dataUrl,
   jsonArguments,
   outputLimit,
@@ -31,7 +31,7 @@ export interface ReasoningDetail {
 }
 
 export interface ChatNative {
-  /** Under the name that it arrived by. */
+  /** Kept under the field name that the server used. */
   reasoning: { reasoning_content?: string; reasoning?: string };
   details: ReasoningDetail[];
   /** By our call id. `extra` holds Gemini's thought signature. */
@@ -51,9 +51,9 @@ function userMessage(content: Content[]): ChatCompletionMessageParam {
 }
 
 /** Plain reasoning and Gemini's signatures outlive their epoch. Other signed reasoning is bound to its prefix. */
-function assistantMessage(message: AssistantMessage, ask: Ask, ids: WireIds): ChatCompletionMessageParam[] {
-  const { quirks } = ask;
-  const native = ownNative<ChatNative>(message, ask.target);
+function assistantMessage(message: AssistantMessage, attempt: Attempt, ids: WireIds): ChatCompletionMessageParam[] {
+  const { quirks } = attempt;
+  const native = ownNative<ChatNative>(message, attempt.target);
   const content = message.parts
     .flatMap((part) => (part.type === 'answer' || part.type === 'commentary' ? part.text : []))
     .join('\n\n');
@@ -62,7 +62,7 @@ function assistantMessage(message: AssistantMessage, ask: Ask, ids: WireIds): Ch
     return {
       id: ids.assign(call.callId, message.earlierEpoch ? undefined : own?.id),
       type: 'function' as const,
-      function: { name: wireName(call), arguments: jsonArguments(call, ask.request.tools) },
+      function: { name: wireName(call), arguments: jsonArguments(call, attempt.request.tools) },
       extra_content: own?.extra ?? (quirks.needsSignatures && position === 0 ? foreignSignature : undefined),
     };
   });
@@ -80,12 +80,12 @@ function assistantMessage(message: AssistantMessage, ask: Ask, ids: WireIds): Ch
   ];
 }
 
-const history = wireHistory<ChatCompletionMessageParam>((ask, sent) => {
-  const { system } = ask.request;
+const history = wireHistory<ChatCompletionMessageParam>((attempt, sent) => {
+  const { system } = attempt.request;
   if (system.trim()) sent.push({ role: 'system', content: system });
   const ids = new WireIds();
   const addUser = (content: Content[]) => {
-    if (ask.quirks.noUserAfter?.some((role) => role === sent.at(-1)?.role)) {
+    if (attempt.quirks.noUserAfter?.some((role) => role === sent.at(-1)?.role)) {
       sent.push({ role: 'assistant', content: prompt('models', 'bridge') });
     }
     sent.push(userMessage(content));
@@ -93,10 +93,10 @@ const history = wireHistory<ChatCompletionMessageParam>((ask, sent) => {
   // A tool message holds only text, so images wait until the last result of their step.
   const images: Content[] = [];
   return (message, next) => {
-    if (message.role === 'assistant') sent.push(...assistantMessage(message, ask, ids));
-    else if (message.role === 'user') addUser(sendable(message.content, ask.target));
+    if (message.role === 'assistant') sent.push(...assistantMessage(message, attempt, ids));
+    else if (message.role === 'user') addUser(sendable(message.content, attempt.target));
     else {
-      const content = sendable(message.content, ask.target);
+      const content = sendable(message.content, attempt.target);
       images.push(...content.filter((piece) => piece.type === 'image'));
       const text = textIn(content) || prompt('models', 'image-follows');
       sent.push({ role: 'tool', tool_call_id: ids.of(message.callId), content: text });
@@ -107,7 +107,7 @@ const history = wireHistory<ChatCompletionMessageParam>((ask, sent) => {
   };
 });
 
-function effortFields({ effort, quirks: { effortForm } }: Ask): object {
+function effortFields({ effort, quirks: { effortForm } }: Attempt): object {
   if (!effort) return {};
   if (effortForm === 'reasoning') return { reasoning: { effort } };
   if (effortForm === 'enable_thinking') {
@@ -117,8 +117,8 @@ function effortFields({ effort, quirks: { effortForm } }: Ask): object {
   return { reasoning_effort: effort };
 }
 
-export function chatRequest(ask: Ask): ChatCompletionCreateParamsStreaming {
-  const { target, request, quirks } = ask;
+export function chatRequest(attempt: Attempt): ChatCompletionCreateParamsStreaming {
+  const { target, request, quirks } = attempt;
   const tools = request.tools.map(({ name, description, parameters }) => ({
     type: 'function' as const,
     function: { name, description, parameters },
@@ -128,11 +128,11 @@ export function chatRequest(ask: Ask): ChatCompletionCreateParamsStreaming {
     model: target.id,
     stream: true,
     ...(!quirks.noStreamOptions && { stream_options: { include_usage: true } }),
-    ...((request.maxOutput || quirks.needsOutputLimit) && { [limitName]: outputLimit(ask) }),
+    ...((request.maxOutput || quirks.needsOutputLimit) && { [limitName]: outputLimit(attempt) }),
     ...(quirks.cachesOnRequest && claudeAbilities(target.id) && { cache_control: { type: 'ephemeral' } }),
     ...quirks.extraBody,
-    ...effortFields(ask),
+    ...effortFields(attempt),
     ...(tools.length > 0 && { tools }),
-    messages: history(ask),
+    messages: history(attempt),
   };
 }

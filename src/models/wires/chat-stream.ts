@@ -5,9 +5,8 @@ import { answeredFailure, cutShort } from '../failure.ts';
 import type { Adapter } from './adapter.ts';
 import { type CallDelta, StreamedCalls } from './chat-calls.ts';
 import { type ChatNative, chatRequest, type ReasoningDetail } from './chat-request.ts';
-import type { Draft, Speech } from './draft.ts';
-import { unparsedCalls } from './unparsed-calls.ts';
-import { splitReasoning } from './unparsed-reasoning.ts';
+import type { Draft, DraftText } from './draft.ts';
+import { splitReasoning, unparsedCalls } from './unparsed.ts';
 
 interface Delta {
   /** Mistral sends a list, with its reasoning in it. */
@@ -61,7 +60,7 @@ function usageOf(usage: ChatUsage): Usage {
 
 class ChatReply {
   readonly native: ChatNative;
-  readonly #speech: Partial<Record<Speech['type'], Speech>> = {};
+  readonly #texts: Partial<Record<DraftText['type'], DraftText>> = {};
   readonly #calls: StreamedCalls;
 
   constructor(private readonly draft: Draft) {
@@ -83,14 +82,14 @@ class ChatReply {
     for (const call of delta.tool_calls ?? []) this.#calls.add(call);
   }
 
-  /** Does what a server with no parser for this model has left undone. */
+  /** Extracts the reasoning and calls that a server with no parser for this model left in the text. */
   parseText(tools: string[]): void {
-    let { text } = this.#speech;
+    let { text } = this.#texts;
     if (!text) return;
     const split = splitReasoning(text.text);
     if (split) {
       Object.assign(text, { type: 'reasoning', text: split.thought });
-      text = Object.assign(this.draft.speech('text'), { text: split.rest });
+      text = Object.assign(this.draft.text('text'), { text: split.rest });
     }
     const found = tools.length > 0 && this.#calls.count === 0 && unparsedCalls(text.text, tools);
     if (!found) return;
@@ -99,10 +98,10 @@ class ChatReply {
       Object.assign(this.draft.call(name), { text: input, truncated });
   }
 
-  #say(type: Speech['type'], text: string | null | undefined): void {
+  #say(type: DraftText['type'], text: string | null | undefined): void {
     if (!text) return;
-    this.#speech[type] ??= this.draft.speech(type);
-    this.draft.append(this.#speech[type], text);
+    this.#texts[type] ??= this.draft.text(type);
+    this.draft.append(this.#texts[type], text);
   }
 
   #addDetail(detail: ReasoningDetail): void {
@@ -116,9 +115,9 @@ class ChatReply {
   }
 }
 
-export const streamChat: Adapter = async (ask, connection, draft) => {
+export const streamChat: Adapter = async (attempt, connection, draft) => {
   const client = await connection.openAi();
-  const chunks = (await client.chat.completions.create(chatRequest(ask))) as AsyncIterable<Chunk>;
+  const chunks = (await client.chat.completions.create(chatRequest(attempt))) as AsyncIterable<Chunk>;
   const reply = new ChatReply(draft);
   let finish: string | undefined;
   for await (const chunk of chunks) {
@@ -131,7 +130,7 @@ export const streamChat: Adapter = async (ask, connection, draft) => {
   }
   if (!finish) throw cutShort();
   if (brokenOff.test(finish)) throw answeredFailure(`the reply ended with "${finish}"`);
-  reply.parseText(ask.request.tools.map(({ name }) => name));
+  reply.parseText(attempt.request.tools.map(({ name }) => name));
   const stop = stops[finish] ?? 'end';
   const parts = draft.parts(stop);
   return {

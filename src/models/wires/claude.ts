@@ -1,7 +1,7 @@
 // What a Claude model can do follows from its version, so a release newer than the catalogue works too.
 import type { Effort } from '../../protocol/events/models.ts';
 
-export interface ClaudeAbilities {
+interface ClaudeAbilities {
   /** Thinking takes an effort. Before that it took a budget of tokens. */
   adaptive: boolean;
   /** The thinking type that turns reasoning off, where one does. */

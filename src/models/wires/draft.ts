@@ -10,8 +10,8 @@ const idCharacters = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ012345
 export const newCallId = (): string =>
   Array.from({ length: 9 }, () => idCharacters[randomInt(idCharacters.length)]).join('');
 
-/** `commentary` is the provider's own channel. What `text` is depends on whether the reply has calls. */
-export interface Speech {
+/** `commentary` is the provider's own channel. `text` is commentary in a reply with calls, else the answer. */
+export interface DraftText {
   type: 'reasoning' | 'commentary' | 'text';
   text: string;
 }
@@ -28,12 +28,12 @@ export interface DraftCall {
 export class Draft {
   /** What the server has counted so far. It is charged even if the reply never ends. */
   usage: Usage = noUsage;
-  readonly #pieces: (Speech | DraftCall)[] = [];
+  readonly #pieces: (DraftText | DraftCall)[] = [];
   #length = 0;
 
   constructor(private readonly onDelta?: (delta: ReplyDelta) => void) {}
 
-  speech(type: Speech['type']): Speech {
+  text(type: DraftText['type']): DraftText {
     const piece = { type, text: '' };
     this.#pieces.push(piece);
     return piece;
@@ -46,7 +46,7 @@ export class Draft {
     return piece;
   }
 
-  append(piece: Speech | DraftCall, text: string): void {
+  append(piece: DraftText | DraftCall, text: string): void {
     this.#length += text.length;
     expectReplyWithinLimit(this.#length);
     piece.text += text;
@@ -55,7 +55,7 @@ export class Draft {
     else if (text) this.onDelta?.({ index, type: piece.type, text });
   }
 
-  /** Blank speech is left out. No call of a refusal may run, nor one that the output limit cut into. */
+  /** Blank text is left out. Calls in a refusal, or cut by the output limit, are marked so that they do not run. */
   parts(stop: Reply['stop']): ReplyPart[] {
     const calls = this.#pieces.filter((piece) => piece.type === 'call');
     return this.#pieces.flatMap((piece): ReplyPart | [] => {

@@ -10,8 +10,8 @@ import type {
 } from '@anthropic-ai/sdk/resources/beta/messages/messages';
 import type { Content } from '../../protocol/events/conversation.ts';
 import {
-  type Ask,
   type AssistantMessage,
+  type Attempt,
   jsonArguments,
   outputLimit,
   ownNative,
@@ -31,7 +31,7 @@ export interface MessagesNative {
   callIds: string[];
 }
 
-interface Turn {
+interface WireMessage {
   role: 'user' | 'assistant';
   content: BetaContentBlockParam[];
 }
@@ -45,7 +45,7 @@ function contentBlock(piece: Content): BetaTextBlockParam | BetaImageBlockParam 
 }
 
 /** A signature covers everything before it, so thinking goes back only within its epoch. */
-function assistantBlocks(message: AssistantMessage, { target, request }: Ask, ids: WireIds): ReplyBlock[] {
+function assistantBlocks(message: AssistantMessage, { target, request }: Attempt, ids: WireIds): ReplyBlock[] {
   const native = message.earlierEpoch ? undefined : ownNative<MessagesNative>(message, target);
   const callIds = native?.callIds.values();
   const blocks =
@@ -66,47 +66,47 @@ function assistantBlocks(message: AssistantMessage, { target, request }: Ask, id
 }
 
 /** The API joins neighbours of one role. Joining them here would change a message that was already sent. */
-const history = wireHistory<Turn>((ask, turns) => {
+const history = wireHistory<WireMessage>((attempt, sent) => {
   const ids = new WireIds();
   return (message) => {
     if (message.role === 'assistant') {
-      const content = assistantBlocks(message, ask, ids);
-      if (content.length > 0) turns.push({ role: 'assistant', content });
+      const content = assistantBlocks(message, attempt, ids);
+      if (content.length > 0) sent.push({ role: 'assistant', content });
       return;
     }
-    const content = sendable(message.content, ask.target).map(contentBlock);
+    const content = sendable(message.content, attempt.target).map(contentBlock);
     if (message.role === 'user') {
-      turns.push({ role: 'user', content });
+      sent.push({ role: 'user', content });
       return;
     }
     const result = { type: 'tool_result', tool_use_id: ids.of(message.callId), content } as const;
-    const earlier = turns.at(-1)?.role === 'user' ? turns.pop() : undefined;
+    const earlier = sent.at(-1)?.role === 'user' ? sent.pop() : undefined;
     const block = message.isError ? { ...result, is_error: true } : result;
-    turns.push({ role: 'user', content: [...(earlier?.content ?? []), block] });
+    sent.push({ role: 'user', content: [...(earlier?.content ?? []), block] });
   };
 });
 
 /**
  * Marks where the last request ended, since a marker looks back only twenty blocks, and where this one ends.
- * Only a step is sent again, so only a step pays to write its end to the cache.
+ * Only a step's history is sent again, so other requests do not pay to cache their end.
  */
-function markForCache(turns: Turn[], { request }: Ask): Turn[] {
-  const lastReply = turns.findLastIndex((turn) => turn.role === 'assistant');
-  const ends = request.purpose === 'step' ? [lastReply - 1, turns.length - 1] : [lastReply - 1];
-  const marked = ({ role, content }: Turn): Turn => ({
+function markForCache(sent: WireMessage[], { request }: Attempt): WireMessage[] {
+  const lastReply = sent.findLastIndex((each) => each.role === 'assistant');
+  const ends = request.purpose === 'step' ? [lastReply - 1, sent.length - 1] : [lastReply - 1];
+  const marked = ({ role, content }: WireMessage): WireMessage => ({
     role,
     content: content.map((block, index) => (index === content.length - 1 ? { ...block, ...marker } : block)),
   });
-  return turns.map((turn, position) => (ends.includes(position) ? marked(turn) : turn));
+  return sent.map((each, position) => (ends.includes(position) ? marked(each) : each));
 }
 
-function thinkingFields(ask: Ask): Pick<MessageCreateParamsStreaming, 'thinking' | 'output_config' | 'betas'> {
-  const { effort, quirks } = ask;
-  const claude = claudeAbilities(ask.target.id);
+function thinkingFields(attempt: Attempt): Pick<MessageCreateParamsStreaming, 'thinking' | 'output_config' | 'betas'> {
+  const { effort, quirks } = attempt;
+  const claude = claudeAbilities(attempt.target.id);
   if (!claude) return {};
   if (effort === 'none') return claude.off ? { thinking: { type: claude.off } } : {};
   if (!claude.adaptive) {
-    const budget = Math.min(budgets[effort ?? ''] ?? 0, Math.floor(outputLimit(ask) * 0.75));
+    const budget = Math.min(budgets[effort ?? ''] ?? 0, Math.floor(outputLimit(attempt) * 0.75));
     return budget >= 1024 ? { thinking: { type: 'enabled', budget_tokens: budget } } : {};
   }
   const config = effort && effort !== 'minimal' ? { output_config: { effort } } : {};
@@ -120,8 +120,8 @@ function thinkingFields(ask: Ask): Pick<MessageCreateParamsStreaming, 'thinking'
   };
 }
 
-export function messagesRequest(ask: Ask): MessageCreateParamsStreaming {
-  const { target, request } = ask;
+export function messagesRequest(attempt: Attempt): MessageCreateParamsStreaming {
+  const { target, request } = attempt;
   const tools = request.tools.map(({ name, description, parameters }) => ({
     name,
     description,
@@ -130,10 +130,10 @@ export function messagesRequest(ask: Ask): MessageCreateParamsStreaming {
   return {
     model: target.id,
     stream: true,
-    max_tokens: outputLimit(ask),
-    ...thinkingFields(ask),
+    max_tokens: outputLimit(attempt),
+    ...thinkingFields(attempt),
     ...(tools.length > 0 && { tools }),
     ...(request.system.trim() && { system: [{ type: 'text', text: request.system, ...marker }] }),
-    messages: markForCache(history(ask), ask),
+    messages: markForCache(history(attempt), attempt),
   };
 }

@@ -10,7 +10,7 @@ import type { Usage } from '../../protocol/events/models.ts';
 import { parseObject } from '../../protocol/text/parse-object.ts';
 import { answeredFailure, cutShort } from '../failure.ts';
 import type { Adapter } from './adapter.ts';
-import type { Draft, DraftCall, Speech } from './draft.ts';
+import type { Draft, DraftCall, DraftText } from './draft.ts';
 import { type MessagesNative, messagesRequest, type ReplyBlock } from './messages-request.ts';
 
 const stops: Record<string, Reply['stop']> = {
@@ -23,7 +23,7 @@ const discarded = ['schema_enforcement_failed', 'server_timeout'];
 
 interface OpenBlock {
   block: ReplyBlock;
-  piece?: Speech | DraftCall;
+  piece?: DraftText | DraftCall;
 }
 
 /** Counts are cumulative, and a later event leaves out those that have not changed. */
@@ -34,11 +34,11 @@ const updated = (usage: Usage, counts: BetaUsage | BetaMessageDeltaUsage | undef
   output: counts?.output_tokens ?? usage.output,
 });
 
-function open(block: BetaContentBlock, draft: Draft, thinkingIs: Speech['type']): OpenBlock | undefined {
+function open(block: BetaContentBlock, draft: Draft, thinkingIs: DraftText['type']): OpenBlock | undefined {
   if (block.type === 'redacted_thinking') return { block };
   if (block.type === 'tool_use') return { block, piece: draft.call(block.name) };
   if (block.type !== 'text' && block.type !== 'thinking') return undefined;
-  const piece = draft.speech(block.type === 'text' ? 'text' : thinkingIs);
+  const piece = draft.text(block.type === 'text' ? 'text' : thinkingIs);
   draft.append(piece, (block.type === 'text' ? block.text : block.thinking) ?? '');
   return { block: block.type === 'text' ? { type: 'text', text: '' } : block, piece };
 }
@@ -58,8 +58,8 @@ function finished({ block, piece }: OpenBlock): ReplyBlock {
   return block.type === 'tool_use' ? { ...block, input: parseObject(text) ?? {} } : block;
 }
 
-export const streamMessages: Adapter = async (ask, connection, draft) => {
-  const body = messagesRequest(ask);
+export const streamMessages: Adapter = async (attempt, connection, draft) => {
+  const body = messagesRequest(attempt);
   // With this display, reasoning is hidden and whatever a thinking block says is meant for the user.
   const notes = body.thinking?.type === 'adaptive' && body.thinking.display === 'updates';
   const client = await connection.anthropic();

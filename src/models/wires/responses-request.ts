@@ -11,8 +11,8 @@ import type {
 import type { CallPart, Content, Message, ReplyPart, ToolSpec } from '../../protocol/events/conversation.ts';
 import { parseObject } from '../../protocol/text/parse-object.ts';
 import {
-  type Ask,
   type AssistantMessage,
+  type Attempt,
   dataUrl,
   jsonArguments,
   outputLimit,
@@ -34,12 +34,12 @@ export interface ResponsesNative {
 }
 
 /** Grammar tools came with GPT-5. */
-const grammarOf = (tool: ToolSpec | undefined, { quirks, target }: Ask): ToolSpec['grammar'] =>
+const grammarOf = (tool: ToolSpec | undefined, { quirks, target }: Attempt): ToolSpec['grammar'] =>
   quirks.noGrammarTools || /^(gpt-[34]|o\d)/.test(target.id) ? undefined : tool?.grammar;
 
-function toolOf(tool: ToolSpec, ask: Ask): Tool {
+function toolOf(tool: ToolSpec, attempt: Attempt): Tool {
   const { name, description, parameters } = tool;
-  const grammar = grammarOf(tool, ask);
+  const grammar = grammarOf(tool, attempt);
   if (!grammar) return { type: 'function', name, description, parameters, strict: false };
   return { type: 'custom', name, description, format: { type: 'grammar', syntax: 'lark', definition: grammar.lark } };
 }
@@ -52,18 +52,18 @@ const inputContent = (content: Content[]) =>
   );
 
 /** A call takes the form that its tool has now, whichever it was made in. */
-function neutralCall(call: CallPart, ask: Ask): ResponseInputItem {
+function neutralCall(call: CallPart, attempt: Attempt): ResponseInputItem {
   const { callId: call_id, name } = call;
-  const { tools } = ask.request;
+  const { tools } = attempt.request;
   const tool = tools.find((candidate) => candidate.name === name);
-  const grammar = grammarOf(tool, ask);
+  const grammar = grammarOf(tool, attempt);
   if (!grammar) return { type: 'function_call', call_id, name: wireName(call), arguments: jsonArguments(call, tools) };
   const text = call.freeform ? undefined : parseObject(call.input)?.[grammar.argument];
   return { type: 'custom_tool_call', call_id, name, input: typeof text === 'string' ? text : call.input };
 }
 
-function neutralItem(part: ReplyPart, ask: Ask): ResponseInputItem | [] {
-  if (part.type === 'call') return neutralCall(part, ask);
+function neutralItem(part: ReplyPart, attempt: Attempt): ResponseInputItem | [] {
+  if (part.type === 'call') return neutralCall(part, attempt);
   if (part.type === 'reasoning' || !part.text.trim()) return [];
   return {
     type: 'message',
@@ -74,14 +74,14 @@ function neutralItem(part: ReplyPart, ask: Ask): ResponseInputItem | [] {
 }
 
 /** Reasoning and item ids depend on each other: a reply goes back with both, or with neither. */
-function assistantItems(message: AssistantMessage, ask: Ask, ids: WireIds): ResponseInputItem[] {
-  const native = message.earlierEpoch ? undefined : ownNative<ResponsesNative>(message, ask.target);
+function assistantItems(message: AssistantMessage, attempt: Attempt, ids: WireIds): ResponseInputItem[] {
+  const native = message.earlierEpoch ? undefined : ownNative<ResponsesNative>(message, attempt.target);
   const replayable =
     native?.items.every((item) => item.type !== 'reasoning' || item.encrypted_content) &&
     !message.parts.some(
       (part) => part.type === 'call' && (part.truncated || !(part.freeform || parseObject(part.input))),
     );
-  if (!native || !replayable) return message.parts.flatMap((part) => neutralItem(part, ask));
+  if (!native || !replayable) return message.parts.flatMap((part) => neutralItem(part, attempt));
   const callIds = native.callIds.values();
   // Reasoning may not be the last item of its reply.
   const items = native.items.slice(0, native.items.findLastIndex(({ type }) => type !== 'reasoning') + 1);
@@ -90,16 +90,16 @@ function assistantItems(message: AssistantMessage, ask: Ask, ids: WireIds): Resp
   );
 }
 
-const history = wireHistory<ResponseInputItem>((ask, sent) => {
+const history = wireHistory<ResponseInputItem>((attempt, sent) => {
   const ids = new WireIds();
   const customCalls = new Set<string>();
   const itemsOf = (message: Message): ResponseInputItem[] => {
     if (message.role === 'assistant') {
-      const items = assistantItems(message, ask, ids);
+      const items = assistantItems(message, attempt, ids);
       for (const item of items) if (item.type === 'custom_tool_call') customCalls.add(item.call_id);
       return items;
     }
-    const content = sendable(message.content, ask.target);
+    const content = sendable(message.content, attempt.target);
     if (message.role === 'user') return [{ role: 'user', content: inputContent(content) }];
     const call_id = ids.of(message.callId);
     const output = content.some((piece) => piece.type === 'image') ? inputContent(content) : textIn(content);
@@ -109,20 +109,20 @@ const history = wireHistory<ResponseInputItem>((ask, sent) => {
   return (message) => sent.push(...itemsOf(message));
 });
 
-export function responsesRequest(ask: Ask): ResponseCreateParamsStreaming & { input: ResponseInputItem[] } {
-  const { target, request, quirks, effort } = ask;
+export function responsesRequest(attempt: Attempt): ResponseCreateParamsStreaming & { input: ResponseInputItem[] } {
+  const { target, request, quirks, effort } = attempt;
   return {
     model: target.id,
     stream: true,
     store: false,
     prompt_cache_key: request.cacheKey.slice(0, 64),
-    ...(request.maxOutput && { max_output_tokens: Math.max(16, outputLimit(ask)) }),
+    ...(request.maxOutput && { max_output_tokens: Math.max(16, outputLimit(attempt)) }),
     ...(target.info.efforts.length > 0 && {
       reasoning: { effort, summary: quirks.noReasoningSummary ? undefined : 'auto' },
       include: ['reasoning.encrypted_content'],
     }),
-    ...(request.tools.length > 0 && { tools: request.tools.map((tool) => toolOf(tool, ask)) }),
+    ...(request.tools.length > 0 && { tools: request.tools.map((tool) => toolOf(tool, attempt)) }),
     ...(request.system.trim() && { instructions: request.system }),
-    input: history(ask),
+    input: history(attempt),
   };
 }

@@ -4,7 +4,7 @@ import { callsOf, type Reply } from '../../protocol/events/conversation.ts';
 import type { Usage } from '../../protocol/events/models.ts';
 import { answeredFailure, cutShort } from '../failure.ts';
 import type { Adapter } from './adapter.ts';
-import type { Draft, DraftCall, Speech } from './draft.ts';
+import type { Draft, DraftCall, DraftText } from './draft.ts';
 import { type ReplyItem, type ResponsesNative, responsesRequest } from './responses-request.ts';
 
 const isReplyItem = (item: ResponseOutputItem): item is ResponseOutputItem & ReplyItem =>
@@ -35,7 +35,7 @@ const placeOf = (event: {
 }): Place => event.output_index ?? event.item_id ?? event.item?.id ?? event.item?.call_id ?? undefined;
 
 class ResponsesReply {
-  readonly #pieces = new Map<Place, Speech | DraftCall>();
+  readonly #pieces = new Map<Place, DraftText | DraftCall>();
   readonly #items: ReplyItem[] = [];
 
   constructor(private readonly draft: Draft) {}
@@ -74,11 +74,11 @@ class ResponsesReply {
   }
 
   /** A call counts as cut off until its item is done. */
-  #open(place: Place, item: ReplyItem): Speech | DraftCall {
+  #open(place: Place, item: ReplyItem): DraftText | DraftCall {
     const piece =
       'call_id' in item
         ? Object.assign(this.draft.call(item.name, item.type === 'custom_tool_call'), { truncated: true })
-        : this.draft.speech(
+        : this.draft.text(
             item.type === 'reasoning' ? 'reasoning' : item.phase === 'commentary' ? 'commentary' : 'text',
           );
     this.#pieces.set(place, piece);
@@ -90,7 +90,7 @@ class ResponsesReply {
     if (piece) this.draft.append(piece, text);
   }
 
-  /** The finished item has the last word on its text and its phase. */
+  /** The finished item's text and phase replace what was streamed. */
   #close(place: Place, item: ReplyItem): void {
     const piece = this.#pieces.get(place) ?? this.#open(place, item);
     piece.text = textOf(item);
@@ -100,12 +100,12 @@ class ResponsesReply {
   }
 }
 
-export const streamResponses: Adapter = async (ask, connection, draft) => {
+export const streamResponses: Adapter = async (attempt, connection, draft) => {
   const client = await connection.openAi();
   const reply = new ResponsesReply(draft);
   let ended: Omit<Reply, 'origin'> | undefined;
   // The stream is read to its end, so that the connection can be used again.
-  for await (const event of await client.responses.create(responsesRequest(ask))) {
+  for await (const event of await client.responses.create(responsesRequest(attempt))) {
     if (event.type === 'response.failed') throw answeredFailure(event.response.error);
     if (event.type === 'error') throw answeredFailure(event);
     if (event.type === 'response.completed' || event.type === 'response.incomplete') {

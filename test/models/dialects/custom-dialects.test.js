@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { loadDialects, routeDialect, systemPrompt } from '../../../src/models/dialects/dialects.ts';
+import { loadDialects, routeDialect } from '../../../src/models/dialects/dialects.ts';
 import { scratchFolder, writeFiles } from '../../support/scratch.js';
 
 function load(userFiles, projectFiles = {}, trusted = true) {
@@ -13,18 +13,18 @@ function load(userFiles, projectFiles = {}, trusted = true) {
 }
 
 const claude = 'anthropic/claude-sonnet-5';
-const builtIn = systemPrompt(load({}).route(claude));
+const builtIn = load({}).route(claude).system();
 
 test('a prompt alone replaces the prompt and keeps the manifest', () => {
   const { route, problems } = load({ 'GPT/prompt.md': '\uFEFFUse {{edit_tool}}.\r\n<Always>\r\n', '.DS_Store': '' });
   expect(problems).toEqual([]);
-  expect(systemPrompt(route('openai/gpt-5.5'))).toBe('Use apply_patch.\n<Always>');
+  expect(route('openai/gpt-5.5').system()).toBe('Use apply_patch.\n<Always>');
 });
 
 test('one field alone swaps the edit tool, in the prompt too', () => {
   const dialect = load({ 'claude/dialect.json': '{ "tools": "patch", /* trial */ }' }).route(claude);
   expect(dialect.offers('edit')).toBe(false);
-  expect(systemPrompt(dialect)).toMatch(/delete files with apply_patch.*smallest change/s);
+  expect(dialect.system()).toMatch(/delete files with apply_patch.*smallest change/s);
 });
 
 test('a new dialect inherits all but the patterns, even from one that sorts after it', () => {
@@ -35,7 +35,7 @@ test('a new dialect inherits all but the patterns, even from one that sorts afte
   });
   expect(problems).toEqual([]);
   expect(route('compatible/ACME_2')).toMatchObject({ name: 'acme', tools: 'minimal', encoding: 'text' });
-  expect(systemPrompt(route('compatible/acme'))).toContain('- Use tabs.\n- If the user rejects');
+  expect(route('compatible/acme').system()).toContain('- Use tabs.\n- If the user rejects');
   expect(route('ollama/qwen3:4b').name).toBe('small');
 });
 
@@ -52,9 +52,13 @@ test.each([
 
 test("a project's dialect wins over the user's, but only when the project is trusted", () => {
   const files = [{ 'claude/prompt.md': 'User' }, { 'claude/prompt.md': 'Project' }];
-  expect(systemPrompt(load(...files, true).route(claude))).toBe('Project');
+  expect(
+    load(...files, true)
+      .route(claude)
+      .system(),
+  ).toBe('Project');
   const untrusted = load(...files, false);
-  expect(systemPrompt(untrusted.route(claude))).toBe('User');
+  expect(untrusted.route(claude).system()).toBe('User');
   expect(untrusted.problems).toEqual([expect.stringMatching(/\.sightline.dialects is not loaded.*Trust/)]);
 });
 
@@ -75,8 +79,8 @@ test.each([
   const { route, problems } = load({ [`claude/${file}`]: content, 'qwen/prompt.md': 'Fine' });
   expect(problems).toEqual([expect.stringContaining(cause)]);
   expect(problems[0]).toContain(path.join('claude', file));
-  expect(systemPrompt(route(claude))).toBe(builtIn);
-  expect(systemPrompt(route('ollama/qwq'))).toBe('Fine');
+  expect(route(claude).system()).toBe(builtIn);
+  expect(route('ollama/qwq').system()).toBe('Fine');
 });
 
 test('a part that links to another file is not read', () => {
@@ -84,5 +88,5 @@ test('a part that links to another file is not read', () => {
   fs.symlinkSync(path.join(root, '.env'), path.join(root, '.sightline/dialects/claude/coaching.md'));
   const { dialects, problems } = loadDialects({ home: scratchFolder(), root, trusted: true });
   expect(problems).toEqual([expect.stringContaining('coaching.md is not a plain file')]);
-  expect(systemPrompt(routeDialect(dialects, claude).dialect)).toBe(builtIn);
+  expect(routeDialect(dialects, claude).dialect.system()).toBe(builtIn);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { loadDialects, routeDialect, systemPrompt } from '../../../src/models/dialects/dialects.ts';
+import { loadDialects, routeDialect } from '../../../src/models/dialects/dialects.ts';
 import { scratchFolder } from '../../support/scratch.js';
 
 const { dialects, problems } = loadDialects({ home: scratchFolder(), trusted: false });
@@ -49,9 +49,9 @@ test('a route says which pattern won, and a chosen dialect needs none', () => {
 
 test('every built-in prompt is its own, complete and short', () => {
   expect(problems).toEqual([]);
-  expect(new Set(dialects.map(systemPrompt)).size).toBe(dialects.length);
+  expect(new Set(dialects.map((dialect) => dialect.system())).size).toBe(dialects.length);
   for (const dialect of dialects) {
-    const text = systemPrompt(dialect);
+    const text = dialect.system();
     expect(text).toContain('`intent`');
     expect(text).not.toContain('{{');
     expect(Buffer.byteLength(text), dialect.name).toBeLessThan(dialect.name === 'small' ? 1000 : 3500);
@@ -60,7 +60,7 @@ test('every built-in prompt is its own, complete and short', () => {
 
 test('a prompt names only tools that its dialect offers', () => {
   for (const dialect of dialects) {
-    const mentioned = systemPrompt(dialect).match(/apply_patch|ask_user|propose_plan|grep|todo|old_string/g) ?? [];
+    const mentioned = dialect.system().match(/apply_patch|ask_user|propose_plan|grep|todo|old_string/g) ?? [];
     for (const word of mentioned) expect(dialect.offers(word === 'old_string' ? 'edit' : word), word).toBe(true);
   }
 });

@@ -1,8 +1,8 @@
-// A server with no parser for a model's calls, or the wrong one, leaves them in the text as the model wrote them.
+// Finds the calls and reasoning that a server with no parser for a model, or the wrong one, leaves in the text.
 import { parseObject } from '../../protocol/text/parse-object.ts';
 import { Quoting } from './quoting.ts';
 
-export interface UnparsedCall {
+interface UnparsedCall {
   name: string;
   input: string;
   truncated?: boolean;
@@ -23,7 +23,6 @@ function callFrom(value: unknown): UnparsedCall | undefined {
   return { name, input: typeof args === 'string' ? args : JSON.stringify(args) };
 }
 
-/** One call or a list of them. */
 function callsInJson(json: string): UnparsedCall[] | undefined {
   const calls = [parseObject(`{"calls":${json}}`)?.calls].flat().map(callFrom);
   return calls.length > 0 && calls.every((call) => call !== undefined) ? calls : undefined;
@@ -52,7 +51,7 @@ function taggedJson(text: string): Found {
     : undefined;
 }
 
-/** Every value is a text here. The call's repair gives each the type that the tool wants. */
+/** Every value is read as a string. Repairing the call later converts it to the tool's type. */
 function withPairs(text: string, head: RegExp, pair: RegExp, tail: RegExp): Found {
   const [start, name] = head.exec(text) ?? [];
   if (!start || !name) return undefined;
@@ -99,7 +98,7 @@ function bareJson(text: string, tools: string[]): UnparsedCall[] | undefined {
   return calls?.every(({ name }) => tools.includes(name)) ? calls : undefined;
 }
 
-/** The calls with which a reply ends, and its other words. One that is quoted, or that only prose follows, is an example. */
+/** Splits a reply into prose and final calls. A call that is quoted, or followed only by prose, is an example. */
 export function unparsedCalls(text: string, tools: string[]): { prose: string; calls: UnparsedCall[] } | undefined {
   const bare = bareJson(text, tools);
   if (bare) return { prose: '', calls: bare };
@@ -119,4 +118,33 @@ export function unparsedCalls(text: string, tools: string[]): { prose: string; c
     passed = end = index + found.length;
   }
   return calls.length > 0 && !text.slice(end).trim() ? { prose: prose.trim(), calls } : undefined;
+}
+
+const thinkEnd = '</think>';
+/** The ends of texts that stop inside a call's argument: a JSON string, a tagged value, or a bare patch. */
+const openValues = [
+  /":\s*"[^"\\\n]*(?:\\.[^"\\\n]*)*$/,
+  /<(?:parameter=|arg_value>)(?!.*<\/(?:parameter|arg_value)>)/s,
+  />\s*\*\*\* Begin Patch(?!.*\*\*\* End Patch)/s,
+];
+
+/** Splits off leading reasoning. Its opening tag may be missing, when the chat template supplied that. */
+export function splitReasoning(text: string): { thought: string; rest: string } | undefined {
+  const [tagged, thought = ''] = /^\s*<think>(.*?)(?:<\/think>\s*|$)/s.exec(text) ?? [];
+  if (tagged) return { thought: thought.trim(), rest: text.slice(tagged.length) };
+  const quoting = new Quoting();
+  let before = '';
+  for (const piece of text.split(thinkEnd).slice(0, -1)) {
+    before += piece;
+    quoting.add(piece);
+    const after = text.slice(before.length + thinkEnd.length);
+    if (piece.includes('<think>')) return undefined;
+    const isMention = /([\p{L},] |["'(])$/u.test(before.slice(-2)) && /^([ "'),.]|$)/.test(after);
+    if (!quoting.isQuoted && !isMention && !openValues.some((open) => open.test(before))) {
+      return { thought: before.trim(), rest: after.trimStart() };
+    }
+    before += thinkEnd;
+    quoting.add(thinkEnd);
+  }
+  return undefined;
 }

@@ -26,7 +26,7 @@ export type Piece =
   | { type: 'call'; position: number; name: string; text: string };
 
 export interface Generated {
-  /** Speech and calls as the model wrote them. Sent back like this, they match what it has already read. */
+  /** The reply as the model wrote it. Sending it back unchanged lets the model reuse its cache. */
   response: ChatModelResponse['response'];
   cutOff: boolean;
   usage: Usage;
