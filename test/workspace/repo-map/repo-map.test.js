@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { buildMap } from '../../../src/workspace/repo-map/build-map.ts';
 import { syntaxFor } from '../../../src/workspace/repo-map/languages.ts';
 import { outlineOf } from '../../../src/workspace/repo-map/outline.ts';
+import { pathWeight } from '../../../src/workspace/repo-map/relevance.ts';
 import { scratchFolder, writeFiles } from '../../support/scratch.js';
 import { mapSession } from './map-session.js';
 
@@ -155,3 +156,10 @@ test('an abort ends the worker', async () => {
   await expect(buildMap({ ...shopRequest(), signal: controller.signal })).rejects.toMatchObject({ name: 'AbortError' });
   await ended;
 });
+
+test.each(['bench/run.js', 'tests/a.py', 'src/a.test.ts', 'examples/a.go'])(
+  '%s counts for less than source',
+  (file) => {
+    expect(pathWeight(file, new Set())).toBeLessThan(pathWeight('src/a.ts', new Set()));
+  },
+);
