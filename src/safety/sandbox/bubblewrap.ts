@@ -9,7 +9,7 @@ import type { Scratch } from './scratch.ts';
 
 export interface Bubblewrap {
   args: string[];
-  /** A table of mounts that has to be made afterwards, when there are too many for bubblewrap. */
+  /** An fstab file that is mounted afterwards, when there are too many mounts for bubblewrap. */
   table?: string;
 }
 
@@ -41,7 +41,7 @@ function mountArguments({ at, kind, from = at }: Mount): string[] {
   }
 }
 
-/** Commands can write where mounts land, so whatever they have put in the way is removed, and no link is followed. */
+/** Commands can write where mount points go, so anything in the way is removed and no link is followed. */
 function makeMountPoint(standIn: string, place: string, { at, kind }: Mount): string[] {
   const line = lineOf(place).filter((one) => one.length > standIn.length);
   for (const file of line.toReversed()) {
@@ -62,7 +62,7 @@ function makeMountPoint(standIn: string, place: string, { at, kind }: Mount): st
   return line;
 }
 
-/** Also removes those whose file the machine no longer has, which would otherwise show as an empty one. */
+/** Also removes mount points whose real file is gone, which would otherwise show as empty files. */
 function makeMountPoints(mounts: Mount[], scratch: Scratch): void {
   const mountOf = mountFinder(mounts);
   const wanted = new Set(
@@ -127,8 +127,8 @@ export async function bubblewrapFor(layout: Layout, root: string, home: string, 
   ];
   if (table) fs.writeFileSync(table, rows.join(''));
 
-  // A folder cannot be renamed while anything is mounted on it, even beneath another mount. Buried, these mounts do
-  // not stop files from being moved in and out of their folders.
+  // A folder cannot be renamed while anything is mounted on it, even beneath another mount. These mounts are covered
+  // by later ones, so that files can still be moved in and out of the folders.
   const pins = pinsLate ? [] : pinned.map(same).flatMap(binding('--ro-bind'));
   return {
     table,

@@ -14,7 +14,7 @@ import type { Bubblewrap } from './bubblewrap.ts';
 import type { LibraryConfig } from './seatbelt.ts';
 
 export interface Launch {
-  /** Linux has the first, and macOS the second. */
+  /** Linux uses bubblewrap, and macOS uses Seatbelt. */
   walls: { bubblewrap: Bubblewrap; open: boolean } | { seatbelt: LibraryConfig };
   /** Where the launcher works and keeps its sockets. */
   scratch: string;
@@ -22,7 +22,7 @@ export interface Launch {
 export type Question = { id: string; host: string; port?: number };
 export type Answer = { id: string; allowed: boolean };
 
-/** For what runs outside the sandbox, which must not find a program that a command has put in the project. */
+/** A PATH for programs outside the sandbox, which must not find anything that a command has put in the project. */
 export const trustedPath = (env: Environment, root: string): string =>
   (env.PATH ?? '')
     .split(path.delimiter)

@@ -21,24 +21,24 @@ export interface Mount {
 }
 
 export interface Layout {
-  /** Outer ones first. */
+  /** Outer mounts come first. */
   mounts: Mount[];
   readOnly: string[];
   masked: string[];
-  /** The folders that lead to those, which must not be renamed. */
+  /** The parents of read-only and masked paths, which must not be renamed. */
   pinned: string[];
 }
 
 export interface Machine {
   env: Environment;
   sockets: string[];
-  /** Whether the system can mount a layer. */
+  /** Whether the system supports overlay mounts. */
   layers: boolean;
 }
 
 /** The folders of a home in which programs make folders of their own. */
 const containers = ['.cache', '.config', '.local', '.local/share', '.local/state', '.m2', '.gradle'];
-/** Each costs a mount. A folder with more is read-only as a whole. */
+/** Each entry costs a mount, so a folder with more than this is read-only as a whole. */
 const mostEntries = 400;
 /** Files that are replaced all day and that no build reads, so a stale one is no reason for a new sandbox. */
 const restless = /(history|hst|viminfo|\.claude\.json|zcompdump|xsession-errors|\.xbel)[^/]*$/;
@@ -86,8 +86,8 @@ function entriesOf(folder: string): fs.Dirent[] | undefined {
 }
 
 /**
- * The user's files, each read-only, so that new ones can be made beside them. `opened` are the folders that are taken
- * apart in the same way. Undefined if they cannot be listed.
+ * Mounts each of the user's files read-only, so that new ones can be made beside them. The folders in `opened` are
+ * mounted entry by entry too. Returns undefined if the folder cannot be listed or is too large.
  */
 function homeEntries(folder: string, opened: Set<string>, layered: string | undefined): Mount[] | undefined {
   return entriesOf(folder)?.flatMap((entry): Mount[] => {
@@ -132,13 +132,13 @@ function privateMounts(rules: Rules, places: Places, scratch: Scratch, secrets: 
   ];
 }
 
-/** Of two mounts in one place the later holds. */
+/** Sorts outer mounts first. Of two mounts in one place, the later wins. */
 const ordered = (mounts: Mount[]) =>
   [...new Map(mounts.map((mount) => [mount.at, mount])).values()].sort(
     (a, b) => lineOf(a.at).length - lineOf(b.at).length,
   );
 
-/** Without those that lie in another, or in one of `covering`. */
+/** Drops each path that lies inside another, or inside one of `covering`. */
 function outermost(files: string[], covering: string[] = []): string[] {
   const [all, covers] = [new Set(files), new Set(covering)];
   return [...all].filter((file) => !lineOf(file).some((one) => covers.has(one) || (one !== file && all.has(one))));
@@ -152,7 +152,7 @@ export function layoutOf(rules: Rules, places: Places, scratch: Scratch, secrets
   const mounts = ordered([
     rules.open ? write('/') : read('/'),
     ...(rules.open ? [] : privateMounts(rules, places, scratch, secrets, machine)),
-    // In a sandbox, root's files seem to be nobody's, and ssh refuses to start over such settings.
+    // In a sandbox, root's files seem to belong to `nobody`, and ssh refuses to start with such settings.
     ...['/etc/ssh/ssh_config.d'].filter((folder) => fs.existsSync(folder)).map(empty),
     empty(home),
     read(path.join(home, 'outputs')),
@@ -161,7 +161,7 @@ export function layoutOf(rules: Rules, places: Places, scratch: Scratch, secrets
   ]);
   const mountOf = mountFinder(mounts);
   const lyingIn = (kinds: Mount['kind'][]) => (file: string) => kinds.some((kind) => mountOf(file)?.kind === kind);
-  // Where scratch stands in for a masked folder, it is what has been put back into it that needs a mask.
+  // Where a scratch folder replaces a masked folder, the real entries mounted back into it need masks.
   const denied = new Set(rules.masked);
   const putBack = mounts.flatMap(({ at }) => (lineOf(at).some((one) => denied.has(one)) ? at : []));
   const hidden = [...denied, ...putBack, ...(rules.open ? [] : machine.sockets)];

@@ -23,7 +23,7 @@ export function noUserNamespaces(): Uint8Array {
     [ifEqual, architecture, 0, 10],
     [load, offsets.call],
     [and, withoutX32Bit],
-    // A filter cannot see this call's flags. Told that there is no such call, the C library uses `clone`.
+    // A filter cannot see the flags of `clone3`. Told that there is no such call, the C library uses `clone`.
     [ifEqual, clone3, 5, 0],
     [ifEqual, unshare, 1, 0],
     [ifEqual, clone, 0, 4],

@@ -6,7 +6,7 @@ import type { Environment } from '../../platform/login-environment.ts';
 import { isInside, resolvePath } from '../../platform/paths.ts';
 import { findProgram } from '../../platform/shell-programs.ts';
 
-/** By program. No folder here is on PATH or holds settings, so that nothing written to one runs by itself. */
+/** No folder here is on PATH or holds settings, so nothing written to one runs by itself. */
 function cachesByProgram(env: Environment): Record<string, string[]> {
   const home = (...names: string[]) => path.join(os.homedir(), ...names);
   const mac = process.platform === 'darwin';

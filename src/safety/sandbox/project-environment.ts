@@ -40,7 +40,7 @@ function loading(name: string, command: string): string {
   return `if sightline_exports=$(${command} 2>/dev/null </dev/null); then eval "$sightline_exports"; else echo ${complaint} >&2; fi`;
 }
 
-/** The variables with which Bash loads it all. `first` stays at the front of PATH. The script is kept in `folder`. */
+/** Returns the variables that make Bash load `found`. `first` leads PATH, and the script is kept in `folder`. */
 export function loadProjectEnvironment(found: ProjectEnvironment, env: Environment, first: string[], folder: string) {
   const { direnv, mise, virtualEnvironment: venv } = found;
   const PATH = [...first, ...(venv ? [path.join(venv, 'bin')] : []), env.PATH].join(path.delimiter);

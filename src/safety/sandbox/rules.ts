@@ -46,7 +46,7 @@ export function rulesFor(rights: Rights, root: string, guarded: ProtectedPaths, 
   }
 }
 
-/** A rule holds on to a file, not its name, and lapses when an editor replaces the file. This then changes too. */
+/** A mount or rule lapses when an editor replaces its file. This stamp then changes too. */
 export function identities(files: string[]): string {
   const identity = (file: string) => {
     const stats = fs.statSync(file, { throwIfNoEntry: false });

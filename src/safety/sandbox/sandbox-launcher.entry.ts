@@ -113,7 +113,7 @@ process.once('message', async (launch: Launch | { failure: string }) => {
   if ('failure' in launch) console.error(launch.failure);
   else await runHost(launch).catch((error: Error) => console.error(error.message));
   await stopLibrary?.();
-  // With the engine gone, nobody else will remove the scratch folder.
+  // If the engine has died, the launcher has to remove the scratch folder.
   if (!process.connected && 'scratch' in launch) fs.rmSync(launch.scratch, { recursive: true, force: true });
   process.exit();
 });

@@ -24,10 +24,9 @@ import { privateEntry, Scratch } from './scratch.ts';
 import { seatbeltConfig } from './seatbelt.ts';
 import { machineSockets } from './sockets.ts';
 
-/** Where one command is to run. */
 export interface Enclosure {
   host: ShellHost;
-  /** To lay over the host's environment. */
+  /** Variables to set on top of the host's environment. */
   env: Environment;
   /** Absent when there is no sandbox. */
   rules?: Rules;
@@ -38,7 +37,7 @@ export interface Enclosure {
   sockets?: string[];
   /** The project has an environment of its own, which this command does not get. */
   withoutProjectEnvironment?: boolean;
-  /** Lets the command's git ask for what only the engine can do, until the loan is ended. */
+  /** Lets the command's git call the broker until the registration is ended. */
   lendGit?(borrower: Borrower): Promise<Loan>;
 }
 
@@ -71,7 +70,7 @@ interface SandboxSetup {
   root: string;
   home: string;
   secrets: Secrets;
-  /** What every command gets. */
+  /** The environment that every command gets. */
   environment(): Promise<Environment>;
 }
 
@@ -89,7 +88,7 @@ export class Sandbox {
   #caches?: string[];
   /** Turned off when a host fails to start with layers, which need bubblewrap 0.11 and a file system that allows them. */
   #layers = true;
-  /** The probe has found that there is no sandbox. */
+  /** Set when the probe finds that no sandbox can start. */
   #absent = false;
   #disposed = false;
 
@@ -112,14 +111,14 @@ export class Sandbox {
     return this.scratch.temp;
   }
 
-  /** Whether any command lives, in the background too. */
+  /** Whether any command is running, even in the background. */
   get busy(): boolean {
     return [...this.#hosts.keys()].some((host) => host.busy);
   }
 
   /**
-   * Where the file lies that a command would find at a path. `walled` is false where commands have the machine's own
-   * /tmp. With `reads`, a file that only the machine's /tmp has is meant, and commands see it too from then on.
+   * Translates a path as commands see it to the real one. `confined` is false where commands have the machine's /tmp.
+   * With `reads`, a file that exists only in the machine's /tmp is shared with commands from then on.
    */
   realPath(written: string, { walled, reads }: { walled: boolean; reads: boolean }): string {
     const given = written.replace(/^\$(HOME|\{HOME\})(?=\/|$)/, os.homedir).replace(/^\$(PWD|\{PWD\})(?=\/|$)/, '.');
@@ -132,12 +131,12 @@ export class Sandbox {
     return real === path.normalize(file) && !below ? given : real;
   }
 
-  /** A file tool's words, with the real paths of private files put as commands see them. */
+  /** Replaces the real paths of private folders in a text with the paths that commands see. */
   shown(text: string): string {
     return this.#absent ? text : this.scratch.shown(text);
   }
 
-  /** Found out once, by starting a host in the sandbox. */
+  /** Whether the sandbox works. The first call finds out by starting a host. */
   status(): Promise<SandboxStatus> {
     this.#status ??= this.#probe();
     return this.#status;
@@ -150,7 +149,7 @@ export class Sandbox {
       const [host] = this.#host('none', '', () => ({ host: ShellHost.plain(env) }));
       return { host, ...this.#commandEnvironment(env, start, [], this.temp) };
     }
-    // The kernel takes a few milliseconds over this, which pass while the project is searched.
+    // The kernel takes a few milliseconds to list ports, so that runs while the project is searched.
     const ports = portsInUse();
     const { wrapper, places, ...enclosure } = await this.#hostWith(rights, env);
     const { host, rules, guarded } = enclosure;

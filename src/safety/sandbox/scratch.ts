@@ -22,29 +22,29 @@ export function privateEntry(file: string): string | undefined {
 }
 
 export class Scratch {
-  /** The entries of the machine's /tmp that commands and file tools see after all, such as the one with the project. */
+  /** The entries of the machine's /tmp that stay visible, such as the one that holds the project. */
   readonly shared = new Set<string>();
   /** What was made here only so that something else could be mounted on it. */
   readonly mountPoints = new Set<string>();
   #folder?: string;
 
-  /** Holds all the others. Commands cannot see it under this name. */
+  /** The parent of all private folders. Commands cannot see it under this name. */
   get folder(): string {
     this.#folder ??= fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'sightline-')));
     return this.#folder;
   }
 
-  /** Commands see it as /tmp. */
+  /** The folder that commands see as /tmp. */
   get temp(): string {
     return this.standIn('/tmp');
   }
 
-  /** What Sightline gives commands to run or read. They cannot change it. */
+  /** The folder of scripts and sockets that Sightline gives commands. They cannot change it. */
   get control(): string {
     return this.sub('control');
   }
 
-  /** A command with secrets has another, so that it neither runs what others have planted nor leaves them a token. */
+  /** Commands with secrets get a separate home, so they neither run what others planted nor leave them a token. */
   home(secrets: boolean): string {
     return this.sub(secrets ? 'home-with-secrets' : 'home');
   }
@@ -60,14 +60,14 @@ export class Scratch {
     return folder;
   }
 
-  /** Shows what the machine has at this path in its /tmp, read-only, unless commands have used the name themselves. */
+  /** Makes a path in the machine's /tmp visible, read-only, unless commands have used the name themselves. */
   share(file: string): void {
     const entry = privateEntry(file);
     if (!entry || this.#isShared(entry) || !fs.existsSync(file)) return;
     if (!statsOf(this.#inStandIn(entry))) this.shared.add(entry);
   }
 
-  /** Where the file lies that commands see at a path. */
+  /** Translates a path as commands see it to the real one. */
   real(file: string): string {
     const entry = privateEntry(file);
     if (entry ? !this.#isShared(entry) : privateFolders.includes(file)) {
@@ -79,7 +79,6 @@ export class Scratch {
     return statsOf(kept) && !this.mountPoints.has(kept) ? kept : file;
   }
 
-  /** Text with the private folders' real paths put as commands see them. */
   shown(text: string): string {
     const folder = this.#folder;
     if (!folder || privateFolders.length === 0 || !text.includes(folder)) return text;
@@ -87,7 +86,7 @@ export class Scratch {
     return names.reduce((rest, [real = '', name = '']) => rest.replaceAll(real, () => name), text);
   }
 
-  /** What commands have put in the home folder under names that are not hidden, as a user's own files are not. */
+  /** Lists what commands have put in the private home folder, leaving out dot files. */
   strayInHome(): string[] {
     const folder = this.home(false);
     const names = fs.readdirSync(folder).filter((name) => !name.startsWith('.'));

@@ -11,14 +11,14 @@ export type LibraryConfig = Omit<SandboxRuntimeConfig, 'network'> & {
   network: Partial<SandboxRuntimeConfig['network']>;
 };
 
-/** Marked as literal, since a name such as `[id]` would be read as a pattern. */
+/** Paths are marked as literal, since a name such as `[id]` would be read as a pattern. */
 const existing = (files: string[]) =>
   files.filter((file) => fs.existsSync(file)).map((file) => ({ path: file, literal: true as const }));
 
 /** The library leaves these writable for another program. */
 const foreignFolders = () => ['/tmp/claude', path.join(os.homedir(), '.claude/debug')];
 
-/** What lies around a project that is a sub-folder of a worktree. A rule for the whole would make the project read-only. */
+/** Lists the rest of a worktree around a project in a sub-folder. One rule for all would make the project read-only. */
 function restOfWorktree(home: string, folder: string): string[] {
   const parent = path.dirname(folder);
   if (!isInside(path.join(home, 'worktrees'), path.dirname(parent))) return [];

@@ -15,7 +15,7 @@ const workingFolders = () =>
 
 const isSocket = (file: string) => statsOf(file)?.isSocket() === true;
 
-/** The paths of the sockets that programs outside any sandbox have opened. A sandbox's own are in another table. */
+/** Lists the sockets that programs outside any sandbox have opened. Those inside one are not in this table. */
 export async function machineSockets(): Promise<string[]> {
   if (process.platform !== 'linux') return [];
   const rows = [...(await fs.promises.readFile('/proc/net/unix', 'utf8')).matchAll(row)];

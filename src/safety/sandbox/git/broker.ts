@@ -15,12 +15,11 @@ import { brokerSocket } from './install.ts';
 import type { Lender } from './outpost.ts';
 import { recordTracking } from './tracking.ts';
 
-/** The command for which git runs. */
 export interface Borrower {
   command: string;
-  /** Throws when it is refused. `known` means that the target is one of the project's remotes, or is in the command. */
+  /** Throws when refused. `known` means that the target is a remote of the project or is named in the command. */
   permit(request: { use: CredentialUse; target: string; host?: string; known: boolean }): Promise<void>;
-  /** Something that the model and the user must hear of. */
+  /** Reports a refusal to the model and the user. */
   refused(text: string): void;
 }
 

@@ -1,11 +1,11 @@
-// What git starts inherits the variables that the wrapper has set: a hook, a command under `rebase --exec`, another git.
-// In another repository they would have git work on this one's index or data.
+// Hooks, `rebase --exec` commands and nested gits inherit the variables that the wrapper has set.
+// In another repository, those variables would make git work on this repository's index or data.
 import fs from 'node:fs';
 import path from 'node:path';
 import { shellQuoted } from '../../../platform/shell-programs.ts';
 import type { Invocation, Repository } from './invocation.ts';
 
-/** Git puts the folder of its programs first on its children's PATH. This gives it one with `replaced` in it. */
+/** Git puts its programs' folder first on its children's PATH. This swaps in a copy that holds `replaced`. */
 export function replacePrograms(git: Invocation, temp: string, replaced: Record<string, string>): void {
   const programs = git.ask(['--exec-path']);
   if (!programs) return;
@@ -15,7 +15,7 @@ export function replacePrograms(git: Invocation, temp: string, replaced: Record<
   git.env.GIT_EXEC_PATH = folder;
 }
 
-/** Gives the children a `git` that drops the copy of the index and the twin, unless it is run in the same repository. */
+/** Gives the children a `git` that ignores our copies of the index and configuration in any other repository. */
 export function keepToRepository(git: Invocation, { gitFolder }: Repository, temp: string): void {
   const ours = ['GIT_INDEX_FILE', 'GIT_COMMON_DIR'].filter((name) => git.env[name] !== git.original[name]);
   if (ours.length === 0) return;
@@ -45,7 +45,7 @@ exec ${real} "$@"
   replacePrograms(git, temp, { git: file });
 }
 
-/** A hook may run tests that push to servers of their own, so it gets the command's settings back. */
+/** Runs hooks with the command's original environment, since their tests may push to servers of their own. */
 export function shieldHooks(git: Invocation, { hooks }: Repository, temp: string): void {
   const found = fs.statSync(hooks, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(hooks) : [];
   const changed = ['GIT_CONFIG_COUNT', 'GIT_COMMON_DIR', 'GIT_EXEC_PATH', 'GIT_SSH_COMMAND', 'GIT_SSH_VARIANT'];

@@ -12,7 +12,7 @@ const examples = ['*example*', '*sample*', '*template*', '*dist', '*default*'].f
   `${one}.env`,
 ]);
 
-/** Lines for an attributes file. Where only the history has a file, its name has to decide. */
+/** Returns attribute lines that turn off diffs of secrets. A file found only in history is judged by its name. */
 export function noDiffs(git: Invocation, { top }: Repository, masked: string[]): string {
   const quoted = (text: string) => `"${text.replace(/["\\]/g, '\\$&')}"`;
   const named = secretPatterns.map((one) => `:(top,glob)**/${one}`);
@@ -27,7 +27,7 @@ export function noDiffs(git: Invocation, { top }: Repository, masked: string[]):
   ].join('\n');
 }
 
-/** Drops the options that print binary files, and says so, if they would reach one of `tracked`. */
+/** Drops the options that print binary files, and says so, if they would print one of the `tracked` secrets. */
 export function keepDiffsClosed(git: Invocation, tracked: string[]): void {
   const { subcommand, args } = git;
   const patches = subcommand === 'format-patch';
@@ -43,7 +43,7 @@ export function keepDiffsClosed(git: Invocation, tracked: string[]): void {
     return;
 
   const trial = closed.map(({ text }) => text);
-  // Patches that go to files are printed for the trial.
+  // The trial run prints patches that would otherwise be written to files.
   const printing = trial.filter(
     (text, at) => !/^(-o|--output)/.test(text) && !/^(-o|--output(-directory)?)$/.test(trial[at - 1] ?? ''),
   );

@@ -4,19 +4,18 @@ import net from 'node:net';
 import { type Channel, streamChannel } from '../../../platform/workers.ts';
 import type { Rules } from '../rules.ts';
 
-/** Written beside the wrapper, once for each shell host. */
+/** The engine writes this file beside the wrapper, once for each shell host. */
 export interface Plan extends Rules {
-  /** The real program. */
+  /** The path of the real git. */
   git: string;
-  /** The data of the project's repositories. Any other repository gets plain git. */
+  /** The git folders of the project's repositories. Any other repository gets plain git. */
   repositories: string[];
-  /** The broker's Unix socket. */
   socket: string;
   /** The folder of the programs that stand in for ssh, gpg and the like. */
   bridges: string;
 }
 
-/** Holds the word by which the broker knows a command. */
+/** This variable holds the token by which the broker recognises a command. */
 export const passVariable = 'GIT_BROKER_PASS';
 /** The wrapper tells a remote helper whether it is to push or to fetch, which git does not. */
 export const useVariable = 'GIT_BROKER_USE';
@@ -32,15 +31,15 @@ export type Errand =
   | { kind: 'sign'; format: keyof typeof signers; key: string };
 
 export interface BrokerApi {
-  /** Starts the program outside the sandbox. False when that is of no use, and the caller is to run it itself. */
+  /** Starts the program outside the sandbox. Returns false when the caller should run it inside instead. */
   start(pass: string, errand: Errand): Promise<boolean>;
-  /** Resolves once the bytes are written, which is what holds the sender back. */
+  /** Resolves once the bytes are written, so that the sender cannot run ahead. */
   write(base64: string): Promise<void>;
   end(): void;
   exitCode(): Promise<number>;
   /** Gives keys of a repository's configuration these values. An empty list removes a key. */
   configure(pass: string, file: string, values: [string, string[]][]): Promise<void>;
-  /** So that a refusal is heard of even when the command throws its errors away. */
+  /** Reports a refusal, so that it is noticed even when the command throws its errors away. */
   refused(pass: string, text: string): void;
 }
 

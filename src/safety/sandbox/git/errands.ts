@@ -1,4 +1,4 @@
-// The programs that are run outside the sandbox for git: ssh, the HTTP helper, a local remote's end, and a signer.
+// The programs that run outside the sandbox for git: ssh, the HTTP helper, the server of a local remote, and a signer.
 // None of them runs a hook of the project's, and none reads a setting that a command could have written.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import fs from 'node:fs';
@@ -19,9 +19,9 @@ import { type Lender, type Outpost, openOutpost } from './outpost.ts';
 export interface Prepared {
   request: { use: CredentialUse; target: string; host?: string; known: boolean };
   start(): ChildProcessWithoutNullStreams;
-  /** Is given each piece of the input in turn. */
+  /** Checks each chunk of input in turn. Returning false stops the program. */
   accepts?(bytes: Buffer): boolean;
-  /** What is shown of its complaints, if not all. */
+  /** Filters the program's error output. */
   errors?(stream: Readable): AsyncIterable<string>;
   clearUp(): void;
 }
@@ -70,7 +70,7 @@ function overSsh(errand: Of<'ssh'>, { setting, env }: Outpost, addresses: string
   };
 }
 
-/** Undefined for a repository that commands can write to, and so could have put a hook in. */
+/** Returns undefined for a repository that commands can write to, since they could have put a hook in it. */
 function onThisMachine(
   errand: Of<'local'>,
   lender: Lender,
@@ -93,7 +93,7 @@ function onThisMachine(
   };
 }
 
-/** Any other line may quote a file that a link in the repository's data has led the helper to. */
+/** Only these error lines are shown. Others may quote a file that the helper reached through a planted link. */
 const aboutTheRemote =
   /^(remote: |(Enumerating|Counting|Compressing|Writing|Delta|Total) |Everything up|warning: redirecting|error: RPC failed|send-pack: |fatal: (unable to access|Authentication failed|could not read (Username|Password)|repository '|the remote end))/;
 
@@ -145,7 +145,7 @@ function signing({ format, key }: Of<'sign'>, { setting, folder }: Outpost): Pro
   return { ...common, command: ['/bin/sh', '-c', script, 'sh', program, '-Y', 'sign', '-n', 'git', '-f', keyFile] };
 }
 
-/** Undefined when the program is better run inside the sandbox. */
+/** Returns undefined when the program should run inside the sandbox. */
 export async function prepareErrand(errand: Errand, lender: Lender, command: string, scratch: Scratch) {
   const outpost = await openOutpost(lender, scratch);
   const clearUp = () => fs.rmSync(outpost.folder, { recursive: true, force: true });

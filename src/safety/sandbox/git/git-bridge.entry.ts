@@ -13,7 +13,7 @@ const after = (option: string) => (args.includes(option) ? args[args.indexOf(opt
 const last = args.at(-1) ?? '';
 const version = Number(/version=(\d)/.exec(process.env.GIT_PROTOCOL ?? '')?.[1]) || undefined;
 
-/** Undefined for work that needs no credentials, such as checking a signature. */
+/** Returns undefined for work that needs no credentials, such as checking a signature. */
 function errandOf(): Errand | undefined {
   switch (program) {
     case 'ssh': {

@@ -1,4 +1,4 @@
-// Finishes with the copy of the index for a wrapper that was killed, so that no lock is left in the user's way.
+// Puts the index back after a git wrapper was killed, so that no lock file is left in the user's way.
 import fs from 'node:fs';
 import { finishIndex } from './masked-files.ts';
 

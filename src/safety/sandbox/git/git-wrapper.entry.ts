@@ -1,5 +1,5 @@
-// The `git` of a sandboxed command. It runs the real one, with the same rights, in such a way that the sandbox's masks
-// and read-only files cannot make it lie or stop half way.
+// The `git` of a sandboxed command. It runs the real git with the same rights, and keeps the sandbox's masks and
+// read-only files from causing false reports or half-made changes.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -52,13 +52,13 @@ async function runIn(git: Invocation, repository: Repository, temp: string): Pro
     subcommand === 'commit' ? hasFlag(args, '--dry-run') : subcommand === 'status' && hasFlag(args, '-v', '--verbose');
   const prints = printsFiles.has(subcommand) || stashLooks || reports;
   const masked = git.maskedIn(repository);
-  // Forgetting a file is the one change to the index that a mark would forbid for no reason.
+  // `git rm --cached` of a masked file is harmless, but the skip-worktree mark would forbid it.
   const changes = changesIndex.has(subcommand) && !stashLooks && !forgetsMasked(git, masked);
-  // Under a hook, or a script's own index, the choice of index has been made.
+  // When GIT_INDEX_FILE is set, as in a hook, the index must not be swapped for a copy.
   const tracked = masked.length > 0 && !git.env.GIT_INDEX_FILE ? trackedAmong(git, masked) : [];
 
   if (masked.length > 0) ignoreUntracked(git, masked, temp);
-  // With its secrets and no walls, git needs no help.
+  // In an open sandbox with nothing masked, git can reach the credentials itself.
   if (git.env[passVariable] && !(plan.open && plan.masked.length === 0)) useBridges(git, temp);
   if (subcommand === 'worktree' && !plan.open) git.set('branch.autoSetupMerge', 'false');
   if (tracked.length > 0 && looksAtFiles.has(subcommand)) lookPastMasks(git, repository, tracked, temp);

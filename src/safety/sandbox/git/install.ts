@@ -1,5 +1,5 @@
-// Puts the `git` in place that a host's commands find first. It is a convenience, not a wall: a command that goes round
-// it meets the same masks and mounts, only with worse errors.
+// Installs the `git` wrapper that sandboxed commands find first on PATH. It is a convenience, not a protection: a
+// command that bypasses it meets the same masks and mounts, only with worse errors.
 import fs from 'node:fs';
 import path from 'node:path';
 import { entryPath } from '../../../platform/app-paths.ts';
@@ -9,7 +9,7 @@ import type { Places, Rules } from '../rules.ts';
 import type { Scratch } from '../scratch.ts';
 import { type Plan, signers, transports } from './contract.ts';
 
-/** These neither look at working files nor print a diff. Scripts call them often, so they start at once. */
+/** These subcommands touch no working file and print no diff. Scripts call them often, so they skip the wrapper. */
 const plain =
   `rev-parse rev-list cat-file ls-tree show-ref for-each-ref symbolic-ref merge-base name-rev check-ref-format
   config var init clone version --version --exec-path`.split(/\s+/);

@@ -12,7 +12,7 @@ import type { Plan } from './contract.ts';
 export interface Repository {
   top: string;
   gitFolder: string;
-  /** What its worktrees share. */
+  /** The git folder that all worktrees share. */
   common: string;
   hooks: string;
 }
@@ -20,7 +20,7 @@ export interface Repository {
 /** Runs a program on the wrapper's own streams, and returns its exit code as a shell would. */
 export async function runAttached(program: string, args: string[], env: NodeJS.ProcessEnv): Promise<number> {
   const child = spawn(program, args, { stdio: 'inherit', env });
-  // The wrapper outlives a signal, since it has things to put back.
+  // The wrapper passes signals on and stays alive, since it still has to clean up.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const)
     process.on(signal, () => child.kill(signal));
   const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
@@ -37,7 +37,7 @@ export class Invocation {
   constructor(
     readonly plan: Plan,
     words: string[],
-    /** As the command had it. */
+    /** The environment before the wrapper changed it. */
     readonly original: Environment,
   ) {
     const [name, ...args] = afterOptions(words.map(plainWord), '-C -c --git-dir --work-tree --namespace --config-env');
@@ -53,17 +53,17 @@ export class Invocation {
     return status === 0 ? stdout.replace(/\n$/, '') : undefined;
   }
 
-  /** The same, whatever its exit code. */
+  /** Like `ask`, but ignores the exit code. */
   output(args: string[]): string {
     return this.#try(args).stdout;
   }
 
-  /** The same, for a list that `-z` has divided. */
+  /** Like `ask`, but splits the output of `-z`. */
   list(args: string[]): string[] {
     return (this.ask(args) ?? '').split('\0').filter((item) => item.trim() !== '');
   }
 
-  /** Undefined unless it is one of the project's, and has working files. */
+  /** Returns undefined unless the repository is one of the project's and has a working tree. */
   findRepository(): Repository | undefined {
     const asked = ['--show-toplevel', '--git-dir', '--git-common-dir', '--git-path', 'hooks'];
     const found = this.ask(['rev-parse', '--path-format=absolute', ...asked])?.split('\n');
@@ -84,7 +84,7 @@ export class Invocation {
     this.args = [...words.slice(1).map(plainWord), ...this.args];
   }
 
-  /** Holds for this run and what it starts, below any `-c` of the command's own. */
+  /** Sets a git option for this run and its children. The command's own `-c` still overrides it. */
   set(key: string, value: string): void {
     const count = Number(this.env.GIT_CONFIG_COUNT ?? 0);
     this.env[`GIT_CONFIG_KEY_${count}`] = key;

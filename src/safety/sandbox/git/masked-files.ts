@@ -18,7 +18,7 @@ const lockTries = 20;
 /** A pattern that matches this path and no other. A line break can only be matched by a wildcard. */
 export const pattern = (name: string) => `/${name.replace(/[\\*?[ ]/g, '\\$&').replace(/[\n\r]/g, '?')}`;
 
-/** Keeps `git add -A` and `git stash -u` away from those that git does not track. */
+/** Keeps `git add -A` and `git stash -u` away from masked files that git does not track. */
 export function ignoreUntracked(git: Invocation, masked: string[], temp: string): void {
   const usual = path.join(git.env.XDG_CONFIG_HOME || path.join(os.homedir(), '.config'), 'git/ignore');
   const own = git.ask(['config', '--path', 'core.excludesFile']) ?? usual;
@@ -28,7 +28,7 @@ export function ignoreUntracked(git: Invocation, masked: string[], temp: string)
   git.set('core.excludesFile', file);
   if (!/^(add|stage)$/.test(git.subcommand)) return;
 
-  // A line such as `!.env.test` in the project's own ignore file outranks that one.
+  // A line such as `!.env.test` in the project's own ignore file outranks `core.excludesFile`.
   const unignored = maskedAmong(git, masked, ['-o', '--exclude-standard']).filter(within(masked));
   const named = operands(git.args).length > 0;
   if (unignored.length === 0 || !(named || hasFlag(git.args, '-A', '--all'))) return;
@@ -36,7 +36,7 @@ export function ignoreUntracked(git: Invocation, masked: string[], temp: string)
   git.args.push(...pathspecs.map(plainWord));
 }
 
-/** What `ls-files` prints for the masked paths, and for all others too where those are many. */
+/** Runs `ls-files` on the masked paths, or on the whole tree when there are too many to name. */
 function maskedAmong(git: Invocation, masked: string[], options: string[]): string[] {
   const pathspecs = masked.length > mostPathspecs ? [':/'] : masked.map((name) => `:(top,literal)${name}`);
   return git.list(['--no-literal-pathspecs', 'ls-files', '-z', ...options, '--full-name', '--', ...pathspecs]);
@@ -57,7 +57,7 @@ export function trackedAmong(git: Invocation, masked: string[]): string[] {
 
 const unhooked = ['-c', `core.hooksPath=${os.devNull}`];
 
-/** Git tells by the index's time which files may have changed just after it was written, so the copy keeps that. */
+/** The copy keeps the index's timestamp, by which git tells which files may have changed since. */
 function markedCopy(git: Invocation, { top }: Repository, index: string, copy: string, tracked: string[]) {
   fs.copyFileSync(index, copy);
   const { atime, mtime } = fs.statSync(index);
@@ -67,13 +67,12 @@ function markedCopy(git: Invocation, { top }: Repository, index: string, copy: s
   if (git.ask(marking, toNulList(tracked)) === undefined) throw new Refusal(prompt('git', 'unmarked'));
 }
 
-/** For a command that only looks. */
+/** Gives a command that only reads a throwaway index in which the masked files are marked. */
 export function lookPastMasks(git: Invocation, repository: Repository, tracked: string[], temp: string): void {
   git.set('core.splitIndex', 'false');
   markedCopy(git, repository, path.join(repository.gitFolder, 'index'), path.join(temp, 'index'), tracked);
 }
 
-/** All that is needed to finish with a copy of the index. */
 export interface Unfinished {
   git: string;
   repository: Repository;
@@ -86,7 +85,7 @@ export function finishIndex({ git, repository: { top, gitFolder }, tracked }: Un
   const env = { ...process.env, GIT_DIR: gitFolder, GIT_WORK_TREE: top, GIT_INDEX_FILE: lock };
   const run = (args: string[], input?: string) =>
     execFileSync(git, [...unhooked, ...args], { cwd: top, env, input, encoding: 'utf8', maxBuffer: 2 ** 30 });
-  // A git that was killed leaves this.
+  // A git that was killed leaves its own lock behind.
   fs.rmSync(`${lock}.lock`, { force: true });
   const marked = new Set(run(['ls-files', '-z', '-t']).split('\0'));
   run(
@@ -96,7 +95,7 @@ export function finishIndex({ git, repository: { top, gitFolder }, tracked }: Un
   fs.renameSync(lock, path.join(gitFolder, 'index'));
 }
 
-/** Runs its arguments if descriptor 3 ends without a line. It leaves the command's process tree, and so outlives a kill. */
+/** Runs its arguments if descriptor 3 closes without a line. It detaches, so it survives a kill of the command. */
 const keeper = '(read -r _ <&3 || { sleep 0.1; exec "$@"; }) &';
 
 async function takeLock(lock: string): Promise<void> {
@@ -112,8 +111,8 @@ async function takeLock(lock: string): Promise<void> {
 }
 
 /**
- * For a command that changes the index. The copy is the index's lock file, as it is in `git commit -a`, so the user's
- * git waits its turn. Call the function that this returns when the command has ended.
+ * Gives a command that changes the index a marked copy. The copy is the index's lock file, as in `git commit -a`, so
+ * the user's git waits its turn. Call the returned function when the command has ended.
  */
 export async function workPastMasks(git: Invocation, repository: Repository, tracked: string[], temp: string) {
   const index = path.join(repository.gitFolder, 'index');

@@ -25,20 +25,20 @@ export interface Outpost {
   env: Environment;
   /** The addresses of the project's remotes. */
   remotes: string[];
-  /** The key is spelled as git lists it. */
+  /** Looks a setting up by its key, spelled as `git config --list` prints it. */
   setting(key: string): string | undefined;
-  /** Lets it see the objects and branches of one of the project's repositories. */
+  /** Links in the objects and branches of one of the project's repositories. */
   linkData(gitFolder: string): void;
 }
 
 const placeSetting = /^(include(if\..*)?\.path|core\.(worktree|hookspath|fsmonitor|bare))$/;
 const placeVariable = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|EXEC_PATH)$/;
 
-/** Told by where the folder lies, since a command can plant a `commondir` file. */
+/** The common folder is derived from the path, since a command can plant a `commondir` file. */
 const commonOf = (gitFolder: string) =>
   path.basename(path.dirname(gitFolder)) === 'worktrees' ? path.resolve(gitFolder, '../..') : gitFolder;
 
-/** Git's own store replaces its file after every use, which would take the mask off it under a running command. */
+/** Git's `store` helper rewrites its file after each use, which would lift the mask, so it may only read. */
 const onlyReading = (helper: string) =>
   /^store( |$)/.test(helper) ? `!read_only() { [ "$1" != get ] || git credential-${helper} get; }; read_only` : helper;
 

@@ -1,5 +1,5 @@
-// The repository's configuration is read-only, since it says what git runs. Git is given a twin of the folder that holds
-// it instead: links to all of the data, and a copy of the configuration. The engine then takes over the harmless changes.
+// The repository's configuration is read-only, since it says what git runs. Git gets a stand-in for the git folder,
+// with links to all the data and a copy of the configuration. The engine then applies the harmless changes.
 import fs from 'node:fs';
 import path from 'node:path';
 import { callBroker } from './contract.ts';
@@ -16,7 +16,7 @@ function valuesIn(git: Invocation, file: string): Map<string, string[]> {
   return values;
 }
 
-/** Returns the twin's path. `attributes` outrank those of the working tree. */
+/** Returns the stand-in folder's path. `attributes` outrank those of the working tree. */
 export function useTwin(git: Invocation, { common }: Repository, temp: string, attributes = ''): string {
   const twin = path.join(temp, '.git');
   fs.mkdirSync(path.join(twin, 'info'), { recursive: true });
@@ -38,13 +38,13 @@ export function useTwin(git: Invocation, { common }: Repository, temp: string, a
   }
   fs.copyFileSync(path.join(twin, 'config'), path.join(temp, 'config-before'));
   git.env.GIT_COMMON_DIR = twin;
-  // Housekeeping would go on in the background, after the twin has gone.
+  // Housekeeping would go on in the background, after the stand-in has been removed.
   git.set('gc.auto', '0');
   git.set('maintenance.auto', 'false');
   return twin;
 }
 
-/** Carries what git has written in the twin over to the repository. */
+/** Carries what git has written in the stand-in folder over to the repository. */
 export async function takeOverTwin(git: Invocation, { common }: Repository, twin: string): Promise<void> {
   for (const entry of fs.readdirSync(twin, { withFileTypes: true })) {
     if (entry.isSymbolicLink() || own.includes(entry.name)) continue;

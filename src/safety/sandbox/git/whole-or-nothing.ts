@@ -75,7 +75,7 @@ class Reach {
     return commits.length > 0 ? this.#log('--no-walk', '-m', ...commits) : [];
   }
 
-  /** The text of the first of git's own notes that exists. */
+  /** Reads the first of these state files that exists in the git folder. */
   #state(...names: string[]): string {
     const file = names.map((name) => path.join(this.gitFolder, name)).find(fs.existsSync);
     return file ? fs.readFileSync(file, 'utf8') : '';
@@ -104,7 +104,7 @@ class Reach {
     return [...this.#stashedMeanwhile('rebase'), ...replayed, ...moved, ...this.#diff('HEAD', branch, '--')];
   }
 
-  /** What it will bring is only known once it has been fetched. */
+  /** The files that a pull changes are only known after a fetch. */
   #pull(): string[] {
     const from = this.#operands('-s -X --strategy --strategy-option --depth');
     if (this.git.ask(['fetch', '--quiet', ...from]) === undefined) return [];
