@@ -3,12 +3,12 @@ import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
 import { unsearched } from '../held-files/names.ts';
 
-/** Folders are searched nearest first, so a home folder opened as a project loses only its depths. */
+/** Folders are searched nearest first, so this limit only cuts off the deepest ones. */
 const mostFolders = 20_000;
 /** A folder changed this recently may change again without its time moving. */
 const settleMs = 2000;
 const sliceMs = 8;
-/** How long the listing of a folder that need not be prompt is taken on trust. */
+/** How long a cached listing is trusted for folders beyond `alwaysChecked`. */
 const restMs = 30_000;
 
 interface Listing {
@@ -31,7 +31,7 @@ export class FileFinder {
 
   constructor(
     private readonly root: string,
-    /** A folder that is wanted is not entered. */
+    /** A folder that matches is returned and not entered. */
     private readonly wanted: (file: string) => boolean,
   ) {}
 

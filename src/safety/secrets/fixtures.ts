@@ -1,4 +1,4 @@
-// A `.env` file that an agent wrote is no secret, for as long as it holds exactly what the agent wrote.
+// A fixture is a `.env` file that an agent wrote. It is no secret while it holds exactly what the agent wrote.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -7,11 +7,11 @@ const largestFixture = 256 * 1024;
 
 export const isEnvName = (file: string): boolean => /^\.env([.\-_~].*)?$|\.env$/i.test(path.basename(file));
 
-/** An empty file for each path and content, so that every process sees it at once and a restart loses nothing. */
+/** A mark is an empty file named by path and content, so every process sees it and it survives a restart. */
 const markOf = (home: string, file: string, bytes: Uint8Array) =>
   path.join(home, 'fixtures', createHash('sha256').update(`${file}\0`).update(bytes).digest('hex'));
 
-/** The bytes of a small regular file that has no other name. */
+/** Reads a small regular file, unless it has other hard links. */
 export function fixtureBytes(file: string): Buffer | undefined {
   try {
     const stats = fs.lstatSync(file);
@@ -26,7 +26,7 @@ export function isFixture(realPath: string, home: string): boolean {
   return bytes ? fs.existsSync(markOf(home, realPath, bytes)) : false;
 }
 
-/** Only for bytes that the model knows already. If the mark cannot be stored, the file is a secret like any other. */
+/** Call this only with bytes that the model already knows. If the mark cannot be stored, the file stays a secret. */
 export function markFixture(realPath: string, bytes: Uint8Array, home: string): void {
   if (!isEnvName(realPath)) return;
   const mark = markOf(home, realPath, bytes);
@@ -38,7 +38,7 @@ export function markFixture(realPath: string, bytes: Uint8Array, home: string): 
   }
 }
 
-/** Tells a file from every other, wherever it is moved. */
+/** A file keeps this identity when it is moved. */
 export function identityOf(file: string): string | undefined {
   try {
     const { dev, ino } = fs.statSync(file);

@@ -4,7 +4,7 @@ import type { FileDiff } from '../../protocol/events/diff.ts';
 import type { ToolResult } from '../../protocol/events/events.ts';
 import { secretValues } from './secret-values.ts';
 
-/** Use it before a text is shortened, which could leave half of a secret. */
+/** Redact a text before shortening it, since a cut could leave half of a secret. */
 export type Redactor = (text: string) => string;
 
 /** Stands in output where a secret was. A write that holds it is refused, since it would destroy the real value. */

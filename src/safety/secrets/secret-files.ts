@@ -72,7 +72,7 @@ const settings = [
 /** Where to look in the user's home folder, which is too big to search. */
 export const homeSecretNames = [...stores, ...logins, ...settings, '.env'];
 
-/** As git writes patterns, for files whose content cannot be looked at. It takes in some that are no secret. */
+/** Gitignore-style patterns, for files whose content cannot be read. They also match some files that are no secret. */
 export const secretPatterns = [
   ...stores.map((folder) => `${folder}/**`),
   ...logins,
@@ -126,7 +126,7 @@ function byName(file: string): boolean | RegExp {
   if (isLogin.test(name) || keyFile.test(name) || processMemory.test(name)) return true;
   // A folder named .env is a Python environment.
   if (envFile.test(name)) return !example.test(`/${path.basename(file)}`) && !sourceFile.test(name) && !isFolder(file);
-  // Only a real file, since `process.env` is a common thing to search for.
+  // The file must exist and hold an assignment, since `process.env` is a common thing to search for.
   if (namedEnvFile.test(name)) return !example.test(`/${path.basename(file)}`) && /=/;
   if (isSetting.test(name)) return login;
   if (mayHoldKey.test(name)) return privateKey;
@@ -136,7 +136,7 @@ function byName(file: string): boolean | RegExp {
 /** Whether a file of this name is, or could come to be, a secret. */
 export const mayBeSecret = (file: string): boolean => byName(file) !== false;
 
-/** Each real path to which a secret's name links, with that name. */
+/** Maps the target of each link that is named like a secret to the link's path. */
 const linked = new Map<string, string>();
 
 /** The real path of `file` if it is a secret. The target of a link named like a secret is one too, from then on. */

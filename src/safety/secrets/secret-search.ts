@@ -11,7 +11,7 @@ const fewestOfEachTree = 30;
 export class SecretSearch {
   readonly #own: string[];
   readonly #home: string;
-  /** Only grows, so a checkout stays covered when git's record of it is removed. */
+  /** Finders are never removed, so a checkout stays covered when git's record of it is deleted. */
   readonly #finders = new Map<string, FileFinder>();
 
   /** `own` are the folders in which the agent works, and `home` is Sightline's data folder. */
@@ -20,7 +20,6 @@ export class SecretSearch {
     this.#home = home;
   }
 
-  /** The files and folders that have a secret's name. */
   async find(): Promise<string[]> {
     const home = resolvePath('/', this.#home);
     const tops = this.#own.flatMap((folder) => repositoryRoot(folder) ?? []);

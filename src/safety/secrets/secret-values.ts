@@ -12,7 +12,7 @@ const location = /^(\w[\w+.-]*:\/\/|\.{0,2}\/[\w.-]+\/|~\/)/;
 /** `name = value`, `"name": "value"`, `<name>value` and .netrc's `password value`. */
 const pair = /([\w.-]{1,80})["']?(?:[ \t]*[=:>][ \t]*|(?<=password)[ \t]+)["']?([^\s"'<,]{8,})/g;
 const urlPassword = /:\/\/[^\s/:@]*:([^\s/@]+)@/g;
-/** A run such as a key or a hash has, and words, versions and host names have not. */
+/** Keys and hashes have such long runs of characters. Words, versions and host names do not. */
 const randomRun = /[A-Za-z0-9+]{16,}/g;
 
 const isSecretName = (name: string) =>

@@ -1,4 +1,4 @@
-// The wall: the secret files that exist now, for the sandbox to mask, and their values, to keep out of all output.
+// Finds the secret files that the sandbox must mask, and the values that must be kept out of all output.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -15,7 +15,7 @@ export { isSecretPath, markFixture };
 export const isClosedToEdits = (realPath: string, home: string): boolean =>
   isSecretPath(realPath, home) && (!isEnvName(realPath) || fs.existsSync(realPath));
 
-/** Shorter keys are stand-ins that local servers take, such as `none`. */
+/** Shorter keys are dummies for local servers, such as `none`. */
 const shortestOwnKey = 12;
 const mostFilesInStore = 100;
 const mostSources = 40;
@@ -25,13 +25,13 @@ export class Secrets {
   readonly #home: string;
   readonly #ownKeys: () => string[];
   readonly #texts = new Map<string, string>();
-  /** Only grows: a key that was replaced or moved a moment ago may still work. */
+  /** Values are never removed, since a key that was just replaced or moved may still work. */
   readonly #values = new Set<string>();
-  /** One for each command that is under way and may make a fixture. */
+  /** Each running command that may make a fixture has a snapshot here. */
   readonly #claims = new Set<Claim>();
   #inScratch?: { folder: string; finder: FileFinder };
 
-  /** `project` is the user's own folder when `root` is a worktree. Its secrets stay behind the wall there too. */
+  /** `project` is the user's own folder when `root` is a worktree. The secrets of both are hidden. */
   constructor({
     root,
     project = root,
@@ -47,7 +47,7 @@ export class Secrets {
   async paths(): Promise<string[]> {
     const inHome = homeSecretNames.map((name) => path.join(os.homedir(), name)).filter((file) => fs.existsSync(file));
     const found = await this.#search.find();
-    // Here, so that a fixture is never taken for a secret, whose values would stay hidden from then on.
+    // Fixtures are marked first, since the values of a file once taken for a secret stay hidden for good.
     this.#adopt(found);
     const secrets = new Set([...found, ...inHome].flatMap((file) => confirmSecret(file) ?? []));
     return [...secrets].filter((file) => !isFixture(file, this.#home)).sort();
@@ -95,7 +95,7 @@ export class Secrets {
     return this.knownRedactor();
   }
 
-  /** For code that cannot wait. It knows the secret files as the last `redactor` found them. */
+  /** Like `redactor`, but synchronous: it uses the secret files as they were last found. */
   knownRedactor(): Redactor {
     for (const key of this.#ownKeys()) if (key.length >= shortestOwnKey) this.#values.add(key);
     return redactorOf(this.#values);

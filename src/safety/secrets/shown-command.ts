@@ -4,7 +4,7 @@ import { secretValues } from './secret-values.ts';
 
 const shownWord = (word: string) => (/^[\w@%+=:,./~${}-]+$/.test(word) ? word : shellQuoted(word));
 
-/** Only a bare token is left out, so that nothing which would run can hide as a secret. */
+/** Only a bare token is hidden, so that no code can escape the user's eye by looking like a secret. */
 export const shownPairs = (pairs: Record<string, string>, sign: string): string[] =>
   Object.entries(pairs).map(([name, value]) => {
     const token = /^(?:Bearer )?([\w+=-][\w+=.-]*)$/.exec(value)?.[1];
