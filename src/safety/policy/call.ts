@@ -1,4 +1,4 @@
-// An action, taken apart into the facts that the policy's chain looks at.
+// Breaks an action down into the facts that the policy's checks look at.
 import { fileURLToPath } from 'node:url';
 import { resolvePath } from '../../platform/paths.ts';
 import type { Mode } from '../../protocol/events/approvals.ts';
@@ -28,7 +28,7 @@ export interface Call extends Situation {
   /** The protected files that it would change. */
   guarded: (Touch & { holds: 'settings' | 'git' })[];
   endpoint?: Endpoint;
-  /** The least with which it can do its work. */
+  /** The least rights with which the call can do its work. */
   rights: Rights;
 }
 
@@ -54,9 +54,8 @@ function fromFileUrl(text: string): string {
   }
 }
 
-/** The parts of a command that starts in `folder`. */
 export function piecesOfCommand(command: string, situation: Situation, folder = situation.root): Promise<Piece[]> {
-  // Only the sandbox is sure to set TMPDIR. Plan mode takes a write to a made-up place for a change.
+  // Only the sandbox is sure to set TMPDIR. In plan mode, what `mktemp` returns counts as unknown.
   const tmpdir = situation.sandboxed ? '/tmp' : undefined;
   return analyseCommand(command, situation, { folder, tmpdir, temp: situation.mode === 'plan' ? undefined : '/tmp' });
 }
@@ -69,7 +68,7 @@ async function piecesOf(action: Action, situation: Situation): Promise<Piece[]> 
   return intoShell ? analyseCommand(action.text.replaceAll('\r', '\n'), situation, { folder: situation.root }) : [];
 }
 
-/** Only waiting, Ctrl-C or Ctrl-D. */
+/** Whether the input is empty, Ctrl-C or Ctrl-D. */
 export const isKeystroke = (text: string): boolean => ['', '\x03', '\x04'].includes(text);
 
 function touchesOf(action: Action, pieces: Piece[], root: string): Touch[] {
@@ -103,7 +102,7 @@ function levelFor(action: Action, pieces: Piece[], { mode, sandboxed }: Situatio
   if (mode === 'full' || (action.type === 'shell' && !sandboxed)) return 'open';
   if (mode === 'plan') return 'read-only';
   if (needs === 'unsandboxed' || changes('configuration')) return 'open';
-  // Git that is to use the keys itself needs a connection that no proxy carries.
+  // Git that uses the keys itself needs a direct connection, which the proxy cannot carry.
   if (needs === 'secrets' && pieces.some(({ remote }) => remote)) return 'open';
   // Commands share one set of rights where they can, since only then can they reach each other's servers.
   return pieces.some(usesRepository) ? 'git' : 'project';

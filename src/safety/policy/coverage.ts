@@ -1,4 +1,4 @@
-// Which rules speak about a call, and which rules would.
+// Finds the rules that match a call, and the allow rules that it still lacks.
 import { isInside } from '../../platform/paths.ts';
 import type { Piece, Touch } from '../shell/analyse.ts';
 import type { Span } from '../shell/words.ts';
@@ -40,7 +40,7 @@ export function restrictions(call: Call, rules: string[]): { rule: string; span?
   return found.flatMap(({ rule, ...rest }) => (rule ? [{ rule, ...rest }] : []));
 }
 
-/** What no allow rule covers yet. */
+/** A part of a call that no allow rule covers yet. */
 export interface Gap {
   span?: Span;
   /** The narrowest rule that would close it, if there is a safe one. */
@@ -77,7 +77,7 @@ export function gapsInRights(call: Call): Gap[] {
   if (kinds.length > 0) {
     const harmless = (piece: Piece) => piece.inert || (piece.readOnly && call.sandboxed && !call.rights.secrets);
     const working = pieces.some((piece) => !harmless(piece)) ? pieces.filter((piece) => !harmless(piece)) : pieces;
-    // Starting elsewhere is a `cd`, after which the same words run other code.
+    // Outside the project, the same words could run other code, so no rule covers them.
     const elsewhere = call.action.type === 'shell' && !isInside(call.root, call.action.directory ?? call.root);
     if (working.length === 0 || (elsewhere && (call.rights.secrets || !call.sandboxed))) return [{ rule: undefined }];
     return working.flatMap((piece) => kinds.flatMap((kind) => commandGaps(call, piece, kind)));
@@ -95,7 +95,7 @@ export function gapsInRights(call: Call): Gap[] {
   });
 }
 
-/** What allow rules leave open of a call with ordinary rights. */
+/** Finds what allow rules do not cover in a call with ordinary rights. */
 export function gaps(call: Call): Gap[] {
   const { action, endpoint, rules } = call;
   if (endpoint) {

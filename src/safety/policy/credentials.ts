@@ -20,7 +20,7 @@ const reasons: Record<CredentialUse, (target: string) => string> = {
   sign: (target) => `Git wants to have ${target} sign with your key, which the command cannot see.`,
 };
 
-/** The rule that forbids it, or asks about it. `users` is empty when a script or an alias runs git. */
+/** Finds the rule that matches the request. `users` is empty when a script or an alias runs git. */
 function restriction(rules: string[], { use, host }: Request, users: Piece[]): string | undefined {
   const hidden = credentialUsers[use].flatMap((name) => [
     ['git', name],
@@ -38,7 +38,7 @@ function ruleFor(use: CredentialUse, { words, suggestion }: Piece): string | und
   return ruleForCommand('shell', words.slice(0, words[1] === 'tag' && /^-\w+$/.test(words[2] ?? '') ? 3 : 2), true);
 }
 
-/** `pieces` are those of the running command, which has been judged already. */
+/** `parts` are those of the running command, which has been judged already. */
 export function judgeCredentials(call: Call, request: Request, pieces: Piece[]): Verdict {
   const { use, target, covered } = request;
   const { mode, rules } = call;

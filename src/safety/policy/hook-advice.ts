@@ -20,7 +20,7 @@ export function advised(call: Call, verdict: Verdict, advice: HookAdvice): Verdi
   return { ...asked, reviewable: false, request: { ...asked.request, ...subject, why, rules: undefined } };
 }
 
-/** A hook can answer what an allow rule could, short of secrets, leaving the sandbox and plan mode. */
+/** A hook may approve what an allow rule could, except in plan mode, for secrets, or to leave the sandbox. */
 function mayWaive({ mode, rights, sandboxed }: Call, { request }: Extract<Verdict, { verdict: 'ask' }>): boolean {
   return request.rules !== undefined && mode !== 'plan' && !rights.secrets && (rights.level !== 'open' || !sandboxed);
 }

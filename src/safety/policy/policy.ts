@@ -1,4 +1,4 @@
-// The one policy that judges every call from every source: the wall, then a chain in which the first verdict wins.
+// The one policy that judges every call from every source: a chain of checks in which the first verdict wins.
 import { displayPath, isInside } from '../../platform/paths.ts';
 import type { Action } from './actions.ts';
 import { type Call, examine, isKeystroke, piecesOfCommand, type Situation } from './call.ts';
@@ -73,7 +73,7 @@ function editsToBeSeen(call: Call): Verdict | undefined {
   return call.action.type === 'edit' && call.action.review ? ask(call, { why: call.action.review }) : undefined;
 }
 
-/** Secrets are the one thing that it leaves to the user. */
+/** Full mode allows everything except access to secrets, which still needs the user's consent. */
 function fullMode(call: Call): Verdict | undefined {
   if (call.mode !== 'full') return undefined;
   return (call.rights.secrets && (widerRights(call) ?? typedInput(call))) || allow(call);
@@ -116,7 +116,7 @@ function widerRights(call: Call): Verdict | undefined {
   const { action, rights, mode, sandboxed } = call;
   if (action.type !== 'shell' || (!rights.secrets && rights.level !== 'open' && rights.level !== 'git'))
     return undefined;
-  // Without a sandbox nothing would keep a command from writing, so no rule speaks for it in plan mode.
+  // Without a sandbox nothing keeps a command from writing, so plan mode asks whatever the rules say.
   if (mode === 'plan' && !sandboxed) return ask(call, { why: '' });
   const causes = gapsInRights(call);
   if (causes.length === 0) return allow(call);
@@ -146,7 +146,7 @@ const isOurs = (file: string, call: Call) => isInside(call.root, file) || isInSc
 const isOwnServer = ({ endpoint, ownPorts = [] }: Call) =>
   ['localhost', '0.0.0.0'].includes(endpoint?.host ?? '') && ownPorts.includes(endpoint?.port ?? 0);
 
-/** What cannot do harm, or what the mode leaves to the sandbox and to undo. */
+/** Allows what can do no harm, and what the mode trusts the sandbox and undo to contain. */
 function ordinaryWork(call: Call): Verdict | undefined {
   const { action, mode } = call;
   const ordinary =
@@ -182,7 +182,7 @@ function reasonToAsk(call: Call): string {
     : 'This file is outside the project.';
 }
 
-/** The card itself adds what the rights would permit. */
+/** Says why the user is asked. `ask` adds what the rights would permit. */
 function reasonForRights({ rights, pieces, sandboxed, mode }: Call, onlyGit: boolean): string {
   if (rights.secrets) return 'This command asks for secrets.';
   if (!sandboxed) return '';

@@ -5,7 +5,7 @@ import type { ApprovalRequest } from '../../protocol/events/approvals.ts';
 import { describeProblem } from '../../protocol/problem.ts';
 
 const mostMessages = 12;
-/** More than this is left to the user: a reviewer must not approve what it has seen only part of. */
+/** A longer request goes to the user, since a reviewer must not approve what it has seen only part of. */
 const longestCase = 40_000;
 
 /**

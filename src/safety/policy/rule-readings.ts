@@ -1,4 +1,4 @@
-// What the writer of a rule plainly meant, where its letter would match nothing.
+// Interprets rules that would match nothing if taken literally, such as quoted paths or ones with backslashes.
 import fs from 'node:fs';
 import path from 'node:path';
 import { displayPath } from '../../platform/paths.ts';
@@ -6,7 +6,7 @@ import { checkRule, ofKind, pathPattern, type Rules } from './rules.ts';
 
 interface Origin {
   effect: keyof Rules;
-  /** The folder that the rule's file speaks for. */
+  /** The folder to which the rule's settings file applies. */
   folder: string;
   /** The project, at which the relative paths of the result start. */
   root: string;
@@ -23,7 +23,7 @@ export function patternIn(folder: string, pattern: string): string {
   return `${start}/${anyDepth ? '**/' : ''}${pattern.replace(/^\.\//, '')}`;
 }
 
-/** A backslash before a wildcard may be an escape or a separator, as in `db\*.sql`, so a guard takes it for both. */
+/** The backslash in `db\*.sql` may be an escape or a separator, so deny and ask rules get both readings. */
 function withSlashes(pattern: string, guards: boolean): string[] {
   const plain = pattern.replace(/\\([\\ ()[\]])/g, (whole, sign) => (sign === '\\' ? whole : sign));
   const slashed = plain.replace(/\\+/g, '/');
@@ -31,7 +31,7 @@ function withSlashes(pattern: string, guards: boolean): string[] {
   return guards ? [plain, slashed] : [plain];
 }
 
-/** `/db/**` starts at the project when the disk has no `/db`. Where both have the path, a guard covers both. */
+/** `/db/**` starts at the project when the disk has no `/db`. Where both exist, deny and ask rules cover both. */
 function withStarts(pattern: string, folder: string, guards: boolean): string[] {
   const first = /^\/([^/*?{]+)(\/|$)/.exec(pattern)?.[1];
   if (!first) return [pattern];
@@ -64,7 +64,7 @@ export function readingsOf(rule: string, origin: Origin): string[] {
   return valid.length > 0 ? valid : [rule];
 }
 
-/** The file or folder that a path rule needs and that is not there. Undefined when one of its readings has its own. */
+/** Returns the missing file or folder that a path rule names, or undefined when any of its readings exists. */
 export function missingPath(readings: string[], root: string): string | undefined {
   const bases = ofKind(readings, 'read', 'edit').map(({ pattern }) => pathPattern(pattern, root).base);
   const last = bases.at(-1);

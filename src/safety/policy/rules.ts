@@ -125,7 +125,7 @@ export const ruleForPath = (kind: 'read' | 'edit', root: string, file: string): 
     .replace(/^[~!"'`$]/, './$&')
     .replace(/[*?{}\\]/g, '\\$&')})`;
 
-/** The existing paths that deny rules keep from being changed, for the sandbox to make read-only. */
+/** The existing paths that deny rules cover, for the sandbox to make read-only or to mask. */
 export async function deniedPaths({ deny }: Pick<Rules, 'deny'>, root: string) {
   return {
     write: await existingPaths(ofKind(deny, 'edit'), root),

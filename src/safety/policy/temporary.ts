@@ -13,7 +13,7 @@ export interface Ground {
 export const isInScratch = (file: string, { scratch }: Ground): boolean =>
   scratch !== undefined && isInside(scratch, file);
 
-/** Temporary folders are any command's to write in. */
+/** Whether a path is in a temporary folder, where any command may write. */
 export function isTemporary(file: string, ground: Ground): boolean {
   if (isInScratch(file, ground)) return true;
   const kept = [ground.root, resolvePath('/', os.homedir())];

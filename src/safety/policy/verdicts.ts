@@ -1,4 +1,4 @@
-// The three answers of the policy, and the card that goes with a question.
+// The three verdicts of the policy, and the approval card that goes with `ask`.
 
 import { type PromptValues, prompt } from '../../platform/prompt-files.ts';
 import type { ApprovalRequest } from '../../protocol/events/approvals.ts';
@@ -25,7 +25,7 @@ export type Verdict =
 
 export interface Question {
   why: string;
-  /** The parts of a command that caused it. */
+  /** The parts of a command that caused the question. */
   causes?: { span?: Span }[];
   /** The rules that would let the same call through next time. */
   rules?: string[];
@@ -67,7 +67,7 @@ function subjectOf(call: Call): Pick<ApprovalRequest, 'kind' | 'subject' | 'text
   }
 }
 
-/** In order, with those that overlap joined. */
+/** Sorts the spans to highlight, and joins those that overlap. */
 function marksOf(causes: { span?: Span }[]): Span[] {
   const marks: Span[] = [];
   for (const span of causes.flatMap((cause) => cause.span ?? []).sort((a, b) => a.start - b.start)) {
@@ -138,7 +138,7 @@ export function ask(call: Call, { why, causes = [], rules = [], reviewable = fal
     ...(rules.length > 0 && { rules: unique([...rules, ...registryRules]) }),
   };
   const personal = rights.secrets || transfersOf(rights).length > 0;
-  // A rebase signs each commit, as an install reaches each host.
+  // A rebase signs many commits and an install makes many connections, so one yes covers the repeats.
   const repeats = action.type === 'connect' || (action.type === 'credentials' && action.use === 'sign');
   return {
     verdict: 'ask',

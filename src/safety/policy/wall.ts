@@ -1,4 +1,4 @@
-// What no mode and no rule lets through. The sandbox masks the same files, which holds for what cannot be seen here.
+// What no mode and no rule lets through. The sandbox masks the same files, for uses that a command's text hides.
 import fs from 'node:fs';
 import { isInside, resolvePath } from '../../platform/paths.ts';
 import { isEnvName } from '../secrets/fixtures.ts';
@@ -16,7 +16,7 @@ function carriesMarker({ action, pieces }: Call): boolean {
   return action.type === 'mcp' && !action.readOnly && JSON.stringify(action.args).includes(redactionMarker);
 }
 
-/** As in `echo A=1 > .env && cat .env`. Git could write or show such a file from its history, so it does not count. */
+/** Whether the command writes a `.env` before reading it. Git does not count, since it could restore a real secret. */
 function isWrittenFirst(touch: Touch, { pieces, sandboxed }: Call): boolean {
   const touches = pieces
     .filter(({ spellings }) => !spellings.some(([name]) => name === 'git'))
