@@ -19,7 +19,7 @@ export interface Touch extends Pick<NamedFile, 'access' | 'deep' | 'derived'> {
   path: string;
   /** It was not named, only caught by a pattern such as `*`. */
   swept?: boolean;
-  /** It is the machine's path in /tmp, where a sandboxed command has a folder of its own. That has a touch too. */
+  /** The path is in the machine's /tmp, which a sandboxed command cannot see. The private path is listed too. */
   shadowed?: boolean;
   span?: Span;
 }
@@ -62,7 +62,7 @@ const mostMatches = 500;
 const longestPath = 1024;
 const device = /^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/\d+)$/;
 const filters = names('head tail wc grep cat sort uniq echo true pwd sleep set');
-/** Their arguments differ each time, and none of them loses work. */
+/** These subcommands lose no work and their arguments always differ, so the suggested rule takes any arguments. */
 const routineGit = names('add commit');
 
 async function matches(pattern: string, cwd: string): Promise<string[]> {
@@ -94,7 +94,7 @@ async function touchesOf({ word, ...use }: NamedFile, folder: string, span: Span
 function isUnclear(part: Part, git: GitCommand | undefined): boolean {
   const [name, ...args] = part.words;
   if (part.unparsed) return true;
-  // A pattern for files of one of the project's folders, such as built tests, names no program of the system's.
+  // A glob inside a project folder, such as one for built tests, cannot name a system program.
   const ownFiles = /^(\.\/)?\w[\w.-]*\//.test(name?.text ?? '') && !name?.text.includes('..');
   if (name && ((name.glob && !ownFiles) || (name.dynamic && !/\/[\w.+-]+$/.test(name.text)))) return true;
   if (git) return /[$`\\]/.test(git.subcommand) || (!git.plain && args.some(({ text }) => /^alias\./i.test(text)));
@@ -128,7 +128,7 @@ function isInert({ words: [name, ...args], folder }: Part, touches: Touch[], roo
 const texts = (words: Word[]) => words.map(({ text }) => text);
 const byName = ([name, ...args]: Word[]) => [programName(name), ...texts(args)];
 
-/** How rules see a part. `variables` are those that could change what it runs. */
+/** Returns the forms in which rules match a part. `variables` are those that could change what it runs. */
 function wording(
   part: Part,
   git: GitCommand | undefined,

@@ -13,7 +13,7 @@ export interface NamedFile {
   derived?: boolean;
 }
 
-/** These see names and sizes, never contents. */
+/** These programs see names and sizes, never contents. */
 const blind = names(`: [ test echo printf cd pushd ls dir tree stat du df basename dirname realpath readlink which type
   fd sleep seq expr tr`);
 const readers = names(`cat tac head tail less more nl wc cut paste join comm fold column rev od xxd hexdump strings cmp
@@ -22,7 +22,7 @@ const readers = names(`cat tac head tail less more nl wc cut paste join comm fol
 const searchers = names('grep egrep fgrep zgrep rg ag sed awk jq');
 const writers = names('touch mkdir rmdir tee truncate unlink shred');
 const copiers = names('cp install ln rsync scp');
-/** Those that take the next word, which is then neither the pattern nor a file. */
+/** These options take the next word, which is then neither the pattern nor a file. */
 const searchOptions = [
   '-e -f -A -B -C -m -g -t --regexp --expression --file --glob --iglob --include --exclude --exclude-dir',
   '--type --type-not --after-context --before-context --max-count --max-depth --max-columns --sort --replace',

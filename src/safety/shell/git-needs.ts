@@ -1,4 +1,3 @@
-// What a git command that changes the repository needs: a question, the working files, or the user's credentials.
 import type { CredentialUse } from '../policy/actions.ts';
 import type { GitCommand } from './git.ts';
 import { hasFlag, names, operands, type Word } from './words.ts';
@@ -28,7 +27,7 @@ function isRevision(text: string, assignments: Word[]): boolean {
   return name ? values.length > 0 && values.every((value) => printsRevision.test(value)) : printsRevision.test(text);
 }
 
-/** A word that is only known when it runs could turn out to be `--hard`. A message or a new name could not. */
+/** Whether a word that is only known at run time could be an option such as `--hard`. Messages and new names cannot. */
 const mayHideOption = (args: Word[], assignments: Word[]) =>
   args.some(
     ({ text, dynamic }, at) =>
@@ -40,7 +39,7 @@ const mayHideOption = (args: Word[], assignments: Word[]) =>
       !args.slice(0, at).some((earlier) => earlier.text === '--'),
   );
 
-/** Whether it is local and can be undone. The risky list catches the forms of these that discard work. */
+/** Whether a git command is local and can be undone. `discardsWork` catches the forms that lose work. */
 export function canBeUndone({ subcommand, args }: GitCommand, assignments: Word[]): boolean {
   if (alwaysUndoable.has(subcommand) || (subcommand === 'reset' && hasFlag(args, '--soft'))) return true;
   if (mayHideOption(args, assignments)) return false;
@@ -90,7 +89,6 @@ export function replacesFiles({ subcommand, args }: GitCommand): boolean {
   }
 }
 
-/** What it does with a remote. */
 export function transfer({ subcommand, args }: GitCommand): 'push' | 'fetch' | undefined {
   if (args.length === 1 && hasFlag(args, '-h', '--help')) return undefined;
   if (subcommand === 'push') return 'push';

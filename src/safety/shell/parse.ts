@@ -27,7 +27,6 @@ interface Scope extends Pick<Part, 'variables' | 'wrappers' | 'fedBy' | 'implied
   depth: number;
 }
 
-/** What a command starts with. */
 export interface Start {
   folder: string;
   /** The value of TMPDIR, if it is known. */
@@ -192,7 +191,7 @@ class Walk {
     if (scope.depth > deepest || misread(node)) this.#add(span, scope, { unparsed: true });
     if (scope.depth > deepest) return;
     const children = node.children;
-    // What the branch before has set was not set if this one runs.
+    // Values set in the previous branch do not hold in this one.
     if (node.type === 'else_clause' || node.type === 'elif_clause') forget(scope.values, node.parent);
     switch (node.type) {
       case 'variable_name':
@@ -337,7 +336,7 @@ class Walk {
     };
     for (const command of wrapped.commands ?? []) this.#run(command, inner, source);
     if (wrapped.script === undefined) return;
-    // Marks reach into the script when it stands in the command letter for letter.
+    // The approval card can highlight inside the script only if the command holds it letter for letter.
     const offset = span.end - span.start === source.node.text.length ? source.node.text.indexOf(wrapped.script) : -1;
     const start = span.start + offset;
     const locate = (node: Node) => (offset < 0 ? span : { start: start + node.startIndex, end: start + node.endIndex });

@@ -1,7 +1,7 @@
 // Programs that can be shown to change nothing. One that is not listed is not known to be safe.
 import { hasFlag, names, operands, optionValues, type Word } from './words.ts';
 
-/** Whatever their arguments. */
+/** These programs are read-only whatever their arguments. */
 const always = names(`: [ true false test echo pwd cd pushd popd dirs exit return break continue wait sleep shift
   ls dir cat tac head tail wc nl cut tr paste join comm fold column rev expand od hexdump strings cmp diff grep egrep
   fgrep zcat zgrep jq stat du df basename dirname realpath readlink which whereis type whoami id groups uname arch nproc
@@ -40,7 +40,7 @@ function awk(args: Word[]): boolean {
 
 const subcommands = (list: string) => (args: Word[]) => names(list).has(args[0]?.text ?? '');
 
-/** Only with some arguments, so all of theirs must be known. */
+/** These programs are read-only with some arguments, so every argument must be known. */
 const sometimes = new Map<string, (args: Word[]) => boolean>([
   ['sed', sed],
   ['awk', awk],

@@ -57,7 +57,7 @@ function actsOnMachine([name, ...args]: Word[]): boolean {
 
 function deletion({ word }: NamedFile, folder: string | undefined, ground: Ground): string | undefined {
   const { root } = ground;
-  // Should `mktemp` fail, `"$dir"/*` is all that there is.
+  // If `mktemp` fails, `"$dir"/*` becomes `/*`.
   if (
     word.dynamic ||
     (word.glob && word.text.endsWith(`${madeUp}/*`)) ||

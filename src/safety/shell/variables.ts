@@ -91,7 +91,7 @@ export const expander =
     const found = /^\$(?:(\w+|\$)|\{(\w+)(?::?[-?][^`$]*)?\})$/.exec(node.text.trimStart());
     const name = found?.[1] ?? found?.[2];
     if (!name || knowledge.doubted(name)) return undefined;
-    // Some number, which cannot make a path lead anywhere else.
+    // Both expand to a number, which cannot make a path lead anywhere else.
     if (name === '$' || name === 'RANDOM') return plain('$$');
     return name === 'PWD' ? plain(knowledge.folder) : knowledge.values.get(name);
   };

@@ -44,7 +44,7 @@ const expansions = ['simple_expansion', 'expansion', 'command_substitution', 'pr
 const isHome = (text: string) => /^\$(HOME|\{HOME\})$/.test(text);
 const escaped = (text: string) => text.replace(/[\\{},*?[~]/g, '\\$&');
 
-/** With `glob`, it is any one of the files that the text matches. */
+/** With `glob`, the value is any one of the files that the text matches. */
 export interface Value {
   text: string;
   glob?: boolean;
@@ -53,7 +53,7 @@ export interface Value {
 /** The value of a variable or a substitution, if it is known. */
 export type Expand = (expansion: Node) => Value | undefined;
 
-/** Stands where the shell divides an unquoted value into words. No command can hold it. */
+/** Marks where the shell splits an unquoted value into words. No command can contain this character. */
 const divide = '\0';
 
 const knownValue = (node: Node, expand: Expand) => (expansions.includes(node.type) ? expand(node) : undefined);
@@ -177,5 +177,4 @@ export function optionValues(args: Word[], ...options: string[]): Word[] {
   });
 }
 
-/** A set from names divided by white space. */
 export const names = (list: string): ReadonlySet<string> => new Set(list.trim().split(/\s+/));

@@ -18,7 +18,7 @@ export const privileged = names('sudo sudoedit doas su pkexec run0 runuser');
 export const programName = (word: Word | undefined): string =>
   path.posix.basename(word?.text ?? '').replace(/\.exe$/i, '');
 
-/** Each with its options that take a value. */
+/** These wrappers only run their arguments. Each is listed with its options that take a value. */
 const transparent = new Map([
   ['builtin', ''],
   ['busybox', ''],
@@ -36,7 +36,7 @@ const transparent = new Map([
 /** Tools that set up an environment and then run the rest of their arguments. */
 const runners = /^((uv|poetry|pipenv|pdm|hatch|conda) run|(bundle|pnpm|npm|yarn|mise) exec)$/;
 
-/** What version managers and their like have you put in a shell's start-up file. It prints settings, and runs nothing. */
+/** Version managers have users `eval` these commands in a start-up file. They only print settings. */
 const toolchainSetup = [
   '(pyenv|rbenv|nodenv|goenv|jenv|plenv|phpenv|swiftenv) (virtualenv-)?init',
   '(fnm|opam|mise|rtx) env',
@@ -76,7 +76,6 @@ function xargs(args: Word[], [source, ...searched]: Word[]): Unwrapped {
   return { commands: [mark ? program : [...program, ...input]], counts };
 }
 
-/** The folders in which `find` starts. */
 export function findStarts(args: Word[]): Word[] {
   const rest = args.filter(({ text }) => !/^-[HLP]$/.test(text));
   const end = rest.findIndex(({ text }) => /^[-(!]/.test(text));
@@ -119,7 +118,6 @@ function git([subcommand, ...args]: Word[]): Unwrapped | undefined {
   return form === 'bisect run' ? { counts: true, commands: [args.slice(1)] } : undefined;
 }
 
-/** The words after a shell's own options. */
 export const shellOperands = (args: Word[]): Word[] =>
   afterOptions(
     args.map((word) => (/^[-+][a-z]*[oO]$/.test(word.text) ? plainWord('-o') : word)),
