@@ -21,11 +21,11 @@ export interface Comparison {
   scanner: Scanner;
   past: PastVersions;
   known?: Promise<KnownCommits>;
-  /** Whether the user has just seen this one. */
+  /** Whether the user has just accepted this difference. */
   accepts?(difference: Difference): boolean;
 }
 
-/** Git comes first, since a file that it runs must stop Sightline's own git whatever else opens it. */
+/** Says who opens a file. Git ranks first, since a file that it runs must stop Sightline's own git. */
 export function readerOfFile({ root, places }: Pick<HoldRecord, 'root' | 'places'>, file: string): Reader {
   const named = protectedPart(root, file);
   const readers = Object.entries(places).flatMap(([place, reader]) => (isInside(place, file) ? [reader] : []));
@@ -41,7 +41,7 @@ export async function compare(comparison: Comparison) {
   const places = { ...record?.places };
   const now = scanner.scan([...survey.named, ...Object.keys(places), ...Object.keys(wasHeld)]);
   const held = new Map<string, Difference>();
-  /** Those that git brought. The user has not seen where such a link leads. */
+  /** The files that git restored from older commits. The user has not seen where a link among them leads. */
   const fromGit = new Set<string>();
   const adopt = ({ file, after }: Difference) => (after ? seen.set(file, after) : seen.delete(file));
 
@@ -72,7 +72,7 @@ export async function compare(comparison: Comparison) {
     }
   }
 
-  /** Takes in what a path leads to. Says whether any of that is new. */
+  /** Starts tracking what a path leads to. Returns whether any of that is new. */
   async function reach(file: string, reader: Reader, asItIs: boolean): Promise<boolean> {
     const fresh = wayTo(file).filter((place) => place !== root && isInside(root, place) && !(place in places));
     if (fresh.length === 0) return false;
@@ -100,7 +100,7 @@ export async function compare(comparison: Comparison) {
   return { seen, now, places, held: [...held.values()].sort((a, b) => (a.file < b.file ? -1 : 1)) };
 }
 
-/** The files of those that older commits account for. */
+/** Returns the files whose new version comes from a commit older than the turn. */
 export async function committed(
   differences: Difference[],
   { scanner, known }: Pick<Comparison, 'scanner' | 'known'>,

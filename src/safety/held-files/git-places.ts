@@ -10,7 +10,7 @@ const hookNames = `applypatch-msg pre-applypatch post-applypatch pre-commit pre-
   commit-msg post-commit pre-rebase post-checkout post-merge pre-push reference-transaction pre-auto-gc post-rewrite
   sendemail-validate post-index-change`.split(/\s+/);
 
-/** Absolute, with their links unresolved. They need not exist. */
+/** The paths are absolute, with their links unresolved. They need not exist. */
 interface Places {
   hooks: string[];
   included: string[];

@@ -21,9 +21,9 @@ export interface Guarded extends Folders, Pick<Command, 'sandbox' | 'signal'> {
 }
 
 const mostSessions = 200;
-/** By session, for its latest turn. */
+/** The commits that existed when each session's latest turn began. */
 const knownAtTurn = new Map<string, Promise<KnownCommits>>();
-/** What no model has been told yet. */
+/** The findings that no model has been told yet. */
 const untold = new WeakMap<Hold, News[]>();
 
 /** Notes which commits exist as a turn begins. A sub-agent's turn is part of its parent's. */
@@ -51,7 +51,7 @@ export async function guardCommand(command: Guarded): Promise<() => Promise<stri
     try {
       command.warn?.(noticeOf(news, command));
     } catch (error) {
-      // Between calls the session may be another process's, or deleted.
+      // Between calls, the session may have been deleted or taken over by another process.
       reportProblem('hold', error);
     }
   };

@@ -28,27 +28,26 @@ export type News =
   | { type: 'failed'; why: string };
 
 export interface Command {
-  /** It is busy while any command lives, in the background too. */
   sandbox: { readonly busy: boolean };
-  /** The sandbox keeps it from git's control files, so any that it creates are set aside. */
+  /** Whether the sandbox protects git's control files. If so, any that the command creates are set aside. */
   confined: boolean;
   known?: Promise<KnownCommits>;
   signal?: AbortSignal;
-  /** A search that has just been made. */
+  /** A recent search, which saves making another. */
   survey?: Survey;
   hear(news: News): void;
 }
 
 const lookMs = 200;
-/** Looking may take this share of the time, however large the project is. */
+/** Polling may take this share of the time, however large the project is. */
 const lookShare = 0.03;
-/** A call that fails to start its command never says that it is over. */
+/** A call counts as over after this long, since one that fails to start its command never reports its end. */
 const startMs = 30_000;
-/** How long after the last look a command may have outlived a Sightline that was killed. */
+/** How long after the last poll a command may have outlived a Sightline that was killed. */
 const outliveMs = 15_000;
 const mostRounds = 20;
 
-/** Tells the home of each change in what is held. */
+/** Emits the data folder's path whenever the set of held files changes. */
 export const holdChanges = new EventEmitter<{ change: [string] }>().setMaxListeners(0);
 
 const nothingHeld = (): Omit<HoldRecord, 'root' | 'revision'> => ({ watchers: [], seen: {}, held: {}, places: {} });
@@ -60,13 +59,13 @@ export class Hold {
   /** The commits that the turn of the latest command here began with. */
   #known?: Promise<KnownCommits>;
   readonly #file: string;
-  /** Touched at each look, so that its time tells when a killed Sightline last ran. */
+  /** This file is touched at each poll, so its time tells when a killed Sightline last ran. */
   readonly #pulse: string;
   readonly #mutex = new Mutex();
   readonly #calls = new Map<Command, number>();
   readonly #sandboxes = new Set<Command['sandbox']>();
   #hear?: Command['hear'];
-  /** What was found with nobody to tell, as when a window opens after a crash. */
+  /** Findings made while there was no listener, as when a window opens after a crash. */
   readonly #unheard: News[] = [];
   #watching = false;
   #timer?: NodeJS.Timeout;
@@ -103,7 +102,7 @@ export class Hold {
     return this.#mutex.runExclusive(() => this.#update({ accepts }));
   }
 
-  /** Writes to files as the user has approved. One that is held stays so, since they have not seen the rest of it. */
+  /** Runs a write that the user has approved. A held file stays held, since they have not seen the rest of it. */
   async approved<Result>(files: string[], write: () => Promise<Result>): Promise<Result> {
     if (!fs.existsSync(this.#file)) return write();
     return this.#mutex.runExclusive(async () => {
@@ -145,7 +144,7 @@ export class Hold {
     this.#hear = undefined;
   }
 
-  /** Does some work with `hear` in place of the last command's listener, unless a command lives. */
+  /** Does some work with findings sent to `notify`, unless a running command is already listening. */
   async hearing<Result>(hear: Command['hear'], work: () => Promise<Result>): Promise<Result> {
     if (!this.#watching) this.#hear = hear;
     for (const news of this.#unheard.splice(0)) hear(news);
@@ -174,7 +173,7 @@ export class Hold {
         this.#watching = false;
         return [];
       }
-      // These are asked before anything is read, so that a command's last write is not missed.
+      // Running commands are checked before any file is read, so that a command's last write is not missed.
       const watching = joining !== undefined || (this.#watching && this.#live);
       const others = (record?.watchers ?? []).filter((pid) => pid !== process.pid && isAlive(pid));
       const survey = await this.#clearControl(record, fresh ?? (await surveyOf(root)), others.length > 0);
@@ -230,7 +229,7 @@ export class Hold {
     const files: string[] = [];
     let survey = first;
     try {
-      // One that was moved may have hidden another.
+      // Moving one file may uncover another.
       for (let round = 0; round < mostRounds; round++) {
         const found = await planted(this.root, survey, record.control, (lastRan ?? Infinity) + outliveMs);
         if (found.length === 0) break;
@@ -256,7 +255,7 @@ export class Hold {
     }, ms).unref();
   }
 
-  /** Control files are dealt with at once. Others are judged between calls, and at rest, since git may be half way. */
+  /** Sets planted git files aside at once. Others wait until no call runs and they stop changing, as git may be busy. */
   async #look(): Promise<void> {
     if (!this.#watching) return;
     const record = readRecord(this.#file);
@@ -296,7 +295,7 @@ export class Hold {
 
 const holds = new Map<string, Hold>();
 
-/** A process has one for each folder, since the record knows its watchers by their process. */
+/** A process has one Hold for each folder, since the record identifies watchers by process id. */
 export function holdOf({ root, home }: Folders): Hold {
   const key = `${home}\0${root}`;
   const hold = holds.get(key) ?? new Hold({ root, home });
@@ -304,7 +303,7 @@ export function holdOf({ root, home }: Folders): Hold {
   return hold;
 }
 
-/** The folder's own, and those of projects around it or within it, whose files it may load or run. */
+/** Returns the holds of a folder and of the projects around or within it, whose files it may load or run. */
 export function holdsAround({ root, home }: Folders): Hold[] {
   const near = allRecords(home).filter((other) => isInside(other.root, root) || isInside(root, other.root));
   return [...new Set([root, ...near.map((other) => other.root)])].map((folder) => holdOf({ root: folder, home }));

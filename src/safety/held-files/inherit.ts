@@ -14,7 +14,7 @@ export interface Origin {
   parent?: { root: string; known: Promise<KnownCommits> };
 }
 
-/** By path from the folder. */
+/** Returns the versions that the user has seen, by relative path. */
 async function seenIn({ root, home, scanner }: Hold) {
   const [record, past] = [readRecord(recordFile(home, root)), new PastVersions(root, home)];
   const { seen } = await compare({ root, record, survey: await surveyOf(root), scanner, past });

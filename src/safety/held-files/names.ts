@@ -30,12 +30,12 @@ export function foldsCase(place: string): boolean {
   return own ? statsOf(path.join(folder, other))?.ino === own.ino : foldsCase(folder);
 }
 
-/** It goes by the last name of the path, which need not exist. */
+/** Judges only the last name of the path, which need not exist. */
 export function hasProtectedName(file: string): boolean {
   const spelling = spellingOf(file);
   if (!spelling) return false;
   const name = path.basename(file);
-  // The name of one of mise's environments is the user's to spell.
+  // A mise file may carry an environment's name in any letter case.
   return name === spelling || /^(\.?mise|config)\..+\.toml$/.test(name) || foldsCase(file);
 }
 

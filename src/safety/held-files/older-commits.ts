@@ -8,7 +8,7 @@ import { repositoryRoot } from '../../platform/repository.ts';
 
 /** The commits that existed when a turn began. */
 export interface KnownCommits {
-  /** Of every branch, tag, stash and reflog. All that they descend from is known too. */
+  /** The commits at every branch, tag, stash and reflog entry. Their ancestors are known too. */
   tips: string[];
   /** What was checked out, by the top of each working tree. */
   heads: Map<string, string>;
@@ -32,7 +32,7 @@ export interface Change {
 const seconds = 10;
 const pathsAtOnce = 500;
 
-/** A command can write whatever would give a known commit other content or parents, or make git fetch an object. */
+/** Git without replacements, grafts or fetching, by which a command could falsify a known commit. */
 const literalGit = (top: string): Git =>
   gitIn(
     top,
@@ -50,7 +50,7 @@ const literalGit = (top: string): Git =>
 const linesOf = (output: Buffer) => output.toString().split('\n').filter(Boolean);
 const asInput = (lines: string[]) => lines.map((line) => `${line}\n`).join('');
 
-/** A repository that git cannot read has none, so every change there is held. */
+/** A repository that git cannot read has no known commits, so every change there is held. */
 export async function knownCommits(tops: string[]): Promise<KnownCommits> {
   const known: KnownCommits = { tips: [], heads: new Map(), brought: new Set() };
   for (const top of tops) {
@@ -62,7 +62,6 @@ export async function knownCommits(tops: string[]): Promise<KnownCommits> {
   return known;
 }
 
-/** The files of those changes that older commits account for. */
 export async function fromOlderCommits(changes: Change[], known: KnownCommits): Promise<string[]> {
   const found: string[] = [];
   for (const [top, inIt] of Map.groupBy(changes, ({ file }) => repositoryRoot(path.dirname(file)))) {
@@ -73,7 +72,7 @@ export async function fromOlderCommits(changes: Change[], known: KnownCommits): 
   return found;
 }
 
-/** Each as `MODE ID\tPATH`: stored as it is, or with the line endings that a checkout has converted. */
+/** Returns the tree entries (`MODE ID\tPATH`) that a version could have, as it is or with Unix line endings. */
 function formsOf(name: string, { mode, bytes }: Blob): string[] {
   const unix = Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
   return [bytes, unix].flatMap((form) => {
@@ -133,7 +132,7 @@ async function accountedFor(top: string, changes: Change[], { tips, heads, broug
     return others.flatMap((line) => (copies.has(description(line)) ? line.split(' ', 1) : []));
   };
 
-  /** Nearly every file is missing from some old commit, and an untracked one from all. So git must have removed it. */
+  /** A deletion counts only if git removed a tracked file. Being absent from some old commit proves nothing. */
   const isCheckedOutAway = async (name: string, { file, before }: Change) => {
     if (has(headTree, name)) return false;
     const tracked =

@@ -1,4 +1,3 @@
-// What a commit cannot tell about a version of a protected file. It outlasts the hold.
 import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';

@@ -93,11 +93,11 @@ async function isInert(file: string, stats: fs.Stats, reach: string[]): Promise<
 /** It stays the same when the user moves a repository. */
 const identityOf = ({ dev, ino, birthtimeMs }: fs.Stats) => `${dev} ${ino} ${birthtimeMs}`;
 
-/** What `planted` takes for the user's own. */
+/** Lists the control files that exist now, which `planted` later takes for the user's own. */
 export function controlNow({ control, paths }: Survey): string[] {
   const files = control.flatMap((file) => {
     const stats = statsOf(file);
-    // Without the time of birth, a new file could pass for a deleted one whose number it has got.
+    // Without a creation time, a new file could pass for a deleted one whose inode it has reused.
     return stats ? [file, ...(stats.birthtimeMs > 0 ? [identityOf(stats)] : [])] : [];
   });
   return [...files, ...paths.git.map((folder) => `data ${folder}`)];
@@ -106,7 +106,7 @@ export function controlNow({ control, paths }: Survey): string[] {
 const lastChange = (file: string, stats: fs.Stats) =>
   Math.max(stats.ctimeMs, ...(stats.isDirectory() ? entriesOf(file) : []).map((inner) => statsOf(inner)?.ctimeMs ?? 0));
 
-/** Each file that was found inert, with its time of change then. This saves asking git at every look. */
+/** The change time at which each file was found harmless. This saves asking git at every poll. */
 const cleared = new Map<string, number>();
 
 /**
@@ -124,7 +124,7 @@ export async function planted(root: string, { control }: Survey, before: string[
     if (!(await isInert(file, stats, reach).catch(() => !statsOf(file)))) found.push(file);
     else if (Date.now() - changed > 2000 && path.basename(file) !== '.git') cleared.set(file, changed);
   }
-  // What a planted pointer leads to is out of git's way once the pointer is, and may be the user's.
+  // Moving a planted pointer is enough. What it leads to may be the user's own.
   const pointers = found.filter((file) => /^(\.git|commondir)$/i.test(path.basename(file)));
   return pointers.length > 0 ? pointers : found;
 }

@@ -22,11 +22,11 @@ export interface ProtectedPaths {
 /** One search of a project. Unlike `paths`, the other lists leave a link as it is. */
 export interface Survey {
   paths: ProtectedPaths;
-  /** What has a protected name. */
+  /** The paths that have a protected name. */
   named: string[];
   /** The hooks folders and included files in the working tree that git's configuration names. They need not exist. */
   namedByGit: string[];
-  /** Every file that it includes. */
+  /** Every file that git's configuration includes. */
   included: string[];
   /** Where git's control files are or would be. */
   control: string[];
@@ -34,7 +34,7 @@ export interface Survey {
   tops: string[];
 }
 
-/** Git is asked about each, so a folder of very many clones has only its nearest ones looked into. */
+/** Git is run once for each repository, so only this many of the nearest are examined. */
 const mostRepositories = 20;
 const recentMs = 1000;
 
@@ -103,7 +103,7 @@ function repository(entry: string): Pick<ProtectedPaths, 'git' | 'gitControl'> {
   return { git: [...pointers, own, common], gitControl: [...pointers, ...controlFiles(own), ...controlFiles(common)] };
 }
 
-/** Real, sorted, and without those that lie inside another. */
+/** Returns the real paths that exist, sorted, without those that lie inside another. */
 function outermost(paths: string[]): string[] {
   const real = [...new Set(paths.filter((file) => fs.existsSync(file)).map((file) => resolvePath('/', file)))].sort();
   return real.filter((file) => !real.some((other) => other !== file && isInside(other, file)));
@@ -161,7 +161,6 @@ export async function surveyOf(root: string): Promise<Survey> {
   return survey;
 }
 
-/** The protected paths that exist now, for the sandbox to make read-only. */
 export const protectedPaths = async (root: string): Promise<ProtectedPaths> => (await surveyOf(root)).paths;
 
 /** The search that gave these paths, if it was a moment ago. */

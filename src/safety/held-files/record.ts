@@ -17,11 +17,11 @@ export type Version = z.infer<typeof versionSchema>;
 
 const recordSchema = z.object({
   root: z.string(),
-  /** New at each write, so that a process can tell when another has been quicker. */
+  /** Changes at each write, so that a process can tell when another has written first. */
   revision: z.string(),
   /** The processes in which a command may be changing the folder, or that died while one was. */
   watchers: z.array(z.int()),
-  /** Each protected file as the user last saw it. All paths are real, but for their last name. */
+  /** Each protected file as the user last saw it. Links are resolved in all but the last name of each path. */
   seen: z.record(z.string(), versionSchema),
   /** The files that differ from that, each with the id of what it is now. */
   held: z.record(z.string(), z.string()),
@@ -32,7 +32,7 @@ const recordSchema = z.object({
 });
 export type HoldRecord = z.infer<typeof recordSchema>;
 
-/** Equal for two versions that do the same. */
+/** Two versions have the same id when their content and executable bit match. */
 export function idOf(version: Version | undefined): string {
   if (!version) return 'absent';
   if (version.type === 'file') return `file ${version.hash}${version.mode & 0o100 ? ' x' : ''}`;
@@ -62,7 +62,7 @@ export function readRecord(file: string): HoldRecord | undefined {
   }
 }
 
-/** Of every folder. One that is damaged stops the turns of its own project, and no other. */
+/** Skips damaged records, so that one stops only the turns of its own project. */
 export function allRecords(home: string): HoldRecord[] {
   const folder = recordsIn(home);
   const names = fs.existsSync(folder) ? fs.readdirSync(folder).filter((name) => name.endsWith('.json')) : [];

@@ -26,7 +26,7 @@ function linkedText({ file, after }: Difference, home: string): string {
 const tokenOf = (one: Difference, home: string) =>
   hash('sha256', JSON.stringify([one.file, idOf(one.before), idOf(one.after), linkedText(one, home)])).slice(0, 32);
 
-/** In these folders, and in the projects that overlap them. */
+/** Finds the held files in these folders and in the projects that overlap them. */
 export async function findHeld(home: string, roots: string[]): Promise<Found[]> {
   const found: Found[] = [];
   for (const hold of new Set(roots.flatMap((root) => holdsAround({ root, home })))) {
@@ -69,7 +69,7 @@ async function chosen(home: string, roots: string[], tokens: string[]): Promise<
   throw new Problem('held.stale', 'That is no longer what is held, so nothing was done. Look at the diff again.');
 }
 
-/** All of them, or none if one is no longer as it was shown. */
+/** Accepts all the files, or none if one has changed since it was shown. */
 export async function acceptHeld(home: string, roots: string[], tokens: string[]): Promise<void> {
   for (const hold of new Set((await chosen(home, roots, tokens)).map((one) => one.hold))) {
     await hold.review((one) => tokens.includes(tokenOf(one, home)));

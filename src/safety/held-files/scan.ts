@@ -10,7 +10,7 @@ import { copiesOf, type Version } from './record.ts';
 const largest = 8 * 1024 * 1024;
 /** A file changed this recently may change again without its time moving. */
 const settleMs = 2000;
-/** A younger copy may be one that another process is about to record. */
+/** A copy younger than this is kept, since another process may be about to record it. */
 const spareMs = 3600_000;
 
 export type Versions = Map<string, Version>;
@@ -18,7 +18,7 @@ export type Versions = Map<string, Version>;
 export class Scanner {
   readonly #home: string;
   readonly #copies: string;
-  /** With these, a file that has not changed costs one `stat`. */
+  /** Hashes are cached so that an unchanged file costs one `stat`. */
   readonly #hashes = new Map<string, { stamp: string; hash: string }>();
   #grown = false;
 
@@ -53,7 +53,6 @@ export class Scanner {
     return name;
   }
 
-  /** Undefined for anything but a file. */
   bytesOf(version: Version | undefined): Buffer | undefined {
     return version?.type === 'file' ? fs.readFileSync(path.join(this.#copies, version.hash)) : undefined;
   }
@@ -88,7 +87,7 @@ export class Scanner {
   }
 }
 
-/** A command may have put a link or a pipe in the file's place a moment ago. */
+/** Opens without following or blocking, since a command may just have put a link or a pipe in the file's place. */
 function readPlain(file: string): Buffer {
   const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
   const handle = fs.openSync(file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);

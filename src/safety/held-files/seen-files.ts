@@ -135,7 +135,7 @@ export class SeenFiles {
     return { real, ...found };
   }
 
-  /** The folder of `file` is a real path. */
+  /** The parent folder of `file` must be a real path. */
   #entry(file: string, inDetached = false): Entry {
     const stats = inDetached ? undefined : statsOf(file);
     for (const record of this.#records) {

@@ -27,14 +27,14 @@ function refuse(files: string[], folders: Folders): void {
   throw new Problem('held.git', `${why} ${howToReview(folders)}`);
 }
 
-/** For git with the user's own hooks and configuration. A worktree's may lie in the project's own folder. */
+/** Throws if git could run a held hook or configuration. A worktree's hooks may lie in the project's own folder. */
 export async function expectGitFilesSeen(folders: Folders, project: string): Promise<void> {
   for (const root of new Set([folders.root, project])) {
     refuse(await heldFor('git', { ...folders, root: topOf(root) }), { ...folders, root });
   }
 }
 
-/** Its git runs no hooks, but reads the files that the configuration includes. */
+/** Returns a repository whose git, which runs no hooks, refuses to start while an included config file is held. */
 export function guardedRepository(folders: Folders): Repository {
   return new Repository(folders.root, async () => {
     const held = await heldFor('git', { ...folders, root: topOf(folders.root) });

@@ -1,5 +1,3 @@
-// What the user and the model are told of held and set-aside files.
-
 import { quote } from 'shell-quote';
 import type { Folders } from '../../platform/paths.ts';
 import { displayPath, isInside } from '../../platform/paths.ts';
