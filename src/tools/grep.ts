@@ -14,7 +14,7 @@ import { defineTool, type ToolContext, ToolError } from './tool.ts';
 const mostShown = 200;
 const mostShownWithContext = 600;
 const mostAround = 100;
-/** Lines, those of context included. */
+/** Context lines count towards this limit. */
 const mostHeld = 100_000;
 const longestExcerpt = 300;
 
@@ -74,7 +74,7 @@ async function grep(args: z.infer<typeof schema>, place: Place, context: ToolCon
   return { status: 'ok', output: rows.join('\n'), outcome };
 }
 
-/** As grep itself prints: dashes around the number of a line of context, and `--` where lines were left out. */
+/** Formats a line as grep does: dashes around a context line's number, and `--` where lines were left out. */
 function rowOf({ path, line, text, isContext }: Found, previous?: Found): string {
   const gap = previous && (previous.path !== path || (line && previous.line && line > previous.line + 1));
   return (gap ? '--\n' : '') + [path, ...(line ? [line] : []), text].join(isContext ? '-' : ':');

@@ -21,7 +21,7 @@ import { defineTool, type ToolContext, ToolError } from './tool.ts';
 
 const mostEntries = 200;
 const largestImage = 50 * 1024 * 1024;
-/** A PDF or a notebook is taken in whole. */
+/** A PDF or a notebook is loaded whole, so its size is limited. */
 const largestDocument = 100 * 1024 * 1024;
 
 const schema = z.object({ path: z.string(), offset: z.int().min(0).optional(), limit: z.int().min(1).optional() });
@@ -107,7 +107,7 @@ async function readFolder(place: Place): Promise<ToolResult> {
   return ok(say('folder', values), counted(names.length, 'entry', 'entries'));
 }
 
-/** Undefined when the text is not a valid notebook. */
+/** Returns undefined when the text is not a valid notebook. */
 async function readNotebook(
   json: string,
   range: Range,

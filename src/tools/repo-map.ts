@@ -10,7 +10,7 @@ import { defineTool, type ToolContext, ToolError } from './tool.ts';
 const usualTokens = 2000;
 const fewestTokens = 250;
 const charactersPerToken = 4;
-/** Kept for the closing note, at its longest. */
+/** This many characters are reserved for the closing note. */
 const noteRoom = 400;
 
 const say = (section: string, values: PromptValues) => prompt('tools/repo_map', section, values);

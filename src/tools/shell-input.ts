@@ -49,12 +49,12 @@ export function shellInputTool(services: ShellServices, jobs: WeakMap<Terminal, 
           const setAside = await guardProtected(sandbox, job, context);
           const from = terminal.status;
           const stopped = stop && terminal.live;
-          // The text was meant for a screen that the user has changed since, and would join their line or answer the next question.
+          // If the user has typed since the model last looked, its text would join their line or answer the wrong prompt.
           const overtaken = Boolean(typed) && terminal.typing.strokes !== (job.strokesSeen ?? 0);
           if (stopped) await terminal.stop();
           else if (typed && !overtaken) await terminal.write(keystrokes(typed));
           else if (!typed && job.toldOfPrompt === terminal.status) terminal.leaveToUser();
-          // A prompt that the model knows of is no news, so a poll can wait for the user to answer it.
+          // A prompt that the model already knows of does not end the wait, so the user has time to answer it.
           const done = (status: Status) =>
             !terminal.live ||
             status.state !== from.state ||

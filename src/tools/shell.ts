@@ -42,7 +42,6 @@ async function unlessInterrupted<Value>(work: Promise<Value>, signal: AbortSigna
   return work;
 }
 
-/** The real path of the folder in which a command is to start. */
 async function startOf(directory: string | undefined, context: ToolContext): Promise<string> {
   if (!directory) return context.root;
   const place = locate(directory, context);
@@ -123,7 +122,7 @@ export function shellTools(services: ShellServices): Tool[] {
     access: 'write',
     async prepare({ command, directory: given, wait_seconds = defaultWaitSeconds, needs }, context) {
       checkCommand(command);
-      // The user would approve a command that is bound to fail.
+      // Outside the sandbox the private /tmp is not visible, so the user would approve a command that must fail.
       const [file] = needs === 'unsandboxed' && !command.includes('TMPDIR') ? onlyInPrivate(command, scratch) : [];
       if (file) throw new ToolError(prompt('tools/shell', 'private-temp', { file }), 'not run');
       const directory = await startOf(given, context);

@@ -21,7 +21,7 @@ export interface Tool<Schema extends z.ZodObject = z.ZodObject> {
   spec?: ToolSpec;
   /** For a tool that stands for unlisted ones: the call to announce and run in its place, if there is one. */
   dispatch?(args: z.infer<Schema>): { tool: Tool; args: Record<string, unknown> } | undefined;
-  /** Tools that read run together and those that write alone. The others take no lock, and delegations run together. */
+  /** Reads run together, and a write runs alone. The other kinds take no lock, and delegations run together. */
   access: 'read' | 'write' | 'delegate' | 'none';
   /** The file, command or pattern shown under the narration. It also gets arguments that are still streaming. */
   subject(args: Partial<z.infer<Schema>>): string;
@@ -33,7 +33,7 @@ export interface Prepared {
   action: Action;
   /** Shown if the user is asked. */
   diffs?: FileDiff[];
-  /** Whether the files have changed since, so that it would fail as it stands. */
+  /** Whether the files have changed since the call was prepared, so that it would fail. */
   isStale?(): Promise<boolean>;
   /** Must stop soon after `context.signal` aborts; what it then returns within 100 ms is kept. */
   run(rights: Rights): Promise<ToolResult>;
@@ -47,7 +47,7 @@ export interface ToolContext {
   /** Sightline's data folder. */
   home: string;
   settings: Settings;
-  /** As it stands now: the user can change it while the call runs. */
+  /** Returns the current configuration, which the user can change while the call runs. */
   config(): SessionConfig;
   signal: AbortSignal;
   /** Whether the model can see images. */
@@ -56,7 +56,7 @@ export interface ToolContext {
   outputLimit: number;
   /** The content hash of each file as the model last saw or wrote it, by real path. */
   seen: ReadonlyMap<string, string>;
-  /** From a path as commands would read it, such as one in their private /tmp, to where the file lies. */
+  /** Translates a path as commands see it, such as one in their private /tmp, to the real one. */
   realPath?(given: string): string;
   record(event: EventBody): void;
   storeImage(bytes: Uint8Array, mediaType: string): ImageRef;

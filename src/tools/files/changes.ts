@@ -48,7 +48,7 @@ async function currentBytes(place: Place): Promise<Uint8Array | undefined> {
   });
 }
 
-/** A change that as yet leaves the file as it is. */
+/** Starts a change whose `after` is still the file's current content. */
 export async function openChange(place: Place, context: ToolContext): Promise<Change> {
   if (isClosedToEdits(place.real, context.home)) {
     throw new ToolError(prompt('files/errors', 'secret', { ...place }), 'secret file', 'denied');
@@ -66,7 +66,7 @@ export function expectSeen(change: Change, context: ToolContext): Change {
   return change;
 }
 
-/** An unseen file is listed with no new hash, so that its folder's instructions are found and `write` still refuses. */
+/** An unseen file gets no new hash, so `write` still refuses it. It is listed so that its folder's instructions load. */
 const seenAfter = ({ place, after, unseen }: Change, { seen }: ToolContext): [string, string][] =>
   after ? [[place.real, unseen ? (seen.get(place.real) ?? '') : contentHash(after)]] : [];
 
@@ -76,7 +76,6 @@ export function textOf(place: Place, bytes: Uint8Array): FileText {
   return file;
 }
 
-/** The bytes of `file` with another text. */
 export function bytesOf(place: Place, file: FileText | undefined, text: string): Uint8Array {
   const adds = (mark: string) => text.split(mark).length > (file?.text ?? '').split(mark).length;
   if (adds(redactionMarker)) throw fileError('redacted-text', { ...place, redactionMarker });

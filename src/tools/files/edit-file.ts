@@ -17,7 +17,7 @@ export async function editFile(
   request: EditRequest,
   context: ToolContext,
 ): Promise<Revision & { places: number }> {
-  // Even whether a text is found tells of a file that may not be read.
+  // Even reporting whether a text was found would reveal the content of a file that may not be read.
   if (unseen && !context.readable()(place.real)) throw unseenError(place, context);
   const { result, cells } = await attempt(place, file, request, context);
   // A refusal would quote the file, and the policy has not judged this call yet.

@@ -50,7 +50,7 @@ export async function touching<Result>(place: Place, work: () => Promise<Result>
   }
 }
 
-/** Undefined when nothing is there. Anything but a file or a folder is refused, since opening it could block. */
+/** Returns undefined when nothing is there. Anything but a file or a folder is refused, since opening it could block. */
 export async function inspect(place: Place): Promise<Stats | undefined> {
   const stats = await touching(place, () =>
     fs.stat(place.real).catch((error: NodeJS.ErrnoException) => {
@@ -78,7 +78,7 @@ export async function notFound(place: Place, { root, signal }: ToolContext): Pro
   return fileError('not-found', { ...place, near: nearest.map((file) => file.path).join(', ') });
 }
 
-/** A link may have been put in the way since the policy judged the path. */
+/** Throws if the path now leads elsewhere, as when a link was put in the way after the policy judged it. */
 export function checkUnmoved(place: Place, context: ToolContext): void {
   if (locateExactly(place.given, context).real !== place.real) throw fileError('changed-since-read', { ...place });
 }

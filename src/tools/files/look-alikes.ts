@@ -4,7 +4,7 @@ import path from 'node:path';
 import { namesIn, resolvePath } from '../../platform/paths.ts';
 import { toPlain } from '../../workspace/edits/typography.ts';
 
-/** The same text for all names that look the same. Letter case still tells two names apart. */
+/** Returns the same text for all names that look alike. Letter case still tells two names apart. */
 export function likeness(name: string): string {
   if (!/[^ -~]/.test(name)) return name;
   const visible = name.replace(/\p{Default_Ignorable_Code_Point}/gu, '').normalize('NFC');

@@ -1,5 +1,3 @@
-// From the outcome of matching to a change, a repaired change, or a refusal from which the next try can succeed.
-
 import { prompt } from '../../platform/prompt-files.ts';
 import { decodeText, type FileText } from '../../workspace/edits/file-text.ts';
 import type { Refusal } from '../../workspace/edits/matcher.ts';

@@ -8,7 +8,7 @@ import { ToolError } from '../tool.ts';
 
 const mostLines = 2000;
 const longestLine = 2000;
-/** For a line's number, and for saying that it was cut. */
+/** This many characters are reserved for a line's number and for the note that it was cut. */
 const rowFraming = 60;
 
 export interface Range {

@@ -11,7 +11,7 @@ import type { PdfApi, PdfTask, PdfText } from './pdf.entry.ts';
 const mostPages = 100;
 const deadline = 30_000;
 
-/** A file of another name must start as a PDF does. One with that name may have lost its start, or have bytes before it. */
+/** A file is a PDF if it starts like one. A `.pdf` file may also have lost its header, or have bytes before it. */
 export function isPdf(file: string, head: Buffer): boolean {
   const at = head.subarray(0, 1024).indexOf('%PDF-');
   return at === 0 || (/\.pdf$/i.test(file) && (at > 0 || head.includes(0)));

@@ -15,11 +15,11 @@ import type { Terminal } from '../../workspace/shell/terminal.ts';
 export interface Enclosed extends Pick<Enclosure, 'rules' | 'layout' | 'sockets' | 'withoutProjectEnvironment'> {
   terminal: Terminal;
   rights: Rights;
-  /** The files that it names, if it may throw its errors away. */
+  /** The files that the command names, if it may throw its errors away. */
   unheard: Touch[];
   /** What lay in the sandbox's home folder when it started. */
   strayInHome: string[];
-  /** The notes on blocks that the model has had. */
+  /** The notes that the model has already been given. */
   told: Set<string | undefined>;
 }
 
@@ -30,7 +30,7 @@ export interface Block {
   notice?: string;
 }
 
-// Whole messages, since a bare code such as EPERM also turns up in source that a command prints.
+// These match whole messages, since a bare code such as EPERM also turns up in source that a command prints.
 export const signs = {
   write: /read-only file system|resource busy/i,
   call: /operation not permitted/i,
@@ -56,7 +56,7 @@ export const listed = (files: string[], root: string, most = mostNamed): string 
     .map((file) => displayPath(root, file))
     .join(', ') + (files.length > most ? ` and ${files.length - most} more` : '');
 
-/** From the last hidden name on, such as `.aws/credentials`, which is how commands and errors spell it. */
+/** Cuts a path down to its last dot name onwards, such as `.aws/credentials`, as commands and errors spell it. */
 const lastParts = (file: string) => file.slice(file.lastIndexOf(`${path.sep}.`) + 1);
 
 function maskedFiles({ rules, rights, terminal, unheard }: Enclosed, root: string, lines: string[]): Block[] {

@@ -23,7 +23,7 @@ export class Connections extends EventEmitter<{ change: [] }> {
     return why === undefined;
   };
 
-  /** Resolves to what the model is told if it is refused, and to undefined if it is allowed. */
+  /** Resolves to the refusal's text for the model, or to undefined if the action is allowed. */
   ask(action: Action): Promise<string | undefined> {
     const key = JSON.stringify(action);
     const answer = this.#answers.get(key) ?? this.#put(action);

@@ -25,7 +25,7 @@ export class GitAccess implements Borrower {
     if (!this.#refusals.includes(text) && this.#refusals.length < 5) this.#refusals.push(text);
   }
 
-  /** The model needs no note of what it can read in the output. The words come from the sandbox, so no notice quotes them. */
+  /** Refusals already in the output get no note. The user's notice quotes none, since the sandbox could forge them. */
   takeRefusals(output: string): Block[] {
     const refusals = this.#refusals.splice(0);
     const notes = refusals.filter((text) => !output.includes(text)).map((text) => ({ note: `[${text}]` }));

@@ -11,11 +11,11 @@ const filters = names('tail head grep egrep rg wc sed awk cut');
 const errorsPiped = /(2>&1\s*\||\|&)\s*/;
 const justAfterPipe = new RegExp(`${errorsPiped.source}$`);
 const errorsDropped = /2>>?\s*[^&\s]|&>|>.*2>&1/;
-/** What stands around a line that a tap has shown. The input's last line may have no line break of its own. */
+/** These marks surround a line that a tap has shown. The input's last line may have no line break of its own. */
 const [opening, closing] = ['<<seen in a pipe: ', '>>>'];
 const markedLine = new RegExp(`${opening}(.*?)${closing}(?!>)\\n?`, 'g');
 
-/** Runs its arguments on its input, and shows on the terminal the first few lines of that which look like a block. */
+/** A tap is a script that feeds a filter, and copies to the terminal the first few lines that look like a block. */
 function tapScript(): string {
   const pattern = Object.values(signs)
     .map(({ source }) => source)
@@ -43,13 +43,12 @@ export async function withTaps(command: string, directory: string, controlFolder
   return lastFirst.reduce((text, at) => `${text.slice(0, at)}${shellQuoted(tap)} ${text.slice(at)}`, command);
 }
 
-/** Parts what the command itself printed from what its taps did. */
+/** Separates what the command printed from what its taps did. */
 export function withoutTapped(output: string): { printed: string; tapped: string[] } {
   const tapped = [...output.matchAll(markedLine)].map(([, line = '']) => line);
   return { printed: tapped.length > 0 ? output.replace(markedLine, '').trimEnd() : output, tapped };
 }
 
-/** The files that a command names, if it may throw its errors away. */
 export async function unheardTouches(command: string, root: string, folder: string): Promise<Touch[]> {
   if (!errorsDropped.test(command)) return [];
   const pieces = await analyseCommand(command, { root }, { folder, tmpdir: '/tmp' });

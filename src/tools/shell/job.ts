@@ -29,7 +29,7 @@ export interface Job extends Enclosed {
   git: GitAccess;
   /** The status that stood when the model was last told that the command waits for input. */
   toldOfPrompt?: Status;
-  /** How many of the user's strokes had been typed at the model's last report. */
+  /** How many keys the user had typed at the model's last report. */
   strokesSeen?: number;
 }
 
@@ -42,7 +42,7 @@ const afterAnswerSeconds = 3;
 
 /**
  * Resolves when `done`, on an interrupt, when the time is up, or soon after the user has typed a line.
- * It holds still while they are being asked, or are typing.
+ * The timer is paused while the user is being asked or is typing.
  */
 function wait({ terminal, connections }: Job, seconds: number, signal: AbortSignal, done: (status: Status) => boolean) {
   const { promise, resolve } = Promise.withResolvers<void>();
@@ -109,7 +109,7 @@ function standing({ info }: Terminal, { status, survivors }: Report, ending?: 's
 export interface Watch {
   seconds: number;
   done(status: Status): boolean;
-  /** From `guardProtected`. */
+  /** Ends the watch on protected files, and returns notes for the model. */
   setAside(): Promise<string[]>;
   stopped?: boolean;
 }
@@ -150,7 +150,6 @@ export async function watch(job: Job, how: Watch, services: ShellServices, conte
   };
 }
 
-/** Call before a command starts or is typed into. The function that this returns gives notes for the model. */
 export function guardProtected(
   sandbox: Guarded['sandbox'],
   { rules, guarded }: Pick<Guarded, 'rules' | 'guarded'>,

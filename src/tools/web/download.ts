@@ -37,7 +37,7 @@ export function webAddress(text: string, base?: URL): URL {
   return url;
 }
 
-/** Judged by its text alone: even looking a name up would carry data out. */
+/** The host is judged by its text alone, since even a DNS lookup could carry data out. */
 export const fetchAction = (url: URL): Action => ({
   type: 'fetch',
   url: url.href,
@@ -62,7 +62,7 @@ async function receive(url: URL, response: Response, limit: number): Promise<Dow
   };
 }
 
-/** Connects only to `addresses`, so a name cannot lead elsewhere once judged. A string is where it redirects. */
+/** Connects only to `addresses`, so a name cannot lead elsewhere once judged. Returns a string for a redirect. */
 async function request(
   url: URL,
   addresses: LookupAddress[],

@@ -8,7 +8,7 @@ const oneLine = (text: string) => text.trim().replace(/\s*\n\s*/g, ' ');
 
 function convert(html: string, url: string): string {
   const turndown = new Turndown({ headingStyle: 'atx', codeBlockStyle: 'fenced', bulletListMarker: '-' });
-  // The reader is a model, to which `snake\_case` would be another name.
+  // Nothing is escaped, since a model would take `snake\_case` for another name.
   turndown.escape = (text) => text;
   turndown
     .addRule('link', {
