@@ -14,7 +14,7 @@ import { contentHash, declaredEncoding } from '../workspace/edits/file-text.ts';
 import { isNotebook } from '../workspace/notebooks/cells.ts';
 import { largestEditable } from './files/changes.ts';
 import { roomIn } from './files/listing.ts';
-import { checkUnmoved, inspect, locate, notFound, type Place, touching } from './files/locate.ts';
+import { checkUnmoved, inspect, locate, notFound, type Place, withFileErrors } from './files/locate.ts';
 import { ok, type Range, readLines, say } from './read/lines.ts';
 import { isPdf, readPdf } from './read/pdf.ts';
 import { defineTool, type ToolContext, ToolError } from './tool.ts';
@@ -34,7 +34,7 @@ export const readTool = defineTool({
     const place = locate(path, context);
     return {
       action: { type: 'read', paths: [place.real] },
-      run: () => touching(place, () => read(place, range, context)),
+      run: () => withFileErrors(place, () => read(place, range, context)),
     };
   },
 });

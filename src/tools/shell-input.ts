@@ -46,7 +46,7 @@ export function shellInputTool(services: ShellServices, jobs: WeakMap<Terminal, 
         action: typed ? { type: 'input', text: typed, command: terminal.title, rights } : { type: 'none' },
         async run() {
           job.connections.context = context;
-          const setAside = await guardProtected(sandbox, job, context);
+          const guardNotes = await guardProtected(sandbox, job, context);
           const from = terminal.status;
           const stopped = stop && terminal.live;
           // If the user has typed since the model last looked, its text would join their line or answer the wrong prompt.
@@ -59,7 +59,7 @@ export function shellInputTool(services: ShellServices, jobs: WeakMap<Terminal, 
             !terminal.live ||
             status.state !== from.state ||
             (status.waiting !== undefined && status !== job.toldOfPrompt);
-          const result = await watch(job, { seconds: wait_seconds, done, setAside, stopped }, services, context);
+          const result = await watch(job, { seconds: wait_seconds, done, guardNotes, stopped }, services, context);
           return overtaken
             ? { ...result, output: `${prompt('tools/shell_input', 'overtaken')}\n${result.output}` }
             : result;

@@ -10,7 +10,7 @@ import { inspect, locate } from './files/locate.ts';
 import { onlyInPrivate } from './shell/blocks.ts';
 import { Connections } from './shell/connections.ts';
 import { GitAccess } from './shell/git-access.ts';
-import { unheardTouches, withTaps } from './shell/hidden-errors.ts';
+import { silentFileUses, withTaps } from './shell/hidden-errors.ts';
 import { guardProtected, type Job, type ShellServices, waitSeconds, watch } from './shell/job.ts';
 import { shellInputTool } from './shell-input.ts';
 import { defineTool, type Tool, type ToolContext, ToolError } from './tool.ts';
@@ -53,7 +53,10 @@ async function startOf(directory: string | undefined, context: ToolContext): Pro
  * The project's environment decides which program a name means, and the agent can change it. So it is kept from a
  * command that the user has allowed more than the sandbox for, and in ask mode from one that runs unasked.
  */
-async function getsProjectEnvironment({ command, directory, rights }: Order, context: ToolContext): Promise<boolean> {
+async function getsProjectEnvironment(
+  { command, directory, rights }: ShellRequest,
+  context: ToolContext,
+): Promise<boolean> {
   const { mode } = context.config();
   if (rights.secrets || (rights.level === 'open' && mode !== 'full')) return false;
   if (mode !== 'ask') return true;
@@ -62,7 +65,7 @@ async function getsProjectEnvironment({ command, directory, rights }: Order, con
   );
 }
 
-interface Order {
+interface ShellRequest {
   command: string;
   directory: string;
   rights: Rights;
@@ -73,28 +76,28 @@ export function shellTools(services: ShellServices): Tool[] {
   const { scratch } = sandbox;
   const jobs = new WeakMap<Terminal, Job>();
 
-  async function enclose(order: Order, context: ToolContext) {
-    const { command, directory, rights } = order;
-    const projectEnvironment = await getsProjectEnvironment(order, context);
-    const enclosure = await sandbox.enclose(rights, { directory, projectEnvironment });
-    const { rules } = enclosure;
+  async function prepareCommand(request: ShellRequest, context: ToolContext) {
+    const { command, directory, rights } = request;
+    const projectEnvironment = await getsProjectEnvironment(request, context);
+    const setup = await sandbox.prepareCommand(rights, { directory, projectEnvironment });
+    const { rules } = setup;
     return {
-      ...enclosure,
+      ...setup,
       script: rules ? await withTaps(command, directory, scratch.control) : command,
-      unheard: rules ? await unheardTouches(command, context.root, directory) : [],
-      setAside: await guardProtected(sandbox, enclosure, context),
+      silentUses: rules ? await silentFileUses(command, context.root, directory) : [],
+      guardNotes: await guardProtected(sandbox, setup, context),
     };
   }
 
-  async function run(order: Order, seconds: number, context: ToolContext): Promise<ToolResult> {
-    const { command, directory, rights } = order;
-    const { host, env, script, setAside, lendGit, ...walls } = await unlessInterrupted(
-      enclose(order, context),
+  async function run(request: ShellRequest, seconds: number, context: ToolContext): Promise<ToolResult> {
+    const { command, directory, rights } = request;
+    const { host, env, script, guardNotes, registerGit, ...walls } = await unlessInterrupted(
+      prepareCommand(request, context),
       context.signal,
     );
     const connections = new Connections(context);
     const git = new GitAccess(command, rights, connections);
-    const loan = await lendGit?.(git);
+    const registration = await registerGit?.(git);
     const { sessionId, callId } = context;
     const strayInHome = scratch.strayInHome();
     const terminal = await terminals.run(host, {
@@ -102,18 +105,18 @@ export function shellTools(services: ShellServices): Tool[] {
       cwd: walls.rules?.open === false ? scratch.shown(directory) : directory,
       command,
       script,
-      env: { ...env, ...loan?.env },
+      env: { ...env, ...registration?.env },
       mayConnect: connections.mayConnect,
     });
     terminal.denied = rights.denied;
-    const endLoan = () => terminal.live || loan?.end();
-    terminal.on('change', endLoan);
-    endLoan();
+    const unregister = () => terminal.live || registration?.end();
+    terminal.on('change', unregister);
+    unregister();
     const job: Job = { ...walls, terminal, rights, connections, git, strayInHome, told: new Set() };
     jobs.set(terminal, job);
     context.record({ type: 'terminal.opened', callId, terminalId: terminal.id });
     const done = ({ state, waiting }: Terminal['status']) => state !== 'running' || waiting !== undefined;
-    return watch(job, { seconds, done, setAside }, services, context);
+    return watch(job, { seconds, done, guardNotes }, services, context);
   }
 
   const shell = defineTool({

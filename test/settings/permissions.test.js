@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test, vi } from 'vitest';
-import { review } from '../../src/safety/policy/review.ts';
+import { review } from '../../src/safety/policy/auto-review.ts';
 import { pathRule } from '../../src/safety/policy/rules.ts';
 import { Permissions } from '../../src/settings/permissions.ts';
 import { scratchFolder, writeFiles } from '../support/scratch.js';

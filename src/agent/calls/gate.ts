@@ -1,9 +1,9 @@
 import type { ApprovalRequest, Decision } from '../../protocol/events/approvals.ts';
 import type { Action, Rights } from '../../safety/policy/actions.ts';
-import { piecesOfCommand } from '../../safety/policy/call.ts';
+import { review } from '../../safety/policy/auto-review.ts';
+import { partsOfCommand } from '../../safety/policy/call.ts';
 import type { HookAdvice } from '../../safety/policy/hook-advice.ts';
-import { judge, type Situation } from '../../safety/policy/policy.ts';
-import { review } from '../../safety/policy/review.ts';
+import { judge, type PolicyContext } from '../../safety/policy/policy.ts';
 import { deniedPaths, pathRule, type Rules } from '../../safety/policy/rules.ts';
 import { redactDiffs } from '../../safety/secrets/redact.ts';
 import { type Prepared, rejection, ToolError } from '../../tools/tool.ts';
@@ -58,9 +58,9 @@ export class Gate {
     if ((action.type !== 'shell' && action.type !== 'input') || rights.secrets) return work();
     const { sandbox, secrets } = this.#scope.workdir;
     const [text, folder] = action.type === 'shell' ? [action.command, action.directory] : [action.text];
-    const pieces = await piecesOfCommand(text, this.#situation(action, true), folder);
+    const parts = await partsOfCommand(text, this.#situation(action, true), folder);
     const readable = this.readable();
-    const named = pieces.flatMap(({ touches }) => touches.map(({ path }) => path)).filter(readable);
+    const named = parts.flatMap(({ fileUses }) => fileUses.map(({ path }) => path)).filter(readable);
     return secrets.adopting({ text, named, scratch: sandbox.temp }, work);
   }
 
@@ -70,7 +70,7 @@ export class Gate {
     return (file) => !pathRule(deny, ['read'], this.#scope.workdir.root, file);
   }
 
-  #situation({ type }: Action, sandboxed: boolean): Situation {
+  #situation({ type }: Action, sandboxed: boolean): PolicyContext {
     const { workdir } = this.#scope;
     const { root, home, sandbox } = workdir;
     const mode = modeOf(this.#scope);

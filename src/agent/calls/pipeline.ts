@@ -178,7 +178,7 @@ export class CallPipeline {
       signal,
       outputLimit: outputLimit(scope),
       seen: log.conversation.seen,
-      realPath: (given) => workdir.sandbox.realPath(given, { walled: modeOf(scope) !== 'full', reads }),
+      realPath: (given) => workdir.sandbox.realPath(given, { confined: modeOf(scope) !== 'full', reads }),
       record: (event) => log.append(event),
       ask,
       permit: (action) => gate.permit({ action }),

@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { Hook } from '../../extensions/hooks/hook-list.ts';
 import { type HookExit, runHookProcess } from '../../extensions/hooks/hook-process.ts';
 import { lacksScript, withProjectFolder, withTrustedScripts } from '../../extensions/hooks/hook-scripts.ts';
-import { findHeld } from '../../safety/held-files/review.ts';
+import { findHeld } from '../../safety/held-files/accept-or-restore.ts';
 import { holdsScripts } from '../../safety/held-files/unseen-code.ts';
 import type { TurnScope } from '../session/scope.ts';
 

@@ -1,17 +1,17 @@
 import type { Note } from '../../context/notes.ts';
 import { prompt } from '../../platform/prompt-files.ts';
+import { findHeld } from '../../safety/held-files/accept-or-restore.ts';
 import { noteKnownCommits } from '../../safety/held-files/guard.ts';
-import { holdOf, type News } from '../../safety/held-files/hold.ts';
+import { type Finding, holdOf } from '../../safety/held-files/hold.ts';
 import { inheritHolds } from '../../safety/held-files/inherit.ts';
-import { findHeld } from '../../safety/held-files/review.ts';
 import { noteOf, noticeOf } from '../../safety/held-files/wording.ts';
 import type { TurnScope } from '../session/scope.ts';
 
 /** Tells the user and the model which protected files are held, including any that a crash left unchecked. */
 export async function reviewHeldFiles(scope: TurnScope): Promise<void> {
   const { log, workdir, parent } = scope;
-  const tell = (news: News) => news.type !== 'held' && scope.warnOnce(noticeOf(news, workdir));
-  const review = () => holdOf(workdir).hearing(tell, () => findHeld(workdir.home, [workdir.root, log.project]));
+  const tell = (news: Finding) => news.type !== 'held' && scope.warnOnce(noticeOf(news, workdir));
+  const review = () => holdOf(workdir).withListener(tell, () => findHeld(workdir.home, [workdir.root, log.project]));
   let files = await review();
   const known = noteKnownCommits(workdir, log.id, parent?.log.id);
   if (workdir.root !== log.project) {

@@ -2,7 +2,7 @@
 
 import { plainHost } from '../../safety/policy/hosts.ts';
 import { checkRule, commandRule, hostRule, pathRule } from '../../safety/policy/rules.ts';
-import type { Piece } from '../../safety/shell/analyse.ts';
+import type { AnalysedPart } from '../../safety/shell/analyse.ts';
 import { translate } from '../claude-rules.ts';
 import type { Place } from '../places.ts';
 import { covers, meantTool } from '../tool-names.ts';
@@ -21,7 +21,7 @@ interface Subject {
   names: string[];
   input: Record<string, unknown>;
   root: string;
-  piecesOf(command: string): Promise<Piece[]>;
+  piecesOf(command: string): Promise<AnalysedPart[]>;
 }
 
 export function conditionOf(written: string, place: Place, root: string): Condition {
@@ -35,10 +35,11 @@ export function conditionOf(written: string, place: Place, root: string): Condit
 }
 
 /** As with allow rules, `Bash(npm test *)` covers `npm test && rm -r src` only partly. */
-function fitOfCommand(rules: string[], pieces: Piece[]): Fit {
+function fitOfCommand(rules: string[], pieces: AnalysedPart[]): Fit {
   const names = (spellings: string[][]) => commandRule(rules, ['shell'], spellings) !== undefined;
   if (!pieces.some(({ spellings, unclear }) => unclear || names(spellings))) return 'not';
-  const covered = ({ words, unclear, readOnly, implied }: Piece) => !unclear && (readOnly || implied || names([words]));
+  const covered = ({ words, unclear, readOnly, implied }: AnalysedPart) =>
+    !unclear && (readOnly || implied || names([words]));
   return pieces.every(covered) ? 'wholly' : 'partly';
 }
 

@@ -1,6 +1,6 @@
 import type { heldCommands } from '../../protocol/commands/held-files.ts';
+import { acceptHeld, listHeld, restoreHeld } from '../../safety/held-files/accept-or-restore.ts';
 import { allRecords } from '../../safety/held-files/record.ts';
-import { acceptHeld, listHeld, restoreHeld } from '../../safety/held-files/review.ts';
 import type { Caller, Handlers } from '../caller.ts';
 
 const rootsOf = ({ project }: Caller, sessionId?: string): [string, string] => [

@@ -58,9 +58,9 @@ export async function runSandboxed(
     return allowed;
   };
   const rights = { level: 'project', secrets: false, denied: await deniedPaths(rules, root) } as const;
-  const enclosure = await sandbox.enclose(rights, { projectEnvironment: true });
-  const { host, env } = enclosure;
-  const guardNotes = await guardCommand({ ...enclosure, root, home, sessionId, mode, sandbox });
+  const setup = await sandbox.prepareCommand(rights, { projectEnvironment: true });
+  const { host, env } = setup;
+  const guardNotes = await guardCommand({ ...setup, root, home, sessionId, mode, sandbox });
   signal.throwIfAborted();
   // With CI set, test runners run once instead of watching.
   const terminal = await terminals.run(host, {

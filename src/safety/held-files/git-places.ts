@@ -11,13 +11,13 @@ const hookNames = `applypatch-msg pre-applypatch post-applypatch pre-commit pre-
   sendemail-validate post-index-change`.split(/\s+/);
 
 /** The paths are absolute, with their links unresolved. They need not exist. */
-interface Places {
+interface GitPlaces {
   hooks: string[];
   included: string[];
 }
 
 interface Named {
-  places: Places;
+  places: GitPlaces;
   /** Git is asked again when one of these changes. */
   sources: string[];
   stamp: string;
@@ -36,7 +36,7 @@ function stampOf(files: string[]): string {
 const placed = (base: string, value: string) => path.resolve(base, value.replace(/^~(?=\/)/, os.homedir()));
 
 /** `top` is the top of a working tree, and `own` are its repository's configuration files. */
-export async function placesNamedByGit(top: string, own: string[]): Promise<Places> {
+export async function placesNamedByGit(top: string, own: string[]): Promise<GitPlaces> {
   const last = known.get(top);
   if (last && own.every((file) => last.sources.includes(file)) && last.stamp === stampOf(last.sources)) {
     return last.places;
@@ -50,7 +50,7 @@ export async function placesNamedByGit(top: string, own: string[]): Promise<Plac
     seconds,
   )(['config', '--list', '--show-origin', '-z']).then(fromNulList, () => {});
   // Breaking the configuration must not lift the protection of what it named.
-  const places: Places = (!fields && last?.places) || { hooks: [], included: [] };
+  const places: GitPlaces = (!fields && last?.places) || { hooks: [], included: [] };
   const others = fields ? [] : (last?.sources ?? []);
   for (let at = 0; fields && at < fields.length; at += 2) {
     const origin = /^file:(.*)/s.exec(fields[at] ?? '')?.[1];

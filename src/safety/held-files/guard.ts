@@ -4,12 +4,12 @@ import { reportProblem } from '../../platform/app-log.ts';
 import type { Folders } from '../../platform/paths.ts';
 import type { Mode } from '../../protocol/events/approvals.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
-import { type Command, type Hold, holdOf, type News } from './hold.ts';
+import { type Command, type Finding, type Hold, holdOf } from './hold.ts';
 import { type KnownCommits, knownCommits } from './older-commits.ts';
 import { type ProtectedPaths, recentSurvey, surveyOf } from './protected-paths.ts';
 import { noteOf, noticeOf } from './wording.ts';
 
-export interface Guarded extends Folders, Pick<Command, 'sandbox' | 'signal'> {
+export interface GuardedCommand extends Folders, Pick<Command, 'sandbox' | 'signal'> {
   sessionId: string;
   mode: Mode;
   /** Absent when there is no sandbox. */
@@ -24,7 +24,7 @@ const mostSessions = 200;
 /** The commits that existed when each session's latest turn began. */
 const knownAtTurn = new Map<string, Promise<KnownCommits>>();
 /** The findings that no model has been told yet. */
-const untold = new WeakMap<Hold, News[]>();
+const untold = new WeakMap<Hold, Finding[]>();
 
 /** Notes which commits exist as a turn begins. A sub-agent's turn is part of its parent's. */
 export function noteKnownCommits(folders: Folders, sessionId: string, parentId?: string): Promise<KnownCommits> {
@@ -41,15 +41,15 @@ export function noteKnownCommits(folders: Folders, sessionId: string, parentId?:
 }
 
 /** Call before a command starts or is typed into. The function that this returns gives notes for the model. */
-export async function guardCommand(command: Guarded): Promise<() => Promise<string[]>> {
+export async function guardCommand(command: GuardedCommand): Promise<() => Promise<string[]>> {
   const { sessionId, mode, sandbox, signal, rules, guarded } = command;
   const confined = rules !== undefined && !rules.open;
   if (confined ? rules.writable.length === 0 : mode === 'full') return async () => [];
   const hold = holdOf(command);
-  const hear = (news: News) => {
-    untold.set(hold, [...(untold.get(hold) ?? []).slice(-20), news]);
+  const notify = (finding: Finding) => {
+    untold.set(hold, [...(untold.get(hold) ?? []).slice(-20), finding]);
     try {
-      command.warn?.(noticeOf(news, command));
+      command.warn?.(noticeOf(finding, command));
     } catch (error) {
       // Between calls, the session may have been deleted or taken over by another process.
       reportProblem('hold', error);
@@ -57,14 +57,14 @@ export async function guardCommand(command: Guarded): Promise<() => Promise<stri
   };
   const known = knownAtTurn.get(sessionId);
   const survey = guarded && recentSurvey(guarded);
-  const end = await hold.watch({ sandbox, confined, known, signal, survey, hear }).catch((error: Error) => {
+  const end = await hold.watch({ sandbox, confined, known, signal, survey, notify }).catch((error: Error) => {
     if (error instanceof Problem) throw error;
     throw new Problem('held.failed', `No command runs while the protected files cannot be watched: ${causeOf(error)}.`);
   });
   return async () => {
     await end();
-    const news = untold.get(hold) ?? [];
+    const finding = untold.get(hold) ?? [];
     untold.delete(hold);
-    return [...new Set(news.map((one) => noteOf(one, command)))];
+    return [...new Set(finding.map((one) => noteOf(one, command)))];
   };
 }

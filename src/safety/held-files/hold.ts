@@ -12,17 +12,17 @@ import { isInside, statsOf } from '../../platform/paths.ts';
 import { isAlive } from '../../platform/shell-programs.ts';
 import { causeOf } from '../../protocol/problem.ts';
 import { type Comparison, compare, type Difference, readerOfFile } from './compare.ts';
-import type { Reader } from './names.ts';
 import type { KnownCommits } from './older-commits.ts';
 import { PastVersions } from './past-versions.ts';
 import { controlNow, planted, setAside } from './planted-git-files.ts';
+import type { Reader } from './protected-names.ts';
 import { type Survey, surveyOf } from './protected-paths.ts';
 import { allRecords, type HoldRecord, idOf, readRecord, recordFile, storeOf } from './record.ts';
 import { Scanner } from './scan.ts';
 
 export type Held = Difference & { reader: Reader };
 
-export type News =
+export type Finding =
   | { type: 'held'; files: Held[] }
   | { type: 'set-aside'; files: string[]; folder: string }
   | { type: 'failed'; why: string };
@@ -35,12 +35,12 @@ export interface Command {
   signal?: AbortSignal;
   /** A recent search, which saves making another. */
   survey?: Survey;
-  hear(news: News): void;
+  notify(finding: Finding): void;
 }
 
-const lookMs = 200;
+const pollMs = 200;
 /** Polling may take this share of the time, however large the project is. */
-const lookShare = 0.03;
+const pollShare = 0.03;
 /** A call counts as over after this long, since one that fails to start its command never reports its end. */
 const startMs = 30_000;
 /** How long after the last poll a command may have outlived a Sightline that was killed. */
@@ -60,16 +60,16 @@ export class Hold {
   #known?: Promise<KnownCommits>;
   readonly #file: string;
   /** This file is touched at each poll, so its time tells when a killed Sightline last ran. */
-  readonly #pulse: string;
+  readonly #heartbeat: string;
   readonly #mutex = new Mutex();
   readonly #calls = new Map<Command, number>();
   readonly #sandboxes = new Set<Command['sandbox']>();
-  #hear?: Command['hear'];
+  #notify?: Command['notify'];
   /** Findings made while there was no listener, as when a window opens after a crash. */
-  readonly #unheard: News[] = [];
+  readonly #undelivered: Finding[] = [];
   #watching = false;
   #timer?: NodeJS.Timeout;
-  #lastLook = '';
+  #lastPoll = '';
   #lastFailure = '';
 
   constructor({ root, home }: Folders) {
@@ -77,19 +77,19 @@ export class Hold {
     this.home = home;
     this.scanner = new Scanner(root, home);
     this.#file = recordFile(home, root);
-    this.#pulse = path.join(storeOf(home, root), 'pulse');
+    this.#heartbeat = path.join(storeOf(home, root), 'pulse');
   }
 
   /** Call before a command starts or is typed into, and call what it returns when the call is over. */
   async watch(command: Command): Promise<() => Promise<void>> {
     await command.known;
     await this.#mutex.runExclusive(async () => {
-      this.#hear = command.hear;
+      this.#notify = command.notify;
       this.#known = command.known;
       await this.#update({ joining: command });
       this.#calls.set(command, Date.now());
       this.#sandboxes.add(command.sandbox);
-      this.#lookLater(lookMs);
+      this.#pollLater(pollMs);
     });
     return async () => {
       this.#calls.delete(command);
@@ -141,17 +141,17 @@ export class Hold {
     if (this.#watching) await this.review().catch((error) => this.#fail(error));
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    this.#hear = undefined;
+    this.#notify = undefined;
   }
 
   /** Does some work with findings sent to `notify`, unless a running command is already listening. */
-  async hearing<Result>(hear: Command['hear'], work: () => Promise<Result>): Promise<Result> {
-    if (!this.#watching) this.#hear = hear;
-    for (const news of this.#unheard.splice(0)) hear(news);
+  async withListener<Result>(notify: Command['notify'], work: () => Promise<Result>): Promise<Result> {
+    if (!this.#watching) this.#notify = notify;
+    for (const finding of this.#undelivered.splice(0)) notify(finding);
     try {
       return await work();
     } finally {
-      if (this.#hear === hear) this.#hear = undefined;
+      if (this.#notify === notify) this.#notify = undefined;
     }
   }
 
@@ -190,7 +190,7 @@ export class Hold {
       };
       if (!this.#store(record, next, past)) continue;
       this.#watching = watching;
-      if (watching) this.#beat();
+      if (watching) this.#touchHeartbeat();
       else this.#sandboxes.clear();
       scanner.keepOnly([...seen.values(), ...now.values()]);
 
@@ -224,7 +224,7 @@ export class Hold {
   /** Sets aside what has been planted to control git, and returns a survey of what is left. */
   async #clearControl(record: HoldRecord | undefined, first: Survey, othersLive: boolean): Promise<Survey> {
     if (!record?.control) return first;
-    const lastRan = this.#watching || othersLive ? undefined : statsOf(this.#pulse)?.mtimeMs;
+    const lastRan = this.#watching || othersLive ? undefined : statsOf(this.#heartbeat)?.mtimeMs;
     const folder = path.join(this.home, 'set-aside', `git-${Date.now()}`);
     const files: string[] = [];
     let survey = first;
@@ -246,21 +246,21 @@ export class Hold {
     return survey;
   }
 
-  #lookLater(ms: number): void {
+  #pollLater(ms: number): void {
     this.#timer ??= setTimeout(async () => {
       const began = performance.now();
-      await this.#mutex.runExclusive(() => this.#look()).catch((error) => this.#fail(error));
+      await this.#mutex.runExclusive(() => this.#poll()).catch((error) => this.#fail(error));
       this.#timer = undefined;
-      if (this.#watching) this.#lookLater(Math.min(Math.max(lookMs, (performance.now() - began) / lookShare), 5000));
+      if (this.#watching) this.#pollLater(Math.min(Math.max(pollMs, (performance.now() - began) / pollShare), 5000));
     }, ms).unref();
   }
 
   /** Sets planted git files aside at once. Others wait until no call runs and they stop changing, as git may be busy. */
-  async #look(): Promise<void> {
+  async #poll(): Promise<void> {
     if (!this.#watching) return;
     const record = readRecord(this.#file);
     if (record && this.#live && fs.existsSync(this.root)) {
-      this.#beat();
+      this.#touchHeartbeat();
       const { named } = await this.#clearControl(record, await surveyOf(this.root), false);
       if (this.#calls.size > 0) return;
       const now = this.scanner.scan([...named, ...Object.keys(record.places), ...Object.keys(record.held)]);
@@ -268,22 +268,22 @@ export class Hold {
         .filter((file) => idOf(now.get(file)) !== (record.held[file] ?? idOf(record.seen[file])))
         .map((file) => `${file} ${idOf(now.get(file))}`)
         .join();
-      const atRest = changes !== '' && changes === this.#lastLook;
-      this.#lastLook = changes;
+      const atRest = changes !== '' && changes === this.#lastPoll;
+      this.#lastPoll = changes;
       if (!atRest) return;
     }
     await this.#update({});
   }
 
-  #beat(): void {
+  #touchHeartbeat(): void {
     const now = new Date();
-    if (fs.existsSync(this.#pulse)) fs.utimesSync(this.#pulse, now, now);
-    else fs.writeFileSync(this.#pulse, '');
+    if (fs.existsSync(this.#heartbeat)) fs.utimesSync(this.#heartbeat, now, now);
+    else fs.writeFileSync(this.#heartbeat, '');
   }
 
-  #tell(news: News): void {
-    if (this.#hear) this.#hear(news);
-    else this.#unheard.push(news);
+  #tell(finding: Finding): void {
+    if (this.#notify) this.#notify(finding);
+    else this.#undelivered.push(finding);
   }
 
   #fail(error: unknown): void {

@@ -8,7 +8,7 @@ import { PastVersions } from './past-versions.ts';
 import { surveyOf } from './protected-paths.ts';
 import { allRecords, idOf, readRecord, recordFile, storeOf } from './record.ts';
 
-export interface Origin {
+export interface WorktreeOrigin {
   project: string;
   /** For a sub-agent: where its parent works, and the commits that the parent's turn began with. */
   parent?: { root: string; known: Promise<KnownCommits> };
@@ -22,7 +22,7 @@ async function seenIn({ root, home, scanner }: Hold) {
 }
 
 /** Holds those of a worktree's files that are unseen elsewhere, or that its parent's turn has committed. It acts once. */
-export async function inheritHolds(hold: Hold, { project, parent }: Origin): Promise<void> {
+export async function inheritHolds(hold: Hold, { project, parent }: WorktreeOrigin): Promise<void> {
   const { root, home, scanner } = hold;
   const done = path.join(storeOf(home, root), 'inherited');
   if (fs.existsSync(done)) return;

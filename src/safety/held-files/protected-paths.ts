@@ -6,7 +6,7 @@ import { isInside, resolvePath, statsOf } from '../../platform/paths.ts';
 import { FileFinder } from '../secrets/file-finder.ts';
 import { readSmallFile } from '../secrets/secret-files.ts';
 import { placesNamedByGit } from './git-places.ts';
-import { hasProtectedName, protectedPart, readerOf } from './names.ts';
+import { hasProtectedName, protectedPart, readerOf } from './protected-names.ts';
 
 export interface ProtectedPaths {
   /** Instructions, agent settings, and what the user's terminal or git would run from the working tree. */

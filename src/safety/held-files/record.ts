@@ -5,7 +5,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { isInside } from '../../platform/paths.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { isClutter, protectedPart, unsearched } from './names.ts';
+import { isClutter, protectedPart, unsearched } from './protected-names.ts';
 
 const versionSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('file'), hash: z.string().regex(/^[0-9a-f]{64}$/), mode: z.int() }),

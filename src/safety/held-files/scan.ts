@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { namesIn, statsOf } from '../../platform/paths.ts';
-import { isClutter, isFileName } from './names.ts';
+import { isClutter, isFileName } from './protected-names.ts';
 import { copiesOf, type Version } from './record.ts';
 
 const largest = 8 * 1024 * 1024;

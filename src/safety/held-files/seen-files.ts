@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { z } from 'zod';
 import { readJsonFile, readTextFile } from '../../platform/json-file.ts';
 import { isInside, resolvePath, statsOf } from '../../platform/paths.ts';
-import { foldsCase, isFileName } from './names.ts';
+import { foldsCase, isFileName } from './protected-names.ts';
 import { allRecords, copiesOf, covers, type HoldRecord } from './record.ts';
 
 const mostLinks = 40;

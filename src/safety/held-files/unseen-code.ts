@@ -9,7 +9,7 @@ import { listed } from '../../protocol/text/figures.ts';
 import { Repository } from '../../workspace/worktrees/repository.ts';
 import { readerOfFile } from './compare.ts';
 import { holdsAround } from './hold.ts';
-import { protectedPart, type Reader } from './names.ts';
+import { protectedPart, type Reader } from './protected-names.ts';
 import { surveyOf } from './protected-paths.ts';
 import { allRecords } from './record.ts';
 import { howToReview } from './wording.ts';

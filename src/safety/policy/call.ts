@@ -3,13 +3,13 @@ import { fileURLToPath } from 'node:url';
 import { resolvePath } from '../../platform/paths.ts';
 import type { Mode } from '../../protocol/events/approvals.ts';
 import { protection } from '../held-files/protected-paths.ts';
-import { analyseCommand, type Piece, type Touch } from '../shell/analyse.ts';
+import { type AnalysedPart, analyseCommand, type FileUse } from '../shell/analyse.ts';
 import type { Action, CredentialUse, Rights } from './actions.ts';
 import { type Endpoint, isPrivateHost, plainHost } from './hosts.ts';
 import { commandRule, type Rules } from './rules.ts';
-import { type Ground, isInScratch, isTemporary } from './temporary.ts';
+import { isInScratch, isTemporary, type WorkFolders } from './temporary.ts';
 
-export interface Situation extends Ground {
+export interface PolicyContext extends WorkFolders {
   mode: Mode;
   /** Sightline's data folder. */
   home: string;
@@ -20,13 +20,13 @@ export interface Situation extends Ground {
   ownPorts?: number[];
 }
 
-export interface Call extends Situation {
+export interface Call extends PolicyContext {
   action: Action;
   /** The parts of a command, or of a line typed into a shell. */
-  pieces: Piece[];
-  touches: Touch[];
+  parts: AnalysedPart[];
+  fileUses: FileUse[];
   /** The protected files that it would change. */
-  guarded: (Touch & { holds: 'settings' | 'git' })[];
+  guarded: (FileUse & { holds: 'settings' | 'git' })[];
   endpoint?: Endpoint;
   /** The least rights with which the call can do its work. */
   rights: Rights;
@@ -54,31 +54,35 @@ function fromFileUrl(text: string): string {
   }
 }
 
-export function piecesOfCommand(command: string, situation: Situation, folder = situation.root): Promise<Piece[]> {
+export function partsOfCommand(
+  command: string,
+  context: PolicyContext,
+  folder = context.root,
+): Promise<AnalysedPart[]> {
   // Only the sandbox is sure to set TMPDIR. In plan mode, what `mktemp` returns counts as unknown.
-  const tmpdir = situation.sandboxed ? '/tmp' : undefined;
-  return analyseCommand(command, situation, { folder, tmpdir, temp: situation.mode === 'plan' ? undefined : '/tmp' });
+  const tmpdir = context.sandboxed ? '/tmp' : undefined;
+  return analyseCommand(command, context, { folder, tmpdir, temp: context.mode === 'plan' ? undefined : '/tmp' });
 }
 
-async function piecesOf(action: Action, situation: Situation): Promise<Piece[]> {
-  if (action.type === 'shell') return piecesOfCommand(action.command, situation, action.directory);
+async function partsOf(action: Action, context: PolicyContext): Promise<AnalysedPart[]> {
+  if (action.type === 'shell') return partsOfCommand(action.command, context, action.directory);
   if (action.type !== 'input' || isKeystroke(action.text)) return [];
-  const intoShell = (await piecesOfCommand(action.command, situation)).some(({ prompt }) => prompt);
+  const intoShell = (await partsOfCommand(action.command, context)).some(({ interactive }) => interactive);
   // An earlier line may have changed TMPDIR.
-  return intoShell ? analyseCommand(action.text.replaceAll('\r', '\n'), situation, { folder: situation.root }) : [];
+  return intoShell ? analyseCommand(action.text.replaceAll('\r', '\n'), context, { folder: context.root }) : [];
 }
 
 /** Whether the input is empty, Ctrl-C or Ctrl-D. */
 export const isKeystroke = (text: string): boolean => ['', '\x03', '\x04'].includes(text);
 
-function touchesOf(action: Action, pieces: Piece[], root: string): Touch[] {
+function fileUsesOf(action: Action, parts: AnalysedPart[], root: string): FileUse[] {
   if (action.type === 'read') return action.paths.map((path) => ({ path, access: 'read' }));
   if (action.type === 'edit') return action.paths.map((path) => ({ path, access: 'write' }));
   if (action.type === 'shell' && action.directory && action.directory !== root)
-    return [{ path: action.directory, access: 'read', derived: true }, ...pieces.flatMap(({ touches }) => touches)];
-  if (action.type !== 'mcp') return pieces.flatMap(({ touches }) => touches);
+    return [{ path: action.directory, access: 'read', derived: true }, ...parts.flatMap(({ fileUses }) => fileUses)];
+  if (action.type !== 'mcp') return parts.flatMap(({ fileUses }) => fileUses);
   const paths = possiblePaths(action.args).map((text) => resolvePath(root, text));
-  return paths.flatMap((path): Touch[] => [
+  return paths.flatMap((path): FileUse[] => [
     { path, access: 'read' },
     ...(action.readOnly ? [] : [{ path, access: 'write' as const }]),
   ]);
@@ -96,64 +100,64 @@ function endpointOf(action: Action): Endpoint | undefined {
   };
 }
 
-function levelFor(action: Action, pieces: Piece[], { mode, sandboxed }: Situation): Rights['level'] {
+function levelFor(action: Action, parts: AnalysedPart[], { mode, sandboxed }: PolicyContext): Rights['level'] {
   const needs = action.type === 'shell' ? action.needs : undefined;
-  const changes = (what: Piece['git']) => pieces.some(({ git }) => git === what);
+  const changes = (what: AnalysedPart['git']) => parts.some(({ git }) => git === what);
   if (mode === 'full' || (action.type === 'shell' && !sandboxed)) return 'open';
   if (mode === 'plan') return 'read-only';
   if (needs === 'unsandboxed' || changes('configuration')) return 'open';
   // Git that uses the keys itself needs a direct connection, which the proxy cannot carry.
-  if (needs === 'secrets' && pieces.some(({ remote }) => remote)) return 'open';
+  if (needs === 'secrets' && parts.some(({ remote }) => remote)) return 'open';
   // Commands share one set of rights where they can, since only then can they reach each other's servers.
-  return pieces.some(usesRepository) ? 'git' : 'project';
+  return parts.some(usesRepository) ? 'git' : 'project';
 }
 
 /** Whether a part needs the `git` level, or more. */
-export const usesRepository = ({ git, transfer }: Piece): boolean => git !== undefined || transfer !== undefined;
+export const usesRepository = ({ git, transfer }: AnalysedPart): boolean => git !== undefined || transfer !== undefined;
 
 /** A command that pushes or fetches never runs without a yes or a rule, so its rights can include that from the start. */
-function credentialsFor(pieces: Piece[], { mode, rules }: Situation): CredentialUse[] {
-  const parts = pieces.filter(usesRepository);
-  if (mode === 'plan' || parts.length === 0) return [];
-  const transfers = (['push', 'fetch'] as const).filter((use) => parts.some(({ transfer }) => transfer === use));
-  const ruled = parts.every(({ words }) => commandRule(rules.allow, ['shell', 'unsandboxed', 'secrets'], [words]));
+function credentialsFor(parts: AnalysedPart[], { mode, rules }: PolicyContext): CredentialUse[] {
+  const gitParts = parts.filter(usesRepository);
+  if (mode === 'plan' || gitParts.length === 0) return [];
+  const transfers = (['push', 'fetch'] as const).filter((use) => gitParts.some(({ transfer }) => transfer === use));
+  const ruled = gitParts.every(({ words }) => commandRule(rules.allow, ['shell', 'unsandboxed', 'secrets'], [words]));
   return ruled ? [...transfers, 'sign'] : transfers;
 }
 
-function rightsFor(action: Action, pieces: Piece[], situation: Situation): Rights {
+function rightsFor(action: Action, parts: AnalysedPart[], context: PolicyContext): Rights {
   if (action.type === 'input') return action.rights;
-  const level = levelFor(action, pieces, situation);
-  const credentials = credentialsFor(pieces, situation);
+  const level = levelFor(action, parts, context);
+  const credentials = credentialsFor(parts, context);
   return {
     level,
     secrets: action.type === 'shell' && action.needs === 'secrets',
-    ...(level === 'git' && pieces.some(({ checkout }) => checkout) && { checkout: true }),
+    ...(level === 'git' && parts.some(({ checkout }) => checkout) && { checkout: true }),
     ...(credentials.length > 0 && { credentials }),
   };
 }
 
-export async function examine(action: Action, situation: Situation): Promise<Call> {
-  const { root, mode } = situation;
-  const pieces = await piecesOf(action, situation);
-  const touches = touchesOf(action, pieces, root);
+export async function examine(action: Action, context: PolicyContext): Promise<Call> {
+  const { root, mode } = context;
+  const parts = await partsOf(action, context);
+  const fileUses = fileUsesOf(action, parts, root);
   // No agent loads its instructions from the private temporary folder.
-  const isScratch = (file: string) => (pieces.length > 0 ? isTemporary : isInScratch)(file, situation);
+  const isScratch = (file: string) => (parts.length > 0 ? isTemporary : isInScratch)(file, context);
   const writes =
     mode === 'full'
       ? []
-      : touches.filter(({ access, swept, path }) => access === 'write' && !swept && !isScratch(path));
+      : fileUses.filter(({ access, swept, path }) => access === 'write' && !swept && !isScratch(path));
   const holdsOf = writes.length > 0 ? await protection(root) : undefined;
-  const guarded = writes.flatMap((touch) => {
-    const holds = holdsOf?.(touch.path);
-    return holds ? [{ ...touch, holds }] : [];
+  const guarded = writes.flatMap((use) => {
+    const holds = holdsOf?.(use.path);
+    return holds ? [{ ...use, holds }] : [];
   });
   return {
-    ...situation,
+    ...context,
     action,
-    pieces,
-    touches,
+    parts,
+    fileUses,
     guarded,
     endpoint: endpointOf(action),
-    rights: rightsFor(action, pieces, situation),
+    rights: rightsFor(action, parts, context),
   };
 }

@@ -1,6 +1,6 @@
 // Finds the rules that match a call, and the allow rules that it still lacks.
 import { isInside } from '../../platform/paths.ts';
-import type { Piece, Touch } from '../shell/analyse.ts';
+import type { AnalysedPart, FileUse } from '../shell/analyse.ts';
 import type { Span } from '../shell/words.ts';
 import { type Call, usesRepository } from './call.ts';
 import { registryOf } from './hosts.ts';
@@ -28,9 +28,9 @@ export function restrictions(call: Call, rules: string[]): { rule: string; span?
   const kinds: CommandKind[] = ['shell', ...kindsNeeded(call)];
   if (rights.level === 'open' && action.type === 'shell' && action.needs === 'unsandboxed') kinds.push('unsandboxed');
   const found = [
-    ...call.pieces.map(({ spellings, span }) => ({ rule: commandRule(rules, kinds, spellings), span })),
+    ...call.parts.map(({ spellings, span }) => ({ rule: commandRule(rules, kinds, spellings), span })),
     // An edit shows what a file holds, so a rule against reading covers it too.
-    ...call.touches.map(({ path, access, deep, span }) => ({
+    ...call.fileUses.map(({ path, access, deep, span }) => ({
       rule: pathRule(rules, access === 'write' ? ['edit', 'read'] : ['read'], root, path, deep),
       span,
     })),
@@ -47,7 +47,7 @@ export interface Gap {
   rule: string | undefined;
 }
 
-function commandGaps({ rules }: Call, { words, suggestion, span }: Piece, kind: CommandKind): Gap[] {
+function commandGaps({ rules }: Call, { words, suggestion, span }: AnalysedPart, kind: CommandKind): Gap[] {
   // A rule for wider rights also covers the same command with fewer.
   if (commandRule(rules.allow, kind === 'shell' ? ['shell', 'unsandboxed', 'secrets'] : [kind], [words])) return [];
   const exact = kind === 'shell' || !suggestion?.anyArguments;
@@ -56,8 +56,8 @@ function commandGaps({ rules }: Call, { words, suggestion, span }: Piece, kind: 
   ];
 }
 
-const fileGaps = ({ rules, root, scratch }: Call, touches: Touch[]): Gap[] =>
-  touches
+const fileGaps = ({ rules, root, scratch }: Call, fileUses: FileUse[]): Gap[] =>
+  fileUses
     .filter(({ path, derived }) => !(derived && isInScratch(path, { root, scratch })))
     .filter(({ path }) => !pathRule(rules.allow, ['edit'], root, path))
     .map(({ path, span }) => ({
@@ -65,33 +65,33 @@ const fileGaps = ({ rules, root, scratch }: Call, touches: Touch[]): Gap[] =>
       rule: path.includes('$') && span ? undefined : ruleForPath('edit', root, path),
     }));
 
-const isRedirect = ({ words, touches }: Piece) => words.length === 0 && touches.length > 0;
+const isRedirect = ({ words, fileUses }: AnalysedPart) => words.length === 0 && fileUses.length > 0;
 
 /**
  * A command runs with one set of rights, so each part that could use them must have its own rule for them. Auto mode
  * gives the repository's data to any command whose git can be undone, so there only the other git needs a rule.
  */
 export function gapsInRights(call: Call): Gap[] {
-  const pieces = call.pieces.filter(({ implied }) => !implied);
+  const parts = call.parts.filter(({ implied }) => !implied);
   const kinds = kindsNeeded(call);
   if (kinds.length > 0) {
-    const harmless = (piece: Piece) => piece.inert || (piece.readOnly && call.sandboxed && !call.rights.secrets);
-    const working = pieces.some((piece) => !harmless(piece)) ? pieces.filter((piece) => !harmless(piece)) : pieces;
+    const harmless = (part: AnalysedPart) => part.inert || (part.readOnly && call.sandboxed && !call.rights.secrets);
+    const working = parts.some((part) => !harmless(part)) ? parts.filter((part) => !harmless(part)) : parts;
     // Outside the project, the same words could run other code, so no rule covers them.
     const elsewhere = call.action.type === 'shell' && !isInside(call.root, call.action.directory ?? call.root);
     if (working.length === 0 || (elsewhere && (call.rights.secrets || !call.sandboxed))) return [{ rule: undefined }];
-    return working.flatMap((piece) => kinds.flatMap((kind) => commandGaps(call, piece, kind)));
+    return working.flatMap((part) => kinds.flatMap((kind) => commandGaps(call, part, kind)));
   }
   if (call.rights.level !== 'git') return [];
   if (call.mode === 'auto') {
-    const lasting = call.pieces.filter((piece) => usesRepository(piece) && !piece.undoable);
-    return lasting.flatMap((piece) => commandGaps(call, piece, 'shell'));
+    const lasting = call.parts.filter((part) => usesRepository(part) && !part.undoable);
+    return lasting.flatMap((part) => commandGaps(call, part, 'shell'));
   }
-  return pieces.flatMap((piece) => {
-    if (usesRepository(piece)) return commandGaps(call, piece, 'shell');
+  return parts.flatMap((part) => {
+    if (usesRepository(part)) return commandGaps(call, part, 'shell');
     const scratch =
-      isRedirect(piece) && piece.touches.every(({ path }) => isTemporary(path, call) && !path.includes('$'));
-    return piece.readOnly || scratch ? [] : [{ span: piece.span, rule: undefined }];
+      isRedirect(part) && part.fileUses.every(({ path }) => isTemporary(path, call) && !path.includes('$'));
+    return part.readOnly || scratch ? [] : [{ span: part.span, rule: undefined }];
   });
 }
 
@@ -107,12 +107,12 @@ export function gaps(call: Call): Gap[] {
   if (action.type === 'mcp') {
     return toolRule(rules.allow, action.server, action.tool) ? [] : [{ rule: `mcp__${action.server}__${action.tool}` }];
   }
-  if (action.type === 'edit') return fileGaps(call, call.touches);
-  return call.pieces
+  if (action.type === 'edit') return fileGaps(call, call.fileUses);
+  return call.parts
     .filter(({ readOnly, implied }) => !readOnly && !implied)
-    .flatMap((piece) => (isRedirect(piece) ? fileGaps(call, piece.touches) : commandGaps(call, piece, 'shell')));
+    .flatMap((part) => (isRedirect(part) ? fileGaps(call, part.fileUses) : commandGaps(call, part, 'shell')));
 }
 
 /** Rules are only offered when together they would let the whole call through. */
-export const closing = (open: Gap[]): string[] =>
+export const rulesToOffer = (open: Gap[]): string[] =>
   open.every(({ rule }) => rule) ? open.flatMap(({ rule }) => rule ?? []) : [];

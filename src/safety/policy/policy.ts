@@ -1,8 +1,8 @@
 // The one policy that judges every call from every source: a chain of checks in which the first verdict wins.
 import { displayPath, isInside } from '../../platform/paths.ts';
 import type { Action } from './actions.ts';
-import { type Call, examine, isKeystroke, piecesOfCommand, type Situation } from './call.ts';
-import { closing, gaps, gapsInRights, restrictions } from './coverage.ts';
+import { type Call, examine, isKeystroke, type PolicyContext, partsOfCommand } from './call.ts';
+import { gaps, gapsInRights, restrictions, rulesToOffer } from './coverage.ts';
 import { judgeCredentials } from './credentials.ts';
 import { advised, type HookAdvice } from './hook-advice.ts';
 import { registryOf } from './hosts.ts';
@@ -12,11 +12,11 @@ import { allow, ask, deny, transfersOf, type Verdict } from './verdicts.ts';
 import { wall } from './wall.ts';
 
 export { checkRule, type Rules } from './rules.ts';
-export type { Situation, Verdict };
+export type { PolicyContext, Verdict };
 
-type Link = (call: Call) => Verdict | undefined;
+type Check = (call: Call) => Verdict | undefined;
 
-const chain: Link[] = [
+const chain: Check[] = [
   denyRules,
   planChangesNothing,
   editsToBeSeen,
@@ -31,15 +31,15 @@ const chain: Link[] = [
   allowRules,
 ];
 
-export async function judge(action: Action, situation: Situation & { advice?: HookAdvice }): Promise<Verdict> {
-  const call = await examine(action, situation);
-  if (action.type === 'credentials') return judgeCredentials(call, action, await piecesOfCommand(action.command, call));
-  return situation.advice ? advised(call, firstVerdict(call), situation.advice) : firstVerdict(call);
+export async function judge(action: Action, context: PolicyContext & { advice?: HookAdvice }): Promise<Verdict> {
+  const call = await examine(action, context);
+  if (action.type === 'credentials') return judgeCredentials(call, action, await partsOfCommand(action.command, call));
+  return context.advice ? advised(call, firstVerdict(call), context.advice) : firstVerdict(call);
 }
 
 function firstVerdict(call: Call): Verdict {
-  for (const link of [wall, ...chain]) {
-    const verdict = link(call);
+  for (const check of [wall, ...chain]) {
+    const verdict = check(call);
     if (verdict) return verdict;
   }
   return askTheUser(call);
@@ -51,21 +51,21 @@ function denyRules(call: Call): Verdict | undefined {
   const [found] = restrictions(call, call.rules.deny);
   if (found) return deny(`denied by ${found.rule}`, 'denied', { rule: found.rule });
   // In other modes the user is asked about such a command. Full mode has nobody to ask.
-  const unchecked = call.mode === 'full' && deniesCommands(call) && call.pieces.some(({ unclear }) => unclear);
+  const unchecked = call.mode === 'full' && deniesCommands(call) && call.parts.some(({ unclear }) => unclear);
   return unchecked ? deny('cannot be checked against deny rules', 'unchecked') : undefined;
 }
 
 /** Commands that do not visibly write still run, with rights under which they cannot. */
 function planChangesNothing(call: Call): Verdict | undefined {
-  const { mode, action, pieces, touches } = call;
+  const { mode, action, parts, fileUses } = call;
   if (mode !== 'plan') return undefined;
   const changes =
     action.type === 'edit' ||
     (action.type === 'mcp' && !action.readOnly) ||
     (action.type === 'shell' && action.needs === 'unsandboxed') ||
     (action.type === 'input' && action.rights.level !== 'read-only' && !isKeystroke(action.text)) ||
-    pieces.some(({ git, risk }) => git || risk) ||
-    touches.some(({ access, path }) => access === 'write' && !isTemporary(path, call));
+    parts.some(({ git, risk }) => git || risk) ||
+    fileUses.some(({ access, path }) => access === 'write' && !isTemporary(path, call));
   return changes ? deny('plan mode is read-only', 'plan') : undefined;
 }
 
@@ -84,13 +84,13 @@ function protectedFiles(call: Call): Verdict | undefined {
   if (!first) return undefined;
   const path = displayPath(call.root, first.path);
   // A yes would be of no use to a command, since the sandbox keeps these read-only.
-  if (call.pieces.length > 0 && call.rights.level !== 'open') return deny('protected file', 'protected', { path });
+  if (call.parts.length > 0 && call.rights.level !== 'open') return deny('protected file', 'protected', { path });
   const role = first.holds === 'git' ? "is part of the repository's own data" : 'can steer agents or get code run';
   return ask(call, { why: `${path} ${role}.`, causes: call.guarded });
 }
 
 function riskyCommands(call: Call): Verdict | undefined {
-  const causes = call.pieces.filter(({ risk }) => risk);
+  const causes = call.parts.filter(({ risk }) => risk);
   return causes.length > 0
     ? ask(call, { why: [...new Set(causes.map(({ risk }) => risk))].join(' '), causes })
     : undefined;
@@ -102,7 +102,7 @@ function askRules(call: Call): Verdict | undefined {
 }
 
 function unclearCommands(call: Call): Verdict | undefined {
-  const causes = call.pieces.filter(({ unclear }) => unclear);
+  const causes = call.parts.filter(({ unclear }) => unclear);
   if (causes.length === 0) return undefined;
   return ask(call, {
     why: 'What this will run cannot be told from its text.',
@@ -120,13 +120,13 @@ function widerRights(call: Call): Verdict | undefined {
   if (mode === 'plan' && !sandboxed) return ask(call, { why: '' });
   const causes = gapsInRights(call);
   if (causes.length === 0) return allow(call);
-  const rules = closing(causes);
+  const rules = rulesToOffer(causes);
   return ask(call, { why: reasonForRights(call, rules.length > 0), causes, rules, reviewable: true });
 }
 
 /** The user allowed a command with wide rights, not whatever may be typed into it later. */
 function typedInput(call: Call): Verdict | undefined {
-  const { action, rights, mode, pieces } = call;
+  const { action, rights, mode, parts } = call;
   if (action.type !== 'input') return undefined;
   if (isKeystroke(action.text) || /^(y|n|yes|no|q)?\s*$/i.test(action.text)) return allow(call);
   if (rights.secrets) return ask(call, { why: 'This is typed into a command that can read your secret files.' });
@@ -136,9 +136,7 @@ function typedInput(call: Call): Verdict | undefined {
     return ask(call, { why: 'This is typed into a command for which git may use your credentials.' });
   if (rights.level === 'git' && (mode !== 'auto' || gapsInRights(call).length > 0))
     return ask(call, { why: 'This is typed into a command that can change the git repository.', reviewable: true });
-  return mode === 'ask' && pieces.length === 0
-    ? ask(call, { why: 'This is typed into a running command.' })
-    : undefined;
+  return mode === 'ask' && parts.length === 0 ? ask(call, { why: 'This is typed into a running command.' }) : undefined;
 }
 
 const isOurs = (file: string, call: Call) => isInside(call.root, file) || isInScratch(file, call);
@@ -166,7 +164,12 @@ function allowRules(call: Call): Verdict | undefined {
 
 function askTheUser(call: Call): Verdict {
   const causes = gaps(call);
-  return ask(call, { why: reasonToAsk(call), causes, rules: closing(causes), reviewable: !call.endpoint?.private });
+  return ask(call, {
+    why: reasonToAsk(call),
+    causes,
+    rules: rulesToOffer(causes),
+    reviewable: !call.endpoint?.private,
+  });
 }
 
 function reasonToAsk(call: Call): string {
@@ -183,7 +186,7 @@ function reasonToAsk(call: Call): string {
 }
 
 /** Says why the user is asked. `ask` adds what the rights would permit. */
-function reasonForRights({ rights, pieces, sandboxed, mode }: Call, onlyGit: boolean): string {
+function reasonForRights({ rights, parts, sandboxed, mode }: Call, onlyGit: boolean): string {
   if (rights.secrets) return 'This command asks for secrets.';
   if (!sandboxed) return '';
   if (rights.level === 'git' && transfersOf(rights).length > 0) return 'This reaches a remote repository.';
@@ -191,6 +194,6 @@ function reasonForRights({ rights, pieces, sandboxed, mode }: Call, onlyGit: boo
     return 'This changes the git repository in a way that may be hard to undo.';
   if (rights.level === 'git')
     return `This changes the git repository${onlyGit ? '' : ', and all that runs with it could too'}.`;
-  const configures = pieces.some(({ git }) => git === 'configuration');
+  const configures = parts.some(({ git }) => git === 'configuration');
   return configures ? "This changes git's configuration." : 'This command asks to leave the sandbox.';
 }

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { displayPath } from '../../platform/paths.ts';
 import { checkRule, ofKind, pathPattern, type Rules } from './rules.ts';
 
-interface Origin {
+interface RuleOrigin {
   effect: keyof Rules;
   /** The folder to which the rule's settings file applies. */
   folder: string;
@@ -24,36 +24,36 @@ export function patternIn(folder: string, pattern: string): string {
 }
 
 /** The backslash in `db\*.sql` may be an escape or a separator, so deny and ask rules get both readings. */
-function withSlashes(pattern: string, guards: boolean): string[] {
+function withSlashes(pattern: string, restricts: boolean): string[] {
   const plain = pattern.replace(/\\([\\ ()[\]])/g, (whole, sign) => (sign === '\\' ? whole : sign));
   const slashed = plain.replace(/\\+/g, '/');
   if (plain.replace(/\\[*?{}\\]/g, '').includes('\\')) return [slashed];
-  return guards ? [plain, slashed] : [plain];
+  return restricts ? [plain, slashed] : [plain];
 }
 
 /** `/db/**` starts at the project when the disk has no `/db`. Where both exist, deny and ask rules cover both. */
-function withStarts(pattern: string, folder: string, guards: boolean): string[] {
+function withStarts(pattern: string, folder: string, restricts: boolean): string[] {
   const first = /^\/([^/*?{]+)(\/|$)/.exec(pattern)?.[1];
   if (!first) return [pattern];
   const inProject = `.${pattern}`;
   const here = fs.existsSync(pathPattern(inProject, folder).base);
-  if (fs.existsSync(`/${first}`)) return guards && here ? [pattern, inProject] : [pattern];
+  if (fs.existsSync(`/${first}`)) return restricts && here ? [pattern, inProject] : [pattern];
   // What is missing from the disk may be a drive that is connected later.
-  return guards ? [pattern, inProject] : [inProject];
+  return restricts ? [pattern, inProject] : [inProject];
 }
 
-function pathReadings(pattern: string, { effect, folder, root }: Origin): string[] {
-  const guards = effect !== 'allow';
+function pathReadings(pattern: string, { effect, folder, root }: RuleOrigin): string[] {
+  const restricts = effect !== 'allow';
   const named = unquoted(pattern)
     .replace(/^\$(HOME\b|\{HOME\})/, '~')
     .replace(/^\$(CLAUDE_PROJECT_DIR\b|\{CLAUDE_PROJECT_DIR\})/, '.');
-  return withSlashes(named, guards)
-    .flatMap((one) => withStarts(one, folder, guards))
+  return withSlashes(named, restricts)
+    .flatMap((one) => withStarts(one, folder, restricts))
     .map((one) => (folder !== root && isRelative(one) ? patternIn(path.relative(root, folder), one) : one));
 }
 
 /** The rules that are applied for a written one. Most stand for themselves. */
-export function readingsOf(rule: string, origin: Origin): string[] {
+export function readingsOf(rule: string, origin: RuleOrigin): string[] {
   const [found] = ofKind([rule], 'read', 'edit', 'shell', 'unsandboxed', 'secrets');
   if (!found) return [rule];
   const { kind, pattern } = found;

@@ -3,20 +3,20 @@ import os from 'node:os';
 import path from 'node:path';
 import { displayPath, isInside, resolvePath } from '../../platform/paths.ts';
 
-export interface Ground {
+export interface WorkFolders {
   /** The real path of the folder in which the session works. */
   root: string;
   /** The real path of the project's private temporary folder, which sandboxed commands see as /tmp. */
   scratch?: string;
 }
 
-export const isInScratch = (file: string, { scratch }: Ground): boolean =>
+export const isInScratch = (file: string, { scratch }: WorkFolders): boolean =>
   scratch !== undefined && isInside(scratch, file);
 
 /** Whether a path is in a temporary folder, where any command may write. */
-export function isTemporary(file: string, ground: Ground): boolean {
-  if (isInScratch(file, ground)) return true;
-  const kept = [ground.root, resolvePath('/', os.homedir())];
+export function isTemporary(file: string, folders: WorkFolders): boolean {
+  if (isInScratch(file, folders)) return true;
+  const kept = [folders.root, resolvePath('/', os.homedir())];
   if (kept.some((folder) => isInside(folder, file) || isInside(file, folder))) return false;
   return [os.tmpdir(), '/tmp']
     .map((folder) => resolvePath('/', folder))
@@ -24,13 +24,13 @@ export function isTemporary(file: string, ground: Ground): boolean {
 }
 
 /** The real path of what a sandboxed command means by a path in /tmp, or undefined for any other path. */
-export function inPrivateTemp(file: string, ground: Ground): string | undefined {
+export function inPrivateTemp(file: string, folders: WorkFolders): string | undefined {
   const temp = resolvePath('/', '/tmp');
-  if (!ground.scratch || isInScratch(file, ground) || !isInside(temp, file) || !isTemporary(file, ground))
+  if (!folders.scratch || isInScratch(file, folders) || !isInside(temp, file) || !isTemporary(file, folders))
     return undefined;
-  return resolvePath(ground.scratch, path.relative(temp, file));
+  return resolvePath(folders.scratch, path.relative(temp, file));
 }
 
 /** A real path as the model and the user know it. */
-export const shownPath = (file: string, { root, scratch }: Ground): string =>
+export const shownPath = (file: string, { root, scratch }: WorkFolders): string =>
   scratch && isInside(scratch, file) ? path.posix.join('/tmp', displayPath(scratch, file)) : displayPath(root, file);

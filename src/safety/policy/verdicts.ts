@@ -82,8 +82,8 @@ function marksOf(causes: { span?: Span }[]): Span[] {
 export const transfersOf = ({ credentials = [] }: Rights): string[] => credentials.filter((use) => use !== 'sign');
 
 /** The user who agrees to a command that uses git agrees to have its commits signed too. */
-function rightsWithYes({ action, rights, pieces, mode }: Call): Rights {
-  if (action.type !== 'shell' || mode === 'plan' || !pieces.some(usesRepository)) return rights;
+function rightsWithYes({ action, rights, parts, mode }: Call): Rights {
+  if (action.type !== 'shell' || mode === 'plan' || !parts.some(usesRepository)) return rights;
   return { ...rights, credentials: unique([...(rights.credentials ?? []), 'sign']) };
 }
 
@@ -108,13 +108,13 @@ function whereItStarts(call: Call): string {
 }
 
 /** The registries that a yes opens: the one being reached, or those that a command installs from. */
-function registriesOf({ action, endpoint, pieces, rights, rules }: Call): string[] {
+function registriesOf({ action, endpoint, parts, rights, rules }: Call): string[] {
   if (action.type === 'connect') return [registryOf(endpoint?.host ?? '') ?? []].flat();
   const isOpen = (name: string) =>
     registries[name]?.hosts.every((host) => hostRule(rules.allow, { host, port: 443, private: false }));
   return rights.level === 'open'
     ? []
-    : unique(pieces.flatMap(({ registry }) => registry ?? [])).filter((name) => !isOpen(name));
+    : unique(parts.flatMap(({ registry }) => registry ?? [])).filter((name) => !isOpen(name));
 }
 
 export function ask(call: Call, { why, causes = [], rules = [], reviewable = false }: Question): Verdict {
@@ -126,8 +126,8 @@ export function ask(call: Call, { why, causes = [], rules = [], reviewable = fal
     ...(action.type === 'credentials' && action.host ? [action.host] : []),
     ...opened.flatMap((name) => registries[name]?.hosts ?? []),
   ]);
-  const touches = action.type === 'mcp' ? call.guarded : call.touches.filter(({ access }) => access !== 'mention');
-  const paths = unique(touches.filter(({ derived }) => !derived).map(({ path }) => shownPath(path, call)));
+  const fileUses = action.type === 'mcp' ? call.guarded : call.fileUses.filter(({ access }) => access !== 'mention');
+  const paths = unique(fileUses.filter(({ derived }) => !derived).map(({ path }) => shownPath(path, call)));
   const marks = marksOf(causes);
   const request: ApprovalRequest = {
     ...subjectOf(call),

@@ -4,26 +4,26 @@ import { isInside, resolvePath } from '../../platform/paths.ts';
 import { isEnvName } from '../secrets/fixtures.ts';
 import { redactionMarker } from '../secrets/redact.ts';
 import { isSecretPath } from '../secrets/secrets.ts';
-import type { Touch } from '../shell/analyse.ts';
+import type { FileUse } from '../shell/analyse.ts';
 import type { Call } from './call.ts';
 import { shownPath } from './temporary.ts';
 import { deny, type Verdict } from './verdicts.ts';
 
-function carriesMarker({ action, pieces }: Call): boolean {
+function carriesMarker({ action, parts }: Call): boolean {
   if (action.type === 'shell')
-    return action.command.includes(redactionMarker) && !pieces.every(({ readOnly }) => readOnly);
+    return action.command.includes(redactionMarker) && !parts.every(({ readOnly }) => readOnly);
   if (action.type === 'input') return action.text.includes(redactionMarker);
   return action.type === 'mcp' && !action.readOnly && JSON.stringify(action.args).includes(redactionMarker);
 }
 
 /** Whether the command writes a `.env` before reading it. Git does not count, since it could restore a real secret. */
-function isWrittenFirst(touch: Touch, { pieces, sandboxed }: Call): boolean {
-  const touches = pieces
+function isWrittenFirst(use: FileUse, { parts, sandboxed }: Call): boolean {
+  const fileUses = parts
     .filter(({ spellings }) => !spellings.some(([name]) => name === 'git'))
-    .flatMap((piece) => piece.touches);
-  const earlier = touches.slice(0, Math.max(0, touches.indexOf(touch)));
+    .flatMap((part) => part.fileUses);
+  const earlier = fileUses.slice(0, Math.max(0, fileUses.indexOf(use)));
   return (
-    sandboxed && isEnvName(touch.path) && earlier.some(({ path, access }) => access === 'write' && path === touch.path)
+    sandboxed && isEnvName(use.path) && earlier.some(({ path, access }) => access === 'write' && path === use.path)
   );
 }
 
@@ -32,16 +32,16 @@ export function wall(call: Call): Verdict | undefined {
   if (carriesMarker(call)) return deny('holds a hidden secret', 'marker', { marker: redactionMarker });
 
   const isOwn = (file: string) => isInside(resolvePath('/', home), file) && !isInside(root, file);
-  const reaches = (touch: Touch) => {
-    const { path, access, swept, shadowed } = touch;
+  const reaches = (use: FileUse) => {
+    const { path, access, swept, shadowed } = use;
     if (shadowed && !fs.existsSync(path)) return false;
     // `grep x *` should not fail over one key file, when the sandbox masks that file anyway.
     if ((swept && sandboxed) || !isSecretPath(path, home)) return false;
     if (isOwn(path)) return true;
     // A new .env holds only what the model put there.
-    return !rights.secrets && (fs.existsSync(path) || (access === 'read' && !isWrittenFirst(touch, call)));
+    return !rights.secrets && (fs.existsSync(path) || (access === 'read' && !isWrittenFirst(use, call)));
   };
-  const secret = call.touches.find(reaches);
+  const secret = call.fileUses.find(reaches);
   if (!secret) return undefined;
   const values = { path: shownPath(secret.path, call) };
   if (isOwn(secret.path)) return deny("Sightline's own data", 'own-data', values);

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { fromNulList, gitIn } from '../../platform/git.ts';
 import { isInside, statsOf } from '../../platform/paths.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
-import { type Layout, lineOf, type Mount, mountFinder } from './layout.ts';
+import { type Layout, type Mount, mountFinder, withParents } from './layout.ts';
 import type { Scratch } from './scratch.ts';
 
 export interface Bubblewrap {
@@ -43,7 +43,7 @@ function mountArguments({ at, kind, from = at }: Mount): string[] {
 
 /** Commands can write where mount points go, so anything in the way is removed and no link is followed. */
 function makeMountPoint(standIn: string, place: string, { at, kind }: Mount): string[] {
-  const line = lineOf(place).filter((one) => one.length > standIn.length);
+  const line = withParents(place).filter((one) => one.length > standIn.length);
   for (const file of line.toReversed()) {
     const found = statsOf(file);
     const link = file === place && kind === 'link' ? fs.readlinkSync(at) : undefined;

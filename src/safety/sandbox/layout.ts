@@ -7,7 +7,7 @@ import type { Environment } from '../../platform/login-environment.ts';
 import { isInside, resolvePath, statsOf } from '../../platform/paths.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
 import { homeSecretNames } from '../secrets/secret-files.ts';
-import { identities, type Places, type Rules } from './rules.ts';
+import { identities, type Places, type SandboxRules } from './sandbox-rules.ts';
 import { privateEntry, privateFolders, type Scratch } from './scratch.ts';
 
 export interface Mount {
@@ -41,7 +41,7 @@ const containers = ['.cache', '.config', '.local', '.local/share', '.local/state
 /** Each entry costs a mount, so a folder with more than this is read-only as a whole. */
 const mostEntries = 400;
 /** Files that are replaced all day and that no build reads, so a stale one is no reason for a new sandbox. */
-const restless = /(history|hst|viminfo|\.claude\.json|zcompdump|xsession-errors|\.xbel)[^/]*$/;
+const volatile = /(history|hst|viminfo|\.claude\.json|zcompdump|xsession-errors|\.xbel)[^/]*$/;
 const noPlace = /^(TMPDIR|TMP|TEMP|XDG_RUNTIME_DIR|PWD|OLDPWD)$/;
 
 const read = (at: string): Mount => ({ at, kind: 'read' });
@@ -50,13 +50,13 @@ const empty = (at: string): Mount => ({ at, kind: 'empty' });
 const real = (file: string) => resolvePath('/', file);
 
 /** A path and the folders above it, nearest first. */
-export const lineOf = (file: string): string[] =>
-  path.dirname(file) === file ? [file] : [file, ...lineOf(path.dirname(file))];
+export const withParents = (file: string): string[] =>
+  path.dirname(file) === file ? [file] : [file, ...withParents(path.dirname(file))];
 
 /** Returns a function that gives the mount in which a path lies. */
 export function mountFinder(mounts: Mount[]): (file: string) => Mount | undefined {
   const byPlace = new Map(mounts.map((mount) => [mount.at, mount]));
-  return (file) => byPlace.get(lineOf(file).find((folder) => byPlace.has(folder)) ?? '');
+  return (file) => byPlace.get(withParents(file).find((folder) => byPlace.has(folder)) ?? '');
 }
 
 /** What commands need wherever it lies: the project, the home folder, Sightline itself, and all that variables name. */
@@ -100,20 +100,26 @@ function homeEntries(folder: string, opened: Set<string>, layered: string | unde
   });
 }
 
-function homeMounts({ masked }: Rules, { root }: Places, standIn: string, layers: boolean): Mount[] {
+function homeMounts({ masked }: SandboxRules, { root }: Places, standIn: string, layers: boolean): Mount[] {
   const home = real(os.homedir());
   if (isInside(root, home) || home === '/') return [];
   // A mask lapses when the file beneath it is replaced, as logins often are. On a mount point of our own, it holds.
   const logins = homeSecretNames.map((name) => path.join(home, name)).filter((file) => masked.includes(file));
   const opened = [
     ...containers.map((name) => path.join(home, name)),
-    ...logins.flatMap((file) => lineOf(file).slice(1)),
+    ...logins.flatMap((file) => withParents(file).slice(1)),
   ];
   const entries = homeEntries(home, new Set(opened), layers ? path.join(home, '.cache') : undefined);
   return entries ? [{ at: home, kind: 'scratch', from: standIn }, ...entries] : [];
 }
 
-function privateMounts(rules: Rules, places: Places, scratch: Scratch, secrets: boolean, machine: Machine): Mount[] {
+function privateMounts(
+  rules: SandboxRules,
+  places: Places,
+  scratch: Scratch,
+  secrets: boolean,
+  machine: Machine,
+): Mount[] {
   const needed = neededPaths(places, machine.env);
   const shared = [...scratch.shared, ...[...needed, ...places.caches].flatMap((file) => privateEntry(file) ?? [])];
   const folders = privateFolders.filter((folder) => statsOf(folder)?.isDirectory());
@@ -135,19 +141,25 @@ function privateMounts(rules: Rules, places: Places, scratch: Scratch, secrets: 
 /** Sorts outer mounts first. Of two mounts in one place, the later wins. */
 const ordered = (mounts: Mount[]) =>
   [...new Map(mounts.map((mount) => [mount.at, mount])).values()].sort(
-    (a, b) => lineOf(a.at).length - lineOf(b.at).length,
+    (a, b) => withParents(a.at).length - withParents(b.at).length,
   );
 
 /** Drops each path that lies inside another, or inside one of `covering`. */
 function outermost(files: string[], covering: string[] = []): string[] {
   const [all, covers] = [new Set(files), new Set(covering)];
-  return [...all].filter((file) => !lineOf(file).some((one) => covers.has(one) || (one !== file && all.has(one))));
+  return [...all].filter((file) => !withParents(file).some((one) => covers.has(one) || (one !== file && all.has(one))));
 }
 
-export function layoutOf(rules: Rules, places: Places, scratch: Scratch, secrets: boolean, machine: Machine): Layout {
+export function layoutOf(
+  rules: SandboxRules,
+  places: Places,
+  scratch: Scratch,
+  secrets: boolean,
+  machine: Machine,
+): Layout {
   const { root, home, caches } = places;
   const closed = new Set(rules.readOnly);
-  const opened = (at: string) => (lineOf(at).some((one) => closed.has(one)) ? read(at) : write(at));
+  const opened = (at: string) => (withParents(at).some((one) => closed.has(one)) ? read(at) : write(at));
   const inWorktree = isInside(home, root) ? [repositoryRoot(root) ?? root].filter((top) => isInside(home, top)) : [];
   const mounts = ordered([
     rules.open ? write('/') : read('/'),
@@ -163,14 +175,14 @@ export function layoutOf(rules: Rules, places: Places, scratch: Scratch, secrets
   const lyingIn = (kinds: Mount['kind'][]) => (file: string) => kinds.some((kind) => mountOf(file)?.kind === kind);
   // Where a scratch folder replaces a masked folder, the real entries mounted back into it need masks.
   const denied = new Set(rules.masked);
-  const putBack = mounts.flatMap(({ at }) => (lineOf(at).some((one) => denied.has(one)) ? at : []));
+  const putBack = mounts.flatMap(({ at }) => (withParents(at).some((one) => denied.has(one)) ? at : []));
   const hidden = [...denied, ...putBack, ...(rules.open ? [] : machine.sockets)];
   const masked = outermost(hidden.filter(lyingIn(['read', 'write', 'layer'])).filter((file) => fs.existsSync(file)));
   const readOnly = outermost(rules.readOnly.filter(lyingIn(['write'])), masked).filter((file) => fs.existsSync(file));
-  const above = new Set([...readOnly, ...masked, home].flatMap((file) => lineOf(file).slice(1)));
+  const above = new Set([...readOnly, ...masked, home].flatMap((file) => withParents(file).slice(1)));
   const pinned = [...above].filter((folder) => mountOf(folder)?.kind === 'write' && mountOf(folder)?.at !== folder);
   // A folder with other mounts inside has to be mounted before them.
-  const holding = new Set(mounts.flatMap(({ at }) => lineOf(at).slice(1)));
+  const holding = new Set(mounts.flatMap(({ at }) => withParents(at).slice(1)));
   return {
     mounts: ordered([...mounts, ...readOnly.filter((file) => holding.has(file)).map(read)]),
     readOnly: readOnly.filter((file) => !holding.has(file)),
@@ -181,7 +193,7 @@ export function layoutOf(rules: Rules, places: Places, scratch: Scratch, secrets
 
 /** Changes when a sandbox with this layout would no longer show the machine as it is. */
 export function fingerprint({ mounts, readOnly, masked }: Layout): string {
-  const steady = mounts.filter(({ at, kind }) => kind === 'write' || !restless.test(at));
+  const steady = mounts.filter(({ at, kind }) => kind === 'write' || !volatile.test(at));
   const kinds = steady.map(({ kind }) => kind).join();
   return kinds + identities([...steady.map(({ at, from = at }) => from), ...readOnly, ...masked]);
 }

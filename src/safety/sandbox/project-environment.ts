@@ -7,7 +7,7 @@ import type { Environment } from '../../platform/login-environment.ts';
 import { isInside } from '../../platform/paths.ts';
 import { prompt } from '../../platform/prompt-files.ts';
 import { findProgram, shellQuoted } from '../../platform/shell-programs.ts';
-import { lineOf } from './layout.ts';
+import { withParents } from './layout.ts';
 
 const miseFiles = ['mise.toml', '.mise.toml', 'mise.local.toml', '.mise.local.toml', '.tool-versions'].concat(
   ['mise', '.mise', '.config/mise'].map((folder) => `${folder}/config.toml`),
@@ -25,7 +25,7 @@ const firstIn = (folders: string[], names: string[]) =>
 
 /** What there is to load for a command that starts in `directory`. `top` is the top of the project's repository. */
 export function findProjectEnvironment(directory: string, top: string, searchPath: string): ProjectEnvironment {
-  const above = lineOf(directory);
+  const above = withParents(directory);
   const inProject = above.filter((folder) => isInside(top, folder));
   const marker = firstIn(inProject, ['.venv/pyvenv.cfg', 'venv/pyvenv.cfg', 'env/pyvenv.cfg', '.env/pyvenv.cfg']);
   return {

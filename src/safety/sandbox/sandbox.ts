@@ -13,23 +13,23 @@ import { type ProtectedPaths, protectedPaths } from '../held-files/protected-pat
 import type { Rights } from '../policy/actions.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import { bubblewrapFor } from './bubblewrap.ts';
-import { type Borrower, GitBroker, type Loan } from './git/broker.ts';
+import { GitBroker, type GitCaller, type Registration } from './git/broker.ts';
 import { brokerSocket, installGitWrapper } from './git/install.ts';
 import { explainFailure, type Launch, launchHost, trustedPath } from './launch.ts';
 import { fingerprint, type Layout, layoutOf, neededPaths } from './layout.ts';
 import { packageCaches } from './package-caches.ts';
 import { findProjectEnvironment, loadProjectEnvironment } from './project-environment.ts';
-import { identities, type Places, type Rules, rulesFor } from './rules.ts';
+import { identities, type Places, rulesFor, type SandboxRules } from './sandbox-rules.ts';
 import { privateEntry, Scratch } from './scratch.ts';
 import { seatbeltConfig } from './seatbelt.ts';
 import { machineSockets } from './sockets.ts';
 
-export interface Enclosure {
+export interface CommandSetup {
   host: ShellHost;
   /** Variables to set on top of the host's environment. */
   env: Environment;
   /** Absent when there is no sandbox. */
-  rules?: Rules;
+  rules?: SandboxRules;
   guarded?: ProtectedPaths;
   /** Only on Linux. */
   layout?: Layout;
@@ -38,20 +38,20 @@ export interface Enclosure {
   /** The project has an environment of its own, which this command does not get. */
   withoutProjectEnvironment?: boolean;
   /** Lets the command's git call the broker until the registration is ended. */
-  lendGit?(borrower: Borrower): Promise<Loan>;
+  registerGit?(caller: GitCaller): Promise<Registration>;
 }
 
-export interface Start {
+export interface StartOptions {
   /** Where the command starts, if not at the project's root. */
   directory?: string;
   /** Whether it may load direnv, mise and the project's Python environment. */
   projectEnvironment?: boolean;
 }
 
-interface Use {
+interface HostEntry {
   /** A host whose rules are out of date has no key, and stays only until its commands end. */
   key?: string;
-  print: string;
+  stamp: string;
   usedAt: number;
   /** The folder with the `git` that its commands find first. */
   wrapper?: string;
@@ -80,7 +80,7 @@ export class Sandbox {
   readonly #home: string;
   readonly #secrets: Secrets;
   readonly #environment: () => Promise<Environment>;
-  readonly #hosts = new Map<ShellHost, Use>();
+  readonly #hosts = new Map<ShellHost, HostEntry>();
   readonly #forwarded: ForwardedPorts = new Set();
   readonly #broker = new GitBroker(this.scratch);
   readonly #sweeper = setInterval(() => this.#sweep(), sweepMs).unref();
@@ -120,10 +120,10 @@ export class Sandbox {
    * Translates a path as commands see it to the real one. `confined` is false where commands have the machine's /tmp.
    * With `reads`, a file that exists only in the machine's /tmp is shared with commands from then on.
    */
-  realPath(written: string, { walled, reads }: { walled: boolean; reads: boolean }): string {
+  realPath(written: string, { confined, reads }: { confined: boolean; reads: boolean }): string {
     const given = written.replace(/^\$(HOME|\{HOME\})(?=\/|$)/, os.homedir).replace(/^\$(PWD|\{PWD\})(?=\/|$)/, '.');
     const below = /^\$(?:TMPDIR|\{TMPDIR(?::-\/tmp)?\})(\/.*)?$/.exec(given);
-    const isPrivate = walled && !this.#absent && linux;
+    const isPrivate = confined && !this.#absent && linux;
     const file = below ? `${isPrivate ? '/tmp' : this.temp}${below[1] ?? ''}` : given.replace(/^~(?=\/)/, os.homedir);
     if (!isPrivate || !path.isAbsolute(file)) return below ? file : given;
     if (reads) this.scratch.share(path.normalize(file));
@@ -143,7 +143,7 @@ export class Sandbox {
   }
 
   /** Leaves the sandbox out only when `status` says that there is none. Any other failure to start is a Problem. */
-  async enclose(rights: Rights, start: Start = {}): Promise<Enclosure> {
+  async prepareCommand(rights: Rights, start: StartOptions = {}): Promise<CommandSetup> {
     const env = await this.#environment();
     if (!(await this.status()).available) {
       const [host] = this.#host('none', '', () => ({ host: ShellHost.plain(env) }));
@@ -151,14 +151,14 @@ export class Sandbox {
     }
     // The kernel takes a few milliseconds to list ports, so that runs while the project is searched.
     const ports = portsInUse();
-    const { wrapper, places, ...enclosure } = await this.#hostWith(rights, env);
-    const { host, rules, guarded } = enclosure;
+    const { wrapper, places, ...setup } = await this.#hostWith(rights, env);
+    const { host, rules, guarded } = setup;
     await host.mirrorPorts(await ports);
     const temp = linux && !rules.open ? '/tmp' : this.temp;
     const command = this.#commandEnvironment(env, start, wrapper ? [wrapper] : [], temp);
     if (!rules.open) Object.assign(command.env, { NO_PROXY: unproxied, no_proxy: unproxied });
-    const lender = { ...places, rules, guarded, env: { ...env, PATH: trustedPath(env, this.#root) } };
-    return { ...enclosure, ...command, lendGit: (borrower) => this.#broker.lend(lender, borrower) };
+    const sandbox = { ...places, rules, guarded, env: { ...env, PATH: trustedPath(env, this.#root) } };
+    return { ...setup, ...command, registerGit: (caller) => this.#broker.register(sandbox, caller) };
   }
 
   /** Ends every host. The next command starts another. */
@@ -174,7 +174,7 @@ export class Sandbox {
     await this.scratch.remove();
   }
 
-  #commandEnvironment(env: Environment, start: Start, first: string[], temp: string) {
+  #commandEnvironment(env: Environment, start: StartOptions, first: string[], temp: string) {
     const top = repositoryRoot(this.#root) ?? this.#root;
     const found = findProjectEnvironment(start.directory ?? this.#root, top, trustedPath(env, this.#root));
     const loads = start.projectEnvironment === true && process.platform !== 'win32';
@@ -204,8 +204,8 @@ export class Sandbox {
     const start = async (layers: boolean) => {
       const machine = { env, sockets, layers };
       const layout = linux ? layoutOf(rules, places, this.scratch, rights.secrets, machine) : undefined;
-      const print = layout ? fingerprint(layout) : identities([...rules.writable, ...rules.readOnly, ...rules.masked]);
-      const [host, { wrapper }] = this.#host(key, print, () => this.#launch(rules, places, layout, env));
+      const stamp = layout ? fingerprint(layout) : identities([...rules.writable, ...rules.readOnly, ...rules.masked]);
+      const [host, { wrapper }] = this.#host(key, stamp, () => this.#launch(rules, places, layout, env));
       await this.#started(host);
       return { host, rules, guarded, layout, sockets, wrapper, places };
     };
@@ -238,24 +238,24 @@ export class Sandbox {
     }
   }
 
-  #host(key: string, print: string, start: () => { host: ShellHost; wrapper?: string }): [ShellHost, Use] {
+  #host(key: string, stamp: string, start: () => { host: ShellHost; wrapper?: string }): [ShellHost, HostEntry] {
     if (this.#disposed) throw new Problem('sandbox.closed', 'The project has been closed. Open it again.');
-    for (const [host, use] of this.#hosts) {
-      if (use.key !== key) continue;
-      if (host.usable && use.print === print) {
-        use.usedAt = Date.now();
-        return [host, use];
+    for (const [host, entry] of this.#hosts) {
+      if (entry.key !== key) continue;
+      if (host.usable && entry.stamp === stamp) {
+        entry.usedAt = Date.now();
+        return [host, entry];
       }
-      use.key = undefined;
+      entry.key = undefined;
     }
     const { host, wrapper } = start();
-    const use = { key, print, usedAt: Date.now(), wrapper };
-    this.#hosts.set(host, use);
+    const entry = { key, stamp, usedAt: Date.now(), wrapper };
+    this.#hosts.set(host, entry);
     void host.ended.then(() => this.#hosts.delete(host));
-    return [host, use];
+    return [host, entry];
   }
 
-  #launch(rules: Rules, places: Places, layout: Layout | undefined, env: Environment) {
+  #launch(rules: SandboxRules, places: Places, layout: Layout | undefined, env: Environment) {
     const { root, home } = places;
     const scratch = this.scratch.folder;
     const walls = async (): Promise<Launch['walls']> =>

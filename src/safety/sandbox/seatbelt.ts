@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { isInside } from '../../platform/paths.ts';
-import type { Places, Rules } from './rules.ts';
+import type { Places, SandboxRules } from './sandbox-rules.ts';
 import type { Scratch } from './scratch.ts';
 
 export type LibraryConfig = Omit<SandboxRuntimeConfig, 'network'> & {
@@ -27,7 +27,7 @@ function restOfWorktree(home: string, folder: string): string[] {
   return [...beside, ...restOfWorktree(home, parent)];
 }
 
-export function seatbeltConfig(rules: Rules, { root, home, caches }: Places, scratch: Scratch): LibraryConfig {
+export function seatbeltConfig(rules: SandboxRules, { root, home, caches }: Places, scratch: Scratch): LibraryConfig {
   const ownProject = isInside(home, root) ? [root] : [];
   const reading = {
     denyRead: existing([home, ...rules.masked]),

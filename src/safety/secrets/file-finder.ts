@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
-import { unsearched } from '../held-files/names.ts';
+import { unsearched } from '../held-files/protected-names.ts';
 
 /** Folders are searched nearest first, so this limit only cuts off the deepest ones. */
 const mostFolders = 20_000;
@@ -9,7 +9,7 @@ const mostFolders = 20_000;
 const settleMs = 2000;
 const sliceMs = 8;
 /** How long a cached listing is trusted for folders beyond `alwaysChecked`. */
-const restMs = 30_000;
+const trustMs = 30_000;
 
 interface Listing {
   changed: number;
@@ -18,11 +18,11 @@ interface Listing {
   found: string[];
 }
 
-interface Reach {
+interface FindOptions {
   /** Folders that are not entered. */
   except?: Set<string>;
   /** How many of the nearest folders must be up to date. By default all are. */
-  prompt?: number;
+  alwaysChecked?: number;
 }
 
 /** Finds files and folders by name. After the first search it costs one `stat` a folder, and never blocks for long. */
@@ -35,13 +35,13 @@ export class FileFinder {
     private readonly wanted: (file: string) => boolean,
   ) {}
 
-  async find({ except, prompt = mostFolders }: Reach = {}): Promise<string[]> {
+  async find({ except, alwaysChecked = mostFolders }: FindOptions = {}): Promise<string[]> {
     const found: string[] = [];
     const folders = [this.root];
     let sliceEnd = performance.now() + sliceMs;
-    const trustedSince = performance.now() - restMs;
+    const trustedSince = performance.now() - trustMs;
     for (const [position, folder] of folders.entries()) {
-      const known = position < prompt ? undefined : this.#listings.get(folder);
+      const known = position < alwaysChecked ? undefined : this.#listings.get(folder);
       const listing = known && known.checked > trustedSince ? known : this.#list(folder);
       for (const file of listing?.found ?? []) found.push(file);
       for (const inner of listing?.folders ?? [])

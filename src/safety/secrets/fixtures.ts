@@ -49,7 +49,7 @@ export function identityOf(file: string): string | undefined {
 }
 
 /** What was true just before a command started. */
-export interface Claim {
+export interface CommandSnapshot {
   /** The command, and the text of the readable files that it names. */
   known: string;
   /** The contents of the fixtures that existed. */
@@ -62,7 +62,7 @@ export interface Claim {
  * Nothing says which process wrote a file, so it counts as the command's only if it can tell the model nothing new: it
  * is a copy of a fixture, or its name and every word in it were in what the command was made from.
  */
-export function accountsFor({ known, fixtures, secrets }: Claim, file: string, bytes: Buffer): boolean {
+export function accountsFor({ known, fixtures, secrets }: CommandSnapshot, file: string, bytes: Buffer): boolean {
   if (secrets.has(file) || secrets.has(identityOf(file))) return false;
   if (bytes.length > 0 && fixtures.some((fixture) => fixture.equals(bytes))) return true;
   const words = bytes.toString().match(/[\p{L}\p{N}\ufffd]+/gu) ?? [];

@@ -5,7 +5,7 @@ import { FileFinder } from './file-finder.ts';
 import { mayBeSecret } from './secret-files.ts';
 
 /** How many folders outside the project are checked at every search. The deeper ones are checked now and then. */
-const promptFolders = 600;
+const alwaysCheckedFolders = 600;
 const fewestOfEachTree = 30;
 
 export class SecretSearch {
@@ -29,9 +29,9 @@ export class SecretSearch {
       if (!this.#finders.has(folder)) this.#finders.set(folder, new FileFinder(folder, mayBeSecret));
     }
     const except = new Set([...this.#finders.keys(), home]);
-    const prompt = Math.max(promptFolders / (this.#finders.size - this.#own.length), fewestOfEachTree);
+    const alwaysChecked = Math.max(alwaysCheckedFolders / (this.#finders.size - this.#own.length), fewestOfEachTree);
     const found = [...this.#finders].map(([folder, finder]) =>
-      finder.find(this.#own.includes(folder) ? {} : { except, prompt }),
+      finder.find(this.#own.includes(folder) ? {} : { except, alwaysChecked }),
     );
     return (await Promise.all(found)).flat();
   }

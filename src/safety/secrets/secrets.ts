@@ -3,7 +3,15 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { FileFinder } from './file-finder.ts';
-import { accountsFor, type Claim, fixtureBytes, identityOf, isEnvName, isFixture, markFixture } from './fixtures.ts';
+import {
+  accountsFor,
+  type CommandSnapshot,
+  fixtureBytes,
+  identityOf,
+  isEnvName,
+  isFixture,
+  markFixture,
+} from './fixtures.ts';
 import { type Redactor, redactorOf } from './redact.ts';
 import { confirmSecret, homeSecretNames, isSecretPath, readSmallFile } from './secret-files.ts';
 import { SecretSearch } from './secret-search.ts';
@@ -28,7 +36,7 @@ export class Secrets {
   /** Values are never removed, since a key that was just replaced or moved may still work. */
   readonly #values = new Set<string>();
   /** Each running command that may make a fixture has a snapshot here. */
-  readonly #claims = new Set<Claim>();
+  readonly #snapshots = new Set<CommandSnapshot>();
   #inScratch?: { folder: string; finder: FileFinder };
 
   /** `project` is the user's own folder when `root` is a worktree. The secrets of both are hidden. */
@@ -70,17 +78,17 @@ export class Secrets {
       isFixture(file, this.#home) ? 'fixtures' : 'secrets',
     );
     await this.redactor();
-    const claim = {
+    const snapshot = {
       known,
       fixtures: fixtures.flatMap((file) => fixtureBytes(file) ?? []),
       secrets: new Set([...secrets, ...(await this.paths())].flatMap((file) => [file, identityOf(file)])),
     };
-    this.#claims.add(claim);
+    this.#snapshots.add(snapshot);
     try {
       return await run();
     } finally {
       this.#adopt(await envFiles());
-      this.#claims.delete(claim);
+      this.#snapshots.delete(snapshot);
     }
   }
 
@@ -107,13 +115,14 @@ export class Secrets {
   }
 
   #adopt(files: string[]): void {
-    if (this.#claims.size === 0) return;
+    if (this.#snapshots.size === 0) return;
     const redact = this.knownRedactor();
     for (const file of files.filter((one) => isEnvName(one) && !isFixture(one, this.#home))) {
       const bytes = fixtureBytes(file);
       // A command that was allowed secrets may have left a value where a later one can copy it from.
       if (!bytes || redact(bytes.toString()) !== bytes.toString()) continue;
-      if ([...this.#claims].some((claim) => accountsFor(claim, file, bytes))) markFixture(file, bytes, this.#home);
+      if ([...this.#snapshots].some((snapshot) => accountsFor(snapshot, file, bytes)))
+        markFixture(file, bytes, this.#home);
     }
   }
 

@@ -4,7 +4,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { isInside, resolvePath } from '../../platform/paths.ts';
 import { registryUsedBy } from '../policy/hosts.ts';
-import { type Ground, inPrivateTemp, isTemporary } from '../policy/temporary.ts';
+import { inPrivateTemp, isTemporary, type WorkFolders } from '../policy/temporary.ts';
 import { gitFiles, type NamedFile, namedFiles } from './files.ts';
 import { type GitCommand, gitCommand, repositoryOf } from './git.ts';
 import { canBeUndone, credentialUsers, replacesFiles, transfer } from './git-needs.ts';
@@ -15,7 +15,7 @@ import { names, operands, type Part, plainWord, type Span, type Word } from './w
 import { programName, shells } from './wrappers.ts';
 
 /** A real path that a call would use. */
-export interface Touch extends Pick<NamedFile, 'access' | 'deep' | 'derived'> {
+export interface FileUse extends Pick<NamedFile, 'access' | 'deep' | 'derived'> {
   path: string;
   /** It was not named, only caught by a pattern such as `*`. */
   swept?: boolean;
@@ -24,7 +24,7 @@ export interface Touch extends Pick<NamedFile, 'access' | 'deep' | 'derived'> {
   span?: Span;
 }
 
-export interface Piece {
+export interface AnalysedPart {
   span: Span;
   /** What an allow rule must match. Empty for a redirect, which is judged by its file. */
   words: string[];
@@ -32,7 +32,7 @@ export interface Piece {
   spellings: string[][];
   /** The words of the narrowest rule that would allow it again. Absent when its words do not say what it does. */
   suggestion?: { words: string[]; anyArguments: boolean };
-  touches: Touch[];
+  fileUses: FileUse[];
   readOnly: boolean;
   /** It neither reads nor writes a file, so wider rights give it nothing. */
   inert: boolean;
@@ -55,7 +55,7 @@ export interface Piece {
   unclear: boolean;
   implied: boolean;
   /** A shell that runs what is typed into it. */
-  prompt: boolean;
+  interactive: boolean;
 }
 
 const mostMatches = 500;
@@ -75,13 +75,18 @@ async function matches(pattern: string, cwd: string): Promise<string[]> {
 /** In `cp AGENTS.md old.md` the target is a file's name, and nothing lands inside it. */
 const namesFile = (target: string) => statOf(target)?.isFile() ?? /[^/]\.\w{1,6}$/.test(target);
 
-async function touchesOf({ word, ...use }: NamedFile, folder: string, span: Span, ground: Ground): Promise<Touch[]> {
+async function fileUsesOf(
+  { word, ...use }: NamedFile,
+  folder: string,
+  span: Span,
+  folders: WorkFolders,
+): Promise<FileUse[]> {
   // A variable that is in doubt most likely still has its usual value.
   const text = word.text.replace(/^\$(PWD\b|\{PWD\}|\(pwd\))/, '.').replace(/^\$(TMPDIR\b|\{TMPDIR\})/, '/tmp');
   if (text === '' || text.length > longestPath || /[\n\0]/.test(text) || device.test(text)) return [];
   const named = resolvePath(folder, text);
   if (use.derived && namesFile(resolvePath(folder, path.dirname(text)))) return [];
-  const own = inPrivateTemp(named, ground);
+  const own = inPrivateTemp(named, folders);
   const found = word.glob ? await matches(own ?? text, folder).catch(() => []) : [];
   const swept = path.basename(text).startsWith('*');
   return [
@@ -101,12 +106,12 @@ function isUnclear(part: Part, git: GitCommand | undefined): boolean {
   return shells.has(programName(name)) && part.fedBy !== undefined && runsItsInput(part);
 }
 
-function showsReadOnly(part: Part, git: GitCommand | undefined, touches: Touch[], root: string): boolean {
+function showsReadOnly(part: Part, git: GitCommand | undefined, fileUses: FileUse[], root: string): boolean {
   const [name, ...args] = part.words;
   if (part.redirect) {
     const { access, file } = part.redirect;
     if (file.text.startsWith('/dev/tcp/') || file.text.startsWith('/dev/udp/')) return false;
-    return access === 'read' || (!file.dynamic && touches.length === 0 && device.test(file.text));
+    return access === 'read' || (!file.dynamic && fileUses.length === 0 && device.test(file.text));
   }
   if (!name) return true;
   if (!isSystemProgram(name)) return false;
@@ -116,10 +121,10 @@ function showsReadOnly(part: Part, git: GitCommand | undefined, touches: Touch[]
   return isReadOnly(programName(name), args);
 }
 
-function isInert({ words: [name, ...args], folder }: Part, touches: Touch[], root: string): boolean {
+function isInert({ words: [name, ...args], folder }: Part, fileUses: FileUse[], root: string): boolean {
   const program = programName(name);
   if (program === 'cd') return isInside(root, enter(folder, operands(args)[0] ?? plainWord('/')) ?? '/');
-  const usesFiles = touches.some(({ path: file }) => !/^\+?\d+$/.test(path.basename(file)));
+  const usesFiles = fileUses.some(({ path: file }) => !/^\+?\d+$/.test(path.basename(file)));
   const searchesFolder = program === 'grep' && args.some(({ text }) => /^-\w*[rRd]|^--(rec|der|dir)/.test(text));
   const known = args.every(({ dynamic, text }) => !dynamic && !text.startsWith('--files0'));
   return (!name || filters.has(program)) && !usesFiles && !searchesFolder && known;
@@ -135,7 +140,7 @@ function wording(
   variables: Word[],
   unclear: boolean,
   root: string,
-): Pick<Piece, 'words' | 'spellings' | 'suggestion'> {
+): Pick<AnalysedPart, 'words' | 'spellings' | 'suggestion'> {
   const bareGit = git?.subcommand ? ['git', git.subcommand, ...texts(git.args)] : undefined;
   const isOurGit = git?.plain && git.folder !== undefined && isInside(root, git.folder);
   const usual = (isOurGit && bareGit) || byName(part.words);
@@ -167,22 +172,23 @@ function statOf(file: string) {
 }
 
 /** A worktree in a temporary folder keeps its data in the repository from which it was made. */
-const isWorktree = (folder: string, ground: Ground) =>
-  statOf(path.join(inPrivateTemp(folder, ground) ?? folder, '.git'))?.isFile() === true;
+const isWorktree = (folder: string, folders: WorkFolders) =>
+  statOf(path.join(inPrivateTemp(folder, folders) ?? folder, '.git'))?.isFile() === true;
 
-type GitFacts = Pick<Piece, 'git' | 'undoable' | 'checkout' | 'transfer' | 'signs'>;
+type GitFacts = Pick<AnalysedPart, 'git' | 'undoable' | 'checkout' | 'transfer' | 'signs'>;
 
 /** `asWritten` says that no path or variable stands between the text and what runs. */
 function gitFacts(
   git: GitCommand | undefined,
   asWritten: () => boolean,
   assignments: Word[],
-  ground: Ground,
+  folders: WorkFolders,
 ): GitFacts {
-  const { root } = ground;
+  const { root } = folders;
   const repository = git && repositoryOf(git);
-  const temporary = repository !== undefined && isTemporary(repository, ground);
-  if (!git || (temporary && !isWorktree(repository, ground))) return { undoable: false, checkout: false, signs: false };
+  const temporary = repository !== undefined && isTemporary(repository, folders);
+  if (!git || (temporary && !isWorktree(repository, folders)))
+    return { undoable: false, checkout: false, signs: false };
   const ours = temporary || (repository !== undefined && (isInside(root, repository) || isInside(repository, root)));
   const data = git.changes === 'data';
   return {
@@ -194,38 +200,40 @@ function gitFacts(
   };
 }
 
-async function analysePart(part: Part, ground: Ground, parts: Part[]): Promise<Piece> {
-  const { root } = ground;
+async function analysePart(part: Part, folders: WorkFolders, parts: Part[]): Promise<AnalysedPart> {
+  const { root } = folders;
   const [name, ...args] = part.words;
   const program = programName(name);
   const git = program === 'git' ? gitCommand(args, part.folder) : undefined;
   const folder = git ? git.folder : part.folder;
   const redirected = part.redirect ? [{ word: part.redirect.file, access: part.redirect.access }] : [];
   const files = [...redirected, ...(git ? gitFiles(git) : namedFiles(program, args))];
-  const touches = (await Promise.all(files.map((file) => touchesOf(file, folder ?? root, part.span, ground)))).flat();
+  const fileUses = (
+    await Promise.all(files.map((file) => fileUsesOf(file, folder ?? root, part.span, folders)))
+  ).flat();
 
   const variables = part.variables.filter(({ text }) => !isHarmlessVariable(text));
   const unclear = isUnclear(part, git);
-  const readOnly = !unclear && variables.length === 0 && showsReadOnly(part, git, touches, root);
+  const readOnly = !unclear && variables.length === 0 && showsReadOnly(part, git, fileUses, root);
   const asWritten = () => isSystemProgram(name) && variables.length === 0 && !steersGit(parts);
 
   return {
     span: part.span,
     ...wording(part, git, variables, unclear, root),
-    touches,
+    fileUses,
     readOnly,
-    inert: readOnly && isInert(part, touches, root),
-    ...gitFacts(git, asWritten, git ? parts.flatMap((other) => other.variables) : [], ground),
+    inert: readOnly && isInert(part, fileUses, root),
+    ...gitFacts(git, asWritten, git ? parts.flatMap((other) => other.variables) : [], folders),
     remote: /^(push|pull|fetch|clone|ls-remote)$/.test(git?.subcommand ?? ''),
     registry: registryUsedBy(byName(part.words)),
-    risk: riskOf(part, git, files, ground),
+    risk: riskOf(part, git, files, folders),
     unclear,
     implied: part.implied ?? false,
-    prompt: shells.has(program) && runsItsInput(part),
+    interactive: shells.has(program) && runsItsInput(part),
   };
 }
 
-export async function analyseCommand(command: string, ground: Ground, start: Start): Promise<Piece[]> {
+export async function analyseCommand(command: string, folders: WorkFolders, start: Start): Promise<AnalysedPart[]> {
   const parts = await parseCommand(command, start);
-  return Promise.all(parts.map((part) => analysePart(part, ground, parts)));
+  return Promise.all(parts.map((part) => analysePart(part, folders, parts)));
 }

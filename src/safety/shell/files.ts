@@ -14,7 +14,8 @@ export interface NamedFile {
 }
 
 /** These programs see names and sizes, never contents. */
-const blind = names(`: [ test echo printf cd pushd ls dir tree stat du df basename dirname realpath readlink which type
+const namesOnly =
+  names(`: [ test echo printf cd pushd ls dir tree stat du df basename dirname realpath readlink which type
   fd sleep seq expr tr`);
 const readers = names(`cat tac head tail less more nl wc cut paste join comm fold column rev od xxd hexdump strings cmp
   diff base64 uniq zcat bat source . md5sum sha1sum sha256sum sha512sum shasum`);
@@ -34,9 +35,9 @@ const valuedOptions = new Map([
   ['rg', `${searchOptions} -T -M -j -d -r`],
 ]);
 /** With no other option, `git log` shows which commits changed a file, and not how. */
-const blindLog =
+const namesOnlyLog =
   /^(--|-\d+|-n|--(grep|all|oneline|follow|full-history|name-only|name-status|stat|(diff-filter|format|pretty)=.*))$/;
-const blindGit = names('status check-ignore check-attr ls-files ls-tree commit branch tag reset switch config');
+const namesOnlyGit = names('status check-ignore check-attr ls-files ls-tree commit branch tag reset switch config');
 
 const as = (access: NamedFile['access'], words: Word[], deep = false) => words.map((word) => ({ word, access, deep }));
 
@@ -81,7 +82,7 @@ function searched(program: string, args: Word[]): NamedFile[] {
 }
 
 export function namedFiles(program: string, args: Word[]): NamedFile[] {
-  if (blind.has(program)) return [];
+  if (namesOnly.has(program)) return [];
   if (readers.has(program)) return as('read', operands(args));
   if (searchers.has(program)) return searched(program, args);
   if (writers.has(program)) return as('write', operands(args, '-s -m -d -t -r'));
@@ -125,11 +126,11 @@ export function namedFiles(program: string, args: Word[]): NamedFile[] {
 
 export function gitFiles(git: GitCommand): NamedFile[] {
   const { subcommand, args } = git;
-  if (blindGit.has(subcommand) || (subcommand === 'rm' && hasFlag(args, '--cached'))) return [];
+  if (namesOnlyGit.has(subcommand) || (subcommand === 'rm' && hasFlag(args, '--cached'))) return [];
   if (subcommand === 'grep') return mentions(searched('grep', args).map(({ word }) => word));
   if (subcommand === 'log') {
     const rest = args.filter(({ text }, at) => text !== '--grep' && args[at - 1]?.text !== '--grep');
-    const showsText = args.some(({ text, dynamic }) => dynamic || (text.startsWith('-') && !blindLog.test(text)));
+    const showsText = args.some(({ text, dynamic }) => dynamic || (text.startsWith('-') && !namesOnlyLog.test(text)));
     return showsText ? mentions(rest) : [];
   }
   if (subcommand === 'mv') return copied('mv', args);

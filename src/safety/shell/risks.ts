@@ -1,10 +1,10 @@
 // The short list of things that always ask outside full mode. Each is worded for the approval card.
 import path from 'node:path';
 import { isInside, resolvePath } from '../../platform/paths.ts';
-import { type Ground, isTemporary } from '../policy/temporary.ts';
+import { isTemporary, type WorkFolders } from '../policy/temporary.ts';
 import type { NamedFile } from './files.ts';
 import { discardsWork, type GitCommand, overwritesRemote } from './git.ts';
-import { madeUp } from './variables.ts';
+import { mktempName } from './variables.ts';
 import type { Part } from './words.ts';
 import { hasFlag, names, operands, type Word } from './words.ts';
 import { privileged, programName, shellOperands, shells } from './wrappers.ts';
@@ -55,19 +55,19 @@ function actsOnMachine([name, ...args]: Word[]): boolean {
   return systemTool.test(program === 'systemctl' ? (operands(args)[0]?.text ?? '') : program);
 }
 
-function deletion({ word }: NamedFile, folder: string | undefined, ground: Ground): string | undefined {
-  const { root } = ground;
+function deletion({ word }: NamedFile, folder: string | undefined, folders: WorkFolders): string | undefined {
+  const { root } = folders;
   // If `mktemp` fails, `"$dir"/*` becomes `/*`.
   if (
     word.dynamic ||
-    (word.glob && word.text.endsWith(`${madeUp}/*`)) ||
+    (word.glob && word.text.endsWith(`${mktempName}/*`)) ||
     (folder === undefined && !path.isAbsolute(word.text))
   ) {
     return 'This deletes a whole folder, and which one is only known when it runs.';
   }
   const target = resolvePath(folder ?? '/', word.glob ? word.text.replace(/(^|\/)\.?\*+\/?$/, '$1.') : word.text);
   if (isInside(target, root)) return 'This deletes the whole project.';
-  return isInside(root, target) || isTemporary(target, ground)
+  return isInside(root, target) || isTemporary(target, folders)
     ? undefined
     : 'This deletes a folder outside the project.';
 }
@@ -77,7 +77,7 @@ export function riskOf(
   part: Part,
   git: GitCommand | undefined,
   files: NamedFile[],
-  ground: Ground,
+  folders: WorkFolders,
 ): string | undefined {
   const program = programName(part.words[0]);
   if (privileged.has(program)) return 'This runs with the rights of another user.';
@@ -87,5 +87,5 @@ export function riskOf(
   if (runsDownload(part)) return 'This runs a download as a program.';
   if (publishes(part.words)) return 'This changes what is published in a package registry.';
   if (!['rm', 'rimraf', 'find'].includes(program)) return undefined;
-  return files.map((file) => (file.deep ? deletion(file, part.folder, ground) : undefined)).find(Boolean);
+  return files.map((file) => (file.deep ? deletion(file, part.folder, folders) : undefined)).find(Boolean);
 }

@@ -11,7 +11,7 @@ export type Values = Map<string, Value & { until?: number }>;
 const special = /^(_|(OLD)?PWD|HOME|S?RANDOM|REPLY|MAPFILE|OPT[A-Z]+|E?UID|PPID|LINENO|SECONDS|(BASH|EPOCH|SHELL)\w*)$/;
 const setters = names('export declare typeset local readonly read mapfile readarray getopts let');
 /** Stands for the name that `mktemp` makes up. */
-export const madeUp = 'tmp.XXXXXXXXXX';
+export const mktempName = 'tmp.XXXXXXXXXX';
 
 export const canFollow = (name: string): boolean => !special.test(name);
 
@@ -55,10 +55,10 @@ function madeBy(args: Word[], folder: string | undefined, temp: string | undefin
   const [given] = optionValues(args, '-p', '--tmpdir').filter(({ text }) => text !== '' && text !== template?.text);
   if (template?.text.startsWith('/')) return template.text;
   const base = given?.text ?? (!template || hasFlag(args, '-t', '--tmpdir') ? temp : folder);
-  return base && `${base}/${template?.text ?? madeUp}`;
+  return base && `${base}/${template?.text ?? mktempName}`;
 }
 
-export interface Knowledge {
+export interface ShellState {
   values: Values;
   folder: string | undefined;
   /** Where `mktemp` works, or undefined when its results are not to be followed. */
@@ -67,13 +67,13 @@ export interface Knowledge {
   doubted(name: string): boolean;
 }
 
-function outputOf(substitution: Node, knowledge: Knowledge): string | undefined {
+function outputOf(substitution: Node, state: ShellState): string | undefined {
   const [command, ...more] = substitution.namedChildren;
   if (command?.type !== 'command' || more.length > 0) return undefined;
-  const [name, ...args] = command.children.flatMap((child) => wordsOf(child, expander(knowledge)));
+  const [name, ...args] = command.children.flatMap((child) => wordsOf(child, expander(state)));
   if (!name || [name, ...args].some(({ dynamic, glob }) => dynamic || glob)) return undefined;
-  const { folder, temp } = knowledge;
-  if (name.text === 'mktemp') return temp && madeBy(args, folder, knowledge.doubted('TMPDIR') ? undefined : temp);
+  const { folder, temp } = state;
+  if (name.text === 'mktemp') return temp && madeBy(args, folder, state.doubted('TMPDIR') ? undefined : temp);
   const line = [name, ...args].map(({ text }) => text).join(' ');
   if (line === 'git rev-parse --show-toplevel') return folder && repositoryRoot(folder);
   const program = /^(?:which|command -v) (\w[\w.+-]*)$/.exec(line)?.[1];
@@ -85,15 +85,15 @@ const plain = (text: string | undefined) => (text ? { text } : undefined);
 
 /** Fills in `$NAME`, `${NAME}`, `${NAME:-default}`, `${NAME:?}`, and what `mktemp`, `pwd` and `which` print. */
 export const expander =
-  (knowledge: Knowledge): Expand =>
+  (state: ShellState): Expand =>
   (node) => {
-    if (node.type === 'command_substitution') return plain(outputOf(node, knowledge));
+    if (node.type === 'command_substitution') return plain(outputOf(node, state));
     const found = /^\$(?:(\w+|\$)|\{(\w+)(?::?[-?][^`$]*)?\})$/.exec(node.text.trimStart());
     const name = found?.[1] ?? found?.[2];
-    if (!name || knowledge.doubted(name)) return undefined;
+    if (!name || state.doubted(name)) return undefined;
     // Both expand to a number, which cannot make a path lead anywhere else.
     if (name === '$' || name === 'RANDOM') return plain('$$');
-    return name === 'PWD' ? plain(knowledge.folder) : knowledge.values.get(name);
+    return name === 'PWD' ? plain(state.folder) : state.values.get(name);
   };
 
 /** The name and the value of an assignment, if the value is plain. */

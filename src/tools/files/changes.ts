@@ -13,7 +13,7 @@ import { diffFile } from '../../workspace/edits/diff-file.ts';
 import { contentHash, decodeText, encodeText, type FileText } from '../../workspace/edits/file-text.ts';
 import { removeSafely, SavedMeanwhile, writeSafely } from '../../workspace/edits/safe-write.ts';
 import { type Prepared, type ToolContext, ToolError } from '../tool.ts';
-import { checkUnmoved, fileError, inspect, type Place, touching } from './locate.ts';
+import { checkUnmoved, fileError, inspect, type Place, withFileErrors } from './locate.ts';
 
 /** A file is decoded and hashed in the engine's process, which must stay responsive. */
 export const largestEditable = 8 * 1024 * 1024;
@@ -42,7 +42,7 @@ async function currentBytes(place: Place): Promise<Uint8Array | undefined> {
   if (stats.isDirectory()) throw fileError('is-a-folder', { ...place });
   if (stats.size > largestEditable) throw fileError('too-large', { ...place });
   if ((stats.mode & 0o222) === 0) throw fileError('read-only', { ...place });
-  return touching(place, async () => {
+  return withFileErrors(place, async () => {
     await fs.access(place.real, fs.constants.W_OK);
     return fs.readFile(place.real);
   });
@@ -133,7 +133,7 @@ async function commit(changes: Change[], context: ToolContext): Promise<void> {
   try {
     // Removals go last, so that a failed write finds every file still there.
     for (const change of changes.toSorted((a, b) => Number(!a.after) - Number(!b.after))) {
-      await touching(change.place, () => apply(change, changes, context.home, undo)).catch((error) => {
+      await withFileErrors(change.place, () => apply(change, changes, context.home, undo)).catch((error) => {
         throw error instanceof SavedMeanwhile ? fileError('changed-since-read', { ...change.place }) : error;
       });
     }

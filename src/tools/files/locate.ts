@@ -23,17 +23,17 @@ export const fileError = (section: string, values: PromptValues): ToolError =>
 
 const reservedOnWindows = /^(con|prn|aux|nul|com\d|lpt\d) *(\.|$)/i;
 
-type Whereabouts = Pick<ToolContext, 'root' | 'realPath'>;
+type PathContext = Pick<ToolContext, 'root' | 'realPath'>;
 
 /** A name that does not exist stands for the one real name that looks like it. */
-export function locate(given: string, context: Whereabouts, platform = process.platform): Place {
+export function locate(given: string, context: PathContext, platform = process.platform): Place {
   const meant = context.realPath?.(given) ?? given;
   const variable = /^\$\{?[A-Z][A-Z\d_]*\}?(?=\/)/.exec(meant)?.[0];
   if (variable && !existsSync(path.join(context.root, variable))) throw fileError('unknown-variable', { variable });
   return locateExactly(respell(context.root, meant), context, platform);
 }
 
-export function locateExactly(given: string, { root }: Whereabouts, platform = process.platform): Place {
+export function locateExactly(given: string, { root }: PathContext, platform = process.platform): Place {
   const reserved = platform === 'win32' && given.split(/[\\/]/).some((part) => reservedOnWindows.test(part));
   if (reserved || given.includes('\0')) throw fileError('invalid-path', { path: JSON.stringify(given), reserved });
   const real = resolvePath(root, given);
@@ -41,7 +41,7 @@ export function locateExactly(given: string, { root }: Whereabouts, platform = p
 }
 
 /** Runs file operations, and words the system's refusals for the model. */
-export async function touching<Result>(place: Place, work: () => Promise<Result>): Promise<Result> {
+export async function withFileErrors<Result>(place: Place, work: () => Promise<Result>): Promise<Result> {
   try {
     return await work();
   } catch (error) {
@@ -52,7 +52,7 @@ export async function touching<Result>(place: Place, work: () => Promise<Result>
 
 /** Returns undefined when nothing is there. Anything but a file or a folder is refused, since opening it could block. */
 export async function inspect(place: Place): Promise<Stats | undefined> {
-  const stats = await touching(place, () =>
+  const stats = await withFileErrors(place, () =>
     fs.stat(place.real).catch((error: NodeJS.ErrnoException) => {
       if (error.code !== 'ENOENT') throw error;
       return undefined;

@@ -16,7 +16,7 @@ export interface Range {
   limit?: number;
 }
 
-export interface Layout {
+export interface LineOptions {
   /** In characters. */
   room: number;
   /** Whether to read on past the range, so as to say how many lines there are. */
@@ -47,7 +47,7 @@ export async function readLines(
   chunks: AsyncIterable<string>,
   range: Range,
   facts: PromptValues,
-  { room, countAll, wrap, asides }: Layout,
+  { room, countAll, wrap, asides }: LineOptions,
 ): Promise<ToolResult> {
   const first = range.offset || 1;
   const limit = Math.min(range.limit ?? mostLines, mostLines);

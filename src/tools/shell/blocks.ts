@@ -6,17 +6,18 @@ import { displayPath, isInside, statsOf } from '../../platform/paths.ts';
 import { type PromptValues, prompt } from '../../platform/prompt-files.ts';
 import type { Rights } from '../../safety/policy/actions.ts';
 import { isWritable } from '../../safety/sandbox/layout.ts';
-import type { Enclosure } from '../../safety/sandbox/sandbox.ts';
+import type { CommandSetup } from '../../safety/sandbox/sandbox.ts';
 import { privateEntry, privatePathsIn, type Scratch } from '../../safety/sandbox/scratch.ts';
-import type { Touch } from '../../safety/shell/analyse.ts';
+import type { FileUse } from '../../safety/shell/analyse.ts';
 import type { Terminal } from '../../workspace/shell/terminal.ts';
 
 /** A command, and what the sandbox around it was like when it started. */
-export interface Enclosed extends Pick<Enclosure, 'rules' | 'layout' | 'sockets' | 'withoutProjectEnvironment'> {
+export interface SandboxedCommand
+  extends Pick<CommandSetup, 'rules' | 'layout' | 'sockets' | 'withoutProjectEnvironment'> {
   terminal: Terminal;
   rights: Rights;
   /** The files that the command names, if it may throw its errors away. */
-  unheard: Touch[];
+  silentUses: FileUse[];
   /** What lay in the sandbox's home folder when it started. */
   strayInHome: string[];
   /** The notes that the model has already been given. */
@@ -59,11 +60,15 @@ export const listed = (files: string[], root: string, most = mostNamed): string 
 /** Cuts a path down to its last dot name onwards, such as `.aws/credentials`, as commands and errors spell it. */
 const lastParts = (file: string) => file.slice(file.lastIndexOf(`${path.sep}.`) + 1);
 
-function maskedFiles({ rules, rights, terminal, unheard }: Enclosed, root: string, lines: string[]): Block[] {
+function maskedFiles(
+  { rules, rights, terminal, silentUses }: SandboxedCommand,
+  root: string,
+  lines: string[],
+): Block[] {
   const refusals = lines.filter((line) => signs.read.test(line) || signs.call.test(line) || /no such file/i.test(line));
   const text = refusals.length > 0 ? [terminal.title, ...refusals].join(' ') : '';
   const words = new Set(text.split(/[^\w.-]+/));
-  const opened = (file: string) => unheard.some((touch) => touch.access === 'read' && isInside(file, touch.path));
+  const opened = (file: string) => silentUses.some((use) => use.access === 'read' && isInside(file, use.path));
   const named = (rules?.masked ?? []).filter(
     (file) => opened(file) || (isInside(root, file) ? words.has(path.basename(file)) : text.includes(lastParts(file))),
   );
@@ -75,13 +80,13 @@ function maskedFiles({ rules, rights, terminal, unheard }: Enclosed, root: strin
 }
 
 /** A write that the command's text shows and the sandbox refuses, whose error the command throws away. */
-function unheardWrite({ layout, unheard }: Enclosed): Touch | undefined {
-  const refused = ({ path: file, access, derived }: Touch) =>
+function silentWrite({ layout, silentUses }: SandboxedCommand): FileUse | undefined {
+  const refused = ({ path: file, access, derived }: FileUse) =>
     access === 'write' && !derived && !file.includes('$') && layout && !isWritable(layout, file);
-  return unheard.find(refused);
+  return silentUses.find(refused);
 }
 
-function walls(job: Enclosed, root: string, lines: string[]): Block[] {
+function walls(job: SandboxedCommand, root: string, lines: string[]): Block[] {
   const lineWith = (pattern: RegExp) => lines.find((one) => pattern.test(one));
   const found = (section: string, what: string, whole: string | undefined) => {
     const line = whole?.trim().slice(0, 300);
@@ -90,7 +95,7 @@ function walls(job: Enclosed, root: string, lines: string[]): Block[] {
   };
   const privilege = found('privilege', 'kept a command from becoming root', lineWith(signs.privilege));
   if (job.rules?.open) return privilege;
-  const written = unheardWrite(job);
+  const written = silentWrite(job);
   const failed = lineWith(unanswered) ?? lineWith(missing);
   const socket = failed && job.sockets?.find((file) => `${job.terminal.title} ${failed}`.includes(file));
   return [
@@ -107,23 +112,23 @@ export const onlyInPrivate = (text: string, scratch: Scratch): string[] =>
   privatePathsIn(text).filter((file) => !statsOf(privateEntry(file) ?? file) && fs.existsSync(scratch.real(file)));
 
 /** What is missing only because the sandbox has a /tmp and a home folder of its own, or no project environment. */
-function elsewhere(job: Enclosed, scratch: Scratch, lines: string[]): Block[] {
+function elsewhere(job: SandboxedCommand, scratch: Scratch, lines: string[]): Block[] {
   const { rules, terminal, strayInHome } = job;
   const lacks = lines.some((line) => missing.test(line) || /no module named/i.test(line));
-  const walled = rules?.open === false;
+  const confined = rules?.open === false;
   const onMachine = (file: string) => fs.existsSync(file) && !fs.existsSync(scratch.real(file));
   const [file] = !lacks
     ? []
-    : walled
+    : confined
       ? privatePathsIn(terminal.title).filter(onMachine)
       : onlyInPrivate(terminal.title, scratch);
-  const stray = walled ? scratch.strayInHome().filter((name) => !strayInHome.includes(name)) : [];
+  const stray = confined ? scratch.strayInHome().filter((name) => !strayInHome.includes(name)) : [];
   const files = listed(
     stray.map((name) => path.join(os.homedir(), name)),
     os.homedir(),
   );
   return [
-    ...(file ? [block(walled ? 'machine-temp' : 'private-temp', { file })] : []),
+    ...(file ? [block(confined ? 'machine-temp' : 'private-temp', { file })] : []),
     ...(stray.length > 0
       ? [
           block(
@@ -138,7 +143,7 @@ function elsewhere(job: Enclosed, scratch: Scratch, lines: string[]): Block[] {
 }
 
 /** The refusals that show in these lines of a command's output. Each is returned once for a command. */
-export function newBlocks(job: Enclosed, root: string, scratch: Scratch, lines: string[]): Block[] {
+export function newBlocks(job: SandboxedCommand, root: string, scratch: Scratch, lines: string[]): Block[] {
   const sandboxed = job.rules ? [...maskedFiles(job, root, lines), ...walls(job, root, lines)] : [];
   const blocks = [...sandboxed, ...elsewhere(job, scratch, lines)].filter(({ note }) => !job.told.has(note));
   for (const { note } of blocks) job.told.add(note);

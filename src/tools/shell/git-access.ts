@@ -1,10 +1,10 @@
 import type { Rights } from '../../safety/policy/actions.ts';
-import type { Borrower } from '../../safety/sandbox/git/broker.ts';
+import type { GitCaller } from '../../safety/sandbox/git/broker.ts';
 import type { Block } from './blocks.ts';
 import type { Connections } from './connections.ts';
 
 /** What one command's git asks of the engine, and what it was refused. */
-export class GitAccess implements Borrower {
+export class GitAccess implements GitCaller {
   readonly #refusals: string[] = [];
 
   constructor(
@@ -13,7 +13,7 @@ export class GitAccess implements Borrower {
     private readonly connections: Connections,
   ) {}
 
-  permit: Borrower['permit'] = async ({ known, ...request }) => {
+  permit: GitCaller['permit'] = async ({ known, ...request }) => {
     const covered = known && this.rights.credentials?.includes(request.use) === true;
     const refusal = await this.connections.ask({ type: 'credentials', ...request, command: this.command, covered });
     if (refusal === undefined) return;

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { shellQuoted } from '../../platform/shell-programs.ts';
-import { analyseCommand, type Touch } from '../../safety/shell/analyse.ts';
+import { analyseCommand, type FileUse } from '../../safety/shell/analyse.ts';
 import { parseCommand } from '../../safety/shell/parse.ts';
 import { names } from '../../safety/shell/words.ts';
 import { signs } from './blocks.ts';
@@ -49,8 +49,8 @@ export function withoutTapped(output: string): { printed: string; tapped: string
   return { printed: tapped.length > 0 ? output.replace(markedLine, '').trimEnd() : output, tapped };
 }
 
-export async function unheardTouches(command: string, root: string, folder: string): Promise<Touch[]> {
+export async function silentFileUses(command: string, root: string, folder: string): Promise<FileUse[]> {
   if (!errorsDropped.test(command)) return [];
-  const pieces = await analyseCommand(command, { root }, { folder, tmpdir: '/tmp' });
-  return pieces.flatMap(({ touches }) => touches);
+  const parts = await analyseCommand(command, { root }, { folder, tmpdir: '/tmp' });
+  return parts.flatMap(({ fileUses }) => fileUses);
 }

@@ -4,7 +4,7 @@ import { prompt } from '../../platform/prompt-files.ts';
 import type { ToolResult } from '../../protocol/events/events.ts';
 import { outcomeOf } from '../../protocol/terminals.ts';
 import { byteSize } from '../../protocol/text/figures.ts';
-import { type Guarded, guardCommand } from '../../safety/held-files/guard.ts';
+import { type GuardedCommand, guardCommand } from '../../safety/held-files/guard.ts';
 import type { Sandbox } from '../../safety/sandbox/sandbox.ts';
 import type { Secrets } from '../../safety/secrets/secrets.ts';
 import type { Report, Status } from '../../workspace/shell/channel.ts';
@@ -12,7 +12,7 @@ import type { Terminal } from '../../workspace/shell/terminal.ts';
 import type { Terminals } from '../../workspace/shell/terminals.ts';
 import { roomIn } from '../files/listing.ts';
 import type { ToolContext } from '../tool.ts';
-import { type Enclosed, newBlocks } from './blocks.ts';
+import { newBlocks, type SandboxedCommand } from './blocks.ts';
 import type { Connections } from './connections.ts';
 import type { GitAccess } from './git-access.ts';
 import { withoutTapped } from './hidden-errors.ts';
@@ -24,7 +24,7 @@ export interface ShellServices {
   secrets: Secrets;
 }
 
-export interface Job extends Enclosed {
+export interface Job extends SandboxedCommand {
   connections: Connections;
   git: GitAccess;
   /** The status that stood when the model was last told that the command waits for input. */
@@ -83,7 +83,11 @@ async function printed({ head, cut }: Report, terminal: Terminal, secrets: Secre
   return `${head}\n${gap}\n${cut.tail}`;
 }
 
-function standing({ info }: Terminal, { status, survivors }: Report, ending?: 'stopped' | 'interrupted'): ToolResult {
+function statusResult(
+  { info }: Terminal,
+  { status, survivors }: Report,
+  ending?: 'stopped' | 'interrupted',
+): ToolResult {
   const { id } = info;
   const { state, exitCode, waiting, ports } = status;
   const values = {
@@ -110,7 +114,7 @@ export interface Watch {
   seconds: number;
   done(status: Status): boolean;
   /** Ends the watch on protected files, and returns notes for the model. */
-  setAside(): Promise<string[]>;
+  guardNotes(): Promise<string[]>;
   stopped?: boolean;
 }
 
@@ -128,8 +132,8 @@ export async function watch(job: Job, how: Watch, services: ShellServices, conte
   const report = await terminal.report(roomIn(context));
   job.toldOfPrompt = report.status.waiting && terminal.status;
   const { printed: output, tapped } = withoutTapped(await printed(report, terminal, secrets, context));
-  const result = standing(terminal, report, interrupted ? 'interrupted' : how.stopped ? 'stopped' : undefined);
-  const settingAside = how.setAside();
+  const result = statusResult(terminal, report, interrupted ? 'interrupted' : how.stopped ? 'stopped' : undefined);
+  const pendingNotes = how.guardNotes();
   const blocks = [
     ...newBlocks(job, context.root, sandbox.scratch, [...output.split('\n'), ...tapped]),
     ...connections.takeRefusals(),
@@ -138,7 +142,7 @@ export async function watch(job: Job, how: Watch, services: ShellServices, conte
   for (const text of blocks.flatMap(({ notice }) => notice ?? [])) {
     context.record({ type: 'notice', level: 'warning', text: secrets.knownRedactor()(text).toWellFormed() });
   }
-  const notes = [...blocks.flatMap(({ note }) => note ?? []), ...(interrupted ? [] : await settingAside)];
+  const notes = [...blocks.flatMap(({ note }) => note ?? []), ...(interrupted ? [] : await pendingNotes)];
   dropTail();
   if (halfTyped && result.running) notes.push(prompt('tools/shell', 'half-typed'));
   const text = [output || prompt('tools/shell', 'silent'), result.output, ...notes].join('\n');
@@ -151,8 +155,8 @@ export async function watch(job: Job, how: Watch, services: ShellServices, conte
 }
 
 export function guardProtected(
-  sandbox: Guarded['sandbox'],
-  { rules, guarded }: Pick<Guarded, 'rules' | 'guarded'>,
+  sandbox: GuardedCommand['sandbox'],
+  { rules, guarded }: Pick<GuardedCommand, 'rules' | 'guarded'>,
   context: ToolContext,
 ): Promise<() => Promise<string[]>> {
   const { root, home, sessionId, signal } = context;

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { listHeld } from '../../../src/safety/held-files/review.ts';
+import { listHeld } from '../../../src/safety/held-files/accept-or-restore.ts';
 import { git, scratchRepository, writeFiles } from '../../support/scratch.js';
 import { openRig, patiently } from '../../workspace/shell/rig.js';
 

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { acceptHeld, restoreHeld } from '../../../src/safety/held-files/accept-or-restore.ts';
 import { protectedPaths, protection } from '../../../src/safety/held-files/protected-paths.ts';
 import { recordFile } from '../../../src/safety/held-files/record.ts';
-import { acceptHeld, restoreHeld } from '../../../src/safety/held-files/review.ts';
 import { SeenFiles } from '../../../src/safety/held-files/seen-files.ts';
 import { guardedRepository } from '../../../src/safety/held-files/unseen-code.ts';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch.js';

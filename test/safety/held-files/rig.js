@@ -2,9 +2,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
+import { listHeld } from '../../../src/safety/held-files/accept-or-restore.ts';
 import { guardCommand, noteKnownCommits } from '../../../src/safety/held-files/guard.ts';
 import { holdOf } from '../../../src/safety/held-files/hold.ts';
-import { listHeld } from '../../../src/safety/held-files/review.ts';
 import { SeenFiles } from '../../../src/safety/held-files/seen-files.ts';
 import { git, scratchFolder, writeFiles } from '../../support/scratch.js';
 

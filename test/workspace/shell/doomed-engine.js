@@ -15,6 +15,6 @@ const sandbox = new Sandbox({
 const { id } = await terminals.openShell({ cols: 80, rows: 24 });
 terminals.write(id, `${command}\r`);
 for (const level of ['project', 'open']) {
-  const { host, env } = await sandbox.enclose({ level, secrets: false });
+  const { host, env } = await sandbox.prepareCommand({ level, secrets: false });
   await terminals.run(host, { sessionId: 'session', cwd: root, command, env, mayConnect: async () => false });
 }

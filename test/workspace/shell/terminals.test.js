@@ -69,7 +69,7 @@ test('only recent commands are kept, and they can be shown after their host has 
   const kept = rig.terminals.list();
   expect([kept.length, kept[0].title, kept[1].title]).toEqual([31, 'cat', 'echo 6']);
 
-  const { host } = await rig.sandbox.enclose({ level: 'project', secrets: false });
+  const { host } = await rig.sandbox.prepareCommand({ level: 'project', secrets: false });
   expect(host.idle).toBe(false);
   await rig.input({ id: running.id, stop: true });
   expect(host.idle).toBe(true);

@@ -9,13 +9,13 @@ import { prompt } from '../../../platform/prompt-files.ts';
 import { type Channel, streamChannel } from '../../../platform/workers.ts';
 import type { CredentialUse } from '../../policy/actions.ts';
 import type { Scratch } from '../scratch.ts';
-import { type BrokerApi, type ClientApi, passVariable } from './contract.ts';
-import { errandSchema, type Prepared, prepareErrand } from './errands.ts';
+import type { GitSandbox } from './clean-repository.ts';
+import { type BrokerApi, type ClientApi, tokenVariable } from './contract.ts';
 import { brokerSocket } from './install.ts';
-import type { Lender } from './outpost.ts';
+import { helperSchema, type PreparedHelper, prepareHelper } from './outside-programs.ts';
 import { recordTracking } from './tracking.ts';
 
-export interface Borrower {
+export interface GitCaller {
   command: string;
   /** Throws when refused. `known` means that the target is a remote of the project or is named in the command. */
   permit(request: { use: CredentialUse; target: string; host?: string; known: boolean }): Promise<void>;
@@ -23,7 +23,7 @@ export interface Borrower {
   refused(text: string): void;
 }
 
-export interface Loan {
+export interface Registration {
   env: Environment;
   end(): void;
 }
@@ -31,19 +31,19 @@ export interface Loan {
 const longestRefusal = 2000;
 
 export class GitBroker {
-  readonly #loans = new Map<string, { lender: Lender; borrower: Borrower }>();
+  readonly #callers = new Map<string, { sandbox: GitSandbox; caller: GitCaller }>();
   readonly #sockets = new Set<net.Socket>();
   #server?: Promise<net.Server>;
 
   constructor(private readonly scratch: Scratch) {}
 
-  async lend(lender: Lender, borrower: Borrower): Promise<Loan> {
-    if (lender.git.length === 0) return { env: {}, end() {} };
+  async register(sandbox: GitSandbox, caller: GitCaller): Promise<Registration> {
+    if (sandbox.git.length === 0) return { env: {}, end() {} };
     this.#server ??= this.#listen();
     await this.#server;
-    const pass = randomUUID();
-    this.#loans.set(pass, { lender, borrower });
-    return { env: { [passVariable]: pass }, end: () => void this.#loans.delete(pass) };
+    const token = randomUUID();
+    this.#callers.set(token, { sandbox, caller });
+    return { env: { [tokenVariable]: token }, end: () => void this.#callers.delete(token) };
   }
 
   async close(): Promise<void> {
@@ -57,62 +57,69 @@ export class GitBroker {
     return server;
   }
 
-  #loan(pass: string) {
-    const loan = this.#loans.get(pass);
-    if (!loan) throw new Error(prompt('git', 'no-loan'));
-    return loan;
+  #callerOf(token: string) {
+    const registration = this.#callers.get(token);
+    if (!registration) throw new Error(prompt('git', 'no-loan'));
+    return registration;
   }
 
   #serve(socket: net.Socket): void {
-    let running: { child: ChildProcessWithoutNullStreams; errand: Prepared; exitCode: Promise<number> } | undefined;
+    let running:
+      | { child: ChildProcessWithoutNullStreams; helper: PreparedHelper; exitCode: Promise<number> }
+      | undefined;
     let started = false;
     const stop = () => {
       const { child } = running ?? {};
       if (child?.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, 'SIGTERM');
     };
-    const pass = async (errand: Prepared, child: ChildProcessWithoutNullStreams, stream: 'stdout' | 'stderr') => {
-      const pieces = stream === 'stderr' && errand.errors ? errand.errors(child.stderr) : child[stream];
+    const forward = async (
+      helper: PreparedHelper,
+      child: ChildProcessWithoutNullStreams,
+      stream: 'stdout' | 'stderr',
+    ) => {
+      const pieces = stream === 'stderr' && helper.errors ? helper.errors(child.stderr) : child[stream];
       for await (const piece of pieces) await client.print(stream, Buffer.from(piece).toString('base64'));
     };
     const api: BrokerApi = {
-      start: async (word, given) => {
-        const { lender, borrower } = this.#loan(word);
+      start: async (token, given) => {
+        const { sandbox, caller } = this.#callerOf(token);
         if (started) throw new Error('A connection is for one program.');
         started = true;
-        const errand = await prepareErrand(errandSchema.parse(given), lender, borrower.command, this.scratch);
-        if (!errand) return false;
+        const helper = await prepareHelper(helperSchema.parse(given), sandbox, caller.command, this.scratch);
+        if (!helper) return false;
         try {
-          await borrower.permit(errand.request);
+          await caller.permit(helper.request);
           if (socket.destroyed) throw new Error('The command has ended.');
         } catch (error) {
-          errand.clearUp();
+          helper.cleanUp();
           throw error;
         }
-        const child = errand.start();
+        const child = helper.start();
         child.stdin.on('error', () => {});
         const exitCode = Promise.all([
           once(child, 'close'),
-          pass(errand, child, 'stdout'),
-          pass(errand, child, 'stderr'),
+          forward(helper, child, 'stdout'),
+          forward(helper, child, 'stderr'),
         ])
           .then(([[code]]) => code ?? 128)
-          .finally(errand.clearUp);
+          .finally(helper.cleanUp);
         exitCode.catch(stop);
-        running = { child, errand, exitCode };
+        running = { child, helper, exitCode };
         return true;
       },
       write: (base64) =>
         new Promise((resolve, reject) => {
           const bytes = Buffer.from(base64, 'base64');
-          if (running?.errand.accepts?.(bytes) === false) stop();
+          if (running?.helper.accepts?.(bytes) === false) stop();
           else return void running?.child.stdin.write(bytes, (error) => (error ? reject(error) : resolve()));
           running.child.stdin.destroy();
           reject(new Error('That is not what was allowed.'));
         }),
       end: () => void running?.child.stdin.end(),
       exitCode: async () => running?.exitCode ?? 128,
-      configure: async (word, file, values) => recordTracking(this.#loan(word).lender, file, values, this.scratch),
-      refused: (word, text) => this.#loan(word).borrower.refused(String(text).slice(0, longestRefusal)),
+      configure: async (token, file, values) =>
+        recordTracking(this.#callerOf(token).sandbox, file, values, this.scratch),
+      refused: (token, text) => this.#callerOf(token).caller.refused(String(text).slice(0, longestRefusal)),
     };
     const client: Channel<ClientApi, BrokerApi> = streamChannel(api, socket, socket);
     this.#sockets.add(socket);

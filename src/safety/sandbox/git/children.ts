@@ -46,7 +46,7 @@ exec ${real} "$@"
 }
 
 /** Runs hooks with the command's original environment, since their tests may push to servers of their own. */
-export function shieldHooks(git: Invocation, { hooks }: Repository, temp: string): void {
+export function restoreHookEnvironment(git: Invocation, { hooks }: Repository, temp: string): void {
   const found = fs.statSync(hooks, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(hooks) : [];
   const changed = ['GIT_CONFIG_COUNT', 'GIT_COMMON_DIR', 'GIT_EXEC_PATH', 'GIT_SSH_COMMAND', 'GIT_SSH_VARIANT'];
   // With a copy of the index in use, the hook needs the `git` that keeps it to this repository.

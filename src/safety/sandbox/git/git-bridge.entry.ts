@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Readable } from 'node:stream';
 import { without } from '../../../platform/login-environment.ts';
-import { callBroker, type Errand, type Plan, signers, useVariable } from './contract.ts';
+import { callBroker, type GitHelper, type Plan, signers, useVariable } from './contract.ts';
 import { runAttached } from './invocation.ts';
 
 const [planFile = '', program = '', ...args] = process.argv.slice(2);
@@ -14,7 +14,7 @@ const last = args.at(-1) ?? '';
 const version = Number(/version=(\d)/.exec(process.env.GIT_PROTOCOL ?? '')?.[1]) || undefined;
 
 /** Returns undefined for work that needs no credentials, such as checking a signature. */
-function errandOf(): Errand | undefined {
+function helperOf(): GitHelper | undefined {
   switch (program) {
     case 'ssh': {
       const [, service, quoted] = /^git-(upload|receive)-pack '(.*)'$/.exec(last) ?? [];
@@ -58,17 +58,17 @@ function runHere(): Promise<number> {
   return service ? runAttached(plan.git, [service, ...args], env) : runAttached(program, args, env);
 }
 
-async function runOutside(errand: Errand): Promise<number | undefined> {
+async function runOutside(helper: GitHelper): Promise<number | undefined> {
   // ssh-keygen signs a file, where the others work on their streams.
-  const onFiles = errand.kind === 'sign' && errand.format === 'ssh';
+  const onFiles = helper.kind === 'sign' && helper.format === 'ssh';
   const print = (stream: 'stdout' | 'stderr', base64: string) =>
     onFiles && stream === 'stdout'
       ? fs.promises.appendFile(`${last}.sig`, base64, 'base64')
       : new Promise<void>((resolve) => process[stream].write(base64, 'base64', () => resolve()));
   return callBroker(
     plan,
-    async (broker, pass) => {
-      if (!(await broker.start(pass, errand))) return undefined;
+    async (broker, token) => {
+      if (!(await broker.start(token, helper))) return undefined;
       const send = async () => {
         for await (const chunk of onFiles ? Readable.from([fs.readFileSync(last)]) : process.stdin) {
           await broker.write(chunk.toString('base64'));
@@ -83,9 +83,9 @@ async function runOutside(errand: Errand): Promise<number | undefined> {
   );
 }
 
-const errand = errandOf();
+const helper = helperOf();
 try {
-  process.exit((errand && (await runOutside(errand))) ?? (await runHere()));
+  process.exit((helper && (await runOutside(helper))) ?? (await runHere()));
 } catch (error) {
   fs.writeSync(2, `${(error as Error).message}\n`);
   process.exit(128);

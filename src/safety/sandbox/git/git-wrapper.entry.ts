@@ -7,12 +7,12 @@ import { without } from '../../../platform/login-environment.ts';
 import { prompt } from '../../../platform/prompt-files.ts';
 import { shellQuoted } from '../../../platform/shell-programs.ts';
 import { hasFlag, names, operands } from '../../shell/words.ts';
-import { keepToRepository, replacePrograms, shieldHooks } from './children.ts';
-import { keepDiffsClosed, noDiffs } from './closed-diffs.ts';
-import { callBroker, type Plan, passVariable, signers, transports, useVariable } from './contract.ts';
+import { keepToRepository, replacePrograms, restoreHookEnvironment } from './children.ts';
+import { applyConfigCopy, useConfigCopy } from './config-copy.ts';
+import { callBroker, type Plan, signers, tokenVariable, transports, useVariable } from './contract.ts';
 import { Invocation, Refusal, type Repository, runAttached, within } from './invocation.ts';
-import { forgetsMasked, ignoreUntracked, lookPastMasks, trackedAmong, workPastMasks } from './masked-files.ts';
-import { takeOverTwin, useTwin } from './twin.ts';
+import { forgetsMasked, ignoreUntracked, trackedAmong, useReadOnlyIndex, useWritableIndex } from './masked-files.ts';
+import { keepSecretsOutOfDiffs, noDiffs } from './secret-diffs.ts';
 import { refuseUnlessWhole } from './whole-or-nothing.ts';
 
 const printsFiles = names(`diff show log whatchanged reflog blame annotate grep range-diff format-patch diff-tree
@@ -59,20 +59,21 @@ async function runIn(git: Invocation, repository: Repository, temp: string): Pro
 
   if (masked.length > 0) ignoreUntracked(git, masked, temp);
   // In an open sandbox with nothing masked, git can reach the credentials itself.
-  if (git.env[passVariable] && !(plan.open && plan.masked.length === 0)) useBridges(git, temp);
+  if (git.env[tokenVariable] && !(plan.open && plan.masked.length === 0)) useBridges(git, temp);
   if (subcommand === 'worktree' && !plan.open) git.set('branch.autoSetupMerge', 'false');
-  if (tracked.length > 0 && looksAtFiles.has(subcommand)) lookPastMasks(git, repository, tracked, temp);
+  if (tracked.length > 0 && looksAtFiles.has(subcommand)) useReadOnlyIndex(git, repository, tracked, temp);
   const finish =
-    tracked.length > 0 && changes && writes ? await workPastMasks(git, repository, tracked, temp) : undefined;
+    tracked.length > 0 && changes && writes ? await useWritableIndex(git, repository, tracked, temp) : undefined;
   try {
     if (changes && (writes || subcommand === 'apply')) refuseUnlessWhole(git, repository);
     const tracks = writes && setsTracking(git) && !isWritable(path.join(repository.common, 'config'));
-    const twin = (tracks || prints) && useTwin(git, repository, temp, prints ? noDiffs(git, repository, masked) : '');
-    if (tracked.length > 0 && prints) keepDiffsClosed(git, tracked);
-    if (connects.has(subcommand)) shieldHooks(git, repository, temp);
+    const standIn =
+      (tracks || prints) && useConfigCopy(git, repository, temp, prints ? noDiffs(git, repository, masked) : '');
+    if (tracked.length > 0 && prints) keepSecretsOutOfDiffs(git, tracked);
+    if (connects.has(subcommand)) restoreHookEnvironment(git, repository, temp);
     if (changes || tracks) keepToRepository(git, repository, temp);
     const exitCode = await git.run();
-    if (twin && tracks) await takeOverTwin(git, repository, twin);
+    if (standIn && tracks) await applyConfigCopy(git, repository, standIn);
     return exitCode;
   } finally {
     await finish?.();
@@ -92,7 +93,7 @@ async function main(plan: Plan, nodeOptions: string, words: string[]): Promise<n
     const { message } = error as Error;
     const text = error instanceof Refusal ? message : prompt('git', 'failed', { why: message });
     fs.writeSync(2, `${text}\n`);
-    await callBroker(plan, (broker, pass) => broker.refused(pass, text)).catch(() => {});
+    await callBroker(plan, (broker, token) => broker.refused(token, text)).catch(() => {});
     return 1;
   } finally {
     fs.rmSync(temp, { recursive: true, force: true });

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { entryPath } from '../../../platform/app-paths.ts';
 import { repositoryRoot } from '../../../platform/repository.ts';
 import { findProgram, shellQuoted } from '../../../platform/shell-programs.ts';
-import type { Places, Rules } from '../rules.ts';
+import type { Places, SandboxRules } from '../sandbox-rules.ts';
 import type { Scratch } from '../scratch.ts';
 import { type Plan, signers, transports } from './contract.ts';
 
@@ -17,7 +17,7 @@ const plain =
 export const brokerSocket = (scratch: Scratch): string => path.join(scratch.control, 'git.sock');
 
 /** Returns the folder for the front of PATH, or undefined when there is no git. */
-export function installGitWrapper(rules: Rules, places: Places, scratch: Scratch, searchPath: string) {
+export function installGitWrapper(rules: SandboxRules, places: Places, scratch: Scratch, searchPath: string) {
   const git = findProgram('git', searchPath);
   if (!git) return undefined;
   const folder = fs.mkdtempSync(path.join(scratch.control, 'git-'));

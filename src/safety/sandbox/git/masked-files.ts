@@ -68,7 +68,7 @@ function markedCopy(git: Invocation, { top }: Repository, index: string, copy: s
 }
 
 /** Gives a command that only reads a throwaway index in which the masked files are marked. */
-export function lookPastMasks(git: Invocation, repository: Repository, tracked: string[], temp: string): void {
+export function useReadOnlyIndex(git: Invocation, repository: Repository, tracked: string[], temp: string): void {
   git.set('core.splitIndex', 'false');
   markedCopy(git, repository, path.join(repository.gitFolder, 'index'), path.join(temp, 'index'), tracked);
 }
@@ -114,7 +114,7 @@ async function takeLock(lock: string): Promise<void> {
  * Gives a command that changes the index a marked copy. The copy is the index's lock file, as in `git commit -a`, so
  * the user's git waits its turn. Call the returned function when the command has ended.
  */
-export async function workPastMasks(git: Invocation, repository: Repository, tracked: string[], temp: string) {
+export async function useWritableIndex(git: Invocation, repository: Repository, tracked: string[], temp: string) {
   const index = path.join(repository.gitFolder, 'index');
   const lock = `${index}.lock`;
   await takeLock(lock);

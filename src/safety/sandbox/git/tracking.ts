@@ -5,14 +5,14 @@ import { z } from 'zod';
 import { gitWith, lineIfAny } from '../../../platform/git.ts';
 import { prompt } from '../../../platform/prompt-files.ts';
 import type { Scratch } from '../scratch.ts';
-import type { Lender } from './outpost.ts';
+import type { GitSandbox } from './clean-repository.ts';
 
 const changesSchema = z.array(z.tuple([z.string(), z.array(z.string())]));
 const branchKey = /^branch\.[^\n]+\.([\w-]+)$/;
 
 /** Nothing that is let through can make git run a program, or reach a place that the user has not set up. */
 export async function recordTracking(
-  { rules, guarded, env }: Lender,
+  { rules, guarded, env }: GitSandbox,
   file: string,
   changes: unknown,
   scratch: Scratch,

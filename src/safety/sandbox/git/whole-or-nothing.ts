@@ -13,7 +13,7 @@ const harmless = ['--quit', '--edit-todo', '--show-current-patch', '--dry-run', 
 const texts = (words: Word[]) => words.map(({ text }) => text);
 
 /** Each method gives the files that one kind of command would write or remove, from the top of the repository. */
-class Reach {
+class AffectedFiles {
   readonly #args: Word[];
 
   constructor(
@@ -182,7 +182,7 @@ export function refuseUnlessWhole(git: Invocation, { top, gitFolder, common }: R
   const isOpen = open ? () => true : within(writable);
   if (isOpen(top) && ![...readOnly, ...masked].some(inTree)) return;
 
-  const files = [...new Set(new Reach(git, gitFolder).of(git.subcommand))];
+  const files = [...new Set(new AffectedFiles(git, gitFolder).of(git.subcommand))];
   const obstacles = { masked: within(masked), 'read-only': within(readOnly), outside: (file: string) => !isOpen(file) };
   for (const [kind, blocks] of Object.entries(obstacles)) {
     const blocked = files.filter((name) => blocks(path.join(top, name)));

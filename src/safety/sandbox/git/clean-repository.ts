@@ -10,17 +10,17 @@ import { prompt } from '../../../platform/prompt-files.ts';
 import { repositoryRoot } from '../../../platform/repository.ts';
 import type { ProtectedPaths } from '../../held-files/protected-paths.ts';
 import { readSmallFile } from '../../secrets/secret-files.ts';
-import type { Places, Rules } from '../rules.ts';
+import type { Places, SandboxRules } from '../sandbox-rules.ts';
 import type { Scratch } from '../scratch.ts';
 
 /** The sandbox from which git asks. `env` is the user's own, with no folder of the project on its PATH. */
-export interface Lender extends Places {
-  rules: Rules;
+export interface GitSandbox extends Places {
+  rules: SandboxRules;
   guarded: ProtectedPaths;
   env: Environment;
 }
 
-export interface Outpost {
+export interface CleanRepository {
   folder: string;
   env: Environment;
   /** The addresses of the project's remotes. */
@@ -39,7 +39,7 @@ const commonOf = (gitFolder: string) =>
   path.basename(path.dirname(gitFolder)) === 'worktrees' ? path.resolve(gitFolder, '../..') : gitFolder;
 
 /** Git's `store` helper rewrites its file after each use, which would lift the mask, so it may only read. */
-const onlyReading = (helper: string) =>
+const readOnlyHelper = (helper: string) =>
   /^store( |$)/.test(helper) ? `!read_only() { [ "$1" != get ] || git credential-${helper} get; }; read_only` : helper;
 
 function asLines([key, value]: [string, string]): string {
@@ -48,7 +48,7 @@ function asLines([key, value]: [string, string]): string {
   return `[${section}${subsection === undefined ? '' : ` ${quoted(subsection)}`}]\n${name} = ${quoted(value)}\n`;
 }
 
-async function settingsOf({ root, git, guarded }: Lender, env: Environment): Promise<[string, string][]> {
+async function settingsOf({ root, git, guarded }: GitSandbox, env: Environment): Promise<[string, string][]> {
   const top = repositoryRoot(root) ?? root;
   const entry = path.join(top, '.git');
   const own = resolvePath(top, /^gitdir: *(.+?)\s*$/m.exec(readSmallFile(entry))?.[1] ?? entry);
@@ -64,13 +64,15 @@ async function settingsOf({ root, git, guarded }: Lender, env: Environment): Pro
     const origin = fields[at - 1] ?? '';
     if (at % 2 === 0 || (origin.startsWith('file:') && !isTrusted(resolvePath('/', origin.slice(5))))) return [];
     const [, key = '', value = 'true'] = /^([^\n]*)(?:\n(.*))?$/s.exec(field) ?? [];
-    return placeSetting.test(key) ? [] : [[key, /^credential\.(.*\.)?helper$/.test(key) ? onlyReading(value) : value]];
+    return placeSetting.test(key)
+      ? []
+      : [[key, /^credential\.(.*\.)?helper$/.test(key) ? readOnlyHelper(value) : value]];
   });
 }
 
-export async function openOutpost(lender: Lender, scratch: Scratch): Promise<Outpost> {
-  const users = without(lender.env, (name) => placeVariable.test(name));
-  const settings = await settingsOf(lender, users);
+export async function makeCleanRepository(sandbox: GitSandbox, scratch: Scratch): Promise<CleanRepository> {
+  const users = without(sandbox.env, (name) => placeVariable.test(name));
+  const settings = await settingsOf(sandbox, users);
   const folder = fs.mkdtempSync(path.join(scratch.sub('broker'), 'outpost-'));
   const inFolder = (name: string) => path.join(folder, name);
   fs.writeFileSync(inFolder('config'), settings.map(asLines).join(''));
@@ -90,7 +92,7 @@ export async function openOutpost(lender: Lender, scratch: Scratch): Promise<Out
     setting: (key) => settings.findLast(([other]) => other === key)?.[1],
     linkData(given) {
       const gitFolder = resolvePath('/', given);
-      if (!lender.git.some((ours) => isInside(ours, gitFolder))) throw new Error(prompt('git', 'not-ours'));
+      if (!sandbox.git.some((ours) => isInside(ours, gitFolder))) throw new Error(prompt('git', 'not-ours'));
       const head = readSmallFile(path.join(gitFolder, 'HEAD'));
       if (/^(ref: refs\/\S+|[\da-f]{40,64})\n$/.test(head)) fs.writeFileSync(inFolder('HEAD'), head);
       for (const name of ['objects', 'refs', 'packed-refs', 'reftable', 'shallow']) {

@@ -13,23 +13,23 @@ import { prompt } from '../../../platform/prompt-files.ts';
 import { shellQuoted } from '../../../platform/shell-programs.ts';
 import type { CredentialUse } from '../../policy/actions.ts';
 import type { Scratch } from '../scratch.ts';
-import { type Errand, signers } from './contract.ts';
-import { type Lender, type Outpost, openOutpost } from './outpost.ts';
+import { type CleanRepository, type GitSandbox, makeCleanRepository } from './clean-repository.ts';
+import { type GitHelper, signers } from './contract.ts';
 
-export interface Prepared {
+export interface PreparedHelper {
   request: { use: CredentialUse; target: string; host?: string; known: boolean };
   start(): ChildProcessWithoutNullStreams;
   /** Checks each chunk of input in turn. Returning false stops the program. */
   accepts?(bytes: Buffer): boolean;
   /** Filters the program's error output. */
   errors?(stream: Readable): AsyncIterable<string>;
-  clearUp(): void;
+  cleanUp(): void;
 }
 
 const use = z.enum(['push', 'fetch']);
 const version = z.number().int().optional();
 const word = z.string().regex(/^[^-\0\n][^\0\n]*$/);
-export const errandSchema: z.ZodType<Errand> = z.discriminatedUnion('kind', [
+export const helperSchema: z.ZodType<GitHelper> = z.discriminatedUnion('kind', [
   z.object({
     kind: z.literal('ssh'),
     use,
@@ -43,53 +43,53 @@ export const errandSchema: z.ZodType<Errand> = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('sign'), format: z.enum(['openpgp', 'x509', 'ssh']), key: z.string() }),
 ]);
 
-type Of<Kind> = Extract<Errand, { kind: Kind }>;
-type Program = Omit<Prepared, 'start' | 'clearUp'> & { command: string[]; env?: Environment };
+type Of<Kind> = Extract<GitHelper, { kind: Kind }>;
+type Program = Omit<PreparedHelper, 'start' | 'cleanUp'> & { command: string[]; env?: Environment };
 
-const service = (errand: { use: string }) => (errand.use === 'push' ? 'receive-pack' : 'upload-pack');
-const protocol = (errand: { version?: number }): Environment =>
-  errand.version ? { GIT_PROTOCOL: `version=${errand.version}` } : {};
+const service = (helper: { use: string }) => (helper.use === 'push' ? 'receive-pack' : 'upload-pack');
+const protocol = (helper: { version?: number }): Environment =>
+  helper.version ? { GIT_PROTOCOL: `version=${helper.version}` } : {};
 
 /** `addresses` are the project's remotes, and the words of the command. */
-function overSsh(errand: Of<'ssh'>, { setting, env }: Outpost, addresses: string[]): Program {
-  const { host, port } = errand;
-  const inUrl = `${port ? `:${port}` : ''}/${errand.path.replace(/^\//, '')}`;
-  const target = port ? `ssh://${host}${inUrl}` : `${host}:${errand.path}`;
-  const spellings = [target, ...(/^[/~]/.test(errand.path) ? [`ssh://${host}${inUrl}`] : [])];
+function overSsh(helper: Of<'ssh'>, { setting, env }: CleanRepository, addresses: string[]): Program {
+  const { host, port } = helper;
+  const inUrl = `${port ? `:${port}` : ''}/${helper.path.replace(/^\//, '')}`;
+  const target = port ? `ssh://${host}${inUrl}` : `${host}:${helper.path}`;
+  const spellings = [target, ...(/^[/~]/.test(helper.path) ? [`ssh://${host}${inUrl}`] : [])];
   const ssh = env.GIT_SSH_COMMAND ?? setting('core.sshcommand') ?? shellQuoted(env.GIT_SSH ?? 'ssh');
   const options = ['-o', 'SendEnv=GIT_PROTOCOL', ...(port ? ['-p', String(port)] : [])];
   return {
     request: {
-      use: errand.use,
+      use: helper.use,
       target,
       host: host.split('@').at(-1),
       known: spellings.some((one) => addresses.includes(one)),
     },
-    command: ['/bin/sh', '-c', `${ssh} "$@"`, 'ssh', ...options, host, `git-${service(errand)} '${errand.path}'`],
-    env: protocol(errand),
+    command: ['/bin/sh', '-c', `${ssh} "$@"`, 'ssh', ...options, host, `git-${service(helper)} '${helper.path}'`],
+    env: protocol(helper),
   };
 }
 
 /** Returns undefined for a repository that commands can write to, since they could have put a hook in it. */
 function onThisMachine(
-  errand: Of<'local'>,
-  lender: Lender,
+  helper: Of<'local'>,
+  sandbox: GitSandbox,
   scratch: Scratch,
   addresses: string[],
 ): Program | undefined {
-  const { root, home, git, caches, rules } = lender;
-  const target = resolvePath('/', errand.path);
+  const { root, home, git, caches, rules } = sandbox;
+  const target = resolvePath('/', helper.path);
   // Git also tries the name with .git added.
-  const places = [target, resolvePath('/', `${errand.path}.git`)];
+  const places = [target, resolvePath('/', `${helper.path}.git`)];
   const reached = [root, home, scratch.folder, ...git, ...caches, ...rules.masked];
   const isReached = (file: string) => reached.some((folder) => isInside(folder, file) || isInside(file, folder));
-  const standIn = scratch.real(errand.path);
-  if (rules.open || places.some(isReached) || (standIn !== errand.path && statsOf(standIn))) return undefined;
+  const standIn = scratch.real(helper.path);
+  if (rules.open || places.some(isReached) || (standIn !== helper.path && statsOf(standIn))) return undefined;
   const known = addresses.some((one) => resolvePath(root, one.replace(/^file:\/\//, '')) === target);
   return {
-    request: { use: errand.use, target, known },
-    command: ['git', service(errand), target],
-    env: protocol(errand),
+    request: { use: helper.use, target, known },
+    command: ['git', service(helper), target],
+    env: protocol(helper),
   };
 }
 
@@ -99,17 +99,17 @@ const aboutTheRemote =
 
 const unfinishedProgress = /: +\d+% \(\d+\/\d+\)(?!.*done)/;
 
-function overHttp(errand: Of<'http'>, outpost: Outpost, addresses: string[]): Program {
-  const url = Object.assign(new URL(errand.url), { username: '', password: '' });
-  const remote = outpost.setting(`remote.${errand.remote}.url`) ? errand.remote : errand.url;
+function overHttp(helper: Of<'http'>, clean: CleanRepository, addresses: string[]): Program {
+  const url = Object.assign(new URL(helper.url), { username: '', password: '' });
+  const remote = clean.setting(`remote.${helper.remote}.url`) ? helper.remote : helper.url;
   // The helper also takes `get`, which writes a download to any path.
-  const forbidden = errand.use === 'push' ? /\nget / : /\n(get|push) /;
+  const forbidden = helper.use === 'push' ? /\nget / : /\n(get|push) /;
   let recent = '\n';
-  outpost.linkData(errand.gitFolder);
+  clean.linkData(helper.gitFolder);
   return {
-    request: { use: errand.use, target: url.href, host: url.hostname, known: addresses.includes(errand.url) },
-    command: ['git', `remote-${url.protocol.slice(0, -1)}`, remote, errand.url],
-    env: { GIT_DIR: outpost.folder },
+    request: { use: helper.use, target: url.href, host: url.hostname, known: addresses.includes(helper.url) },
+    command: ['git', `remote-${url.protocol.slice(0, -1)}`, remote, helper.url],
+    env: { GIT_DIR: clean.folder },
     accepts(bytes) {
       recent = recent.slice(-8) + bytes.toString('latin1');
       return !forbidden.test(recent);
@@ -122,7 +122,7 @@ function overHttp(errand: Of<'http'>, outpost: Outpost, addresses: string[]): Pr
   };
 }
 
-function signing({ format, key }: Of<'sign'>, { setting, folder }: Outpost): Program {
+function signing({ format, key }: Of<'sign'>, { setting, folder }: CleanRepository): Program {
   const usual = format === 'openpgp' ? setting('gpg.program') : undefined;
   const program = (setting(`gpg.${format}.program`) ?? usual ?? signers[format]).replace(/^~(?=\/)/, os.homedir);
   let start = '';
@@ -146,32 +146,32 @@ function signing({ format, key }: Of<'sign'>, { setting, folder }: Outpost): Pro
 }
 
 /** Returns undefined when the program should run inside the sandbox. */
-export async function prepareErrand(errand: Errand, lender: Lender, command: string, scratch: Scratch) {
-  const outpost = await openOutpost(lender, scratch);
-  const clearUp = () => fs.rmSync(outpost.folder, { recursive: true, force: true });
+export async function prepareHelper(helper: GitHelper, sandbox: GitSandbox, command: string, scratch: Scratch) {
+  const clean = await makeCleanRepository(sandbox, scratch);
+  const cleanUp = () => fs.rmSync(clean.folder, { recursive: true, force: true });
   try {
-    const addresses = [...outpost.remotes, ...command.split(/[\s'";|&()]+/).filter((one) => /[:/]/.test(one))];
+    const addresses = [...clean.remotes, ...command.split(/[\s'";|&()]+/).filter((one) => /[:/]/.test(one))];
     const program =
-      errand.kind === 'ssh'
-        ? overSsh(errand, outpost, addresses)
-        : errand.kind === 'http'
-          ? overHttp(errand, outpost, addresses)
-          : errand.kind === 'local'
-            ? onThisMachine(errand, lender, scratch, addresses)
-            : signing(errand, outpost);
-    if (!program) return void clearUp();
+      helper.kind === 'ssh'
+        ? overSsh(helper, clean, addresses)
+        : helper.kind === 'http'
+          ? overHttp(helper, clean, addresses)
+          : helper.kind === 'local'
+            ? onThisMachine(helper, sandbox, scratch, addresses)
+            : signing(helper, clean);
+    if (!program) return void cleanUp();
     const {
       command: [file = '', ...args],
       env,
       ...rest
     } = program;
     // A local remote has settings of its own, and its hooks may need the user's.
-    const base = errand.kind === 'http' ? outpost.env : lender.env;
+    const base = helper.kind === 'http' ? clean.env : sandbox.env;
     // With no terminal, a program that wants a passphrase has to use the user's agent or a dialog.
-    const start = () => spawn(file, args, { cwd: outpost.folder, env: { ...base, ...env }, detached: true });
-    return { ...rest, start, clearUp } satisfies Prepared;
+    const start = () => spawn(file, args, { cwd: clean.folder, env: { ...base, ...env }, detached: true });
+    return { ...rest, start, cleanUp } satisfies PreparedHelper;
   } catch (error) {
-    clearUp();
+    cleanUp();
     throw error;
   }
 }

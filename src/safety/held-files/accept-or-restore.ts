@@ -11,8 +11,8 @@ import { diffFile } from '../../workspace/edits/diff-file.ts';
 import { isSecretPath, readSmallFile } from '../secrets/secret-files.ts';
 import type { Difference } from './compare.ts';
 import { type Held, type Hold, holdsAround } from './hold.ts';
-import { protectedPart } from './names.ts';
 import { setAside } from './planted-git-files.ts';
+import { protectedPart } from './protected-names.ts';
 import { idOf, type Version } from './record.ts';
 
 type Found = Held & { hold: Hold; token: string };

@@ -28,7 +28,7 @@ export function noDiffs(git: Invocation, { top }: Repository, masked: string[]):
 }
 
 /** Drops the options that print binary files, and says so, if they would print one of the `tracked` secrets. */
-export function keepDiffsClosed(git: Invocation, tracked: string[]): void {
+export function keepSecretsOutOfDiffs(git: Invocation, tracked: string[]): void {
   const { subcommand, args } = git;
   const patches = subcommand === 'format-patch';
   const closed = args

@@ -4,7 +4,7 @@ import { isInside } from '../../platform/paths.ts';
 import type { ProtectedPaths } from '../held-files/protected-paths.ts';
 import type { Rights } from '../policy/actions.ts';
 
-export interface Rules {
+export interface SandboxRules {
   /** Writes and network are open, and only `readOnly`, `masked` and Sightline's folder are held back. */
   open: boolean;
   writable: string[];
@@ -22,9 +22,9 @@ export interface Places {
   caches: string[];
 }
 
-export function rulesFor(rights: Rights, root: string, guarded: ProtectedPaths, secrets: string[]): Rules {
+export function rulesFor(rights: Rights, root: string, guarded: ProtectedPaths, secrets: string[]): SandboxRules {
   const { write = [], read = [] } = rights.denied ?? {};
-  const rules = (writable: string[], readOnly: string[]): Rules => ({
+  const rules = (writable: string[], readOnly: string[]): SandboxRules => ({
     open: rights.level === 'open',
     writable,
     readOnly: [...readOnly, ...write],
