@@ -80,6 +80,15 @@ export function statsOf(file: string): fs.Stats | undefined {
   }
 }
 
+/** Like `statsOf`, but follows a link. */
+export function targetStatsOf(file: string): fs.Stats | undefined {
+  try {
+    return fs.statSync(file);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Empty when the folder is missing or out of reach. */
 export function namesIn(folder: string): string[] {
   try {

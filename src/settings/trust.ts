@@ -13,8 +13,8 @@ import { displayPath, type Folders } from '../platform/paths.ts';
 import { modeSchema } from '../protocol/events/approvals.ts';
 import type { Settings } from '../protocol/settings.ts';
 import { SeenFiles } from '../safety/held-files/seen-files.ts';
+import { shownCommand, shownPairs } from '../safety/secrets/redact.ts';
 import { readSmallFile } from '../safety/secrets/secret-files.ts';
-import { shownCommand, shownPairs } from '../safety/secrets/shown-command.ts';
 
 /** Something in a project that would widen rights, steer the agent or run code. */
 export interface TrustItem {

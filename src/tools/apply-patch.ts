@@ -6,9 +6,8 @@ import { patchPaths } from '../protocol/text/patch-paths.ts';
 import { patchTool } from '../protocol/tools.ts';
 import { type FilePatch, PatchSyntaxError, parsePatch } from '../workspace/edits/patch-parser.ts';
 import { type Change, expectSeen, openChange, prepareChanges, textOf } from './files/changes.ts';
-import { editFile } from './files/edit-file.ts';
+import { editFile, rewritten } from './files/edit-file.ts';
 import { fileError, locate, locateExactly, notFound, type Place } from './files/locate.ts';
-import { rewritten } from './files/revise.ts';
 import { defineTool, type ToolContext, ToolError } from './tool.ts';
 
 export const applyPatchTool = defineTool({

@@ -5,9 +5,8 @@ import type { ToolResult } from '../protocol/events/events.ts';
 import { counted } from '../protocol/text/figures.ts';
 import { listFiles } from '../workspace/files/ripgrep.ts';
 import { globFilter, splitGlob } from './files/globs.ts';
-import { firstRows, mostCounted } from './files/listing.ts';
 import { checkUnmoved, inspect, locate, notFound, type Place } from './files/locate.ts';
-import { defineTool, type ToolContext } from './tool.ts';
+import { defineTool, firstRows, mostCounted, type ToolContext } from './tool.ts';
 
 const mostShown = 300;
 

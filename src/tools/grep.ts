@@ -4,12 +4,11 @@ import { prompt } from '../platform/prompt-files.ts';
 import type { ToolResult } from '../protocol/events/events.ts';
 import { Problem } from '../protocol/problem.ts';
 import { counted } from '../protocol/text/figures.ts';
-import { isSecretPath } from '../safety/secrets/secrets.ts';
+import { isSecretPath } from '../safety/secrets/secret-files.ts';
 import { type LineMatch, searchFiles } from '../workspace/files/ripgrep.ts';
 import { globFilter } from './files/globs.ts';
-import { firstRows, mostCounted } from './files/listing.ts';
 import { checkUnmoved, inspect, locate, notFound, type Place } from './files/locate.ts';
-import { defineTool, type ToolContext, ToolError } from './tool.ts';
+import { defineTool, firstRows, mostCounted, type ToolContext, ToolError } from './tool.ts';
 
 const mostShown = 200;
 const mostShownWithContext = 600;

@@ -13,11 +13,10 @@ import { match } from '../workspace/edits/analysis.ts';
 import { contentHash, declaredEncoding } from '../workspace/edits/file-text.ts';
 import { isNotebook } from '../workspace/notebooks/cells.ts';
 import { largestEditable } from './files/changes.ts';
-import { roomIn } from './files/listing.ts';
 import { checkUnmoved, inspect, locate, notFound, type Place, withFileErrors } from './files/locate.ts';
 import { ok, type Range, readLines, say } from './read/lines.ts';
 import { isPdf, readPdf } from './read/pdf.ts';
-import { defineTool, type ToolContext, ToolError } from './tool.ts';
+import { defineTool, roomIn, type ToolContext, ToolError } from './tool.ts';
 
 const mostEntries = 200;
 const largestImage = 50 * 1024 * 1024;

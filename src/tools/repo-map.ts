@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type PromptValues, prompt } from '../platform/prompt-files.ts';
 import type { ToolResult } from '../protocol/events/events.ts';
 import { counted } from '../protocol/text/figures.ts';
-import { isSecretPath } from '../safety/secrets/secrets.ts';
+import { isSecretPath } from '../safety/secrets/secret-files.ts';
 import { buildMap } from '../workspace/repo-map/build-map.ts';
 import { checkUnmoved, inspect, locate, notFound, type Place } from './files/locate.ts';
 import { defineTool, type ToolContext, ToolError } from './tool.ts';

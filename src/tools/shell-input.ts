@@ -49,7 +49,7 @@ export function shellInputTool(services: ShellServices, jobs: WeakMap<Terminal, 
           const guardNotes = await guardProtected(sandbox, job, context);
           const from = terminal.status;
           const stopped = stop && terminal.live;
-          // If the user has typed since the model last looked, its text would join their line or answer the wrong prompt.
+          // If the user has typed meanwhile, the model's text would join their line or answer the wrong prompt.
           const overtaken = Boolean(typed) && terminal.typing.strokes !== (job.strokesSeen ?? 0);
           if (stopped) await terminal.stop();
           else if (typed && !overtaken) await terminal.write(keystrokes(typed));

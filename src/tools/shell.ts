@@ -8,14 +8,11 @@ import { analyseCommand } from '../safety/shell/analyse.ts';
 import type { Terminal } from '../workspace/shell/terminal.ts';
 import { inspect, locate } from './files/locate.ts';
 import { onlyInPrivate } from './shell/blocks.ts';
-import { Connections } from './shell/connections.ts';
-import { GitAccess } from './shell/git-access.ts';
+import { Connections, GitAccess } from './shell/connections.ts';
 import { silentFileUses, withTaps } from './shell/hidden-errors.ts';
 import { guardProtected, type Job, type ShellServices, waitSeconds, watch } from './shell/job.ts';
 import { shellInputTool } from './shell-input.ts';
 import { defineTool, type Tool, type ToolContext, ToolError } from './tool.ts';
-
-export { printedBeforeCrash } from './shell/output-files.ts';
 
 const defaultWaitSeconds = 30;
 /** Linux takes no argument longer than 128 KiB. */

@@ -1,4 +1,5 @@
-import type { z } from 'zod';
+import { z } from 'zod';
+import type { Folders } from '../platform/paths.ts';
 import { prompt } from '../platform/prompt-files.ts';
 import type { ApprovalRequest, Decision } from '../protocol/events/approvals.ts';
 import type { ImageRef, Purpose, ToolSpec } from '../protocol/events/conversation.ts';
@@ -39,18 +40,13 @@ export interface Prepared {
   run(rights: Rights): Promise<ToolResult>;
 }
 
-export interface ToolContext {
+export interface ToolContext extends Folders {
   sessionId: string;
   callId: string;
-  /** The real path of the folder in which the session works. */
-  root: string;
-  /** Sightline's data folder. */
-  home: string;
   settings: Settings;
   /** Returns the current configuration, which the user can change while the call runs. */
   config(): SessionConfig;
   signal: AbortSignal;
-  /** Whether the model can see images. */
   vision: boolean;
   /** In characters. A longer output is saved to a file, and the model gets its head and tail. */
   outputLimit: number;
@@ -101,5 +97,61 @@ export function defineTool<Schema extends z.ZodObject>(tool: Definition<Schema>)
   // Spreading would call the getters, some of which read a prompt file.
   return Object.assign(tool, {
     subject: tool.subject ?? ((args: Record<string, unknown>) => String(args[main] ?? '')),
+  });
+}
+
+const specs = new WeakMap<Tool, ToolSpec>();
+
+/** A tool as the model is told of it, with `intent` as its first, required argument. */
+export function specOf(tool: Tool): ToolSpec {
+  const spec = tool.spec ?? specs.get(tool) ?? describe(tool);
+  specs.set(tool, spec);
+  return spec;
+}
+
+function describe({ name, schema, grammar }: Tool): ToolSpec {
+  const { properties = {}, required = [] } = z.toJSONSchema(schema, {
+    io: 'input',
+    // These bounds say nothing to a model, and cost tokens in every request.
+    override: ({ jsonSchema }) => {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      delete jsonSchema.minLength;
+    },
+  });
+  const described = Object.entries(properties).map(([argument, shape]) => {
+    const description = prompt(`tools/${name}`, `arg.${argument}`);
+    return [argument, { ...(shape as object), ...(description && { description }) }];
+  });
+  const intent = { type: 'string', description: prompt('calls', 'intent') };
+  return {
+    name,
+    description: prompt(`tools/${name}`),
+    parameters: {
+      type: 'object',
+      properties: { intent, ...Object.fromEntries(described) },
+      required: ['intent', ...required],
+    },
+    ...(grammar && { grammar }),
+  };
+}
+
+/** The most text that one result lists: about 10,000 tokens. */
+const mostCharacters = 40_000;
+/** This many characters are reserved for the lines that say how to get more. */
+const closingRoom = 400;
+
+/** The characters that a result may list. Within them, it is not cut a second time and saved to a file. */
+export const roomIn = ({ outputLimit }: ToolContext): number =>
+  Math.max(Math.min(mostCharacters, outputLimit - closingRoom), closingRoom);
+
+/** Counting stops here, so that a search of a whole disk ends. */
+export const mostCounted = 10_000;
+
+export function firstRows(rows: string[], most: number, context: ToolContext): string[] {
+  let room = roomIn(context);
+  return rows.slice(0, most).filter((row) => {
+    room -= row.length + 1;
+    return room >= 0;
   });
 }

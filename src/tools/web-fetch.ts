@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { prompt } from '../platform/prompt-files.ts';
 import { OnDemandWorker } from '../platform/workers.ts';
-import { roomIn } from './files/listing.ts';
-import { defineTool } from './tool.ts';
+import { defineTool, roomIn } from './tool.ts';
 import { type Download, download, failure, fetchAction, type Limits, webAddress } from './web/download.ts';
 import type { MarkdownApi } from './web/markdown.entry.ts';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { expectSeen, openChange, prepareChanges } from './files/changes.ts';
+import { rewritten } from './files/edit-file.ts';
 import { fileError, locate } from './files/locate.ts';
-import { rewritten } from './files/revise.ts';
 import { defineTool } from './tool.ts';
 
 export const writeTool = defineTool({

@@ -6,7 +6,7 @@ import { headCommit } from '../../platform/repository.ts';
 import type { Author } from '../../protocol/events/changes.ts';
 import { describeProblem } from '../../protocol/problem.ts';
 import type { Action, Rights } from '../../safety/policy/actions.ts';
-import { isSecretPath } from '../../safety/secrets/secrets.ts';
+import { isSecretPath } from '../../safety/secrets/secret-files.ts';
 import type { Scan } from '../../workspace/checkpoints/scanner.ts';
 import { CheckpointStore } from '../../workspace/checkpoints/store.ts';
 import type { Terminals } from '../../workspace/shell/terminals.ts';

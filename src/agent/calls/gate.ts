@@ -1,9 +1,9 @@
 import type { ApprovalRequest, Decision } from '../../protocol/events/approvals.ts';
 import type { Action, Rights } from '../../safety/policy/actions.ts';
 import { review } from '../../safety/policy/auto-review.ts';
-import { partsOfCommand } from '../../safety/policy/call.ts';
-import type { HookAdvice } from '../../safety/policy/hook-advice.ts';
-import { judge, type PolicyContext } from '../../safety/policy/policy.ts';
+import { type PolicyContext, partsOfCommand } from '../../safety/policy/call.ts';
+import type { HookAdvice } from '../../safety/policy/policy.ts';
+import { judge } from '../../safety/policy/policy.ts';
 import { deniedPaths, pathRule, type Rules } from '../../safety/policy/rules.ts';
 import { redactDiffs } from '../../safety/secrets/redact.ts';
 import { type Prepared, rejection, ToolError } from '../../tools/tool.ts';

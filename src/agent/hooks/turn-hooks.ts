@@ -10,7 +10,7 @@ import type { EventOf, Narration, ToolResult } from '../../protocol/events/event
 import { describeIssues } from '../../protocol/invalid-values.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { patchTool } from '../../protocol/tools.ts';
-import type { HookAdvice } from '../../safety/policy/hook-advice.ts';
+import type { HookAdvice } from '../../safety/policy/policy.ts';
 import { analyseCommand } from '../../safety/shell/analyse.ts';
 import { respell } from '../../tools/files/look-alikes.ts';
 import { type Tool, ToolError } from '../../tools/tool.ts';

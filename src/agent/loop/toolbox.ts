@@ -4,7 +4,7 @@ import { type Dialect, loadDialects, routeDialect } from '../../models/dialects/
 import type { ModelTarget } from '../../models/target.ts';
 import type { EventBody, EventOf } from '../../protocol/events/events.ts';
 import type { Tool } from '../../tools/tool.ts';
-import { specOf } from '../../tools/tool-spec.ts';
+import { specOf } from '../../tools/tool.ts';
 import { mayUse } from '../session/lineage.ts';
 import { rulesOf } from '../session/rules.ts';
 import type { TurnScope } from '../session/scope.ts';

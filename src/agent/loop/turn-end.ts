@@ -3,7 +3,7 @@ import { isBeingWritten } from '../../ledger/file-lock.ts';
 import { prompt } from '../../platform/prompt-files.ts';
 import type { EventBody } from '../../protocol/events/events.ts';
 import type { ProblemData } from '../../protocol/problem.ts';
-import { printedBeforeCrash } from '../../tools/shell.ts';
+import { printedBeforeCrash } from '../../tools/shell/output-files.ts';
 import { clearUnfinishedWrites } from '../../workspace/edits/unfinished-writes.ts';
 import type { SessionLog } from '../session/session-log.ts';
 import { cutReply, ReplyCopy } from './cut-reply.ts';

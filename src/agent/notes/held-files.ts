@@ -1,10 +1,9 @@
 import type { Note } from '../../context/notes.ts';
 import { prompt } from '../../platform/prompt-files.ts';
 import { findHeld } from '../../safety/held-files/accept-or-restore.ts';
-import { noteKnownCommits } from '../../safety/held-files/guard.ts';
+import { noteKnownCommits, noteOf, noticeOf } from '../../safety/held-files/guard.ts';
 import { type Finding, holdOf } from '../../safety/held-files/hold.ts';
 import { inheritHolds } from '../../safety/held-files/inherit.ts';
-import { noteOf, noticeOf } from '../../safety/held-files/wording.ts';
 import type { TurnScope } from '../session/scope.ts';
 
 /** Tells the user and the model which protected files are held, including any that a crash left unchecked. */

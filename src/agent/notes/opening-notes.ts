@@ -5,7 +5,7 @@ import { filtersOff, fromNulList, gitIn } from '../../platform/git.ts';
 import { isInside } from '../../platform/paths.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
 import { deniedPaths } from '../../safety/policy/rules.ts';
-import { listed } from '../../tools/shell/blocks.ts';
+import { listedPaths } from '../../tools/shell/blocks.ts';
 import { rulesOf } from '../session/rules.ts';
 import type { SessionScope } from '../session/scope.ts';
 
@@ -33,7 +33,7 @@ async function maskedNote(scope: SessionScope): Promise<Note[]> {
   const { root } = workdir;
   const [secrets, denied] = await Promise.all([workdir.secrets.paths(), deniedPaths(rulesOf(scope), root)]);
   const inProject = (files: string[]) =>
-    listed(
+    listedPaths(
       files.filter((file) => isInside(repositoryRoot(root) ?? root, file)),
       root,
       mostRows,

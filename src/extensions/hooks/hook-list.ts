@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { shownCommand } from '../../safety/secrets/shown-command.ts';
+import { shownCommand } from '../../safety/secrets/redact.ts';
 import { hookFiles } from '../guard-files.ts';
 import { entryFor, type Loaded, type Reading, type Source } from '../loading.ts';
 import type { Place } from '../places.ts';

@@ -9,7 +9,7 @@ import {
   type Scope,
 } from '../../protocol/events/changes.ts';
 import type { SessionEvent } from '../../protocol/events/events.ts';
-import { isSecretPath } from '../../safety/secrets/secrets.ts';
+import { isSecretPath } from '../../safety/secrets/secret-files.ts';
 import { statFile } from '../../workspace/checkpoints/files.ts';
 import { linesOf } from '../../workspace/checkpoints/merge.ts';
 import { idOf } from '../../workspace/checkpoints/shadow-git.ts';

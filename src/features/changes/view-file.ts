@@ -4,7 +4,7 @@ import type { Workdir } from '../../agent/session/workdir.ts';
 import { imageType } from '../../platform/images.ts';
 import { isInside, resolvePath } from '../../platform/paths.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { isSecretPath } from '../../safety/secrets/secrets.ts';
+import { isSecretPath } from '../../safety/secrets/secret-files.ts';
 import { canStore, largestFile, statFile } from '../../workspace/checkpoints/files.ts';
 import { decodeText } from '../../workspace/edits/file-text.ts';
 

@@ -12,7 +12,7 @@ import { imageType, prepareImage } from '../../platform/images.ts';
 import type { contextCommands } from '../../protocol/commands/context.ts';
 import { largestAttachmentMb } from '../../protocol/limits.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { isSecretPath } from '../../safety/secrets/secrets.ts';
+import { isSecretPath } from '../../safety/secrets/secret-files.ts';
 import { matchFiles } from '../../workspace/files/file-search.ts';
 import type { Handlers } from '../caller.ts';
 

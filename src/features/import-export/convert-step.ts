@@ -9,7 +9,7 @@ import { prompt } from '../../platform/prompt-files.ts';
 import type { CallPart, ImageRef, ReplyPart } from '../../protocol/events/conversation.ts';
 import type { EventBody, ToolResult } from '../../protocol/events/events.ts';
 import { addUsage, noUsage, type Usage } from '../../protocol/events/models.ts';
-import { isSecretPath } from '../../safety/secrets/secrets.ts';
+import { isSecretPath } from '../../safety/secrets/secret-files.ts';
 import { todosIn, translateCall } from './foreign-call.ts';
 import type { Call, Part, Result, Speaker } from './formats/format.ts';
 import type { SessionDraft } from './session-draft.ts';

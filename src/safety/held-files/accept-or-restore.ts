@@ -1,10 +1,8 @@
 // Shows the user what is held, and carries out their decision.
-
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Folders } from '../../platform/paths.ts';
-import { displayPath, isInside, resolvePath, statsOf } from '../../platform/paths.ts';
+import { displayPath, type Folders, isInside, resolvePath, statsOf } from '../../platform/paths.ts';
 import type { HeldFile } from '../../protocol/commands/held-files.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { diffFile } from '../../workspace/edits/diff-file.ts';

@@ -1,11 +1,9 @@
 // Decides, for each protected file that differs from what the user saw, whether it is held.
-
 import { isInside } from '../../platform/paths.ts';
 import { type Blob, fromOlderCommits, type KnownCommits } from './older-commits.ts';
-import type { PastVersions } from './past-versions.ts';
 import { protectedPart, type Reader, readerOf } from './protected-names.ts';
 import type { Survey } from './protected-paths.ts';
-import { type HoldRecord, idOf, type Version } from './record.ts';
+import { type HoldRecord, idOf, type PastVersions, type Version } from './record.ts';
 import { pointedAt, type Scanner, type Versions, wayTo } from './scan.ts';
 
 export interface Difference {
@@ -21,7 +19,6 @@ export interface Comparison {
   scanner: Scanner;
   past: PastVersions;
   known?: Promise<KnownCommits>;
-  /** Whether the user has just accepted this difference. */
   accepts?(difference: Difference): boolean;
 }
 

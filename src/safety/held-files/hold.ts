@@ -1,5 +1,4 @@
 // Watches one folder's protected files while commands live in it, and keeps the record of those that are held.
-
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import fs from 'node:fs';
@@ -7,17 +6,15 @@ import path from 'node:path';
 import { Mutex } from 'async-mutex';
 import writeFileAtomic from 'write-file-atomic';
 import { waitForLock } from '../../ledger/file-lock.ts';
-import type { Folders } from '../../platform/paths.ts';
-import { isInside, statsOf } from '../../platform/paths.ts';
+import { type Folders, isInside, statsOf } from '../../platform/paths.ts';
 import { isAlive } from '../../platform/shell-programs.ts';
 import { causeOf } from '../../protocol/problem.ts';
 import { type Comparison, compare, type Difference, readerOfFile } from './compare.ts';
 import type { KnownCommits } from './older-commits.ts';
-import { PastVersions } from './past-versions.ts';
 import { controlNow, planted, setAside } from './planted-git-files.ts';
 import type { Reader } from './protected-names.ts';
 import { type Survey, surveyOf } from './protected-paths.ts';
-import { allRecords, type HoldRecord, idOf, readRecord, recordFile, storeOf } from './record.ts';
+import { allRecords, type HoldRecord, idOf, PastVersions, readRecord, recordFile, storeOf } from './record.ts';
 import { Scanner } from './scan.ts';
 
 export type Held = Difference & { reader: Reader };
@@ -255,7 +252,7 @@ export class Hold {
     }, ms).unref();
   }
 
-  /** Sets planted git files aside at once. Others wait until no call runs and they stop changing, as git may be busy. */
+  /** Sets planted git files aside at once. Others wait until calls end and changes stop, since git may be busy. */
   async #poll(): Promise<void> {
     if (!this.#watching) return;
     const record = readRecord(this.#file);

@@ -4,11 +4,10 @@ import path from 'node:path';
 import { committed, compare, type Difference } from './compare.ts';
 import { type Hold, holdOf } from './hold.ts';
 import type { KnownCommits } from './older-commits.ts';
-import { PastVersions } from './past-versions.ts';
 import { surveyOf } from './protected-paths.ts';
-import { allRecords, idOf, readRecord, recordFile, storeOf } from './record.ts';
+import { allRecords, idOf, PastVersions, readRecord, recordFile, storeOf } from './record.ts';
 
-export interface WorktreeOrigin {
+interface WorktreeOrigin {
   project: string;
   /** For a sub-agent: where its parent works, and the commits that the parent's turn began with. */
   parent?: { root: string; known: Promise<KnownCommits> };

@@ -16,13 +16,12 @@ export interface KnownCommits {
   brought: Set<string>;
 }
 
-/** A version as git would store it. */
 export interface Blob {
   mode: string;
   bytes: Buffer;
 }
 
-export interface Change {
+interface Change {
   file: string;
   before?: Blob;
   /** Absent for a deletion. */

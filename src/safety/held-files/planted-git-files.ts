@@ -31,7 +31,6 @@ const lfsHook =
 const git = gitIn('/', {}, {}, 5);
 const settingsIn = async (file: string) => fromNulList(await git(['config', '--file', file, '--list', '-z']));
 
-/** What the user's own template puts in each new repository. */
 async function template(name: string): Promise<string[]> {
   const folder =
     (await loginEnvironment()).GIT_TEMPLATE_DIR ?? (await lineIfAny(git(['config', '--path', 'init.templateDir'])));

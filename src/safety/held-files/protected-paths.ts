@@ -1,11 +1,13 @@
 // Files through which an agent could widen its own rights, or get code run outside the sandbox.
+
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { fromNulList, gitIn } from '../../platform/git.ts';
 import { isInside, resolvePath, statsOf } from '../../platform/paths.ts';
+import { repositoryRoot } from '../../platform/repository.ts';
 import { FileFinder } from '../secrets/file-finder.ts';
 import { readSmallFile } from '../secrets/secret-files.ts';
-import { placesNamedByGit } from './git-places.ts';
 import { hasProtectedName, protectedPart, readerOf } from './protected-names.ts';
 
 export interface ProtectedPaths {
@@ -22,7 +24,6 @@ export interface ProtectedPaths {
 /** One search of a project. Unlike `paths`, the other lists leave a link as it is. */
 export interface Survey {
   paths: ProtectedPaths;
-  /** The paths that have a protected name. */
   named: string[];
   /** The hooks folders and included files in the working tree that git's configuration names. They need not exist. */
   namedByGit: string[];
@@ -30,7 +31,6 @@ export interface Survey {
   included: string[];
   /** Where git's control files are or would be. */
   control: string[];
-  /** The top of each working tree. */
   tops: string[];
 }
 
@@ -49,20 +49,16 @@ function findProtected(root: string): Promise<string[]> {
   return finder.find();
 }
 
-function nearestGit(folder: string): string[] {
-  const entry = path.join(folder, '.git');
-  if (fs.existsSync(entry)) return [entry];
-  return path.dirname(folder) === folder ? [] : nearestGit(path.dirname(folder));
-}
-
-function children(folder: string): string[] {
+function direntsIn(folder: string): fs.Dirent[] {
   try {
-    const entries = fs.readdirSync(folder, { withFileTypes: true });
-    return entries.filter((entry) => entry.isDirectory()).map((entry) => path.join(folder, entry.name));
+    return fs.readdirSync(folder, { withFileTypes: true });
   } catch {
     return [];
   }
 }
+
+const children = (folder: string) =>
+  direntsIn(folder).flatMap((entry) => (entry.isDirectory() ? path.join(folder, entry.name) : []));
 
 const isGitFolder = (folder: string) => fs.existsSync(path.join(folder, 'HEAD'));
 
@@ -77,18 +73,11 @@ function controlFiles(gitFolder: string): string[] {
 }
 
 /** Where the links in a hooks folder lead. A project often keeps the scripts themselves in its working tree. */
-function linkedHooks(folder: string): string[] {
-  try {
-    const links = fs.readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isSymbolicLink());
-    return links.map(({ name }) => resolvePath(folder, name));
-  } catch {
-    return [];
-  }
-}
+const linkedHooks = (folder: string) =>
+  direntsIn(folder).flatMap((entry) => (entry.isSymbolicLink() ? resolvePath(folder, entry.name) : []));
 
 const pointerIn = (entry: string) => /^gitdir: *(.+?)\s*$/m.exec(readSmallFile(entry))?.[1];
 
-/** Where one `.git` leads. */
 export const gitFolderOf = (entry: string): string => resolvePath(path.dirname(entry), pointerIn(entry) ?? entry);
 
 /** The data behind one `.git`, which is a folder, or a file that names one. */
@@ -114,7 +103,8 @@ const surveys = new WeakMap<ProtectedPaths, { survey: Survey; at: number }>();
 export async function surveyOf(root: string): Promise<Survey> {
   const found = await findProtected(root);
   const isGit = (file: string) => isGitName(path.basename(file));
-  const nearest = nearestGit(root);
+  const mainTop = repositoryRoot(root);
+  const nearest = mainTop ? [path.join(mainTop, '.git')] : [];
   const entries = [...new Set([...nearest, ...found.filter(isGit)])];
   const repositories = entries.map((entry) => ({ top: path.dirname(entry), ...repository(entry) }));
   // A nested pointer is a file that a command could have made, so it counts only for data of the project's own.
@@ -181,4 +171,68 @@ export async function protection(root: string): Promise<(file: string) => 'setti
     if (names.some(isGitName) || within(existing.git)) return 'git';
     return protectedPart(base, file) || within(settings) ? 'settings' : undefined;
   };
+}
+
+const seconds = 5;
+
+const hookNames = `applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg
+  commit-msg post-commit pre-rebase post-checkout post-merge pre-push reference-transaction pre-auto-gc post-rewrite
+  sendemail-validate post-index-change`.split(/\s+/);
+
+/** The paths are absolute, with their links unresolved. They need not exist. */
+interface GitPlaces {
+  hooks: string[];
+  included: string[];
+}
+
+interface Named {
+  places: GitPlaces;
+  /** Git is asked again when one of these changes. */
+  sources: string[];
+  stamp: string;
+}
+
+const known = new Map<string, Named>();
+
+function stampOf(files: string[]): string {
+  const stamp = (file: string) => {
+    const stats = fs.existsSync(file) ? fs.statSync(file, { throwIfNoEntry: false }) : undefined;
+    return `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
+  };
+  return files.map(stamp).join();
+}
+
+const placed = (base: string, value: string) => path.resolve(base, value.replace(/^~(?=\/)/, os.homedir()));
+
+/** Finds the hooks folder and included files that git's configuration names. `own` are the repository's files. */
+async function placesNamedByGit(top: string, own: string[]): Promise<GitPlaces> {
+  const last = known.get(top);
+  if (last && own.every((file) => last.sources.includes(file)) && last.stamp === stampOf(last.sources)) {
+    return last.places;
+  }
+  const usual = [...own, path.join(os.homedir(), '.gitconfig'), path.join(os.homedir(), '.config/git/config')];
+  const before = stampOf(usual);
+  const git = gitIn(top, {}, {}, seconds);
+  const fields = await git(['config', '--list', '--show-origin', '-z']).then(fromNulList, () => {});
+  // Breaking the configuration must not lift the protection of what it named.
+  const places: GitPlaces = (!fields && last?.places) || { hooks: [], included: [] };
+  const others = fields ? [] : (last?.sources ?? []);
+  for (let at = 0; fields && at < fields.length; at += 2) {
+    const origin = /^file:(.*)/s.exec(fields[at] ?? '')?.[1];
+    const [, key = '', value] = /^([^\n]*)\n(.+)/s.exec(fields[at + 1] ?? '') ?? [];
+    if (origin === undefined || value === undefined) continue;
+    const file = path.resolve(top, origin);
+    others.push(file);
+    if (key === 'core.hookspath') {
+      const folder = placed(top, value);
+      places.hooks.push(...(folder === top ? hookNames.map((name) => path.join(top, name)) : [folder]));
+    } else if (/^include(if\..*)?\.path$/s.test(key)) {
+      const included = placed(path.dirname(file), value);
+      places.included.push(included);
+      others.push(included);
+    }
+  }
+  const sources = [...new Set([...usual, ...others])];
+  known.set(top, { places, sources, stamp: before === stampOf(usual) ? stampOf(sources) : '' });
+  return places;
 }

@@ -57,7 +57,6 @@ export class Scanner {
     return version?.type === 'file' ? fs.readFileSync(path.join(this.#copies, version.hash)) : undefined;
   }
 
-  /** Removes the old copies of all other versions. */
   keepOnly(versions: Version[]): void {
     if (!this.#grown) return;
     this.#grown = false;

@@ -1,21 +1,18 @@
 // Keeps what Sightline starts outside the sandbox from running a held file.
-
 import path from 'node:path';
-import type { Folders } from '../../platform/paths.ts';
-import { displayPath, isInside, resolvePath } from '../../platform/paths.ts';
+import { displayPath, type Folders, isInside, resolvePath } from '../../platform/paths.ts';
 import { topOf } from '../../platform/repository.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { listed } from '../../protocol/text/figures.ts';
 import { Repository } from '../../workspace/worktrees/repository.ts';
 import { readerOfFile } from './compare.ts';
+import { howToReview } from './guard.ts';
 import { holdsAround } from './hold.ts';
 import { protectedPart, type Reader } from './protected-names.ts';
 import { surveyOf } from './protected-paths.ts';
 import { allRecords } from './record.ts';
-import { howToReview } from './wording.ts';
 
-/** The held files around a folder that this kind of program would open, as of now. */
-export async function heldFor(reader: Reader, folders: Folders): Promise<string[]> {
+async function heldFor(reader: Reader, folders: Folders): Promise<string[]> {
   const held = await Promise.all(holdsAround(folders).map((hold) => hold.review()));
   return held.flat().flatMap((one) => (one.reader === reader ? [one.file] : []));
 }

@@ -1,5 +1,4 @@
 // A model answers, in the user's place, questions that the policy has marked as reviewable.
-
 import { prompt } from '../../platform/prompt-files.ts';
 import type { ApprovalRequest } from '../../protocol/events/approvals.ts';
 import { describeProblem } from '../../protocol/problem.ts';

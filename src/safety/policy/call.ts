@@ -14,7 +14,6 @@ export interface PolicyContext extends WorkFolders {
   /** Sightline's data folder. */
   home: string;
   rules: Rules;
-  /** Whether the OS sandbox works on this computer. */
   sandboxed: boolean;
   /** The ports of this computer on which the agent's own commands listen. */
   ownPorts?: number[];
@@ -112,7 +111,6 @@ function levelFor(action: Action, parts: AnalysedPart[], { mode, sandboxed }: Po
   return parts.some(usesRepository) ? 'git' : 'project';
 }
 
-/** Whether a part needs the `git` level, or more. */
 export const usesRepository = ({ git, transfer }: AnalysedPart): boolean => git !== undefined || transfer !== undefined;
 
 /** A command that pushes or fetches never runs without a yes or a rule, so its rights can include that from the start. */

@@ -41,7 +41,7 @@ export function restrictions(call: Call, rules: string[]): { rule: string; span?
 }
 
 /** A part of a call that no allow rule covers yet. */
-export interface Gap {
+interface Gap {
   span?: Span;
   /** The narrowest rule that would close it, if there is a safe one. */
   rule: string | undefined;

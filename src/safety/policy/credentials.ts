@@ -1,7 +1,6 @@
 // Judges a use of the user's credentials that sandboxed git asks for while it runs.
-
 import type { AnalysedPart } from '../shell/analyse.ts';
-import { credentialUsers } from '../shell/git-needs.ts';
+import { credentialUsers } from '../shell/git.ts';
 import type { Action, CredentialUse } from './actions.ts';
 import type { Call } from './call.ts';
 import { rulesToOffer } from './coverage.ts';

@@ -4,15 +4,11 @@ import type { Action } from './actions.ts';
 import { type Call, examine, isKeystroke, type PolicyContext, partsOfCommand } from './call.ts';
 import { gaps, gapsInRights, restrictions, rulesToOffer } from './coverage.ts';
 import { judgeCredentials } from './credentials.ts';
-import { advised, type HookAdvice } from './hook-advice.ts';
 import { registryOf } from './hosts.ts';
 import { ofKind } from './rules.ts';
 import { isInScratch, isTemporary } from './temporary.ts';
 import { allow, ask, deny, transfersOf, type Verdict } from './verdicts.ts';
 import { wall } from './wall.ts';
-
-export { checkRule, type Rules } from './rules.ts';
-export type { PolicyContext, Verdict };
 
 type Check = (call: Call) => Verdict | undefined;
 
@@ -196,4 +192,28 @@ function reasonForRights({ rights, parts, sandboxed, mode }: Call, onlyGit: bool
     return `This changes the git repository${onlyGit ? '' : ', and all that runs with it could too'}.`;
   const configures = parts.some(({ git }) => git === 'configuration');
   return configures ? "This changes git's configuration." : 'This command asks to leave the sandbox.';
+}
+
+export interface HookAdvice {
+  verdict: 'allow' | 'ask';
+  why: string;
+  /** The tool's name, for a call that touches nothing. */
+  tool: string;
+}
+
+/** Applies a hook's advice to a verdict. It never undoes a refusal. */
+function advised(call: Call, verdict: Verdict, advice: HookAdvice): Verdict {
+  if (verdict.verdict === 'deny') return verdict;
+  if (advice.verdict === 'allow') return verdict.verdict === 'ask' && mayWaive(call, verdict) ? allow(call) : verdict;
+  const asked = verdict.verdict === 'ask' ? verdict : ask(call, { why: '' });
+  if (asked.verdict !== 'ask') return asked;
+  const subject = call.action.type === 'none' && ({ kind: 'tool', subject: advice.tool } as const);
+  const why = `${advice.why} ${asked.request.why}`.trim();
+  // No rule is offered, since none would keep the hook from asking again.
+  return { ...asked, reviewable: false, request: { ...asked.request, ...subject, why, rules: undefined } };
+}
+
+/** A hook may approve what an allow rule could, except in plan mode, for secrets, or to leave the sandbox. */
+function mayWaive({ mode, rights, sandboxed }: Call, { request }: Extract<Verdict, { verdict: 'ask' }>): boolean {
+  return request.rules !== undefined && mode !== 'plan' && !rights.secrets && (rights.level !== 'open' || !sandboxed);
 }

@@ -55,7 +55,6 @@ export function checkRule(text: string): string | undefined {
   }
 }
 
-/** The rules of the given kinds, each with what stands between its brackets. */
 export function ofKind(rules: string[], ...kinds: string[]): { rule: string; kind: string; pattern: string }[] {
   return rules.flatMap((rule) => {
     const [, kind = '', pattern = ''] = form.exec(rule.trim()) ?? [];

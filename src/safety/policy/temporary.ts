@@ -31,6 +31,5 @@ export function inPrivateTemp(file: string, folders: WorkFolders): string | unde
   return resolvePath(folders.scratch, path.relative(temp, file));
 }
 
-/** A real path as the model and the user know it. */
 export const shownPath = (file: string, { root, scratch }: WorkFolders): string =>
   scratch && isInside(scratch, file) ? path.posix.join('/tmp', displayPath(scratch, file)) : displayPath(root, file);

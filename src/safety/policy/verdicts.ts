@@ -1,5 +1,4 @@
 // The three verdicts of the policy, and the approval card that goes with `ask`.
-
 import { type PromptValues, prompt } from '../../platform/prompt-files.ts';
 import type { ApprovalRequest } from '../../protocol/events/approvals.ts';
 import type { Span } from '../shell/words.ts';
@@ -23,9 +22,8 @@ export type Verdict =
       whileRunning: string[];
     };
 
-export interface Question {
+interface Question {
   why: string;
-  /** The parts of a command that caused the question. */
   causes?: { span?: Span }[];
   /** The rules that would let the same call through next time. */
   rules?: string[];

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { isInside, resolvePath } from '../../platform/paths.ts';
 import { isEnvName } from '../secrets/fixtures.ts';
 import { redactionMarker } from '../secrets/redact.ts';
-import { isSecretPath } from '../secrets/secrets.ts';
+import { isSecretPath } from '../secrets/secret-files.ts';
 import type { FileUse } from '../shell/analyse.ts';
 import type { Call } from './call.ts';
 import { shownPath } from './temporary.ts';

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { appRoot } from '../../platform/app-paths.ts';
 import type { Environment } from '../../platform/login-environment.ts';
 import { isInside, resolvePath, statsOf } from '../../platform/paths.ts';
-import { repositoryRoot } from '../../platform/repository.ts';
+import { topOf } from '../../platform/repository.ts';
 import { homeSecretNames } from '../secrets/secret-files.ts';
 import { identities, type Places, type SandboxRules } from './sandbox-rules.ts';
 import { privateEntry, privateFolders, type Scratch } from './scratch.ts';
@@ -29,7 +29,7 @@ export interface Layout {
   pinned: string[];
 }
 
-export interface Machine {
+interface Machine {
   env: Environment;
   sockets: string[];
   /** Whether the system supports overlay mounts. */
@@ -53,7 +53,6 @@ const real = (file: string) => resolvePath('/', file);
 export const withParents = (file: string): string[] =>
   path.dirname(file) === file ? [file] : [file, ...withParents(path.dirname(file))];
 
-/** Returns a function that gives the mount in which a path lies. */
 export function mountFinder(mounts: Mount[]): (file: string) => Mount | undefined {
   const byPlace = new Map(mounts.map((mount) => [mount.at, mount]));
   return (file) => byPlace.get(withParents(file).find((folder) => byPlace.has(folder)) ?? '');
@@ -64,7 +63,7 @@ export function neededPaths({ root, home, git }: Omit<Places, 'caches'>, env: En
   const named = Object.entries(env).flatMap(([name, value]) => (noPlace.test(name) ? [] : value.split(':')));
   const hidden = named.filter((file) => /^(\/var)?\/(tmp|run)\/[^/]/.test(file)).map((file) => path.normalize(file));
   const usable = hidden.filter((file) => fs.existsSync(file) && !statsOf(file)?.isSocket());
-  const own = [repositoryRoot(root) ?? root, ...git, home, os.homedir(), appRoot, path.dirname(process.execPath)];
+  const own = [topOf(root), ...git, home, os.homedir(), appRoot, path.dirname(process.execPath)];
   return [...own, ...usable, ...[...own, ...usable].map(real)];
 }
 
@@ -160,7 +159,7 @@ export function layoutOf(
   const { root, home, caches } = places;
   const closed = new Set(rules.readOnly);
   const opened = (at: string) => (withParents(at).some((one) => closed.has(one)) ? read(at) : write(at));
-  const inWorktree = isInside(home, root) ? [repositoryRoot(root) ?? root].filter((top) => isInside(home, top)) : [];
+  const inWorktree = isInside(home, root) ? [topOf(root)].filter((top) => isInside(home, top)) : [];
   const mounts = ordered([
     rules.open ? write('/') : read('/'),
     ...(rules.open ? [] : privateMounts(rules, places, scratch, secrets, machine)),

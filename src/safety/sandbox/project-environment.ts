@@ -14,7 +14,7 @@ const miseFiles = ['mise.toml', '.mise.toml', 'mise.local.toml', '.mise.local.to
   '.config/mise.toml',
 );
 
-export interface ProjectEnvironment {
+interface ProjectEnvironment {
   direnv?: string;
   mise?: string;
   virtualEnvironment?: string;

@@ -1,6 +1,7 @@
 // What each level of rights means in terms of files and network.
+
 import fs from 'node:fs';
-import { isInside } from '../../platform/paths.ts';
+import { type Folders, isInside } from '../../platform/paths.ts';
 import type { ProtectedPaths } from '../held-files/protected-paths.ts';
 import type { Rights } from '../policy/actions.ts';
 
@@ -12,11 +13,7 @@ export interface SandboxRules {
   masked: string[];
 }
 
-/** The folders from which a sandbox is put together. */
-export interface Places {
-  root: string;
-  /** Sightline's data folder. */
-  home: string;
+export interface Places extends Folders {
   /** The repository's data, which may lie outside the project. */
   git: string[];
   caches: string[];

@@ -1,10 +1,11 @@
 // A project's shell hosts, one for each set of rights in use, each inside the operating system's sandbox.
+
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { type Environment, without } from '../../platform/login-environment.ts';
-import { resolvePath } from '../../platform/paths.ts';
-import { repositoryRoot } from '../../platform/repository.ts';
+import { type Folders, resolvePath } from '../../platform/paths.ts';
+import { topOf } from '../../platform/repository.ts';
 import type { SandboxStatus } from '../../protocol/events/approvals.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
 import { type ForwardedPorts, ShellHost } from '../../workspace/shell/shell-host.ts';
@@ -41,8 +42,7 @@ export interface CommandSetup {
   registerGit?(caller: GitCaller): Promise<Registration>;
 }
 
-export interface StartOptions {
-  /** Where the command starts, if not at the project's root. */
+interface StartOptions {
   directory?: string;
   /** Whether it may load direnv, mise and the project's Python environment. */
   projectEnvironment?: boolean;
@@ -66,11 +66,8 @@ const linux = process.platform === 'linux';
 /** The library would have private networks bypass its proxy, where they could never be asked about or reached. */
 const unproxied = 'localhost,127.0.0.1,::1,169.254.0.0/16';
 
-interface SandboxSetup {
-  root: string;
-  home: string;
+interface SandboxSetup extends Folders {
   secrets: Secrets;
-  /** The environment that every command gets. */
   environment(): Promise<Environment>;
 }
 
@@ -97,16 +94,13 @@ export class Sandbox {
     this.#root = root;
     this.#home = resolvePath('/', path.resolve(home));
     this.#secrets = secrets;
-    for (const file of neededPaths(
-      { root, home: this.#home, git: [] },
-      without(process.env, () => false),
-    )) {
+    const env = without(process.env, () => false);
+    for (const file of neededPaths({ root, home: this.#home, git: [] }, env)) {
       const entry = privateEntry(file);
       if (entry) this.scratch.shared.add(entry);
     }
   }
 
-  /** The real path of the project's private temporary folder. */
   get temp(): string {
     return this.scratch.temp;
   }
@@ -175,7 +169,7 @@ export class Sandbox {
   }
 
   #commandEnvironment(env: Environment, start: StartOptions, first: string[], temp: string) {
-    const top = repositoryRoot(this.#root) ?? this.#root;
+    const top = topOf(this.#root);
     const found = findProjectEnvironment(start.directory ?? this.#root, top, trustedPath(env, this.#root));
     const loads = start.projectEnvironment === true && process.platform !== 'win32';
     const variables: Environment = {

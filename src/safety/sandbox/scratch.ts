@@ -11,7 +11,6 @@ export const privateFolders = process.platform === 'linux' ? ['/tmp', '/var/tmp'
 
 const privatePath = /(?<![\w.~$}-])(?:\/var)?\/tmp\/[^\s"'`<>|;:,()[\]]*[^\s"'`<>|;:,()[\].?!]/g;
 
-/** The paths in /tmp and its like that a text names. */
 export const privatePathsIn = (text: string): string[] => (privateFolders.length > 0 && text.match(privatePath)) || [];
 
 /** The entry of /tmp or its like in which a path lies. */

@@ -9,7 +9,6 @@ const row = /^(?:\S+ +){6}(\d+) ([^@\n].*)$/gm;
 /** Where each socket that was given a relative path was found, by its row. */
 let traced = new Map<string, string[]>();
 
-/** Every folder in which a process is now working. */
 const workingFolders = () =>
   new Set(fs.readdirSync('/proc').flatMap((pid) => (/^\d+$/.test(pid) ? resolvePath('/', `/proc/${pid}/cwd`) : [])));
 

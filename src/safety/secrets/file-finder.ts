@@ -19,7 +19,6 @@ interface Listing {
 }
 
 interface FindOptions {
-  /** Folders that are not entered. */
   except?: Set<string>;
   /** How many of the nearest folders must be up to date. By default all are. */
   alwaysChecked?: number;

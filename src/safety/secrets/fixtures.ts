@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { targetStatsOf } from '../../platform/paths.ts';
 
 const largestFixture = 256 * 1024;
 
@@ -40,19 +41,14 @@ export function markFixture(realPath: string, bytes: Uint8Array, home: string): 
 
 /** A file keeps this identity when it is moved. */
 export function identityOf(file: string): string | undefined {
-  try {
-    const { dev, ino } = fs.statSync(file);
-    return `${dev} ${ino}`;
-  } catch {
-    return undefined;
-  }
+  const stats = targetStatsOf(file);
+  return stats && `${stats.dev} ${stats.ino}`;
 }
 
 /** What was true just before a command started. */
 export interface CommandSnapshot {
   /** The command, and the text of the readable files that it names. */
   known: string;
-  /** The contents of the fixtures that existed. */
   fixtures: Buffer[];
   /** The path and the identity of each real secret. */
   secrets: Set<string | undefined>;

@@ -1,4 +1,5 @@
 // Hides secrets in whatever is shown, stored or sent. `Secrets.redactor` knows which values those are.
+import { shellQuoted } from '../../platform/shell-programs.ts';
 import type { ToolSpec } from '../../protocol/events/conversation.ts';
 import type { FileDiff } from '../../protocol/events/diff.ts';
 import type { ToolResult } from '../../protocol/events/events.ts';
@@ -40,3 +41,18 @@ export const redactSpec = ({ name, description, parameters }: ToolSpec, redact: 
   name,
   ...redactJson({ description, parameters }, redact),
 });
+
+const shownWord = (word: string) => (/^[\w@%+=:,./~${}-]+$/.test(word) ? word : shellQuoted(word));
+
+/** Only a bare token is hidden, so that no code can escape the user's eye by looking like a secret. */
+export const shownPairs = (pairs: Record<string, string>, sign: string): string[] =>
+  Object.entries(pairs).map(([name, value]) => {
+    const token = /^(?:Bearer )?([\w+=-][\w+=.-]*)$/.exec(value)?.[1];
+    return name + sign + (token && secretValues(`${name}=${token}`).length > 0 ? '…' : shownWord(value));
+  });
+
+/** Formats a command from a settings file as one line. Without `args`, `command` is shown as it is. */
+export function shownCommand(run: { command: string; args?: string[]; env?: Record<string, string> }): string {
+  const { command, args, env = {} } = run;
+  return [...shownPairs(env, '='), ...(args ? [command, ...args].map(shownWord) : [command])].join(' ');
+}

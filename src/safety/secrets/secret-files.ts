@@ -1,7 +1,7 @@
 // Which files are secrets. Most are known by name; a few only by what they hold.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isInside, resolvePath } from '../../platform/paths.ts';
+import { isInside, resolvePath, targetStatsOf } from '../../platform/paths.ts';
 import { isFixture } from './fixtures.ts';
 
 /** Folders, wherever they are, that hold nothing but keys and tokens. */
@@ -18,7 +18,6 @@ const stores = [
   'Library/Keychains',
 ];
 
-/** Files in which tools keep a login. */
 const logins = [
   '.aws/credentials',
   '.kube/config',
@@ -111,13 +110,7 @@ export function readSmallFile(file: string): string {
   }
 }
 
-function isFolder(file: string): boolean {
-  try {
-    return fs.statSync(file).isDirectory();
-  } catch {
-    return false;
-  }
-}
+const isFolder = (file: string) => targetStatsOf(file)?.isDirectory();
 
 /** What the name alone says: yes, no, or the content that would make it a secret. */
 function byName(file: string): boolean | RegExp {

@@ -1,7 +1,10 @@
 // Finds the secret files that the sandbox must mask, and the values that must be kept out of all output.
+
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { type Folders, isInside, resolvePath } from '../../platform/paths.ts';
+import { repositoryRoot, workingTreesAround } from '../../platform/repository.ts';
 import { FileFinder } from './file-finder.ts';
 import {
   accountsFor,
@@ -13,11 +16,8 @@ import {
   markFixture,
 } from './fixtures.ts';
 import { type Redactor, redactorOf } from './redact.ts';
-import { confirmSecret, homeSecretNames, isSecretPath, readSmallFile } from './secret-files.ts';
-import { SecretSearch } from './secret-search.ts';
+import { confirmSecret, homeSecretNames, isSecretPath, mayBeSecret, readSmallFile } from './secret-files.ts';
 import { secretValues } from './secret-values.ts';
-
-export { isSecretPath, markFixture };
 
 /** A file tool may create a `.env` file, which is then a fixture, but no other secret. */
 export const isClosedToEdits = (realPath: string, home: string): boolean =>
@@ -27,6 +27,12 @@ export const isClosedToEdits = (realPath: string, home: string): boolean =>
 const shortestOwnKey = 12;
 const mostFilesInStore = 100;
 const mostSources = 40;
+
+interface SecretsSetup extends Folders {
+  /** The user's own folder, when `root` is a worktree. The secrets of both are hidden. */
+  project?: string;
+  ownKeys?: () => string[];
+}
 
 export class Secrets {
   readonly #search: SecretSearch;
@@ -39,13 +45,7 @@ export class Secrets {
   readonly #snapshots = new Set<CommandSnapshot>();
   #inScratch?: { folder: string; finder: FileFinder };
 
-  /** `project` is the user's own folder when `root` is a worktree. The secrets of both are hidden. */
-  constructor({
-    root,
-    project = root,
-    home,
-    ownKeys = () => [],
-  }: { root: string; project?: string; home: string; ownKeys?: () => string[] }) {
+  constructor({ root, project = root, home, ownKeys = () => [] }: SecretsSetup) {
     this.#search = new SecretSearch([root, project], home);
     this.#home = home;
     this.#ownKeys = ownKeys;
@@ -92,7 +92,6 @@ export class Secrets {
     }
   }
 
-  /** A function that hides the secrets known at this moment. */
   async redactor(): Promise<Redactor> {
     for (const file of (await this.paths()).flatMap((found) => this.#filesAt(found))) {
       const text = readSmallFile(file);
@@ -126,7 +125,6 @@ export class Secrets {
     }
   }
 
-  /** A file itself, or the secret files directly inside a folder. */
   #filesAt(found: string): string[] {
     try {
       if (!fs.statSync(found).isDirectory()) return [found];
@@ -135,5 +133,39 @@ export class Secrets {
     } catch {
       return [];
     }
+  }
+}
+
+/** How many folders outside the project are checked at every search. The deeper ones are checked now and then. */
+const alwaysCheckedFolders = 600;
+const fewestOfEachTree = 30;
+
+/** Searches the project, the rest of its repository, and that repository's other checkouts. */
+class SecretSearch {
+  readonly #own: string[];
+  readonly #home: string;
+  /** Finders are never removed, so a checkout stays covered when git's record of it is deleted. */
+  readonly #finders = new Map<string, FileFinder>();
+
+  /** `own` are the folders in which the agent works, and `home` is Sightline's data folder. */
+  constructor(own: string[], home: string) {
+    this.#own = [...new Set(own)];
+    this.#home = home;
+  }
+
+  async find(): Promise<string[]> {
+    const home = resolvePath('/', this.#home);
+    const tops = this.#own.flatMap((folder) => repositoryRoot(folder) ?? []);
+    // Other sessions' worktrees lie in the data folder, which the sandbox hides as a whole.
+    const others = this.#own.flatMap(workingTreesAround).filter((tree) => !isInside(home, tree));
+    for (const folder of [...this.#own, ...tops, ...others]) {
+      if (!this.#finders.has(folder)) this.#finders.set(folder, new FileFinder(folder, mayBeSecret));
+    }
+    const except = new Set([...this.#finders.keys(), home]);
+    const alwaysChecked = Math.max(alwaysCheckedFolders / (this.#finders.size - this.#own.length), fewestOfEachTree);
+    const found = [...this.#finders].map(([folder, finder]) =>
+      finder.find(this.#own.includes(folder) ? {} : { except, alwaysChecked }),
+    );
+    return (await Promise.all(found)).flat();
   }
 }

@@ -1,17 +1,23 @@
 // What each part of a command would do, in the terms that the policy needs.
-import { statSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { isInside, resolvePath } from '../../platform/paths.ts';
+import { isInside, resolvePath, targetStatsOf } from '../../platform/paths.ts';
 import { registryUsedBy } from '../policy/hosts.ts';
 import { inPrivateTemp, isTemporary, type WorkFolders } from '../policy/temporary.ts';
 import { gitFiles, type NamedFile, namedFiles } from './files.ts';
-import { type GitCommand, gitCommand, repositoryOf } from './git.ts';
-import { canBeUndone, credentialUsers, replacesFiles, transfer } from './git-needs.ts';
+import {
+  canBeUndone,
+  credentialUsers,
+  type GitCommand,
+  gitCommand,
+  replacesFiles,
+  repositoryOf,
+  transfer,
+} from './git.ts';
 import { enter, isSystemProgram, parseCommand, type Start } from './parse.ts';
 import { isHarmlessVariable, isReadOnly } from './read-only.ts';
 import { riskOf, runsItsInput } from './risks.ts';
-import { names, operands, type Part, plainWord, type Span, type Word } from './words.ts';
+import { names, operands, type Part, plainWord, type Span, texts, type Word } from './words.ts';
 import { programName, shells } from './wrappers.ts';
 
 /** A real path that a call would use. */
@@ -46,9 +52,7 @@ export interface AnalysedPart {
   transfer?: 'push' | 'fetch';
   /** Git that may make a commit or a tag, which the user may have set it to sign. */
   signs: boolean;
-  /** Git that talks to a remote. */
   remote: boolean;
-  /** The package registry from which it installs. */
   registry?: string;
   risk?: string;
   /** What it will run cannot be told from the text. */
@@ -73,7 +77,7 @@ async function matches(pattern: string, cwd: string): Promise<string[]> {
 }
 
 /** In `cp AGENTS.md old.md` the target is a file's name, and nothing lands inside it. */
-const namesFile = (target: string) => statOf(target)?.isFile() ?? /[^/]\.\w{1,6}$/.test(target);
+const namesFile = (target: string) => targetStatsOf(target)?.isFile() ?? /[^/]\.\w{1,6}$/.test(target);
 
 async function fileUsesOf(
   { word, ...use }: NamedFile,
@@ -130,7 +134,6 @@ function isInert({ words: [name, ...args], folder }: Part, fileUses: FileUse[], 
   return (!name || filters.has(program)) && !usesFiles && !searchesFolder && known;
 }
 
-const texts = (words: Word[]) => words.map(({ text }) => text);
 const byName = ([name, ...args]: Word[]) => [programName(name), ...texts(args)];
 
 /** Returns the forms in which rules match a part. `variables` are those that could change what it runs. */
@@ -163,17 +166,9 @@ const steersGit = (parts: Part[]) =>
     ),
   );
 
-function statOf(file: string) {
-  try {
-    return statSync(file);
-  } catch {
-    return undefined;
-  }
-}
-
 /** A worktree in a temporary folder keeps its data in the repository from which it was made. */
 const isWorktree = (folder: string, folders: WorkFolders) =>
-  statOf(path.join(inPrivateTemp(folder, folders) ?? folder, '.git'))?.isFile() === true;
+  targetStatsOf(path.join(inPrivateTemp(folder, folders) ?? folder, '.git'))?.isFile() === true;
 
 type GitFacts = Pick<AnalysedPart, 'git' | 'undoable' | 'checkout' | 'transfer' | 'signs'>;
 

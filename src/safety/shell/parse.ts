@@ -14,7 +14,7 @@ import {
   startsWithList,
   type Values,
 } from './variables.ts';
-import { type Expand, operands, type Part, plainWord, type Span, type Word, wordsOf } from './words.ts';
+import { type Expand, operands, type Part, plainWord, type Span, texts, type Word, wordsOf } from './words.ts';
 import { programName, unwrap } from './wrappers.ts';
 
 /** What a part takes over from the text around it. */
@@ -29,7 +29,6 @@ interface Scope extends Pick<Part, 'variables' | 'wrappers' | 'fedBy' | 'implied
 
 export interface Start {
   folder: string;
-  /** The value of TMPDIR, if it is known. */
   tmpdir?: string;
   /** Where `mktemp` works, or undefined when its results are to count as unknown. */
   temp?: string;
@@ -78,13 +77,9 @@ function lastCommand(node: Node): Node {
   return last ? lastCommand(last) : node;
 }
 
-/** The text of a here-document or here-string. */
 function inputOf(redirect: Node, expand: Expand): string[] {
   if (redirect.type === 'herestring_redirect')
-    return redirect.children
-      .slice(-1)
-      .flatMap((node) => wordsOf(node, expand, { split: false }))
-      .map(({ text }) => text);
+    return texts(redirect.children.slice(-1).flatMap((node) => wordsOf(node, expand, { split: false })));
   return redirect.children.filter(({ type }) => type === 'heredoc_body').map(({ text }) => text);
 }
 
@@ -95,7 +90,6 @@ const strayArguments = (redirect: Node): Node[] => [
   ...field(redirect, 'redirect').flatMap(strayArguments),
 ];
 
-/** The folder that a word names, seen from another. */
 export const enter = (from: string | undefined, { text, dynamic, glob }: Word): string | undefined =>
   dynamic || glob || text === '-' || (from === undefined && !text.startsWith('/'))
     ? undefined
@@ -138,7 +132,6 @@ class Walk {
     private readonly doubted: (name: string) => boolean,
   ) {}
 
-  /** What a new shell knows. */
   inherited(): Values {
     return new Map(this.start.tmpdir ? [['TMPDIR', { text: this.start.tmpdir }]] : []);
   }
@@ -177,7 +170,6 @@ class Walk {
     });
   }
 
-  /** Visits nodes, and returns the parts found in them. */
   #visitAll(nodes: Node[], scope: Scope): Part[] {
     const first = this.parts.length;
     for (const node of nodes) this.#visit(node, scope);

@@ -5,8 +5,7 @@ import { isTemporary, type WorkFolders } from '../policy/temporary.ts';
 import type { NamedFile } from './files.ts';
 import { discardsWork, type GitCommand, overwritesRemote } from './git.ts';
 import { mktempName } from './variables.ts';
-import type { Part } from './words.ts';
-import { hasFlag, names, operands, type Word } from './words.ts';
+import { hasFlag, names, operands, type Part, texts, type Word } from './words.ts';
 import { privileged, programName, shellOperands, shells } from './wrappers.ts';
 
 const downloaders = names('curl wget fetch http https xh aria2c nc ncat');
@@ -19,7 +18,6 @@ const publishing = names('publish unpublish deprecate yank');
 
 const downloads = (parts: Part[] = []) => parts.some(({ words }) => downloaders.has(programName(words[0])));
 
-/** Whether a shell or an interpreter takes its program from its input. */
 export function runsItsInput({ words: [name, ...args] }: Part): boolean {
   const program = programName(name);
   if (!shells.has(program) && !interpreter.test(program)) return false;
@@ -39,9 +37,7 @@ function runsDownload(part: Part): boolean {
 /** Finds the subcommand behind options and a longer way to the tool, as in `pnpm -r publish` and `yarn npm publish`. */
 function publishes([name, ...args]: Word[]): boolean {
   const valued = `${programName(name) === 'pnpm' ? '' : '-w '}--workspace -F --filter -C --dir --cwd --prefix --registry -f -P -pl`;
-  const given = [programName(name), ...operands(args, valued).map(({ text }) => text)].filter(
-    (word) => !word.startsWith('+'),
-  );
+  const given = [programName(name), ...texts(operands(args, valued))].filter((word) => !word.startsWith('+'));
   const indirect = /^(python[\d.]* twine|yarn npm|dotnet nuget)$/.test(given.slice(0, 2).join(' '));
   const [tool = '', ...rest] = given.slice(indirect ? 1 : 0);
   if (!publishers.has(tool) || hasFlag(args, '--dry-run', '--help')) return false;
@@ -72,7 +68,6 @@ function deletion({ word }: NamedFile, folder: string | undefined, folders: Work
     : 'This deletes a folder outside the project.';
 }
 
-/** Why a part must be seen by the user, if it must. */
 export function riskOf(
   part: Part,
   git: GitCommand | undefined,

@@ -1,7 +1,16 @@
 import type { Node } from 'web-tree-sitter';
 import { repositoryRoot } from '../../platform/repository.ts';
-import type { Part } from './words.ts';
-import { type Expand, hasFlag, names, operands, optionValues, type Value, type Word, wordsOf } from './words.ts';
+import {
+  type Expand,
+  hasFlag,
+  names,
+  operands,
+  optionValues,
+  type Part,
+  type Value,
+  type Word,
+  wordsOf,
+} from './words.ts';
 import { loadsToolchain, programName } from './wrappers.ts';
 
 /** What is known in one shell. A value lasts until the walk leaves the node `until`. */
@@ -37,7 +46,6 @@ export function reachOf(assignment: Node): Node {
   return at;
 }
 
-/** Drops the values that last only as long as `node`. */
 export function forget(values: Values, node: Node | null): void {
   for (const [name, { until }] of values) if (until === node?.id) values.delete(name);
 }
@@ -49,7 +57,6 @@ export function mayChange({ parent, text }: Node, values: Values): boolean {
   return !/^(simple_expansion|expansion|variable_assignment|command)$/.test(parent?.type ?? '');
 }
 
-/** Where `mktemp` makes its file or folder. */
 function madeBy(args: Word[], folder: string | undefined, temp: string | undefined): string | undefined {
   const [template] = operands(args, '-p --suffix');
   const [given] = optionValues(args, '-p', '--tmpdir').filter(({ text }) => text !== '' && text !== template?.text);
@@ -58,12 +65,11 @@ function madeBy(args: Word[], folder: string | undefined, temp: string | undefin
   return base && `${base}/${template?.text ?? mktempName}`;
 }
 
-export interface ShellState {
+interface ShellState {
   values: Values;
   folder: string | undefined;
   /** Where `mktemp` works, or undefined when its results are not to be followed. */
   temp: string | undefined;
-  /** The names whose values are not to be relied on. */
   doubted(name: string): boolean;
 }
 
@@ -96,7 +102,6 @@ export const expander =
     return name === 'PWD' ? plain(state.folder) : state.values.get(name);
   };
 
-/** The name and the value of an assignment, if the value is plain. */
 export function assigned(assignment: Node, expand: Expand): (Value & { name: string }) | undefined {
   const [name, operator, value] = assignment.children;
   if (name?.type !== 'variable_name' || !canFollow(name.text) || operator?.type !== '=') return undefined;
@@ -105,7 +110,6 @@ export function assigned(assignment: Node, expand: Expand): (Value & { name: str
   return word && !word.dynamic && word.text !== '' && more.length === 0 ? { ...word, name: name.text } : undefined;
 }
 
-/** Whether a part may set any variable at all. */
 function setsAnything({ words: [name, ...args], unparsed }: Part): boolean {
   if (unparsed || (name?.dynamic && !/\/[\w.+-]+$/.test(name.text))) return true;
   const program = programName(name);

@@ -37,6 +37,7 @@ export interface Part {
 }
 
 export const plainWord = (text: string): Word => ({ text, dynamic: false, glob: false });
+export const texts = (words: Word[]): string[] => words.map(({ text }) => text);
 
 const mostAlternatives = 64;
 const expansions = ['simple_expansion', 'expansion', 'command_substitution', 'process_substitution'];
@@ -120,7 +121,7 @@ function alternatives(spelling: string): string[] | undefined {
   return done.length > 1 ? done.filter(Boolean) : done;
 }
 
-export function wordsOf(node: Node, expand: Expand = () => undefined, { split = true } = {}): Word[] {
+export function wordsOf(node: Node, expand: Expand, { split = true } = {}): Word[] {
   const spelling = spell(node, expand, split);
   const spellings = alternatives(spelling);
   const divided = (one: string) => (one.includes(divide) ? one.split(divide).filter(Boolean) : [one]);
@@ -153,7 +154,6 @@ export function afterOptions(args: Word[], valued = ''): Word[] {
   return args.slice(at);
 }
 
-/** The words that are not options, wherever they stand. */
 export function operands(args: Word[], valued = ''): Word[] {
   const takesValue = valued.split(' ');
   const end = args.findIndex(({ text }) => text === '--');

@@ -1,12 +1,11 @@
 // Programs whose work is to run another command.
 import path from 'node:path';
-import { afterOptions, hasFlag, names, operands, optionValues, plainWord, type Word } from './words.ts';
+import { afterOptions, hasFlag, names, operands, optionValues, plainWord, texts, type Word } from './words.ts';
 
-export interface Unwrapped {
+interface Unwrapped {
   /** The wrapper does something of its own, so it is judged beside what it runs. */
   counts?: boolean;
   commands?: Word[][];
-  /** Shell text that it runs. */
   script?: string;
   folder?: Word;
 }
@@ -14,7 +13,6 @@ export interface Unwrapped {
 export const shells = names('sh bash zsh dash ksh ash fish');
 export const privileged = names('sudo sudoedit doas su pkexec run0 runuser');
 
-/** The name by which a program is known, wherever it is installed. */
 export const programName = (word: Word | undefined): string =>
   path.posix.basename(word?.text ?? '').replace(/\.exe$/i, '');
 
@@ -59,7 +57,7 @@ export const loadsToolchain = ([first, ...more]: Word[]): boolean =>
   first?.dynamic === true && more.length === 0 && toolchainOutput.test(first.text);
 
 const fromInput: Word = { text: '$input', dynamic: true, glob: false };
-const joined = (words: Word[]) => words.map(({ text }) => text).join(' ');
+const joined = (words: Word[]) => texts(words).join(' ');
 
 function xargs(args: Word[], [source, ...searched]: Word[]): Unwrapped {
   const command = afterOptions(args, '-I -n -P -L -s -d -E -a --max-args --max-procs --delimiter --arg-file');
@@ -76,7 +74,7 @@ function xargs(args: Word[], [source, ...searched]: Word[]): Unwrapped {
   return { commands: [mark ? program : [...program, ...input]], counts };
 }
 
-export function findStarts(args: Word[]): Word[] {
+function findStarts(args: Word[]): Word[] {
   const rest = args.filter(({ text }) => !/^-[HLP]$/.test(text));
   const end = rest.findIndex(({ text }) => /^[-(!]/.test(text));
   const starts = rest.slice(0, end < 0 ? undefined : end);
@@ -112,7 +110,7 @@ function env(args: Word[]): Unwrapped | undefined {
 
 function git([subcommand, ...args]: Word[]): Unwrapped | undefined {
   const scripts = subcommand?.text === 'rebase' ? optionValues(args, '-x', '--exec') : [];
-  if (scripts.length > 0) return { counts: true, script: scripts.map(({ text }) => text).join('\n') };
+  if (scripts.length > 0) return { counts: true, script: texts(scripts).join('\n') };
   const form = `${subcommand?.text} ${args[0]?.text}`;
   if (form === 'submodule foreach') return { counts: true, script: joined(afterOptions(args.slice(1))) };
   return form === 'bisect run' ? { counts: true, commands: [args.slice(1)] } : undefined;

@@ -6,8 +6,9 @@ import { prompt } from '../../platform/prompt-files.ts';
 import { unlessAborted } from '../../platform/workers.ts';
 import type { FileDiff } from '../../protocol/events/diff.ts';
 import type { ToolResult } from '../../protocol/events/events.ts';
+import { markFixture } from '../../safety/secrets/fixtures.ts';
 import { redactionMarker } from '../../safety/secrets/redact.ts';
-import { isClosedToEdits, markFixture } from '../../safety/secrets/secrets.ts';
+import { isClosedToEdits } from '../../safety/secrets/secrets.ts';
 import { analyse } from '../../workspace/edits/analysis.ts';
 import { diffFile } from '../../workspace/edits/diff-file.ts';
 import { contentHash, decodeText, encodeText, type FileText } from '../../workspace/edits/file-text.ts';
@@ -66,7 +67,7 @@ export function expectSeen(change: Change, context: ToolContext): Change {
   return change;
 }
 
-/** An unseen file gets no new hash, so `write` still refuses it. It is listed so that its folder's instructions load. */
+/** An unseen file gets no new hash, so `write` still refuses it. Listing it loads its folder's instructions. */
 const seenAfter = ({ place, after, unseen }: Change, { seen }: ToolContext): [string, string][] =>
   after ? [[place.real, unseen ? (seen.get(place.real) ?? '') : contentHash(after)]] : [];
 

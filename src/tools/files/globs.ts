@@ -1,8 +1,8 @@
 // Globs as models write them, in which brackets and parentheses may be syntax or part of a name: app/(shop)/[id]/*.tsx.
 import path from 'node:path';
 import picomatch from 'picomatch';
-import { displayPath, resolvePath } from '../../platform/paths.ts';
-import { exists, likeness, respell } from './look-alikes.ts';
+import { displayPath, resolvePath, statsOf } from '../../platform/paths.ts';
+import { likeness, respell } from './look-alikes.ts';
 
 /** An escape, a pair of brackets with any inner pair, or parentheses that hold no choice, with the sign before them. */
 const group = /(\\.|\[\[[^[\]/]*\]\]|\[(?:\[:\w+:\]|[^\]/])+\]|[?*+@!]?\([^()|/]*\))/;
@@ -18,7 +18,7 @@ const escaped = (text: string) => text.replace(/[[\]()+@!]/g, '\\$&');
 export function splitGlob(pattern: string, base: string): { folders: string; rest: string } {
   let folders = '';
   for (const [name] of pattern.matchAll(/[^/]*\//gy)) {
-    const literal = () => !/[*?]/.test(name) && exists(resolvePath(base, respell(base, folders + name)));
+    const literal = () => !/[*?]/.test(name) && statsOf(resolvePath(base, respell(base, folders + name)));
     if (/[*?[\]{}()!\\]/.test(name) && !literal()) break;
     folders += name;
   }

@@ -50,7 +50,7 @@ export async function withFileErrors<Result>(place: Place, work: () => Promise<R
   }
 }
 
-/** Returns undefined when nothing is there. Anything but a file or a folder is refused, since opening it could block. */
+/** Returns undefined when nothing is there. Refuses all but files and folders, since opening others could block. */
 export async function inspect(place: Place): Promise<Stats | undefined> {
   const stats = await withFileErrors(place, () =>
     fs.stat(place.real).catch((error: NodeJS.ErrnoException) => {

@@ -1,7 +1,6 @@
 // A model cannot tell a no-break space from a space, or one Unicode form from another, so it cannot type such names.
-import fs from 'node:fs';
 import path from 'node:path';
-import { namesIn, resolvePath } from '../../platform/paths.ts';
+import { namesIn, resolvePath, statsOf } from '../../platform/paths.ts';
 import { toPlain } from '../../workspace/edits/typography.ts';
 
 /** Returns the same text for all names that look alike. Letter case still tells two names apart. */
@@ -13,7 +12,7 @@ export function likeness(name: string): string {
 
 /** The path with each name that does not exist replaced by the one real name that looks like it, if there is just one. */
 export function respell(base: string, given: string): string {
-  if (exists(resolvePath(base, given))) return given;
+  if (statsOf(resolvePath(base, given))) return given;
   let spelt = '';
   for (const [i, part] of given.split(path.sep === '/' ? /(\/)/ : /([\\/])/).entries()) {
     const isName = i % 2 === 0 && !['', '.', '..'].includes(part) && !(i === 0 && /^(~|\w:)$/.test(part));
@@ -24,17 +23,8 @@ export function respell(base: string, given: string): string {
 }
 
 function realName(folder: string, name: string): string {
-  if (exists(path.join(folder, name))) return name;
+  if (statsOf(path.join(folder, name))) return name;
   const wanted = likeness(name);
   const [match, other] = namesIn(folder).filter((entry) => likeness(entry) === wanted);
   return match !== undefined && other === undefined ? match : name;
-}
-
-/** A link counts, even one that leads nowhere. */
-export function exists(file: string): boolean {
-  try {
-    return Boolean(fs.lstatSync(file, { throwIfNoEntry: false }));
-  } catch {
-    return false;
-  }
 }

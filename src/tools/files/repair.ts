@@ -1,5 +1,4 @@
 // A second model restates a failed or lazy edit. Its answer goes through the matcher like any other edit.
-
 import { prompt } from '../../platform/prompt-files.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { match } from '../../workspace/edits/analysis.ts';

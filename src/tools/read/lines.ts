@@ -1,5 +1,4 @@
 // A range of a text as numbered lines, within the size of one result.
-
 import { type PromptValues, prompt } from '../../platform/prompt-files.ts';
 import { splitRecords } from '../../platform/records.ts';
 import type { ToolResult } from '../../protocol/events/events.ts';
@@ -16,7 +15,7 @@ export interface Range {
   limit?: number;
 }
 
-export interface LineOptions {
+interface LineOptions {
   /** In characters. */
   room: number;
   /** Whether to read on past the range, so as to say how many lines there are. */

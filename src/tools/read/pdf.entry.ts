@@ -1,5 +1,4 @@
 // Takes the text from some pages of one PDF. It is a worker because PDF.js is large, and a page can take seconds.
-
 import { getDocumentProxy } from 'unpdf';
 import { serve } from '../../platform/workers.ts';
 

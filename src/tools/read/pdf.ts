@@ -1,5 +1,4 @@
 // A PDF's text, by page. The range counts pages.
-
 import type { PromptValues } from '../../platform/prompt-files.ts';
 import { OnDemandWorker } from '../../platform/workers.ts';
 import type { ToolResult } from '../../protocol/events/events.ts';

@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { displayPath, isInside, statsOf } from '../../platform/paths.ts';
 import { type PromptValues, prompt } from '../../platform/prompt-files.ts';
+import { listed } from '../../protocol/text/figures.ts';
 import type { Rights } from '../../safety/policy/actions.ts';
 import { isWritable } from '../../safety/sandbox/layout.ts';
 import type { CommandSetup } from '../../safety/sandbox/sandbox.ts';
@@ -51,11 +52,11 @@ const block = (section: string, values: PromptValues, notice?: string): Block =>
   notice,
 });
 
-export const listed = (files: string[], root: string, most = mostNamed): string =>
-  files
-    .slice(0, most)
-    .map((file) => displayPath(root, file))
-    .join(', ') + (files.length > most ? ` and ${files.length - most} more` : '');
+export const listedPaths = (files: string[], root: string, most = mostNamed): string =>
+  listed(
+    files.map((file) => displayPath(root, file)),
+    most,
+  );
 
 /** Cuts a path down to its last dot name onwards, such as `.aws/credentials`, as commands and errors spell it. */
 const lastParts = (file: string) => file.slice(file.lastIndexOf(`${path.sep}.`) + 1);
@@ -74,7 +75,7 @@ function maskedFiles(
   );
   const denied = new Set(rights.denied?.read);
   return [...Map.groupBy(named, (file) => (denied.has(file) ? 'denied' : 'secret'))].map(([kind, found]) => {
-    const files = listed(found, root);
+    const files = listedPaths(found, root);
     return block(kind, { files }, `The sandbox kept a command from reading ${files}.`);
   });
 }
@@ -123,7 +124,7 @@ function elsewhere(job: SandboxedCommand, scratch: Scratch, lines: string[]): Bl
       ? privatePathsIn(terminal.title).filter(onMachine)
       : onlyInPrivate(terminal.title, scratch);
   const stray = confined ? scratch.strayInHome().filter((name) => !strayInHome.includes(name)) : [];
-  const files = listed(
+  const files = listedPaths(
     stray.map((name) => path.join(os.homedir(), name)),
     os.homedir(),
   );

@@ -43,7 +43,6 @@ export async function withTaps(command: string, directory: string, controlFolder
   return lastFirst.reduce((text, at) => `${text.slice(0, at)}${shellQuoted(tap)} ${text.slice(at)}`, command);
 }
 
-/** Separates what the command printed from what its taps did. */
 export function withoutTapped(output: string): { printed: string; tapped: string[] } {
   const tapped = [...output.matchAll(markedLine)].map(([, line = '']) => line);
   return { printed: tapped.length > 0 ? output.replace(markedLine, '').trimEnd() : output, tapped };

@@ -10,11 +10,9 @@ import type { Secrets } from '../../safety/secrets/secrets.ts';
 import type { Report, Status } from '../../workspace/shell/channel.ts';
 import type { Terminal } from '../../workspace/shell/terminal.ts';
 import type { Terminals } from '../../workspace/shell/terminals.ts';
-import { roomIn } from '../files/listing.ts';
-import type { ToolContext } from '../tool.ts';
+import { roomIn, type ToolContext } from '../tool.ts';
 import { newBlocks, type SandboxedCommand } from './blocks.ts';
-import type { Connections } from './connections.ts';
-import type { GitAccess } from './git-access.ts';
+import type { Connections, GitAccess } from './connections.ts';
 import { withoutTapped } from './hidden-errors.ts';
 import { copyFile, keepTail, saveCopy } from './output-files.ts';
 
@@ -110,7 +108,7 @@ function statusResult(
   return { status: exitCode === 0 ? 'ok' : 'error', outcome: `exit ${exitCode}`, exitCode, output: say('exited') };
 }
 
-export interface Watch {
+interface Watch {
   seconds: number;
   done(status: Status): boolean;
   /** Ends the watch on protected files, and returns notes for the model. */

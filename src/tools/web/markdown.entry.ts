@@ -1,5 +1,4 @@
 // Turns one page of HTML into Markdown. It is a worker because a large page takes seconds.
-
 import Turndown from 'turndown';
 import { serve } from '../../platform/workers.ts';
 

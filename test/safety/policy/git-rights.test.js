@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { checkRule, judge } from '../../../src/safety/policy/policy.ts';
+import { judge } from '../../../src/safety/policy/policy.ts';
+import { checkRule } from '../../../src/safety/policy/rules.ts';
 import { scratchRepository } from '../../support/scratch.js';
 
 const root = scratchRepository({ 'AGENTS.md': '', 'src/app.js': '' });

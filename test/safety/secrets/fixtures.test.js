@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { redactionMarker } from '../../../src/safety/secrets/redact.ts';
-import { isSecretPath, Secrets } from '../../../src/safety/secrets/secrets.ts';
+import { isSecretPath } from '../../../src/safety/secrets/secret-files.ts';
+import { Secrets } from '../../../src/safety/secrets/secrets.ts';
 import { call, startSession, until } from '../../support/engine.js';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch.js';
 

@@ -4,8 +4,9 @@ import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { protectedPaths } from '../../../src/safety/held-files/protected-paths.ts';
 import { redactionMarker } from '../../../src/safety/secrets/redact.ts';
+import { isSecretPath } from '../../../src/safety/secrets/secret-files.ts';
 import { secretValues } from '../../../src/safety/secrets/secret-values.ts';
-import { isSecretPath, Secrets } from '../../../src/safety/secrets/secrets.ts';
+import { Secrets } from '../../../src/safety/secrets/secrets.ts';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch.js';
 
 const home = process.env.SIGHTLINE_HOME;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { printedBeforeCrash } from '../../../src/tools/shell.ts';
+import { printedBeforeCrash } from '../../../src/tools/shell/output-files.ts';
 import { scratchRepository } from '../../support/scratch.js';
 import { openRig, patiently, uniqueSleep } from './rig.js';
 

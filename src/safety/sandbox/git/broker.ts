@@ -1,24 +1,27 @@
 // The engine's end of sandboxed git. It does the two things that cannot be done inside: using the user's credentials,
 // and recording what a branch tracks. Any process in the sandbox can call it, so it trusts nothing that it is sent.
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams as Child } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import net from 'node:net';
+import path from 'node:path';
+import { z } from 'zod';
+import { gitWith, lineIfAny } from '../../../platform/git.ts';
 import type { Environment } from '../../../platform/login-environment.ts';
 import { prompt } from '../../../platform/prompt-files.ts';
 import { type Channel, streamChannel } from '../../../platform/workers.ts';
-import type { CredentialUse } from '../../policy/actions.ts';
 import type { Scratch } from '../scratch.ts';
 import type { GitSandbox } from './clean-repository.ts';
 import { type BrokerApi, type ClientApi, tokenVariable } from './contract.ts';
 import { brokerSocket } from './install.ts';
 import { helperSchema, type PreparedHelper, prepareHelper } from './outside-programs.ts';
-import { recordTracking } from './tracking.ts';
 
+/** The command for which git runs. */
 export interface GitCaller {
   command: string;
   /** Throws when refused. `known` means that the target is a remote of the project or is named in the command. */
-  permit(request: { use: CredentialUse; target: string; host?: string; known: boolean }): Promise<void>;
+  permit(request: PreparedHelper['request']): Promise<void>;
   /** Reports a refusal to the model and the user. */
   refused(text: string): void;
 }
@@ -64,19 +67,13 @@ export class GitBroker {
   }
 
   #serve(socket: net.Socket): void {
-    let running:
-      | { child: ChildProcessWithoutNullStreams; helper: PreparedHelper; exitCode: Promise<number> }
-      | undefined;
+    let running: { child: Child; helper: PreparedHelper; exitCode: Promise<number> } | undefined;
     let started = false;
     const stop = () => {
       const { child } = running ?? {};
       if (child?.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, 'SIGTERM');
     };
-    const forward = async (
-      helper: PreparedHelper,
-      child: ChildProcessWithoutNullStreams,
-      stream: 'stdout' | 'stderr',
-    ) => {
+    const forward = async (helper: PreparedHelper, child: Child, stream: 'stdout' | 'stderr') => {
       const pieces = stream === 'stderr' && helper.errors ? helper.errors(child.stderr) : child[stream];
       for await (const piece of pieces) await client.print(stream, Buffer.from(piece).toString('base64'));
     };
@@ -128,5 +125,48 @@ export class GitBroker {
       client.$close();
       stop();
     });
+  }
+}
+
+const changesSchema = z.array(z.tuple([z.string(), z.array(z.string())]));
+const branchKey = /^branch\.[^\n]+\.([\w-]+)$/;
+
+/** Records what a branch tracks. No accepted key can make git run a program or reach an unknown remote. */
+async function recordTracking({ rules, guarded, env }: GitSandbox, file: string, changes: unknown, scratch: Scratch) {
+  const mayWrite =
+    rules.writable.length > 0 &&
+    !rules.readOnly.some((folder) => guarded.git.includes(folder) && !guarded.gitControl.includes(folder));
+  if (!mayWrite || path.basename(file) !== 'config' || !guarded.gitControl.includes(file)) {
+    throw new Error(prompt('git', 'not-recorded', { key: file }));
+  }
+  const folder = fs.mkdtempSync(path.join(scratch.sub('broker'), 'config-'));
+  const copy = path.join(folder, 'config');
+  const config = (...args: string[]) => gitWith({ cwd: folder, env, seconds: 30 })(['config', '--file', copy, ...args]);
+  fs.writeFileSync(`${file}.lock`, '', { flag: 'wx' });
+  try {
+    fs.copyFileSync(file, copy);
+    for (const [key, values] of changesSchema.parse(changes)) {
+      const name = branchKey.exec(key)?.[1];
+      const isRemote = async (value: string) =>
+        value === '.' || (await lineIfAny(config(`remote.${value}.url`))) !== undefined;
+      const remotes = name?.endsWith('remote') ? await Promise.all(values.map(isRemote)) : [];
+      if (
+        !name ||
+        name !== name.toLowerCase() ||
+        (name === 'mergeoptions' && values.length > 0) ||
+        remotes.includes(false)
+      ) {
+        throw new Error(prompt('git', 'not-recorded', { key }));
+      }
+      await lineIfAny(config('--unset-all', key));
+      for (const value of values) await config('--add', key, value);
+    }
+    // Git would replace the file, and a read-only mount on the old one would guard nothing from then on.
+    const text = fs.readFileSync(copy);
+    fs.writeFileSync(file, text, { flag: 'r+' });
+    fs.truncateSync(file, text.length);
+  } finally {
+    fs.rmSync(`${file}.lock`, { force: true });
+    fs.rmSync(folder, { recursive: true, force: true });
   }
 }

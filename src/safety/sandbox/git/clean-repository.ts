@@ -1,5 +1,6 @@
 // A repository outside the sandbox, from which git's helpers run. It has the user's settings as they hold in the project,
 // but no hook, and nothing from a file that a command could have written.
+
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -7,8 +8,8 @@ import { fromNulList, gitWith } from '../../../platform/git.ts';
 import { type Environment, without } from '../../../platform/login-environment.ts';
 import { isInside, resolvePath } from '../../../platform/paths.ts';
 import { prompt } from '../../../platform/prompt-files.ts';
-import { repositoryRoot } from '../../../platform/repository.ts';
-import type { ProtectedPaths } from '../../held-files/protected-paths.ts';
+import { topOf } from '../../../platform/repository.ts';
+import { gitFolderOf, type ProtectedPaths } from '../../held-files/protected-paths.ts';
 import { readSmallFile } from '../../secrets/secret-files.ts';
 import type { Places, SandboxRules } from '../sandbox-rules.ts';
 import type { Scratch } from '../scratch.ts';
@@ -23,7 +24,6 @@ export interface GitSandbox extends Places {
 export interface CleanRepository {
   folder: string;
   env: Environment;
-  /** The addresses of the project's remotes. */
   remotes: string[];
   /** Looks a setting up by its key, spelled as `git config --list` prints it. */
   setting(key: string): string | undefined;
@@ -49,9 +49,7 @@ function asLines([key, value]: [string, string]): string {
 }
 
 async function settingsOf({ root, git, guarded }: GitSandbox, env: Environment): Promise<[string, string][]> {
-  const top = repositoryRoot(root) ?? root;
-  const entry = path.join(top, '.git');
-  const own = resolvePath(top, /^gitdir: *(.+?)\s*$/m.exec(readSmallFile(entry))?.[1] ?? entry);
+  const own = gitFolderOf(path.join(topOf(root), '.git'));
   const there = { ...env, GIT_DIR: own, GIT_COMMON_DIR: commonOf(own) };
   const fields = fromNulList(
     await gitWith({ cwd: '/', env: there, seconds: 30 })(['config', '--list', '--show-origin', '-z']),

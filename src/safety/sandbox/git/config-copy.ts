@@ -17,7 +17,7 @@ function valuesIn(git: Invocation, file: string): Map<string, string[]> {
 }
 
 /** Returns the stand-in folder's path. `attributes` outrank those of the working tree. */
-export function useConfigCopy(git: Invocation, { common }: Repository, temp: string, attributes = ''): string {
+export function useConfigCopy(git: Invocation, { common }: Repository, temp: string, attributes: string): string {
   const standIn = path.join(temp, '.git');
   fs.mkdirSync(path.join(standIn, 'info'), { recursive: true });
   const link = (name: string) => fs.symlinkSync(path.join(common, name), path.join(standIn, name));

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { entryPath } from '../../../platform/app-paths.ts';
-import { repositoryRoot } from '../../../platform/repository.ts';
+import { topOf } from '../../../platform/repository.ts';
 import { findProgram, shellQuoted } from '../../../platform/shell-programs.ts';
 import type { Places, SandboxRules } from '../sandbox-rules.ts';
 import type { Scratch } from '../scratch.ts';
@@ -38,7 +38,7 @@ export function installGitWrapper(rules: SandboxRules, places: Places, scratch: 
   // The command's NODE_OPTIONS are for its own programs, and are handed back to git's hooks.
   const starting = (entry: string) =>
     `ELECTRON_RUN_AS_NODE=1 NODE_OPTIONS= exec ${[process.execPath, entryPath(entry), planFile].map(shellQuoted).join(' ')}`;
-  const top = repositoryRoot(places.root) ?? places.root;
+  const top = topOf(places.root);
   script(
     path.join(bin, 'git'),
     `case $1 in ${plain.join('|')}) exec ${shellQuoted(git)} "$@" ;; esac`,

@@ -92,7 +92,6 @@ export class Invocation {
     this.env.GIT_CONFIG_COUNT = String(count + 1);
   }
 
-  /** The masked paths in a repository's working tree, as git names them. */
   maskedIn({ top }: Repository): string[] {
     return this.plan.masked
       .filter((file) => file !== top && isInside(top, file))
@@ -113,7 +112,6 @@ export class Invocation {
 /** Ends the wrapper before git has changed anything. The message is for the model. */
 export class Refusal extends Error {}
 
-/** Returns a test of whether a path is one of these, or lies in one. */
 export function within(paths: string[]): (file: string) => boolean {
   const all = new Set(paths);
   const test = (file: string): boolean => all.has(file) || (path.dirname(file) !== file && test(path.dirname(file)));

@@ -73,7 +73,7 @@ export function useReadOnlyIndex(git: Invocation, repository: Repository, tracke
   markedCopy(git, repository, path.join(repository.gitFolder, 'index'), path.join(temp, 'index'), tracked);
 }
 
-export interface Unfinished {
+interface Unfinished {
   git: string;
   repository: Repository;
   tracked: string[];

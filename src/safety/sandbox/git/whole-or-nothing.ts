@@ -4,13 +4,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../../../platform/paths.ts';
 import { prompt } from '../../../platform/prompt-files.ts';
-import { hasFlag, operands, optionValues, type Word } from '../../shell/words.ts';
+import { hasFlag, operands, optionValues, texts, type Word } from '../../shell/words.ts';
 import { type Invocation, Refusal, type Repository, within } from './invocation.ts';
 
 const mostNamed = 10;
 const names = ['--name-only', '-z', '--no-renames', '--no-relative'];
 const harmless = ['--quit', '--edit-todo', '--show-current-patch', '--dry-run', '--help'];
-const texts = (words: Word[]) => words.map(({ text }) => text);
 
 /** Each method gives the files that one kind of command would write or remove, from the top of the repository. */
 class AffectedFiles {
