@@ -6,7 +6,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { _electron } from '@playwright/test';
 import { chromiumFlags } from '../../scripts/electron-runtime.js';
-import { cleanEnvironment, writeFiles } from './scratch.js';
+import { cleanEnvironment, scratchFolder, writeFiles } from './scratch.js';
 
 const appFolder = fileURLToPath(new URL('../..', import.meta.url));
 
@@ -55,6 +55,81 @@ export async function launchApp({ args = [], env, errors, executablePath = proce
   return { app, page: await app.firstWindow() };
 }
 
+/**
+ * Runs in the main process, and returns the ids of two hidden, blank windows. The app's first stays because the app quits
+ * with its last. The other holds a renderer process for later pages to share, which halves what each costs to load.
+ */
+async function keepAlive({ app, BrowserWindow }, blankFile) {
+  const [first] = BrowserWindow.getAllWindows();
+  first.hide();
+  await first.loadURL('about:blank');
+  app.commandLine.appendSwitch('process-per-site');
+  const holder = new BrowserWindow({ show: false, webPreferences: { sandbox: true } });
+  await holder.loadFile(blankFile);
+  return [first.id, holder.id];
+}
+
+/** Runs in the main process. It notes what tests may replace there, so that `restore()` can put it back. */
+function noteOriginals({ clipboard, dialog, nativeTheme, Notification, shell }) {
+  const originals = [dialog, shell, Notification.prototype].map((object) => [
+    object,
+    Object.getOwnPropertyDescriptors(object),
+  ]);
+  const variables = new Set(Object.keys(process.env));
+  return {
+    restore() {
+      for (const [object, properties] of originals) Object.defineProperties(object, properties);
+      for (const name of Object.keys(process.env)) if (!variables.has(name)) delete process.env[name];
+      clipboard.clear();
+      nativeTheme.themeSource = 'system';
+      globalThis.asked = 0;
+    },
+  };
+}
+
+/** An app for many tests, one after another. Each opens windows with `launchWindow`, and `reset` clears up after it. */
+export async function launchSharedApp() {
+  const env = appEnvironment();
+  const errors = [];
+  const settings = fs.readFileSync(path.join(env.SIGHTLINE_HOME, 'settings.json'));
+  const idle = scratchFolder(
+    { 'idle.html': `<meta http-equiv="Content-Security-Policy" content="default-src 'none'">` },
+    'idle',
+  );
+  const { app, page } = await launchApp({ args: [idle], env, errors });
+  await page.waitForLoadState();
+  const keepers = await app.evaluate(keepAlive, path.join(idle, 'idle.html'));
+  const originals = await app.evaluateHandle(noteOriginals);
+
+  return {
+    app,
+    errors,
+    /** Hands the app a command line, as Electron does at a second launch. `keys` are added to its environment. */
+    async launchWindow(args, keys = {}) {
+      const [page] = await Promise.all([
+        app.waitForEvent('window'),
+        app.evaluate(
+          ({ app }, { args, keys }) => {
+            Object.assign(process.env, keys);
+            app.emit('second-instance', {}, [], process.cwd(), { args, cwd: process.cwd() });
+          },
+          { args, keys },
+        ),
+      ]);
+      return { app, page, env };
+    },
+    async reset() {
+      // Unlike closing, this asks no question and stores no size. The project's turns and commands end all the same.
+      await app.evaluate(({ BrowserWindow }, keepers) => {
+        for (const window of BrowserWindow.getAllWindows()) if (!keepers.includes(window.id)) window.destroy();
+      }, keepers);
+      await originals.evaluate((originals) => originals.restore());
+      fs.rmSync(path.join(env.SIGHTLINE_HOME, 'keys.json'), { force: true });
+      writeFiles(env.SIGHTLINE_HOME, { 'settings.json': settings });
+    },
+  };
+}
+
 /** Makes the app's next questions get the button of this number, and counts them in `globalThis.asked`. */
 export const answerDialogs = (app, response) =>
   app.evaluate(({ dialog }, response) => {
@@ -74,4 +149,35 @@ export async function send(page, text, key = 'Enter') {
   const box = page.getByRole('textbox', { name: 'Message' });
   await box.fill(text);
   await box.press(key);
+}
+
+/** Sends the engine a command, as the page would. */
+export const ask = (page, name, input) =>
+  page.evaluate(([name, input]) => window.sightline.call(name, input), [name, input]);
+
+/** The user comes back to the window, which then reads again what may have changed outside it. */
+export const comeBack = (page) => page.evaluate(() => window.dispatchEvent(new Event('focus')));
+
+/** Chooses an item of the native menu. */
+export async function menu(app, page, id) {
+  await app.evaluate(
+    ({ Menu }, { id, window }) => Menu.getApplicationMenu().getMenuItemById(id).click(undefined, window),
+    { id, window: await app.browserWindow(page) },
+  );
+}
+
+export async function resize(app, page, width, height) {
+  const window = await app.browserWindow(page);
+  await window.evaluate((window, size) => window.setSize(...size), [width, height]);
+}
+
+/** Keeps notifications from being shown. The result reads those that have been raised since. */
+export async function catchNotifications(app) {
+  await app.evaluate(({ Notification }) => {
+    globalThis.notifications = [];
+    Notification.prototype.show = function () {
+      globalThis.notifications.push(this);
+    };
+  });
+  return () => app.evaluate(() => globalThis.notifications.map(({ title, body }) => ({ title, body })));
 }

@@ -2,11 +2,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { test as base, expect } from '@playwright/test';
-import { appEnvironment, launchApp, quit } from './app.js';
+import { appEnvironment, launchApp, launchSharedApp, quit, send } from './app.js';
 import { scratchRepository } from './scratch.js';
 import { startScriptedServer } from './scripted-server.js';
 
 export { expect };
+
+const readme = { 'README.md': '# Fixture\n' };
 
 export const test = base.extend({
   /** The size of the worker's display. A large one costs time at every start. */
@@ -39,7 +41,7 @@ export const test = base.extend({
     expect(server.refusals).toEqual([]);
   },
 
-  /** `launch(args, env)` starts the app. An error in any page fails the test. */
+  /** `launch(args, env)` starts an app for this test alone. An error in any page fails the test. */
   async launch({ server: _outlivesTheApp }, use) {
     const running = new Set();
     const errors = [];
@@ -53,9 +55,9 @@ export const test = base.extend({
     expect(errors).toEqual([]);
   },
 
-  /** `open({ files, name, wire, mode })` opens a new repository on the scripted model. `reopen()` launches the same again. */
+  /** `open({ files, name, wire, mode })` launches an app on a new repository and the scripted model. So does `reopen()`. */
   async open({ server, launch }, use) {
-    await use(async ({ files = { 'README.md': '# Fixture\n' }, name, wire = 'chat', mode = 'ask' } = {}) => {
+    await use(async ({ files = readme, name, wire = 'chat', mode = 'ask' } = {}) => {
       const root = scratchRepository(files, name);
       const model = server.model(wire);
       const env = appEnvironment(model.env);
@@ -63,7 +65,39 @@ export const test = base.extend({
       return { ...(await reopen()), root, reopen };
     });
   },
+
+  /** Playwright starts a new worker after a failure, so no test gets the app that another has failed in. */
+  sharedApp: [
+    async ({ display: _outlivesTheApp }, use) => {
+      const shared = await launchSharedApp();
+      await use(shared);
+      await quit(shared.app);
+    },
+    { scope: 'worker', timeout: 120_000 },
+  ],
+
+  /**
+   * Like `launch`, but opens a window in the worker's app, which costs far less. Settings, keys and the stand-ins for
+   * Electron's dialogs, shell and notifications are put back afterwards. Other projects' sessions stay in the ledger.
+   */
+  async launchWindow({ sharedApp, server: _outlivesTheWindow }, use) {
+    await use(sharedApp.launchWindow);
+    await sharedApp.reset();
+    expect(sharedApp.errors.splice(0)).toEqual([]);
+  },
+
+  /** Like `open`, in a window of the worker's app. */
+  async openWindow({ server, launchWindow }, use) {
+    await use(async ({ files = readme, name, wire = 'chat', mode = 'ask' } = {}) => {
+      const root = scratchRepository(files, name);
+      const model = server.model(wire);
+      return { ...(await launchWindow([root, ...model.args, '--mode', mode], model.env)), root };
+    });
+  },
 });
+
+/** The details of a test that only `npm run test:integration` plays. */
+export const long = { tag: '@long' };
 
 export const button = (scope, name) => scope.getByRole('button', { name, exact: true });
 export const textbox = (scope, name) => scope.getByRole('textbox', { name, exact: true });
@@ -75,6 +109,15 @@ export async function agree(page, verb, says) {
   await expect(question).toContainText(says);
   await button(question, verb).dblclick();
   await expect(question).toBeHidden();
+}
+
+/** Plays a whole turn: the model gives `replies`, then answers "Finished" and the text. Returns its last request. */
+export async function turn(page, server, text, ...replies) {
+  server.add(...replies, { text: `Finished ${text}` });
+  await send(page, text);
+  await expect(region(page, 'Transcript')).toContainText(`Finished ${text}`);
+  await expect(region(page, 'Now')).toBeHidden();
+  return server.steps.at(-1);
 }
 
 /** Everything that the model was sent in a request, as one text. */
