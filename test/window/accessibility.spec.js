@@ -1,5 +1,5 @@
 import axe from 'axe-core';
-import { expect, test } from '../support/window.js';
+import { expect, long, test } from '../support/window.js';
 import { chapters, inBothThemes } from '../tour/chapters.js';
 
 /** The themes differ only in colour. Of the rules that axe runs by default, these are the ones that look at it. */
@@ -16,18 +16,23 @@ async function violationsIn(page, runOnly) {
   }, runOnly);
 }
 
-for (const [title, chapter] of Object.entries(chapters)) {
-  test(`axe finds no violation in either theme: ${title}`, { tag: title === 'asking' ? [] : '@long' }, async ({
-    open,
-    launch,
-    server,
-  }) => {
-    test.slow();
-    await chapter({ open, launch, server }, (name, { page }) =>
-      inBothThemes(page, async (theme) => {
-        const violations = await violationsIn(page, theme === 'dark' ? colourRules : undefined);
-        expect.soft(violations, `${name}, ${theme}`).toEqual([]);
-      }),
-    );
-  });
+function check(chapter, fixtures) {
+  test.slow();
+  return chapter(fixtures, (name, { page }) =>
+    inBothThemes(page, async (theme) => {
+      const violations = await violationsIn(page, theme === 'dark' ? colourRules : undefined);
+      expect.soft(violations, `${name}, ${theme}`).toEqual([]);
+    }),
+  );
+}
+
+const { asking, ...others } = chapters;
+
+test('axe finds no violation in either theme: asking', ({ openWindow, server }) =>
+  check(asking, { open: openWindow, server }));
+
+for (const [title, chapter] of Object.entries(others)) {
+  test(`axe finds no violation in either theme: ${title}`, long, ({ open, launch, server }) =>
+    check(chapter, { open, launch, server }),
+  );
 }

@@ -5,12 +5,12 @@ import { button, expect, gate, region, sentIn, test, textbox } from '../support/
 
 const write = (path) => ({ calls: [{ name: 'write', args: { intent: `Adding ${path}.`, path, content: 'hello\n' } }] });
 
-test('typing never answers an approval, a reload keeps it, and Always stops the next one', async ({ open, server }) => {
+test('typing never answers an approval, and is sent once the turn is over', async ({ openWindow, server }) => {
   const { hold, release } = gate();
-  server.add({ ...write('notes/a.txt'), hold }, write('notes/b.txt'), { text: 'Both added.' }, { text: 'Noted.' });
-  const { page, root } = await open();
+  server.add({ ...write('notes/a.txt'), hold }, { text: 'Added.' }, { text: 'Noted.' });
+  const { page, root } = await openWindow();
   const [card, box] = [region(page, 'Approval'), textbox(page, 'Message')];
-  await send(page, 'Add two notes.');
+  await send(page, 'Add a note.');
   await expect(box).toHaveValue('');
   await page.keyboard.type('y');
   release();
@@ -19,7 +19,16 @@ test('typing never answers an approval, a reload keeps it, and Always stops the 
   await page.keyboard.type('es allow\n');
   await expect(page.getByRole('list', { name: 'Waiting to be sent' })).toContainText('yes allow');
   await expect(page.getByRole('navigation')).toContainText('needs you');
+  expect(fs.existsSync(path.join(root, 'notes'))).toBe(false);
+  await button(card, 'Allow').click();
+  await expect(region(page, 'Transcript')).toContainText('Noted.');
+});
 
+test('a reload keeps an approval and its reason, and Always stops the next one', async ({ openWindow, server }) => {
+  server.add(write('notes/a.txt'), write('notes/b.txt'), { text: 'Both added.' });
+  const { page, root } = await openWindow();
+  const [card, box] = [region(page, 'Approval'), textbox(page, 'Message')];
+  await send(page, 'Add two notes.');
   await textbox(card, 'Reason').fill('half a thought');
   await page.reload();
   await expect(textbox(card, 'Reason')).toHaveValue('half a thought');
@@ -29,34 +38,36 @@ test('typing never answers an approval, a reload keeps it, and Always stops the 
   await button(card, 'Always…').click();
   await textbox(card, 'Rules').fill('edit(notes/**)');
   await button(card, 'For this session').click();
-  await expect(region(page, 'Transcript')).toContainText('Noted.');
+  await expect(region(page, 'Transcript')).toContainText('Both added.');
   expect(fs.readdirSync(path.join(root, 'notes'))).toEqual(['a.txt', 'b.txt']);
   await expect(box).toHaveValue('half a thought');
-
-  await test.step('Esc only leaves the reason, and a turn that ends hands it to the message box', async () => {
-    server.add({ calls: [{ name: 'shell', args: { intent: 'Testing.', command: 'npm test' } }] });
-    await send(page, 'Test it.');
-    await button(card, 'Always…').click();
-    await card.getByRole('radio', { name: 'With any arguments' }).click();
-    await expect(textbox(card, 'Rules')).toHaveValue('shell(npm test *)');
-    await textbox(card, 'Reason').fill('use pnpm');
-    await page.keyboard.press('Escape');
-    await expect(box).toBeFocused();
-    await expect(textbox(card, 'Reason')).toHaveValue('use pnpm');
-    await page.keyboard.press('Escape');
-    await expect(card).toBeHidden();
-    await expect(box).toHaveValue('use pnpm');
-  });
 });
 
-test('a question is answered, and a plan is edited and approved into auto mode', async ({ open, server }) => {
+test('Esc only leaves the reason, and a turn that ends hands it to the message box', async ({ openWindow, server }) => {
+  const { page } = await openWindow();
+  const [card, box] = [region(page, 'Approval'), textbox(page, 'Message')];
+  server.add({ calls: [{ name: 'shell', args: { intent: 'Testing.', command: 'npm test' } }] });
+  await send(page, 'Test it.');
+  await button(card, 'Always…').click();
+  await card.getByRole('radio', { name: 'With any arguments' }).click();
+  await expect(textbox(card, 'Rules')).toHaveValue('shell(npm test *)');
+  await textbox(card, 'Reason').fill('use pnpm');
+  await page.keyboard.press('Escape');
+  await expect(box).toBeFocused();
+  await expect(textbox(card, 'Reason')).toHaveValue('use pnpm');
+  await page.keyboard.press('Escape');
+  await expect(card).toBeHidden();
+  await expect(box).toHaveValue('use pnpm');
+});
+
+test('a question is answered, and a plan is edited and approved into auto mode', async ({ openWindow, server }) => {
   server.add(
     { calls: [{ name: 'ask_user', args: { question: 'Which store?', choices: ['SQLite', 'Postgres'] } }] },
     { calls: [{ name: 'propose_plan', args: { plan: '# Storage\n\n1. Add a table' } }] },
     { calls: [{ name: 'todo', args: { todos: [{ text: 'Add the index', status: 'active' }] } }] },
     { text: 'Under way.' },
   );
-  const { page } = await open({ mode: 'plan' });
+  const { page } = await openWindow({ mode: 'plan' });
   const card = region(page, 'Approval');
   await send(page, 'Plan the storage.');
   await button(card, 'Postgres').click();

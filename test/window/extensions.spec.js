@@ -11,31 +11,32 @@ async function openExtensions(page) {
   return page.getByRole('dialog');
 }
 
+const claudeFiles = {
+  'CLAUDE.md': 'Use pnpm. See @docs/style.md',
+  'docs/style.md': 'Indent with tabs.',
+  '.claude/skills/release/SKILL.md': '---\ndescription: Cuts a release\n---\nBump the version first.',
+  '.claude/commands/fix.md':
+    '---\ndescription: Fix an issue\nargument-hint: [number]\n---\nFix issue $0 on !`git branch --show-current`.',
+  '.claude/commands/broken.md': '---\ndescription: Fine\nuser-invocable: [\n---\n',
+  '.claude/agents/tester.md': '---\nname: tester\ndescription: Writes tests\ntools: Read, Write\n---\nTest it.',
+  '.claude/hooks/guard.sh': '! grep -q "npm install" || { echo "Use pnpm here." >&2; exit 2; }',
+  '.claude/settings.json': JSON.stringify({
+    hooks: { PreToolUse: hook('bash "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh', 'Bash') },
+    permissions: { allow: ['Edit(/notes/**)'], deny: ['Bash(git push:*)'] },
+  }),
+};
+
 test('a project set up only for Claude Code works once it is trusted, and each part is listed', async ({
-  open,
+  openWindow,
   server,
 }) => {
-  const files = {
-    'CLAUDE.md': 'Use pnpm. See @docs/style.md',
-    'docs/style.md': 'Indent with tabs.',
-    '.claude/skills/release/SKILL.md': '---\ndescription: Cuts a release\n---\nBump the version first.',
-    '.claude/commands/fix.md':
-      '---\ndescription: Fix an issue\nargument-hint: [number]\n---\nFix issue $0 on !`git branch --show-current`.',
-    '.claude/commands/broken.md': '---\ndescription: Fine\nuser-invocable: [\n---\n',
-    '.claude/agents/tester.md': '---\nname: tester\ndescription: Writes tests\ntools: Read, Write\n---\nTest it.',
-    '.claude/hooks/guard.sh': '! grep -q "npm install" || { echo "Use pnpm here." >&2; exit 2; }',
-    '.claude/settings.json': JSON.stringify({
-      hooks: { PreToolUse: hook('bash "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh', 'Bash') },
-      permissions: { allow: ['Edit(/notes/**)'], deny: ['Bash(git push:*)'] },
-    }),
-  };
   server.add(
     { calls: [{ name: 'skill', args: { name: 'release' } }] },
     { text: 'Installing first.', calls: [{ name: 'shell', args: { command: 'npm install' } }] },
     { calls: [{ name: 'write', args: { path: 'notes/12.md', content: 'Fixed\n' } }] },
     { text: 'It is fixed.' },
   );
-  const { page, root } = await open({ files });
+  const { page, root } = await openWindow({ files: claudeFiles });
   const settings = await openExtensions(page);
   await expect(item(settings, 'PreToolUse on Bash')).toContainText('Waiting for trust');
   await expect(item(settings, '/broken')).toContainText('.claude/commands/broken.md, line');
@@ -62,7 +63,7 @@ test('a project set up only for Claude Code works once it is trusted, and each p
   expect(fs.readFileSync(`${root}/notes/12.md`, 'utf8')).toBe('Fixed\n');
 });
 
-test('a project set up only for Codex works', async ({ open, server }) => {
+test('a project set up only for Codex works', async ({ openWindow, server }) => {
   const files = {
     'AGENTS.md': 'Replaced rule.',
     'AGENTS.override.md': 'Run cargo fmt.',
@@ -75,7 +76,7 @@ test('a project set up only for Codex works', async ({ open, server }) => {
     { text: 'There is none.' },
     { text: 'All safe.' },
   );
-  const { page } = await open({ files, wire: 'responses' });
+  const { page } = await openWindow({ files, wire: 'responses' });
   await button(page, 'Trust this project').click();
   await expect(region(page, 'Project trust')).toBeHidden();
   await send(page, '$audit the parser');

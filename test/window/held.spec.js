@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { send } from '../support/app.js';
+import { comeBack, send } from '../support/app.js';
 import { writeFiles } from '../support/scratch.js';
 import { agree, button, expect, region, sentIn, test } from '../support/window.js';
 
-test('a held file is shown with its diff, and can be accepted or put back', async ({ open, server }) => {
-  const { page, root } = await open({ files: { 'AGENTS.md': '# Rules\n\nNever push.\n' }, mode: 'auto' });
+test('a held file is shown with its diff, and can be accepted or put back', async ({ openWindow, server }) => {
+  const { page, root } = await openWindow({ files: { 'AGENTS.md': '# Rules\n\nNever push.\n' }, mode: 'auto' });
   const card = region(page, 'Held files');
   const entry = (name) => card.getByRole('listitem', { name, exact: true });
   const command = 'touch started; until [ -e go ]; do sleep 0.02; done';
@@ -28,7 +28,7 @@ test('a held file is shown with its diff, and can be accepted or put back', asyn
   expect(fs.existsSync(path.join(root, '.envrc'))).toBe(false);
 
   writeFiles(root, { 'AGENTS.md': '# Rules\n\nPush on Fridays.\n' });
-  await page.evaluate(() => window.dispatchEvent(new Event('focus')));
+  await comeBack(page);
   await expect(entry('AGENTS.md')).toContainText('Push on Fridays.');
   await button(entry('AGENTS.md'), 'Accept').click();
   await expect(card).toBeHidden();

@@ -1,14 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { send } from '../support/app.js';
+import { menu, resize, send } from '../support/app.js';
 import { writeFiles } from '../support/scratch.js';
-import { button, expect, gate, test, textbox } from '../support/window.js';
+import { button, expect, gate, long, region, test, textbox, turn } from '../support/window.js';
 
-test('sessions are titled, renamed, archived, restored, measured and deleted', { tag: '@long' }, async ({
-  open,
-  server,
-}) => {
-  const { app, page, env } = await open({ mode: 'full' });
+/** One session that has finished and has been given a title, and one that is on show and still runs. */
+async function withTwoSessions(open, server) {
+  const opened = await open({ mode: 'full' });
+  const { page } = opened;
   const sidebar = page.getByRole('navigation', { name: 'Sessions' });
   const titles = sidebar.locator('.session-item .clip');
   const row = (name) => sidebar.getByRole('button', { name });
@@ -23,7 +22,11 @@ test('sessions are titled, renamed, archived, restored, measured and deleted', {
   server.add({ text: 'Thinking', hold: gate().hold });
   await send(page, 'A long job');
   await expect(titles).toHaveText(['A long job', 'Count to many']);
+  return { ...opened, sidebar, titles, row, choose, heading };
+}
 
+test('a session is renamed from the keyboard', long, async ({ openWindow, server }) => {
+  const { page, sidebar, titles, row } = await withTwoSessions(openWindow, server);
   await row('Count to many').press('Shift+F10');
   await expect(page.getByRole('menuitem', { name: 'Rename' })).toBeFocused();
   await page.keyboard.press('Enter');
@@ -31,44 +34,61 @@ test('sessions are titled, renamed, archived, restored, measured and deleted', {
   await page.keyboard.type('Numbers\n');
   await expect(titles).toHaveText(['A long job', 'Numbers']);
   await expect(row('Numbers')).toBeFocused();
+});
 
+test('a running session is stopped and archived, and a message restores it', long, async ({ openWindow, server }) => {
+  const { app, page, sidebar, titles, row, choose, heading } = await withTwoSessions(openWindow, server);
   await row('A long job').click({ button: 'right' });
   await choose('Archive');
   await button(page, 'Stop and archive').click();
-  await expect(titles).toHaveText(['Numbers']);
+  await expect(titles).toHaveText(['Count to many']);
   await expect(heading).toHaveText('New session');
   await button(sidebar, 'Archived sessions').click();
   await row('A long job').click();
   await expect(button(page, 'Restore')).toBeVisible();
-  await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setSize(900, 700));
+  await resize(app, page, 900, 700);
+  server.answers.title = { text: 'Back at work' };
   server.add({ text: 'Back again.' });
   await send(page, 'Go on');
-  await expect(titles).toHaveText(['Count to many', 'Numbers']);
+  await expect(titles).toHaveText(['Back at work', 'Count to many']);
+});
 
-  await row('Numbers').click({ button: 'right' });
+test('an archived session is restored from its menu', long, async ({ openWindow, server }) => {
+  const { sidebar, row, choose } = await withTwoSessions(openWindow, server);
+  await row('Count to many').click({ button: 'right' });
   await choose('Archive');
   await button(sidebar, 'Archived sessions').click();
-  await row('Numbers').click({ button: 'right' });
+  await row('Count to many').click({ button: 'right' });
   await choose('Restore');
   await expect(sidebar).toContainText('Nothing is archived');
-  await button(sidebar, 'Archived sessions').click();
+});
 
+test('Storage measures the sessions, and deleting one frees its output', long, async ({ open, server }) => {
+  const { page, env, sidebar } = await withTwoSessions(open, server);
+  // A reply that is still streaming is kept among the outputs.
+  await button(region(page, 'Now'), 'Stop').click();
+  await expect(region(page, 'Now')).toBeHidden();
   writeFiles(env.SIGHTLINE_HOME, { 'damaged/once/ledger.db': 'x'.repeat(2e6) });
   await button(sidebar, 'Settings').click();
   await page.getByRole('tab', { name: 'Storage' }).click();
   const stored = page.getByRole('list', { name: 'Stored sessions' }).getByRole('listitem');
-  await expect(stored).toHaveText([/^Numbers/, /^Count to many/]);
+  await expect(stored).toHaveText([/^Count to many/, /^A long job/]);
   await expect(page.getByRole('tabpanel', { name: 'Storage' })).toContainText('Damaged database2.0 MB');
-  await button(page, 'Delete Numbers…').click();
+  await button(page, 'Delete Count to many…').click();
   await button(page, 'Delete').click();
-  await expect(stored).toHaveText([/^Count to many/]);
+  await expect(stored).toHaveText([/^A long job/]);
   await expect(page.getByRole('tabpanel', { name: 'Storage' })).toContainText('Command outputNone');
   expect(fs.readdirSync(path.join(env.SIGHTLINE_HOME, 'outputs'))).toEqual([]);
-  await button(page, 'Close Settings').click();
+});
 
-  await app.evaluate(({ Menu, BrowserWindow }) => {
-    Menu.getApplicationMenu().getMenuItemById('rename').click(undefined, BrowserWindow.getAllWindows()[0]);
-  });
+test('the session on show is renamed from the menu, and deleted with a key', long, async ({ openWindow, server }) => {
+  const { app, page } = await openWindow();
+  const sidebar = page.getByRole('navigation', { name: 'Sessions' });
+  const titles = sidebar.locator('.session-item .clip');
+  const row = (name) => sidebar.getByRole('button', { name });
+  const heading = page.getByRole('heading', { level: 1 });
+  await turn(page, server, 'Start.');
+  await menu(app, page, 'rename');
   await expect(textbox(page, 'Title')).toBeFocused();
   await page.keyboard.type('Last one\n');
   await expect(heading).toHaveText('Last one');

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { appEnvironment, send } from '../support/app.js';
 import { scratchRepository } from '../support/scratch.js';
-import { button, expect, region, test } from '../support/window.js';
+import { button, expect, long, region, test } from '../support/window.js';
 
 /** On the app's Node, where SQLite runs. */
 function storeSession(options) {
@@ -31,10 +31,21 @@ async function wheelUntil(page, deltaY, arrived) {
   }).toPass({ intervals: [30] });
 }
 
-test('a long session opens at its end, and the rest comes as it is scrolled to', { tag: '@long' }, async ({
-  launch,
-  server,
-}) => {
+/** The step at the top, once the list has stood still for ten frames in a row. */
+async function atRest(page) {
+  await region(page, 'Transcript').evaluate(async (list) => {
+    let before;
+    for (let still = 0; still < 10; ) {
+      await new Promise(requestAnimationFrame);
+      const now = `${list.scrollTop} ${list.scrollHeight}`;
+      still = now === before ? still + 1 : 0;
+      before = now;
+    }
+  });
+  return atTop(page);
+}
+
+async function openLongSession(launch, server) {
   const root = scratchRepository({ 'README.md': '# Fixture\n' });
   const model = server.model('chat');
   const env = appEnvironment(model.env);
@@ -42,30 +53,44 @@ test('a long session opens at its end, and the rest comes as it is scrolled to',
   storeSession({ home: env.SIGHTLINE_HOME, root, id: 'long', calls: 2000, config });
   const { page } = await launch([root, '--resume', 'long'], env);
   await expect(region(page, 'Transcript').getByText('Turn 40 is')).toBeInViewport();
+  return page;
+}
 
-  await wheelUntil(page, -1500, (step) => step > 0 && step < 1850);
-  await page.waitForTimeout(500);
-  const place = await atTop(page);
-  await button(page, 'New session').click();
-  await page.getByText('2000 calls').click();
-  await expect.poll(() => atTop(page)).toBe(place);
+test(
+  'a long session opens at its end, comes as it is scrolled to, and keeps the reader’s place',
+  long,
+  async ({ launch, server }) => {
+    const page = await openLongSession(launch, server);
+    await wheelUntil(page, -1500, (step) => step > 0 && step < 1850);
+    const place = await atRest(page);
+    await button(page, 'New session').click();
+    await page.getByText('2000 calls').click();
+    await expect.poll(() => atTop(page)).toBe(place);
 
-  await wheelUntil(page, 1500, (step) => step > place + 60);
-  await wheelUntil(page, -1500, (step) => step > 0 && step < 1850);
-  await button(page, 'Jump to latest').click();
-  await expect(sentence(page, 1999)).toBeInViewport();
+    await wheelUntil(page, 1500, (step) => step > place + 60);
+    await wheelUntil(page, -1500, (step) => step > 0 && step < 1850);
+    await button(page, 'Jump to latest').click();
+    await expect(sentence(page, 1999)).toBeInViewport();
+  },
+);
 
-  const look = (part) => ({
-    name: 'glob',
-    args: { intent: `Checking part ${part} for the rounding fault`, pattern: `*.${part}` },
-  });
-  const steps = Array.from({ length: 30 }, (_, step) => ({
-    calls: [0, 1, 2, 3, 4].map((call) => look(2000 + 5 * step + call)),
-  }));
-  server.answers.summary = { text: '## Goal\nMend it.' };
-  server.add(...steps, { text: 'All looked at.' });
-  await send(page, 'Go on');
-  await expect(region(page, 'Transcript').getByText('All looked at.')).toBeInViewport({ timeout: 60_000 });
-  expect(await region(page, 'Transcript').locator('.sentence').count()).toBeLessThan(260);
-  await wheelUntil(page, -1500, (step) => step > 0 && step < 1990);
-});
+test(
+  'a long turn keeps few rows drawn, and earlier ones can still be scrolled to',
+  long,
+  async ({ launch, server }) => {
+    const page = await openLongSession(launch, server);
+    const look = (part) => ({
+      name: 'glob',
+      args: { intent: `Checking part ${part} for the rounding fault`, pattern: `*.${part}` },
+    });
+    const steps = Array.from({ length: 30 }, (_, step) => ({
+      calls: [0, 1, 2, 3, 4].map((call) => look(2000 + 5 * step + call)),
+    }));
+    server.answers.summary = { text: '## Goal\nMend it.' };
+    server.add(...steps, { text: 'All looked at.' });
+    await send(page, 'Go on');
+    await expect(region(page, 'Transcript').getByText('All looked at.')).toBeInViewport({ timeout: 60_000 });
+    expect(await region(page, 'Transcript').locator('.sentence').count()).toBeLessThan(260);
+    await wheelUntil(page, -1500, (step) => step > 0 && step < 1990);
+  },
+);

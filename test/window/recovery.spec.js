@@ -19,8 +19,8 @@ const crashPage = (app) =>
   });
 
 test('a turn outlives a damaged ledger, a bug in the main process, and pages that crash', async ({
-  server,
   launch,
+  server,
 }) => {
   const { hold, release } = gate();
   server.add(
@@ -57,6 +57,8 @@ test('a turn outlives a damaged ledger, a bug in the main process, and pages tha
   const allow = `[...document.querySelectorAll('button')].find((one) => /^Allow(?!\\s+[a-z])/.test(one.innerText))?.click()`;
   await expect.poll(() => inPage(app, allow).then(text)).toContain('All written.');
   expect(fs.readFileSync(path.join(root, 'a.txt'), 'utf8')).toBe('new\n');
+  await crashPage(app);
+  await expect.poll(text).toContain('All written.');
 
   const log = fs.readFileSync(path.join(home, 'logs/sightline.log'), 'utf8');
   expect(log).toMatch(/set aside.*uncaught: SyntaxError.*uncaught: RangeError.*page ended.*page ended/s);

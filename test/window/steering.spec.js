@@ -3,18 +3,17 @@ import { button, expect, gate, region, sentIn, test, textbox } from '../support/
 
 const readme = { name: 'read', args: { intent: 'Checking the README first.', path: 'README.md' } };
 
-test('Enter queues, Ctrl+S interjects, and Esc interrupts and gives queued text back', async ({ open, server }) => {
-  const [first, second, third] = [gate(), gate(), gate()];
-  server.add(
-    { calls: [readme], hold: first.hold },
-    { text: 'Half an answer', hold: second.hold },
-    { text: 'Going on.', hold: third.hold },
-    { text: 'Kept.' },
-  );
-  const { page } = await open();
-  const [transcript, box] = [region(page, 'Transcript'), textbox(page, 'Message')];
-  const queue = page.getByRole('list', { name: 'Waiting to be sent' }).getByRole('listitem');
+const screenOf = (page) => ({
+  transcript: region(page, 'Transcript'),
+  box: textbox(page, 'Message'),
+  queue: page.getByRole('list', { name: 'Waiting to be sent' }).getByRole('listitem'),
+});
 
+test('Enter queues, Ctrl+S interjects, and what waits can be edited or removed', async ({ openWindow, server }) => {
+  const first = gate();
+  server.add({ calls: [readme], hold: first.hold }, { text: 'Half an answer', hold: gate().hold });
+  const { page } = await openWindow();
+  const { transcript, box, queue } = screenOf(page);
   await send(page, 'Start.');
   await expect(transcript).toContainText('Checking the README first.');
   for (const [text, key] of [
@@ -36,71 +35,85 @@ test('Enter queues, Ctrl+S interjects, and Esc interrupts and gives queued text 
   await expect(queue).toHaveText([/Later, edited/]);
   expect(sentIn(server.steps[1])).toContain('Use tabs.');
   expect(sentIn(server.steps[1])).not.toMatch(/Later|Never mind/);
+  await box.press('ArrowUp');
+  await expect(box).toHaveValue('Use tabs.');
+});
 
-  await test.step('keys that belong to a menu or an input method do nothing else', async () => {
-    await button(page, 'Mode: Ask').click();
-    await expect(page.getByRole('menu')).toBeVisible();
-    await page.keyboard.press('Escape');
-    await expect(page.getByRole('menu')).toBeHidden();
-    await box.fill('にほん');
-    for (const key of ['Enter', 'Escape'])
-      await box.dispatchEvent('keydown', { key, isComposing: true, bubbles: true });
-    await button(page, 'Mode: Ask').click();
-    await page.getByRole('menuitemradio', { name: /^Auto/ }).click();
-    await expect(button(page, 'Mode: Auto')).toBeVisible();
-    await expect(region(page, 'Now')).toContainText('Replying');
-    await expect(queue).toHaveCount(1);
-  });
+test('Esc interrupts and gives queued text back, unless it belongs to a menu or an input method', async ({
+  openWindow,
+  server,
+}) => {
+  server.add({ text: 'Half an answer', hold: gate().hold }, { text: 'Going on.' });
+  const { page } = await openWindow();
+  const { transcript, box, queue } = screenOf(page);
+  await send(page, 'Start.');
+  await expect(transcript).toContainText('Half an answer');
+  await send(page, 'Later');
+  await expect(queue).toHaveCount(1);
+  await button(page, 'Mode: Ask').click();
+  await expect(page.getByRole('menu')).toBeVisible();
+  await page.keyboard.press('Escape');
+  await expect(page.getByRole('menu')).toBeHidden();
+  await box.fill('にほん');
+  for (const key of ['Enter', 'Escape']) await box.dispatchEvent('keydown', { key, isComposing: true, bubbles: true });
+  await button(page, 'Mode: Ask').click();
+  await page.getByRole('menuitemradio', { name: /^Auto/ }).click();
+  await expect(button(page, 'Mode: Auto')).toBeVisible();
+  await expect(region(page, 'Now')).toContainText('Replying');
+  await expect(queue).toHaveCount(1);
 
   await box.press('Escape');
   await expect(transcript).toContainText('Interrupted');
-  await expect(box).toHaveValue('Later, edited\n\nにほん');
+  await expect(box).toHaveValue('Later\n\nにほん');
   await page.reload();
   await expect(transcript).toContainText('Interrupted');
-  await expect(box).toHaveValue('Later, edited\n\nにほん');
-
-  await box.fill('');
-  await box.press('ArrowUp');
-  await expect(box).toHaveValue('Use tabs.');
+  await expect(box).toHaveValue('Later\n\nにほん');
   await button(transcript, 'Continue').click();
   await expect(transcript).toContainText('Going on.');
-  second.release();
-
-  await test.step('a message that is being edited outlasts the turn, Esc and a reload', async () => {
-    await send(page, 'delete the build folder');
-    await button(queue, 'Edit').click();
-    const edit = textbox(page, 'Queued text');
-    await edit.fill('do NOT delete it');
-    await edit.press('Escape');
-    await expect(box).toBeFocused();
-    third.release();
-    await expect(region(page, 'Now')).toBeHidden();
-    await page.reload();
-    await expect(edit).toHaveValue('do NOT delete it');
-    await edit.press('Enter');
-    await expect(transcript).toContainText(/do NOT delete it.*Kept\./);
-    expect(sentIn(server.steps.at(-1))).not.toContain('delete the build');
-    await expect(box).toHaveValue('');
-  });
-
-  await test.step('a mistyped command stays in the box', async () => {
-    await send(page, '/compcat the tests');
-    await button(page, 'Change to /compact').click();
-    await expect(box).toHaveValue('/compact the tests');
-    server.add({ text: 'Taken as text.' });
-    await box.fill('/compcat @README.md');
-    await expect(page.getByRole('listbox', { name: 'Files' })).toBeVisible();
-    await box.press('Enter');
-    await button(page, 'Send as text').dblclick();
-    await expect(transcript).toContainText('Taken as text.');
-  });
 });
 
-test('the transcript follows the stream only while it is at the bottom', async ({ open, server }) => {
+test('a message that is being edited outlasts the turn, Esc and a reload', async ({ openWindow, server }) => {
+  const { hold, release } = gate();
+  server.add({ text: 'Going on.', hold }, { text: 'Kept.' });
+  const { page } = await openWindow();
+  const { transcript, box, queue } = screenOf(page);
+  await send(page, 'Start.');
+  await expect(transcript).toContainText('Going on.');
+  await send(page, 'delete the build folder');
+  await button(queue, 'Edit').click();
+  const edit = textbox(page, 'Queued text');
+  await edit.fill('do NOT delete it');
+  await edit.press('Escape');
+  await expect(box).toBeFocused();
+  release();
+  await expect(region(page, 'Now')).toBeHidden();
+  await page.reload();
+  await expect(edit).toHaveValue('do NOT delete it');
+  await edit.press('Enter');
+  await expect(transcript).toContainText(/do NOT delete it.*Kept\./);
+  expect(sentIn(server.steps.at(-1))).not.toContain('delete the build');
+  await expect(box).toHaveValue('');
+});
+
+test('a mistyped command stays in the box', async ({ openWindow, server }) => {
+  const { page } = await openWindow();
+  const { transcript, box } = screenOf(page);
+  await send(page, '/compcat the tests');
+  await button(page, 'Change to /compact').click();
+  await expect(box).toHaveValue('/compact the tests');
+  server.add({ text: 'Taken as text.' });
+  await box.fill('/compcat @README.md');
+  await expect(page.getByRole('listbox', { name: 'Files' })).toBeVisible();
+  await box.press('Enter');
+  await button(page, 'Send as text').dblclick();
+  await expect(transcript).toContainText('Taken as text.');
+});
+
+test('the transcript follows the stream only while it is at the bottom', async ({ openWindow, server }) => {
   const { hold, release } = gate();
   const paragraphs = (name) => Array.from({ length: 60 }, (_, index) => `${name} ${index}.`).join('\n\n');
   server.add({ text: paragraphs('Early'), calls: [readme] }, { text: paragraphs('Late'), hold, holdAt: 'start' });
-  const { page } = await open();
+  const { page } = await openWindow();
   const transcript = region(page, 'Transcript');
   await send(page, 'Talk at length.');
   await expect.poll(() => server.steps.length).toBe(2);
@@ -116,10 +129,10 @@ test('the transcript follows the stream only while it is at the bottom', async (
   await expect(transcript.getByText('Late 59.')).toBeInViewport();
 });
 
-test('a retry says why, a loop pauses, and a typed model takes over mid-turn', async ({ open, server }) => {
+test('a retry says why, a loop pauses, and a typed model takes over mid-turn', async ({ openWindow, server }) => {
   const limited = { fault: { status: 429, headers: { 'retry-after': '3' } } };
   server.add(limited, { calls: [readme] }, { calls: [readme] }, { calls: [readme] }, { text: 'Moving on.' });
-  const { page } = await open();
+  const { page } = await openWindow();
   const card = region(page, 'Approval');
   await send(page, 'Read it.');
   await expect(region(page, 'Now')).toContainText(/Retrying in \ds.*429/);

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { send } from '../support/app.js';
+import { ask, catchNotifications, menu, send } from '../support/app.js';
 import { delegate, team, together } from '../support/team.js';
 import { button, expect, gate, region, sentIn, test, textbox } from '../support/window.js';
 
@@ -9,23 +9,16 @@ const write = (path) => calling('write', { intent: `Adding ${path}.`, path, cont
 const find = (pattern, intent) => calling('glob', { pattern, intent });
 
 const article = (scope, name) => scope.getByRole('article', { name, exact: true });
-const ask = (page, name, input) => page.evaluate(([name, input]) => window.sightline.call(name, input), [name, input]);
-const menu = (app, id) =>
-  app.evaluate(({ Menu, BrowserWindow }, id) => {
-    Menu.getApplicationMenu().getMenuItemById(id).click(undefined, BrowserWindow.getAllWindows()[0]);
-  }, id);
+const paragraphs = (word) => Array.from({ length: 25 }, (_, index) => `${word} ${index}.`).join('\n\n');
 
 function play(server, scripts) {
   const script = team(scripts);
   server.add(...Object.values(scripts).flatMap((replies) => replies.map(() => script)));
 }
 
-test('the user steps into a child, steers it, answers a grandchild from the root, and keeps their place', async ({
-  open,
-  server,
-}) => {
+/** Three children are at work. The second delegates a write once `steered` is released, and two end with `ending`. */
+async function withThreeChildren(openWindow, server) {
   const [steered, ending] = [gate(), gate()];
-  const paragraphs = (word) => Array.from({ length: 25 }, (_, index) => `${word} ${index}.`).join('\n\n');
   play(server, {
     'Retry failed webhooks': [
       { text: paragraphs('Earlier') },
@@ -53,24 +46,36 @@ test('the user steps into a child, steers it, answers a grandchild from the root
     'Update the docs': [{ text: 'Reading the docs', hold: gate().hold }],
     'Add a fixture': [write('fixture.txt'), { text: 'I left the fixture out.' }],
   });
-  const { app, page, root } = await open();
+  const { app, page, root } = await openWindow();
   const [transcript, now] = [region(page, 'Transcript'), region(page, 'Now')];
   const sidebar = page.getByRole('navigation', { name: 'Sessions' });
   const title = page.getByRole('heading', { level: 1 });
   const card = (name) => article(transcript, `Sub-agent: ${name}`);
-  await app.evaluate(({ Notification }) => {
-    globalThis.announced = [];
-    Notification.prototype.show = function () {
-      globalThis.announced.push(this.body);
-    };
-  });
+  const notifications = await catchNotifications(app);
   await send(page, 'Retry failed webhooks');
   await expect(transcript).toContainText('Earlier 24.');
   await expect(now).toBeHidden();
   await send(page, 'Split the work.');
   await expect(now).toContainText(/Waiting for 3 sub-agents.*Find the senders/);
   await expect(card('Find the senders')).toContainText(/Listing the senders\..*1 step/);
+  const asked = region(page, 'A sub-agent asks');
+  const lastTo = (brief) =>
+    sentIn(
+      server.steps.findLast((step) =>
+        step.messages.some(({ role, text }) => role === 'user' && text.startsWith(brief)),
+      ),
+    );
+  return { app, page, root, steered, ending, notifications, transcript, now, sidebar, title, card, asked, lastTo };
+}
 
+test('the user steps into a child, steers it, answers a grandchild from the root, and keeps their place', async ({
+  openWindow,
+  server,
+}) => {
+  const { app, page, root, steered, transcript, title, card, asked, lastTo } = await withThreeChildren(
+    openWindow,
+    server,
+  );
   await transcript.hover();
   await page.mouse.wheel(0, -450);
   await expect(button(page, 'Jump to latest')).toBeVisible();
@@ -83,21 +88,10 @@ test('the user steps into a child, steers it, answers a grandchild from the root
   await expect(article(transcript, 'You')).toHaveCount(0);
   await send(page, 'Use fake timers.', 'Control+s');
   await expect(textbox(page, 'Message')).toHaveValue('');
-
-  await menu(app, 'next-sibling');
-  await expect(title).toHaveText('Update the docs');
-  await button(now, 'Stop').click();
-  await expect(transcript).toContainText('Interrupted');
-  await expect(page.getByRole('navigation', { name: 'Breadcrumb' })).toContainText(/Retry failed webhooks.*3 of 3/);
   steered.release();
-  const asked = region(page, 'A sub-agent asks');
-  await expect(sidebar.getByText('needs you')).toHaveCount(3);
-  await expect(asked).toBeHidden();
-  await button(page, 'Previous sub-agent').click();
-  await expect(title).toHaveText('Write backoff tests');
   await expect(asked).toContainText('Add a fixture asks');
   await expect(button(asked, 'Allow')).toBeEnabled();
-  await menu(app, 'parent-session');
+  await menu(app, page, 'parent-session');
   await expect(title).toHaveText('Retry failed webhooks');
   await expect.poll(top).toBeCloseTo(place, -0.5);
 
@@ -106,16 +100,32 @@ test('the user steps into a child, steers it, answers a grandchild from the root
   await textbox(asked, 'Reason').press('Enter');
   await expect(asked).toBeHidden();
   await expect.poll(() => server.steps.map(sentIn).join()).toContain('I left the fixture out.');
-  const lastTo = (brief) =>
-    sentIn(
-      server.steps.findLast((step) =>
-        step.messages.some(({ role, text }) => role === 'user' && text.startsWith(brief)),
-      ),
-    );
   expect(lastTo('Add a fixture')).toContain('Build it in the test');
   expect(lastTo('Write backoff tests')).toContain('Use fake timers.');
   expect(fs.existsSync(path.join(root, 'fixture.txt'))).toBe(false);
   await expect.poll(top).toBeCloseTo(place, -0.5);
+});
+
+test('a child is stopped while its siblings go on, and each one’s end is shown', async ({ openWindow, server }) => {
+  const { app, page, steered, ending, notifications, transcript, now, sidebar, title, card, asked } =
+    await withThreeChildren(openWindow, server);
+  await button(card('Write backoff tests'), 'Step in').click();
+  await expect(title).toHaveText('Write backoff tests');
+  await menu(app, page, 'next-sibling');
+  await expect(title).toHaveText('Update the docs');
+  await button(now, 'Stop').click();
+  await expect(transcript).toContainText('Interrupted');
+  await expect(page.getByRole('navigation', { name: 'Breadcrumb' })).toContainText(/Retry failed webhooks.*3 of 3/);
+  steered.release();
+  await expect(sidebar.getByText('needs you')).toHaveCount(3);
+  await expect(asked).toBeHidden();
+  await button(page, 'Previous sub-agent').click();
+  await expect(title).toHaveText('Write backoff tests');
+  await textbox(asked, 'Reason').fill('Build it in the test');
+  await textbox(asked, 'Reason').press('Enter');
+  await expect(asked).toBeHidden();
+  await menu(app, page, 'parent-session');
+  await expect(title).toHaveText('Retry failed webhooks');
 
   ending.release();
   await expect(now).toBeHidden();
@@ -125,7 +135,7 @@ test('the user steps into a child, steers it, answers a grandchild from the root
   await expect(sidebar).not.toContainText('Find the senders');
   await button(sidebar, '3 finished').click();
   await expect(sidebar).toContainText('Find the senders');
-  const announced = await app.evaluate(() => globalThis.announced);
+  const announced = (await notifications()).map(({ body }) => body);
   expect(announced.filter((body) => body !== 'Retry failed webhooks')).toEqual(['Add a fixture']);
 
   await button(page, 'Timeline').click();
@@ -135,17 +145,17 @@ test('the user steps into a child, steers it, answers a grandchild from the root
   await expect(transcript).toContainText('You rejected this: Build it in the test');
 });
 
-test('the inbox gathers a repeat and a budget from two sessions, and words can be pinned', async ({ open, server }) => {
+test('the inbox gathers a repeat and a budget from two sessions', async ({ openWindow, server }) => {
   play(server, {
     'Go in circles': [find('*.md'), find('*.md'), find('*.md'), { text: 'I will stop circling.' }],
     'Go far': [...['a', 'b', 'c', 'd'].map((name) => find(`${name}*`)), { text: 'Went the distance.' }],
   });
-  const { app, page } = await open();
+  const { app, page } = await openWindow();
   const transcript = region(page, 'Transcript');
   await ask(page, 'settings.write', { path: ['budget', 'steps'], value: 4 });
   await send(page, 'Go in circles');
   await expect(region(transcript, 'Approval')).toContainText('The model is repeating itself');
-  await menu(app, 'new-session');
+  await menu(app, page, 'new-session');
   await expect(transcript).toBeHidden();
   await send(page, 'Go far');
   await expect(region(transcript, 'Approval')).toContainText('budget of 4 steps');
@@ -162,19 +172,4 @@ test('the inbox gathers a repeat and a budget from two sessions, and words can b
   await page.keyboard.press('Escape');
   await expect(transcript).toContainText('Went the distance.');
   await expect.poll(() => server.steps.map(sentIn).join()).toContain('Try another pattern');
-
-  await article(transcript, 'You').hover();
-  await button(transcript, 'Pin').click();
-  await transcript.getByText('Went the distance.').selectText();
-  await button(transcript, 'Pin selection').click();
-  const { result: sessions } = await ask(page, 'sessions.list', { limit: 2 });
-  const sessionId = sessions.find(({ title }) => title === 'Go far').id;
-  const pins = async () => (await ask(page, 'summary.read', { sessionId })).result.pins.map(({ text }) => text);
-  await expect.poll(pins).toEqual(['Go far', 'Went the distance.']);
-
-  const { result: file } = await ask(page, 'attachment.add', { name: 'notes.txt', base64: btoa('hello') });
-  server.add({ text: 'Read.' });
-  await ask(page, 'session.send', { sessionId, text: 'See this.', attachments: [file], delivery: 'queue' });
-  await expect(transcript.getByRole('list', { name: 'Attachments' })).toHaveText('notes.txt');
-  await expect(transcript).toContainText('Read.');
 });

@@ -1,10 +1,10 @@
-import { send } from '../support/app.js';
+import { comeBack, resize, send } from '../support/app.js';
 import { writeFiles } from '../support/scratch.js';
 import { button, expect, region, test, textbox } from '../support/window.js';
 
 const level = (page, name) => page.getByRole('radio', { name }).click();
 
-test('30 calls by a model that never speaks read as an account at each level', async ({ open, server }) => {
+test('30 calls by a model that never speaks read as an account at each level', async ({ openWindow, server }) => {
   const parts = [1, 2, 3, 4, 5];
   const files = Object.fromEntries(parts.map((n) => [`src/part${n}.js`, `export const part${n} = 'old';\n`]));
   for (const n of parts) {
@@ -28,7 +28,7 @@ test('30 calls by a model that never speaks read as an account at each level', a
     );
   }
   server.add({ text: 'All done.' });
-  const { page } = await open({ files, mode: 'full' });
+  const { page } = await openWindow({ files, mode: 'full' });
   const transcript = region(page, 'Transcript');
   await send(page, 'Update every part.');
   await expect(transcript.getByText('All done.')).toBeInViewport();
@@ -49,22 +49,16 @@ test('30 calls by a model that never speaks read as an account at each level', a
   await expect(transcript.getByText('All done.')).toBeInViewport();
 });
 
-test('text from a model stays text, and its links open only in the browser', async ({ open, server }) => {
+test('text from a model stays text, and its links open only in the browser', async ({ openWindow, server }) => {
   const text = [
     '<script>window.ran = true</script>',
     `<img src="${server.url}/pixel" onerror="window.ran = true">`,
     `![chart](${server.url}/chart.png) [run](javascript:window.ran=true) [file](file:///notes.txt) [docs](${server.url}/docs)`,
     '```js\nconst answer = 42;\n```',
   ].join('\n\n');
-  const shell = (command) => ({ name: 'shell', args: { command } });
-  server.add(
-    { text },
-    { text: '![The page](shot.png) and a.txt', calls: [shell('ls')] },
-    { calls: [shell('touch \u202Etxt.a')] },
-  );
-  const pixel = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
-  const files = { 'shot.png': Buffer.from(pixel, 'base64'), 'a.txt': Buffer.from('café', 'latin1') };
-  const { app, page, root } = await open({ files });
+  server.add({ text });
+  const { app, page } = await openWindow();
+  const windows = app.windows().length;
   await app.evaluate(({ shell }) => {
     globalThis.opened = [];
     shell.openExternal = async (url) => void globalThis.opened.push(url);
@@ -80,7 +74,7 @@ test('text from a model stays text, and its links open only in the browser', asy
   await page.evaluate(() => window.open('file:///notes.txt'));
   await transcript.getByRole('link', { name: 'docs' }).click();
   await expect.poll(() => app.evaluate(() => globalThis.opened)).toEqual([`${server.url}/docs`]);
-  expect(app.windows()).toHaveLength(1);
+  expect(app.windows()).toHaveLength(windows);
   expect(await page.evaluate(() => [window.ran, typeof require, typeof process])).toEqual([
     undefined,
     'undefined',
@@ -89,31 +83,40 @@ test('text from a model stays text, and its links open only in the browser', asy
 
   await button(transcript, 'Copy').click();
   await expect.poll(() => app.evaluate(({ clipboard }) => clipboard.readText())).toBe('const answer = 42;');
+});
 
+test('an approval shows hidden characters, and keeps its room in a small window', async ({ openWindow, server }) => {
+  const shell = (command) => ({ name: 'shell', args: { command } });
+  server.add({ calls: [shell('ls')] }, { calls: [shell('touch \u202Etxt.a')] });
+  const { app, page } = await openWindow();
   await send(page, 'Make the file.');
   await expect(region(page, 'Approval')).toContainText('touch U+202Etxt.a');
   await expect(button(page, 'Allow')).toBeEnabled();
 
-  await test.step('in a small window, the question keeps its room from a queue, a draft and the terminal', async () => {
-    await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setSize(900, 600));
-    for (const words of ['One', 'Two', 'Three', 'Four']) {
-      await send(page, words);
-      await expect(textbox(page, 'Message')).toHaveValue('');
-    }
-    await textbox(page, 'Message').fill('A long draft\n'.repeat(20));
-    await expect(page.getByRole('separator', { name: 'Resize the terminal' })).toBeAttached();
-    await expect(region(page, 'Approval')).toBeInViewport({ ratio: 0.98 });
-  });
+  await resize(app, page, 900, 600);
+  for (const words of ['One', 'Two', 'Three', 'Four']) {
+    await send(page, words);
+    await expect(textbox(page, 'Message')).toHaveValue('');
+  }
+  await textbox(page, 'Message').fill('A long draft\n'.repeat(20));
+  await expect(page.getByRole('separator', { name: 'Resize the terminal' })).toBeAttached();
+  await expect(region(page, 'Approval')).toBeInViewport({ ratio: 0.98 });
+});
 
-  await test.step("the project's image is drawn, and the viewer follows a save in an editor", async () => {
-    const viewer = page.getByRole('dialog');
-    await transcript.getByRole('img', { name: 'The page' }).click();
-    await expect(viewer.getByRole('img', { name: 'shot.png' })).toHaveJSProperty('naturalWidth', 1);
-    await button(viewer, 'Close').click();
-    await button(transcript, 'a.txt').click();
-    await expect(viewer).toContainText('not UTF-8');
-    writeFiles(root, { 'a.txt': 'saved since' });
-    await page.evaluate(() => window.dispatchEvent(new Event('focus')));
-    await expect(viewer).toContainText('saved since');
-  });
+test('the project’s image is drawn, and the viewer follows a save in an editor', async ({ openWindow, server }) => {
+  server.add({ text: '![The page](shot.png) and a.txt' });
+  const pixel = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
+  const files = { 'shot.png': Buffer.from(pixel, 'base64'), 'a.txt': Buffer.from('café', 'latin1') };
+  const { page, root } = await openWindow({ files });
+  const transcript = region(page, 'Transcript');
+  await send(page, 'Show me.');
+  const viewer = page.getByRole('dialog');
+  await transcript.getByRole('img', { name: 'The page' }).click();
+  await expect(viewer.getByRole('img', { name: 'shot.png' })).toHaveJSProperty('naturalWidth', 1);
+  await button(viewer, 'Close').click();
+  await button(transcript, 'a.txt').click();
+  await expect(viewer).toContainText('not UTF-8');
+  writeFiles(root, { 'a.txt': 'saved since' });
+  await comeBack(page);
+  await expect(viewer).toContainText('saved since');
 });
