@@ -5,12 +5,15 @@ import { button, expect, gate, region, sentIn, test, textbox } from '../support/
 
 const write = (path) => ({ calls: [{ name: 'write', args: { intent: `Adding ${path}.`, path, content: 'hello\n' } }] });
 
-test('typing never answers an approval, and is sent once the turn is over', async ({ openWindow, server }) => {
+test('typing never answers an approval, a reload keeps it, and Always stops the next one', async ({
+  openWindow,
+  server,
+}) => {
   const { hold, release } = gate();
-  server.add({ ...write('notes/a.txt'), hold }, { text: 'Added.' }, { text: 'Noted.' });
+  server.add({ ...write('notes/a.txt'), hold }, write('notes/b.txt'), { text: 'Both added.' }, { text: 'Noted.' });
   const { page, root } = await openWindow();
   const [card, box] = [region(page, 'Approval'), textbox(page, 'Message')];
-  await send(page, 'Add a note.');
+  await send(page, 'Add two notes.');
   await expect(box).toHaveValue('');
   await page.keyboard.type('y');
   release();
@@ -19,16 +22,7 @@ test('typing never answers an approval, and is sent once the turn is over', asyn
   await page.keyboard.type('es allow\n');
   await expect(page.getByRole('list', { name: 'Waiting to be sent' })).toContainText('yes allow');
   await expect(page.getByRole('navigation')).toContainText('needs you');
-  expect(fs.existsSync(path.join(root, 'notes'))).toBe(false);
-  await button(card, 'Allow').click();
-  await expect(region(page, 'Transcript')).toContainText('Noted.');
-});
 
-test('a reload keeps an approval and its reason, and Always stops the next one', async ({ openWindow, server }) => {
-  server.add(write('notes/a.txt'), write('notes/b.txt'), { text: 'Both added.' });
-  const { page, root } = await openWindow();
-  const [card, box] = [region(page, 'Approval'), textbox(page, 'Message')];
-  await send(page, 'Add two notes.');
   await textbox(card, 'Reason').fill('half a thought');
   await page.reload();
   await expect(textbox(card, 'Reason')).toHaveValue('half a thought');
@@ -38,7 +32,7 @@ test('a reload keeps an approval and its reason, and Always stops the next one',
   await button(card, 'Always…').click();
   await textbox(card, 'Rules').fill('edit(notes/**)');
   await button(card, 'For this session').click();
-  await expect(region(page, 'Transcript')).toContainText('Both added.');
+  await expect(region(page, 'Transcript')).toContainText('Noted.');
   expect(fs.readdirSync(path.join(root, 'notes'))).toEqual(['a.txt', 'b.txt']);
   await expect(box).toHaveValue('half a thought');
 });

@@ -37,11 +37,11 @@ async function withChanges(open, server, { tidy } = {}) {
   return { ...opened, ...screen };
 }
 
-test('a command’s deletion shows under its own turn, and is undone after a confirmation and redone', async ({
+test('a command’s deletion shows under its turn, and can be undone and redone unless it has no checkpoint', async ({
   openWindow,
   server,
 }) => {
-  const { page, transcript, panel, dialog, tab, read } = await withChanges(openWindow, server, { tidy: true });
+  const { page, env, transcript, panel, dialog, tab, read } = await withChanges(openWindow, server, { tidy: true });
   const choose = async (name) => {
     await panel.getByRole('button', { name: /^Changes of/ }).click();
     await page.getByRole('menuitemradio', { name }).click();
@@ -65,6 +65,18 @@ test('a command’s deletion shows under its own turn, and is undone after a con
   await button(panel, 'Revert notes.txt').click();
   await button(dialog, 'Cancel').click();
   expect(read('notes.txt')).toBeUndefined();
+
+  const store = path.join(env.SIGHTLINE_HOME, 'checkpoints');
+  fs.renameSync(store, `${store}.away`);
+  fs.writeFileSync(store, '');
+  try {
+    await turn(page, server, 'Uncovered.', call('shell', { command: 'rm src/limits.js' }));
+    await expect(transcript).toContainText('No checkpoint, so this cannot be undone');
+    await expect(button(transcript, 'Undo…').last()).toBeDisabled();
+  } finally {
+    fs.rmSync(store);
+    fs.renameSync(`${store}.away`, store);
+  }
 });
 
 test('a hunk is reverted around the user’s own edit, which the viewer shows and the editor opens', async ({

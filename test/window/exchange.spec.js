@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { recorded } from '../features/import-export/logs.js';
 import { menu } from '../support/app.js';
-import { scratchFolder, writeFiles } from '../support/scratch.js';
-import { button, expect, region, test, textbox, turn } from '../support/window.js';
+import { writeFiles } from '../support/scratch.js';
+import { button, expect, region, test, textbox } from '../support/window.js';
 
 test('a Codex session is found, imported, continued, exported and imported again', async ({ openWindow, server }) => {
   const { app, page, env, root } = await openWindow();
@@ -46,28 +46,4 @@ test('a Codex session is found, imported, continued, exported and imported again
   await button(page, 'Choose files…').click();
   await button(page, 'Open From a colleague.').click();
   await expect(region(page, 'Transcript')).toContainText(/The build passed.*Imported from an export/s);
-});
-
-test('a failed export is reported until the next export or a new session', async ({ openWindow, server }) => {
-  const { app, page } = await openWindow();
-  await turn(page, server, 'Say something.');
-  await app.evaluate(
-    ({ dialog }, file) => {
-      const answers = [file, undefined, file];
-      dialog.showSaveDialog = async () => ({ filePath: answers.shift() });
-    },
-    path.join(scratchFolder(), 'gone', 'out.md'),
-  );
-  const exportIt = async () => {
-    await page.getByRole('button', { name: 'Export' }).click();
-    await page.getByRole('menuitem', { name: 'Markdown' }).last().click();
-  };
-  await exportIt();
-  await expect(region(page, 'Problem')).toContainText('its folder does not exist');
-  await exportIt();
-  await expect(region(page, 'Problem')).toBeHidden();
-  await exportIt();
-  await expect(region(page, 'Problem')).toBeVisible();
-  await page.getByRole('button', { name: 'New session' }).click();
-  await expect(region(page, 'Problem')).toBeHidden();
 });

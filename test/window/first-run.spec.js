@@ -25,10 +25,10 @@ async function withOllama(launch, server, variables) {
   return { app, page, env, ollama, firstRun: region(page, 'Connect a model') };
 }
 
-test('a newcomer opens a folder, gives a key, and loses no text', async ({ launch, server }) => {
+test('a newcomer opens a folder, gives a key, and loses no text', async ({ launchWindow, server }) => {
   server.add({ fault: { status: 401, message: 'This key was revoked.' } }, { text: 'Hello from the model.' });
   const root = scratchFolder({ 'a.txt': 'a\n' }, 'my project');
-  const { app, page, env } = await launch([path.join(root, 'missing')]);
+  const { app, page, env } = await launchWindow([path.join(root, 'missing')]);
   await expect(page.getByRole('alert')).toContainText('missing does not exist');
   await app.evaluate(({ dialog }, root) => {
     dialog.showOpenDialog = async () => ({ filePaths: [root] });
@@ -57,7 +57,10 @@ test('a newcomer opens a folder, gives a key, and loses no text', async ({ launc
   expect(savedIn(env)('settings.json')).toMatchObject({ model: 'anthropic/claude-sonnet-5-5' });
 });
 
-test('a wrong key is not saved, and one that is left unsaved is pointed out', async ({ launchWindow, server }) => {
+test('Settings saves right keys and values, and points out wrong ones and those left unsaved', async ({
+  launchWindow,
+  server,
+}) => {
   const { page, env } = await launchWindow([scratchFolder()]);
   const saved = savedIn(env);
   await button(page, 'Settings').click();
@@ -84,12 +87,7 @@ test('a wrong key is not saved, and one that is left unsaved is pointed out', as
   await settings.getByLabel('API key').clear();
   await button(settings, 'Test connection').click();
   await expect(settings.getByRole('option', { name: /claude-sonnet-5-5/ })).toBeVisible();
-});
 
-test('a setting is saved as it is changed, and a wrong value is kept to be mended', async ({ openWindow }) => {
-  const { page, env } = await openWindow();
-  const settings = page.getByRole('dialog');
-  await button(page, 'Settings').click();
   await settings.getByRole('tab', { name: 'General' }).click();
   await settings.getByRole('radio', { name: 'Dark' }).click();
   await expect(page.locator('body')).toHaveCSS('background-color', 'rgb(23, 24, 27)');
@@ -102,14 +100,17 @@ test('a setting is saved as it is changed, and a wrong value is kept to be mende
   await expect(textbox(settings, 'Step budget')).toHaveValue('many');
   await textbox(settings, 'Step budget').fill('40');
   await page.keyboard.press('Escape');
-  await expect.poll(() => savedIn(env)('settings.json')).toMatchObject({ theme: 'dark', budget: { steps: 40 } });
+  await expect.poll(() => saved('settings.json')).toMatchObject({ theme: 'dark', budget: { steps: 40 } });
 });
 
-test('malformed settings are named, and the message stays in the box', async ({ launch, server }) => {
+test('malformed settings and a failed export are reported while they matter, and the message stays in the box', async ({
+  launch,
+  server,
+}) => {
   const model = server.model('chat');
   const env = appEnvironment(model.env);
   writeFiles(env.SIGHTLINE_HOME, { 'settings.json': '{ "mode": ' });
-  const { page } = await launch([scratchFolder(), ...model.args], env);
+  const { app, page } = await launch([scratchFolder(), ...model.args], env);
   await expect(page.getByRole('alert')).toContainText('settings.json');
   await send(page, 'Do not lose this.');
   await expect(button(page, 'Dismiss')).toBeVisible();
@@ -123,6 +124,26 @@ test('malformed settings are named, and the message stays in the box', async ({ 
   server.add({ text: 'Mended.' });
   await textbox(page, 'Message').press('Enter');
   await expect(region(page, 'Transcript')).toContainText('Mended.');
+
+  await app.evaluate(
+    ({ dialog }, file) => {
+      const answers = [file, undefined, file];
+      dialog.showSaveDialog = async () => ({ filePath: answers.shift() });
+    },
+    path.join(scratchFolder(), 'gone', 'out.md'),
+  );
+  const exportIt = async () => {
+    await page.getByRole('button', { name: 'Export' }).click();
+    await page.getByRole('menuitem', { name: 'Markdown' }).last().click();
+  };
+  await exportIt();
+  await expect(region(page, 'Problem')).toContainText('its folder does not exist');
+  await exportIt();
+  await expect(region(page, 'Problem')).toBeHidden();
+  await exportIt();
+  await expect(region(page, 'Problem')).toBeVisible();
+  await page.getByRole('button', { name: 'New session' }).click();
+  await expect(region(page, 'Problem')).toBeHidden();
 });
 
 test(

@@ -1,6 +1,6 @@
 import { send } from '../support/app.js';
 import { writeFiles } from '../support/scratch.js';
-import { agree, button, expect, region, test, textbox, turn } from '../support/window.js';
+import { agree, button, expect, region, test, textbox } from '../support/window.js';
 
 const note = (path, intent) => ({ name: 'write', args: { intent, path, content: 'hello\n' } });
 const allowing = (...allow) => ({ '.sightline/settings.json': JSON.stringify({ permissions: { allow } }) });
@@ -45,10 +45,14 @@ test('trust covers only what was shown, and can be withdrawn', async ({ openWind
   await expect(banner).toBeHidden();
 });
 
-test('a grant is revoked and a rule is added in Settings, and the edit asks again', async ({ openWindow, server }) => {
+test('a grant is revoked and a rule added in Settings, the edit asks again, and Insights counts the calls', async ({
+  openWindow,
+  server,
+}) => {
   server.add(
-    { calls: [note('notes/a.txt')] },
-    { calls: [note('notes/b.txt')] },
+    { text: 'Starting with the first.', calls: [note('notes/a.txt', 'Adding a.')] },
+    { calls: [note('notes/b.txt', 'Adding b.')] },
+    { calls: [note('notes/c.txt')] },
     { text: 'All added.' },
     { calls: [note('notes/d.txt')] },
     { text: 'One more added.' },
@@ -56,7 +60,7 @@ test('a grant is revoked and a rule is added in Settings, and the edit asks agai
   const { page } = await openWindow();
   const { settings, rules, openPermissions } = screenOf(page);
   const card = region(page, 'Approval');
-  await send(page, 'Add two notes.');
+  await send(page, 'Add three notes.');
   await button(card, 'Always…').click();
   await textbox(card, 'Rules').fill('edit(notes/**)');
   await button(card, 'For this project').click();
@@ -78,19 +82,7 @@ test('a grant is revoked and a rule is added in Settings, and the edit asks agai
   await send(page, 'One more.');
   await button(card, 'Allow').click();
   await expect(region(page, 'Transcript')).toContainText('One more added.');
-});
 
-test('Insights counts how the calls were narrated', async ({ openWindow, server }) => {
-  const { page } = await openWindow({ mode: 'auto' });
-  await turn(
-    page,
-    server,
-    'Add three notes.',
-    { text: 'Starting with the first.', calls: [note('notes/a.txt', 'Adding a.')] },
-    { calls: [note('notes/b.txt', 'Adding b.')] },
-    { calls: [note('notes/c.txt')] },
-  );
-  await turn(page, server, 'One more.', { calls: [note('notes/d.txt')] });
   await page.getByRole('tab', { name: 'Insights' }).click();
   const model = page.getByRole('region', { name: `compatible/scripted-model on ${new URL(server.url).host}` });
   const figure = (label) => model.locator('dl > div', { has: page.getByText(label, { exact: true }) }).locator('dd');

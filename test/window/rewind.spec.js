@@ -88,20 +88,3 @@ test('a message is reworded and resent with the files left alone, and a fork sta
   expect(sentIn(server.steps.at(-1))).not.toContain('Reworded.');
   await expect(page.getByRole('navigation').getByText('(fork) (fork)')).toHaveCount(1);
 });
-
-test('a command with no checkpoint cannot be undone', async ({ openWindow, server }) => {
-  const { page, env } = await openWindow({ mode: 'full' });
-  const transcript = region(page, 'Transcript');
-  await turn(page, server, 'First.', write('one.txt', '1\n'));
-  const store = path.join(env.SIGHTLINE_HOME, 'checkpoints');
-  fs.renameSync(store, `${store}.away`);
-  fs.writeFileSync(store, '');
-  try {
-    await turn(page, server, 'Uncovered.', call('shell', { command: 'rm one.txt' }));
-    await expect(transcript).toContainText('No checkpoint, so this cannot be undone');
-    await expect(button(transcript, 'Undo…')).toBeDisabled();
-  } finally {
-    fs.rmSync(store);
-    fs.renameSync(`${store}.away`, store);
-  }
-});

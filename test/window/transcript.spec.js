@@ -85,10 +85,19 @@ test('text from a model stays text, and its links open only in the browser', asy
   await expect.poll(() => app.evaluate(({ clipboard }) => clipboard.readText())).toBe('const answer = 42;');
 });
 
-test('an approval shows hidden characters, and keeps its room in a small window', async ({ openWindow, server }) => {
+test('a small window keeps room for an approval, draws the project’s image, and follows a save in the viewer', async ({
+  openWindow,
+  server,
+}) => {
   const shell = (command) => ({ name: 'shell', args: { command } });
-  server.add({ calls: [shell('ls')] }, { calls: [shell('touch \u202Etxt.a')] });
-  const { app, page } = await openWindow();
+  server.add(
+    { text: '![The page](shot.png) and a.txt', calls: [shell('ls')] },
+    { calls: [shell('touch \u202Etxt.a')] },
+  );
+  const pixel = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
+  const files = { 'shot.png': Buffer.from(pixel, 'base64'), 'a.txt': Buffer.from('café', 'latin1') };
+  const { app, page, root } = await openWindow({ files });
+  const transcript = region(page, 'Transcript');
   await send(page, 'Make the file.');
   await expect(region(page, 'Approval')).toContainText('touch U+202Etxt.a');
   await expect(button(page, 'Allow')).toBeEnabled();
@@ -101,15 +110,7 @@ test('an approval shows hidden characters, and keeps its room in a small window'
   await textbox(page, 'Message').fill('A long draft\n'.repeat(20));
   await expect(page.getByRole('separator', { name: 'Resize the terminal' })).toBeAttached();
   await expect(region(page, 'Approval')).toBeInViewport({ ratio: 0.98 });
-});
 
-test('the project’s image is drawn, and the viewer follows a save in an editor', async ({ openWindow, server }) => {
-  server.add({ text: '![The page](shot.png) and a.txt' });
-  const pixel = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
-  const files = { 'shot.png': Buffer.from(pixel, 'base64'), 'a.txt': Buffer.from('café', 'latin1') };
-  const { page, root } = await openWindow({ files });
-  const transcript = region(page, 'Transcript');
-  await send(page, 'Show me.');
   const viewer = page.getByRole('dialog');
   await transcript.getByRole('img', { name: 'The page' }).click();
   await expect(viewer.getByRole('img', { name: 'shot.png' })).toHaveJSProperty('naturalWidth', 1);
