@@ -4,8 +4,10 @@ import { engineCommands } from '../../src/protocol/commands/index.ts';
 import { scratchFolder } from '../support/scratch.js';
 import { expect, test } from '../support/window.js';
 
-test('a page cannot send the commands that are meant for the command line and the main process', async ({ open }) => {
-  const { page } = await open();
+test('a page cannot send the commands that are meant for the command line and the main process', async ({
+  openWindow,
+}) => {
+  const { page } = await openWindow();
   const ask = (name, input) => page.evaluate(([name, input]) => window.sightline.call(name, input), [name, input]);
   const root = scratchFolder();
   const file = path.join(root, 'export.md');

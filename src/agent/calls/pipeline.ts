@@ -11,7 +11,7 @@ import { Problem } from '../../protocol/problem.ts';
 import { holdOf } from '../../safety/held-files/hold.ts';
 import type { Action, Rights } from '../../safety/policy/actions.ts';
 import { redactResult } from '../../safety/secrets/redact.ts';
-import { type Prepared, type Tool, type ToolContext, ToolError } from '../../tools/tool.ts';
+import { type Tool, type ToolContext, ToolError } from '../../tools/tool.ts';
 import type { Guarded, TurnHooks } from '../hooks/turn-hooks.ts';
 import { consult } from '../session/consult.ts';
 import { outputLimit } from '../session/limits.ts';
@@ -110,8 +110,7 @@ export class CallPipeline {
 
     /** Another writer may have come first. An edit that nobody was shown is then made on top of what is there now. */
     const prepareAgain = async () => {
-      const again: Prepared | false | undefined =
-        !gate.hasAsked && (await prepared.isStale?.()) && (await tool.prepare(args, context));
+      const again = !gate.hasAsked && (await prepared.isStale?.()) && (await tool.prepare(args, context));
       if (again && isDeepStrictEqual(again.action, action)) prepared = again;
     };
     progress.guarded = this.#guard(call, { action, rights }, progress, prepareAgain);

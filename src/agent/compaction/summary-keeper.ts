@@ -7,8 +7,7 @@ import { Problem } from '../../protocol/problem.ts';
 import { beforeCompaction } from '../hooks/run-hooks.ts';
 import { consultWith } from '../session/consult.ts';
 import { limitsFor } from '../session/limits.ts';
-import type { SessionLog } from '../session/session-log.ts';
-import type { Workdir } from '../session/workdir.ts';
+import type { SessionScope } from '../session/scope.ts';
 
 type Occasion = Pick<Revision, 'cause' | 'focus'> & {
   /** The provider has refused a request of this many tokens. */
@@ -20,15 +19,13 @@ const shortestQuote = 10;
 
 /** Writes the revisions of one session's summary, one at a time and in the background. */
 export class SummaryKeeper {
-  readonly #log: SessionLog;
-  readonly #workdir: Workdir;
+  readonly #scope: SessionScope;
   #job?: { done: Promise<void>; controller: AbortController };
 
-  constructor(log: SessionLog, workdir: Workdir) {
-    this.#log = log;
-    this.#workdir = workdir;
+  constructor(scope: SessionScope) {
+    this.#scope = scope;
     // What is being written rests on a conversation, or a revision, that the user has just replaced.
-    log.on('events', (events) => {
+    scope.log.on('events', (events) => {
       const edited = (event: EventBody) => event.type === 'summary.revised' && event.author === 'user';
       if (events.some((event) => event.type === 'session.rewound' || edited(event))) this.cancel();
     });
@@ -58,8 +55,8 @@ export class SummaryKeeper {
   }
 
   edit(text: string): void {
-    const through = this.#log.preserved.revisions.at(-1)?.through ?? 0;
-    this.#log.append({ type: 'summary.revised', text, author: 'user', cause: 'edit', through });
+    const through = this.#scope.log.preserved.revisions.at(-1)?.through ?? 0;
+    this.#scope.log.append({ type: 'summary.revised', text, author: 'user', cause: 'edit', through });
   }
 
   cancel(): void {
@@ -69,12 +66,12 @@ export class SummaryKeeper {
 
   #setJob(job: { done: Promise<void>; controller: AbortController } | undefined): void {
     this.#job = job;
-    this.#log.emit('summarising');
+    this.#scope.log.emit('summarising');
   }
 
   #task({ focus, overflowedAt }: Occasion): SummaryTask & { through: number } {
-    const { conversation, preserved, requests, state } = this.#log;
-    const limits = limitsFor({ log: this.#log, workdir: this.#workdir });
+    const { conversation, preserved, requests, state } = this.#scope.log;
+    const limits = limitsFor(this.#scope);
     const settled = conversation.settled();
     const through = settled.at(-1)?.seq;
     if (!limits || !through)
@@ -101,7 +98,7 @@ export class SummaryKeeper {
     { cause, focus }: Occasion,
     signal: AbortSignal,
   ): Promise<void> {
-    const [log, workdir] = [this.#log, this.#workdir];
+    const { log, workdir } = this.#scope;
     const { model, effort } = log.state.config;
     if (!model) throw new Problem('model.none', 'Choose a model to write the summary.');
     const target = resolveTarget(model, workdir.settings());
@@ -128,7 +125,7 @@ export class SummaryKeeper {
 
   /** A nominated pin is accepted only when it is an exact quote of the user that is not pinned yet. */
   #store({ text, author, quotes }: Summarised, revision: Pick<Revision, 'cause' | 'focus' | 'through' | 'cost'>): void {
-    const { words, pins, unpinned } = this.#log.preserved;
+    const { words, pins, unpinned } = this.#scope.log.preserved;
     const known = [...pins.keys(), ...unpinned];
     const accepted = [...new Set(quotes)].filter(
       (quote) =>
@@ -137,7 +134,7 @@ export class SummaryKeeper {
         !known.some((pin) => pin.includes(quote)) &&
         ![...unpinned].some((pin) => quote.includes(pin)),
     );
-    this.#log.append(
+    this.#scope.log.append(
       ...accepted.map((quote): EventBody => ({ type: 'pin.set', text: quote, source: 'summariser', rules: [] })),
       { type: 'summary.revised', text, author, ...revision },
     );

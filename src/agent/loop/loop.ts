@@ -11,7 +11,7 @@ import { TurnHooks } from '../hooks/turn-hooks.ts';
 import { deliver } from '../messages/delivery.ts';
 import { skillTools } from '../messages/templates.ts';
 import { tellOfEndedCommands } from '../notes/ended-commands.ts';
-import { reviewHeldFiles } from '../notes/held-files.ts';
+import { reviewHeldFiles } from '../notes/opening-notes.ts';
 import { tellOfReverts } from '../notes/reverts.ts';
 import { updateNotes } from '../notes/standing-notes.ts';
 import { userWords } from '../session/lineage.ts';

@@ -11,8 +11,8 @@ import { dueInputs } from '../../protocol/views/queue.ts';
 import { type CallPipeline, imageViewer } from '../calls/pipeline.ts';
 import type { TurnHooks } from '../hooks/turn-hooks.ts';
 import type { TurnScope } from '../session/scope.ts';
-import { renumberComments } from './comment-places.ts';
 import { mentionedFiles } from './mentioned-files.ts';
+import { renumberComments } from './renumber-comments.ts';
 import { expandMessage, unknownCommand } from './templates.ts';
 
 interface Parts {

@@ -1,13 +1,18 @@
-// What a model would otherwise spend its first steps finding out: how the repository stands, and what is hidden from it.
+// What a model is told as a turn begins: how the repository stands, which files are masked, and which are held.
 
 import { type Note, standingNote } from '../../context/notes.ts';
 import { filtersOff, fromNulList, gitIn } from '../../platform/git.ts';
 import { isInside } from '../../platform/paths.ts';
+import { prompt } from '../../platform/prompt-files.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
+import { findHeld } from '../../safety/held-files/accept-or-restore.ts';
+import { noteKnownCommits, noteOf, noticeOf } from '../../safety/held-files/guard.ts';
+import { type Finding, holdOf } from '../../safety/held-files/hold.ts';
+import { inheritHolds } from '../../safety/held-files/inherit.ts';
 import { deniedPaths } from '../../safety/policy/rules.ts';
 import { listedPaths } from '../../tools/shell/blocks.ts';
 import { rulesOf } from '../session/rules.ts';
-import type { SessionScope } from '../session/scope.ts';
+import type { SessionScope, TurnScope } from '../session/scope.ts';
 
 const mostRows = 20;
 /** A first request does not wait longer than this for a huge repository. */
@@ -50,4 +55,23 @@ export async function openingNotes(scope: SessionScope): Promise<Note[]> {
     maskedNote(scope),
   ]);
   return notes.flat();
+}
+
+/** Tells the user and the model which protected files are held, including any that a crash left unchecked. */
+export async function reviewHeldFiles(scope: TurnScope): Promise<void> {
+  const { log, workdir, parent } = scope;
+  const tell = (news: Finding) => news.type !== 'held' && scope.warnOnce(noticeOf(news, workdir));
+  const review = () => holdOf(workdir).withListener(tell, () => findHeld(workdir.home, [workdir.root, log.project]));
+  let files = await review();
+  const known = noteKnownCommits(workdir, log.id, parent?.log.id);
+  if (workdir.root !== log.project) {
+    const from = parent && { root: parent.workdir.root, known };
+    await inheritHolds(holdOf(workdir), { project: log.project, parent: from });
+    files = await review();
+  }
+  if (files.length === 0) return;
+  const news = { type: 'held', files } as const;
+  if (!parent) scope.warnOnce(noticeOf(news, workdir));
+  const note: Note = { type: 'note.added', topic: 'held', text: prompt('notes', '', { text: noteOf(news, workdir) }) };
+  log.append(note);
 }

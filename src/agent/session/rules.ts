@@ -3,8 +3,6 @@ import { ofKind, type Rules } from '../../safety/policy/rules.ts';
 import { checkRules } from '../../settings/project-settings.ts';
 import { lineage, rootOf } from './lineage.ts';
 import type { SessionScope } from './scope.ts';
-import type { SessionLog } from './session-log.ts';
-import type { Workdir } from './workdir.ts';
 
 /** The rules that hold for whatever runs in a session: the stored ones, its tree's grants, and enforced pins. */
 export function rulesOf(session: SessionScope): Rules {
@@ -32,11 +30,11 @@ function alsoInProject(rules: string[], root: string, project: string): string[]
 
 /** Stores the allow rules of an "Always" answer. */
 export function grant(
-  log: SessionLog,
-  workdir: Workdir,
+  session: SessionScope,
   { scope, rules }: { scope: 'session' | 'project'; rules: string[] },
 ): void {
+  const { log } = rootOf(session);
   checkRules(rules);
-  if (scope === 'project') workdir.permissions.grant(rules);
+  if (scope === 'project') session.workdir.permissions.grant(rules);
   else log.append({ type: 'grants.changed', rules: [...new Set([...log.state.grants, ...rules])] });
 }

@@ -14,10 +14,8 @@ import { SummaryKeeper } from '../compaction/summary-keeper.ts';
 import { runTurn } from '../loop/loop.ts';
 import { Turn } from '../loop/turn.ts';
 import { type Ending, endTurn } from '../loop/turn-end.ts';
-import { reportResumedWork } from '../sub-agents/resumption.ts';
-import { reportMessages, tellParent } from '../sub-agents/stepping-in.ts';
+import { reportMessages, reportResumedWork, tellParent } from '../sub-agents/stepping-in.ts';
 import { expectToFit, limitsFor } from './limits.ts';
-import { rootOf } from './lineage.ts';
 import { hearStopRequests } from './other-process.ts';
 import { grant } from './rules.ts';
 import type { Input, SessionHandle, SessionHost } from './scope.ts';
@@ -48,7 +46,7 @@ export class Session implements SessionHandle {
     this.workdir = workdir;
     this.host = host;
     this.parent = parent;
-    this.summaries = new SummaryKeeper(log, workdir);
+    this.summaries = new SummaryKeeper(this);
     parent?.children.add(this);
     if (parent) reportMessages(this);
   }
@@ -143,8 +141,7 @@ export class Session implements SessionHandle {
     if (!this.#turn || !this.log.state.approvals.some((approval) => approval.approvalId === approvalId)) {
       throw noLongerWaiting();
     }
-    if (decision.verdict === 'allow' && decision.remember)
-      grant(rootOf<Session>(this).log, this.workdir, decision.remember);
+    if (decision.verdict === 'allow' && decision.remember) grant(this, decision.remember);
     this.#turn.approvals.resolve(approvalId, decision);
   }
 

@@ -1,3 +1,4 @@
+import { Semaphore } from 'async-mutex';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { McpServers } from '../../mcp/servers.ts';
 import type { Keys } from '../../models/keys.ts';
@@ -8,7 +9,6 @@ import type { Permissions } from '../../settings/permissions.ts';
 import type { Tool } from '../../tools/tool.ts';
 import type { Terminals } from '../../workspace/shell/terminals.ts';
 import type { Checkpointing } from '../calls/checkpointing.ts';
-import type { ReadWriteLock } from './read-write-lock.ts';
 
 /** What the sessions that work in one folder share. */
 export interface Workdir {
@@ -32,4 +32,18 @@ export interface Workdir {
   userSettings(): Settings;
   /** The same, with as much of the project's settings laid over them as may apply. */
   settings(): Settings;
+}
+
+const mostReaders = 16;
+
+/** Readers share it, a writer has it alone, and both are served in the order in which they came. */
+export class ReadWriteLock {
+  readonly #places = new Semaphore(mostReaders);
+
+  /** Resolves to the release, which may be called more than once. */
+  async acquire(access: Tool['access']): Promise<() => void> {
+    if (access !== 'read' && access !== 'write') return () => {};
+    const [, release] = await this.#places.acquire(access === 'write' ? mostReaders : 1);
+    return release;
+  }
 }

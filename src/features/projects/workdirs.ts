@@ -1,6 +1,6 @@
 import { Checkpointing } from '../../agent/calls/checkpointing.ts';
-import { ReadWriteLock } from '../../agent/session/read-write-lock.ts';
 import type { Workdir } from '../../agent/session/workdir.ts';
+import { ReadWriteLock } from '../../agent/session/workdir.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { McpServers } from '../../mcp/servers.ts';
 import type { Keys } from '../../models/keys.ts';
