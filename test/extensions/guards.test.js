@@ -136,8 +136,8 @@ test.each([
   ['*.ts', ['Bash', 'Edit', 'Write', 'mcp__db__drop']],
   ...['Bash|bash', 'shell|bash', 'NotebookEdit|WebSearch|LSP', 'Bash(.*)', 'mcp__db__.*'].map((fine) => [fine, []]),
 ])('the matcher %s was meant for %j, which it misses', (matcher, missed) => {
-  const { slip } = matcherOf(matcher, true);
-  expect(['Bash', 'Edit', 'Write', 'mcp__db__drop'].filter((name) => slip?.meant(name))).toEqual(missed);
+  const { mistake } = matcherOf(matcher, true);
+  expect(['Bash', 'Edit', 'Write', 'mcp__db__drop'].filter((name) => mistake?.meant(name))).toEqual(missed);
 });
 
 test('what can hold no guard stops no turn, and a guard under the wrong name is named', async () => {

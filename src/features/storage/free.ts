@@ -9,7 +9,8 @@ import type { Worktree } from '../../protocol/events/events.ts';
 import { storeOf } from '../../workspace/checkpoints/store.ts';
 import { Repository } from '../../workspace/worktrees/repository.ts';
 import { claimFile, collectAbandoned } from './checkpoint-claims.ts';
-import { remove } from './disk.ts';
+
+const remove = (...parts: string[]): void => fs.rmSync(path.join(...parts), { recursive: true, force: true });
 
 /** A blob that nothing names is deleted only at this age, since a newer one may be about to be named. */
 const strayAfterMs = 60 * 60_000;

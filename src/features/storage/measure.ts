@@ -5,7 +5,6 @@ import { namesIn } from '../../platform/paths.ts';
 import { type StorageKind, type StorageReport, type StoredSession, storageKinds } from '../../protocol/storage.ts';
 import type { SessionSummary } from '../../protocol/views/session-state.ts';
 import { checkpointBytes } from './checkpoint-claims.ts';
-import { sizeOf, sum } from './disk.ts';
 
 /** Classifies the entries of the data folder by name. The first match counts. */
 const kinds: [RegExp, StorageKind][] = [
@@ -67,3 +66,17 @@ export async function measure(home: string): Promise<StorageReport> {
   const roots = (children.get(undefined) ?? []).map(describe).sort((a, b) => b.total - a.total);
   return { home, total: sum(Object.values(bytes), Number), bytes, sessions: roots };
 }
+
+/** Measures a file or a whole folder, without following links. What vanishes or cannot be read counts as empty. */
+function sizeOf(...parts: string[]): number {
+  const place = path.join(...parts);
+  try {
+    const stats = fs.lstatSync(place);
+    return stats.isDirectory() ? sum(namesIn(place), (name) => sizeOf(place, name)) : stats.size;
+  } catch {
+    return 0;
+  }
+}
+
+const sum = <Item>(items: Iterable<Item>, size: (item: Item) => number): number =>
+  [...items].reduce((total, item) => total + size(item), 0);
