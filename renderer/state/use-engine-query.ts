@@ -19,6 +19,7 @@ export const onEvents =
   (changed) =>
     onPush('events', ({ events }) => events.some(({ type }) => types.includes(type)) && changed());
 
+/** The engine says that the settings, the rules, the extensions, the held files or the branch have changed. */
 export const onStale: Trigger = (changed) => onPush('stale', changed);
 
 /** The user may have changed files in another program, of which the engine hears nothing. */

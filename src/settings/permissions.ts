@@ -13,7 +13,7 @@ import { Problem } from '../protocol/problem.ts';
 import type { Settings } from '../protocol/settings.ts';
 import { readingsOf } from '../safety/policy/rule-readings.ts';
 import { effects, type Rules } from '../safety/policy/rules.ts';
-import { checkRules, checkSettings, layered, merged, projectFiles, type SettingsFile } from './project-settings.ts';
+import { checkRules, checkSettings, layered, mergeFiles, projectFiles, type SettingsFile } from './project-settings.ts';
 import { narrowing, type TrustItem, trustItemsOf } from './trust.ts';
 import { userSettingsFile } from './user-settings.ts';
 
@@ -152,7 +152,7 @@ export class Permissions {
   }
 
   #written(): Settings {
-    return merged(projectFiles({ root: this.#root, home: this.#home }), this.#root);
+    return mergeFiles(projectFiles({ root: this.#root, home: this.#home }), this.#root);
   }
 
   #trustItems(): TrustItem[] {

@@ -56,7 +56,7 @@ export function projectFiles(folders: Folders): SettingsFile[] {
 }
 
 /** The nearest file's value wins, except that rules and servers add up. The paths in the result start at `root`. */
-export function merged(files: SettingsFile[], root: string): Settings {
+export function mergeFiles(files: SettingsFile[], root: string): Settings {
   const all: Settings = {};
   for (const { folder, settings } of files) {
     const { permissions, mcpServers } = all;

@@ -20,7 +20,7 @@ export interface Tool<Schema extends z.ZodObject = z.ZodObject> {
   grammar?: ToolSpec['grammar'];
   /** For a tool that is defined outside Sightline: all that a model is told of it, `intent` included. */
   spec?: ToolSpec;
-  /** For a tool that stands for unlisted ones: the call to announce and run in its place, if there is one. */
+  /** `mcp_call` reaches tools that a request does not list. This gives the real call to run in its place. */
   dispatch?(args: z.infer<Schema>): { tool: Tool; args: Record<string, unknown> } | undefined;
   /** Reads run together, and a write runs alone. The other kinds take no lock, and delegations run together. */
   access: 'read' | 'write' | 'delegate' | 'none';

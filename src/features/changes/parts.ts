@@ -55,7 +55,7 @@ export async function divide(change: NetChange, kept: History['kept']): Promise<
   const diff = { ...compared, ...(remark && { remark }), ...(from && { movedFrom: from.path }) };
   const unread = bothNames(change).some(({ now }) => now === 'uncovered');
 
-  /** `byText` is an id made from the text alone. A keep stored under it covers only the changes made before it. */
+  /** `byText` is an id made from the text alone. A Keep with that id counts only for changes made before the Keep. */
   const partOf = (id: string, byText: string, regions: Region[]): Part => ({
     id,
     kept: kept.has(id) ? !!kept.get(id) : latestOf(regions) < (kept.get(byText) ?? 0),

@@ -115,13 +115,13 @@ export async function bubblewrapFor(layout: Layout, root: string, home: string, 
 
   const closing = [...readOnly.map(same), ...masks];
   const mountOf = mountFinder(mounts);
-  // A mask on the machine's file lapses when that is replaced. Where the mount point is our own, the file is left out.
+  // A mount over a real file vanishes when the file is replaced. In a folder that we build, the file is just left out.
   const leftOut = new Set(masked.filter((at) => mountOf(at)?.at === at && mountOf(path.dirname(at))?.from));
   const many = closing.length + pinned.length > mostMounts;
   const table = many ? path.join(fs.mkdtempSync(path.join(scratch.control, 'table-')), 'fstab') : undefined;
-  const pinsLate = pinned.length > mostMounts;
+  const mountsLate = pinned.length > mostMounts;
   const rows = [
-    ...(pinsLate ? pinned.map(same).map(row('rbind')) : []),
+    ...(mountsLate ? pinned.map(same).map(row('rbind')) : []),
     ...readOnly.map(same).map(row('rbind,ro,nosuid,nodev')),
     ...masks.map(row('bind,ro,nosuid,nodev,noexec')),
   ];
@@ -129,11 +129,11 @@ export async function bubblewrapFor(layout: Layout, root: string, home: string, 
 
   // A folder cannot be renamed while anything is mounted on it, even beneath another mount. These mounts are covered
   // by later ones, so that files can still be moved in and out of the folders.
-  const pins = pinsLate ? [] : pinned.map(same).flatMap(binding('--ro-bind'));
+  const earlyMounts = mountsLate ? [] : pinned.map(same).flatMap(binding('--ro-bind'));
   return {
     table,
     args: [
-      ...['--ro-bind', '/', '/', ...pins],
+      ...['--ro-bind', '/', '/', ...earlyMounts],
       ...mounts.filter(({ at, kind }) => !leftOut.has(at) && (at !== '/' || kind !== 'read')).flatMap(mountArguments),
       ...(many ? [] : closing.flatMap(binding('--ro-bind'))),
       ...['--remount-ro', home, '--dev', '/dev', '--proc', '/proc'],

@@ -34,7 +34,7 @@ export function launchHost(
   { root, scratch, env, forwarded }: { root: string; scratch: string; env: Environment; forwarded?: ForwardedPorts },
 ): ShellHost {
   const launcher = spawn(process.execPath, [entryPath('sandbox-launcher')], {
-    // The library litters its working folder with placeholders if commands can write there.
+    // sandbox-runtime leaves placeholder files in its working folder if commands can write there.
     cwd: scratch,
     env: { ...scriptEnvironment(env), PATH: trustedPath(env, root), TMPDIR: scratch },
     detached: true,
