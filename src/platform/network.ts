@@ -35,7 +35,7 @@ export async function untimedRequest(
   const decoder = decoders.get(answer.headers['content-encoding']);
   return {
     status: answer.statusCode,
-    statusText: answer.statusText,
+    statusText: answer.statusText.replace(/[^ -~]/g, '?'), // A Response throws on text outside Latin-1.
     headers: Object.entries(answer.headers).map(([name, value]) => [name, String(value)]),
     body: decoder ? pipeline(answer.body, decoder(), () => {}) : answer.body,
   };

@@ -121,6 +121,13 @@ test('a server on a port that browsers refuse is reached', async () => {
   expect((await talk.step()).parts).toMatchObject([{ type: 'call', name: 'read' }]);
 });
 
+test('a refusal whose status line is not in English is still understood', async () => {
+  const talk = new Conversation(await serve(), 'chat');
+  const gateway = http.createServer((_request, response) => response.writeHead(401, 'Non autorisé').end());
+  await putInFront(talk, gateway);
+  expect(await talk.failure()).toMatchObject({ code: 'model.key' });
+});
+
 test('a connection that the server closed while it was idle is replaced without a word', async () => {
   const server = await serve(() => ({ calls: [read('a')] }));
   const talk = new Conversation(server, 'chat');
