@@ -48,9 +48,11 @@ async function measure(count) {
   const delay = monitorEventLoopDelay({ resolution: 1 });
   delay.enable();
   await time('added to an edit', 21, () => step({ type: 'edit', paths: [file] }));
-  await time('added to a command', 21, () => step({ type: 'shell' }), settle);
+  await time('added to a command', 21, () => step({ type: 'shell', command: 'make', directory: root }), settle);
   await settle();
-  await time('snapshot after a command, in the background', 21, settle, () => step({ type: 'shell' }));
+  await time('snapshot after a command, in the background', 21, settle, () =>
+    step({ type: 'shell', command: 'make', directory: root }),
+  );
   delay.disable();
   console.log(`  longest stall of the engine in those: ${(delay.max / 1e6).toFixed(1)} ms`);
   if (recorded.filter((type) => type === 'files.changed').length !== 63) throw new Error('A change was missed.');
