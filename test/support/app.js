@@ -46,10 +46,22 @@ export function appEnvironment(extra = {}) {
   return hideLocalServers(cleanEnvironment({ ...own, ...extra }));
 }
 
+/** V8's inspector can lose a promise that settles while the main process is busy, so answers wait until it is free. */
+function answerWhenFree(app) {
+  const evaluate = app.evaluate.bind(app);
+  const later = 'then((answer) => new Promise((done) => setImmediate(done, answer)))';
+  app.evaluate = (work, argument) =>
+    evaluate(
+      new Function('electron', 'argument', `return Promise.resolve((${work})(electron, argument)).${later}`),
+      argument,
+    );
+}
+
 /** Whatever a page throws or logs as an error is added to `errors`. */
 export async function launchApp({ args = [], env, errors, executablePath = process.env.SIGHTLINE_TEST_ELECTRON }) {
   hideLocalServers(env);
   const app = await _electron.launch({ executablePath, args: appArguments(args), env, colorScheme: null });
+  answerWhenFree(app);
   app.context().on('weberror', (error) => errors.push(error.error().stack));
   app.context().on('console', (message) => message.type() === 'error' && errors.push(message.text()));
   return { app, page: await app.firstWindow() };
@@ -62,7 +74,6 @@ export async function launchApp({ args = [], env, errors, executablePath = proce
 async function keepAlive({ app, BrowserWindow }, blankFile) {
   const [first] = BrowserWindow.getAllWindows();
   first.hide();
-  await first.loadURL('about:blank');
   app.commandLine.appendSwitch('process-per-site');
   const holder = new BrowserWindow({ show: false, webPreferences: { sandbox: true } });
   await holder.loadFile(blankFile);
@@ -97,8 +108,13 @@ export async function launchSharedApp() {
     'idle',
   );
   const { app, page } = await launchApp({ args: [idle], env, errors });
-  await page.waitForLoadState();
-  const keepers = await app.evaluate(keepAlive, path.join(idle, 'idle.html'));
+  await page.waitForURL(/index\.html/);
+  await page.goto('about:blank');
+  // Playwright reports the blank window late, and the first test must not take that for its own.
+  const [keepers] = await Promise.all([
+    app.evaluate(keepAlive, path.join(idle, 'idle.html')),
+    app.waitForEvent('window'),
+  ]);
   const originals = await app.evaluateHandle(noteOriginals);
 
   return {
