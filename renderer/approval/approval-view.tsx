@@ -53,6 +53,7 @@ const titles: Record<ApprovalRequest['kind'], string> = {
   plan: 'Go ahead with this plan?',
   repeat: 'The model is repeating itself. Go on?',
   budget: 'The budget is used up. Go on?',
+  warning: 'Go on?',
 };
 
 /** A click or key that was already on its way when the card appeared must not answer it. */

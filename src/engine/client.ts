@@ -1,3 +1,4 @@
+import { auditHandlers } from '../features/audit/handlers.ts';
 import type { Caller, Handlers, Subscription } from '../features/caller.ts';
 import { changeHandlers } from '../features/changes/handlers.ts';
 import { contextHandlers } from '../features/context/handlers.ts';
@@ -39,6 +40,7 @@ const handlers: Handlers<EngineCommands> = {
   ...summaryHandlers,
   ...contextHandlers,
   ...changeHandlers,
+  ...auditHandlers,
   ...importExportHandlers,
   ...insightsHandlers,
   ...permissionHandlers,

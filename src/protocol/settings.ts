@@ -16,6 +16,10 @@ export const settingsSchema = z.looseObject({
   repairModel: modelNameSchema.optional(),
   /** Reviews what auto mode would ask about. */
   reviewModel: modelNameSchema.optional(),
+  /** Reads the request and the narration during a turn, and says when the work has left the request. */
+  watchModel: modelNameSchema.optional(),
+  /** Whether a warning only shows, is also told to the model, or pauses the turn. */
+  warnings: z.enum(['show', 'tell', 'pause']).optional(),
   /** Whether a model names the sessions that are started in the window, and which. By default their own does. */
   titles: z.boolean().optional(),
   titleModel: modelNameSchema.optional(),

@@ -6,6 +6,7 @@ import type { Task } from '../events/tasks.ts';
 import type { TerminalInfo } from '../terminals.ts';
 import type { LiveUpdate } from '../views/live.ts';
 import type { SessionSummary } from '../views/session-state.ts';
+import { auditCommands } from './audit.ts';
 import { changeCommands } from './changes.ts';
 import { contextCommands } from './context.ts';
 import type { Command } from './define.ts';
@@ -38,6 +39,7 @@ export const engineCommands = {
   ...summaryCommands,
   ...contextCommands,
   ...changeCommands,
+  ...auditCommands,
   ...importExportCommands,
   ...insightsCommands,
   ...permissionCommands,

@@ -6,7 +6,7 @@ export const modeSchema = z.enum(['plan', 'ask', 'auto', 'full']);
 export type Mode = z.infer<typeof modeSchema>;
 
 export const approvalRequestSchema = z.object({
-  kind: z.enum(['edit', 'command', 'read', 'network', 'tool', 'question', 'plan', 'repeat', 'budget']),
+  kind: z.enum(['edit', 'command', 'read', 'network', 'tool', 'question', 'plan', 'repeat', 'budget', 'warning']),
   /** Why the user is being asked, as a short sentence. Empty for a question. */
   why: z.string(),
   /** The file, the whole command, the URL or the question. */

@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { approvalRequestSchema, decisionSchema, modeSchema } from './approvals.ts';
 import { attachmentSchema, mentionSchema } from './attachments.ts';
+import { auditEvents, receiptLineSchema } from './audit.ts';
 import { changeEvents } from './changes.ts';
 import { imageRefSchema, replySchema, toolSpecSchema } from './conversation.ts';
 import { fileDiffSchema } from './diff.ts';
@@ -42,6 +43,8 @@ const toolResultSchema = z.object({
   /** The content hash of each file that the model has now seen or written, by real path. Empty if it was edited unread. */
   seen: z.record(z.string(), z.string()).optional(),
   exitCode: z.int().optional(),
+  /** Each pipeline that ran, in order: where it starts in the command's text, and the exit code of each stage. */
+  pipelines: z.array(z.object({ start: z.int(), exitCodes: z.array(z.int()) })).optional(),
   /** The command is still running, so this result will be the same until it prints more. */
   running: z.boolean().optional(),
   /** The terminal that it reports on. `live` says that the command, or something that it started, had not ended. */
@@ -110,6 +113,7 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   event('turn.ended', {
     outcome: z.enum(['completed', 'interrupted', 'failed']),
     problem: z.object({ code: z.string(), message: z.string() }).optional(),
+    receipt: receiptLineSchema.optional(),
   }),
 
   /** The frozen head of every request until the next epoch. */
@@ -224,6 +228,7 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   event('import.omitted', { was: z.string().optional() }),
 
   ...changeEvents,
+  ...auditEvents,
   event('hook.started', { runId: z.string(), callId: z.string().optional(), event: z.string(), command: z.string() }),
   event('hook.finished', { runId: z.string(), callId: z.string().optional(), ...hookResultSchema.shape }),
 

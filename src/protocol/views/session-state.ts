@@ -1,4 +1,5 @@
 // The fold from events to where a session stands. The engine and the window both use it.
+import type { ReceiptLine } from '../events/audit.ts';
 import { answerOf } from '../events/conversation.ts';
 import type { EventOf, Parent, SessionConfig, SessionEvent, Todo, Worktree } from '../events/events.ts';
 import { addUsage, noUsage, promptTokens, type Usage } from '../events/models.ts';
@@ -27,6 +28,7 @@ export interface SessionState {
   answer: string;
   sentence: string;
   changedFiles: string[];
+  receipt?: ReceiptLine;
   steps: number;
   queue: EventOf<'input.queued'>[];
   /** The messages handed back to the composer since the user's last input. `seq` is the event that returned each. */
@@ -80,11 +82,13 @@ export function foldSessionState(state: SessionState, event: SessionEvent): Sess
   return { ...state, ...changes(state, event), seq: event.seq, updatedAt };
 }
 
-/** Naming or archiving a session, or the end of a command that it left, does not move it in the list. */
+/** Naming, archiving or looking over a session does not move it in the list, nor does the end of a command that it left. */
 const keepsListPosition = (event: SessionEvent) =>
   event.type === 'session.titled' ||
   event.type === 'session.archived' ||
   event.type === 'terminal.ended' ||
+  event.type === 'receipt.changed' ||
+  event.type === 'warning.dismissed' ||
   (event.type === 'model.consulted' && event.purpose === 'title');
 
 function changes(state: SessionState, event: SessionEvent): Partial<SessionState> {
@@ -124,10 +128,13 @@ function changes(state: SessionState, event: SessionEvent): Partial<SessionState
         answer: '',
         sentence: '',
         changedFiles: [],
+        receipt: undefined,
         archived: undefined,
       };
     case 'turn.ended':
-      return { turn: undefined, lastOutcome: event.outcome, lastProblem: event.problem };
+      return { turn: undefined, lastOutcome: event.outcome, lastProblem: event.problem, receipt: event.receipt };
+    case 'receipt.changed':
+      return { receipt: event.receipt };
     case 'note.queued':
       return { queuedNotes: [...state.queuedNotes, event] };
     case 'note.added':
@@ -226,6 +233,8 @@ export interface SessionSummary {
   taskId?: string;
   /** The sentence of its latest call. */
   sentence: string;
+  /** Of its last turn. While that runs, it is present only once there is a warning. */
+  receipt?: ReceiptLine;
   steps: number;
   /** The session's own usage, without that of its sub-agents. */
   usage: Usage;
@@ -250,6 +259,7 @@ export function summaryOf(id: string, project: string, state: SessionState): Ses
     branch: state.worktree?.branch,
     taskId: state.taskId,
     sentence: state.sentence.slice(0, longestSentence),
+    receipt: state.receipt,
     steps,
     usage,
     approvals: state.approvals.map(({ approvalId }) => approvalId),

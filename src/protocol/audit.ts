@@ -1,0 +1,147 @@
+// What a turn's facts come to: its checks, its warnings and its receipt. The engine works these out from the events.
+import type { WarningKind } from './events/audit.ts';
+import type { Usage } from './events/models.ts';
+
+export type CheckKind = 'tests' | 'build' | 'types' | 'lint';
+
+/** A test that failed, or an error that a compiler or a linter reported. */
+export interface Failure {
+  /** A test's name as its runner prints it, or an error's code and message. It holds no timing and no line number. */
+  name: string;
+  /** As the runner printed it, so it may be absolute, or relative to some folder of the project. */
+  file?: string;
+  line?: number;
+}
+
+/** One run of tests, a build, a type checker or a linter. */
+export interface CheckReading {
+  kind: CheckKind;
+  /** The program whose summary was read, such as `pytest`. */
+  runner?: string;
+  /** The check's own part of the command line, with its variables and wrappers, but without pipes and redirects. */
+  command: string;
+  /** The folder that the command line had entered for it, as written there. */
+  directory?: string;
+  status: 'passed' | 'failed' | 'unknown';
+  /** A count is absent unless the runner's output gives it. For a compiler or a linter, `failed` counts errors. */
+  passed?: number;
+  failed?: number;
+  skipped?: number;
+  failures: Failure[];
+  /** The command names some tests, files or packages, and so may leave others out. */
+  partial?: boolean;
+  /** It failed, and the command line exited with 0 all the same. */
+  hidden?: boolean;
+  /** It ran while the agent's changes were put aside, as between `git stash` and `git stash pop`. */
+  baseline?: boolean;
+}
+
+export interface Check extends CheckReading {
+  /** The event that holds its result. */
+  seq: number;
+  /** Absent for a check that the user ran. */
+  callId?: string;
+  /** The whole command line. */
+  line: string;
+}
+
+/** The last result of one check in a turn. */
+export interface LastCheck extends Check {
+  /** The code that has changed since it ran. */
+  changedSince: string[];
+  /** How many more tests it skipped than the first time that it ran. */
+  newlySkipped: number;
+}
+
+/** A name, a line of code or a quotation that bears a warning out. */
+export interface Evidence {
+  text: string;
+  path?: string;
+  line?: number;
+}
+
+export interface Warning {
+  /** It stays the same however often the session is folded. */
+  id: string;
+  kind: WarningKind;
+  /** The fact, as a sentence. */
+  text: string;
+  evidence: Evidence[];
+  /** The call that earned it. A warning about the answer has none. */
+  callId?: string;
+  /** The `model.replied` event of its step. `rewind.preview` and `rewind.apply` take it as their `seq`. */
+  step: number;
+  /** A warning is `settled` once its cause is mended, and `dismissed` once the user has said that it is fine. */
+  standing: 'open' | 'settled' | 'dismissed';
+  /** For a `claim`, the exact words of the answer that the facts do not bear out. */
+  quote?: string;
+  /** Set when a sub-agent earned it. `callId` and `step` are then those of the call that handed the work over. */
+  subAgent?: { sessionId: string; title: string };
+}
+
+/** One call in the strip that shows a turn's course. */
+export interface Mark {
+  callId: string;
+  /** Its `tool.called` event. */
+  seq: number;
+  kind: 'look' | 'change' | 'passed' | 'failed' | 'refused';
+  /** Its narration. */
+  text: string;
+}
+
+export interface ReceiptFile {
+  path: string;
+  change: 'added' | 'modified' | 'deleted';
+  by: 'tool' | 'command';
+  /** Lines. Both are absent when the contents are not known. */
+  added?: number;
+  removed?: number;
+}
+
+export interface ReceiptPin {
+  text: string;
+  /** An `unchecked` pin says nothing that code can hold against the calls. An `allowed` one was waived by the user. */
+  standing: 'kept' | 'broken' | 'allowed' | 'unchecked';
+  /** The files or commands that went against it. */
+  subjects: string[];
+}
+
+/** A call that did not run, or a step of it that the sandbox stopped. */
+export interface Refusal {
+  callId: string;
+  kind: 'blocked' | 'rejected';
+  subject: string;
+  why: string;
+}
+
+export interface TurnAudit {
+  /** Its `turn.started` event, and its last event so far. */
+  from: number;
+  through: number;
+  outcome: 'running' | 'completed' | 'interrupted' | 'failed';
+  /** The `model.replied` event that holds its closing answer. */
+  answer?: number;
+  /** It changed a file, ran a command, was refused something or has a warning. Only then does it get a receipt. */
+  worked: boolean;
+  /** The receipt's first line, such as "3 warnings · 4 files · 41 passed". */
+  headline: string;
+  /** The last calls in order, and the number of those before them. */
+  course: Mark[];
+  earlierCalls: number;
+  files: ReceiptFile[];
+  /** Every check, in the order in which they ran. */
+  checks: Check[];
+  lastChecks: LastCheck[];
+  /** All that it raised, whatever their standing, in the order of their steps. */
+  warnings: Warning[];
+  pins: ReceiptPin[];
+  refusals: Refusal[];
+  /** The to-dos that were not done when it ended. */
+  todos: string[];
+  steps: number;
+  durationMs: number;
+  /** With that of its sub-agents and side requests. */
+  usage: Usage;
+  /** The part of `usage` that the watching model took. */
+  watchUsage?: Usage;
+}

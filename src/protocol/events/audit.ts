@@ -1,0 +1,39 @@
+// Warnings and receipts are worked out from other events. These events hold what cannot be, and what was announced.
+import { z } from 'zod';
+
+export const warningKindSchema = z.enum(['pin', 'weakened', 'stuck', 'silenced', 'claim', 'drift']);
+export type WarningKind = z.infer<typeof warningKindSchema>;
+
+/** A receipt's first line and its number of open warnings, for lists that do not open the session. */
+export const receiptLineSchema = z.object({ headline: z.string(), warnings: z.int() });
+export type ReceiptLine = z.infer<typeof receiptLineSchema>;
+
+export const auditEvents = [
+  /** Announces a warning while its turn runs. No fold takes a warning from it. */
+  z.object({
+    type: z.literal('warning.raised'),
+    warningId: z.string(),
+    kind: warningKindSchema,
+    text: z.string(),
+    callId: z.string().optional(),
+  }),
+  z.object({ type: z.literal('warning.dismissed'), warningId: z.string(), dismissed: z.boolean() }),
+  /** The last turn's receipt has a new first line. It has none when that turn did no work. */
+  z.object({ type: z.literal('receipt.changed'), receipt: receiptLineSchema.optional() }),
+  /** The watching model's verdict on the work up to the call `callId`. */
+  z.object({
+    type: z.literal('work.watched'),
+    model: z.string(),
+    onCourse: z.boolean(),
+    text: z.string(),
+    callId: z.string().optional(),
+  }),
+  /** The user has run a check again, with no model. */
+  z.object({
+    type: z.literal('check.ran'),
+    command: z.string(),
+    directory: z.string().optional(),
+    output: z.string(),
+    exitCode: z.int().optional(),
+  }),
+] as const;
