@@ -48,6 +48,11 @@ async function loadParser(): Promise<Parser> {
   return new Parser().setLanguage(bash);
 }
 
+export function bashParser(): Promise<Parser> {
+  loading ??= loadParser();
+  return loading;
+}
+
 const field = (node: Node, name: string) => node.childrenForFieldName(name);
 const hidesCommand = (text: string) => /`|\$\(/.test(text.replace(/\\./gs, ''));
 const isQuoted = (heredoc: Node | null) =>
@@ -84,7 +89,7 @@ function inputOf(redirect: Node, expand: Expand): string[] {
 }
 
 /** Arguments written after a redirect, which the grammar counts as part of it. */
-const strayArguments = (redirect: Node): Node[] => [
+export const strayArguments = (redirect: Node): Node[] => [
   ...field(redirect, 'destination').slice(1),
   ...field(redirect, 'argument'),
   ...field(redirect, 'redirect').flatMap(strayArguments),
@@ -342,8 +347,7 @@ export const isSystemProgram = (name: Word | undefined): boolean =>
 
 /** The parts of a command, in the order in which they run. It is walked again without any variable found doubtful. */
 export async function parseCommand(command: string, start: Start): Promise<Part[]> {
-  loading ??= loadParser();
-  const parser = await loading;
+  const parser = await bashParser();
   const locate = (node: Node) => ({ start: node.startIndex, end: node.endIndex });
   const doubted = new Set<string>();
   for (let round = 0; ; round++) {

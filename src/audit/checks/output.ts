@@ -1,0 +1,79 @@
+// A command line's output as plain lines, and how much of one command's output they hold.
+import type { Stage } from '../../safety/shell/pipelines.ts';
+import { hasFlag, operands, optionValues, texts, type Word } from '../../safety/shell/words.ts';
+import { programName } from '../../safety/shell/wrappers.ts';
+import { plainText } from '../../workspace/shell/render.ts';
+import type { Command } from './command-line.ts';
+import { showsText } from './recognise.ts';
+import type { View } from './runners/runner.ts';
+
+export interface Output {
+  lines: string[];
+  text: string;
+  /** An agent has left out some of it. */
+  cut: boolean;
+}
+
+/** Longer lines are clipped, which bounds what any pattern can cost. */
+const longestLine = 400;
+/** Sightline's own mark, and those of other agents. */
+const gap =
+  /^\[… The middle is left out|(lines|characters|chars|tokens|bytes) (truncated|omitted|elided)|^\W*output (truncated|too large)|\[\.\.\. omitted \d/im;
+
+export function outputOf(raw: string): Output {
+  const lines = raw.split('\n').map((line) => {
+    const redrawn = line.slice(line.trimEnd().lastIndexOf('\r') + 1);
+    const clipped = redrawn.slice(0, 4 * longestLine);
+    return (/[^\P{Cc}\t]/u.test(clipped) ? plainText(clipped) : clipped).slice(0, longestLine).trimEnd();
+  });
+  const text = lines.join('\n');
+  return { lines, text, cut: gap.test(text) };
+}
+
+/** The number of lines that `head` or `tail` lets through, or 0 if that cannot be told. */
+function lineLimit(args: Word[]): number {
+  const options = texts(args).filter((text, at) => text.startsWith('-') || args[at - 1]?.text === '-n');
+  return options.length === 0 ? 10 : Number(/^(?:-n ?|--lines=|-)(\d+)$/.exec(options.join(' '))?.[1] ?? 0);
+}
+
+/** Whether grep surely lets a line through. Only the plain words in its pattern are understood. */
+function grepKeeps(args: Word[], line: string): boolean {
+  if (hasFlag(args, '-c', '-o', '-q', '-l', '-m', '-x', '-n')) return false;
+  const given = optionValues(args, '-e');
+  const fold = (text: string) => (hasFlag(args, '-i') ? text.toLowerCase() : text);
+  const choices = texts(given.length > 0 ? given : operands(args, '-A -B -C').slice(0, 1))
+    .flatMap((pattern) => pattern.split(/\\?\|/))
+    .map((choice) => fold(choice.replace(/^\^?(\\?\()?\^?|\\?\)$/g, '')));
+  const matches = choices.some((choice) => fold(line).includes(choice));
+  return hasFlag(args, '-v') ? !matches && choices.every((choice) => !/[*+[]|\\[wsd]/.test(choice)) : matches;
+}
+
+/** The stages through which a command's output reaches the screen, or undefined if it does not. */
+function filtersOf(command: Command, commands: Command[]): Stage[] | undefined {
+  const { outputFile, filters } = command;
+  if (outputFile === undefined || /^\/dev\/(stderr|stdout|tty)$/.test(outputFile)) return filters;
+  const shower = commands
+    .slice(commands.indexOf(command) + 1)
+    .find((later) => showsText.has(later.program) && !later.outputFile && texts(later.args).includes(outputFile));
+  return shower && [...filters, shower.stage, ...shower.filters];
+}
+
+/** Undefined when nothing that the command prints is in the output. */
+export function viewOf(command: Command, commands: Command[], output: Output, ended: boolean): View | undefined {
+  const filters = filtersOf(command, commands);
+  if (!filters) return undefined;
+  const printed = output.lines.findLastIndex((line) => line !== '' && !/^\[exit \d+\]$/.test(line)) + 1;
+  let [start, end] = [!output.cut, ended && command.pipeline.next !== '&'];
+  const greps: Word[][] = [];
+  filters.forEach(({ words: [name, ...args] }, at) => {
+    const program = programName(name);
+    // An agent trims blank lines from the ends, so the output must be clearly shorter than the limit.
+    const allFitted = at === filters.length - 1 && printed + 2 < lineLimit(args);
+    if (/^(e?grep|rg)$/.test(program)) greps.push(args);
+    else if (program === 'tail') start &&= allFitted;
+    else if (program === 'head') end &&= allFitted;
+    else if (program !== 'tee' && program !== 'cat') [start, end] = [false, false];
+  });
+  const showsLast = (line: string) => end && greps.every((args) => grepKeeps(args, line));
+  return { whole: start && end && greps.length === 0, shows: (line) => start && showsLast(line), showsLast };
+}
