@@ -22,6 +22,8 @@ export const approvalRequestSchema = z.object({
   choices: z.array(z.string()).optional(),
   /** A plan's Markdown, or a tool's arguments. */
   text: z.string().optional(),
+  /** The pins that the call would break, each with the files or commands at fault and the rules that would enforce it. */
+  pins: z.array(z.object({ text: z.string(), subjects: z.array(z.string()), rules: z.array(z.string()) })).optional(),
 });
 export type ApprovalRequest = z.infer<typeof approvalRequestSchema>;
 
@@ -35,7 +37,12 @@ export const userDecisionSchema = z.discriminatedUnion('verdict', [
     /** The mode in which to carry out an approved plan. */
     mode: modeSchema.optional(),
   }),
-  z.object({ verdict: z.literal('reject'), reason: z.string() }),
+  z.object({
+    verdict: z.literal('reject'),
+    reason: z.string(),
+    /** Also gives the request's pins their rules. */
+    enforce: z.boolean().optional(),
+  }),
 ]);
 export type UserDecision = z.infer<typeof userDecisionSchema>;
 

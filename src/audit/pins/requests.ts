@@ -1,0 +1,82 @@
+// What a message plainly asks for or allows, which an earlier pin then no longer forbids.
+import { type Act, changing, editVerbs, readActs } from './acts.ts';
+import { clausesOf, forbiddenBy } from './meaning.ts';
+import { type Place, readPlaces } from './places.ts';
+import { after, sentencesOf, startingWith } from './sentences.ts';
+
+export interface Request {
+  acts: Act[];
+  /** It tells the agent to get to work, which ends "don't change anything yet". */
+  startsWork: boolean;
+}
+
+const leadIn = startingWith(
+  "(?:yes|yeah|ok|okay|fine|good|great|actually|now|then|also|please|just|finally|next|let's|go ahead and|go on and)",
+  "(?:can|could|would|will) you|you (?:can|may|should|need to|have to)|you(?: are|'re) (?:now )?(?:allowed|free) to",
+  "feel free to|(?:it is |it's )?(?:ok|okay|fine) to|I (?:want|need|would like) you to|time to|go ahead,|do(?! not)",
+);
+const changeVerb = startingWith(
+  editVerbs,
+  'fix|add|create|write|implement|refactor|rewrite|remove|delete|rename|move|replace|adjust|correct|patch|apply|bump|revert|put|make|build',
+);
+const consent = startingWith(
+  'go ahead|go for it|do it|do that|do so|proceed|start|continue|yes|sounds good|looks good|lgtm|approved?',
+);
+
+function withoutLeadIn(clause: string): string {
+  const rest = after(leadIn, clause);
+  return rest ? withoutLeadIn(rest) : clause;
+}
+
+/** "Fix the typo in a.ts" asks for an edit of a.ts. "Make the tests pass" and "fix the tests" ask for none of the tests. */
+function placesToChange(order: string): Place[] {
+  const object = after(changeVerb, order);
+  if (object === undefined) return [];
+  const [own = ''] = object.split(/[;—]|\b(?:without|but|not|so|because|like|using|that|which|from)\b/i);
+  const starts = [
+    own,
+    ...[...own.matchAll(/\b(?:in|to|of|into) /gi)].map(({ index, 0: word }) => own.slice(index + word.length)),
+  ];
+  return starts
+    .flatMap((start) => readPlaces(start.replace(/^(?:an? |some )?new /i, ''))?.value ?? [])
+    .filter(
+      ({ kind }) => kind !== 'anything' && kind !== 'code' && !(kind === 'tests' && /^(?:make|fix)/i.test(order)),
+    );
+}
+
+function askedBy(order: string): Act[] {
+  const places = placesToChange(order);
+  // A request is often followed by details, as in "commit with a short message".
+  const [bare = ''] = order.split(
+    / (?:with|as|using|in|into|on|for|so|when|once|after)\b| (?:the|my|your|these) (?!\S*[./])/i,
+  );
+  const installs = /^(?:install \S|add (?:the )?\S+ (?:package|library|as a (?:dev )?dependency))/i.test(order);
+  return [
+    ...readActs(order),
+    ...readActs(bare),
+    ...(places.length > 0 ? [changing(places)] : []),
+    ...(installs ? [{ kind: 'run', command: { kind: 'dependency', anywhere: true } } as const] : []),
+  ];
+}
+
+let last: { message: string; request: Request } | undefined;
+
+export function requestIn(message: string): Request {
+  if (last?.message === message) return last.request;
+  const sentences = sentencesOf(message).filter(
+    (one) => !/^(?:why|how|what|did|should|when|where|is|are)\b.*\?$/i.test(one),
+  );
+  // In "do not commit, push or tag", the later verbs are forbidden as well.
+  const orders = sentences.flatMap((sentence) =>
+    clausesOf(sentence.replace(/\b(?:do not|never|avoid|without)\b.*?(?=[;—]|\b(?:but|just)\b|$)/gi, '')),
+  );
+  // "Only touch b.ts" allows b.ts, whatever was said of it before.
+  const allowed = sentences.flatMap(forbiddenBy).flatMap((act) => (act.kind === 'files' ? act.except : []));
+  const request = {
+    acts: [...orders.map(withoutLeadIn).flatMap(askedBy), ...(allowed.length > 0 ? [changing(allowed)] : [])],
+    startsWork:
+      allowed.length > 0 || orders.some((order) => consent.test(order) || changeVerb.test(withoutLeadIn(order))),
+  };
+  last = { message, request };
+  return request;
+}
