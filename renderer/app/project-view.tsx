@@ -7,10 +7,11 @@ import { SessionView } from '../session/session-view.tsx';
 import { SidePanel, useSidePanelOpen } from '../side-panel/side-panel.tsx';
 import { Sidebar } from '../sidebar/sidebar.tsx';
 import { useSession } from '../state/session.ts';
+import { useTerminalPane } from '../state/terminals.ts';
 import { remember, useView } from '../state/view.ts';
 import { StatusBar } from '../status-bar/status-bar.tsx';
 import { TaskBoard } from '../tasks/task-board.tsx';
-import { TerminalPane, useTerminalTabs } from '../terminal/terminal-pane.tsx';
+import { TerminalPane } from '../terminal/terminal-pane.tsx';
 import { useShortcuts } from './use-shortcuts.ts';
 
 /** A pane that keeps its size in pixels as the window changes, and remembers it. */
@@ -44,8 +45,7 @@ function Pane({
 }
 
 function Centre() {
-  const hasTerminal = useTerminalTabs().current !== undefined;
-  const open = useView((view) => view.terminalOpen !== false);
+  const { open } = useTerminalPane();
   // While an approval waits, the session gets more height at the terminal's expense.
   const asking = useSession(({ state }) => state.approvals.length > 0);
   return (
@@ -54,16 +54,15 @@ function Centre() {
         <Panel id="session" minSize={asking ? 420 : 240}>
           <SessionView />
         </Panel>
-        {hasTerminal && open && (
+        {open && (
           <>
             <Separator className="divider" aria-label="Resize the terminal" />
             <Pane id="terminal" size={Math.min(190, innerHeight / 5)} min={90} max="70%">
-              <TerminalPane open />
+              <TerminalPane />
             </Pane>
           </>
         )}
       </Group>
-      {!open && <TerminalPane open={false} />}
     </section>
   );
 }

@@ -17,7 +17,7 @@ import { PlacePicker } from '../worktrees/worktree-bar.tsx';
 import { AttachButton, AttachmentList } from './attachment-list.tsx';
 import { composerId, focusComposer } from './focus.ts';
 import { ModelPicker } from './model-picker.tsx';
-import { DialectPicker, EffortPicker, ModePicker } from './pickers.tsx';
+import { EffortPicker, ModePicker } from './pickers.tsx';
 import { commandIn, mistypedCommand, slashCommands, useSlashCommands } from './slash-commands.ts';
 import { useAttaching } from './use-attaching.ts';
 import { useSuggestions } from './use-suggestions.tsx';
@@ -52,7 +52,6 @@ const Pickers = memo(() => (
     <ModePicker />
     <ModelPicker />
     <EffortPicker />
-    <DialectPicker />
     <PlacePicker />
   </>
 ));

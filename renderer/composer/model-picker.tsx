@@ -8,7 +8,7 @@ import { keepWhileComposing } from '../controls/keys.ts';
 import { PopoverMenu } from '../controls/popover.tsx';
 import { ModelList } from '../settings/model-list.tsx';
 import { attempt } from '../state/alert.ts';
-import { chooseModel, useConfig } from '../state/session-actions.ts';
+import { chooseModel, configure, useConfig, useModelInfo } from '../state/session-actions.ts';
 import { idOf, openSettings, useSettings } from '../state/settings.ts';
 import { engineQuery, queryClient, useEngineQuery } from '../state/use-engine-query.ts';
 
@@ -48,8 +48,42 @@ function Catalogue({ onChoose }: { onChoose(name: string): void }) {
   );
 }
 
+function DialectChoice() {
+  const { dialect } = useConfig();
+  const routed = useModelInfo()?.dialect;
+  // A broken dialect fails the turn, and its problem is shown there.
+  const { value: dialects = [] } = useEngineQuery('dialects.list', {});
+  if (!routed) return null;
+  const inUse = dialects.find(({ name }) => name === (dialect ?? routed));
+  return (
+    <div className="model-menu-dialect">
+      <label className="row">
+        <span className="grow">Dialect</span>
+        <select
+          className="field"
+          aria-label="Dialect"
+          value={dialect ?? ''}
+          onChange={({ target }) => attempt(configure({ dialect: target.value || undefined }))}
+        >
+          <option value="">Automatic ({routed})</option>
+          {dialect && !inUse && <option>{dialect}</option>}
+          {dialects.map(({ name, description }) => (
+            <option key={name} title={description}>
+              {name}
+            </option>
+          ))}
+        </select>
+      </label>
+      <small className="menu-hint clip" title={inUse?.description}>
+        {inUse?.description || 'How Sightline addresses this model'}
+      </small>
+    </div>
+  );
+}
+
 export function ModelPicker() {
-  const name = useConfig().model?.name;
+  const { model, dialect } = useConfig();
+  const name = model?.name;
   const [open, setOpen] = useState(false);
   const choose = (chosen: string) => {
     setOpen(false);
@@ -58,7 +92,10 @@ export function ModelPicker() {
   return (
     <Popover.Root open={open} onOpenChange={setOpen}>
       <Popover.Trigger className={name ? 'chip' : 'chip attention'} aria-label={name && `Model: ${name}`} title={name}>
-        <span className="clip">{name ? idOf(name) : 'Choose a model'}</span>
+        <span className="clip">
+          {name ? idOf(name) : 'Choose a model'}
+          {name && dialect && ` · ${dialect} dialect`}
+        </span>
         <ChevronDown />
       </Popover.Trigger>
       <PopoverMenu
@@ -70,6 +107,7 @@ export function ModelPicker() {
         onOpenAutoFocus={(event) => event.preventDefault()}
       >
         <Catalogue onChoose={choose} />
+        <DialectChoice />
         <Popover.Close className="link model-menu-settings" onClick={() => openSettings()}>
           Keys and local servers…
         </Popover.Close>

@@ -4,7 +4,6 @@ import { ChipMenu, type Choice } from '../controls/choices.tsx';
 import { attempt } from '../state/alert.ts';
 import { useSession } from '../state/session.ts';
 import { configure, useConfig, useModelInfo } from '../state/session-actions.ts';
-import { useEngineQuery } from '../state/use-engine-query.ts';
 
 export const modes: Choice<Mode>[] = [
   { value: 'plan', label: 'Plan', hint: 'Reads only, and ends in a plan for you to approve' },
@@ -55,27 +54,6 @@ export function EffortPicker() {
       shown={effort ? `Effort ${effort}` : 'Effort'}
       choices={choices}
       onChange={(value) => attempt(configure({ effort: value || undefined }))}
-    />
-  );
-}
-
-export function DialectPicker() {
-  const { dialect } = useConfig();
-  const routed = useModelInfo()?.dialect;
-  // A broken dialect fails the turn, and its problem is shown there.
-  const { value: dialects = [] } = useEngineQuery('dialects.list', {});
-  if (!routed) return null;
-  const choices = [
-    { value: '', label: 'Automatic', hint: `This model gets the ${routed} dialect` },
-    ...dialects.map(({ name, description }) => ({ value: name, label: name, hint: description })),
-  ];
-  return (
-    <ChipMenu
-      label="Dialect"
-      value={dialect ?? ''}
-      shown={dialect ?? 'Dialect'}
-      choices={choices}
-      onChange={(value) => attempt(configure({ dialect: value || undefined }))}
     />
   );
 }

@@ -1,5 +1,6 @@
+import type { Settings } from '../../src/protocol/settings.ts';
 import { modes } from '../composer/pickers.tsx';
-import { Segments } from '../controls/choices.tsx';
+import { type Choice, Segments } from '../controls/choices.tsx';
 import { attempt } from '../state/alert.ts';
 import { useSettings, writeSetting } from '../state/settings.ts';
 import { SettingRow, SwitchSetting, TextSetting } from './setting-rows.tsx';
@@ -10,6 +11,12 @@ const secondModels = [
   { name: 'reviewModel', label: 'Review model', hint: 'Reviews what Auto mode would ask you about.' },
   { name: 'titleModel', label: 'Title model', hint: 'Names new sessions, in place of their own model.' },
 ] as const;
+
+const onWarning: Choice<NonNullable<Settings['warnings']>>[] = [
+  { value: 'show', label: 'Only show', hint: 'The turn goes on, and the model is not told' },
+  { value: 'tell', label: 'Tell the model', hint: 'The model also reads the warning at its next step' },
+  { value: 'pause', label: 'Pause', hint: 'The turn waits for you' },
+];
 
 export function AgentSection() {
   const { settings } = useSettings();
@@ -23,6 +30,24 @@ export function AgentSection() {
           onChange={(mode) => attempt(writeSetting(['mode'], mode))}
         />
       </SettingRow>
+      <SettingRow
+        label="Warnings"
+        hint="A warning always shows. It can also be told to the model, or pause the turn."
+        path={['warnings']}
+      >
+        <Segments
+          label="Warnings"
+          value={settings.warnings ?? 'show'}
+          choices={onWarning}
+          onChange={(choice) => attempt(writeSetting(['warnings'], choice))}
+        />
+      </SettingRow>
+      <TextSetting
+        label="Watching model"
+        hint="Warns when the work has left your request. It costs extra requests during each turn, which the Usage tab shows."
+        path={['watchModel']}
+        placeholder="PROVIDER/ID"
+      />
       <TextSetting
         label="Step budget"
         hint="A turn pauses for you after each run of this many steps."

@@ -1,12 +1,13 @@
 import type { ComponentType } from 'react';
 import { ChangesCount, ChangesPanel } from '../changes/changes-panel.tsx';
-import { ContextPanel } from '../context/context-panel.tsx';
-import { InsightsPanel } from '../insights/insights-panel.tsx';
 import { SummaryPanel } from '../summary/summary-panel.tsx';
+import { UsagePanel } from '../usage/usage-panel.tsx';
 
 interface Panel {
   /** A menu entry named `panel-ID`, in src/protocol/menus.ts, gives the panel a shortcut. */
   id: string;
+  /** The tabs that it has replaced, which a window may still remember as chosen. */
+  formerIds?: string[];
   label: string;
   /** It is mounted afresh for each session. A new session has no id until its first message. */
   Content: ComponentType<{ sessionId?: string }>;
@@ -17,6 +18,5 @@ interface Panel {
 export const panels: Panel[] = [
   { id: 'summary', label: 'Summary', Content: SummaryPanel },
   { id: 'changes', label: 'Changes', Content: ChangesPanel, Count: ChangesCount },
-  { id: 'context', label: 'Context', Content: ContextPanel },
-  { id: 'insights', label: 'Insights', Content: InsightsPanel },
+  { id: 'usage', formerIds: ['context', 'insights'], label: 'Usage', Content: UsagePanel },
 ];

@@ -21,8 +21,8 @@ export function useSidePanelOpen(): boolean {
 
 export function SidePanel() {
   const sessionId = useSession((session) => session.id);
-  const chosen = useView((view) => view.sidePanelTab);
-  const tab = (panels.find(({ id }) => id === chosen) ?? panels[0])?.id;
+  const chosen = useView((view) => view.sidePanelTab ?? '');
+  const tab = (panels.find(({ id, formerIds }) => id === chosen || formerIds?.includes(chosen)) ?? panels[0])?.id;
   return (
     <Tabs.Root asChild value={tab} onValueChange={(id) => remember('sidePanelTab', id)}>
       <aside className="pane side-panel" aria-label="Side panel">

@@ -16,11 +16,15 @@ interface View {
   sidePanelOpen?: boolean;
   sidePanelTab?: string;
   diffLayout?: 'unified' | 'split';
+  /** The user has opened the terminal pane. It also opens by itself, for a command that is not put away. */
   terminalOpen?: boolean;
+  /** The running commands whose pane the user has closed. */
+  terminalsPutAway?: string[];
   /** Sent messages, oldest first. */
   history?: string[];
   /** Sessions that finished while another was shown. */
   unseen?: string[];
+  /** What the Usage tab covers. */
   insightsScope?: 'session' | 'project' | 'everything';
   /** The hash of what the project asked for when the user put off trusting it. */
   trustPutOff?: string;

@@ -1,18 +1,28 @@
 import './status-bar.css';
+import type { ComponentProps } from 'react';
 import { promptTokens } from '../../src/protocol/events/models.ts';
-import { useContextView } from '../context/context-panel.tsx';
 import { spentIn, tokens } from '../controls/figures.ts';
 import { SandboxState } from '../permissions/sandbox-state.tsx';
+import { percent } from '../side-panel/panel-parts.tsx';
 import { useSession } from '../state/session.ts';
-import { useConfig, useModelInfo } from '../state/session-actions.ts';
 import { useTreeUsage } from '../state/session-list.ts';
+import { showPanel } from '../state/view.ts';
+import { useContextView } from '../usage/context-meter.tsx';
+import { RunningCommands } from './running-commands.tsx';
+
+/** A figure that leads to the Usage tab, where it is explained. */
+function UsageLink(props: ComponentProps<'button'>) {
+  return <button type="button" onClick={() => showPanel('usage')} {...props} />;
+}
 
 function ContextUsed({ used, window }: { used: number; window: number }) {
   return (
-    <span className="row status-context" title="The size of the conversation, and the model’s context window">
-      <meter aria-label="Context used" value={used} max={window} low={0} high={window * 0.8} optimum={1} />
-      Context {tokens(used)} of {tokens(window)}
-    </span>
+    <UsageLink
+      className={used > window * 0.8 ? 'asking' : undefined}
+      title={`The conversation fills ${tokens(used)} of the model’s ${tokens(window)} tokens`}
+    >
+      Context {percent(used / window)}
+    </UsageLink>
   );
 }
 
@@ -27,21 +37,14 @@ function EstimatedContext({ sessionId }: { sessionId: string }) {
 
 export function StatusBar() {
   const sessionId = useSession((session) => session.id);
-  const { calls, contextTokens, contextOutdated, epoch } = useSession((session) => session.state);
+  const { contextTokens, contextOutdated, epoch } = useSession((session) => session.state);
   const usage = useTreeUsage();
-  const routed = useModelInfo()?.dialect;
-  const dialect = useConfig().dialect ?? routed;
   const sent = promptTokens(usage);
   return (
     <footer className="status-bar row">
       <SandboxState />
-      {dialect && <span className="clip if-roomy">Dialect: {dialect}</span>}
+      <RunningCommands />
       <span className="grow" />
-      {calls.total > 0 && (
-        <span className="clip" title="Every call gets a sentence. Sightline writes those that the model leaves out.">
-          Narrated {calls.total} of {calls.total} ({calls.byModel} by the model)
-        </span>
-      )}
       {sessionId && contextOutdated ? (
         <EstimatedContext sessionId={sessionId} />
       ) : (
@@ -49,17 +52,18 @@ export function StatusBar() {
       )}
       {sent > 0 && (
         <>
-          <span title="The share of input read from the provider’s cache">
-            Cache {Math.round((100 * usage.cacheRead) / sent)}%
-          </span>
-          <span className="if-roomy" title="Tokens in this session and its sub-agents">
-            {tokens(sent)} in · {tokens(usage.output)} out
-          </span>
-          <span
-            title={usage.unpriced ? `The price of ${tokens(usage.unpriced)} of these tokens is unknown` : undefined}
+          <UsageLink title="The share of input read from the provider’s cache">
+            Cache {percent(usage.cacheRead / sent)}
+          </UsageLink>
+          <UsageLink
+            title={
+              usage.unpriced
+                ? `The price of ${tokens(usage.unpriced)} tokens is unknown`
+                : 'The cost of this session and its sub-agents'
+            }
           >
             {spentIn(usage) ?? 'Price unknown'}
-          </span>
+          </UsageLink>
         </>
       )}
     </footer>

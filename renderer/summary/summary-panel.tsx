@@ -1,8 +1,6 @@
 import './summary.css';
 import { Circle, CircleCheck, CircleDot, NotebookText } from 'lucide-react';
 import type { ContextView } from '../../src/protocol/commands/context.ts';
-import { ContextMeter } from '../context/context-meter.tsx';
-import { useContextView } from '../context/context-panel.tsx';
 import { Button } from '../controls/buttons.tsx';
 import { LoadingOrError } from '../controls/callout.tsx';
 import { Empty } from '../controls/empty.tsx';
@@ -14,6 +12,7 @@ import { call, onPush } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import type { Trigger } from '../state/use-engine-query.ts';
 import { onEvents, onFocus, useEngineQuery } from '../state/use-engine-query.ts';
+import { ContextMeter, useContextView } from '../usage/context-meter.tsx';
 import { Pins } from './pins.tsx';
 import { Revisions } from './revisions.tsx';
 

@@ -1,24 +1,15 @@
 import './terminal.css';
-import { ChevronDown, ChevronUp, CircleStop, ExternalLink, Plus, X } from 'lucide-react';
-import { useCallback } from 'react';
+import { ChevronDown, CircleStop, ExternalLink, Plus, X } from 'lucide-react';
+import { useCallback, useRef } from 'react';
 import type { TerminalInfo } from '../../src/protocol/terminals.ts';
 import { IconButton } from '../controls/buttons.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { askFirst } from '../modal/confirmation.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
-import { useSession } from '../state/session.ts';
-import { openShell, showTerminal, terminalsOf, useTerminals } from '../state/terminals.ts';
-import { remember } from '../state/view.ts';
+import { hideTerminal, openShell, releaseTab, showTerminal, useTerminalPane } from '../state/terminals.ts';
 import { TerminalScreen } from './terminal-screen.tsx';
-
-/** Returns the open session's terminal tabs and the selected one, which is the latest unless the user has chosen. */
-export function useTerminalTabs(): { tabs: TerminalInfo[]; current?: TerminalInfo } {
-  const sessionId = useSession((session) => session.id);
-  const { terminals, selected } = useTerminals();
-  const tabs = terminalsOf(terminals, sessionId).toSorted((a, b) => a.startedAt - b.startedAt);
-  return { tabs, current: tabs.find(({ id }) => id === selected) ?? tabs.at(-1) };
-}
+import { useAttention } from './use-attention.ts';
 
 function markOf({ state, exitCode, stoppedBy, waitsFor }: TerminalInfo): string {
   if (state !== 'exited') return waitsFor ? 'waiting' : 'running';
@@ -34,7 +25,11 @@ function Tab({ terminal, current }: { terminal: TerminalInfo; current: boolean }
     },
     [current],
   );
-  const close = () => call('terminal.close', { terminalId: id });
+  // An agent's command is only stopped, so that its row can still show its output.
+  const close = async () => {
+    await call(sessionId ? 'terminal.stop' : 'terminal.close', { terminalId: id });
+    releaseTab(id);
+  };
   const askToEnd = () =>
     askFirst({
       title: sessionId ? 'End this command?' : 'End this shell?',
@@ -54,7 +49,7 @@ function Tab({ terminal, current }: { terminal: TerminalInfo; current: boolean }
         small
         icon={X}
         label={state === 'exited' ? 'Close the tab' : 'End it and close the tab'}
-        onClick={() => (state === 'exited' ? attempt(close()) : askToEnd())}
+        onClick={() => (state === 'exited' ? releaseTab(id) : askToEnd())}
       />
     </li>
   );
@@ -87,12 +82,13 @@ function TerminalStatus({
   );
 }
 
-/** When it is not `open`, only the row of tabs is shown. */
-export function TerminalPane({ open }: { open: boolean }) {
-  const { tabs, current } = useTerminalTabs();
+export function TerminalPane() {
+  const { tabs, current } = useTerminalPane();
+  const pane = useRef<HTMLElement>(null);
+  const attention = useAttention(pane);
   if (!current) return null;
   return (
-    <section className={open ? 'terminal-pane open' : 'terminal-pane'} aria-label="Terminal">
+    <section ref={pane} className="terminal-pane" aria-label="Terminal" {...attention}>
       <div className="terminal-bar row">
         <ul className="terminal-tabs plain-list">
           {tabs.map((tab) => (
@@ -103,13 +99,9 @@ export function TerminalPane({ open }: { open: boolean }) {
         <span className="grow" />
         <small className="dim figure terminal-way-out">F6 leaves</small>
         <TerminalStatus terminal={current} />
-        <IconButton
-          icon={open ? ChevronDown : ChevronUp}
-          label={open ? 'Collapse the terminal' : 'Expand the terminal'}
-          onClick={() => remember('terminalOpen', !open)}
-        />
+        <IconButton icon={ChevronDown} label="Collapse the terminal" onClick={hideTerminal} />
       </div>
-      {open && <TerminalScreen key={current.id} id={current.id} ofAgent={Boolean(current.sessionId)} />}
+      <TerminalScreen key={current.id} id={current.id} ofAgent={Boolean(current.sessionId)} />
     </section>
   );
 }

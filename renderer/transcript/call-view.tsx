@@ -1,4 +1,4 @@
-import { ChevronRight, SquareTerminal } from 'lucide-react';
+import { ChevronRight } from 'lucide-react';
 import { useShallow } from 'zustand/react/shallow';
 import { isEditTool, toolFacts } from '../../src/protocol/tools.ts';
 import { type CallStatus, callStatusOf } from '../../src/protocol/views/call-status.ts';
@@ -7,14 +7,15 @@ import { terminalOf } from '../../src/protocol/views/transcript-rows.ts';
 import { ApprovalView } from '../approval/approval-view.tsx';
 import { CallChanges } from '../changes/call-changes.tsx';
 import { DiffCounts } from '../code/diff-view.tsx';
-import { CopyButton, LinkButton } from '../controls/buttons.tsx';
+import { CopyButton } from '../controls/buttons.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { duration } from '../controls/figures.ts';
 import { HookView } from '../extensions/hook-view.tsx';
 import { useRunsElsewhere } from '../state/session.ts';
-import { showTerminal, useTerminals } from '../state/terminals.ts';
+import { useTerminals } from '../state/terminals.ts';
 import { useDetail } from '../state/view.ts';
 import { AgentCard } from '../sub-agents/agent-card.tsx';
+import { TerminalLink } from '../terminal/terminal-link.tsx';
 import { LinkedText } from '../viewer/file-links.tsx';
 import { CallDetails } from './call-details.tsx';
 import { useDisclosure } from './use-disclosure.ts';
@@ -60,16 +61,6 @@ function Outcome({ call }: { call: CallEntry }) {
   );
 }
 
-function TerminalLink({ id }: { id: string }) {
-  const alive = useTerminals(({ terminals }) => terminals.some((other) => other.id === id && other.state !== 'exited'));
-  if (!alive) return null;
-  return (
-    <LinkButton className="row terminal-link" onClick={() => showTerminal(id)}>
-      <SquareTerminal /> Show terminal
-    </LinkButton>
-  );
-}
-
 /** Shows a call as one line that expands to its result. A pending approval or a sub-agent's card replaces the line. */
 export function CallView({ call }: { call: CallEntry }) {
   const { called, approvals, terminalId, startedAt, agent } = call;
@@ -96,7 +87,7 @@ export function CallView({ call }: { call: CallEntry }) {
             <Outcome call={call} />
             <ChevronRight className="facts-chevron" />
           </button>
-          {terminalId && <TerminalLink id={terminalId} />}
+          {terminalId && <TerminalLink call={call} />}
           {called.subject && (
             <CopyButton small text={called.subject} label={copyLabel(called.tool)} tabIndex={open ? 0 : -1} />
           )}

@@ -1,8 +1,9 @@
 import { withLink } from '../engine/in-process.ts';
 import { parseFlags } from '../platform/launch-options.ts';
 import { projectRoot } from '../platform/paths.ts';
-import { costText, promptTokens } from '../protocol/events/models.ts';
+import { costText, promptTokens, type Usage } from '../protocol/events/models.ts';
 import { Problem } from '../protocol/problem.ts';
+import { counted } from '../protocol/text/figures.ts';
 import type { InsightRow } from '../protocol/views/insights.ts';
 import { print } from './stdio.ts';
 
@@ -19,11 +20,15 @@ function share(label: string, part: number, whole: number): string {
   return line(label, `${bar} ${percent}  ${number(part)} of ${number(whole)}`);
 }
 
+const cost = (usage: Usage): string =>
+  costText(usage, (amount) => `$${amount.toFixed(amount < 1 ? 4 : 2)}`) ?? 'price unknown';
+
 function report(row: InsightRow): string {
-  const { calls, usage, rates } = row;
-  const cost = costText(usage, (amount) => `$${amount.toFixed(amount < 1 ? 4 : 2)}`) ?? 'price unknown';
+  const { calls, usage, rates, watching } = row;
+  const warnings = Object.entries(row.warnings).flatMap(([kind, count]) => (count ? `${number(count)} ${kind}` : []));
   return [
     `${row.model} on ${row.host}`,
+    line('Warnings', warnings.join(', ') || 'none'),
     ...Object.entries(row.bySource).map(([source, count]) => share(`Narration: ${source}`, count, calls)),
     line('Calls per sentence', rates.callsPerSentence === null ? '–' : number(rates.callsPerSentence)),
     share('Spoke before acting', row.turnsThatSpokeFirst, row.turnsWithCalls),
@@ -35,11 +40,14 @@ function report(row: InsightRow): string {
     share('Cache hits', usage.cacheRead, promptTokens(usage)),
     line('Requests', number(row.requests)),
     line('Tokens', `${number(promptTokens(usage))} in, ${number(usage.output)} out`),
-    line('Cost', cost),
+    line('Cost', cost(usage)),
+    ...(watching.requests > 0
+      ? [line('Of that, watching', `${cost(watching.usage)} in ${counted(watching.requests, 'request')}`)]
+      : []),
   ].join('\n');
 }
 
-/** `sightline stats`: the Insights figures for each model and host. */
+/** `sightline stats`: the Usage tab's figures for each model and host. */
 export async function stats(args: string[]): Promise<number> {
   const { values, positionals } = parseFlags(args, { json: { type: 'boolean' }, project: { type: 'string' } });
   if (positionals.length > 0) throw new Problem('usage', 'stats takes only --json and --project DIR.');

@@ -47,9 +47,16 @@ function itemFor(entry: MenuEntry, windows: Windows): MenuItemConstructorOptions
   };
 }
 
+/** An item has only one accelerator, so an entry's unlisted keys get a hidden item of their own. */
+function itemsFor(entry: MenuEntry, windows: Windows): MenuItemConstructorOptions[] {
+  const item = itemFor(entry, windows);
+  if (!entry.unlisted) return [item];
+  return [item, { ...item, id: undefined, visible: false, accelerator: keysOf(entry.unlisted, isMac) }];
+}
+
 export function installMenu(windows: Windows): void {
   const template = Object.entries(menus).map(([name, groups]): MenuItemConstructorOptions => {
-    const items = groups.map((group) => group.map((entry) => itemFor(entry, windows)));
+    const items = groups.map((group) => group.flatMap((entry) => itemsFor(entry, windows)));
     const submenu = [...(name === 'Edit' ? editing : []), ...items]
       .flatMap((group) => [{ type: 'separator' } as const, ...group])
       .slice(1);

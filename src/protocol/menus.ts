@@ -6,6 +6,8 @@ export interface MenuEntry<Id extends string = MenuAction> {
   /** As Electron writes an accelerator. */
   keys?: string;
   macKeys?: string;
+  /** Keys that do the same and are shown nowhere, since they belonged to a command that this one has replaced. */
+  unlisted?: { keys: string; macKeys?: string };
   /** The page listens for the keys itself, since what they do depends on where the focus is. */
   keysInPage?: boolean;
   /** The palette offers it only when this is on show. */
@@ -85,8 +87,14 @@ const table = {
     [
       { id: 'panel-summary', label: 'Summary', keys: 'Alt+1', macKeys: 'Cmd+Alt+1', also: 'panel pins plan' },
       { id: 'panel-changes', label: 'Changes', keys: 'Alt+2', macKeys: 'Cmd+Alt+2', also: 'panel diff review commit' },
-      { id: 'panel-context', label: 'Context', keys: 'Alt+3', macKeys: 'Cmd+Alt+3', also: 'panel tokens' },
-      { id: 'panel-insights', label: 'Insights', keys: 'Alt+4', macKeys: 'Cmd+Alt+4', also: 'panel' },
+      {
+        id: 'panel-usage',
+        label: 'Usage',
+        keys: 'Alt+3',
+        macKeys: 'Cmd+Alt+3',
+        unlisted: { keys: 'Alt+4', macKeys: 'Cmd+Alt+4' },
+        also: 'panel context insights tokens cost cache warnings',
+      },
     ],
     [
       { id: 'next-session', label: 'Next Session', keys: 'Ctrl+Tab' },
@@ -169,4 +177,5 @@ export const localKeys: Record<string, Keyed[]> = {
   ],
 };
 
-export const keysOf = ({ keys, macKeys }: Keyed, isMac: boolean): string | undefined => (isMac && macKeys) || keys;
+export const keysOf = ({ keys, macKeys }: Omit<Keyed, 'label'>, isMac: boolean): string | undefined =>
+  (isMac && macKeys) || keys;

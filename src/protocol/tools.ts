@@ -1,4 +1,4 @@
-// The one table of Sightline's own tools, for narration, call repair, hooks, imports, editors, Insights and the window.
+// The one table of Sightline's own tools, for narration, call repair, hooks, imports, editors, statistics and the window.
 
 interface ToolFacts {
   /** These are the Agent Client Protocol's kinds. */

@@ -182,6 +182,17 @@ export async function menu(app, page, id) {
   );
 }
 
+/** Unlike Playwright's keys, these go on to the native menu. */
+export async function press(app, page, keyCode, ...modifiers) {
+  const window = await app.browserWindow(page);
+  await window.evaluate(
+    ({ webContents }, key) => {
+      for (const type of ['keyDown', 'keyUp']) webContents.sendInputEvent({ type, ...key });
+    },
+    { keyCode, modifiers },
+  );
+}
+
 export async function resize(app, page, width, height) {
   const window = await app.browserWindow(page);
   await window.evaluate((window, size) => window.setSize(...size), [width, height]);

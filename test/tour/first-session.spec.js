@@ -73,7 +73,6 @@ test('manual: the first session', async ({ open, server }) => {
   await send(page, "Retry failed webhooks with backoff. Don't touch anything in migrations/.");
   await button(page, 'Allow').click();
   await shows(page, 'back on the queue');
-  await button(page, 'Collapse the terminal').click();
   await resize(shown, 1200, 560);
   await photograph(page, 'narration');
 

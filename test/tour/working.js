@@ -72,7 +72,6 @@ export async function working({ open, server }, show) {
   await shows(page, 'exponential backoff');
   await send(page, 'Also update the docs');
   await shows(page, 'Queued');
-  await button(page, 'Collapse the terminal').click();
   await textbox(page, 'Reason').fill('Keep the warning, and stop after five attempts');
   await expect(page.getByText('const', { exact: true })).toBeVisible();
   await stop('window');
@@ -99,21 +98,21 @@ export async function working({ open, server }, show) {
   await button(page, 'Close').click();
 
   await page.getByRole('radio', { name: 'Everything' }).click();
-  await panel.getByRole('tab', { name: 'Context' }).click();
+  await panel.getByRole('tab', { name: 'Usage' }).click();
   await expect(region(panel, 'Steps')).toBeVisible();
-  await stop('everything-and-context');
+  await stop('everything-and-usage');
   await region(panel, 'Steps').getByRole('button').first().click();
   await shows(page, 'Verified');
   await stop('request');
   await closeDialog(page);
   await page.getByRole('radio', { name: 'Narration' }).click();
-  await panel.getByRole('tab', { name: 'Insights' }).click();
+  await panel.getByText('Narration and habits').click();
   await shows(page, 'Who narrated');
-  await button(page, 'New shell').click();
+  await button(page, 'Show or hide the terminal').click();
   await expect(page.locator('.xterm-rows')).toContainText(/[$#] /);
   await page.keyboard.type("PS1='$ '; clear; grep -rn enqueue src\n");
   await expect(page.locator('.xterm-rows')).toContainText('src/send.js:8');
-  await stop('narration-insights-and-shell');
+  await stop('narration-habits-and-shell');
 
   await button(transcript, 'Rewind').press('Enter');
   await page.getByRole('radio', { name: /^Conversation and files/ }).check();

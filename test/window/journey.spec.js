@@ -46,7 +46,6 @@ for (const wire of ['messages', 'responses', 'chat']) {
     await expect(transcript).toContainText('Running the tests.');
     await expect(card).toContainText('node --test');
     await button(card, 'Allow').click();
-    await expect(terminal).toContainText('ERR_ASSERTION');
     await expect(transcript.getByText('I will read the code and its test.')).toHaveCount(1);
     await expect(transcript).toContainText('sum.js, sum.test.js');
 
@@ -60,9 +59,14 @@ for (const wire of ['messages', 'responses', 'chat']) {
 
     await expect(card).toContainText('node --test');
     await button(card, 'Allow').click();
-    await expect(terminal).toContainText('pass 1');
     await expect(transcript).toContainText('Fixed: sum now adds.');
-    await expect(page.getByRole('contentinfo')).toContainText('Narrated 6 of 6 (6 by the model)');
+    await expect(transcript).not.toContainText('described by Sightline');
+    await expect(terminal).toBeHidden();
+    await transcript
+      .getByRole('button', { name: /^Shell node --test/ })
+      .first()
+      .click();
+    await expect(transcript).toContainText('ERR_ASSERTION');
     expect(fs.readFileSync(path.join(root, 'sum.js'), 'utf8')).toBe('export const sum = (a, b) => a + b;\n');
     expect(fs.readFileSync(path.join(root, 'sum.test.js'), 'utf8')).toBe(files['sum.test.js']);
 

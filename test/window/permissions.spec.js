@@ -45,7 +45,7 @@ test('trust covers only what was shown, and can be withdrawn', async ({ openWind
   await expect(banner).toBeHidden();
 });
 
-test('a grant is revoked and a rule added in Settings, the edit asks again, and Insights counts the calls', async ({
+test('a grant is revoked and a rule added in Settings, the edit asks again, and Usage counts the calls', async ({
   openWindow,
   server,
 }) => {
@@ -83,12 +83,13 @@ test('a grant is revoked and a rule added in Settings, the edit asks again, and 
   await button(card, 'Allow').click();
   await expect(region(page, 'Transcript')).toContainText('One more added.');
 
-  await page.getByRole('tab', { name: 'Insights' }).click();
+  await page.getByRole('tab', { name: 'Usage' }).click();
   const model = page.getByRole('region', { name: `compatible/scripted-model on ${new URL(server.url).host}` });
   const figure = (label) => model.locator('dl > div', { has: page.getByText(label, { exact: true }) }).locator('dd');
   for (const scope of ['Session', 'Everything']) {
     await page.getByRole('complementary').getByRole('radio', { name: scope }).click();
     await expect(model).toContainText('4 calls');
+    await model.getByText('Narration and habits').click();
     await expect(figure('Derived')).toHaveText(/^2\s*50%$/);
     await expect(figure('Strict rate')).toHaveText('25%');
     await expect(figure('Spoke before acting')).toHaveText('50%');

@@ -1,19 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ask, send } from '../support/app.js';
+import { ask, press, send } from '../support/app.js';
 import { scratchRepository } from '../support/scratch.js';
 import { button, expect, gate, long, region, test, textbox, turn } from '../support/window.js';
-
-/** Unlike Playwright's keys, these go on to the native menu. */
-async function press(app, page, keyCode, ...modifiers) {
-  const window = await app.browserWindow(page);
-  await window.evaluate(
-    ({ webContents }, key) => {
-      for (const type of ['keyDown', 'keyUp']) webContents.sendInputEvent({ type, ...key });
-    },
-    { keyCode, modifiers },
-  );
-}
 
 /** The current match and what follows it on its line, if it can be seen. */
 const currentMatch = (page) =>

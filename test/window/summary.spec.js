@@ -46,7 +46,7 @@ test('words are pinned from the transcript or by hand, and a pin is recorded in 
   await button(panel, 'Add a pin').click();
   await textbox(panel, 'Text to pin').fill('The payload is public.');
   await page.keyboard.press('Escape');
-  await panel.getByRole('tab', { name: 'Context' }).click();
+  await panel.getByRole('tab', { name: 'Usage' }).click();
   await panel.getByRole('tab', { name: 'Summary' }).click();
   await textbox(panel, 'Text to pin').press('Enter');
   const pin = panel.getByRole('listitem').filter({ hasText: 'The payload is public.' });
@@ -60,7 +60,7 @@ test('words are pinned from the transcript or by hand, and a pin is recorded in 
   await button(pin, 'Cancel').click();
 });
 
-test('an edit of the summary outlasts a new revision, reaches the model, and shows in History and Context', async ({
+test('an edit of the summary outlasts a new revision, reaches the model, and shows in History and Usage', async ({
   openWindow,
   server,
 }) => {
@@ -82,7 +82,7 @@ test('an edit of the summary outlasts a new revision, reaches the model, and sho
   await expect(panel.getByRole('status')).toContainText('writing the next revision');
   release();
   await expect(panel).toContainText('Revision 2 arrived while you were editing');
-  await panel.getByRole('tab', { name: 'Context' }).click();
+  await panel.getByRole('tab', { name: 'Usage' }).click();
   await panel.getByRole('tab', { name: 'Summary' }).click();
   await button(panel, 'Save').click();
   await expect(document.getByRole('insertion')).toHaveText(['The queue is in Redis.']);
@@ -100,7 +100,7 @@ test('an edit of the summary outlasts a new revision, reaches the model, and sho
   await button(document, 'src/send.ts').click();
   await expect(box).toHaveValue('@src/send.ts ');
 
-  await panel.getByRole('tab', { name: 'Context' }).click();
+  await panel.getByRole('tab', { name: 'Usage' }).click();
   const steps = region(panel, 'Steps').getByRole('button');
   await expect(steps).toHaveCount(server.steps.length);
   await expect(steps.last()).toContainText('Miss: The first request');

@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import path from 'node:path';
-import { send } from '../support/app.js';
+import { ask, send } from '../support/app.js';
+import { writeFiles } from '../support/scratch.js';
 import { delegate } from '../support/team.js';
-import { agree, button, expect, gate, long, region, sentIn, test, textbox } from '../support/window.js';
+import { agree, button, expect, gate, long, region, sentIn, test, textbox, turn } from '../support/window.js';
 
 const bin = path.join(import.meta.dirname, '../../bin/sightline.js');
 
@@ -25,6 +26,7 @@ test('the user is called to a waiting command, and types into it', long, async (
   await expect(region(page, 'Now')).toContainText('Waiting for you to type in');
   await expect(button(page, 'Greet me. needs you')).toBeVisible();
   await expect(button(page, 'Show terminal')).toBeVisible();
+  await expect(page.getByRole('contentinfo')).toContainText(/Terminal: read -p .* waits for you/);
   await button(terminal, 'Collapse the terminal').click();
   await page.getByRole('button', { name: /^Inbox/ }).click();
   // The first key comes before the screen can be drawn.
@@ -52,7 +54,8 @@ test(
     const screen = terminal.locator('.xterm-rows');
     await send(page, 'Greet me.');
     await expect(region(page, 'Transcript')).toContainText('Greeted.');
-    await button(terminal, 'New shell').click();
+    await expect(terminal).toBeHidden();
+    await button(page, 'Show or hide the terminal').click();
     await expect(screen).toContainText(/[$#] /);
     await expect(terminal.getByRole('textbox')).toBeFocused();
     await page.keyboard.type('echo $((6 * 7))-$(ls)\n');
@@ -65,8 +68,110 @@ test(
     release();
     await button(terminal, 'End it and close the tab').click();
     await agree(page, 'End it', 'whatever runs in it');
-    await expect(screen).toContainText('Hello, Sam');
+    await expect(terminal).toBeHidden();
     await expect(region(page, 'Transcript')).not.toContainText('Interrupted');
+  },
+);
+
+/** A call that returns at once, while its command runs on until the file of this name exists. */
+const runsUntil = (file) => ({
+  calls: [
+    {
+      name: 'shell',
+      args: { command: `until [ -e ${file} ]; do sleep 0.1; done; echo "${file}-$((6 * 7))"`, wait_seconds: 0 },
+    },
+  ],
+});
+
+const hasEnded = (page, file) =>
+  expect
+    .poll(async () => (await ask(page, 'terminals.list', {})).result.find(({ title }) => title.includes(file)).state)
+    .toBe('exited');
+
+test(
+  'the pane opens only for a command that outlasts its call, and closes with it',
+  long,
+  async ({ openWindow, server }) => {
+    const { page, root } = await openWindow({ mode: 'full' });
+    const [terminal, bar] = [region(page, 'Terminal'), page.getByRole('contentinfo')];
+    await expect(textbox(page, 'Message')).toBeVisible();
+    await page.evaluate(() => {
+      const look = () => {
+        window.paneSeen ||= document.querySelector('.terminal-pane') !== null;
+      };
+      new MutationObserver(look).observe(document.body, { childList: true, subtree: true });
+    });
+    const answer = (request) => {
+      const [id] = /sh-\w+/.exec(request.messages.at(-1).text);
+      return { calls: [{ name: 'shell_input', args: { id, text: 'y\n' } }] };
+    };
+    await turn(
+      page,
+      server,
+      'Ask.',
+      { calls: [{ name: 'shell', args: { command: 'read -p "Sure? " a; sleep 0.3; echo "Said $a"' } }] },
+      answer,
+    );
+    expect(sentIn(server.steps.at(-1))).toContain('Said y');
+    expect(await page.evaluate(() => window.paneSeen)).toBe(false);
+
+    await turn(page, server, 'Build.', runsUntil('built'));
+    await expect(terminal.getByRole('listitem')).toHaveCount(1);
+    await expect(bar).toContainText('Terminal: ');
+    await expect(textbox(page, 'Message')).toBeFocused();
+    writeFiles(root, { built: '' });
+    await expect(terminal).toBeHidden();
+    await expect(bar).not.toContainText('Terminal');
+
+    await button(page, 'Show output').last().click();
+    await expect(terminal).toContainText('built-42');
+    await button(terminal, 'Close the tab').click();
+    await expect(terminal).toBeHidden();
+    await button(page, 'Show output').last().click();
+    await expect(terminal).toContainText('built-42');
+    await turn(page, server, 'Go on.');
+    await expect(terminal).toBeHidden();
+  },
+);
+
+test(
+  'a closed pane stays closed for its server, and a tab that is being read stays',
+  long,
+  async ({ openWindow, server }) => {
+    const files = {
+      'dev.js': "require('node:http').createServer().listen(0, '127.0.0.1', () => console.log('Ready'));",
+    };
+    const { page, root } = await openWindow({ files, mode: 'full' });
+    const [terminal, bar] = [region(page, 'Terminal'), page.getByRole('contentinfo')];
+    const running = bar.getByRole('button', { name: /^Terminal: dev server on \d+/ });
+    await turn(page, server, 'Serve.', {
+      calls: [{ name: 'shell', args: { command: 'node dev.js', wait_seconds: 0 } }],
+    });
+    await expect(running).toBeVisible();
+    await button(terminal, 'Collapse the terminal').click();
+    await turn(page, server, 'Look.', { calls: [{ name: 'shell', args: { command: 'ls' } }] });
+    await expect(terminal).toBeHidden();
+    await page.reload();
+    await expect(running).toBeVisible();
+    await expect(terminal).toBeHidden();
+
+    await turn(page, server, 'Build.', runsUntil('first'));
+    await expect(running).toContainText('and 1 more');
+    await terminal.locator('.terminal-screen').hover();
+    await turn(page, server, 'Build more.', runsUntil('second'));
+    await expect(terminal.getByRole('listitem')).toHaveCount(3);
+    writeFiles(root, { first: '', second: '' });
+    await hasEnded(page, 'first');
+    await hasEnded(page, 'second');
+    await expect(terminal).toContainText('first-42');
+    await expect(terminal.getByRole('listitem')).toHaveCount(2);
+    await page.getByRole('heading', { level: 1 }).hover();
+    await expect(terminal).toBeHidden();
+
+    await button(page, 'New session').click();
+    await running.click();
+    await expect(terminal).toContainText('Ready');
+    await expect(region(page, 'Transcript')).toContainText('Finished Serve.');
   },
 );
 

@@ -32,7 +32,6 @@ test('30 calls by a model that never speaks read as an account at each level', a
   const transcript = region(page, 'Transcript');
   await send(page, 'Update every part.');
   await expect(transcript.getByText('All done.')).toBeInViewport();
-  await expect(page.getByRole('contentinfo')).toContainText('Narrated 30 of 30 (0 by the model)');
   await expect(transcript.getByRole('button', { name: /^Read src\/part5\.js.*1 file, 2 searches/ })).toBeVisible();
   await expect(transcript).toContainText("export const part5 = 'new';");
   await expect(transcript).not.toContainText(/5555|Private thought/);
@@ -102,6 +101,8 @@ test('a small window keeps room for an approval, draws the project’s image, an
   await expect(region(page, 'Approval')).toContainText('touch U+202Etxt.a');
   await expect(button(page, 'Allow')).toBeEnabled();
 
+  await button(page, 'Show or hide the terminal').click();
+  await expect(region(page, 'Terminal').getByRole('textbox')).toBeFocused();
   await resize(app, page, 900, 600);
   for (const words of ['One', 'Two', 'Three', 'Four']) {
     await send(page, words);

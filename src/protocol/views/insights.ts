@@ -1,5 +1,6 @@
 // How each model behaves, folded from stored events. docs/dialects.md defines the figures.
 
+import type { WarningKind } from '../events/audit.ts';
 import type { ReplyPart } from '../events/conversation.ts';
 import type { EventOf, Narration, SessionEvent } from '../events/events.ts';
 import { addUsage, noUsage, type Origin, promptTokens, type Usage } from '../events/models.ts';
@@ -15,6 +16,7 @@ export const insightEventTypes = [
   'model.consulted',
   'tool.called',
   'tool.finished',
+  'warning.raised',
 ] as const satisfies SessionEvent['type'][];
 
 /** The outcome of a call that could not be read. */
@@ -26,6 +28,8 @@ interface Counts {
   host: string;
   requests: number;
   usage: Usage;
+  /** The part of `requests` and `usage` that it took as the watching model. */
+  watching: { requests: number; usage: Usage };
   calls: number;
   bySource: Record<Narration['source'], number>;
   /** Narrations in the model's own words. One that stands over several calls counts once. */
@@ -41,6 +45,8 @@ interface Counts {
   editFailures: number;
   malformedCalls: number;
   repairedCalls: number;
+  /** The warnings that its work raised, whatever became of them. */
+  warnings: Record<WarningKind, number>;
 }
 
 export interface InsightRow extends Counts {
@@ -138,8 +144,15 @@ export class InsightsFold {
       case 'note.added':
         chain.last = 'user';
         break;
-      case 'model.consulted':
-        this.#countRequest(event);
+      case 'model.consulted': {
+        const { watching } = this.#countRequest(event);
+        if (event.purpose !== 'watch') break;
+        watching.requests++;
+        watching.usage = addUsage(watching.usage, event.usage);
+        break;
+      }
+      case 'warning.raised':
+        if (chain.author) chain.author.warnings[event.kind]++;
         break;
       case 'model.replied':
         chain.author = this.#countRequest(event);
@@ -180,6 +193,7 @@ export class InsightsFold {
       host: origin.host,
       requests: 0,
       usage: noUsage,
+      watching: { requests: 0, usage: noUsage },
       calls: 0,
       bySource: { channel: 0, text: 0, intent: 0, derived: 0 },
       sentences: 0,
@@ -192,6 +206,7 @@ export class InsightsFold {
       editFailures: 0,
       malformedCalls: 0,
       repairedCalls: 0,
+      warnings: { pin: 0, weakened: 0, stuck: 0, silenced: 0, claim: 0, drift: 0 },
     };
     this.#counts.set(key, counts);
     counts.requests++;

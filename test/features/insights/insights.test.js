@@ -91,3 +91,26 @@ test('side requests add to tokens and cost, and a rate of nothing is null', () =
   expect(row).toMatchObject({ requests: 2, usage: { input: 20, output: 10, cost: 0.5 } });
   expect(row.rates).toMatchObject({ cacheHit: 0.8, strictText: null, callsPerSentence: null });
 });
+
+test('a warning counts under the model that wrote the latest reply, and not under the one that watches', () => {
+  const other = (model) => ({ origin: { ...origin, model } });
+  const consulted = (purpose) => ({ type: 'model.consulted', purpose, usage, ...other('watcher') });
+  const raised = (kind) => ({ type: 'warning.raised', kind });
+  const [first, fallback, watcher] = rowsOf([
+    raised('pin'),
+    ...turn,
+    replied([call, call]),
+    raised('weakened'),
+    consulted('watch'),
+    raised('drift'),
+    raised('weakened'),
+    replied([call], other('fallback')),
+    consulted('title'),
+    consulted('watch'),
+    raised('claim'),
+  ]);
+  const none = { pin: 0, weakened: 0, stuck: 0, silenced: 0, claim: 0, drift: 0 };
+  expect(first.warnings).toEqual({ ...none, weakened: 2, drift: 1 });
+  expect(fallback.warnings).toEqual({ ...none, claim: 1 });
+  expect(watcher).toMatchObject({ warnings: none, requests: 3, watching: { requests: 2, usage: { cost: 0.5 } } });
+});

@@ -1,7 +1,23 @@
-import './context.css';
+import './usage.css';
 import { type ContextPart, type ContextView, contextParts } from '../../src/protocol/commands/context.ts';
 import { tokens } from '../controls/figures.ts';
 import { Figure, ShareBar, tint } from '../side-panel/panel-parts.tsx';
+import { onEvents, onStale, useEngineQuery } from '../state/use-engine-query.ts';
+
+const refreshOn = [
+  onEvents(
+    'user.message',
+    'epoch.started',
+    'model.replied',
+    'tool.finished',
+    'context.pruned',
+    'context.compacted',
+    'session.rewound',
+  ),
+  onStale,
+];
+
+export const useContextView = (sessionId: string) => useEngineQuery('context.read', { sessionId }, { refreshOn });
 
 const shown: Record<ContextPart, { label: string; colour: string }> = {
   prompt: { label: 'System prompt', colour: 'var(--dim)' },
@@ -34,17 +50,19 @@ export function ContextMeter({ limits: { window, trigger }, parts, detailed }: M
           <p className="context-total">
             {used} tokens <span className="dim">· room is made at {tokens(trigger)}</span>
           </p>
-          <h3 className="caption">What fills it</h3>
-          <ShareBar whole={total} parts={shares} />
-          <dl className="figures">
-            {contextParts
-              .filter((part) => parts[part] > 0)
-              .map((part) => (
-                <Figure key={part} {...shown[part]}>
-                  {tokens(parts[part])}
-                </Figure>
-              ))}
-          </dl>
+          <details className="usage-more">
+            <summary>What fills it</summary>
+            <ShareBar whole={total} parts={shares} />
+            <dl className="figures">
+              {contextParts
+                .filter((part) => parts[part] > 0)
+                .map((part) => (
+                  <Figure key={part} {...shown[part]}>
+                    {tokens(parts[part])}
+                  </Figure>
+                ))}
+            </dl>
+          </details>
         </>
       ) : (
         <small className="dim context-line">
