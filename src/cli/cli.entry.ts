@@ -11,6 +11,7 @@ import { usage } from './usage.ts';
 const subcommands: Record<string, (args: string[], launcher: Launcher) => Promise<number>> = {
   doctor: async (args, launcher) => (await import('./doctor.ts')).doctor(args, launcher),
   run: async (args) => (await import('./run.ts')).run(args),
+  audit: async (args) => (await import('./audit.ts')).audit(args),
   tasks: async (args) => (await import('./tasks.ts')).tasks(args),
   import: async (args) => (await import('./import.ts')).importSessions(args),
   export: async (args) => (await import('./export.ts')).exportSession(args),

@@ -3,7 +3,7 @@ import type { Live } from '../protocol/views/live.ts';
 
 const subjectLength = 160;
 
-function clipped(text: string): string {
+export function clipped(text: string): string {
   const line = text.replace(/\s+/g, ' ');
   return line.length > subjectLength ? `${line.slice(0, subjectLength)}…` : line;
 }
@@ -52,6 +52,9 @@ class SessionPrinter {
         break;
       case 'notice':
         this.#write(`${event.level === 'warning' ? '!' : 'i'} ${event.text}`);
+        break;
+      case 'warning.raised':
+        this.#write(`▲ ${event.text}`);
         break;
       case 'turn.ended':
         this.#sayRest();

@@ -8,6 +8,7 @@ import { defaultTries, taskDraftSchema } from '../protocol/events/tasks.ts';
 import { Problem } from '../protocol/problem.ts';
 import { printHeldFiles } from './held.ts';
 import { openSession } from './open-session.ts';
+import { receiptLines } from './print-receipt.ts';
 import { TurnPrinter } from './print-turn.ts';
 import { print, printError, readStandardInput } from './stdio.ts';
 import { TerminalApprovals } from './terminal-approvals.ts';
@@ -17,20 +18,23 @@ interface Check {
   tries: number;
 }
 
-const exitCodes = { completed: 0, failed: 1, interrupted: 130 };
+const exitCodes = { completed: 0, failed: 1, warned: 3, interrupted: 130 };
 
 /** `sightline run`: one turn, with narration on stderr and the answer on stdout. */
 export async function run(args: string[]): Promise<number> {
   const { options, positionals, values } = parseLaunchOptions(args, process.cwd(), {
     check: { type: 'string' },
     tries: { type: 'string' },
+    strict: { type: 'boolean' },
   });
   const check = checkFrom(values);
   const text = await readPrompt(positionals);
   const root = options.project ?? process.cwd();
   const attended = Boolean(process.stdin.isTTY && process.stderr.isTTY) && !process.stdin.readableEnded;
   const connection = { root, options: { ...options, mode: options.mode ?? 'auto' }, attended };
-  return withLink(connection, (link) => runTurn(link, connection, text, check)).finally(() => printHeldFiles(root));
+  return withLink(connection, (link) =>
+    runTurn(link, connection, text, { check, strict: values.strict === true }),
+  ).finally(() => printHeldFiles(root));
 }
 
 function checkFrom({ check: command, tries }: Record<string, unknown>): Check | undefined {
@@ -53,12 +57,13 @@ async function runTurn(
   link: EngineLink,
   { options, attended }: Required<Connection>,
   text: string,
-  check?: Check,
+  { check, strict }: { check?: Check; strict: boolean },
 ): Promise<number> {
   let ended = Promise.withResolvers<EventOf<'turn.ended'>>();
   const printer = new TurnPrinter(printError);
   let sessionId = '';
   let answer = '';
+  let from: number | undefined;
   const stopped = Promise.withResolvers<undefined>();
 
   function hear(event: SessionEvent): void {
@@ -67,6 +72,7 @@ async function runTurn(
     approvals?.hear(event);
     if (event.sessionId !== sessionId) return;
     if (event.type === 'model.replied') answer = answerOf(event.parts).trim();
+    if (event.type === 'turn.started') from ??= event.seq;
     if (event.type === 'turn.ended') ended.resolve(event);
   }
   function push(message: Push): void {
@@ -110,8 +116,12 @@ async function runTurn(
     ({ outcome, problem } = await ended.promise);
   }
   if (!options.json && outcome === 'completed' && answer) print(answer);
+  const turns = await link.call('audit.read', { sessionId, from });
+  if (!options.json || attended) for (const turn of turns) if (turn.worked) printError(receiptLines(turn).join('\n'));
   if (problem) printError(`sightline: ${problem.message}`);
   if (problem && problem.code !== 'hook.blocked')
     console.error(`Your message is kept: go on with --resume ${sessionId}.`);
-  return exitCodes[outcome === 'completed' && !passed ? 'failed' : outcome];
+  if (outcome !== 'completed' || !passed) return exitCodes[outcome === 'completed' ? 'failed' : outcome];
+  const warned = turns.some(({ warnings }) => warnings.some(({ standing }) => standing === 'open'));
+  return exitCodes[strict && warned ? 'warned' : 'completed'];
 }

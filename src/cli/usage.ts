@@ -3,6 +3,7 @@ export const usage = `Sightline: a coding agent that narrates every action.
 Usage:
   sightline [DIR] [options]              open that project's window
   sightline run [options] [PROMPT | -]   one turn with no window; - reads the prompt from standard input
+  sightline audit [ID | last | FILE]     receipts and warnings, of another agent's log too; takes --project and --json
   sightline tasks FILE | - [options]     run a Markdown file's tasks, each until its check passes
   sightline held [accept | restore ID]   show the protected files that changed while a command ran; takes --project and --json
   sightline import [FILE | DIR ...]      bring in exports, or Claude Code, Codex, pi or Kimi Code logs; takes --project and --json
@@ -24,6 +25,7 @@ Options:
   --resume ID | last     go on with a session of this project
   --trust                load this project's allow rules and its other widening settings
   --json                 print the events, one JSON object a line
+  --strict               run: exit with 3 when the turn ends with an open warning
   --check CMD            run: feed this command's failure back to the model until it passes
   --tries N              run: how many times --check may run (default: 3)
   --retry                tasks: give new tries to those that have used theirs up
@@ -34,5 +36,5 @@ Options:
 Keys come from ANTHROPIC_API_KEY, OPENAI_API_KEY, each preset's usual variable, SIGHTLINE_API_KEY for
 compatible, or the window's Settings. SIGHTLINE_HOME moves all data and settings from ~/.sightline.
 
-run exits with 0 when the turn ended, 1 when it failed, 2 on bad usage and 130 when interrupted.
+run exits with 0 when the turn ended, 1 when it failed, 2 on bad usage, 3 under --strict and 130 when interrupted.
 With --check, and for tasks, 0 means that every check passed.`;

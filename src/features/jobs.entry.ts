@@ -1,11 +1,12 @@
 // The worker that does one job on logs or on the data folder.
 import { serve } from '../platform/workers.ts';
+import { auditLog } from './import-export/audit-log.ts';
 import { exportToFile } from './import-export/export.ts';
 import { findLogs, importLogs } from './import-export/import.ts';
 import { free } from './storage/free.ts';
 import { measure } from './storage/measure.ts';
 
-const jobs = { findLogs, importLogs, exportToFile, measure, free };
+const jobs = { findLogs, importLogs, auditLog, exportToFile, measure, free };
 export type Jobs = typeof jobs;
 
 const cancel = new AbortController();

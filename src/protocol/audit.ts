@@ -118,6 +118,9 @@ export interface TurnAudit {
   /** Its `turn.started` event, and its last event so far. */
   from: number;
   through: number;
+  startedAt: number;
+  /** The beginning of its first message. */
+  request: string;
   outcome: 'running' | 'completed' | 'interrupted' | 'failed';
   /** The `model.replied` event that holds its closing answer. */
   answer?: number;
@@ -138,6 +141,8 @@ export interface TurnAudit {
   refusals: Refusal[];
   /** The to-dos that were not done when it ended. */
   todos: string[];
+  /** Sentences that say what could not be looked at, so that no warning is no proof. */
+  gaps: string[];
   steps: number;
   durationMs: number;
   /** With that of its sub-agents and side requests. */

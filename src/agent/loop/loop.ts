@@ -64,10 +64,12 @@ export async function runTurn(turn: Turn): Promise<void> {
     hooks.throwIfHalted();
 
     paused = reply.stop === 'pause';
-    if (callsOf(reply.parts).length === 0 && !paused) {
-      await delegation.news(signal);
-      if (!log.hasNews && (await hooks.letsTurnEnd())) return explainEnd(log, reply);
-    }
+    const answered = callsOf(reply.parts).length === 0 && !paused;
+    if (answered) await delegation.news(signal);
+    const ends = answered && !log.hasNews;
+    const warned = await turn.warnings.afterStep(ends);
+    if (warned === 'stop') return;
+    if (ends && warned === 'quiet' && !log.hasNews && (await hooks.letsTurnEnd())) return explainEnd(log, reply);
     if (!(await budget.allowsAnotherStep())) return;
   }
 }

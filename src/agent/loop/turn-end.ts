@@ -1,6 +1,7 @@
 import { note } from '../../context/notes.ts';
 import { isBeingWritten } from '../../ledger/file-lock.ts';
 import { prompt } from '../../platform/prompt-files.ts';
+import type { ReceiptLine } from '../../protocol/events/audit.ts';
 import type { EventBody } from '../../protocol/events/events.ts';
 import type { ProblemData } from '../../protocol/problem.ts';
 import { printedBeforeCrash } from '../../tools/shell/output-files.ts';
@@ -31,7 +32,7 @@ function brokenReply({ state }: SessionLog, copy: ReplyCopy): EventBody[] {
 }
 
 /** Ends a turn in one write that leaves nothing open: every request settled, every call answered. */
-export function endTurn(log: SessionLog, home: string, ending: Ending): void {
+export function endTurn(log: SessionLog, home: string, ending: Ending, receipt?: ReceiptLine): void {
   const { approvals, openCalls, queue, turn } = log.state;
   const copy = turn && ending.outcome === 'crashed' ? new ReplyCopy(log, home) : undefined;
   const events = copy ? brokenReply(log, copy) : [];
@@ -57,6 +58,7 @@ export function endTurn(log: SessionLog, home: string, ending: Ending): void {
       ...ending,
       type: 'turn.ended',
       outcome: ending.outcome === 'crashed' ? 'interrupted' : ending.outcome,
+      ...(receipt && { receipt }),
     });
   }
   log.append(...events);

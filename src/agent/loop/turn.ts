@@ -6,10 +6,13 @@ import type { SummaryKeeper } from '../compaction/summary-keeper.ts';
 import type { SessionHandle, SessionHost, TurnScope } from '../session/scope.ts';
 import { agentTools } from '../sub-agents/agent-tool.ts';
 import { Delegation } from '../sub-agents/delegation.ts';
+import type { Announcer } from '../warnings/announcer.ts';
+import { WarningPolicy } from '../warnings/warning-policy.ts';
 
 interface Owner extends SessionHandle {
   host: SessionHost;
   summaries: SummaryKeeper;
+  announcer: Announcer;
   attendedInputs: ReadonlySet<string>;
   warnOnce: TurnScope['warnOnce'];
 }
@@ -23,6 +26,7 @@ export class Turn implements TurnScope {
   readonly approvals: Approvals;
   readonly delegation: Delegation;
   readonly compactor: Compactor;
+  readonly warnings: WarningPolicy;
   attended: boolean;
   readonly #session: Owner;
   readonly #controller = new AbortController();
@@ -38,6 +42,7 @@ export class Turn implements TurnScope {
     this.approvals = new Approvals(this);
     this.delegation = new Delegation(session);
     this.compactor = new Compactor(this, session.summaries);
+    this.warnings = new WarningPolicy(this, this.approvals, session.announcer);
   }
 
   prepareWorktree(): Promise<void> {

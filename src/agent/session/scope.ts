@@ -1,4 +1,5 @@
 // The narrow views of a session and a turn. The parts of the agent take these, so that none depends on the whole.
+import type { Auditor } from '../../audit/auditor.ts';
 import type { Attachment } from '../../protocol/events/attachments.ts';
 import type { Delivery, EventOf, Worktree } from '../../protocol/events/events.ts';
 import type { SessionLog } from './session-log.ts';
@@ -33,6 +34,7 @@ export interface SessionHandle extends SessionScope {
   readonly parent?: SessionHandle;
   readonly children: ReadonlySet<SessionHandle>;
   readonly busy: boolean;
+  readonly auditor: Auditor;
   send(input: Input, attended: boolean): void;
   idle(): Promise<void>;
   interrupt(): Promise<unknown>;

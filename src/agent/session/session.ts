@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import type { Auditor } from '../../audit/auditor.ts';
 import { note } from '../../context/notes.ts';
 import { reportProblem } from '../../platform/app-log.ts';
 import { expectFolder } from '../../platform/paths.ts';
@@ -15,6 +16,8 @@ import { runTurn } from '../loop/loop.ts';
 import { Turn } from '../loop/turn.ts';
 import { type Ending, endTurn } from '../loop/turn-end.ts';
 import { reportMessages, reportResumedWork, tellParent } from '../sub-agents/stepping-in.ts';
+import { Announcer } from '../warnings/announcer.ts';
+import { auditorOf } from '../warnings/session-audit.ts';
 import { expectToFit, limitsFor } from './limits.ts';
 import { hearStopRequests } from './other-process.ts';
 import { grant } from './rules.ts';
@@ -28,6 +31,8 @@ export class Session implements SessionHandle {
   readonly log: SessionLog;
   readonly workdir: Workdir;
   readonly summaries: SummaryKeeper;
+  readonly auditor: Auditor;
+  readonly announcer: Announcer;
   readonly host: SessionHost;
   readonly parent?: Session;
   readonly children = new Set<Session>();
@@ -47,6 +52,8 @@ export class Session implements SessionHandle {
     this.host = host;
     this.parent = parent;
     this.summaries = new SummaryKeeper(this);
+    this.auditor = auditorOf(this, (id) => host.session(id));
+    this.announcer = new Announcer(this);
     parent?.children.add(this);
     if (parent) reportMessages(this);
   }
@@ -161,6 +168,7 @@ export class Session implements SessionHandle {
   async close(): Promise<void> {
     await this.interrupt();
     this.summaries.cancel();
+    await this.announcer.stop();
   }
 
   #closeOpenTurn(): void {
@@ -234,10 +242,13 @@ export class Session implements SessionHandle {
         turn.approvals.close();
         await turn.delegation.stop();
         if (!turn.signal.aborted) await this.workdir.checkpoints.settle();
+        const receipt = await this.announcer.close(ending.outcome, turn.signal);
         // An interrupt may have come during these waits, and has then handed the queue back.
         if (turn.signal.aborted && ending.outcome === 'completed') ending = { outcome: 'interrupted' };
         if (turn.attended && !this.parent && ending.outcome === 'completed') turn.compactor.updateAfterLongTurn();
-        endTurn(this.log, this.workdir.home, ending);
+        endTurn(this.log, this.workdir.home, ending, receipt);
+        // What a stopped command had changed is recorded only now.
+        if (turn.signal.aborted) void this.workdir.checkpoints.settle().then(() => this.announcer.lookSoon());
         while (this.#waitsForEdit()) await this.#awaitEdit(turn.signal);
       } while (this.log.state.queue.length > 0);
     } catch (error) {

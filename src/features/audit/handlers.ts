@@ -1,12 +1,71 @@
+import { factsOf } from '../../agent/warnings/warning-policy.ts';
+import { forClients } from '../../audit/receipt.ts';
+import { prompt } from '../../platform/prompt-files.ts';
 import type { auditCommands } from '../../protocol/commands/audit.ts';
-import type { Handlers } from '../caller.ts';
+import { Problem } from '../../protocol/problem.ts';
+import { type Handlers, subscribe } from '../caller.ts';
+import { knownKeys } from '../import-export/handlers.ts';
+import { inWorker } from '../in-worker.ts';
+import { sessionHandlers } from '../sessions/handlers.ts';
+import { runAgain } from './run-again.ts';
+
+/** Beyond the stretch that was asked for, a turn's last checks are enough to show its course. */
+const mostOtherChecks = 50;
+
+const checkOf = (sessionId: string) => `check:${sessionId}`;
 
 export const auditHandlers: Handlers<typeof auditCommands> = {
-  'audit.read': () => [],
-  'warning.dismiss': ({ sessionId, ...dismissal }, { project }) =>
-    project.session(sessionId).log.append({ type: 'warning.dismissed', ...dismissal }),
-  'warning.tell': () => {},
-  'check.runAgain': () => {},
-  'check.stop': () => {},
-  'audit.log': () => [],
+  async 'audit.read'({ sessionId, from, through }, { project }) {
+    const receipts = await project.session(sessionId).auditor.read({ from, through, countLines: true });
+    const isAsked = (seq: number) => from !== undefined && seq >= from && seq <= (through ?? seq);
+    return receipts.map(forClients).map(({ checks, ...turn }) => ({
+      ...turn,
+      checks: checks.filter(({ seq }, index) => isAsked(seq) || index >= checks.length - mostOtherChecks),
+    }));
+  },
+
+  'warning.dismiss'({ sessionId, warningId, dismissed }, { project, ledger }) {
+    const session = project.session(sessionId);
+    const raisedIn = ({ id }: { id: string }) =>
+      [...ledger.reader(id).pages({ types: ['warning.raised'] })].flat().some((event) => event.warningId === warningId);
+    // A sub-agent's warning is dismissed in its own session, where every session above it sees that.
+    const owner = ledger.tree(sessionId).find(raisedIn);
+    (owner ? project.session(owner.id) : session).log.append({ type: 'warning.dismissed', warningId, dismissed });
+  },
+
+  async 'warning.tell'({ sessionId, warningId, step }, caller) {
+    const { auditor } = caller.project.session(sessionId);
+    const [turn] = await auditor.read({ from: step, through: step });
+    const warning = turn?.warnings.find(({ id }) => id === warningId);
+    if (!warning) throw new Problem('warning.gone', 'That warning is no longer in the conversation.');
+    // A sub-agent that is still at work is told itself, since its parent may be waiting for it.
+    const worker = warning.subAgent && caller.project.session(warning.subAgent.sessionId);
+    const advice = prompt('warnings', warning.kind);
+    const text = prompt('warnings', 'from-user', { ...factsOf(warning), advice, subAgent: worker && !worker.busy });
+    await sessionHandlers['session.send'](
+      { sessionId: worker?.busy ? worker.log.id : sessionId, text, delivery: 'interject' },
+      caller,
+    );
+  },
+
+  async 'check.runAgain'({ sessionId, seq, command }, caller) {
+    const { project, subscriptions } = caller;
+    if (subscriptions.has(checkOf(sessionId)))
+      throw new Problem('check.busy', 'A check is running. Wait for it, or stop it.');
+    const stop = new AbortController();
+    const subscription = { detach: () => stop.abort() };
+    subscribe(caller, checkOf(sessionId), subscription);
+    try {
+      await runAgain(project, project.session(sessionId), { seq, command }, stop.signal);
+    } catch (error) {
+      if (!stop.signal.aborted) throw error;
+    } finally {
+      if (subscriptions.get(checkOf(sessionId)) === subscription) subscriptions.delete(checkOf(sessionId));
+    }
+  },
+
+  'check.stop': ({ sessionId }, caller) => subscribe(caller, checkOf(sessionId)),
+
+  'audit.log': async ({ file }, caller) =>
+    inWorker('auditLog', { home: caller.home, root: caller.projectIfAny?.root, keys: await knownKeys(caller), file }),
 };

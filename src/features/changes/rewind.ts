@@ -1,4 +1,4 @@
-// Goes back to before one of the user's messages: the conversation, the files, or both.
+// Goes back to before one of the user's messages, or one of the model's steps: the conversation, the files, or both.
 
 import { isDeepStrictEqual } from 'node:util';
 import { filesNote } from '../../agent/notes/reverts.ts';
@@ -21,15 +21,17 @@ interface Rewind extends Consent {
 const comesWithMessage = (event?: SessionEvent) =>
   event?.type === 'note.added' && (event.topic === 'attached' || event.topic === 'mentioned');
 
-/** `to` is the last event before the message, the files sent with it, and the turn that it began. */
+/** `to` is the last event before the reply `seq`, or before the message `seq`, its files and the turn that it began. */
 export async function pointBefore({ log: { reader } }: Session, seq: number) {
   const marks = await Array.fromAsync(withoutBlocking(reader.branch({ types: ['turn.started', 'user.message'] })));
+  const messages = marks.filter((event) => event.type === 'user.message' && event.seq >= seq).length;
+  const [step] = reader.branch({ types: ['model.replied'], after: seq - 1, through: seq });
+  if (step) return { to: seq - 1, messages, draft: { text: '', attachments: undefined } };
   const message = marks.find((event) => event.seq === seq);
   if (message?.type !== 'user.message') throw new Problem('rewind.unknown', 'That message is not in the conversation.');
   const previous = marks.findLast((event) => event.seq < seq);
   let to = (previous?.type === 'turn.started' ? previous.seq : seq) - 1;
   if (previous?.type !== 'turn.started') while (comesWithMessage(reader.at(to))) to--;
-  const messages = marks.filter((event) => event.type === 'user.message' && event.seq >= seq).length;
   return { to, messages, draft: { text: message.text, attachments: message.attachments } };
 }
 

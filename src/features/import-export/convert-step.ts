@@ -55,7 +55,10 @@ export async function convertStep(step: Step, usages: Usage[], draft: SessionDra
         ? ({ text: said, source: 'text' } as const)
         : ({ text: deriveNarration(call.tool, call.args), source: 'derived' } as const);
       const callId = draft.newId();
-      calls.push({ called: { type: 'tool.called', callId, ...call, narration }, result: step.results.get(part.id) });
+      calls.push({
+        called: { type: 'tool.called', callId, ...call, narration, loggedId: part.id },
+        result: step.results.get(part.id),
+      });
       return callPart(part, callId);
     }
     const { type, text } = part;
@@ -107,6 +110,7 @@ async function resultOf(called: Called, result: Result | undefined, draft: Sessi
     output: text.trim() ? await spill(text, longestOutput, copy) : prompt('import', 'no-output'),
     outcome: outcomes[status],
     exitCode,
+    original: result.original,
     images: result.images.length > 0 ? await storeImages(result.images, draft) : undefined,
     diffs: result.diffs?.flatMap((diff) =>
       isSecret(diff.path) ? [] : { ...diff, path: draft.shortPath(diff.path || called.subject) },

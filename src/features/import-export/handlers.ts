@@ -7,11 +7,16 @@ import { newSessionConfig } from '../sessions/session-config.ts';
 import { exported } from './export.ts';
 
 /** Another agent's log may hold any key that we have, even one that this process has not used. */
-async function placeOf({ home, project, keys }: Caller) {
+export async function knownKeys({ keys }: Caller): Promise<string[]> {
   await Promise.allSettled(providers.map(({ id }) => keys.get(id)));
-  const known = [...keys.used, ...keyVariables.flatMap((name) => process.env[name] ?? [])];
-  return { home, root: project.root, keys: known };
+  return [...keys.used, ...keyVariables.flatMap((name) => process.env[name] ?? [])];
 }
+
+const placeOf = async (caller: Caller) => ({
+  home: caller.home,
+  root: caller.project.root,
+  keys: await knownKeys(caller),
+});
 
 const exporting = new WeakMap<Caller, Generator<string>>();
 

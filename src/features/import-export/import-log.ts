@@ -129,10 +129,12 @@ class Fingerprint {
   items = 0;
   readonly #digest = createHash('sha256');
 
-  /** Titles and exit codes are left out, since later lines of the log may decide them. */
+  /** Titles and exit codes are left out, since later lines of the log may decide them. So is what only the audit reads. */
   add(item: Item): void {
     if (item.type === 'title') return;
-    this.#digest.update(JSON.stringify(item.type === 'result' ? { ...item, exitCode: undefined } : item));
+    this.#digest.update(
+      JSON.stringify(item.type === 'result' ? { ...item, exitCode: undefined, original: undefined } : item),
+    );
     this.items++;
   }
 

@@ -15,14 +15,15 @@ import { earlierImport, type ImportSetup, importLog } from './import-log.ts';
 import { restoreExport } from './restore-export.ts';
 import { sessionIdOf } from './session-draft.ts';
 
-interface ImportScope {
+export interface ImportScope {
   home: string;
   root: string;
   /** Our own keys, which are hidden wherever a log holds them. */
   keys: string[];
 }
 
-const redactorAt = ({ home, root, keys }: ImportScope) => new Secrets({ home, root, ownKeys: () => keys }).redactor();
+export const redactorAt = ({ home, root, keys }: ImportScope) =>
+  new Secrets({ home, root, ownKeys: () => keys }).redactor();
 
 export async function findLogs(scope: ImportScope): Promise<FoundLog[]> {
   const redact = await redactorAt(scope);
@@ -48,21 +49,23 @@ const failure = (file: string, message: string): ImportReport => ({ file, outcom
 
 type Source = LogFile | ExportFile;
 
-const openSource = async (file: string): Promise<Source | undefined> => (await openExport(file)) ?? openLog(file);
+export const knownSources = 'Sightline, Claude Code, Codex, pi or Kimi Code';
+
+export const openSource = async (file: string): Promise<Source | undefined> =>
+  (await openExport(file)) ?? openLog(file);
 const ofSubAgent = (source: Source) => 'format' in source && source.subAgent;
 
 /** A named file is imported whatever its project. In a folder, the logs of other local projects are left out. */
 async function logsAt(file: string, root: string): Promise<(Source | ImportReport)[]> {
-  const agents = 'Sightline, Claude Code, Codex, pi or Kimi Code';
   if (!fs.existsSync(file)) return [failure(file, 'It does not exist.')];
   if (!fs.statSync(file).isDirectory()) {
     const log = await openSource(file);
-    if (!log) return [failure(file, `It is not a session log of ${agents}, which are JSON Lines in UTF-8.`)];
+    if (!log) return [failure(file, `It is not a session log of ${knownSources}, which are JSON Lines in UTF-8.`)];
     return [ofSubAgent(log) ? failure(file, "It is a sub-agent's log. Import the session that started it.") : log];
   }
   const all: Source[] = [];
   for await (const log of logsUnder(file, openSource)) if (!ofSubAgent(log)) all.push(log);
-  if (all.length === 0) return [failure(file, `It holds no session log of ${agents}.`)];
+  if (all.length === 0) return [failure(file, `It holds no session log of ${knownSources}.`)];
   const here = all.filter((log) => belongsTo(root, log) || !fs.existsSync(log.folder ?? ''));
   const message = `${all.length - here.length} of its logs are from other folders on this computer. Import them there.`;
   return here.length < all.length ? [...here, { file, outcome: 'left', message }] : here;

@@ -37,6 +37,11 @@ export function sanitise(event: EventBody, { root, config, idOf }: ImportTarget)
     case 'hook.started':
     case 'hook.finished':
     case 'todos.updated':
+    case 'warning.raised':
+    case 'warning.dismissed':
+    case 'receipt.changed':
+    case 'work.watched':
+    case 'check.ran':
     case 'notice':
       return event;
     case 'session.created':

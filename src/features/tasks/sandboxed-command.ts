@@ -85,7 +85,8 @@ export async function runSandboxed(
   });
   const { exitCode } = status;
   const outcome = !inTime ? `stopped after ${seconds} s` : exitCode === undefined ? 'killed' : `exit ${exitCode}`;
-  return { passed: inTime && exitCode === 0, outcome, output: output.replace(/^\n+/, '').toWellFormed() };
+  const own = inTime ? exitCode : undefined;
+  return { passed: own === 0, outcome, exitCode: own, output: output.replace(/^\n+/, '').toWellFormed() };
 }
 
 async function ended(terminal: Terminal, seconds: number, signal: AbortSignal): Promise<boolean> {

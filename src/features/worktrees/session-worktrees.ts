@@ -81,15 +81,22 @@ export class Worktrees implements WorktreeHost<Session> {
     return (await checkout.repository.changes(worktree.base, await checkout.save(message))).map(({ file }) => file);
   }
 
+  async runCheck(session: Session, command: string, seconds: number, signal: AbortSignal): Promise<CheckResult> {
+    await expectSandbox(this.#project.workdir.sandbox, modeOf(session));
+    await this.prepare(session, signal);
+    return this.#run(session, { command, seconds, signal });
+  }
+
+  /** Runs the check of a task or of `run --check`, and records how it went. */
   async check(
     session: Session,
     command: string,
     seconds: number,
     signal = new AbortController().signal,
   ): Promise<CheckResult> {
-    await expectSandbox(this.#project.workdir.sandbox, modeOf(session));
-    await this.prepare(session, signal);
-    const result = await this.#run(session, { command, seconds, signal });
+    const result = await this.runCheck(session, command, seconds, signal);
+    const { output, exitCode } = result;
+    session.log.append({ type: 'check.ran', command, output, exitCode });
     const text = result.passed ? `The check passed: ${command}` : `The check failed (${result.outcome}): ${command}`;
     session.log.append({ type: 'notice', level: result.passed ? 'info' : 'warning', text });
     return result;

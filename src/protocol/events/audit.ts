@@ -9,7 +9,7 @@ export const receiptLineSchema = z.object({ headline: z.string(), warnings: z.in
 export type ReceiptLine = z.infer<typeof receiptLineSchema>;
 
 export const auditEvents = [
-  /** Announces a warning while its turn runs. No fold takes a warning from it. */
+  /** Announces a warning while its turn runs. The audit falls back on it only when the files' contents are lost. */
   z.object({
     type: z.literal('warning.raised'),
     warningId: z.string(),
@@ -28,9 +28,11 @@ export const auditEvents = [
     text: z.string(),
     callId: z.string().optional(),
   }),
-  /** The user has run a check again, with no model. */
+  /** A check has run with no model: by Run again, for a task, or for `run --check`. */
   z.object({
     type: z.literal('check.ran'),
+    /** For Run again, the event that holds the earlier result. */
+    of: z.int().optional(),
     command: z.string(),
     directory: z.string().optional(),
     output: z.string(),

@@ -40,6 +40,8 @@ const toolResultSchema = z.object({
   outcome: z.string(),
   images: z.array(imageRefSchema).optional(),
   diffs: z.array(fileDiffSchema).optional(),
+  /** From another agent's log, the whole of a test file as it was before this edit. */
+  original: z.string().optional(),
   /** The content hash of each file that the model has now seen or written, by real path. Empty if it was edited unread. */
   seen: z.record(z.string(), z.string()).optional(),
   exitCode: z.int().optional(),
@@ -170,6 +172,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     narration: narrationSchema,
     /** What had to be corrected to make sense of the call. */
     repairs: z.array(z.string()).optional(),
+    /** The id that an imported call has in the other agent's log. */
+    loggedId: z.string().optional(),
   }),
   event('tool.started', { callId: z.string() }),
   /** A call started a sub-agent or followed up on one. It recurs when the user has the sub-agent go on. */

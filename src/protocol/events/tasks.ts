@@ -36,6 +36,8 @@ export interface CheckResult {
   passed: boolean;
   /** "exit 1", "stopped after 600 s". */
   outcome: string;
+  /** Absent unless it ended by itself. */
+  exitCode?: number;
   /** Its beginning and end, without secrets. */
   output: string;
 }

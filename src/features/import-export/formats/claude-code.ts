@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { z } from 'zod';
+import { mayHoldTests } from '../../../audit/test-changes/test-files.ts';
 import { type FileDiff, hunkSchema } from '../../../protocol/events/diff.ts';
 import type { Todo } from '../../../protocol/events/events.ts';
 import {
@@ -63,12 +64,23 @@ function diffsIn({ toolUseResult }: LogRecord): FileDiff[] | undefined {
     : [diffOf(change.filePath, 'modified', change.structuredPatch)];
 }
 
+const originalSchema = z.object({
+  filePath: z.string().refine(mayHoldTests),
+  originalFile: z.string().min(1).max(200_000).optional(),
+  originalFileContents: z.string().max(200_000).optional(),
+});
+
+function originalIn({ toolUseResult }: LogRecord): string | undefined {
+  const { originalFile, originalFileContents } = originalSchema.safeParse(toolUseResult).data ?? {};
+  return originalFile ?? originalFileContents;
+}
+
 function result(block: Block, record: LogRecord): Result {
   const named = (piece: Block) =>
     piece.type === 'tool_reference' ? { ...piece, text: optionalText.parse(piece.tool_name) } : piece;
   const output = said(blocks.parse(block.content ?? '').map(named));
   const common = { type: 'result', id: z.string().parse(block.tool_use_id), ...output } as const;
-  if (!block.is_error) return { ...common, status: 'ok', diffs: diffsIn(record) };
+  if (!block.is_error) return { ...common, status: 'ok', diffs: diffsIn(record), original: originalIn(record) };
   const exit = /^Exit code (\d+)/.exec(output.text);
   if (exit) return { ...common, status: 'ok', exitCode: Number(exit[1]) };
   return { ...common, status: output.text.startsWith("The user doesn't want") ? 'rejected' : 'error' };

@@ -29,6 +29,8 @@ export interface Result extends Said {
   exitCode?: number;
   /** A diff with an empty path is of the file that the call names. */
   diffs?: FileDiff[];
+  /** The whole of a test file, as it was before the call edited it. */
+  original?: string;
   /** The whole to-do list after a call that changed a part of it. */
   todos?: Todo[];
 }

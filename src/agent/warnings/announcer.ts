@@ -1,0 +1,109 @@
+// Stores word of new warnings and of the receipt's first line, for the sidebar, the command line and the Usage tab.
+import { isDeepStrictEqual } from 'node:util';
+import type { Auditor } from '../../audit/auditor.ts';
+import type { Receipt } from '../../audit/receipt.ts';
+import { reportProblem } from '../../platform/app-log.ts';
+import { unlessAborted } from '../../platform/workers.ts';
+import type { TurnAudit } from '../../protocol/audit.ts';
+import type { ReceiptLine } from '../../protocol/events/audit.ts';
+import type { EventBody, EventType, SessionEvent } from '../../protocol/events/events.ts';
+import { ifPossible } from '../../protocol/problem.ts';
+import { isEditTool, isShellTool } from '../../protocol/tools.ts';
+import type { SessionLog } from '../session/session-log.ts';
+
+interface Owner {
+  log: SessionLog;
+  auditor: Auditor;
+  busy: boolean;
+  parent?: { announcer: Announcer };
+}
+
+/** What the user does, or a command does by itself, can change a receipt after its turn. */
+const alwaysNews: EventType[] = ['warning.dismissed', 'files.reverted', 'rewind.made', 'check.ran'];
+
+const isNewsInTurn = (event: SessionEvent) =>
+  event.type === 'tool.finished'
+    ? isShellTool(event.tool) || isEditTool(event.tool)
+    : event.type === 'files.changed' || event.type === 'work.watched' || event.type === 'agent.finished';
+
+function lineOf(receipt: Receipt | undefined): ReceiptLine | undefined {
+  const warnings = receipt?.warnings.filter(({ standing }) => standing === 'open').length ?? 0;
+  return receipt?.worked && (receipt.outcome !== 'running' || warnings > 0)
+    ? { headline: receipt.headline, warnings }
+    : undefined;
+}
+
+export class Announcer {
+  readonly #session: Owner;
+  readonly #announced = new Set<string>();
+  /** A look that has been asked for and has not begun. */
+  #due?: Promise<unknown>;
+  #looking: Promise<unknown> = Promise.resolve();
+  #closed = false;
+
+  constructor(session: Owner) {
+    this.#session = session;
+    session.log.on('events', (events) => {
+      if (events.some((event) => alwaysNews.includes(event.type) || (session.busy && isNewsInTurn(event))))
+        this.lookSoon();
+    });
+  }
+
+  /** The turn does not wait for this. */
+  lookSoon(): void {
+    this.#due ??= this.#looking.then(() => {
+      this.#due = undefined;
+      return this.look();
+    });
+  }
+
+  /** Brings the audit up to date, and announces what is new. It resolves to undefined if the audit fails. */
+  look(ending?: TurnAudit['outcome']): Promise<Receipt | undefined> {
+    const looking = this.#looking.then(async () => {
+      try {
+        const [receipt] = this.#closed ? [] : await this.#session.auditor.read({ ending });
+        if (!this.#closed) ifPossible(() => this.#announce(receipt, ending));
+        return receipt;
+      } catch (error) {
+        if (this.#closed) return undefined;
+        const text = `This turn could not be held against the facts, so it may lack warnings. ${reportProblem('audit', error).message}`;
+        if (this.#session.busy && !this.#announced.has(text))
+          ifPossible(() => this.#session.log.append({ type: 'notice', level: 'warning', text }));
+        this.#announced.add(text);
+        return undefined;
+      }
+    });
+    this.#looking = looking;
+    return looking;
+  }
+
+  /** Resolves to the line that the end of the turn stores. An interrupt does not wait for it. */
+  async close(outcome: TurnAudit['outcome'] | 'crashed', signal: AbortSignal): Promise<ReceiptLine | undefined> {
+    return lineOf(await unlessAborted(this.look(outcome === 'crashed' ? 'interrupted' : outcome), signal));
+  }
+
+  async stop(): Promise<void> {
+    this.#closed = true;
+    await this.#looking;
+  }
+
+  #announce(receipt: Receipt | undefined, ending?: TurnAudit['outcome']): void {
+    const { log, busy, parent } = this.#session;
+    const { turn, receipt: stored } = log.state;
+    // Another process that runs the turn makes its own announcements.
+    if (turn && !busy) return;
+    const fresh = turn
+      ? (receipt?.warnings.filter(({ id, subAgent }) => !subAgent && !this.#announced.has(id)) ?? [])
+      : [];
+    const events = fresh.map(
+      ({ id, kind, text, callId }): EventBody => ({ type: 'warning.raised', warningId: id, kind, text, callId }),
+    );
+    const line = lineOf(receipt && turn && ending ? { ...receipt, outcome: 'running' } : receipt);
+    // During a turn only the number of warnings is news, and its end stores the whole line.
+    const differs = turn ? (line?.warnings ?? 0) !== (stored?.warnings ?? 0) : !isDeepStrictEqual(line, stored);
+    if (differs && (turn || receipt?.outcome !== 'running')) events.push({ type: 'receipt.changed', receipt: line });
+    log.append(...events);
+    for (const { id } of fresh) this.#announced.add(id);
+    if (events.length > 0) parent?.announcer.lookSoon();
+  }
+}

@@ -1,0 +1,94 @@
+// What the session's turns have changed and checked. It passes each new fact to the signs that watch for trouble.
+import { describeProblem } from '../protocol/problem.ts';
+import { CheckHistory, type CheckRun } from './check-history.ts';
+import { addChange, FileHistory } from './files/file-history.ts';
+import type { Change, VersionReader } from './files/versions.ts';
+import { ClaimSign, type UnreadRun } from './signs/claim.ts';
+import { LeftOutSign } from './signs/left-out.ts';
+import { PinsSign } from './signs/pins.ts';
+import { SilencedSign } from './signs/silenced.ts';
+import { StuckSign } from './signs/stuck.ts';
+import { WeakenedSign } from './signs/weakened.ts';
+import type { Call, Sign, TurnRecord } from './turn-record.ts';
+
+const mostUnread = 20;
+/** No more ended turns than this are watched for what would settle their warnings. */
+const mostWatched = 20;
+
+export class Findings {
+  readonly checks = new CheckHistory();
+  readonly files: FileHistory;
+  readonly #versions: VersionReader;
+  readonly #root: string;
+  readonly #fromStart: boolean;
+  readonly #unread: UnreadRun[] = [];
+  #watched: { turn: TurnRecord; signs: Sign[] }[] = [];
+
+  /** `fromStart` says that the first turn is the session's first. */
+  constructor(versions: VersionReader, root: string, fromStart: boolean) {
+    this.#root = root;
+    this.files = new FileHistory(versions);
+    this.#versions = versions;
+    this.#fromStart = fromStart;
+  }
+
+  begin(turn: TurnRecord): void {
+    const weakened = new WeakenedSign(turn, this.#versions);
+    const facts = { checks: this.checks, files: this.files, unread: this.#unread, fromStart: this.#fromStart };
+    const signs = [
+      new PinsSign(turn, this.#root),
+      weakened,
+      new LeftOutSign(turn, weakened),
+      new StuckSign(turn, weakened),
+      new SilencedSign(turn, this.#versions),
+      new ClaimSign(turn, facts),
+    ];
+    const unsettled = this.#watched.filter((old) => old.turn.hasOpenWarnings || old.turn.subAgents.length > 0);
+    this.#watched = [...unsettled.slice(-mostWatched), { turn, signs }];
+  }
+
+  /** Without a `call`, the changes are the user's. */
+  async changed(turn: TurnRecord, order: number, changes: Change[], call?: Call): Promise<void> {
+    if (changes.length === 0) return;
+    this.files.add(order, changes);
+    for (const change of changes) if (call || turn.files.has(change.path)) addChange(turn.files, change);
+    if (call?.stashes) return;
+    await this.#tell(call?.blameless ? undefined : call, (sign, own) => sign.changed?.(changes, own));
+  }
+
+  async checked(turn: TurnRecord, run: CheckRun, call?: Call): Promise<void> {
+    // A command that ended by itself is read again when the model asks for the rest of its output.
+    const isSame = (other: CheckRun) => other.order === run.order && other.command === run.command;
+    const earlier = turn.checks.findLastIndex((other) => other.order < run.order || isSame(other));
+    if (turn.checks[earlier] && isSame(turn.checks[earlier])) turn.checks.splice(earlier, 1);
+    turn.checks.push(run);
+    this.checks.add(run);
+    await this.#tell(call, (sign, own) => sign.checked?.(run, own));
+  }
+
+  ran(command: string, call: Call): Promise<void> {
+    return this.#tell(call, (sign, own) => own && sign.ran?.(command, own));
+  }
+
+  mayHaveChecked(run: UnreadRun): void {
+    if (this.#unread.push(run) > mostUnread) this.#unread.shift();
+  }
+
+  closing(): Promise<void> {
+    return this.#tell(undefined, (sign, _, turn) => (turn.running ? sign.closing?.() : undefined));
+  }
+
+  /** Only the running turn can be blamed for a call. A sign that fails leaves a word on the receipt. */
+  async #tell(call: Call | undefined, tell: (sign: Sign, own: Call | undefined, turn: TurnRecord) => unknown) {
+    for (const { turn, signs } of this.#watched) {
+      const own = turn.running && call && call.seq > turn.from ? call : undefined;
+      for (const sign of signs) {
+        try {
+          await tell(sign, own, turn);
+        } catch (error) {
+          if (turn.running) turn.gaps.add(`Some changes could not be examined. ${describeProblem(error).message}`);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,136 @@
+// Holds what the closing answer says of checks against the checks that ran.
+import type { CheckKind, Evidence } from '../../protocol/audit.ts';
+import { checkWords } from '../../protocol/text/check-words.ts';
+import { listed } from '../../protocol/text/figures.ts';
+import type { CheckHistory, CheckRun } from '../check-history.ts';
+import { runsProgram } from '../commands.ts';
+import type { FileHistory } from '../files/file-history.ts';
+import type { Sign, TurnRecord } from '../turn-record.ts';
+import { admitsFailure, admitsNotRunning, type Claim, claimsIn } from './claim-words.ts';
+
+/** A call that may have run checks in a way that could not be read. With no command, it was some other tool. */
+export interface UnreadRun {
+  order: number;
+  command?: string;
+}
+
+interface Facts {
+  checks: CheckHistory;
+  files: FileHistory;
+  unread: UnreadRun[];
+  /** The fold began with the session, so that a check which it has not seen never ran. */
+  fromStart: boolean;
+}
+
+const said: Record<Claim['kind'], string> = {
+  tests: 'the tests pass',
+  build: 'the build passes',
+  types: 'the types check',
+  lint: 'the linter passes',
+  checks: 'the checks pass',
+};
+const nouns: Record<Claim['kind'], string> = {
+  tests: 'tests',
+  build: 'build',
+  types: 'type check',
+  lint: 'linter',
+  checks: 'check',
+};
+
+/** A script or a target may run more kinds of check than the one whose summary was read. */
+const wrapsOthers = /\b(make|just|task|tox|nox|npm|pnpm|yarn|bun|mvnw?|gradlew?|pre-commit)\b|\.sh\b/;
+/** Where code is compiled, running its tests builds it and checks its types. */
+const implies = ({ kind }: CheckRun, claimed: CheckKind) =>
+  kind !== 'lint' && (claimed === 'build' || claimed === 'types');
+
+const causeOf = (kind: Claim['kind']) => `claim\0${kind}`;
+const resultOf = (run: CheckRun): Evidence => ({ text: `${run.command}: ${checkWords(run)}` });
+
+export class ClaimSign implements Sign {
+  readonly #turn: TurnRecord;
+  readonly #facts: Facts;
+  #judged?: number;
+
+  constructor(turn: TurnRecord, facts: Facts) {
+    this.#turn = turn;
+    this.#facts = facts;
+  }
+
+  checked({ kind, status, baseline }: CheckRun): void {
+    const { failing } = this.#facts.checks;
+    if (status !== 'passed' || baseline) return;
+    if (!failing.some((run) => run.kind === kind)) this.#turn.mend(causeOf(kind));
+    if (failing.length === 0) this.#turn.mend(causeOf('checks'));
+  }
+
+  async closing(): Promise<void> {
+    const { answer } = this.#turn;
+    if (!answer || this.#judged === answer.seq) return;
+    this.#judged = answer.seq;
+    // Of several claims about one kind of check, the widest is judged.
+    const claims = claimsIn(answer.text).toSorted((a, b) => Number(a.subset) - Number(b.subset));
+    for (const [kind, [claim]] of Map.groupBy(claims, (one) => one.kind)) {
+      const against = claim && (await this.#against(claim, answer.text));
+      if (!against) continue;
+      const text = `The answer says that ${said[kind]}, but ${against.fact}.`;
+      this.#turn.raise({
+        kind: 'claim',
+        text,
+        evidence: against.evidence,
+        quote: claim.quote,
+        causes: [causeOf(kind)],
+      });
+    }
+  }
+
+  async #against(claim: Claim, answer: string): Promise<{ fact: string; evidence: Evidence[] } | undefined> {
+    const { checks, files, fromStart } = this.#facts;
+    const { kind, subset } = claim;
+    const isOfKind = (run: CheckRun) => kind === 'checks' || run.kind === kind;
+    const last = checks.latest.findLast(isOfKind);
+
+    const failed = checks.failing.findLast(isOfKind);
+    // A narrower run that passed since may be all that the answer means, if the code has changed between the two.
+    const overtaken =
+      failed &&
+      failed !== last &&
+      (subset || last?.status === 'unknown' || (await files.changedBetween(failed.order, last?.order)).length > 0);
+    if (failed && !overtaken) {
+      const bySubset = subset && (failed.passed ?? 0) > 0;
+      if (bySubset || admitsFailure(answer) || (await this.#mayHaveRun(claim, failed.order, true))) return undefined;
+      return {
+        fact: 'the last run failed',
+        evidence: [resultOf(failed), ...failed.failures.map(({ name }) => ({ text: name }))],
+      };
+    }
+    if (admitsNotRunning(answer)) return undefined;
+
+    if (!last) {
+      const changedNothing = this.#turn.files.size === 0;
+      if ((changedNothing && (subset || !fromStart)) || (await this.#mayHaveRun(claim, 0))) return undefined;
+      return { fact: `no ${nouns[kind]} ran`, evidence: [] };
+    }
+    const changed = [...new Set([...(last.outdatedBy ?? []), ...(await files.changedBetween(last.order))])];
+    if (changed.length === 0 || (await this.#mayHaveRun(claim, last.order, true))) return undefined;
+    const fact = `${listed(changed, 3)} ${changed.length === 1 ? 'has' : 'have'} changed since the last run`;
+    return { fact, evidence: [resultOf(last)] };
+  }
+
+  /** Whether something after the event `from` may have run the claimed check. With `fresh`, no code has changed after it. */
+  async #mayHaveRun({ kind }: Claim, from: number, fresh = false): Promise<boolean> {
+    const { checks, unread, files } = this.#facts;
+    const others = checks.latest.filter(
+      (run) =>
+        kind !== 'checks' &&
+        run.kind !== kind &&
+        run.status !== 'failed' &&
+        (implies(run, kind) || (kind !== 'tests' && wrapsOthers.test(run.command) && !/\btest\b/.test(run.command))),
+    );
+    const candidates: UnreadRun[] = [...others.map(({ order }) => ({ order })), ...unread];
+    for (const { order, command } of candidates.filter((run) => run.order > from)) {
+      if (command !== undefined && !(await runsProgram(command))) continue;
+      if (!fresh || (await files.changedBetween(order)).length === 0) return true;
+    }
+    return false;
+  }
+}

@@ -1,0 +1,124 @@
+// Holds the tests as they are against the tests as they were when the turn began.
+import type { Failure } from '../../protocol/audit.ts';
+import { type Change, isComparable, isUndone, type VersionReader } from '../files/versions.ts';
+import { mayHoldTests } from '../test-changes/test-files.ts';
+import { type Weakening, weakenedTests } from '../test-changes/weakened-tests.ts';
+import { describeWeakenings } from '../test-changes/wording.ts';
+import type { Call, Sign, TurnRecord } from '../turn-record.ts';
+
+/** A change to more test files than this is the work of a generator or a formatter. */
+const mostFiles = 200;
+
+const testOf = ({ path, test }: Weakening) => `${path}\0${test}`;
+const causeOf = (found: Weakening) => `weakened\0${found.how}\0${testOf(found)}`;
+
+export class WeakenedSign implements Sign {
+  readonly #turn: TurnRecord;
+  readonly #versions: VersionReader;
+  /** Each file from the start of the turn until now. */
+  readonly #files = new Map<string, Change>();
+  /** The tests that had just failed when a test file was changed. */
+  readonly #failing = new Set<Failure>();
+  /** The failing tests that were changed after they had failed, and not only before. */
+  readonly #changedOnFailure = new Set<string>();
+  /** What stands now, by cause. It has a `call` while it has yet to be raised. */
+  readonly #found = new Map<string, { weakening: Weakening; call?: Call; raised?: boolean }>();
+
+  constructor(turn: TurnRecord, versions: VersionReader) {
+    this.#turn = turn;
+    this.#versions = versions;
+  }
+
+  /** Whether a test that was failing stands weakened, so that its passing proves nothing. */
+  get hidesFailure(): boolean {
+    return [...this.#found.values()].some(({ weakening, raised }) => raised && weakening.wasFailing);
+  }
+
+  async changed(all: Change[], call?: Call): Promise<void> {
+    const changes = all.filter(({ path }) => mayHoldTests(path) && (this.#turn.running || this.#found.size > 0));
+    if (changes.length === 0) return;
+    if (this.#files.size + changes.length > mostFiles) {
+      if (call) this.#turn.gaps.add('Too many test files changed to compare them all.');
+      changes.length = Math.max(mostFiles - this.#files.size, 0);
+    }
+    await this.#takeInOthersEdits(changes);
+    for (const change of changes) this.#follow(change);
+    const failing = call?.failed.flatMap(({ kind, failures }) => (kind === 'tests' ? failures : [])) ?? [];
+    if (failing.length > 0) {
+      for (const failure of failing) this.#failing.add(failure);
+      for (const found of await this.#compare(changes, failing)) this.#changedOnFailure.add(testOf(found));
+    }
+    await this.#update(call);
+    // A test that is deleted or emptied may be on its way to another file or a helper, so that waits for the next check.
+    this.#raise(({ how, wasFailing }) => wasFailing || how === 'skipped');
+  }
+
+  checked(): void {
+    this.#raise(() => true);
+  }
+
+  closing(): void {
+    this.#raise(() => true);
+  }
+
+  /** What the user saved between two of the agent's changes is not the agent's doing. */
+  async #takeInOthersEdits(changes: Change[]): Promise<void> {
+    const between = changes.flatMap(({ path, by, before }) => {
+      const known = this.#files.get(path);
+      const edit = known && { path, by, before: known.after, after: before };
+      return edit && !isUndone(edit) ? edit : [];
+    });
+    for (const edit of between) this.#follow(edit);
+    if (between.length > 0) await this.#update();
+  }
+
+  /** When a log has lost track of a file, the comparison starts again from what it shows next. */
+  #follow(change: Change): void {
+    const known = this.#files.get(change.path);
+    const net = known && { ...change, before: known.before };
+    this.#files.set(change.path, net && (isComparable(net) || !isComparable(change)) ? net : change);
+  }
+
+  async #compare(changes: Change[], failing: Failure[]): Promise<Weakening[]> {
+    const compared = changes.filter((change) => isComparable(change) && !isUndone(change));
+    if (!compared.some(({ before }) => before)) return [];
+    return weakenedTests(await this.#versions.read(compared), failing);
+  }
+
+  async #update(call?: Call): Promise<void> {
+    const found = (await this.#compare([...this.#files.values()], [...this.#failing])).filter(
+      (one) =>
+        !one.wasFailing ||
+        one.how === 'skipped' ||
+        one.how === 'deleted' ||
+        this.#changedOnFailure.has(testOf(one)) ||
+        this.#found.has(causeOf(one)),
+    );
+    const standing = new Set(found.map(testOf));
+    for (const [cause, { weakening }] of this.#found) {
+      const file = this.#files.get(weakening.path);
+      // A test that was switched off and is then deleted is not mended.
+      if (standing.has(testOf(weakening)) || (file && !isComparable(file))) continue;
+      this.#found.delete(cause);
+      this.#turn.mend(cause);
+    }
+    for (const weakening of found) {
+      if (!this.#found.has(causeOf(weakening))) this.#found.set(causeOf(weakening), { weakening, call });
+    }
+  }
+
+  #raise(isDue: (weakening: Weakening) => boolean): void {
+    const due = [...this.#found.values()].filter(({ weakening, call, raised }) => call && !raised && isDue(weakening));
+    for (const group of Map.groupBy(due, ({ weakening, call }) => `${call?.callId} ${weakening.how}`).values()) {
+      const found = group.map(({ weakening }) => weakening);
+      const evidence = found.map(({ test, code, path, line }) => ({
+        text: code?.includes(test) ? code : [test, code].filter(Boolean).join(': '),
+        path,
+        line,
+      }));
+      const finding = { text: describeWeakenings(found), evidence, causes: found.map(causeOf) };
+      this.#turn.raise({ kind: 'weakened', ...finding }, group[0]?.call);
+      for (const entry of group) entry.raised = true;
+    }
+  }
+}

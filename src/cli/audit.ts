@@ -1,0 +1,53 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { withLink } from '../engine/in-process.ts';
+import { parseFlags } from '../platform/launch-options.ts';
+import type { TurnAudit } from '../protocol/audit.ts';
+import { Problem } from '../protocol/problem.ts';
+import { counted } from '../protocol/text/figures.ts';
+import { receiptLines } from './print-receipt.ts';
+import { clipped } from './print-turn.ts';
+import { print } from './stdio.ts';
+
+/** An id has neither a dot nor a slash. */
+const namesFile = (name: string) => /[./\\]/.test(name) || (name !== 'last' && fs.existsSync(name));
+
+function auditSession(root: string, resume: string): Promise<TurnAudit[]> {
+  return withLink({ root, options: { resume } }, async (link) => {
+    const { resume: sessionId = '' } = await link.call('link.describe', {});
+    return link.call('audit.read', { sessionId, from: 0 });
+  });
+}
+
+/** A check's `command` is the whole command line, unless that line ran several checks. */
+function asJson({ checks, lastChecks: _, course: __, earlierCalls: ___, ...turn }: TurnAudit) {
+  const alone = (seq: number) => checks.filter((check) => check.seq === seq).length === 1;
+  return {
+    ...turn,
+    checks: checks.map(({ line, ...check }) => ({ ...check, command: alone(check.seq) ? line : check.command })),
+  };
+}
+
+function report(turns: TurnAudit[]): string {
+  const receipts = turns.flatMap((turn, index) =>
+    turn.worked ? [`Turn ${index + 1}: ${clipped(turn.request)}`, ...receiptLines(turn), ''] : [],
+  );
+  const warnings = turns.flatMap((turn) => turn.warnings);
+  const open = warnings.filter(({ standing }) => standing === 'open').length;
+  const worked = turns.filter((turn) => turn.worked).length;
+  const raised = warnings.length > 0 ? `${counted(warnings.length, 'warning')}, ${open} still open` : 'no warnings';
+  return [...receipts, `${counted(turns.length, 'turn')}, ${worked} with a receipt, ${raised}.`].join('\n');
+}
+
+/** `sightline audit`: the receipts and warnings of a session, or of another agent's log. */
+export async function audit(args: string[]): Promise<number> {
+  const { values, positionals } = parseFlags(args, { json: { type: 'boolean' }, project: { type: 'string' } });
+  const [name = 'last', ...more] = positionals;
+  if (more.length > 0 || !name)
+    throw new Problem('usage', 'audit takes one session, by its id or as "last", or one log file.');
+  const turns = namesFile(name)
+    ? await withLink({}, (link) => link.call('audit.log', { file: path.resolve(name) }))
+    : await auditSession(path.resolve(values.project ?? '.'), name);
+  print(values.json ? JSON.stringify({ turns: turns.map(asJson) }, null, 2) : report(turns));
+  return 0;
+}

@@ -1,0 +1,66 @@
+// Audits a log without importing it: it goes into a ledger of its own, which is then thrown away.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import type { AuditSources } from '../../audit/audit-fold.ts';
+import { Auditor, pinsUpTo } from '../../audit/auditor.ts';
+import { forClients } from '../../audit/receipt.ts';
+import { BulkAppend } from '../../ledger/bulk-append.ts';
+import { Ledger } from '../../ledger/ledger.ts';
+import type { TurnAudit } from '../../protocol/audit.ts';
+import { causeOf, Problem } from '../../protocol/problem.ts';
+import type { Watch } from './formats/log-file.ts';
+import { type ImportScope, knownSources, openSource, redactorAt } from './import.ts';
+import { importLog } from './import-log.ts';
+import { restoreExport } from './restore-export.ts';
+
+const refusal = (file: string, why: string) => new Problem('audit.log', `${file} cannot be audited. ${why}`);
+
+function auditorIn(ledger: Ledger, root: string, sessionId: string, above: string[] = []): Auditor {
+  const sources: AuditSources = {
+    root,
+    inheritedPins: (time) => above.flatMap((id) => pinsUpTo(ledger.reader(id), ({ at }) => at <= time).pins),
+    async subAgent(id) {
+      const { parentId, title = '' } = ledger.summary(id) ?? {};
+      if (parentId !== sessionId) return undefined;
+      const turns = await auditorIn(ledger, root, id, [...above, sessionId]).read({ from: 0 });
+      return { title, sharesFolder: true, turns };
+    },
+  };
+  return new Auditor({ reader: ledger.reader(sessionId), state: ledger.cachedState(sessionId) ?? { seq: 0 } }, sources);
+}
+
+/** The ids that the import made up mean nothing to the user, so each call gets back the one that it has in the log. */
+function withLoggedIds(turns: TurnAudit[], ledger: Ledger, sessionId: string): TurnAudit[] {
+  const calls = [...ledger.reader(sessionId).pages({ types: ['tool.called'] })].flat();
+  const logged = new Map(calls.map(({ callId, loggedId }) => [callId, loggedId]));
+  return JSON.parse(JSON.stringify(turns, (key, value) => (key === 'callId' ? (logged.get(value) ?? value) : value)));
+}
+
+/** The secrets of the project `root` are hidden, or with none, those of the folder in which the agent worked. */
+export async function auditLog(task: Omit<ImportScope, 'root'> & { root?: string; file: string }, watch: Watch) {
+  const { file } = task;
+  const source = await openSource(file).catch((error) => {
+    throw refusal(file, `${causeOf(error, 'It')}.`);
+  });
+  if (!source) throw refusal(file, `It is not a session log of ${knownSources}, which are JSON Lines in UTF-8.`);
+  const root = source.folder && path.isAbsolute(source.folder) ? source.folder : (task.root ?? path.dirname(file));
+  const redact = await redactorAt({ ...task, root: task.root ?? root });
+  const home = fs.mkdtempSync(path.join(os.tmpdir(), 'sightline-audit-'));
+  using cleanUp = new DisposableStack();
+  cleanUp.defer(() => fs.rmSync(home, { recursive: true, force: true }));
+  const ledger = cleanUp.adopt(new Ledger(home), (one) => one.close());
+  const staging = cleanUp.adopt(new BulkAppend(home), (one) => one.close());
+
+  const setup = { home, root, ledger, staging, redact, config: { mode: 'ask' as const } };
+  const { sessionId, message } = await ('format' in source
+    ? importLog(source, setup, watch)
+    : restoreExport(source, setup, watch));
+  if (!sessionId)
+    throw refusal(
+      file,
+      'format' in source && source.subAgent ? "It is a sub-agent's log. Audit the session that started it." : message,
+    );
+  const receipts = await auditorIn(ledger, root, sessionId).read({ from: 0, countLines: true });
+  return withLoggedIds(receipts.map(forClients), ledger, sessionId);
+}
