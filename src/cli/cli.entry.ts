@@ -4,7 +4,7 @@ import { logCrashedChildren, logFile, reportProblem } from '../platform/app-log.
 import { appRoot, cacheCompiledCode } from '../platform/app-paths.ts';
 import type { ProblemData } from '../protocol/problem.ts';
 import type { Launcher } from './open-window.ts';
-import { plainText } from './stdio.ts';
+import { plainText, watchOutput } from './stdio.ts';
 import { usage } from './usage.ts';
 
 /** A subcommand is loaded only when it is used, and returns the exit code. */
@@ -27,11 +27,14 @@ const badUsage = new Set(['usage', 'project.missing', 'session.unknown', 'model.
 
 export async function main(args: string[], launcher: Launcher): Promise<number> {
   exitOnUncaughtErrors();
-  // A reader that has gone away, as in `sightline run --json | head`, is no reason to crash.
-  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  const lostOutput = watchOutput();
   cacheCompiledCode();
   try {
-    return await dispatch(args, launcher);
+    const code = await dispatch(args, launcher);
+    const lost = await lostOutput();
+    if (!lost) return code;
+    tellFailure(lost);
+    return code || 1;
   } catch (error) {
     return badUsage.has(tellFailure(error).code) ? 2 : 1;
   }

@@ -6,7 +6,7 @@ import { Worker } from 'node:worker_threads';
 import { expect, test } from 'vitest';
 import { logCrashedChildren, logFile, reportProblem } from '../../src/platform/app-log.ts';
 import { entryPath } from '../../src/platform/app-paths.ts';
-import { commandLine } from '../support/command.js';
+import { bin, commandLine } from '../support/command.js';
 import { until } from '../support/engine.js';
 import { scratchFolder } from '../support/scratch.js';
 
@@ -30,6 +30,24 @@ test.each([
   expect(log).not.toMatch(new RegExp(`Private|${server.key}`));
   expect(await run('--resume', 'last', 'Again')).toMatchObject({ code: 0, stdout: 'Back.\n' });
 });
+
+test.runIf(fs.existsSync('/dev/full'))(
+  'a full disk under the output fails a run, and a closed pipe does not',
+  async () => {
+    const { start, root, env, model } = await commandLine([{ text: 'Lost.' }, { text: 'Unwanted.' }]);
+    const full = fs.openSync('/dev/full', 'w');
+    const options = { cwd: root, env: { ...env, ELECTRON_RUN_AS_NODE: '1' }, stdio: ['ignore', full, 'pipe'] };
+    const child = spawn(process.execPath, [bin, 'run', ...model.args, 'Answer'], options);
+    fs.closeSync(full);
+    const [said, [code]] = await Promise.all([child.stderr.toArray(), once(child, 'close')]);
+    expect(said.join('')).toContain('The standard output could not be written: the disk is full.');
+    expect(code).toBe(1);
+
+    const unread = start('--json', 'Answer');
+    unread.child.stdout.destroy();
+    expect(await unread.done).toMatchObject({ code: 0, stderr: expect.not.stringContaining('could not be written') });
+  },
+);
 
 test('crashed children and workers are logged by name alone, and ordinary failures are not', async () => {
   logCrashedChildren();
