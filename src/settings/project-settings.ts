@@ -60,7 +60,7 @@ export function mergeFiles(files: SettingsFile[], root: string): Settings {
   const all: Settings = {};
   for (const { folder, settings } of files) {
     const { permissions, mcpServers } = all;
-    Object.assign(all, settings, mcpServers && { mcpServers: { ...mcpServers, ...settings.mcpServers } });
+    Object.assign(all, layered(all, settings), mcpServers && { mcpServers: { ...mcpServers, ...settings.mcpServers } });
     for (const effect of effects) {
       const written = settings.permissions?.[effect] ?? [];
       const own = folder === root ? written : written.flatMap((rule) => readingsOf(rule, { effect, folder, root }));
@@ -72,7 +72,7 @@ export function mergeFiles(files: SettingsFile[], root: string): Settings {
 }
 
 /** These groups are merged field by field, so a project's step budget leaves the user's cost budget in force. */
-const groups = ['agents', 'budget', 'compaction', 'local', 'worktrees'] as const;
+const groups = ['agents', 'budget', 'compaction', 'local', 'mcp', 'tasks', 'worktrees'] as const;
 
 export function layered(user: Settings, project: Settings): Settings {
   const shared = groups.filter((name) => user[name] && project[name]);
