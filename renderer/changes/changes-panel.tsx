@@ -1,6 +1,6 @@
 import './changes.css';
 import { FileDiff, Maximize2 } from 'lucide-react';
-import { useState } from 'react';
+import { useMemo, useState } from 'react';
 import type { Scope } from '../../src/protocol/events/changes.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
 import { DiffCounts } from '../code/diff-view.tsx';
@@ -14,9 +14,11 @@ import { onEvents, useEngineQuery } from '../state/use-engine-query.ts';
 import { remember, useView } from '../state/view.ts';
 import { whenFilesChange } from './refresh.ts';
 import { GapNotes, named } from './revert-preview.tsx';
+import { showChanges, useReviewChoice } from './review-choice.ts';
 import { ReviewFoot } from './review-foot.tsx';
 import { ReviewList } from './review-list.tsx';
 import type { Layout } from './review-rows.ts';
+import { useWarnedFiles } from './warned-files.ts';
 
 const layouts: Choice<Layout>[] = [
   { value: 'unified', label: 'Unified' },
@@ -29,7 +31,6 @@ const nothingYet = (
   </Empty>
 );
 
-/** `choice` is `session`, `all`, `turn`, or the number of a message in an earlier turn. */
 function scopeOf(choice: string): Scope {
   if (choice === 'all') return { type: 'since', seq: 0 };
   return choice === 'session' || choice === 'turn' ? { type: choice } : { type: 'turn', seq: Number(choice) };
@@ -65,20 +66,23 @@ function ScopeMenu({
 function Review({ sessionId }: { sessionId: string }) {
   const [wide, setWide] = useState(false);
   const layout = useView((view) => view.diffLayout ?? 'split');
-  // `paths` selects a later page of files, since the engine compares only so many at once.
-  const [{ choice, paths }, show] = useState<{ choice: string; paths?: string[] }>({ choice: 'session' });
+  const { choice, paths } = useReviewChoice();
   const reviewed = { sessionId, scope: scopeOf(choice) };
   const { value: changes, problem } = useEngineQuery(
     'changes.read',
     { ...reviewed, paths },
     { refreshOn: whenFilesChange },
   );
-  const files = changes?.files ?? [];
+  const warned = useWarnedFiles(sessionId, reviewed.scope);
+  const files = useMemo(
+    () => (changes?.files ?? []).toSorted((a, b) => Number(warned.has(b.path)) - Number(warned.has(a.path))),
+    [changes, warned],
+  );
   const paged = Boolean(paths ?? changes?.more.length);
 
   const tools = (
     <>
-      <ScopeMenu sessionId={sessionId} value={choice} onChange={(choice) => show({ choice })} />
+      <ScopeMenu sessionId={sessionId} value={choice} onChange={(choice) => showChanges({ choice })} />
       {files.length > 0 && (
         <small className="figure dim">
           {counted(files.length, 'file')} {paged ? 'shown' : <DiffCounts diffs={files} />}
@@ -89,7 +93,7 @@ function Review({ sessionId }: { sessionId: string }) {
   const above = changes && (
     <>
       <GapNotes {...changes} />
-      {paths && <LinkButton onClick={() => show({ choice })}>Back to the first files</LinkButton>}
+      {paths && <LinkButton onClick={() => showChanges({ choice })}>Back to the first files</LinkButton>}
       {files.length === 0 &&
         (reviewed.scope.type === 'turn' ? <p className="dim">Nothing to review in this turn.</p> : nothingYet)}
       {changes.committed && (
@@ -97,7 +101,7 @@ function Review({ sessionId }: { sessionId: string }) {
           <span className="grow clip dim">
             Committed: <ExactText text={named(changes.committed)} />
           </span>
-          <LinkButton onClick={() => show({ choice: 'all' })}>Show</LinkButton>
+          <LinkButton onClick={() => showChanges({ choice: 'all' })}>Show</LinkButton>
         </small>
       )}
     </>
@@ -105,7 +109,7 @@ function Review({ sessionId }: { sessionId: string }) {
   const below = changes && (
     <>
       {changes.more.length > 0 && (
-        <LinkButton onClick={() => show({ choice, paths: changes.more })}>
+        <LinkButton onClick={() => showChanges({ choice, paths: changes.more })}>
           Next files ({changes.more.length} more)
         </LinkButton>
       )}
@@ -119,6 +123,7 @@ function Review({ sessionId }: { sessionId: string }) {
       <ReviewList
         reviewed={reviewed}
         files={files}
+        warned={warned}
         layout={wide ? layout : 'unified'}
         indexed={wide}
         above={above}

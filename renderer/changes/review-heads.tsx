@@ -1,7 +1,9 @@
 // The rows above a file and above a hunk, where each is kept or reverted.
 
-import { Check, ChevronRight, ExternalLink, Eye, Undo2 } from 'lucide-react';
+import { Check, ChevronRight, ExternalLink, Eye, TriangleAlert, Undo2 } from 'lucide-react';
+import type { Warning } from '../../src/protocol/audit.ts';
 import type { ChangedFile, Part } from '../../src/protocol/events/changes.ts';
+import { WarningLink } from '../audit/warning-view.tsx';
 import type { DiffLine } from '../code/diff-lines.ts';
 import { DiffCounts } from '../code/diff-view.tsx';
 import { IconButton } from '../controls/buttons.tsx';
@@ -54,7 +56,13 @@ function firstChangedLine({ hunks: [hunk] }: ChangedFile): number | undefined {
   return hunk && Math.max(1, hunk.newStart + hunk.lines.findIndex((line) => !line.startsWith(' ')));
 }
 
-export function FileHead({ reviewed, file, open, onToggle }: HeadProps & { open: boolean; onToggle(): void }) {
+interface FileHeadProps extends HeadProps {
+  warnings?: Warning[];
+  open: boolean;
+  onToggle(): void;
+}
+
+export function FileHead({ reviewed, file, warnings, open, onToggle }: FileHeadProps) {
   const { path, movedFrom, change, by, editedSince, remark } = file;
   const stuck = file.whole ? file.parts.find(({ standing }) => standing === 'conflict') : undefined;
   const place = { sessionId: reviewed.sessionId, path, line: firstChangedLine(file) };
@@ -87,6 +95,11 @@ export function FileHead({ reviewed, file, open, onToggle }: HeadProps & { open:
         </small>
         <KeepOrRevert reviewed={reviewed} file={file} parts={file.parts} what={path} />
       </div>
+      {warnings?.map((warning) => (
+        <div key={warning.id} className="file-warning">
+          <TriangleAlert /> <WarningLink warning={warning} within={path} />
+        </div>
+      ))}
       {movedFrom && (
         <small className="file-remark dim">
           Was <ExactText text={movedFrom} />

@@ -1,5 +1,5 @@
 import '../code/code.css';
-import { Check } from 'lucide-react';
+import { Check, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useMemo, useRef, useState } from 'react';
 import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso';
 import type { ChangedFile } from '../../src/protocol/events/changes.ts';
@@ -11,10 +11,12 @@ import type { Selection } from './reverting.tsx';
 import { FileHead, HunkHead } from './review-heads.tsx';
 import { ReviewLines } from './review-lines.tsx';
 import { type Layout, type ReviewRow, reviewRows } from './review-rows.ts';
+import type { WarnedFiles } from './warned-files.ts';
 
 interface ReviewListProps {
   reviewed: Selection;
   files: ChangedFile[];
+  warned: WarnedFiles;
   layout: Layout;
   /** Adds a list of the files at the side. */
   indexed: boolean;
@@ -31,7 +33,15 @@ const components = {
 const linesIn = (rows: ReviewRow[], path: string) =>
   [...new Set(rows.map((row) => (row.kind === 'lines' && row.file.path === path ? row.lines : [])))].flat();
 
-function FileIndex({ files, onPick }: { files: ChangedFile[]; onPick(file: ChangedFile): void }) {
+function FileIndex({
+  files,
+  warned,
+  onPick,
+}: {
+  files: ChangedFile[];
+  warned: WarnedFiles;
+  onPick(file: ChangedFile): void;
+}) {
   return (
     <nav className="file-index" aria-label="Changed files">
       {files.map((file) => (
@@ -42,6 +52,7 @@ function FileIndex({ files, onPick }: { files: ChangedFile[]; onPick(file: Chang
               <ExactText text={file.path.slice(0, file.path.lastIndexOf('/') + 1)} />
             </small>
           </span>
+          {warned.has(file.path) && <TriangleAlert className="asking" role="img" aria-label="Has a warning" />}
           {file.parts.every(({ kept }) => kept) && <Check className="good" role="img" aria-label="Kept" />}
           <DiffCounts diffs={[file]} />
         </button>
@@ -50,7 +61,7 @@ function FileIndex({ files, onPick }: { files: ChangedFile[]; onPick(file: Chang
   );
 }
 
-export function ReviewList({ reviewed, files, layout, indexed, above, below }: ReviewListProps) {
+export function ReviewList({ reviewed, files, warned, layout, indexed, above, below }: ReviewListProps) {
   const { sessionId } = reviewed;
   const list = useRef<VirtuosoHandle>(null);
   const [opened, setOpened] = useState(new Map<string, boolean>());
@@ -69,7 +80,15 @@ export function ReviewList({ reviewed, files, layout, indexed, above, below }: R
     const { file } = row;
     if (row.kind === 'lines') return <ReviewLines sessionId={sessionId} row={row} anchored={anchored} />;
     if (row.kind === 'hunk') return <HunkHead reviewed={reviewed} file={file} part={row.part} lines={row.lines} />;
-    return <FileHead reviewed={reviewed} file={file} open={row.open} onToggle={() => setOpen(file, !row.open)} />;
+    return (
+      <FileHead
+        reviewed={reviewed}
+        file={file}
+        warnings={warned.get(file.path)}
+        open={row.open}
+        onToggle={() => setOpen(file, !row.open)}
+      />
+    );
   };
   const goTo = (file: ChangedFile) => {
     setOpen(file, true);
@@ -86,7 +105,7 @@ export function ReviewList({ reviewed, files, layout, indexed, above, below }: R
   };
   return (
     <div className="review-body">
-      {indexed && files.length > 1 && <FileIndex files={files} onPick={goTo} />}
+      {indexed && files.length > 1 && <FileIndex files={files} warned={warned} onPick={goTo} />}
       <Virtuoso
         ref={list}
         className="review-list"

@@ -9,7 +9,7 @@ import { useHighlighted } from './use-highlighted.tsx';
 
 const linesAtOnce = 400;
 
-export function DiffCounts({ diffs }: { diffs: FileDiff[] }) {
+export function DiffCounts({ diffs }: { diffs: Pick<FileDiff, 'added' | 'removed'>[] }) {
   const total = (side: 'added' | 'removed') => diffs.reduce((sum, diff) => sum + diff[side], 0);
   return (
     <small className="figure">

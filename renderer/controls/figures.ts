@@ -1,5 +1,5 @@
 // Numbers and times as the window writes them.
-import { costText, type Usage } from '../../src/protocol/events/models.ts';
+import { costText, promptTokens, type Usage } from '../../src/protocol/events/models.ts';
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 
@@ -9,6 +9,10 @@ export const dollars = (cost: number): string => (cost > 0 && cost < 0.005 ? '<$
 
 /** Undefined when no price is known. */
 export const spentIn = (usage: Usage): string | undefined => costText(usage, dollars);
+
+/** The cost, or the tokens when no price is known. */
+export const costOrTokens = (usage: Usage): string =>
+  spentIn(usage) ?? `${tokens(promptTokens(usage) + usage.output)} tokens`;
 
 /** As on a stopwatch: 0:42. */
 export function elapsed(ms: number): string {

@@ -11,6 +11,7 @@ import { Children, createContext, memo, type ReactNode, use } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { settledBlocks } from './settled-blocks.ts';
+import { underlining } from './underline.ts';
 
 function CodeBlock({ code, language = '' }: { code: string; language?: string }) {
   const lines = useHighlighted(code.replaceAll('\r\n', '\n'), language);
@@ -90,6 +91,7 @@ const components: Components = {
   ),
   code: ({ children }) => <code>{linked(children, true)}</code>,
   strong: ({ children }) => <strong>{linked(children)}</strong>,
+  mark: ({ children }) => <mark>{linked(children)}</mark>,
   p: ({ children }) => <p>{linked(children)}</p>,
   li: ({ children, className }) => <li className={className}>{linked(children)}</li>,
   td: ({ children, style }) => <td style={style}>{linked(children)}</td>,
@@ -109,11 +111,22 @@ const asWritten = (url: string) => url;
 /** Most narration is a plain sentence, which skips the parser because that is the costliest part of a row. */
 const plainSentence = /^\p{L}[\p{L}\p{N} ,;'’?-]*[.?]?$/u;
 
-const Blocks = memo(({ text }: { text: string }) =>
-  plainSentence.test(text) ? (
+interface MarkdownProps {
+  text: string;
+  /** Slices of `text` that are drawn with a wavy line under them. */
+  underlined?: string[];
+}
+
+const Blocks = memo(({ text, underlined }: MarkdownProps) =>
+  !underlined && plainSentence.test(text) ? (
     <p>{linked(text)}</p>
   ) : (
-    <ReactMarkdown remarkPlugins={plugins} components={components} urlTransform={asWritten}>
+    <ReactMarkdown
+      remarkPlugins={plugins}
+      rehypePlugins={underlined && [underlining(text, underlined)]}
+      components={components}
+      urlTransform={asWritten}
+    >
       {text}
     </ReactMarkdown>
   ),
@@ -123,10 +136,10 @@ const Blocks = memo(({ text }: { text: string }) =>
 export const Streaming = createContext(false);
 
 /** HTML in the text is shown as text. */
-export const Markdown = memo(({ text }: { text: string }) => (
+export const Markdown = memo(({ text, underlined }: MarkdownProps) => (
   <div className="markdown">
     {[...(use(Streaming) ? settledBlocks(text) : [text]).entries()].map(([position, blocks]) => (
-      <Blocks key={position} text={blocks} />
+      <Blocks key={position} text={blocks} underlined={underlined} />
     ))}
   </div>
 ));

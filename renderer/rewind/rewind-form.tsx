@@ -21,6 +21,8 @@ interface RewindFormProps {
   text: string;
   /** The message is edited here and sent at once, in place of going back to the composer. */
   resend?: boolean;
+  /** `seq` is a step and `text` its warning, so there is no message to give back. */
+  ofStep?: boolean;
 }
 
 const choices = [
@@ -36,9 +38,10 @@ function giveBack(sessionId: string, text: string, attachments: Attachment[] = [
   addAttachments(sessionId, attachments);
 }
 
-export function RewindForm({ sessionId, seq, text: original, resend }: RewindFormProps) {
+export function RewindForm({ sessionId, seq, text: original, resend, ofStep }: RewindFormProps) {
   const group = useId();
-  const [what, setWhat] = useState<What>('conversation');
+  // What a warning objects to is mostly in the files, so they go back too unless the user says otherwise.
+  const [what, setWhat] = useState<What>(ofStep ? 'both' : 'conversation');
   // The edit is kept in the view state, so that closing the dialog with Esc does not lose it.
   const [edited, setText] = useFormDraft(`resend:${sessionId}:${seq}`);
   const text = (resend ? edited : undefined) ?? original;
@@ -62,12 +65,12 @@ export function RewindForm({ sessionId, seq, text: original, resend }: RewindFor
       const sending = call('session.send', { sessionId, text, attachments, delivery: 'queue' });
       sending.catch(() => giveBack(sessionId, text, attachments));
       attempt(sending);
-    } else if (what !== 'files') giveBack(sessionId, text, attachments);
+    } else if (what !== 'files' && !ofStep) giveBack(sessionId, text, attachments);
   };
   const verb = resend ? 'Resend' : 'Rewind';
   return (
     <Confirmation
-      title={resend ? 'Edit and resend' : 'Rewind to before this message'}
+      title={resend ? 'Edit and resend' : `Rewind to before this ${ofStep ? 'step' : 'message'}`}
       verb={running ? `Interrupt and ${verb.toLowerCase()}` : verb}
       disabled={(resend && !text.trim()) || (withFiles && !preview) || (what === 'files' && !canRevert(preview))}
       act={act}
@@ -100,7 +103,10 @@ export function RewindForm({ sessionId, seq, text: original, resend }: RewindFor
       </fieldset>
       {preview && (
         <p>
-          {what !== 'files' && `${counted(preview.messages, 'message')} of yours will go, with the replies. `}
+          {what !== 'files' && ofStep && 'This step and all after it will go. '}
+          {what !== 'files' &&
+            preview.messages > 0 &&
+            `${counted(preview.messages, 'message')} of yours will go, with the replies. `}
           {!withFiles &&
             preview.files.length > 0 &&
             `${counted(preview.files.length, 'changed file')} will stay changed. `}

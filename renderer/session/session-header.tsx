@@ -12,7 +12,7 @@ import { remember, useDetail, useView } from '../state/view.ts';
 import { Timeline } from '../sub-agents/timeline.tsx';
 
 const levels: Choice<Detail>[] = [
-  { value: 'narration', label: 'Narration', hint: 'The sentences, and whatever went wrong' },
+  { value: 'narration', label: 'Narration', hint: 'The sentences, with files, checks and whatever went wrong' },
   { value: 'actions', label: 'Actions', hint: 'Each call under its sentence' },
   { value: 'everything', label: 'Everything', hint: 'Also reasoning, full output and notes to the model' },
 ];

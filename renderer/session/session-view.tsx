@@ -1,4 +1,5 @@
 import './session.css';
+import { CourseStrip } from '../audit/course-strip.tsx';
 import { Composer } from '../composer/composer.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { shortcut } from '../controls/keys.ts';
@@ -61,6 +62,7 @@ export function SessionView() {
       <SessionHeader />
       <Breadcrumb />
       <WorktreeBar />
+      {id && <CourseStrip />}
       <FindBar />
       {problem && (
         <div className="column session-banner">

@@ -21,7 +21,7 @@ const marks = {
 };
 
 export function SessionItem({ node, now }: { node: SessionNode; now: number }) {
-  const { id, title, updatedAt, parentId, archived } = node.session;
+  const { id, title, updatedAt, parentId, archived, receipt } = node.session;
   const current = useSession((session) => session.id === id);
   const unseen = useView((view) => view.unseen?.includes(id));
   const [renaming, setRenaming] = useState(false);
@@ -43,6 +43,7 @@ export function SessionItem({ node, now }: { node: SessionNode; now: number }) {
   const status = node.prompts.length > 0 ? 'waiting' : node.status;
   const mark = status === 'idle' && unseen ? 'done' : status;
   const { word = age(updatedAt, now), tone } = marks[mark];
+  const warned = Boolean(receipt?.warnings);
   const rename = () => setRenaming(true);
   const remove = () => askToDelete({ id, title, busy: isBusy(node) });
   const archiveOrRestore = () => {
@@ -64,7 +65,7 @@ export function SessionItem({ node, now }: { node: SessionNode; now: number }) {
         type="button"
         className="row list-item"
         aria-current={current}
-        title={title}
+        title={receipt ? `${title}\n${receipt.headline}` : title}
         onClick={() => openSession(id)}
         onDoubleClick={rename}
         onContextMenu={(event) => {
@@ -73,9 +74,10 @@ export function SessionItem({ node, now }: { node: SessionNode; now: number }) {
         }}
         onKeyDown={onChords({ F2: rename, 'Shift+F10': openMenu, ...(!parentId && { Delete: remove }) })}
       >
-        <span className={`dot ${mark}`} />
+        <span className={`dot ${warned && (mark === 'idle' || mark === 'done') ? 'waiting' : mark}`} />
         <span className="grow clip">{title || 'Untitled'}</span>
-        <small className={`figure ${tone}`}>{word}</small>
+        <small className={`figure ${warned && mark === 'done' ? 'asking' : tone}`}>{word}</small>
+        {receipt && <small className={`clip session-receipt ${warned ? 'asking' : 'dim'}`}>{receipt.headline}</small>}
       </button>
       <RowMenu actions={actions} open={menuOpen} onOpenChange={setMenuOpen} row={row} tabbable={current} />
     </div>

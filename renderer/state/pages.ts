@@ -16,6 +16,14 @@ export interface Place {
 /** Where the user was reading in each session that they left while scrolled away from its end. */
 export const readingPlaces = new Map<string | undefined, Place | undefined>();
 
+/** An event that the user has asked to see. */
+export interface Revealed {
+  seq: number;
+  /** The element with this `data-anchor` is shown, or else the event's row, and no call is opened. */
+  anchor?: string;
+  takesFocus?: boolean;
+}
+
 interface Pages extends Pick<Page, 'earlier' | 'later'> {
   sessionId?: string;
   transcript: Transcript;
@@ -23,8 +31,7 @@ interface Pages extends Pick<Page, 'earlier' | 'later'> {
   generation: number;
   /** The sequence number of the last message that the user sent while these pages were loaded. */
   lastSent?: number;
-  /** The event that the user has asked to see. */
-  revealed?: { seq: number };
+  revealed?: Revealed;
 }
 
 export const usePages = create<Pages>(() => ({
@@ -62,7 +69,7 @@ async function readPage(sessionId: string, place: { before?: number; after?: num
 }
 
 /** Replaces the loaded pages with those around this event, or else with the last page. */
-export const loadPagesAround = (seq?: number, revealing = false): Promise<void> =>
+export const loadPagesAround = (seq?: number, revealed?: Revealed): Promise<void> =>
   change(async (sessionId) => {
     const page = await readPage(sessionId, { before: seq && seq + 1 });
     const next = page.later ? await readPage(sessionId, { after: lastOf(page.events) }) : undefined;
@@ -71,7 +78,7 @@ export const loadPagesAround = (seq?: number, revealing = false): Promise<void> 
       earlier: page.earlier,
       later: next?.later ?? false,
       generation: usePages.getState().generation + 1,
-      revealed: revealing && seq ? { seq } : undefined,
+      revealed,
     });
   });
 
@@ -81,7 +88,7 @@ export function openPages(sessionId: string | undefined, seq?: number): Promise<
   const later = sessionId !== undefined;
   usePages.setState({ sessionId, transcript: emptyTranscript, earlier: false, later, revealed: undefined });
   const place = readingPlaces.get(sessionId);
-  return loadPagesAround(seq ?? (place && seqOf(place)), seq !== undefined);
+  return loadPagesAround(seq ?? (place && seqOf(place)), seq === undefined ? undefined : { seq });
 }
 
 export async function loadEarlier(): Promise<void> {

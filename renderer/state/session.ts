@@ -5,7 +5,7 @@ import { foldLive, type Live, nothingLive } from '../../src/protocol/views/live.
 import { emptySessionState, foldSessionState, type SessionState } from '../../src/protocol/views/session-state.ts';
 import { attempt } from './alert.ts';
 import { call, onPush } from './bridge.ts';
-import { loadPagesAround, openPages, usePages } from './pages.ts';
+import { loadPagesAround, openPages, type Revealed, usePages } from './pages.ts';
 import { returnUnsentText } from './unsent-text.ts';
 import { remember } from './view.ts';
 
@@ -52,10 +52,16 @@ export async function showSession(id: string | undefined, revealing?: number): P
 /** Opens the session, scrolls to the row that holds this event, opens that row and marks it `data-revealed`. */
 export async function reveal(sessionId: string, seq: number): Promise<void> {
   if (useSession.getState().id !== sessionId) await showSession(sessionId, seq);
-  else if (usePages.getState().transcript.events.some((event) => event.seq === seq))
-    usePages.setState({ revealed: { seq } });
-  else await loadPagesAround(seq, true);
+  else await revealHere({ seq });
 }
+
+async function revealHere(revealed: Revealed): Promise<void> {
+  if (usePages.getState().transcript.events.some(({ seq }) => seq === revealed.seq)) usePages.setState({ revealed });
+  else await loadPagesAround(revealed.seq, revealed);
+}
+
+/** Scrolls to a place in the open session, and loads its page if need be. */
+export const goTo = (place: Revealed & { anchor: string }): void => attempt(revealHere(place));
 
 async function subscribe(sessionId: string): Promise<void> {
   // Pushes that arrive before the answer are held here and applied after it.

@@ -42,6 +42,8 @@ interface View {
   [edit: `summary:${string}`]: { text: string; from: number } | undefined;
   /** By session, the comments on its changes that are yet to be sent. */
   [comments: `comments:${string}`]: LineComment[] | undefined;
+  /** By session, where it stood when the user last looked at it. */
+  [seen: `seen:${string}`]: { seq: number; steps: number } | undefined;
   /** By session, the last event whose returned text has been put back in the composer. */
   [returned: `returned:${string}`]: number | undefined;
 }

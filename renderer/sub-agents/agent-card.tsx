@@ -1,17 +1,16 @@
 import './sub-agents.css';
 import { ArrowRight } from 'lucide-react';
+import type { Warning } from '../../src/protocol/audit.ts';
 import type { EventOf } from '../../src/protocol/events/events.ts';
-import { promptTokens, type Usage } from '../../src/protocol/events/models.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
+import { isOpen, Warnings } from '../audit/warning-view.tsx';
 import { CopyButton, LinkButton } from '../controls/buttons.tsx';
 import { ExactCode, ExactText } from '../controls/exact-text.tsx';
-import { spentIn, tokens } from '../controls/figures.ts';
+import { costOrTokens } from '../controls/figures.ts';
 import { Markdown } from '../markdown/markdown.tsx';
 import { openSession, useSessionList } from '../state/session-list.ts';
 import type { SessionNode } from '../state/session-tree.ts';
 import { useDisclosure } from '../transcript/use-disclosure.ts';
-
-const spent = (usage: Usage): string => spentIn(usage) ?? `${tokens(promptTokens(usage) + usage.output)} tokens`;
 
 function progressOf({ status, session }: SessionNode): { mark: string; words: string } {
   if (status === 'waiting') return { mark: status, words: 'Needs you' };
@@ -22,7 +21,7 @@ function progressOf({ status, session }: SessionNode): { mark: string; words: st
 type Report = EventOf<'agent.finished'>;
 
 const endings = {
-  completed: { mark: 'done', words: 'Finished' },
+  completed: { mark: '', words: 'Finished' },
   interrupted: { mark: '', words: 'Stopped' },
   failed: { mark: 'failed', words: 'Failed' },
 };
@@ -65,8 +64,14 @@ function Outcome({ report: { callId, answer, followUps = [], files, problem } }:
   );
 }
 
+interface AgentCardProps {
+  agent: EventOf<'agent.started'>;
+  report?: Report;
+  warnings: Warning[];
+}
+
 /** Shows a sub-agent in its parent's transcript. The figures include its own sub-agents. */
-export function AgentCard({ agent, report }: { agent: EventOf<'agent.started'>; report?: Report }) {
+export function AgentCard({ agent, report, warnings }: AgentCardProps) {
   const node = useSessionList(({ nodes }) => nodes.get(agent.childId));
   const title = node?.session.title || 'Sub-agent';
   // A sub-agent can be started again, which makes an earlier report out of date.
@@ -75,7 +80,7 @@ export function AgentCard({ agent, report }: { agent: EventOf<'agent.started'>; 
   return (
     <article className="card agent-card" aria-label={`Sub-agent: ${title}`}>
       <div className="row agent-head">
-        <span className={`dot ${mark}`} />
+        <span className={`dot ${mark || (warnings.some(isOpen) ? 'waiting' : '')}`} />
         <b className="clip" title={title}>
           {title}
         </b>
@@ -86,13 +91,14 @@ export function AgentCard({ agent, report }: { agent: EventOf<'agent.started'>; 
         </span>
         {node && node.steps > 0 && (
           <small className="dim figure">
-            {counted(node.steps, 'step')} · {spent(node.usage)}
+            {counted(node.steps, 'step')} · {costOrTokens(node.usage)}
           </small>
         )}
         <LinkButton className="row" onClick={() => openSession(agent.childId)}>
           Step in <ArrowRight />
         </LinkButton>
       </div>
+      <Warnings warnings={warnings} />
       {report && <Outcome report={report} />}
     </article>
   );

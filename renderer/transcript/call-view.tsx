@@ -1,10 +1,13 @@
 import { ChevronRight } from 'lucide-react';
 import { useShallow } from 'zustand/react/shallow';
-import { isEditTool, toolFacts } from '../../src/protocol/tools.ts';
+import type { Warning } from '../../src/protocol/audit.ts';
+import { toolFacts } from '../../src/protocol/tools.ts';
 import { type CallStatus, callStatusOf } from '../../src/protocol/views/call-status.ts';
 import type { CallEntry } from '../../src/protocol/views/transcript-rows.ts';
 import { terminalOf } from '../../src/protocol/views/transcript-rows.ts';
 import { ApprovalView } from '../approval/approval-view.tsx';
+import { CheckResults, useChecks, verdictOf } from '../audit/check-result.tsx';
+import { Warnings } from '../audit/warning-view.tsx';
 import { CallChanges } from '../changes/call-changes.tsx';
 import { DiffCounts } from '../code/diff-view.tsx';
 import { CopyButton } from '../controls/buttons.tsx';
@@ -17,6 +20,7 @@ import { useDetail } from '../state/view.ts';
 import { AgentCard } from '../sub-agents/agent-card.tsx';
 import { TerminalLink } from '../terminal/terminal-link.tsx';
 import { LinkedText } from '../viewer/file-links.tsx';
+import { namesFiles } from './call-brief.tsx';
 import { CallDetails } from './call-details.tsx';
 import { useDisclosure } from './use-disclosure.ts';
 
@@ -27,8 +31,6 @@ export function useCallStatus(calls: CallEntry[]): (call: CallEntry) => CallStat
   const elsewhere = useRunsElsewhere();
   return (call) => callStatusOf(call, terminals, elsewhere);
 }
-
-const namesFiles = (tool: string): boolean => tool === 'read' || isEditTool(tool);
 
 const copyLabel = (tool: string): string =>
   tool === 'shell' ? 'Copy the command' : namesFiles(tool) ? 'Copy the path' : 'Copy this line';
@@ -46,13 +48,21 @@ const colours = { fine: '', failed: 'bad', stopped: 'asking', waiting: 'asking' 
 function Outcome({ call }: { call: CallEntry }) {
   const { result, startedAt } = call;
   const { outcome, tone } = useCallStatus([call])(call);
+  const checks = useChecks(call.called.callId);
+  // How the command ended is still worth saying when the checks do not account for it.
+  const explained = checks && (tone === 'fine' ? verdictOf(checks) !== undefined : verdictOf(checks) === 'failed');
   if (!result) return <small className={`figure ${colours[tone]}`}>{outcome}</small>;
   return (
     <>
+      {checks && (
+        <small className="facts-outcome">
+          <CheckResults checks={checks} />
+        </small>
+      )}
       {result.status === 'ok' && result.diffs?.length ? (
         <DiffCounts diffs={result.diffs} />
       ) : (
-        <small className={`facts-outcome clip ${colours[tone]}`}>{outcome}</small>
+        !explained && <small className={`facts-outcome clip ${colours[tone]}`}>{outcome}</small>
       )}
       {startedAt && !result.running && result.durationMs >= 1 && (
         <small className="figure">{duration(result.durationMs)}</small>
@@ -62,7 +72,7 @@ function Outcome({ call }: { call: CallEntry }) {
 }
 
 /** Shows a call as one line that expands to its result. A pending approval or a sub-agent's card replaces the line. */
-export function CallView({ call }: { call: CallEntry }) {
+export function CallView({ call, warnings = [] }: { call: CallEntry; warnings?: Warning[] }) {
   const { called, approvals, terminalId, startedAt, agent } = call;
   const detail = useDetail();
   const byDefault = detail === 'everything' || (detail === 'actions' && hasShortDiff(call));
@@ -74,7 +84,7 @@ export function CallView({ call }: { call: CallEntry }) {
   return (
     <>
       {showsFacts && (
-        <div className="row call-facts copyable">
+        <div className="row call-facts copyable" data-anchor={called.callId}>
           <button type="button" className="facts" aria-expanded={open} data-discloses onClick={toggle}>
             <span className="facts-tool">{toolFacts(called.tool).label}</span>
             <code className={open ? 'grow' : 'grow clip'}>
@@ -99,7 +109,7 @@ export function CallView({ call }: { call: CallEntry }) {
       {call.hooks?.map((run) => (
         <HookView key={run.started.runId} run={run} />
       ))}
-      {agent && <AgentCard agent={agent} report={call.report} />}
+      {agent ? <AgentCard agent={agent} report={call.report} warnings={warnings} /> : <Warnings warnings={warnings} />}
       {(call.changes || call.checkpointFailure) && <CallChanges call={call} />}
       {approvals.map((approval) => (
         <ApprovalView key={approval.approvalId} approval={approval} />

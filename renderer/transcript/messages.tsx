@@ -15,11 +15,11 @@ export function Brief({ text }: { text: string }) {
   );
 }
 
-/** `seq` is absent until the reply is stored. */
-export function Answer({ text, seq }: { text: string; seq?: number }) {
+/** `seq` is absent until the reply is stored. `doubted` are the words that the facts do not bear out. */
+export function Answer({ text, seq, doubted }: { text: string; seq?: number; doubted?: string[] }) {
   return (
     <article className="answer" aria-label="Answer">
-      <Markdown text={text} />
+      <Markdown text={text} underlined={doubted?.length ? doubted : undefined} />
       <div className="message-actions">
         <CopyButton text={text} label="Copy the answer" />
         {seq && <ForkButton seq={seq} />}

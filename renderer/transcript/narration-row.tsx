@@ -1,10 +1,16 @@
+import { Fragment } from 'react';
+import { useShallow } from 'zustand/react/shallow';
+import type { Warning } from '../../src/protocol/audit.ts';
 import type { Narration } from '../../src/protocol/events/events.ts';
-import { toolFacts } from '../../src/protocol/tools.ts';
 import type { CallStatus } from '../../src/protocol/views/call-status.ts';
 import type { Approval, CallEntry, NarrationGroup } from '../../src/protocol/views/transcript-rows.ts';
+import { verdictOf } from '../audit/check-result.tsx';
+import { useAudits } from '../audit/turn-audits.ts';
+import { isOpen, Warnings } from '../audit/warning-view.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { useDetail } from '../state/view.ts';
+import { CallBrief } from './call-brief.tsx';
 import { CallView, useCallStatus } from './call-view.tsx';
 
 const DerivedTag = () => (
@@ -35,39 +41,59 @@ const isWaiting = (call: CallEntry) => call.approvals.some(({ decision }) => !de
 
 const isNotable = ({ request, decision }: Approval) => decision?.verdict !== 'allow' || request.kind === 'question';
 
-function markOf({ calls, narration }: NarrationGroup, statusOf: (call: CallEntry) => CallStatus): string {
-  if (calls.some(isWaiting)) return 'waiting';
-  const tones = calls.map((call) => statusOf(call).tone);
-  const tone = (['waiting', 'failed', 'stopped'] as const).find((one) => tones.includes(one));
-  if (tone) return tone;
-  return narration.source === 'derived' ? 'derived' : '';
+const toneOrder = ['waiting', 'failed', 'warned', 'stopped', 'passed'] as const;
+
+/** Returns a function that gives a call's tone. A check's result outranks the exit code of its command line. */
+function useTones(calls: CallEntry[], statusOf: (call: CallEntry) => CallStatus) {
+  const verdicts = useAudits(
+    useShallow(({ checks }) => calls.map(({ called }) => verdictOf(checks.get(called.callId)))),
+  );
+  return (call: CallEntry) => (isWaiting(call) ? 'waiting' : (verdicts[calls.indexOf(call)] ?? statusOf(call).tone));
 }
 
-/** At the Narration level, a call that went well is reduced to a word or two beside its sentence. */
-export function NarrationRow({ group }: { group: NarrationGroup }) {
+/** At the Narration level, a call that went well is reduced to a few words beside its sentence. */
+export function NarrationRow({
+  group: { calls, narration },
+  warnings,
+}: {
+  group: NarrationGroup;
+  warnings: Warning[];
+}) {
   const sentencesOnly = useDetail() === 'narration';
-  const statusOf = useCallStatus(group.calls);
-  const inFull = group.calls.filter(
+  const statusOf = useCallStatus(calls);
+  const toneOf = useTones(calls, statusOf);
+  const inFull = calls.filter(
     (call) =>
       !sentencesOnly ||
       call.agent ||
       call.checkpointFailure ||
+      toneOf(call) === 'failed' ||
       statusOf(call).tone !== 'fine' ||
       call.approvals.some(isNotable),
   );
-  const outcomes = group.calls
-    .filter((call) => !inFull.includes(call))
-    .map((call) => `${toolFacts(call.called.tool).label} ${call.result ? statusOf(call).outcome : '…'}`)
-    .join(' · ');
+  const inBrief = calls.filter((call) => !inFull.includes(call));
+  const byCall = Map.groupBy(warnings, ({ callId }) => inFull.find(({ called }) => called.callId === callId));
+  const tones = [...calls.map(toneOf), warnings.some(isOpen) && 'warned'];
+  const mark = toneOrder.find((tone) => tones.includes(tone)) ?? (narration.source === 'derived' ? 'derived' : '');
   return (
-    <div className={`narration ${markOf(group, statusOf)}`}>
+    <div className={`narration ${mark}`}>
       <div className="narration-head">
-        <Sentence narration={group.narration} />
-        {outcomes && <small className="call-outcomes clip">{outcomes}</small>}
+        <Sentence narration={narration} />
+        {inBrief.length > 0 && (
+          <small className="call-outcomes">
+            {inBrief.map((call, index) => (
+              <Fragment key={call.called.callId}>
+                {index > 0 && ' · '}
+                <CallBrief call={call} outcome={statusOf(call).outcome} />
+              </Fragment>
+            ))}
+          </small>
+        )}
       </div>
       {inFull.map((call) => (
-        <CallView key={call.called.callId} call={call} />
+        <CallView key={call.called.callId} call={call} warnings={byCall.get(call)} />
       ))}
+      <Warnings warnings={byCall.get(undefined) ?? []} />
     </div>
   );
 }

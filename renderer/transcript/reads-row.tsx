@@ -1,6 +1,8 @@
 import { ChevronRight } from 'lucide-react';
+import type { Warning } from '../../src/protocol/audit.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
 import type { NarrationGroup } from '../../src/protocol/views/transcript-rows.ts';
+import { isOpen, Warnings } from '../audit/warning-view.tsx';
 import { useDetail } from '../state/view.ts';
 import { LinkedText } from '../viewer/file-links.tsx';
 import { CallView } from './call-view.tsx';
@@ -24,33 +26,34 @@ function joinDerived(groups: NarrationGroup[]): NarrationGroup[] {
 }
 
 /** A run of reads and searches: every sentence, then one line that names what was looked at. */
-export function ReadsRow({ groups }: { groups: NarrationGroup[] }) {
+export function ReadsRow({ groups, warnings }: { groups: NarrationGroup[]; warnings: Warning[] }) {
   const calls = groups.flatMap((group) => group.calls);
   const [open, toggle] = useDisclosure(`reads:${calls[0]?.called.callId}`, false);
   const sentencesOnly = useDetail() === 'narration';
-  if (groups[0] && calls.length === 1) return <NarrationRow group={groups[0]} />;
+  if (groups[0] && calls.length === 1) return <NarrationRow group={groups[0]} warnings={warnings} />;
 
   const files = new Set(calls.filter(({ called }) => called.tool === 'read').map(({ called }) => called.subject));
   const searches = calls.filter(({ called }) => called.tool !== 'read').map(({ called }) => called.subject);
-  const tally = [
-    files.size > 0 && counted(files.size, 'file'),
-    searches.length > 0 && counted(searches.length, 'search', 'searches'),
-  ]
-    .filter(Boolean)
-    .join(', ');
+  const withSearches = (ofFiles: string) =>
+    [files.size > 0 && ofFiles, searches.length > 0 && counted(searches.length, 'search', 'searches')]
+      .filter(Boolean)
+      .join(', ');
   const sentences = joinDerived(groups);
+  const derived = sentences.every(({ narration }) => narration.source === 'derived');
 
   return (
-    <div
-      className={sentences.some(({ narration }) => narration.source !== 'derived') ? 'narration' : 'narration derived'}
-    >
+    <div className={`narration ${warnings.some(isOpen) ? 'warned' : derived ? 'derived' : ''}`}>
       <div className="narration-head">
         <div className="grow">
           {sentences.map((group) => (
             <Sentence key={group.key} narration={group.narration} />
           ))}
         </div>
-        {sentencesOnly && <small className="call-outcomes clip">{tally}</small>}
+        {sentencesOnly && (
+          <small className="call-outcomes">
+            <LinkedText exact text={withSearches(`Read ${[...files].join(', ')}`)} />
+          </small>
+        )}
       </div>
       {!sentencesOnly && (
         <button type="button" className="facts reads" aria-expanded={open} data-discloses onClick={toggle}>
@@ -62,7 +65,7 @@ export function ReadsRow({ groups }: { groups: NarrationGroup[] }) {
               text={[...files, ...new Set(searches.map((pattern) => `“${pattern}”`))].join(', ')}
             />
           </code>
-          <small className="figure">{tally}</small>
+          <small className="figure">{withSearches(counted(files.size, 'file'))}</small>
           <ChevronRight className="facts-chevron" />
         </button>
       )}
@@ -73,6 +76,7 @@ export function ReadsRow({ groups }: { groups: NarrationGroup[] }) {
           ))}
         </div>
       )}
+      <Warnings warnings={warnings} />
     </div>
   );
 }

@@ -1,7 +1,10 @@
 import { memo } from 'react';
 import { shallow } from 'zustand/shallow';
+import type { Warning } from '../../src/protocol/audit.ts';
 import type { ShownRow } from '../../src/protocol/views/transcript-rows.ts';
 import { ApprovalView } from '../approval/approval-view.tsx';
+import { CheckRow } from '../audit/check-row.tsx';
+import { isOpen, Warnings } from '../audit/warning-view.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { ErrorBoundary } from '../controls/error-boundary.tsx';
 import { tokens } from '../controls/figures.ts';
@@ -13,18 +16,20 @@ import { ReadsRow } from './reads-row.tsx';
 import { Failure, Interruption } from './turn-end.tsx';
 import { UserMessage } from './user-message.tsx';
 
-function contentOf(row: ShownRow) {
+function contentOf(row: ShownRow, warnings: Warning[]) {
   switch (row.kind) {
     case 'user':
       return <UserMessage row={row} />;
     case 'brief':
       return <Brief text={row.text} />;
     case 'narration':
-      return <NarrationRow group={row} />;
+      return <NarrationRow group={row} warnings={warnings} />;
     case 'reads':
-      return <ReadsRow groups={row.groups} />;
-    case 'answer':
-      return <Answer text={row.text} seq={Number.parseInt(row.key, 10)} />;
+      return <ReadsRow groups={row.groups} warnings={warnings} />;
+    case 'answer': {
+      const doubted = warnings.filter(isOpen).flatMap(({ quote, subAgent }) => (quote && !subAgent ? quote : []));
+      return <Answer text={row.text} seq={Number.parseInt(row.key, 10)} doubted={doubted} />;
+    }
     case 'reasoning':
       return <Aside title="Reasoning" text={row.text} />;
     case 'note':
@@ -59,6 +64,8 @@ function contentOf(row: ShownRow) {
           <HookView run={row.run} />
         </div>
       );
+    case 'check':
+      return <CheckRow ran={row.ran} />;
     case 'interrupted':
       return <Interruption rowKey={row.key} />;
     case 'failed':
@@ -70,11 +77,22 @@ function contentOf(row: ShownRow) {
 const isSame = (one: ShownRow, other: ShownRow) =>
   one === other || (one.kind === 'reads' && other.kind === 'reads' && shallow(one.groups, other.groups));
 
+interface TranscriptRowProps {
+  row: ShownRow;
+  warnings?: Warning[];
+  revealed: boolean;
+}
+
 export const TranscriptRow = memo(
-  ({ row, revealed }: { row: ShownRow; revealed: boolean }) => (
+  ({ row, warnings = [], revealed }: TranscriptRowProps) => (
     <div className={`column transcript-row is-${row.kind}`} data-row={row.key} data-revealed={revealed || undefined}>
-      <ErrorBoundary>{contentOf(row)}</ErrorBoundary>
+      <ErrorBoundary>
+        {contentOf(row, warnings)}
+        {/* A row of calls puts each warning under its own call. */}
+        {row.kind !== 'narration' && row.kind !== 'reads' && <Warnings warnings={warnings} />}
+      </ErrorBoundary>
     </div>
   ),
-  (before, after) => before.revealed === after.revealed && isSame(before.row, after.row),
+  (before, after) =>
+    before.revealed === after.revealed && isSame(before.row, after.row) && shallow(before.warnings, after.warnings),
 );

@@ -1,8 +1,12 @@
 import './transcript.css';
 import { ArrowDown } from 'lucide-react';
-import { useEffect, useLayoutEffect, useMemo, useState } from 'react';
+import { Fragment, useEffect, useLayoutEffect, useMemo, useState } from 'react';
+import { placeAudits } from '../../src/protocol/views/transcript-audit.ts';
 import { rowsAt } from '../../src/protocol/views/transcript-rows.ts';
+import { Receipt } from '../audit/receipt.tsx';
+import { useAudits } from '../audit/turn-audits.ts';
 import { Button } from '../controls/buttons.tsx';
+import { ErrorBoundary } from '../controls/error-boundary.tsx';
 import { attempt } from '../state/alert.ts';
 import { loadPagesAround, readingPlaces, usePages } from '../state/pages.ts';
 import { reveal, useSession } from '../state/session.ts';
@@ -11,22 +15,39 @@ import { LiveReply } from './live-reply.tsx';
 import { SelectionPin } from './pinning.tsx';
 import { placeInView, returnTo } from './places.ts';
 import { TranscriptRow } from './transcript-row.tsx';
+import { GoToUnseen, UnseenLine, useFirstUnseen } from './unseen.tsx';
 import { useFollowing } from './use-following.ts';
+import { useMeasuredView } from './use-in-view.ts';
 import { usePaging } from './use-paging.ts';
 import { locate, useRevealed } from './use-revealed.ts';
 
+/** The rows at the chosen level of detail, with the warnings and receipts that stand under them. */
+function useShownRows() {
+  const { rows: stored, events } = usePages((pages) => pages.transcript);
+  const turns = useAudits((audits) => audits.turns);
+  const detail = useDetail();
+  const firstUnseen = useFirstUnseen();
+  const { rows, unseenKey } = useMemo(() => {
+    if (firstUnseen < 0) return { rows: rowsAt(stored, detail) };
+    // A run of reads is broken where the user left off.
+    const unseen = rowsAt(stored.slice(firstUnseen), detail);
+    return { rows: [...rowsAt(stored.slice(0, firstUnseen), detail), ...unseen], unseenKey: unseen[0]?.key };
+  }, [stored, detail, firstUnseen]);
+  const placed = useMemo(() => placeAudits(turns ?? [], rows, events), [turns, rows, events]);
+  return { rows, unseenKey, ...placed };
+}
+
 function Rows() {
-  const stored = usePages((pages) => pages.transcript.rows);
   const later = usePages((pages) => pages.later);
   const question = useSession((session) => session.state.approvals[0]);
-  const detail = useDetail();
-  const rows = useMemo(() => rowsAt(stored, detail), [stored, detail]);
+  const { rows, unseenKey, warnings, receipts } = useShownRows();
   const [list, setList] = useState<HTMLElement | null>(null);
   const [{ sessionId, revealed }] = useState(usePages.getState);
   const [place] = useState(() => (revealed ? undefined : readingPlaces.get(sessionId)));
   const { following, follow, hold } = useFollowing(list, Boolean(place ?? revealed));
   const revealedKey = useRevealed(list, rows, hold);
   usePaging(list);
+  useMeasuredView(list, revealedKey);
   useLayoutEffect(() => {
     if (list && place) returnTo(list, place);
     readingPlaces.delete(sessionId);
@@ -52,12 +73,23 @@ function Rows() {
       <div className="transcript-list" ref={setList} tabIndex={0}>
         <div className="transcript-rows">
           {rows.map((row) => (
-            <TranscriptRow key={row.key} row={row} revealed={row.key === revealedKey} />
+            <Fragment key={row.key}>
+              {row.key === unseenKey && <UnseenLine />}
+              <TranscriptRow row={row} warnings={warnings.get(row.key)} revealed={row.key === revealedKey} />
+              {receipts.get(row.key)?.map((turn) => (
+                <div key={turn.from} className="column">
+                  <ErrorBoundary>
+                    <Receipt turn={turn} />
+                  </ErrorBoundary>
+                </div>
+              ))}
+            </Fragment>
           ))}
           {!later && <LiveReply />}
         </div>
       </div>
       {list && <SelectionPin list={list} />}
+      <GoToUnseen />
       {!following && (
         <div className="transcript-latest">
           <Button onClick={catchUp}>

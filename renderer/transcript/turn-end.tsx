@@ -10,7 +10,7 @@ import { openSettings } from '../state/settings.ts';
 /** Codes of the problems that a key, an address or a model in Settings can mend. */
 const mendedInSettings = /^model\.(?!refusal)/;
 
-const asides = new Set(['notice', 'pruned', 'compacted', 'rewound', 'reverted', 'committed']);
+const asides = new Set(['notice', 'pruned', 'compacted', 'rewound', 'reverted', 'committed', 'check']);
 
 /** Only the end of the last turn offers to go on. */
 function useIsLatest(rowKey: string): boolean {

@@ -1,10 +1,12 @@
 import { useLayoutEffect, useState } from 'react';
 import type { SessionEvent } from '../../src/protocol/events/events.ts';
 import { callsIn, type ShownRow, seqOf } from '../../src/protocol/views/transcript-rows.ts';
-import { usePages } from '../state/pages.ts';
+import { type Revealed, usePages } from '../state/pages.ts';
 import { remember, useDetail } from '../state/view.ts';
 import { rowElement } from './places.ts';
 import { disclose } from './use-disclosure.ts';
+
+const flash = { outline: ['2px solid var(--accent)', '2px solid transparent'], outlineOffset: ['-1px', '-1px'] };
 
 function callOf(event: SessionEvent | undefined, rows: ShownRow[]) {
   const callId = event && 'callId' in event ? event.callId : undefined;
@@ -32,21 +34,27 @@ export function locate(seq: number, rows: ShownRow[]) {
 export function useRevealed(list: HTMLElement | null, rows: ShownRow[], hold: () => void): string | undefined {
   const revealed = usePages((pages) => pages.revealed);
   const detail = useDetail();
-  const [shown, setShown] = useState<{ key?: string }>({});
+  const [shown, setShown] = useState<Partial<Revealed> & { key?: string }>({});
   // This runs only for a new request, since new rows must not scroll the reader back to the event.
   useLayoutEffect(() => {
     if (!revealed) return;
     const { row, closed } = locate(revealed.seq, rows);
-    if (closed && row) {
+    if (closed && row && !revealed.anchor) {
       const level = detail === 'narration' ? 'actions' : detail;
       remember('detail', level);
       disclose(`reads:${callsIn(row)[0]?.called.callId}`, `${level}:${closed.called.callId}`);
     }
     hold();
-    setShown({ key: row?.key });
+    setShown({ ...revealed, key: row?.key });
   }, [revealed]);
   useLayoutEffect(() => {
-    if (list) rowElement(list, shown.key)?.scrollIntoView({ block: 'center' });
+    if (!list) return;
+    const { key, anchor, takesFocus } = shown;
+    const anchored = anchor ? list.querySelector<HTMLElement>(`[data-anchor="${CSS.escape(anchor)}"]`) : null;
+    const element = anchored ?? rowElement(list, key);
+    element?.scrollIntoView({ block: 'center' });
+    if (takesFocus) (anchored ?? list).focus({ preventScroll: true });
+    if (anchor) element?.animate(flash, 1400);
   }, [list, shown]);
   return shown.key;
 }

@@ -60,14 +60,15 @@ export class Notifier {
   }
 
   /** A session is announced when it stops running. A sub-agent or a task's attempt is announced only when it asks. */
-  #hearSession({ id, parentId, title, status, taskId }: SessionSummary): void {
+  #hearSession({ id, parentId, title, status, taskId, receipt }: SessionSummary): void {
     if (parentId) this.#parents.set(id, parentId);
     const wasRunning = this.#running.delete(id);
     if (status === 'running') this.#running.add(id);
     if (status === 'running' || ((parentId || taskId) && status !== 'waiting')) this.#withdraw(id);
     else if (wasRunning && this.#isWanted()) {
       const { browser } = this.#window;
-      this.#announce(id, { headline: sessionNews[status], body: title, sessionId: id, isOnShow: this.#isOnShow(id) });
+      const body = receipt ? `${title}\n${receipt.headline}` : title;
+      this.#announce(id, { headline: sessionNews[status], body, sessionId: id, isOnShow: this.#isOnShow(id) });
       if (status === 'waiting' && !browser.isFocused()) browser.flashFrame(true);
     }
   }

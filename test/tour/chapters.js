@@ -5,9 +5,10 @@ import { arriving } from './arriving.js';
 import { asking, faltering } from './asking.js';
 import { delegating, tasking } from './delegating.js';
 import { finding } from './finding.js';
+import { watching } from './watching.js';
 import { working } from './working.js';
 
-export const chapters = { working, arriving, asking, faltering, delegating, tasking, finding };
+export const chapters = { watching, working, arriving, asking, faltering, delegating, tasking, finding };
 
 /** Calls `look` in each theme, once the page has drawn it. */
 export async function inBothThemes(page, look) {

@@ -74,7 +74,7 @@ export async function working({ open, server }, show) {
   await shows(page, 'Queued');
   await textbox(page, 'Reason').fill('Keep the warning, and stop after five attempts');
   await expect(page.getByText('const', { exact: true })).toBeVisible();
-  await stop('window');
+  await stop('approve-edit');
   await button(page, 'Remove').click();
   await button(page, 'Allow').click();
   await expect(transcript).toContainText('Promise.reject');

@@ -88,12 +88,19 @@ export type Row =
   | { kind: 'reverted'; key: string; seq: number; undoes: boolean; paths: string[] }
   | { kind: 'hook'; key: string; run: HookRun }
   | { kind: 'committed'; key: string; commit: string; paths: string[] }
+  | { kind: 'check'; key: string; ran: EventOf<'check.ran'> }
   | { kind: 'interrupted'; key: string }
   | { kind: 'failed'; key: string; problem?: ProblemData };
 
 export type ShownRow = Row | { kind: 'reads'; key: string; groups: NarrationGroup[] };
 
 export const seqOf = ({ key }: { key: string }): number => Number.parseInt(key, 10);
+
+/** The event that orders a row among the steps: a call's own event comes after that of the reply which made it. */
+export function stepOf(row: ShownRow): number {
+  const first = row.kind === 'reads' ? row.groups[0] : row;
+  return (first?.kind === 'narration' && first.step) || seqOf(row);
+}
 
 export type Detail = 'narration' | 'actions' | 'everything';
 

@@ -135,6 +135,9 @@ function apply(transcript: Transcript, event: SessionEvent): void {
     case 'approval.resolved':
       resolveApproval(rows, event);
       break;
+    case 'check.ran':
+      rows.push({ kind: 'check', key, ran: event });
+      break;
     case 'turn.ended':
       if (event.outcome === 'interrupted') rows.push({ kind: 'interrupted', key });
       if (event.outcome === 'failed') rows.push({ kind: 'failed', key, problem: event.problem });

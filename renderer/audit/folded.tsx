@@ -1,0 +1,35 @@
+import type { ReactNode } from 'react';
+import { LinkButton } from '../controls/buttons.tsx';
+import { useSession } from '../state/session.ts';
+import { useDisclosure } from '../transcript/use-disclosure.ts';
+
+interface FoldedProps<Item> {
+  /** It is unique in the session, and names the list while its row is unloaded. */
+  id: string;
+  items: Item[];
+  most?: number;
+  /** The items run on in one line. */
+  inline?: boolean;
+  children(item: Item): ReactNode;
+}
+
+/** A list that shows its first items until it is opened. A single item is never folded away, which would save no room. */
+export function Folded<Item>({ id, items, most = 3, inline, children: draw }: FoldedProps<Item>) {
+  const sessionId = useSession((session) => session.id);
+  const [open, toggle] = useDisclosure(`folded:${sessionId}:${id}`, false);
+  const folds = items.length > most + 1;
+  return (
+    <ul className={inline ? 'plain-list folded inline' : 'plain-list folded'}>
+      {[...(folds && !open ? items.slice(0, most) : items).entries()].map(([position, item]) => (
+        <li key={position}>{draw(item)}</li>
+      ))}
+      {folds && (
+        <li>
+          <LinkButton aria-expanded={open} data-discloses onClick={toggle}>
+            {open ? 'Show fewer' : `and ${items.length - most} more`}
+          </LinkButton>
+        </li>
+      )}
+    </ul>
+  );
+}
