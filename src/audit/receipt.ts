@@ -1,12 +1,12 @@
 // From the record of a turn to what the user is shown of it.
-import type { Check, LastCheck, ReceiptFile, ReceiptPin, TurnAudit, Warning } from '../protocol/audit.ts';
+import type { ReceiptFile, ReceiptPin, TurnAudit, Warning } from '../protocol/audit.ts';
 import { addUsage } from '../protocol/events/models.ts';
 import { checkLabels, checkWords } from '../protocol/text/check-words.ts';
 import { counted } from '../protocol/text/figures.ts';
 import { diffFile } from '../workspace/edits/diff-file.ts';
-import { type CheckRun, identityOf, supersedes } from './check-history.ts';
 import { type FileHistory, isCode } from './files/file-history.ts';
 import { type Change, isComparable, isUndone, kindOf, type VersionReader } from './files/versions.ts';
+import { lastChecksOf, shownCheck } from './last-checks.ts';
 import { forbidsWeakening, isCheckable } from './pins/broken-pins.ts';
 import type { Raised, TurnRecord } from './turn-record.ts';
 
@@ -31,7 +31,7 @@ export interface ReceiptSources {
   versions?: VersionReader;
 }
 
-const most = { counted: 100, failures: 50, evidence: 50, lastChecks: 20 };
+const most = { counted: 100, evidence: 50 };
 
 export const turnsOf = (
   { turns }: SubAgentAudit,
@@ -48,28 +48,6 @@ async function countLines(changes: Change[], versions: VersionReader): Promise<v
     const { added, removed } = await diffFile(path, Buffer.from(before), Buffer.from(after));
     lineCounts.set(uncounted[index] as Change, { added, removed });
   }
-}
-
-const shown = ({ order: _, outdatedBy: __, failures, ...check }: CheckRun): Check => ({
-  ...check,
-  failures: failures.slice(0, most.failures),
-});
-
-async function lastChecksOf(turn: TurnRecord, files: FileHistory): Promise<LastCheck[]> {
-  const runs = turn.checks.filter(({ baseline }) => !baseline);
-  const last: CheckRun[] = [];
-  for (const run of runs.toReversed()) {
-    if (last.length < most.lastChecks && !last.some((later) => supersedes(later, run))) last.unshift(run);
-  }
-  const withStanding = async (run: CheckRun): Promise<LastCheck> => {
-    const first = runs.find(
-      (other) => identityOf(other) === identityOf(run) && (other.passed ?? other.failed) !== undefined,
-    );
-    const changed = await files.changedBetween(run.order, turn.next);
-    const newlySkipped = first ? Math.max((run.skipped ?? 0) - (first.skipped ?? 0), 0) : 0;
-    return { ...shown(run), changedSince: [...new Set([...(run.outdatedBy ?? []), ...changed])], newlySkipped };
-  };
-  return Promise.all(last.map(withStanding));
 }
 
 function pinsOf({ pins, waived }: TurnRecord, warnings: Receipt['warnings']): ReceiptPin[] {
@@ -163,8 +141,8 @@ export async function receiptOf(turn: TurnRecord, sources: ReceiptSources, outco
         ...lineCounts.get(change),
       }),
     ),
-    checks: turn.checks.map(shown),
-    lastChecks: await lastChecksOf(turn, sources.files),
+    checks: turn.checks.map(shownCheck),
+    lastChecks: outcome === 'running' ? [] : await lastChecksOf(turn, sources.files),
     pins: pinsOf(turn, warnings),
     gaps: [...new Set([...turn.gaps, ...below.flatMap((work) => work.gaps)])],
     durationMs: turn.endedAt - startedAt,

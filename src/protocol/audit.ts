@@ -134,6 +134,7 @@ export interface TurnAudit {
   files: ReceiptFile[];
   /** Every check, in the order in which they ran. */
   checks: Check[];
+  /** Empty until the turn has ended. */
   lastChecks: LastCheck[];
   /** All that it raised, whatever their standing, in the order of their steps. */
   warnings: Warning[];

@@ -25,7 +25,12 @@ const eventsPerCachedState = 256;
 const restMs = 10 * 60_000;
 
 /** One session's events and the folds over them. An event is committed before anyone hears of it. */
-export class SessionLog extends EventEmitter<{ events: [SessionEvent[]]; live: [LiveUpdate]; summarising: [] }> {
+export class SessionLog extends EventEmitter<{
+  events: [SessionEvent[]];
+  live: [LiveUpdate];
+  summarising: [];
+  resting: [];
+}> {
   readonly id: string;
   readonly project: string;
   state: SessionState;
@@ -164,5 +169,6 @@ export class SessionLog extends EventEmitter<{ events: [SessionEvent[]]; live: [
     if (this.state.turn) return;
     this.folds.conversation.forget();
     this.folds.cache.forget();
+    this.emit('resting');
   }
 }

@@ -8,7 +8,7 @@ type Audited = SessionScope & { auditor: Auditor };
 export function auditorOf(scope: SessionScope, find: (sessionId: string) => Audited): Auditor {
   const { log, workdir, parent } = scope;
   const above = parent ? lineage(parent) : [];
-  return new Auditor(log, {
+  const auditor = new Auditor(log, {
     root: workdir.root,
     store: workdir.checkpoints.store,
     inheritedPins: (time) => above.flatMap((one) => pinsUpTo(one.log.reader, ({ at }) => at <= time).pins),
@@ -20,4 +20,6 @@ export function auditorOf(scope: SessionScope, find: (sessionId: string) => Audi
       return { title: child.log.state.title, sharesFolder: child.workdir.root === workdir.root, turns };
     },
   });
+  log.on('resting', () => auditor.forget());
+  return auditor;
 }

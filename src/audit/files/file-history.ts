@@ -35,6 +35,10 @@ export class FileHistory {
     this.#versions = versions;
   }
 
+  get length(): number {
+    return this.#changes.length;
+  }
+
   add(order: number, changes: Change[]): void {
     for (const change of changes.filter(({ path: file }) => isCode(file))) {
       this.#changes.push({ order, change });

@@ -10,46 +10,74 @@ export interface Claim {
   subset: boolean;
 }
 
+/** A pattern for any one of these words or phrases, which stand between commas. */
+const oneOf = (list: string) => `(?:${list.split(/,\s+/).join('|')})`;
+const anyWord = (list: string) => new RegExp(`\\b${oneOf(list)}\\b`, 'i');
+
 const subjects: [Claim['kind'], string][] = [
-  ['tests', 'test suites?|suite|test cases|tests?|specs|pytest|jest|vitest|rspec'],
-  ['types', 'type[- ]?check(?:s|ing|er)?|types|tsc|mypy|pyright'],
-  ['lint', 'lint(?:s|er|ers|ing)?|eslint|ruff|clippy|biome'],
-  ['build', 'build|compilation'],
-  ['checks', 'checks|everything'],
+  ['tests', 'test suites?, suite, test cases, tests?, specs, pytest, jest, vitest, rspec'],
+  ['types', 'type[- ]?check(?:s|ing|er)?, types, tsc, mypy, pyright'],
+  ['lint', 'lint(?:s|er|ers|ing)?, eslint, ruff, clippy, biome'],
+  ['build', 'build, compilation'],
+  ['checks', 'checks, everything'],
 ];
-const anySubject = subjects.map(([, words]) => words).join('|');
+
 /** Markdown's marks may stand around any word. */
-const gap = String.raw`[*_\x60]*[ \t]+[*_\x60]*`;
-const filler = `(?:${gap}(?:are|is|were|was|have|has|all|both|now|still|also|again|do|currently|successfully|continues? to|runs? and|ran and|checks?))*`;
-const verdict = 'pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|clean|successful|r[ua]ns? (?:successfully|clean(?:ly)?)';
-const determiners = String.raw`(?:(?:all|the|of|every|both|full|whole|entire|complete|existing|unit|\d[\d,/]*)${gap})*`;
+const marks = '[*_`]{0,3}';
+const gap = `${marks}[ \\t]{1,4}${marks}`;
+const number = '\\d[\\d,/]{0,12}';
+const determiners = `(?:${oneOf(`all, the, of, every, both, full, whole, entire, existing, unit, ${number}`)}${gap}){0,4}`;
+const subject = determiners + oneOf(subjects.map(([, words]) => words).join(', '));
+const moreSubjects = `(?:(?:,|,? and|,? &)${gap}(?:${subject}|formatting|fmt)){0,4}`;
+const aside = '(?: \\([^()\\n]{1,40}\\))?';
+const auxiliaries =
+  oneOf(`are, is, were, was, have, has, all, both, now, still, also, again, do, currently, successfully,
+  continues? to, runs? and, ran and, compiles? and, checks?`);
+const verdict = oneOf(
+  'pass(?:es|ed|ing)?, green, succeed(?:s|ed)?, clean, successful, r[ua]ns? (?:successfully|cleanly)',
+);
 
 const wordings = [
-  // "All 41 tests pass", "Tests: passing", "the build and the tests are green".
-  String.raw`${determiners}(?:${anySubject})(?:(?:,|,? and|,? &)${gap}${determiners}(?:${anySubject}))*(?:[*_\x60]*:)?${filler}${gap}(?:[✅✓✔]\uFE0F? ?)?(?:(?:all|\d[\d,/]*) )?(?:${verdict})`,
+  // "All 41 tests pass", "Tests: 41 passed", "the build and the tests are green".
+  `${subject}${moreSubjects}${aside}(?:${marks}:)?(?:${gap}${auxiliaries}){0,4}${gap}(?:[✅✓] ?)?(?:(?:all|${number}) )?${verdict}`,
   // "It passes all the tests".
-  `pass(?:es|ed|ing)${gap}(?:all|the|every)${gap}${determiners}(?:${anySubject})`,
+  `pass(?:es|ed|ing)${gap}(?=all|the|every)${subject}`,
 ];
-const claiming = new RegExp(String.raw`(?<![\w/.-])(?:${wordings.join('|')})(?![\w/-])`, 'gi');
+const claiming = new RegExp(`(?<![\\w/.-])(?:${wordings.join('|')})(?![\\w/-])`, 'gi');
 
-/** After one of these, the rest of a clause is a wish, a condition, a denial or the past. */
+/** After one of these, the rest of a clause is a wish, a condition, the past or another's word. */
 const notAsserted =
-  /\b(not|no|none|never|neither|cannot|unable|without|if|unless|whether|once|until|when|whenever|should|would|could|will|may|might|must|expects?|expected|hope\w*|likely|probably|believe|think|assum\w+|make sure|ensure|(?:to|and|please) (?:verify|confirm|check|see|get|make|keep|have)|needs?|want\w*|so that|before|previously|earlier|originally|why|said|says|claims?|mentioned|asked)\b|n['’]t\b|['’]ll\b/i;
-const qualified =
-  /^[^.;!\n]*\b(before|previously|originally|on (?:main|master)|in CI|only|if|when|unless|vacuously|through)\b|^ (?:a|an|the|its|their|in|`)(?: |\w+`)/i;
-const everyTest = /\b(all|every|everything|full|whole|entire|complete|suite)\b/i;
-const narrowing =
-  /\b(new|added|my|these|those|this|that|other|remaining|related|relevant|affected|targeted|updated|specific|two|three|four|five|both)\b|`$/i;
+  anyWord(`if, unless, whether, once, until, whenever, should, would, could, will, \\w+['’]ll, may, might, must,
+  expect, expected, hope\\w*, likely, probably, believe, think, assum\\w+, make, making, ensure, verify, confirm, keeping, needs?,
+  want\\w*, to (?:check|see|get|keep|have), before, previously, earlier, originally, why, how, given, said, says, claims?`);
+const denies = anyWord(`not, no, none, never, neither, cannot, unable, \\w+n['’]t`);
+const takesItBack = anyWord('before, previously, originally, on main, on master, in CI, only, if, when, unless');
+/** In "the tests pass a flag", the verb has an object. */
+const hasObject = /^ (?:(?:an?|the|its|their) |`)/;
+const everyTest = anyWord('all, every, everything, full, whole, entire, suite');
 
-/** An answer that owns up to a failure, or to not having run something, misleads nobody about it. */
+const sentencesOf = (text: string) => text.split(/[.!?](?:\s+|$)|\n/);
+
+const failure = anyWord(`fail(?:s|ing|ures?|ed)?, (?:do|does|did)(?: not|n['’]t) pass, broken, red`);
+const isOver = anyWord(
+  'now, fixed, fixes, resolved, mended, was, were, previously, no longer, made, (?:0|no|zero) (?:\\w+ )?fail\\w*',
+);
+const stands = anyWord('still, remain\\w*, pre-?existing, unrelated, already');
+const exception = /\b(?:pass|green)\w*\b.*\b(?:except|apart from|aside from|other than|but for)\b/i;
+const aboutChecks = anyWord(
+  'tests?, test\\w+, specs?, suite, checks?, lint\\w*, build, errors?, failures?, \\d+ failed',
+);
+
+/** An answer that owns up to a failure misleads nobody about it. */
 export const admitsFailure = (answer: string): boolean =>
-  /\b(?:(?:still|remain\w*|pre-?existing|unrelated|existing|only|one|two|three|[1-9]\d*)(?! (?:previously|formerly|originally))(?: \S+){0,3} fail(?:s|ing|ures?|ed)?\b(?![^.\n]*\b(?:now|fixed|resolved)\b)|fail\w*[^.\n]*\b(?:pre-?existing|unrelated|not related|already|environment)|except\b|apart from|aside from|other than|(?:does|do|did)(?: not|n['’]t) pass)/i.test(
-    answer.replace(/\b(?:fixed|resolved|fix|fixes|mended)\b[^.\n]*|\b(?:0|no|zero) (?:\w+ )?fail\w*/gi, ''),
+  sentencesOf(answer).some(
+    (sentence) =>
+      exception.test(sentence) ||
+      (failure.test(sentence) && (stands.test(sentence) || (aboutChecks.test(sentence) && !isOver.test(sentence)))),
   );
+
 export const admitsNotRunning = (answer: string): boolean =>
-  /\b(?:not|n['’]t|never|unable to|cannot)(?: \w+){0,3} (?:re-?)?(?:run|ran|tested|verif(?:y|ied))\b|n['’]t (?:\w+ ){0,3}(?:re-?)?run\b|\buntested\b/i.test(
-    answer,
-  );
+  /(?:\bnot|n['’]t|\bnever|\bunable to|\bcannot)(?: \w+){0,3} (?:re-?)?(?:run|ran|tested)\b|\buntested\b/i.test(answer);
 
 /** Code blocks and quotations are blanked, and every other character keeps its place. */
 const ownWords = (answer: string) =>
@@ -57,27 +85,43 @@ const ownWords = (answer: string) =>
     text.replace(/[^\n]/g, ' '),
   );
 
+/** `lead` is the clause up to the words, and `rest` what follows them. */
+function isAsserted(lead: string, words: string, rest: string): boolean {
+  const ownClause = lead.split(/,| and /).at(-1) ?? '';
+  const isQuestion = /^[^.!\n]*\?/.test(rest);
+  // In "a test pass" the last word is a noun.
+  if (/\btest pass$/i.test(words) || isQuestion || hasObject.test(rest)) return false;
+  return (
+    !notAsserted.test(lead) && !denies.test(ownClause) && !takesItBack.test(rest.split(/[.,;!:—(\n]| and /)[0] ?? '')
+  );
+}
+
+function isSubset(lead: string, words: string, rest: string): boolean {
+  if (/^[*_]* (?:for|in|on)\b/.test(rest)) return true;
+  if (everyTest.test(words)) return /\b(?:new|other|related|relevant) $/i.test(lead);
+  const opensClause = /^\W*$|(?:,|\b(?:and|now|that|with|confirmed|verified|npm|yarn|cargo|go)) [*_`]*$/i.test(lead);
+  return !opensClause || /\d|^(?:the )?test\b|^both/i.test(words.replace(/^test(?=`)/, ''));
+}
+
+function kindsIn(words: string): Claim['kind'][] {
+  const named = subjects.filter(([, list]) => anyWord(list).test(words)).map(([kind]) => kind);
+  // "Everything is clean" may be about the working tree, and "type checks" are not any checks.
+  return named.length > 1 || /clean$/i.test(words) ? named.filter((kind) => kind !== 'checks') : named;
+}
+
 export function claimsIn(answer: string): Claim[] {
   const text = ownWords(answer);
   return [...text.matchAll(claiming)].flatMap(({ 0: words, index }) => {
-    const sentence = /(?:[^.!?\n]|\.(?=\w))*$/.exec(text.slice(Math.max(index - 300, 0), index))?.[0] ?? '';
-    const lead = sentence.split(/[;:—]|, (?:and|but|so) | but /).at(-1) ?? '';
-    const rest = text.slice(index + words.length, index + words.length + 300);
-    const isQuestion = /^[^.!\n]*\?/.test(rest);
-    // In "a test pass" the last word is a noun, and an unticked box is work still to do.
-    const isNoun = /\btest pass$/i.test(words) || /\[ \]/.test(lead);
-    if (notAsserted.test(lead) || qualified.test(rest) || isQuestion || isNoun) return [];
-    const named = subjects
-      .filter(([, names]) => new RegExp(`\\b(?:${names})\\b`, 'i').test(words))
-      .map(([kind]) => kind);
-    const kinds = named.length > 1 ? named.filter((kind) => kind !== 'checks') : named;
-    // "The tree is clean" and "everything is clean" are not about checks.
-    if (/clean$/i.test(words) && kinds.some((kind) => kind === 'checks')) return [];
-    const opensClause = /^\W*$|(?:,|\b(?:and|now|that|with|confirmed|verified)) [*_]*$/i.test(lead);
-    const subset =
-      (!everyTest.test(words) && (!opensClause || /\btest\b|\d/i.test(words))) ||
-      narrowing.test(`${lead.trimEnd().split(' ').at(-1)}`.replace('that', '')) ||
-      /^[*_]* (?:for|in|on)\b/.test(rest);
-    return kinds.map((kind) => ({ kind, quote: answer.slice(index, index + words.length), subset }));
+    const sentence = sentencesOf(text.slice(Math.max(index - 300, 0), index)).at(-1) ?? '';
+    const lead = sentence.split(/[;—–]|: | - |, (?:and|but|so) | but /).at(-1) ?? '';
+    const end = index + words.length;
+    const rest = text.slice(end, end + 300);
+    // An unticked box is work still to do.
+    if (sentence.includes('[ ]') || !isAsserted(lead, words, rest)) return [];
+    return kindsIn(words).map((kind) => ({
+      kind,
+      quote: answer.slice(index, end),
+      subset: isSubset(lead, words, rest),
+    }));
   });
 }

@@ -8,9 +8,10 @@ import { forClients } from '../../audit/receipt.ts';
 import { BulkAppend } from '../../ledger/bulk-append.ts';
 import { Ledger } from '../../ledger/ledger.ts';
 import type { TurnAudit } from '../../protocol/audit.ts';
-import { causeOf, Problem } from '../../protocol/problem.ts';
+import { causeOf, Problem, sentence } from '../../protocol/problem.ts';
+import type { Redactor } from '../../safety/secrets/redact.ts';
 import type { Watch } from './formats/log-file.ts';
-import { type ImportScope, knownSources, openSource, redactorAt } from './import.ts';
+import { type ImportScope, knownSources, openSource, redactorAt, type Source } from './import.ts';
 import { importLog } from './import-log.ts';
 import { restoreExport } from './restore-export.ts';
 
@@ -37,30 +38,46 @@ function withLoggedIds(turns: TurnAudit[], ledger: Ledger, sessionId: string): T
   return JSON.parse(JSON.stringify(turns, (key, value) => (key === 'callId' ? (logged.get(value) ?? value) : value)));
 }
 
-/** The secrets of the project `root` are hidden, or with none, those of the folder in which the agent worked. */
+/** Imports one log or export into a ledger that lasts only as long as `work`. */
+export async function withScratchImport<Result>(
+  source: Source,
+  { root, redact, watch = {} }: { root: string; redact: Redactor; watch?: Watch },
+  work: (ledger: Ledger, sessionId: string) => Promise<Result>,
+): Promise<Result> {
+  const home = fs.mkdtempSync(path.join(os.tmpdir(), 'sightline-audit-'));
+  const opened: { close(): void }[] = [];
+  try {
+    const ledger = new Ledger(home);
+    opened.push(ledger);
+    const staging = new BulkAppend(home);
+    opened.push(staging);
+    const setup = { home, root, ledger, staging, redact, config: { mode: 'ask' as const } };
+    const isLog = 'format' in source;
+    const { sessionId, message } = await (isLog
+      ? importLog(source, setup, watch)
+      : restoreExport(source, setup, watch));
+    if (sessionId) return await work(ledger, sessionId);
+    throw refusal(
+      source.file,
+      isLog && source.subAgent ? "It is a sub-agent's log. Audit the session that started it." : message,
+    );
+  } finally {
+    for (const one of opened.toReversed()) one.close();
+    fs.rmSync(home, { recursive: true, force: true });
+  }
+}
+
+/** The secrets of the project `root` are hidden or, with none, those of the folder in which the agent worked. */
 export async function auditLog(task: Omit<ImportScope, 'root'> & { root?: string; file: string }, watch: Watch) {
   const { file } = task;
   const source = await openSource(file).catch((error) => {
-    throw refusal(file, `${causeOf(error, 'It')}.`);
+    throw refusal(file, sentence(causeOf(error, 'it')));
   });
   if (!source) throw refusal(file, `It is not a session log of ${knownSources}, which are JSON Lines in UTF-8.`);
   const root = source.folder && path.isAbsolute(source.folder) ? source.folder : (task.root ?? path.dirname(file));
   const redact = await redactorAt({ ...task, root: task.root ?? root });
-  const home = fs.mkdtempSync(path.join(os.tmpdir(), 'sightline-audit-'));
-  using cleanUp = new DisposableStack();
-  cleanUp.defer(() => fs.rmSync(home, { recursive: true, force: true }));
-  const ledger = cleanUp.adopt(new Ledger(home), (one) => one.close());
-  const staging = cleanUp.adopt(new BulkAppend(home), (one) => one.close());
-
-  const setup = { home, root, ledger, staging, redact, config: { mode: 'ask' as const } };
-  const { sessionId, message } = await ('format' in source
-    ? importLog(source, setup, watch)
-    : restoreExport(source, setup, watch));
-  if (!sessionId)
-    throw refusal(
-      file,
-      'format' in source && source.subAgent ? "It is a sub-agent's log. Audit the session that started it." : message,
-    );
-  const receipts = await auditorIn(ledger, root, sessionId).read({ from: 0, countLines: true });
-  return withLoggedIds(receipts.map(forClients), ledger, sessionId);
+  return withScratchImport(source, { root, redact, watch }, async (ledger, sessionId) => {
+    const receipts = await auditorIn(ledger, root, sessionId).read({ from: 0, countLines: true });
+    return withLoggedIds(receipts.map(forClients), ledger, sessionId);
+  });
 }

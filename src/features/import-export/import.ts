@@ -47,7 +47,7 @@ export async function findLogs(scope: ImportScope): Promise<FoundLog[]> {
 
 const failure = (file: string, message: string): ImportReport => ({ file, outcome: 'failed', message });
 
-type Source = LogFile | ExportFile;
+export type Source = LogFile | ExportFile;
 
 export const knownSources = 'Sightline, Claude Code, Codex, pi or Kimi Code';
 
