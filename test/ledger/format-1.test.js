@@ -19,7 +19,15 @@ const stored = {
   imported: '300f4ae289d0c307',
 };
 /** A type that is added to the protocol goes here, or into a fixture of its own. */
-const typesAddedSince = ['import.omitted', 'terminal.ended'];
+const typesAddedSince = [
+  'import.omitted',
+  'terminal.ended',
+  'warning.raised',
+  'warning.dismissed',
+  'receipt.changed',
+  'work.watched',
+  'check.ran',
+];
 
 /** A copy of the fixture in which /fixture/project is `root`. Some folders are named by a hash of that path. */
 function homeFor(root) {
@@ -69,6 +77,9 @@ test('a format 1 data folder opens whole, its changes can be undone, and each se
   expect(session.state).toMatchObject({ title: 'Change a.txt', grants: ['shell(touch made)'] });
   expect(await session.call('session.timeline')).toMatchObject([{ depth: 0 }, { title: 'Look around' }]);
   expect(await session.call('sessions.list', { limit: 9, archived: true })).toMatchObject([{ id: stored.fork }]);
+  const audits = await session.call('audit.read', { from: 0 });
+  expect(audits.flatMap(({ files }) => files.map((file) => file.path))).toContain('a.txt');
+  expect(audits.flatMap(({ warnings, gaps }) => [...warnings, ...gaps])).toEqual([]);
   expect(await session.call('view.load')).toEqual({ session: stored.main });
   expect((await session.call('settings.read')).settings).toEqual({
     theme: 'dark',

@@ -100,6 +100,7 @@ export class Updates {
         }
         break;
       case 'notice':
+      case 'warning.raised':
         this.aside(event.text);
         break;
       case 'todos.updated':
