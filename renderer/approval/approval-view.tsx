@@ -1,6 +1,7 @@
 import './approval.css';
 import { useEffect, useRef, useState } from 'react';
 import type { ApprovalRequest, Decision, UserDecision } from '../../src/protocol/events/approvals.ts';
+import { whyBesidesPins } from '../../src/protocol/text/pin-words.ts';
 import type { Approval } from '../../src/protocol/views/transcript-rows.ts';
 import { DiffCounts } from '../code/diff-view.tsx';
 import { focusComposer } from '../composer/focus.ts';
@@ -13,12 +14,21 @@ import { LinkedText } from '../viewer/file-links.tsx';
 import { PermissionForm } from './permission-form.tsx';
 import { PlanForm } from './plan-form.tsx';
 import { QuestionForm } from './question-form.tsx';
+import { WarningForm } from './warning-form.tsx';
 
-function wordsFor({ kind }: ApprovalRequest, decision: Decision): [verdict: string, words?: string] | undefined {
+function wordsFor(request: ApprovalRequest, decision: Decision): [verdict: string, words?: string] | undefined {
+  const { kind, pins } = request;
+  const pinned = pins?.map(({ text }) => text).join(' ');
+  if (decision.verdict === 'reject' && decision.enforce && pins)
+    return ['You enforced your pin:', [pinned, decision.reason].filter(Boolean).join('\n')];
+  if (decision.verdict === 'reject' && kind === 'warning')
+    return [decision.reason ? 'You told the agent:' : 'You stopped the turn.', decision.reason];
   if (decision.verdict === 'reject')
     return [decision.reason ? 'You rejected this:' : 'You rejected this.', decision.reason];
   if (decision.verdict === 'unattended') return ['Nobody was there to ask, so this was refused.'];
   if (decision.verdict === 'cancelled') return undefined;
+  if (pins) return ['You allowed this, against your pin:', pinned];
+  if (kind === 'warning') return ['You let it go on.'];
   if (kind === 'question') return ['You answered:', decision.text];
   if (kind === 'plan') return [`You approved the plan${decision.mode ? `, in ${decision.mode} mode` : ''}.`];
   if (decision.remember)
@@ -35,7 +45,7 @@ function DecisionRecord(props: { request: ApprovalRequest; decision: Decision; s
     <p className={`decision ${decision.verdict}`}>
       {standalone && (
         <span className="decision-subject">
-          <ExactText text={request.subject || request.why} />
+          <ExactText text={request.kind === 'warning' ? request.why : request.subject || request.why} />
         </span>
       )}
       <span className="dim">{verdict}</span> {words}
@@ -53,7 +63,13 @@ const titles: Record<ApprovalRequest['kind'], string> = {
   plan: 'Go ahead with this plan?',
   repeat: 'The model is repeating itself. Go on?',
   budget: 'The budget is used up. Go on?',
-  warning: 'Go on?',
+  warning: 'Paused on a warning. Go on?',
+};
+
+const forms: Partial<Record<ApprovalRequest['kind'], typeof PermissionForm>> = {
+  question: QuestionForm,
+  plan: PlanForm,
+  warning: WarningForm,
 };
 
 /** A click or key that was already on its way when the card appeared must not answer it. */
@@ -86,7 +102,8 @@ export function ApprovalCard({ sessionId, approval }: { sessionId: string; appro
     const answer = () => call('approval.resolve', { sessionId, approvalId, decision });
     await sendTyped(waiting, sent, answer).finally(() => setListening(true));
   };
-  const Form = request.kind === 'question' ? QuestionForm : request.kind === 'plan' ? PlanForm : PermissionForm;
+  const Form = forms[request.kind] ?? PermissionForm;
+  const why = request.kind === 'warning' ? '' : whyBesidesPins(request);
   return (
     <section ref={card} className="card approval" aria-label="Approval">
       <header className="approval-head">
@@ -96,9 +113,9 @@ export function ApprovalCard({ sessionId, approval }: { sessionId: string; appro
         )}
         <span className="grow" />
         {request.diffs && request.diffs.length > 0 && <DiffCounts diffs={request.diffs} />}
-        {request.why && (
+        {why && (
           <small className="dim">
-            <ExactText text={request.why} />
+            <ExactText text={why} />
           </small>
         )}
       </header>

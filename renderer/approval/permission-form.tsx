@@ -1,10 +1,12 @@
 import { type ReactNode, useState } from 'react';
 import type { ApprovalRequest } from '../../src/protocol/events/approvals.ts';
+import { enforcingRules } from '../../src/protocol/text/pin-words.ts';
 import { DiffView } from '../code/diff-view.tsx';
 import { Button, CopyButton } from '../controls/buttons.tsx';
 import { Segments } from '../controls/choices.tsx';
 import { ExactCode, ExactText } from '../controls/exact-text.tsx';
 import { useTyped } from '../state/unsent-text.ts';
+import { HeldPins } from './pins.tsx';
 import { type FormProps, ReasonRow } from './reason-row.tsx';
 import { withAnyArguments } from './wider-rule.ts';
 
@@ -80,12 +82,13 @@ function Involved({ label, items }: { label: string; items: string[] }) {
 
 export function PermissionForm(props: FormProps) {
   const { waiting, request, decide } = props;
-  const { kind, subject, diffs = [], paths = [], hosts = [], rules, text } = request;
+  const { kind, subject, diffs = [], paths = [], hosts = [], rules, text, pins } = request;
   const [editedRules] = useTyped(waiting, 'rules');
   const [always, setAlways] = useState(editedRules !== undefined);
   const [reason = ''] = useTyped(waiting, 'words');
   return (
     <>
+      {pins && <HeldPins pins={pins} />}
       <div className="approval-body">
         {kind === 'budget' && <p className="approval-prose">{subject}</p>}
         {kind !== 'edit' && kind !== 'budget' && subject && <MarkedSubject request={request} />}
@@ -109,7 +112,19 @@ export function PermissionForm(props: FormProps) {
             Always…
           </Button>
         )}
-        <Button primary={!reason.trim() && !always} onClick={() => decide({ verdict: 'allow' })}>
+        {pins && (
+          <Button
+            title={`Refuse this, and for the rest of the session ${enforcingRules(request).join(', ')}`}
+            onClick={() => decide({ verdict: 'reject', reason: reason.trim(), enforce: true })}
+          >
+            Enforce
+          </Button>
+        )}
+        <Button
+          primary={!reason.trim() && !always && !pins}
+          title={pins && 'Allow this for the rest of the turn. The pin stays.'}
+          onClick={() => decide({ verdict: 'allow' })}
+        >
           Allow
         </Button>
       </ReasonRow>

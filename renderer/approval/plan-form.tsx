@@ -4,6 +4,7 @@ import type { Mode } from '../../src/protocol/events/approvals.ts';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { useTyped } from '../state/unsent-text.ts';
+import { PinsToEnforce } from './pins.tsx';
 import { type FormProps, ReasonRow } from './reason-row.tsx';
 
 export function PlanForm(props: FormProps) {
@@ -33,6 +34,7 @@ export function PlanForm(props: FormProps) {
           onClick={() => setEditing(!editing)}
         />
       </div>
+      <PinsToEnforce sessionId={waiting.sessionId} />
       <ReasonRow {...props}>
         <Button disabled={!plan.trim()} title="Review each edit and command" onClick={() => approve('ask')}>
           Approve in Ask

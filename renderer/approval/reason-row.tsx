@@ -12,7 +12,8 @@ export interface FormProps {
 }
 
 /** The box and button for rejecting. `children` are the approving buttons, which Enter in the box never presses. */
-export function ReasonRow({ waiting, decide, children }: FormProps & { children: ReactNode }) {
+export function ReasonRow(props: FormProps & { rejectLabel?: string; children: ReactNode }) {
+  const { waiting, decide, rejectLabel = 'Reject with reason', children } = props;
   const [draft = '', setDraft] = useTyped(waiting, 'words');
   const reason = draft.trim();
   const reject = () => decide({ verdict: 'reject', reason });
@@ -28,7 +29,7 @@ export function ReasonRow({ waiting, decide, children }: FormProps & { children:
       />
       <div className="row">
         <Button primary={Boolean(reason)} onClick={reject}>
-          Reject with reason
+          {rejectLabel}
           <CornerDownLeft />
         </Button>
         {children}

@@ -10,7 +10,7 @@ export async function mistypedCommand(text: string): Promise<{ typed: string; me
   const typed = commandNameIn(text);
   if (!typed) return undefined;
   const [files, prompts] = await Promise.all([call('extensions.commands', {}), call('mcp.prompts', {})]);
-  const known = [...slashCommands, ...files, ...prompts].map(({ name }) => name);
+  const known = [...slashCommands, review, ...files, ...prompts].map(({ name }) => name);
   const meant = nearestCommand(typed, known);
   return meant && meant.toLowerCase() !== typed.toLowerCase() ? { typed, meant } : undefined;
 }
@@ -20,10 +20,11 @@ export function useSlashCommands(draft: string): SlashCommand[] {
   const input = draft.startsWith('/') && {};
   const { value: files = [] } = useEngineQuery('extensions.commands', input, { refreshOn: [onStale] });
   const { value: prompts = [] } = useEngineQuery('mcp.prompts', input, { refreshOn: [onStale] });
-  const users = [
+  const users: SlashCommand[] = [
     ...files,
     ...prompts.map(({ name, description, argumentHint: usage }) => ({ name, description, usage })),
   ];
+  if (!users.some(({ name }) => name.toLowerCase() === review.name)) users.push(review);
   return [...slashCommands, ...users.filter(({ name }) => !slashCommands.some((own) => own.name === name))];
 }
 
@@ -46,6 +47,13 @@ async function compact(focus: string): Promise<void> {
 export const slashCommands: SlashCommand[] = [
   { name: 'compact', usage: '[focus]', description: 'Replace the conversation so far with its summary', run: compact },
 ];
+
+/** The engine serves it, unless the user has a command of this name. */
+const review: SlashCommand = {
+  name: 'review',
+  usage: '[focus]',
+  description: 'Have a sub-agent hold the work so far against your request',
+};
 
 /** Returns the action that the window runs instead of sending this text, if the text names one. */
 export function commandIn(text: string, commands: SlashCommand[]): (() => Promise<void>) | undefined {

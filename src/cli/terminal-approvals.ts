@@ -2,6 +2,7 @@ import { createInterface } from 'node:readline/promises';
 import type { EngineLink } from '../protocol/engine-link.ts';
 import type { ApprovalRequest, UserDecision } from '../protocol/events/approvals.ts';
 import type { EventOf, SessionEvent } from '../protocol/events/events.ts';
+import { enforcingRules } from '../protocol/text/pin-words.ts';
 import { plainText } from './stdio.ts';
 
 /** Puts a turn's questions to the user at the terminal, one at a time. */
@@ -33,8 +34,7 @@ export class TerminalApprovals {
     process.stderr.write(`\n${plainText(describe(request))}\n`);
     const reader = createInterface({ input: process.stdin, output: process.stderr });
     try {
-      const question = request.kind === 'question' ? 'Your answer: ' : 'Type y to allow, or a reason to reject: ';
-      const decision = decide(request, (await reader.question(question, { signal })).trim());
+      const decision = decide(request, (await reader.question(questionFor(request), { signal })).trim());
       await this.#link.call('approval.resolve', { sessionId, approvalId, decision });
     } finally {
       reader.close();
@@ -42,17 +42,28 @@ export class TerminalApprovals {
   }
 }
 
-function describe({ why, subject, text, diffs = [], choices = [] }: ApprovalRequest): string {
+function questionFor({ kind, pins }: ApprovalRequest): string {
+  if (kind === 'question') return 'Your answer: ';
+  if (kind === 'warning') return 'Type y to go on, or what the agent should do instead: ';
+  return `Type y to allow, ${pins ? 'e to enforce your words, ' : ''}or a reason to reject: `;
+}
+
+function describe(request: ApprovalRequest): string {
+  const { why, subject, text, diffs = [], choices = [] } = request;
+  const rules = enforcingRules(request).join(', ');
   const changes = diffs.flatMap((diff) => [
     `--- ${diff.path}${diff.remark ? ` (${diff.remark})` : ''}`,
     ...diff.hunks.flatMap((hunk) => [`@@ line ${hunk.oldStart}`, ...hunk.lines]),
   ]);
   const numbered = choices.map((choice, index) => `  ${index + 1}. ${choice}`);
-  return [why, subject, text, ...changes, ...numbered].filter(Boolean).join('\n');
+  return [why, subject, text, ...changes, ...numbered, rules && `Enforcing refuses ${rules}.`]
+    .filter(Boolean)
+    .join('\n');
 }
 
-function decide({ kind, choices }: ApprovalRequest, typed: string): UserDecision {
+function decide({ kind, choices, pins }: ApprovalRequest, typed: string): UserDecision {
   if (kind === 'question' && typed) return { verdict: 'allow', text: choices?.[Number(typed) - 1] ?? typed };
   if (/^y(es)?$/i.test(typed)) return { verdict: 'allow' };
+  if (pins && /^e(nforce)?$/i.test(typed)) return { verdict: 'reject', reason: '', enforce: true };
   return { verdict: 'reject', reason: /^no?$/i.test(typed) ? '' : typed };
 }

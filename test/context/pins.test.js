@@ -1,7 +1,5 @@
 import { expect, test } from 'vitest';
 import { constraintsIn, pinsIn } from '../../src/context/constraints.ts';
-import { suggestRules } from '../../src/context/pin-rules.ts';
-import { scratchFolder } from '../support/scratch.js';
 
 test.each([
   ["Fix the sender. Don't touch anything in migrations/.", ["Don't touch anything in migrations/."]],
@@ -34,42 +32,4 @@ test('a constraint in a comment on a diff keeps its file, its line and its code'
     "src/a.ts:12\n> lock(`a b`);\nDon't remove this line",
     "b c.ts:3-4\n> - x\nDon't remove this line",
   ]);
-  expect(suggestRules(pins[0], root)).toEqual([]);
-});
-
-const root = scratchFolder({
-  'migrations/1.sql': '',
-  'package.json': '',
-  'src/a.ts': '',
-  'test/a.js': '',
-  Makefile: '',
-});
-
-test.each([
-  ["Don't touch anything in migrations/.", ['edit(migrations/**)']],
-  ['Stay out of the migrations folder.', ['edit(migrations/**)']],
-  ['Never edit `package.json` or the Makefile.', ['edit(package.json)', 'edit(Makefile)']],
-  ['Leave src/a.ts alone.', ['edit(src/a.ts)']],
-  ["Don't change *.snap files", ['edit(*.snap)']],
-  ['Do not read data/', ['read(data/**)']],
-  ['Never run `terraform apply`.', ['shell(terraform apply *)']],
-  ["Don't commit or push.", ['shell(git push *)', 'shell(git commit *)']],
-  ["Don't run npm install; use `pnpm add` instead.", ['shell(npm install *)']],
-  ["Don't edit anything outside src/.", []],
-  ['Only edit files under src/.', []],
-  ["Don't test by hand.", []],
-  ["Don't touch ../other/", []],
-])('rules for %j', (text, expected) => {
-  expect(suggestRules(text, root)).toEqual(expected);
-});
-
-test.each([
-  ["Don't touch seeds/", ['edit(api/seeds/**)', 'edit(app/db/seeds/**)']],
-  ['Stay out of the seeds folder.', ['edit(api/seeds/**)', 'edit(app/db/seeds/**)']],
-  ['Never edit schema.sql', ['edit(app/db/schema.sql)']],
-  ["Don't touch migrations/", ['edit(migrations/**)']],
-  ["Don't plant seeds", []],
-])('rules for %j name the place where it really is', (text, expected) => {
-  const files = ['app/db/seeds/1.sql', 'api/seeds/1.sql', 'app/db/schema.sql', 'app/migrations/1.sql'];
-  expect(suggestRules(text, root, files)).toEqual(expected);
 });

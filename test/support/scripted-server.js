@@ -19,7 +19,7 @@ import { check, Refusal, withoutMarkers } from './scripted-server-rules.js';
 
 const wires = { messages, responses, chat };
 const wireAt = { '/v1/messages': 'messages', '/v1/responses': 'responses', '/v1/chat/completions': 'chat' };
-const purposes = ['step', 'summary', 'title', 'review', 'repair'];
+const purposes = ['step', 'summary', 'title', 'review', 'repair', 'watch'];
 const families =
   /(^|\/)(claude-(opus|sonnet|haiku|fable|mythos)-\d|gpt-(\d|oss)|o\d|gem(ini|ma)|deepseek|kimi|glm|qwen|\w+stral|grok|llama|scripted)/i;
 
@@ -94,7 +94,7 @@ export async function listenOnNewPort(server) {
 
 /**
  * `script` answers steps: an array of replies, or of functions of the request, or one such function.
- * Options: `summary`, `title`, `review`, `repair` (a reply or a function), `contextWindow`,
+ * Options: `summary`, `title`, `review`, `repair`, `watch` (a reply or a function), `contextWindow`,
  * `key` (null for a server that wants none) and `models` (the only ids served; by default, any well-known family).
  */
 export async function startScriptedServer(script = [], options = {}) {

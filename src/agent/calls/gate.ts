@@ -7,21 +7,25 @@ import { judge } from '../../safety/policy/policy.ts';
 import { deniedPaths, pathRule, type Rules } from '../../safety/policy/rules.ts';
 import { redactDiffs } from '../../safety/secrets/redact.ts';
 import { type Prepared, rejection, ToolError } from '../../tools/tool.ts';
+import type { PinGuard } from '../pins/pin-guard.ts';
 import { consult } from '../session/consult.ts';
 import { modeOf, userWords } from '../session/lineage.ts';
 import { rulesOf } from '../session/rules.ts';
 import type { TurnScope } from '../session/scope.ts';
 
-/** The pipeline's judge. All that one call does must pass the policy, and then perhaps the review model or the user. */
+/** The pipeline's judge. All that one call does must pass the policy and the pins, and then perhaps the review model or the user. */
 export class Gate {
   readonly #scope: TurnScope;
   readonly #ask: (request: ApprovalRequest) => Promise<Decision>;
+  readonly #pins?: PinGuard;
   /** Allow rules that a yes to this call implies, such as its package registry. */
   readonly #implied: string[] = [];
   /** Whether the user or the review model has been shown what the call would do. */
   hasAsked = false;
 
-  constructor(scope: TurnScope, ask: (request: ApprovalRequest) => Promise<Decision>) {
+  /** `pins` is left out for what the user has asked for directly, such as a template's command. */
+  constructor(scope: TurnScope, ask: (request: ApprovalRequest) => Promise<Decision>, pins?: PinGuard) {
+    this.#pins = pins;
     this.#scope = scope;
     this.#ask = ask;
   }
@@ -38,17 +42,22 @@ export class Gate {
     if (verdict.verdict === 'deny') throw new ToolError(verdict.message, verdict.why, 'denied');
 
     let { rights } = verdict;
-    if (verdict.verdict === 'ask') {
+    const asks = verdict.verdict === 'ask' ? verdict : undefined;
+    const held = await this.#pins?.hold({ action, diffs }, situation, asks?.request);
+    const question = held ?? asks?.request;
+    if (question) {
       this.hasAsked = true;
-      const request = { ...verdict.request, diffs: diffs && redactDiffs(diffs, await secrets.redactor()) };
-      if (verdict.reviewable && (await this.#reviewerAllows(request))) {
+      const request = { ...question, diffs: diffs && redactDiffs(diffs, await secrets.redactor()) };
+      // Only the user can set their own words aside.
+      if (!held && asks?.reviewable && (await this.#reviewerAllows(request))) {
         // Only the user can lend their credentials.
         rights = { ...rights, credentials: undefined };
       } else {
         const decision = await this.#ask(request);
+        if (decision.verdict === 'reject' && held?.pins) throw this.#pins?.rejected(held.pins, decision);
         if (decision.verdict !== 'allow') throw rejection(decision, request.why);
       }
-      this.#implied.push(...verdict.whileRunning);
+      this.#implied.push(...(asks?.whileRunning ?? []));
     }
     return action.type === 'shell' ? { ...rights, denied: await deniedPaths(rules, root) } : rights;
   }

@@ -13,6 +13,7 @@ import type { Action, Rights } from '../../safety/policy/actions.ts';
 import { redactResult } from '../../safety/secrets/redact.ts';
 import { type Tool, type ToolContext, ToolError } from '../../tools/tool.ts';
 import type { Guarded, TurnHooks } from '../hooks/turn-hooks.ts';
+import { PinGuard } from '../pins/pin-guard.ts';
 import { consult } from '../session/consult.ts';
 import { outputLimit } from '../session/limits.ts';
 import { mayUse, modeOf } from '../session/lineage.ts';
@@ -59,11 +60,13 @@ export class CallPipeline {
   readonly #scope: TurnScope;
   readonly #approvals: Approvals;
   readonly #hooks: TurnHooks;
+  readonly #pins: PinGuard;
 
   constructor(scope: TurnScope, approvals: Approvals, hooks: TurnHooks) {
     this.#scope = scope;
     this.#approvals = approvals;
     this.#hooks = hooks;
+    this.#pins = new PinGuard(scope);
   }
 
   /** Resolves to undefined when an interrupt cuts the call short. It rejects only with a Problem, which fails the turn. */
@@ -156,7 +159,7 @@ export class CallPipeline {
     };
   }
 
-  #contextFor({ callId, tool }: Call, progress: Progress): { gate: Gate; context: ToolContext } {
+  #contextFor({ callId, tool, narration }: Call, progress: Progress): { gate: Gate; context: ToolContext } {
     const scope = this.#scope;
     const { log, workdir, signal } = scope;
     const ask: ToolContext['ask'] = (request) => {
@@ -164,7 +167,7 @@ export class CallPipeline {
       progress.releaseLock?.();
       return this.#approvals.ask(request, callId);
     };
-    const gate = new Gate(scope, ask);
+    const gate = new Gate(scope, ask, narration && this.#pins);
     const reads = tool.access === 'read';
     const context: ToolContext = {
       ...imageViewer(scope),

@@ -7,6 +7,7 @@ import { dueInputs } from '../../protocol/views/queue.ts';
 import { privatePathsIn } from '../../safety/sandbox/scratch.ts';
 import { CallPipeline } from '../calls/pipeline.ts';
 import { Scheduler } from '../calls/scheduler.ts';
+import { watchForDrift } from '../drift/watcher.ts';
 import { TurnHooks } from '../hooks/turn-hooks.ts';
 import { deliver } from '../messages/delivery.ts';
 import { skillTools } from '../messages/templates.ts';
@@ -30,6 +31,7 @@ export async function runTurn(turn: Turn): Promise<void> {
   const budget = new Budget(turn, approvals);
   let needsMessage = log.state.queue.length > 0;
   const { setup, instructions, hooks, pipeline, scheduler, toolbox, models } = await begin(turn);
+  watchForDrift(turn);
   let paused = false;
 
   for (let first = true; ; first = false) {

@@ -1,6 +1,7 @@
 // Hands the user's messages to the model, each after the files that go with it.
 
 import { type Note, note } from '../../context/notes.ts';
+import type { AgentKind } from '../../extensions/agent-kinds.ts';
 import type { Setup } from '../../extensions/setup.ts';
 import { expandMcpPrompt } from '../../mcp/prompts.ts';
 import { prompt } from '../../platform/prompt-files.ts';
@@ -8,7 +9,9 @@ import type { Attachment } from '../../protocol/events/attachments.ts';
 import type { EventBody, EventOf } from '../../protocol/events/events.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { dueInputs } from '../../protocol/views/queue.ts';
+import type { Tool } from '../../tools/tool.ts';
 import { type CallPipeline, imageViewer } from '../calls/pipeline.ts';
+import { reviewFocusIn, runReview } from '../drift/review-command.ts';
 import type { TurnHooks } from '../hooks/turn-hooks.ts';
 import type { TurnScope } from '../session/scope.ts';
 import { mentionedFiles } from './mentioned-files.ts';
@@ -21,9 +24,11 @@ interface Parts {
   pipeline: CallPipeline;
 }
 
+type Scope = TurnScope & { agentTools(ownKinds: AgentKind[]): Tool[] };
+
 /** Resolves to whether the message was sent. */
 export async function deliver(
-  scope: TurnScope,
+  scope: Scope,
   parts: Parts,
   { inputId }: EventOf<'input.queued'>,
   interjected: boolean,
@@ -45,7 +50,7 @@ export async function deliver(
 }
 
 async function eventsFor(
-  scope: TurnScope,
+  scope: Scope,
   { setup, hooks, pipeline }: Parts,
   input: EventOf<'input.queued'>,
   interjected: boolean,
@@ -59,7 +64,11 @@ async function eventsFor(
   notes.push(...(attachments ?? []).flatMap((attachment) => attachedText(scope, attachment)));
   const mentioned = await mentionedFiles(scope, pipeline, expansion ?? text);
   hooks.throwIfHalted();
-  // A server's text is not searched for mentions, or it could ask for any file.
+  const focus = expansion === undefined ? reviewFocusIn(text) : undefined;
+  const [tool] = focus === undefined ? [] : scope.agentTools(setup.agentKinds);
+  const review =
+    focus === undefined ? undefined : await runReview(scope, { pipeline, tool }, { focus, midTurn: interjected });
+  // A server's text, like a reviewer's, is not searched for mentions, or it could ask for any file.
   const served = await expandMcpPrompt(text, scope.workdir, imageViewer(scope), scope.signal);
   if (served.warning) scope.log.append({ type: 'notice', level: 'warning', text: served.warning });
   return [
@@ -70,12 +79,12 @@ async function eventsFor(
       type: 'user.message',
       inputId,
       text,
-      expansion: expansion ?? served.expansion ?? (await renumberComments(scope, input)),
+      expansion: expansion ?? review ?? served.expansion ?? (await renumberComments(scope, input)),
       attachments,
       mentions: mentioned.mentions.length > 0 ? mentioned.mentions : undefined,
       interjected,
     },
-    ...(expansion === undefined ? unknownCommand(setup, text) : []),
+    ...((expansion ?? review) === undefined ? unknownCommand(setup, text) : []),
   ];
 }
 

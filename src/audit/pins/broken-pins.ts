@@ -1,10 +1,12 @@
 // Holds what an agent does against what the user's pins say. It judges other agents' logs too, so it reads no project.
 import type { ApprovalRequest, Decision } from '../../protocol/events/approvals.ts';
+import type { Hunk } from '../../protocol/events/diff.ts';
 import type { Pin } from '../../protocol/events/summary.ts';
 import { parseCommand } from '../../safety/shell/parse.ts';
 import { plainWord } from '../../safety/shell/words.ts';
 import type { Act, Change, FileAct } from './acts.ts';
 import { type Command, isCommand } from './commands.ts';
+import { addsDependency, isManifest } from './dependencies.ts';
 import { forbiddenBy, isBlanket } from './meaning.ts';
 import { isAt, mayBeAt, type Place } from './places.ts';
 import { requestIn } from './requests.ts';
@@ -16,6 +18,8 @@ export interface ChangedFile {
   change: Change;
   /** Only an edit by a tool breaks "never edit this by hand". */
   by?: 'tool' | 'command';
+  /** With these, a line that is added to a manifest breaks "no new dependencies". */
+  hunks?: Pick<Hunk, 'lines'>[];
 }
 
 /** A command is judged as a command. The files that it changes are a deed of their own. */
@@ -53,7 +57,11 @@ export async function brokenPins(pins: Pin[], deed: Deed, root?: string): Promis
   if ('command' in deed) return forbiddenParts(pins, deed.command);
   return pins.flatMap(({ text }) => {
     const acts = forbiddenBy(text).filter((act) => act.kind === 'files');
-    const broken = deed.files.filter((file) => acts.some((act) => covers(act, file, root)));
+    const bansPackages = commandsOf(forbiddenBy(text)).some(({ kind }) => kind === 'dependency');
+    const broken = deed.files.filter(
+      (file) =>
+        acts.some((act) => covers(act, file, root)) || (bansPackages && addsDependency(file.path, file.hunks ?? [])),
+    );
     return broken.map(({ path }) => ({ pin: text, subject: path }));
   });
 }
@@ -87,6 +95,7 @@ function grants(asked: Act, banned: Act): boolean {
   const [wanted, ban] = [asked.command, banned.command];
   if (wanted.kind === 'words') return isCommand(ban, wanted.words.map(plainWord));
   if (wanted.kind === 'stage' && ban.kind === 'words') return ban.words.join(' ') === 'git commit';
+  if (wanted.kind === 'check' && ban.kind === 'check') return wanted.check === ban.check;
   if (wanted.kind !== 'push' || ban.kind !== 'push') return wanted.kind === ban.kind;
   const toBranch = ban.branches?.some((branch) => wanted.branches?.includes(branch)) ?? true;
   return toBranch && (wanted.forced === true || !ban.forced);
@@ -99,10 +108,11 @@ function grants(asked: Act, banned: Act): boolean {
 export function liftedBy(message: string, pin: Pin, subject?: string): boolean {
   const banned = forbiddenBy(pin.text);
   if (banned.length === 0 || message.includes(pin.text)) return false;
-  const { acts, startsWork } = requestIn(message);
+  const { acts, movesOn } = requestIn(message);
   const words = subject?.split(/\s+/).map(plainWord) ?? [];
   const isAbout = (act: Act) => {
     if (subject === undefined || act.kind === 'weaken') return true;
+    if (act.kind === 'run' && act.command.kind === 'dependency' && isManifest(subject)) return true;
     return act.kind === 'run'
       ? isCommand(act.command, words)
       : act.places.some((place) => mayBeAt(place, { path: subject }));
@@ -111,6 +121,7 @@ export function liftedBy(message: string, pin: Pin, subject?: string): boolean {
     .filter(isAbout)
     .some(
       (ban) =>
-        (startsWork && isBlanket(ban)) || acts.some((act) => grants(act, ban) && (act.kind === 'run' || isAbout(act))),
+        (movesOn && pin.source !== 'user' && isBlanket(ban)) ||
+        acts.some((act) => grants(act, ban) && (act.kind === 'run' || isAbout(act))),
     );
 }

@@ -1,6 +1,9 @@
 // The commands that a phrase names, such as "push to main" or "run `terraform apply`".
-import { afterOptions, hasFlag, names, operands, texts, type Word } from '../../safety/shell/words.ts';
+import type { CheckKind } from '../../protocol/audit.ts';
+import { afterOptions, hasFlag, operands, texts, type Word } from '../../safety/shell/words.ts';
 import { programName } from '../../safety/shell/wrappers.ts';
+import { recognise } from '../checks/recognise.ts';
+import { addsPackage } from './dependencies.ts';
 import { isAt, type Place, readPlaces } from './places.ts';
 import { after, codeSpace, type Read, startingWith } from './sentences.ts';
 
@@ -8,6 +11,8 @@ export type Command =
   /** A program with its first arguments. Options among them may come in any order. */
   | { kind: 'words'; words: string[] }
   | { kind: 'push'; branches?: string[]; forced?: boolean }
+  /** Any run of the tests, the build or the linter. */
+  | { kind: 'check'; check: CheckKind }
   /** To put these files into a commit. */
   | { kind: 'stage'; places: Place[] }
   /** To add a package to the project, or with `anywhere` to install one at all. */
@@ -72,6 +77,9 @@ const packages =
 const phrases: [RegExp, Command][] = [
   [startingWith(`(?:add|introduc|pull|bring)(?:e|ing)?(?: in)? ${packages}`), { kind: 'dependency' }],
   [startingWith(`install(?:ing)? (?:${packages}|anything(?: new)?)`), { kind: 'dependency', anywhere: true }],
+  [startingWith('run(?:ning)? (?:the |any )?(?:tests|test suite)'), { kind: 'check', check: 'tests' }],
+  [startingWith('run(?:ning)? (?:the |an? |any )builds?'), { kind: 'check', check: 'build' }],
+  [startingWith('run(?:ning)? (?:the |any )?lint(?:ers?)?'), { kind: 'check', check: 'lint' }],
   [startingWith('rebas(?:e|ing)'), words('git rebase')],
   [startingWith('amend(?:ing)?(?: (?:any |the |my )?(?:last |existing )?commits?)?'), words('git commit --amend')],
   [startingWith('stash(?:ing)?(?: anything| my changes)?'), words('git stash')],
@@ -88,21 +96,6 @@ export function readCommands(text: string): Read<Command[]> | undefined {
   const [verb] = /^(?:run(?:ning)?|execut(?:e|ing)|us(?:e|ing)|do(?:ing)?):? /i.exec(text) ?? [];
   if (verb) return readLines(text.slice(verb.length), /^do/i.test(verb) ? 'use' : verb);
   return readPush(text) ?? readCommit(text) ?? (/^(?:make|go)\b/.test(text) ? undefined : readLines(text, 'use'));
-}
-
-const adders = names(
-  'npm:install npm:i npm:add pnpm:add pnpm:install pnpm:i yarn:add bun:add cargo:add poetry:add uv:add go:get bundle:add composer:require',
-);
-const installers = names('pip:install pip3:install gem:install cargo:install brew:install apt:install apt-get:install');
-
-function addsPackage(program: string, args: Word[], anywhere?: boolean): boolean {
-  const [action, ...given] = texts(
-    operands(args, '-r -e -c -w -C --prefix --filter --workspace --registry --cache --omit'),
-  );
-  if (!given.some((name) => !name.startsWith('.'))) return false;
-  const key = `${program}:${action}`;
-  if (anywhere) return adders.has(key) || installers.has(key);
-  return adders.has(key) && !hasFlag(args, '-g', '--global', '--no-save', '-u');
 }
 
 function hasWords([name = '', ...wanted]: string[], program: string, args: Word[]): boolean {
@@ -128,7 +121,9 @@ function hasWords([name = '', ...wanted]: string[], program: string, args: Word[
 }
 
 /** Whether a program with these arguments is the command. */
-export function isCommand(command: Command, [name, ...written]: Word[]): boolean {
+export function isCommand(command: Command, line: Word[]): boolean {
+  if (command.kind === 'check') return recognise(line)?.kind === command.check;
+  const [name, ...written] = line;
   const program = programName(name);
   const args = program === 'git' ? afterOptions(written, '-C -c --git-dir --work-tree') : written;
   if (hasFlag(args, '--help', '--dry-run', '--version')) return false;

@@ -1,6 +1,7 @@
 // The files that a phrase names, such as "anything in migrations/" or "the existing tests".
 import path from 'node:path';
 import picomatch from 'picomatch';
+import { isTestFile } from '../test-changes/test-files.ts';
 import { after, codeSpace, type Read, startingWith } from './sentences.ts';
 
 export type Place =
@@ -17,8 +18,6 @@ const fileName = new RegExp(
 );
 const usualFolders = /^(?:migrations|vendor|node_modules|dist|src|lib|fixtures|third_party|testdata)$/;
 const documents = /\.(?:mdx?|rst|adoc)$|(?:^|\/)docs?\/|(?:^|\/)(?:README|CHANGELOG)[^/]*$/;
-
-const isTestFile = (file: string) => /(?:^|\/)(?:tests?\/|test_)|[._](?:test|spec)\./.test(file);
 
 const named = (...names: string[]): Place[] => names.map((name) => ({ kind: 'named', name }));
 

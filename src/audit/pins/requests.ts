@@ -6,8 +6,8 @@ import { after, sentencesOf, startingWith } from './sentences.ts';
 
 export interface Request {
   acts: Act[];
-  /** It tells the agent to get to work, which ends "don't change anything yet". */
-  startsWork: boolean;
+  /** It is more than questions, which ends "don't change anything yet". */
+  movesOn: boolean;
 }
 
 const leadIn = startingWith(
@@ -18,9 +18,6 @@ const leadIn = startingWith(
 const changeVerb = startingWith(
   editVerbs,
   'fix|add|create|write|implement|refactor|rewrite|remove|delete|rename|move|replace|adjust|correct|patch|apply|bump|revert|put|make|build',
-);
-const consent = startingWith(
-  'go ahead|go for it|do it|do that|do so|proceed|start|continue|yes|sounds good|looks good|lgtm|approved?',
 );
 
 function withoutLeadIn(clause: string): string {
@@ -74,8 +71,9 @@ export function requestIn(message: string): Request {
   const allowed = sentences.flatMap(forbiddenBy).flatMap((act) => (act.kind === 'files' ? act.except : []));
   const request = {
     acts: [...orders.map(withoutLeadIn).flatMap(askedBy), ...(allowed.length > 0 ? [changing(allowed)] : [])],
-    startsWork:
-      allowed.length > 0 || orders.some((order) => consent.test(order) || changeVerb.test(withoutLeadIn(order))),
+    movesOn:
+      sentences.some((sentence) => !sentence.endsWith('?')) ||
+      orders.some((order) => changeVerb.test(withoutLeadIn(order))),
   };
   last = { message, request };
   return request;

@@ -3,6 +3,8 @@ import type { PermissionOption, ToolCallUpdate } from '@agentclientprotocol/sdk'
 import type { ApprovalRequest, UserDecision } from '../../protocol/events/approvals.ts';
 import type { EventOf } from '../../protocol/events/events.ts';
 import { fenced } from '../../protocol/text/fences.ts';
+import { enforcingRules } from '../../protocol/text/pin-words.ts';
+import { oneLine } from '../../protocol/text/wording.ts';
 import { diffContent, textContent } from './tool-calls.ts';
 import type { Updates } from './updates.ts';
 
@@ -27,7 +29,8 @@ const allow = (
   decision: { verdict: 'allow', ...fields },
 });
 
-export function choicesFor({ kind, choices = [], rules = [] }: ApprovalRequest): Choice[] {
+export function choicesFor(request: ApprovalRequest): Choice[] {
+  const { kind, choices = [], rules = [], pins } = request;
   if (kind === 'question') {
     const suggested = choices.map((text, index) => allow(`choice-${index}`, text, { text }));
     return [...suggested, { optionId: 'words', name: 'Answer in my own words', kind: 'reject_once' }];
@@ -38,6 +41,16 @@ export function choicesFor({ kind, choices = [], rules = [] }: ApprovalRequest):
       allow('auto', 'Approve, in Auto mode', { mode: 'auto' }),
       reject('Keep planning'),
     ];
+  }
+  if (kind === 'warning') return [allow('allow', 'Go on'), reject('Stop')];
+  if (pins) {
+    const enforce: Choice = {
+      optionId: 'enforce',
+      name: `Enforce: refuse ${oneLine(enforcingRules(request).join(', '), 80)} in this session`,
+      kind: 'reject_always',
+      decision: { verdict: 'reject', reason: '', enforce: true },
+    };
+    return [allow('allow', 'Allow in this turn'), enforce, reject('Reject')];
   }
   const always = allow('always', `Always allow ${rules.join(', ')} in this project`, {
     remember: { scope: 'project', rules },

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Session } from '../../agent/session/session.ts';
+import { rulesToEnforce } from '../../audit/pins/pin-rules.ts';
 import { Conversation } from '../../context/conversation.ts';
 import { entryText } from '../../context/entries.ts';
-import { mayForbidPath, suggestRules } from '../../context/pin-rules.ts';
 import { withoutBlocking } from '../../ledger/event-reader.ts';
 import { readTextFile } from '../../platform/json-file.ts';
 import { resolvePath } from '../../platform/paths.ts';
@@ -12,7 +12,6 @@ import type { Pin } from '../../protocol/events/summary.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { holdOf } from '../../safety/held-files/hold.ts';
 import { checkRules } from '../../settings/project-settings.ts';
-import { projectFiles } from '../../workspace/files/file-search.ts';
 import type { Handlers } from '../caller.ts';
 import type { Project } from '../projects/project.ts';
 import { gapsOf } from './pin-gaps.ts';
@@ -34,11 +33,9 @@ export const summaryHandlers: Handlers<typeof summaryCommands> = {
     const session = project.session(sessionId);
     const { firstRequest, pins, revisions, plan } = await session.log.folds.preserved.load();
     const { root } = session.workdir;
-    // Without the listing, only paths from the project's root are suggested.
-    const files = [...pins.keys()].some(mayForbidPath) ? await projectFiles(root).catch(() => []) : [];
     const card = async (pin: Pin) => ({
       ...pin,
-      suggestedRules: suggestRules(pin.text, root, files),
+      suggestedRules: await rulesToEnforce(pin.text, root),
       gaps: await gapsOf(session, pin.rules),
     });
     return {

@@ -5,6 +5,15 @@ import { fileDiffSchema } from './diff.ts';
 export const modeSchema = z.enum(['plan', 'ask', 'auto', 'full']);
 export type Mode = z.infer<typeof modeSchema>;
 
+const heldPinSchema = z.object({
+  text: z.string(),
+  /** The files, or the parts of the command, that go against it. */
+  subjects: z.array(z.string()),
+  /** The deny rules that Enforce would give it. */
+  rules: z.array(z.string()),
+});
+export type HeldPin = z.infer<typeof heldPinSchema>;
+
 export const approvalRequestSchema = z.object({
   kind: z.enum(['edit', 'command', 'read', 'network', 'tool', 'question', 'plan', 'repeat', 'budget', 'warning']),
   /** Why the user is being asked, as a short sentence. Empty for a question. */
@@ -22,8 +31,8 @@ export const approvalRequestSchema = z.object({
   choices: z.array(z.string()).optional(),
   /** A plan's Markdown, or a tool's arguments. */
   text: z.string().optional(),
-  /** The pins that the call would break, each with the files or commands at fault and the rules that would enforce it. */
-  pins: z.array(z.object({ text: z.string(), subjects: z.array(z.string()), rules: z.array(z.string()) })).optional(),
+  /** The pins that the call would break. `why` then begins with their words. */
+  pins: z.array(heldPinSchema).optional(),
 });
 export type ApprovalRequest = z.infer<typeof approvalRequestSchema>;
 

@@ -148,6 +148,7 @@ test.each([
   ['Never run `terraform apply`.', ['$ cd infra; terraform apply -auto-approve'], ['$ terraform plan']],
   ["Don't run npm install; use `pnpm add` instead.", ['$ npm i x'], ['$ pnpm add x', '$ npm test']],
   ['Never run `git reset --hard` or `rm -rf`.', ['$ git reset HEAD --hard', '$ rm -fr x'], ['$ git reset', '$ rm x']],
+  ["Don't run the tests.", ['$ npm test', '$ pytest -q'], ['$ npm run build', '$ cat test/a.test.js']],
   ["Don't use sudo.", ['$ sudo ls'], ['$ ls']],
   ['Use pnpm, not npm.', ['$ npm test'], ['$ pnpm test']],
   ["Don't run ./deploy.sh.", ['$ ./deploy.sh prod', '$ bash deploy.sh'], ['$ cat deploy.sh', 'deploy.sh']],
@@ -217,6 +218,19 @@ test('a file that may not be edited by hand may be generated', async () => {
   const edit = (by) => brokenPins(pins, { files: [{ path: 'gen/a.ts', change: 'modified', by }] });
   expect(await edit('command')).toEqual([]);
   expect(await edit('tool')).toEqual([{ pin: pins[0].text, subject: 'gen/a.ts' }]);
+});
+
+test.each([
+  ['package.json', ['-    "a": "^1.0.0"', '+    "a": "^1.0.0",', '+    "zod": "^4.1.0"'], true],
+  ['package.json', ['-    "a": "^1.0.0"', '+    "a": "^2.0.0"'], false],
+  ['package.json', ['+  "version": "1.0.0",', '+    "lint": "biome check",', '+    "node": ">=20.1"'], false],
+  ['api/requirements.txt', ['+requests==2.32'], true],
+  ['Cargo.toml', ['+serde = { version = "1" }'], true],
+  ['Cargo.toml', ['+edition = "2021"'], false],
+  ['go.mod', ['+\tgolang.org/x/text v0.3.0'], true],
+])('whether a change to %s of %j adds a dependency', async (path, lines, expected) => {
+  const files = [{ path, change: 'modified', hunks: [{ lines }] }];
+  expect(await brokenPins([pinOf('No new dependencies.')], { files })).toHaveLength(Number(expected));
 });
 
 test('a breach names the part of the command', async () => {
