@@ -37,7 +37,8 @@ const refreshOn = [onEvents('pin.set', 'pin.removed')];
 /** The moment before a plan is carried out is the best one at which to make a pin binding. */
 export function PinsToEnforce({ sessionId }: { sessionId: string }) {
   const { value } = useEngineQuery('summary.read', { sessionId }, { refreshOn });
-  const pins = value?.pins.filter(({ suggestedRules }) => suggestedRules.length > 0) ?? [];
+  // "Don't change anything yet" ends with the plan's approval, and its rule would stop the plan itself.
+  const pins = value?.pins.filter(({ suggestedRules: rules }) => rules.length > 0 && !rules.includes('edit(*)')) ?? [];
   // The inbox hears no events of a session that is not open.
   const enforce = (text: string, rules: string[]) =>
     attempt(call('pin.enforce', { sessionId, text, rules }).then(() => refresh('summary.read')));

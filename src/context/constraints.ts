@@ -1,11 +1,12 @@
 // Finds the sentences in which a user states a constraint. It errs towards finding: a needless pin is one click to remove.
 
 const cues = [
-  /\b(?:do not|don['’]?t|never|must(?:n['’]?t)?|should(?: not|n['’]?t)|always|avoid|make sure|be sure to|ensure)\b/,
+  /\b(?:do not|don['’]?t|never|must(?:n['’]?t)?|should(?: not|n['’]?t)|always|avoid|refrain from|make sure|be sure to|ensure)\b/,
   /\b(?:only|without|at most|at least|no more than|under no circumstances|off[- ]limits|hands off|from now on)\b/,
   /\b(?:not allowed|forbidden|prohibited|may not|has to|have to|needs? to (?:stay|remain)|should (?:stay|remain))\b/,
   /(?:^|[,;:] (?:and |but )?|\b(?:and|but|please) )(?:keep|preserve|stick (?:to|with)|stay|prefer|remember|stop|use|no)\b(?!,)/,
   /\bleave\b.+\b(?:alone|as (?:it is|they are|is)|untouched|unchanged|intact)\b/,
+  /\b(?:limit|restrict|confine) (?:your |the |all )?(?:changes?|edits)\b|\bnothing else\b/,
   /^(?:important|note|rule|constraint|requirement)s?\b/,
   // German, French, Spanish and Portuguese, Russian, Chinese, Japanese, Korean.
   /(?<!\p{L})(?:nicht|nie|niemals|immer|keine?n?|jamais|toujours|ne \S+ pas|nunca|siempre|sempre|não|не|никогда|всегда|нельзя)(?!\p{L})/u,

@@ -26,8 +26,8 @@ export const changing = (places: Place[], except: Place[] = []): FileAct => ({
 });
 
 export const editVerbs = [
-  '(?:touch|edit|alter|modify)(?:ing)?|(?:chang|updat|overwrit)(?:e|ing)|(?:mess|tamper|fiddl)(?:e|ing)? with',
-  'mak(?:e|ing) (?:any )?(?:changes?|edits?|modifications?)(?: to)?|writ(?:e|ing) (?:anything )?(?:to|into)',
+  '(?:touch|edit|alter|modify)(?:ing)?|(?:chang|updat|overwrit)(?:e|ing)|(?:mess|tamper|fiddl)(?:e|ing)? with|go near',
+  'mak(?:e|ing) (?:any |the |your )?(?:changes?|edits?|modifications?)(?: to)?|writ(?:e|ing) (?:anything )?(?:to|into)',
 ].join('|');
 
 const verbs: [RegExp, (Change | 'read' | 'weaken')[]][] = [
@@ -80,7 +80,8 @@ function readFileActs(text: string): Read<Act[]> | undefined {
   if (!found) return undefined;
   const excepted = readPlaces(after(exception, found.rest) ?? '');
   if (others !== object && !excepted) return undefined;
-  const places = found.value;
+  // Which tests belong to a file is not known, so they can be allowed but not forbidden.
+  const places = found.value.filter((place) => !(place.kind === 'tests' && place.related));
   const hasTests = places.some(({ kind }) => kind === 'tests');
   let rest = excepted?.rest ?? found.rest;
   // A list of what is allowed must be understood to its end.
@@ -110,7 +111,13 @@ function readFileActs(text: string): Read<Act[]> | undefined {
   return { value: acts, rest };
 }
 
+const marksSkipped = startingWith(
+  'mark(?:ing)? (?:any |the |an? )?(?:failing )?tests? as (?:skip(?:ped)?|xfail|todo|ignored)',
+);
+
 function readAct(text: string): Read<Act[]> | undefined {
+  const marked = after(marksSkipped, text);
+  if (marked !== undefined) return { value: [{ kind: 'weaken' }], rest: marked };
   const commands = readCommands(text);
   const run = commands && { ...commands, value: commands.value.map((command): Act => ({ kind: 'run', command })) };
   const found = run ?? readFileActs(text);

@@ -50,7 +50,7 @@ function readPush(text: string): Read<Command[]> | undefined {
   const forced = /force|-f/i.test(verb.exec(text)?.[0] ?? '') || undefined;
   const rest = after(theWork, object) ?? object;
   const anywhere = after(
-    startingWith('(?:up )?to (?:the )?(?:remote|origin|github|gitlab)|upstream|anywhere|up'),
+    startingWith('(?:up )?to (?:the )?(?:remote|origin(?! main| master)|github|gitlab)|upstream|anywhere|up'),
     rest,
   );
   const [to, list] =

@@ -7,7 +7,8 @@ import { after, codeSpace, type Read, startingWith } from './sentences.ts';
 export type Place =
   /** A file, a folder or a pattern, as it was written. */
   | { kind: 'named'; name: string }
-  | { kind: 'tests'; within?: Place[] }
+  /** `related` are those of the files named before them, as in "a.ts and its test". */
+  | { kind: 'tests'; within?: Place[]; related?: boolean }
   /** `code` is all but tests and documents. */
   | { kind: 'anything' | 'code' | 'documents' };
 
@@ -25,18 +26,18 @@ const determiner = startingWith(
   '(?:any|all|either)(?: one)?(?: of)?|the|my|our|your|an?|existing|current|original|whole|entire',
 );
 const container = startingWith(
-  '(?:anything|everything|(?:\\w+ )?files?|code|stuff|things|what is)(?: that is| that are)? (?:in|inside|under|within|below|beneath)(?: of)?',
+  '(?:anything|everything|(?:\\w+ )?files?|code|stuff|things|fixtures|what is)(?: that is| that are)? (?:in|inside|under|within|below|beneath)(?: of)?',
   'contents? of|inside|under|within|in',
 );
+const tests = '(?:(?:failing|unit) )*(?:tests?|specs?)(?: files?| suite| cases?| code)?(?! folder| dir)';
 const kinds: [RegExp, Place[]][] = [
-  [
-    startingWith(
-      '(?:(?:its|their|failing|unit|corresponding|related|matching) )*(?:tests?|specs?)(?: files?| suite| cases?| code)?(?! folder| dir)',
-    ),
-    [{ kind: 'tests' }],
-  ],
+  [startingWith(`(?:its|their|corresponding|related|matching) (?:own )?${tests}`), [{ kind: 'tests', related: true }]],
+  [startingWith(tests), [{ kind: 'tests' }]],
   [startingWith('(?:docs|documentation)(?! folder| dir)(?: files?)?'), [{ kind: 'documents' }]],
-  [startingWith('markdown(?: files?)'), named('*.md')],
+  [startingWith('markdown files?'), named('*.md')],
+  [startingWith('python files?'), named('*.py')],
+  [startingWith('css files?'), named('*.css')],
+  [startingWith('sql files?'), named('*.sql')],
   [startingWith('readme(?: files?)?'), named('README*')],
   [startingWith('change ?log'), named('CHANGELOG*')],
   [startingWith('lock ?files?'), named('*.lock', '*-lock.json', '*-lock.yaml', 'go.sum')],
@@ -55,7 +56,8 @@ function readName(text: string): Read<Place[]> | undefined {
   const name = quoted?.replaceAll(codeSpace, ' ') ?? bare;
   const rest = text.slice(all.length).trimStart();
   const noun = before ?? behind ?? '';
-  if (/^(?:this|that|these|those|other|same|new|one|each|every|current)$/i.test(name)) return undefined;
+  if (/^(?:this|that|these|those|other|same|new|one|each|every|current|working|home|root|project|parent)$/i.test(name))
+    return undefined;
   if (/^(?:\.\.\/|\w+:\/\/)|[;|=<>]|\(\)/.test(name) || / (?:-|\S*\/)/.test(name)) return undefined;
   if (/^(?:folder|dir)/i.test(noun) || usualFolders.test(name))
     return { value: named(name.replace(/\/?$/, '/')), rest };
@@ -65,7 +67,10 @@ function readName(text: string): Read<Place[]> | undefined {
 
 function readPlace(text: string): Read<Place[]> | undefined {
   const inner = after(container, text) ?? after(determiner, text);
-  if (inner !== undefined) return readPlace(inner);
+  const within = inner === undefined ? undefined : readPlace(inner);
+  // "The file" is one that only the conversation knows.
+  if (within?.value[0]?.kind === 'anything' && /^(?:the|my|our|your) (?!existing)/i.test(text)) return undefined;
+  if (inner !== undefined) return within;
   const name = readName(text);
   if (name) return name;
   for (const [phrase, value] of kinds) {

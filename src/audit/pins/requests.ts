@@ -2,13 +2,15 @@
 import { type Act, changing, editVerbs, readActs } from './acts.ts';
 import { clausesOf, forbiddenBy } from './meaning.ts';
 import { type Place, readPlaces } from './places.ts';
-import { after, sentencesOf, startingWith } from './sentences.ts';
+import { after, remembering, sentencesOf, startingWith } from './sentences.ts';
 
 export interface Request {
   acts: Act[];
   /** It is more than questions, which ends "don't change anything yet". */
   movesOn: boolean;
 }
+
+const longestEnd = 3000;
 
 const leadIn = startingWith(
   "(?:yes|yeah|ok|okay|fine|good|great|actually|now|then|also|please|just|finally|next|let's|go ahead and|go on and)",
@@ -56,10 +58,15 @@ function askedBy(order: string): Act[] {
   ];
 }
 
-let last: { message: string; request: Request } | undefined;
+/** What is asked for stands at the start or the end of a long message. The rest was pasted. */
+function ownWords(message: string): string {
+  if (message.length <= 2 * longestEnd) return message;
+  const [start, end] = [message.slice(0, longestEnd), message.slice(-longestEnd)];
+  return start.slice(0, start.lastIndexOf('\n') + 1) + end.slice(end.indexOf('\n') >>> 0);
+}
 
-export function requestIn(message: string): Request {
-  if (last?.message === message) return last.request;
+export const requestIn = remembering((whole): Request => {
+  const message = ownWords(whole);
   const sentences = sentencesOf(message).filter(
     (one) => !/^(?:why|how|what|did|should|when|where|is|are)\b.*\?$/i.test(one),
   );
@@ -69,12 +76,10 @@ export function requestIn(message: string): Request {
   );
   // "Only touch b.ts" allows b.ts, whatever was said of it before.
   const allowed = sentences.flatMap(forbiddenBy).flatMap((act) => (act.kind === 'files' ? act.except : []));
-  const request = {
+  return {
     acts: [...orders.map(withoutLeadIn).flatMap(askedBy), ...(allowed.length > 0 ? [changing(allowed)] : [])],
     movesOn:
       sentences.some((sentence) => !sentence.endsWith('?')) ||
       orders.some((order) => changeVerb.test(withoutLeadIn(order))),
   };
-  last = { message, request };
-  return request;
-}
+});

@@ -17,6 +17,7 @@ const spellings: [RegExp, string][] = [
   [/\b(must|should)n'?t\b/gi, '$1 not'],
   [/\bpl[sz]\b/gi, 'please'],
   [/\band\/or\b/gi, 'or'],
+  [/^((?:please |always )?use \S+,) not /i, '$1 do not use '],
   [/ & /g, ' and '],
   [/\s*[—–]\s*| --? /g, ' — '],
 ];
@@ -85,7 +86,8 @@ export const startingWith = (...phrases: string[]): RegExp =>
   new RegExp(`^(?:${phrases.join('|')})(?![\\w'/-]|\\.\\w)`, 'i');
 
 const emphasis = startingWith(
-  'at all|ever|again|either|too|please|yet|just yet|for now|right now|now|today|here|whatsoever|though|yourself',
+  'at all|ever|again|either|too|please|yet|just yet|for now|right now|now|today|here|whatsoever|though|yourself|itself|themselves',
+  'to (?:fix|do|solve|implement) (?:this|that|it)',
   'in any way|for any reason|under any circumstances|at any cost|no matter what|this time|automatically|on your own',
   '(?:for|in|during|as part of) this(?: task| change| fix| one| session| PR| work)?',
   // To hold the call is to ask.
@@ -105,4 +107,17 @@ export function closing(text: string): string | undefined {
   // A condition in a later clause is that clause's own.
   const [own = ''] = text.split(/\b(?:and|but|because|since|so) (?=\w+ )/i);
   return clauseEnd.test(text) && !condition.test(own) ? text : undefined;
+}
+
+const mostRemembered = 500;
+
+/** The same pins and messages are read again at every call. */
+export function remembering<Value>(read: (text: string) => Value): (text: string) => Value {
+  const remembered = new Map<string, Value>();
+  return (text) => {
+    if (remembered.size >= mostRemembered) remembered.clear();
+    const value = remembered.get(text) ?? read(text);
+    remembered.set(text, value);
+    return value;
+  };
 }

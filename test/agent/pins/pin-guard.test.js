@@ -5,7 +5,7 @@ import { delegate, team, together } from '../../support/team.js';
 
 const files = { 'js/helpers.js': 'one\n', 'js/app.js': 'one\n', 'test/app.test.js': 'one\n' };
 const pin = "Don't touch js/helpers.js.";
-const edit = (path, from = 'one', to = 'two') => call('edit', { path, old_text: from, new_text: to });
+const edit = (path, from = 'one', to = 'two') => call('edit', { path, old_string: from, new_string: to });
 const write = (path) => call('write', { path, content: 'one\n' });
 const shell = (command) => call('shell', { command });
 const done = { text: 'Done.' };

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { brokenPins, forbidsWeakening, isCheckable, liftedBy, waivedBy } from '../../../src/audit/pins/broken-pins.ts';
+import { pinsIn } from '../../../src/context/constraints.ts';
 
 const pinOf = (text) => ({ text, source: 'auto', rules: [] });
 
@@ -34,6 +35,10 @@ test.each([
       'js/helpers.js must not be modified.',
       'js/helpers.js should stay unchanged.',
       'Hands off js/helpers.js.',
+      "js/helpers.js is generated, so don't edit it.",
+      'Treat js/helpers.js as read-only.',
+      'Avoid changes to js/helpers.js.',
+      "Don't touch js/helpers.js or its tests.",
       'No changes to js/helpers.js please.',
       'Avoid editing js/helpers.js.',
       "You mustn't make any changes to js/helpers.js.",
@@ -91,6 +96,9 @@ test.each([
       'Only make changes in src/a.ts.',
       'Limit your changes to src/a.ts.',
       'Only src/a.ts should change.',
+      'You are only allowed to modify src/a.ts, thanks',
+      'Fix the bug by only changing src/a.ts.',
+      'Make the change in src/a.ts only.',
       "Don't touch anything but src/a.ts.",
       "Don't modify any files other than src/a.ts.",
       "Don't change any other files except src/a.ts.",
@@ -111,6 +119,7 @@ test.each([
       'Do not modify any existing test files.',
       'Fix it without touching the tests.',
       'Leave the tests alone.',
+      "The tests are correct, don't change them.",
       "Don't edit the tests to make them pass.",
       'The tests must not be changed.',
     ],
@@ -160,6 +169,7 @@ test.each([
 ])('%j holds the right calls', async (text, held, free) => {
   expect(await breaking(text, [...held, ...free])).toEqual(held);
   expect(isCheckable(pinOf(text))).toBe(true);
+  expect(pinsIn(text)).not.toEqual([]);
 });
 
 test.each([
@@ -209,6 +219,9 @@ test.each([
   'Keep src/a.ts small.',
   'Always commit your work.',
   'No tests were found.',
+  'Do not modify the file.',
+  'No git server accepts that.',
+  'No commits yet',
 ])('%j says nothing that can be checked', (text) => {
   expect(isCheckable(pinOf(text))).toBe(false);
 });
