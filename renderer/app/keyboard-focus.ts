@@ -5,6 +5,7 @@ import { chordOf } from '../controls/keys.ts';
 /** Each entry is a pane's selector, then those of its focus targets, best first. The panes are in screen order. */
 const panes = [
   ['.sidebar', '[aria-current="true"]', '.button'],
+  ['.other-agents', '.log-head', 'button'],
   ['.transcript', '.transcript-list'],
   ['.approval', 'input:enabled'],
   ['.composer', `#${composerId}`],

@@ -2,10 +2,12 @@ import { type ReactNode, useState } from 'react';
 import { Group, Panel, Separator } from 'react-resizable-panels';
 import { ImportDialog } from '../import-export/import-dialog.tsx';
 import { Inbox } from '../inbox/inbox.tsx';
+import { OtherAgentsPage } from '../other-agents/other-agents-page.tsx';
 import { PaletteHost } from '../search/palette-host.tsx';
 import { SessionView } from '../session/session-view.tsx';
 import { SidePanel, useSidePanelOpen } from '../side-panel/side-panel.tsx';
 import { Sidebar } from '../sidebar/sidebar.tsx';
+import { useCentre } from '../state/centre.ts';
 import { useSession } from '../state/session.ts';
 import { useTerminalPane } from '../state/terminals.ts';
 import { remember, useView } from '../state/view.ts';
@@ -46,13 +48,14 @@ function Pane({
 
 function Centre() {
   const { open } = useTerminalPane();
+  const shows = useCentre((centre) => centre.shows);
   // While an approval waits, the session gets more height at the terminal's expense.
   const asking = useSession(({ state }) => state.approvals.length > 0);
   return (
     <section className="pane centre" aria-label="Session">
       <Group orientation="vertical">
         <Panel id="session" minSize={asking ? 420 : 240}>
-          <SessionView />
+          {shows === 'session' ? <SessionView /> : <OtherAgentsPage />}
         </Panel>
         {open && (
           <>
@@ -70,6 +73,7 @@ function Centre() {
 export function ProjectView() {
   const sidebarOpen = useView((view) => !view.sidebarHidden);
   const sidePanelOpen = useSidePanelOpen();
+  const showsSession = useCentre(({ shows }) => shows === 'session');
   useShortcuts(sidePanelOpen);
   return (
     <>
@@ -86,7 +90,7 @@ export function ProjectView() {
         <Panel id="centre" minSize={440}>
           <Centre />
         </Panel>
-        {sidePanelOpen && (
+        {sidePanelOpen && showsSession && (
           <>
             <Separator className="divider" aria-label="Resize the side panel" />
             <Pane id="side-panel" size={320} min={200} max="55%">

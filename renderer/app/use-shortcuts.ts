@@ -6,6 +6,7 @@ import { chordOf } from '../controls/keys.ts';
 import { exportSession } from '../import-export/export-menu.tsx';
 import { openImport } from '../import-export/importing.ts';
 import { showInbox } from '../inbox/state.ts';
+import { leaveOtherAgents, showOtherAgents } from '../other-agents/auditing.ts';
 import { openFind, resumeFind } from '../search/finding.ts';
 import { togglePalette } from '../search/palette-host.tsx';
 import { toggleShortcuts } from '../shortcuts/shortcut-sheet.tsx';
@@ -32,7 +33,10 @@ function interruptOnEscape(event: KeyboardEvent): void {
 }
 
 function goToPanel(id: string): void {
-  flushSync(() => showPanel(id));
+  flushSync(() => {
+    leaveOtherAgents();
+    showPanel(id);
+  });
   document.querySelector<HTMLElement>('.side-panel-tabs [aria-selected="true"]')?.focus();
 }
 
@@ -64,8 +68,12 @@ export function useShortcuts(sidePanelOpen: boolean): void {
       'next-sibling': () => openSibling(1),
       'previous-sibling': () => openSibling(-1),
       import: openImport,
+      'other-agents': showOtherAgents,
       inbox: () => showInbox(true),
-      'focus-composer': focusComposer,
+      'focus-composer': () => {
+        leaveOtherAgents();
+        focusComposer();
+      },
       'toggle-sidebar': () => remember('sidebarHidden', !useView.getState().sidebarHidden),
       'toggle-side-panel': () => remember('sidePanelOpen', !sidePanelOpen),
       'toggle-terminal': () => attempt(toggleTerminal()),

@@ -1,6 +1,6 @@
 // The state of the bar that finds text in the open session.
 import { create } from 'zustand';
-import type { Destination } from '../../src/protocol/commands/desktop.ts';
+import type { SessionPlace } from '../../src/protocol/commands/desktop.ts';
 import { longestQuery } from '../../src/protocol/search.ts';
 import { reveal, useSession } from '../state/session.ts';
 import { openSession } from '../state/session-list.ts';
@@ -41,7 +41,7 @@ export function resumeFind(): void {
 }
 
 /** Opens a session of this project, with the bar at the match if there is one. */
-export async function goTo({ sessionId, match }: Destination): Promise<void> {
+export async function goTo({ sessionId, match }: SessionPlace): Promise<void> {
   const revealing = match && reveal(sessionId, match.seq);
   openSession(sessionId);
   await revealing;

@@ -1,7 +1,7 @@
 // The groups of items that the palette shows for a query.
 import { Bot, MessageSquare } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Destination } from '../../src/protocol/commands/desktop.ts';
+import type { SessionPlace } from '../../src/protocol/commands/desktop.ts';
 import { type MenuEntry, menus } from '../../src/protocol/menus.ts';
 import type { Hit, PassageKind } from '../../src/protocol/search.ts';
 import { type FoundSession, holdsAll, patternOf, phrasesOf } from '../../src/protocol/search.ts';
@@ -116,7 +116,7 @@ function commandsFor(query: string): PaletteItem[] {
     }));
 }
 
-function open({ id: sessionId, project: root }: FoundSession, match?: Destination['match']): Promise<void> {
+function open({ id: sessionId, project: root }: FoundSession, match?: SessionPlace['match']): Promise<void> {
   const destination = { sessionId, match };
   return root === useProject.getState().project?.root ? goTo(destination) : call('window.goTo', { root, destination });
 }

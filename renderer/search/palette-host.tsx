@@ -4,6 +4,7 @@ import { Search } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { create } from 'zustand';
 import { shortcut } from '../controls/keys.ts';
+import { showOtherAgents } from '../other-agents/auditing.ts';
 import { attempt } from '../state/alert.ts';
 import { call, onPush } from '../state/bridge.ts';
 import { goTo } from './finding.ts';
@@ -18,7 +19,12 @@ export async function togglePalette(): Promise<void> {
   useShown.setState({ palette: <Palette onClose={close} /> });
 }
 
-const followOtherWindow = () => attempt(call('window.takeDestination', {}).then((place) => place && goTo(place)));
+async function goToDestination(): Promise<void> {
+  const destination = await call('window.takeDestination', {});
+  if (destination) await ('page' in destination ? showOtherAgents() : goTo(destination));
+}
+
+const followOtherWindow = () => attempt(goToDestination());
 
 export function PaletteHost() {
   useEffect(() => {

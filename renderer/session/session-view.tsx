@@ -8,6 +8,7 @@ import { FirstRun } from '../first-run/first-run.tsx';
 import { AskedBelow } from '../inbox/asked-below.tsx';
 import { NowLine } from '../now/now-line.tsx';
 import { Queue } from '../now/queue.tsx';
+import { OtherAgentsOffer } from '../other-agents/offer.tsx';
 import { FindBar } from '../search/find-bar.tsx';
 import { usePages } from '../state/pages.ts';
 import { useProject } from '../state/project.ts';
@@ -47,6 +48,7 @@ function EmptySession() {
       ) : (
         <FirstRun />
       )}
+      <OtherAgentsOffer />
     </div>
   );
 }

@@ -5,6 +5,7 @@ import { foldLive, type Live, nothingLive } from '../../src/protocol/views/live.
 import { emptySessionState, foldSessionState, type SessionState } from '../../src/protocol/views/session-state.ts';
 import { attempt } from './alert.ts';
 import { call, onPush } from './bridge.ts';
+import { useCentre } from './centre.ts';
 import { loadPagesAround, openPages, type Revealed, usePages } from './pages.ts';
 import { returnUnsentText } from './unsent-text.ts';
 import { remember } from './view.ts';
@@ -42,6 +43,7 @@ export const onSessionChange = (handle: (id: string | undefined) => void): (() =
 let leave = () => {};
 
 export async function showSession(id: string | undefined, revealing?: number): Promise<void> {
+  useCentre.setState({ shows: 'session' });
   if (useSession.getState().id === id) return;
   leave();
   useSession.setState({ ...blank, id, loading: id !== undefined });

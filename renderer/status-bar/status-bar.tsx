@@ -21,7 +21,7 @@ function ContextUsed({ used, window }: { used: number; window: number }) {
       className={used > window * 0.8 ? 'asking' : undefined}
       title={`The conversation fills ${tokens(used)} of the model’s ${tokens(window)} tokens`}
     >
-      Context {percent(used / window)}
+      Context {percent(Math.max(used / window, 0.01))}
     </UsageLink>
   );
 }

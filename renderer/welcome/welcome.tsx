@@ -6,6 +6,7 @@ import { Callout } from '../controls/callout.tsx';
 import { age } from '../controls/figures.ts';
 import { Logo } from '../controls/logo.tsx';
 import { FirstRun } from '../first-run/first-run.tsx';
+import { OtherAgentsOffer } from '../other-agents/offer.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { openSettings, useSettings } from '../state/settings.ts';
@@ -29,6 +30,7 @@ export function Welcome({ problem }: { problem?: ProblemData }) {
           </Button>
           <Button onClick={() => openSettings()}>Settings</Button>
         </div>
+        <OtherAgentsOffer />
         <h2 className="caption">{model ? 'Model' : 'Connect a model'}</h2>
         {model ? (
           <p className="row">

@@ -20,7 +20,8 @@ const handlers: HandlersOf<typeof desktopCommands, { windows: Windows; window: A
     return { root, resume: sessionId, problem };
   },
 
-  'window.openProject': ({ root }, { windows }) => (root === undefined ? windows.askForFolder() : windows.open(root)),
+  'window.openProject': ({ root, destination }, { windows }) =>
+    root === undefined ? windows.askForFolder(destination) : windows.goTo(root, destination),
 
   async 'window.openInEditor'({ path: file, line, folder }, { window }) {
     const { settings } = await window.link.call('settings.read', {});
@@ -43,12 +44,7 @@ const handlers: HandlersOf<typeof desktopCommands, { windows: Windows; window: A
     item.click(undefined, browser, browser.webContents);
   },
 
-  'window.goTo'({ root, destination }, { windows }) {
-    windows.open(root);
-    const target = windows.ofProject(root);
-    if (target) target.destination = destination;
-    target?.push({ channel: 'destination' });
-  },
+  'window.goTo': ({ root, destination }, { windows }) => windows.goTo(root, destination),
 
   'window.takeDestination'(_, { window }) {
     const { destination } = window;

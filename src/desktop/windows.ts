@@ -3,6 +3,7 @@ import { app, dialog, type WebContents } from 'electron';
 import type { EngineHost } from '../engine/in-process.ts';
 import { reportProblem } from '../platform/app-log.ts';
 import { projectRoot } from '../platform/paths.ts';
+import type { Destination } from '../protocol/commands/desktop.ts';
 import type { LaunchOptions } from '../protocol/engine-link.ts';
 import { describeProblem } from '../protocol/problem.ts';
 import { AppWindow } from './app-window.ts';
@@ -54,6 +55,15 @@ export class Windows {
     window.raise();
   }
 
+  /** Opens the project, and sends its window to `destination` if there is one. */
+  goTo(folder: string, destination?: Destination): void {
+    this.open(folder);
+    const target = this.ofProject(projectRoot(folder));
+    if (!target || !destination) return;
+    target.destination = destination;
+    target.push({ channel: 'destination' });
+  }
+
   /** Projects of one name are told apart by the folders that they are in. */
   #retitle(): void {
     const roots = [...this.#open].flatMap(({ root }) => root ?? []);
@@ -72,12 +82,12 @@ export class Windows {
     }
   }
 
-  async askForFolder(): Promise<void> {
+  async askForFolder(destination?: Destination): Promise<void> {
     const { filePaths } = await dialog.showOpenDialog({
       title: 'Open Folder',
       properties: ['openDirectory', 'createDirectory'],
     });
-    if (filePaths[0]) this.open(filePaths[0]);
+    if (filePaths[0]) this.goTo(filePaths[0], destination);
   }
 
   #create(): AppWindow {

@@ -23,6 +23,7 @@ const table = {
       { id: 'new-session', label: 'New Session', keys: 'CmdOrCtrl+N' },
       { id: 'new-task', label: 'New Task…' },
       { id: 'import', label: 'Import Sessions…', keys: 'CmdOrCtrl+Shift+M' },
+      { id: 'other-agents', label: 'See What Your Other Agents Did', also: 'audit logs receipts claude codex pi kimi' },
       { id: 'open-folder', label: 'Open Folder…', keys: 'CmdOrCtrl+O', also: 'project' },
       { id: 'recent-projects', label: 'Recent Projects', keys: 'CmdOrCtrl+Shift+O' },
     ],

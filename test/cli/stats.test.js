@@ -13,7 +13,7 @@ test('`stats` reports what a real turn did', async () => {
     call('Edit', { intent: 'Changing it', file_path: 'a.txt', old_string: 'absent', new_string: 'two' }),
     call('teleport', {}),
     call('edit', { path: 'a.txt', old_string: 'one', new_string: 'two' }),
-    { text: 'Done.' },
+    { text: 'Done. All tests pass.' },
   ];
   const { run, root, env } = await commandLine(script, { files });
   expect((await run('Change it')).code).toBe(0);
@@ -25,10 +25,14 @@ test('`stats` reports what a real turn did', async () => {
       bySource: { channel: 0, text: 1, intent: 1, derived: 2 },
       malformedCalls: 1,
       repairedCalls: 1,
+      warnings: { claim: 1, weakened: 0 },
+      watching: { requests: 0 },
       rates: { strictText: 0.25, spokeFirst: 1, editFailure: 0.5, callsPerSentence: 2 },
     },
   ]);
-  expect(await stats()).toMatch(/Narration: derived +█{10}░{10} +50% +2 of 4\n.*Cost +price unknown/s);
+  expect(await stats()).toMatch(
+    /Warnings +1 claim\n.*Narration: derived +█{10}░{10} +50% +2 of 4\n.*Cost +price unknown/s,
+  );
   expect(await stats('--project', scratchFolder())).toMatch(/^No model has been used in .* yet/);
 });
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { recorded } from '../features/import-export/logs.js';
-import { appEnvironment, send } from '../support/app.js';
+import { recorded, skippingClaudeLog } from '../features/import-export/logs.js';
+import { appEnvironment, menu, send } from '../support/app.js';
 import { scratchFolder, scratchRepository, writeFiles } from '../support/scratch.js';
 import { button, expect } from '../support/window.js';
 import { closeDialog, files, shows } from './project.js';
@@ -63,4 +63,12 @@ export async function arriving({ launch }, show) {
   await button(page, 'Import 2 sessions').click();
   await shows(page, 'Imported 3 messages');
   await stop('import-results');
+  await closeDialog(page);
+
+  writeFiles(env.HOME, { '.claude/projects/shop/one.jsonl': skippingClaudeLog(root) });
+  await menu(app, page, 'other-agents');
+  await shows(page, '3 sessions · 1 with warnings');
+  await page.getByRole('button', { name: /^Make the cart test pass/ }).click();
+  await shows(page, '1 failed');
+  await stop('other-agents');
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ask, menu, press } from '../support/app.js';
+import { ask, menu, press, send } from '../support/app.js';
 import { button, expect, long, test, textbox, turn } from '../support/window.js';
 
 test('the keys and the remembered choice of Context and Insights lead to Usage', long, async ({ openWindow }) => {
@@ -18,6 +18,18 @@ test('the keys and the remembered choice of Context and Insights lead to Usage',
     await page.reload();
     await expect(tab('Usage')).toBeVisible();
   }
+});
+
+test('Usage counts a model’s warnings by kind', long, async ({ openWindow, server }) => {
+  const { page } = await openWindow({ mode: 'auto' });
+  await page.getByRole('tab', { name: 'Usage' }).click();
+  server.add(
+    { calls: [{ name: 'write', args: { path: 'sum.js', content: 'export {};\n' } }] },
+    { text: 'All tests pass.' },
+  );
+  await send(page, 'Add it.');
+  const model = page.getByRole('region', { name: /^compatible\/scripted-model on / });
+  await expect(model).toContainText(/Warnings\s*1\s*Claimed too much\s*1/);
 });
 
 test('the dialect is chosen in the model’s menu', long, async ({ openWindow, server }) => {
