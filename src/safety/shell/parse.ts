@@ -1,6 +1,6 @@
 // A command line as the list of what it will really run.
 import os from 'node:os';
-import type { Node, Parser } from 'web-tree-sitter';
+import type { Node, Parser, Tree } from 'web-tree-sitter';
 import { loadGrammar } from '../../platform/grammars.ts';
 import { resolvePath } from '../../platform/paths.ts';
 import {
@@ -58,6 +58,30 @@ const hidesCommand = (text: string) => /`|\$\(/.test(text.replace(/\\./gs, ''));
 const isQuoted = (heredoc: Node | null) =>
   /['"\\]/.test(heredoc?.children.find((child) => child.type === 'heredoc_start')?.text ?? '');
 
+/** Where a command's line ends although the grammar goes on to read the next line as more arguments. */
+function missedLineEnds(command: Node): number[] {
+  const { text, startIndex } = command;
+  if (!text.includes('\n')) return [];
+  const written = command.children.filter(({ type }) => type !== 'comment');
+  return written.slice(0, -1).flatMap(({ endIndex }, at) => {
+    const gap = text.slice(endIndex - startIndex, (written[at + 1]?.startIndex ?? 0) - startIndex);
+    return /#|(?<!\\)\n/.test(gap) ? endIndex : [];
+  });
+}
+
+/** The grammar can miss the line break after a pipeline of three stages. A semicolon in its place keeps every offset. */
+export function parseScript(parser: Parser, text: string): Tree | null {
+  let script = text;
+  for (let round = 0; ; round++) {
+    const tree = parser.parse(script);
+    const suspect = tree && round < mostRounds && script.includes('|') && script.includes('\n');
+    const ends = suspect ? tree.rootNode.descendantsOfType('command').flatMap(missedLineEnds) : [];
+    if (ends.length === 0) return tree;
+    tree?.delete();
+    for (const end of ends) script = `${script.slice(0, end)};${script.slice(end + 1)}`;
+  }
+}
+
 /** Places where the grammar reports no error and yet reads the text differently from a shell. */
 function misread(node: Node): boolean {
   const { type } = node;
@@ -68,6 +92,7 @@ function misread(node: Node): boolean {
   if (type === 'regex' || type === 'extglob_pattern') return hidesCommand(node.text);
   if (type === 'command_substitution') return node.text.startsWith('`') && node.text.slice(1, -1).includes('`');
   if (type === 'test_command') return /^\[\s[^'"]*[^\\]>/.test(node.text);
+  if (type === 'command' && missedLineEnds(node).length > 0) return true;
   if (type === 'command') return /[^\s\\]\\\n\S/.test(node.text.replace(/'[^']*'|"[^"]*"/g, 'x'));
   if (type !== 'heredoc_body' || isQuoted(node.parent)) return false;
   const seen = node.children.filter(
@@ -155,7 +180,7 @@ class Walk {
 
   script(text: string, whole: Span, scope: Scope): void {
     // The grammar rejects `<<EOF 2>&1 | tail`. Joining two outputs means nothing to the policy, so it is blanked.
-    const tree = this.parser.parse(text.replace(/(<<-? ?['"]?\w+['"]? +)2>&1(?= *\|)/g, '$1    '));
+    const tree = parseScript(this.parser, text.replace(/(<<-? ?['"]?\w+['"]? +)2>&1(?= *\|)/g, '$1    '));
     if (!tree || tree.rootNode.hasError) this.#add(whole, scope, { unparsed: true });
     if (tree) this.#visit(tree.rootNode, scope);
     tree?.delete();

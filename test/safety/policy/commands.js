@@ -177,7 +177,7 @@ sh -c 'echo a > b'
 cd src && rm -r old
 dir=$(mktemp -d) && cp README.md "$dir" && rm -rf "$dir"
 dir="$(mktemp -d)"; trap 'rm -rf "$dir"' EXIT`,
-    ['cat > notes.md <<EOF\nhello\nEOF', 'cat <<EOF > notes.md\nhello\nEOF'],
+    ['cat > notes.md <<EOF\nhello\nEOF', 'cat <<EOF > notes.md\nhello\nEOF', 'ls | sort | cat\nrm README.md && true'],
   ),
 
   ...group(
