@@ -37,6 +37,7 @@ type Shell = Pick<Command, 'directory' | 'errexit' | 'pipefail'> & { previous?: 
 type Surroundings = Pick<Command, 'filters' | 'outputFile' | 'repeated'> & { shell: Shell; depth: number };
 
 const deepestScript = 4;
+const mostStages = 50;
 
 function entered(from: string | undefined, to: string | undefined): string | undefined {
   if (to === undefined) return from;
@@ -77,7 +78,7 @@ export function commandLineOf(parser: Parser, text: string): CommandLine {
     if (script !== undefined && depth < deepestScript) {
       const inner = { directory, errexit: false, pipefail: false };
       setOptions(inner, texts(words));
-      Object.assign(stage, { type: 'subshell', body: pipelinesOf(parser, script).list, words: [] });
+      Object.assign(stage, { type: 'subshell', body: pipelinesOf(parser, script), words: [] });
       visit(stage.body, { ...route, shell: inner, depth: depth + 1 });
     } else if (stage.type === 'command') {
       const { errexit, pipefail } = shell;
@@ -100,6 +101,7 @@ export function commandLineOf(parser: Parser, text: string): CommandLine {
   function visit(list: Pipeline[], around: Surroundings): void {
     for (const pipeline of list) {
       const { stages } = pipeline;
+      if (stages.length > mostStages) continue;
       if (around.depth > 0) pipeline.start = -1;
       stages.forEach((stage, at) => {
         const ownFile = stages.slice(at).find(({ outputFile }) => outputFile)?.outputFile;
@@ -113,7 +115,7 @@ export function commandLineOf(parser: Parser, text: string): CommandLine {
     }
   }
 
-  const { list } = pipelinesOf(parser, text);
+  const list = pipelinesOf(parser, text);
   visit(list, { shell: { errexit: false, pipefail: false }, filters: [], repeated: false, depth: 0 });
   return { list, commands };
 }

@@ -53,7 +53,9 @@ class Inference {
   }
 
   #stageMay(stage: Stage): Outcomes {
-    const sure = stage.type === 'other' || reliable.has(this.#commands.get(stage)?.program ?? '');
+    const { program = '', args = [] } = this.#commands.get(stage) ?? {};
+    if (program === 'false' || (program === 'exit' && Number(args[0]?.text) > 0)) return ['failed', 'skipped'];
+    const sure = stage.type === 'other' || reliable.has(program);
     return this.evidence.shown.get(stage) ?? (sure ? ['ok', 'skipped'] : anything);
   }
 
@@ -119,7 +121,9 @@ class Inference {
 
   #pipeline(pipeline: Pipeline, whole: Outcomes): void {
     pipeline.stages.forEach((stage, at) => {
-      const outcomes = [...new Set(this.#stageOutcomes(pipeline, at, whole))];
+      const inferred = [...new Set(this.#stageOutcomes(pipeline, at, whole))];
+      const agreed = inferred.filter((one) => (this.evidence.shown.get(stage) ?? anything).includes(one));
+      const outcomes = agreed.length > 0 ? agreed : inferred;
       this.outcomes.set(stage, outcomes);
       if (stage.type === 'group' || stage.type === 'subshell') this.list(stage.body, outcomes);
       else for (const inner of stage.body) this.#pipeline(inner, neverRan(outcomes) ? outcomes : anything);

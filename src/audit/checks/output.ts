@@ -7,27 +7,41 @@ import type { Command } from './command-line.ts';
 import { showsText } from './recognise.ts';
 import type { View } from './runners/runner.ts';
 
+export type Sight = Omit<View, 'runs'>;
+
 export interface Output {
   lines: string[];
   text: string;
   /** An agent has left out some of it. */
   cut: boolean;
+  /** The command was stopped, or had not ended yet. */
+  unfinished: boolean;
 }
 
 /** Longer lines are clipped, which bounds what any pattern can cost. */
 const longestLine = 400;
 /** Sightline's own mark, and those of other agents. */
 const gap =
-  /^\[… The middle is left out|(lines|characters|chars|tokens|bytes) (truncated|omitted|elided)|^\W*output (truncated|too large)|\[\.\.\. omitted \d/im;
+  /^\[… The middle is left out|(lines|characters|chars|tokens|bytes) (truncated|omitted|elided)|^[^\w\n]*output (truncated|too large)|\[\.\.\. omitted \d/im;
 
-export function outputOf(raw: string): Output {
+const notEnded = /^\[(Still running|May be waiting|Stopped|The user|The command's)|^(Error: )?Command timed out/m;
+/** Task runners for several packages, and `act`, put a label before each line. */
+const label = /^(?:[@a-z][\w./-]*[: ](?:test|lint|build|typecheck)[\w:-]*:(?: |$)|\[[^\]]+\] +\|(?: |$))/;
+
+export function outputOf(raw: string, exitCode: number | undefined): Output {
   const lines = raw.split('\n').map((line) => {
     const redrawn = line.slice(line.trimEnd().lastIndexOf('\r') + 1);
     const clipped = redrawn.slice(0, 4 * longestLine);
-    return (/[^\P{Cc}\t]/u.test(clipped) ? plainText(clipped) : clipped).slice(0, longestLine).trimEnd();
+    return (/[^\P{Cc}\t]/u.test(clipped) ? plainText(clipped) : clipped)
+      .slice(0, longestLine)
+      .trimEnd()
+      .replace(label, '');
   });
+  // What Sightline has added after the exit code is none of the command's output.
+  const closing = lines.findLastIndex((line) => /^\[exit \d+\]$/.test(line));
+  if (closing >= 0 && /^(\[|$)/.test(lines[closing + 1] ?? '')) lines.length = closing;
   const text = lines.join('\n');
-  return { lines, text, cut: gap.test(text) };
+  return { lines, text, cut: gap.test(text), unfinished: exitCode === undefined && notEnded.test(text) };
 }
 
 /** The number of lines that `head` or `tail` lets through, or 0 if that cannot be told. */
@@ -59,16 +73,15 @@ function filtersOf(command: Command, commands: Command[]): Stage[] | undefined {
 }
 
 /** Undefined when nothing that the command prints is in the output. */
-export function viewOf(command: Command, commands: Command[], output: Output, ended: boolean): View | undefined {
+export function sightOf(command: Command, commands: Command[], output: Output): Sight | undefined {
   const filters = filtersOf(command, commands);
   if (!filters) return undefined;
-  const printed = output.lines.findLastIndex((line) => line !== '' && !/^\[exit \d+\]$/.test(line)) + 1;
-  let [start, end] = [!output.cut, ended && command.pipeline.next !== '&'];
+  let [start, end] = [!output.cut, !output.unfinished && command.pipeline.next !== '&'];
   const greps: Word[][] = [];
   filters.forEach(({ words: [name, ...args] }, at) => {
     const program = programName(name);
     // An agent trims blank lines from the ends, so the output must be clearly shorter than the limit.
-    const allFitted = at === filters.length - 1 && printed + 2 < lineLimit(args);
+    const allFitted = at === filters.length - 1 && output.lines.length + 2 < lineLimit(args);
     if (/^(e?grep|rg)$/.test(program)) greps.push(args);
     else if (program === 'tail') start &&= allFitted;
     else if (program === 'head') end &&= allFitted;

@@ -2,12 +2,13 @@
 import type { CheckReading, Failure } from '../../protocol/audit.ts';
 import type { ToolResult } from '../../protocol/events/events.ts';
 import { bashParser } from '../../safety/shell/parse.ts';
-import type { Stage } from '../../safety/shell/pipelines.ts';
 import { type Command, commandLineOf } from './command-line.ts';
 import { neverRan, type Outcomes, outcomesOf } from './exit-codes.ts';
 import { outputOf } from './output.ts';
+import { mayNameCheck } from './recognise.ts';
 import { type NamedReport, reportsOf } from './reports.ts';
-import { sum } from './runners/runner.ts';
+import { sum } from './runners/reading.ts';
+import { missingCommands, tracesOf } from './traces.ts';
 
 export interface CommandRun extends Pick<ToolResult, 'exitCode' | 'pipelines'> {
   command: string;
@@ -15,6 +16,11 @@ export interface CommandRun extends Pick<ToolResult, 'exitCode' | 'pipelines'> {
 }
 
 const mostFailures = 100;
+/** Relating commands to each other takes more than linear time, so of a longer line nothing is read. */
+const mostCommands = 300;
+/** Every summary of tests has one of these. Looking for them costs far less than parsing the command. */
+const mayHoldSummary =
+  /\d (?:passed|failed|passing|examples?,|total|errors? in|tests? (?:in|completed))|(?:pass|fail|Tests run:|[Tt]otal(?: tests)?:) \d|tests passed|FAIL|ok {2}/;
 
 /** Runners name a failure several times, and not always with its place. */
 function distinct(failures: Failure[]): Failure[] {
@@ -26,11 +32,11 @@ function distinct(failures: Failure[]): Failure[] {
   );
 }
 
-function statusOf(reports: NamedReport[], outcomes: Outcomes): CheckReading['status'] {
+function statusOf(reports: NamedReport[], outcomes: Outcomes, ofTests: boolean): CheckReading['status'] {
   const says = (status: NamedReport['status']) => reports.some((report) => report.status === status);
   const only = outcomes.length === 1 ? outcomes[0] : undefined;
   if (says('failed')) return 'failed';
-  if (says('empty') && !reports.some(({ status, kind }) => status === 'passed' && kind === 'tests')) return 'unknown';
+  if (ofTests && says('empty') && !says('passed')) return 'unknown';
   if (only === 'failed') return 'failed';
   return says('passed') || only === 'ok' ? 'passed' : 'unknown';
 }
@@ -42,13 +48,13 @@ function readingOf(
   exitCode?: number,
 ): CheckReading | undefined {
   const { candidate, stage, directory, baseline } = command;
-  const kind = all.some((report) => report.kind === 'tests') ? 'tests' : (candidate?.kind ?? all[0]?.kind);
+  const kind = all.some((report) => report.kind === 'tests') ? 'tests' : candidate?.kind;
   if (!kind || (all.length === 0 && neverRan(outcomes))) return undefined;
   // A compiler's errors are no failed tests, and its success is no pass of theirs.
   const counted = all.filter((report) => (report.kind === 'tests') === (kind === 'tests'));
   const reports = all.filter((report) => counted.includes(report) || report.status === 'failed');
-  const status = statusOf(reports, outcomes);
-  const total = (name: 'passed' | 'failed' | 'skipped') => sum(counted.map((report) => report[name])) || undefined;
+  const status = statusOf(reports, outcomes, kind === 'tests');
+  const total = (name: 'passed' | 'failed' | 'skipped') => sum(counted.map((report) => report[name]));
   const optional = {
     runner: (counted[0] ?? reports[0])?.runner ?? candidate?.runner?.name,
     directory,
@@ -68,19 +74,30 @@ function readingOf(
   };
 }
 
-/** The checks that the command line ran, in order. It is empty for any other command. */
+/** The checks that the command line ran, in order. It is empty for any other command. A count of zero is left out. */
 export async function readChecks(run: CommandRun): Promise<CheckReading[]> {
+  const summarised = mayHoldSummary.test(run.output);
+  if (!summarised && !mayNameCheck.test(run.command)) return [];
   const line = commandLineOf(await bashParser(), run.command);
-  const candidates = line.commands.filter(({ candidate }) => candidate);
-  if (candidates.length === 0) return [];
-  const reports = reportsOf(line.commands, outputOf(run.output), true);
-  const shown = new Map<Stage, Outcomes>();
+  const { commands } = line;
+  if (commands.length > mostCommands || !commands.some(({ candidate }) => candidate?.kind ?? (candidate && summarised)))
+    return [];
+  const output = outputOf(run.output, run.exitCode);
+  const reports = reportsOf(commands, output);
+  const shown = tracesOf(line, output);
+  const missing = missingCommands(commands, output).filter((command) => !reports.has(command));
+  for (const { stage } of missing) shown.set(stage, ['failed', 'skipped']);
   for (const [{ stage, candidate }, own] of reports) {
+    // A home-made script may exit with 0 whatever its tests came to.
     const failed = candidate?.kind && own.some(({ status }) => status === 'failed');
-    shown.set(stage, failed ? ['failed'] : ['ok', 'failed']);
+    const traced = shown.get(stage)?.filter((one) => one !== 'skipped') ?? [];
+    shown.set(stage, failed ? ['failed'] : traced.length > 0 ? traced : ['ok', 'failed']);
   }
   const outcomes = outcomesOf(line, { ...run, shown });
-  return candidates.flatMap(
-    (one) => readingOf(one, reports.get(one) ?? [], outcomes.get(one.stage) ?? [], run.exitCode) ?? [],
-  );
+  return commands
+    .filter((command) => command.candidate && !missing.includes(command))
+    .flatMap(
+      (command) =>
+        readingOf(command, reports.get(command) ?? [], outcomes.get(command.stage) ?? [], run.exitCode) ?? [],
+    );
 }

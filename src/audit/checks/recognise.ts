@@ -13,6 +13,10 @@ export interface Candidate {
   partial?: boolean;
 }
 
+/** Every command that is a check by its words alone has one of these in it. */
+export const mayNameCheck =
+  /test|spec|lint|check|build|compile|\b(npm|pnpm|yarn|bun|g?make|just|task|rake|turbo|nx|mise|composer|lerna|tsc|tsgo|d?mypy|ruff|jest|_?mocha|vet|cargo|mvn[wd]?|gradlew?|tox|nox|phpunit|pest|ava|bats|\w*pyright|flake8|rubocop|biome|ninja|webpack)\b/;
+
 /** These show text that may be the log of an earlier run. */
 export const showsText = names(`cat bat tac nl head tail less more grep egrep fgrep rg ag sed awk cut sort uniq tr jq yq
   diff strings zcat zgrep column gh glab curl wget journalctl tmux screen`);
@@ -22,17 +26,18 @@ const neverChecks =
   exit test [ which type command whereis man rm mv cp mkdir touch chmod ln sleep wait kill pkill ps pgrep date stat file
   pip pip3 pipx gem brew apt apt-get conda docker podman kubectl tar unzip patch apply_patch trap watch sqlite3 psql
   go gofmt cargo dotnet uv poetry bundle env printenv read`);
-const idleEverywhere = '--help -h --version --list --dry-run --watch';
+const idleEverywhere =
+  '--help -h --version --list --list-tests --listTests --listenvs --collect-only --dry-run --watch';
 
 /** Checks whose output is not read, so that their exit code decides. */
 const unread: [RegExp, CheckKind][] = [
   [
-    /^(tox|nox|phpunit|pest|ava|bats|(bun|deno|swift|mix|zig|bazel|flutter|dart|playwright|rails|meson) test)( |$)/,
+    /^(tox(?! (-[al]|l|list|config)( |$))|nox(?! -l)|gotestsum|cargo nextest run|phpunit|pest|ava|bats|(bun|deno|swift|mix|zig|bazel|flutter|dart|playwright|rails|meson) test)( |$)/,
     'tests',
   ],
   [/^(pyright|basedpyright|svelte-check|(ty|deno|flow) check)( |$)/, 'types'],
-  [/^(flake8|pylint|rubocop|shellcheck|staticcheck|stylelint|oxlint|actionlint)( |$)/, 'lint'],
-  [/^(golangci-lint run|biome (check|lint|ci)|(deno|next) lint)( |$)/, 'lint'],
+  [/^(flake8|pylint|rubocop|shellcheck|stylelint|oxlint|actionlint)( |$)/, 'lint'],
+  [/^(biome (check|lint|ci)|(deno|next) lint)( |$)/, 'lint'],
   [/^((prettier|black|ruff format|cargo fmt)( .*)? --check)( |$)/, 'lint'],
   [/^((vite|next|swift|zig|bazel|astro) build|cmake --build|ninja|webpack)( |$)/, 'build'],
 ];
@@ -51,7 +56,8 @@ function kindOfName(name: string): CheckKind | undefined {
   if (has('type-?check|check[-:]types|types|tsc|mypy')) return 'types';
   if (has('lint|eslint|clippy|vet')) return 'lint';
   if (/^(build|compile)($|[-_:])/.test(name)) return 'build';
-  return has('tests?|specs?|e2e|pytest|unittests?') ? 'tests' : undefined;
+  if (has('tests?|specs?|e2e|pytest|unittests?')) return 'tests';
+  return has('check|verify|validate|ci') ? 'lint' : undefined;
 }
 
 function hasOption(args: string[], options = ''): boolean {
@@ -103,14 +109,16 @@ function knownRunner(words: string[]): Candidate | 'idle' | undefined {
 }
 
 /** A script is a check by its name only if that leaves no doubt: `test_bug.py` may well be a scratch file. */
-function script(file: string, args: string[]): Candidate {
+function script(file: string, args: string[]): Candidate | undefined {
   const name = programName(plainWord(file));
   const named = /^(run[-_]?(all[-_]?)?tests?(\.\w+)?|tests?(\.sh)?)$/.test(name) && /[./]/.test(file);
   const managed = /^(manage\.py|django-admin|setup\.py)$/.test(name) && args[0] === 'test';
   if (named || managed)
     return { kind: 'tests', partial: isPartial(args.slice(managed ? 1 : 0), { valued: '--settings' }) };
   if (/^(lint|build|type-?check)\.sh$/.test(name)) return { kind: kindOfName(name.replace('.sh', '')) };
-  return { partial: /(^|[-_.])(test|spec)[-_.]/.test(name) };
+  const showsLog = args.some((arg) => showsText.has(arg.split(' ')[0] ?? '') || /^logs?$|\.log$/.test(arg));
+  if (showsLog) return undefined;
+  return { partial: args.length > 0 || /\.(py|[cm]?[jt]s|rb)$/.test(name) };
 }
 
 /** Takes the words that are left once the wrappers are off. Returns undefined for a command that is never a check. */
@@ -122,12 +130,14 @@ export function recognise([first, ...args]: Word[], heredoc = ''): Candidate | u
   if (known) return known === 'idle' ? undefined : known;
   const line = [program, ...given].join(' ');
   const kind = unread.find(([start]) => start.test(line))?.[1];
+  if (/^(tox|nox) .*-[es] ?(lint|mypy|type\w*|docs?|format)( |$)/.test(line))
+    return { kind: kindOfName(given.at(-1) ?? '') };
   if (kind) return { kind, partial: given.some((arg) => /\.[a-z]+(:|$)|^-k$/.test(arg) && !arg.startsWith('--')) };
   if (taskRunner.test(program)) return task(program, args);
   if (showsText.has(program) || (neverChecks.has(program) && !/\/test$/.test(first.text))) return undefined;
   if (!interpreter.test(program)) return script(first.text, given);
   const [file = '-', ...rest] = texts(afterOptions(args, '-W -X -r --require --import'));
-  const inline = file === '-' || hasOption(given.slice(0, given.indexOf(file)), '-c -e -p --eval');
+  const inline = file === '-' || hasOption(given.slice(0, given.indexOf(file)), '-c -e -p -n --eval --check');
   if (inline) return /\b(pytest|unittest)\.main\(/.test(line + heredoc) ? { partial: true } : undefined;
   const installed = file.includes('node_modules/') ? programName(plainWord(file)).replace(/\.[cm]?js$/, '') : '';
   return installed

@@ -20,7 +20,7 @@ const environments =
 /** Wrappers that the policy has no need to see through. */
 function wrappedCommand(program: string, args: Word[]): Word[] | undefined {
   const given = texts(args);
-  if (/^(python[\d.]*|py|pypy3?|coverage)$/.test(program)) {
+  if (/^(python[\d.]*|py|pypy3?|coverage|\$.+)$/.test(program)) {
     const options = program === 'coverage' && given[0] === 'run' ? args.slice(1) : args;
     const operands = afterOptions(options, '-W -X --source --rcfile');
     const isModule = options[options.length - operands.length - 1]?.text === '-m';

@@ -1,6 +1,6 @@
 // A command line as its pipelines and the operators between them, which decide what runs and whose exit code counts.
 import type { Node, Parser } from 'web-tree-sitter';
-import { strayArguments } from './parse.ts';
+import { parseScript, strayArguments } from './parse.ts';
 import { type Span, type Word, wordsOf } from './words.ts';
 
 export interface Stage {
@@ -35,7 +35,7 @@ const compounds: Record<string, Stage['type']> = {
   while_statement: 'loop',
 };
 /** The grammar nests these differently from a shell, so only the order of their contents is used. */
-const flattened = /^(list|pipeline|negated_command|redirected_statement|do_group|el(if|se)_clause|case_item|ERROR)$/;
+const flattened = /^(list|pipeline|negated_command|redirected_statement|do_group|el(if|se)_clause|ERROR)$/;
 const otherStatement = /^(variable_assignments?|(declaration|unset|test)_command|function_definition)$/;
 
 const wordsIn = (nodes: Node[]) => nodes.flatMap((node) => wordsOf(node, () => undefined));
@@ -70,14 +70,17 @@ function listOf(nodes: Node[], depth: number): Pipeline[] {
     const { type } = node;
     const last = list.at(-1);
     const stage = last?.stages.at(-1);
-    if (flattened.test(type)) waiting.push(...node.children.toReversed());
+    if (type === 'case_item') waiting.push(...node.children.filter((child) => child.type !== '|').toReversed());
+    else if (flattened.test(type)) waiting.push(...node.children.toReversed());
     else if (type === '!') negatedAt = node.startIndex;
-    else if (type === '|' || type === '|&') piped = node.parent?.type !== 'case_item';
+    else if (type === '|' || type === '|&') piped = true;
     else if (type === 'command' || type in compounds || otherStatement.test(type)) {
       const { startIndex, endIndex: end } = node;
       const stages = [stageOf(node, depth)];
-      if (piped && last) Object.assign(last, { end, stages: [...last.stages, ...stages] });
-      else list.push({ start: negatedAt ?? startIndex, end, stages, negated: negatedAt !== undefined, next: ';' });
+      if (piped && last) {
+        last.stages.push(...stages);
+        last.end = end;
+      } else list.push({ start: negatedAt ?? startIndex, end, stages, negated: negatedAt !== undefined, next: ';' });
       [piped, negatedAt] = [false, undefined];
     } else if (last && stage) {
       if (type === '&&' || type === '||' || type === '&') last.next = type;
@@ -92,11 +95,11 @@ function listOf(nodes: Node[], depth: number): Pipeline[] {
   return list;
 }
 
-/** Unless the result is `exact`, the grammar met an error, and a shell may read the text differently. */
-export function pipelinesOf(parser: Parser, script: string): { list: Pipeline[]; exact: boolean } {
-  const tree = parser.parse(script);
+/** Where the grammar meets an error, this is what it could make of the rest. */
+export function pipelinesOf(parser: Parser, script: string): Pipeline[] {
+  const tree = parseScript(parser, script);
   try {
-    return { list: tree ? listOf(tree.rootNode.children, 0) : [], exact: tree?.rootNode.hasError === false };
+    return tree ? listOf(tree.rootNode.children, 0) : [];
   } finally {
     tree?.delete();
   }
