@@ -9,8 +9,9 @@ import type { Terminal } from '../workspace/shell/terminal.ts';
 import { inspect, locate } from './files/locate.ts';
 import { onlyInPrivate } from './shell/blocks.ts';
 import { Connections, GitAccess } from './shell/connections.ts';
-import { silentFileUses, withTaps } from './shell/hidden-errors.ts';
+import { silentFileUses, taps } from './shell/hidden-errors.ts';
 import { guardProtected, type Job, type ShellServices, waitSeconds, watch } from './shell/job.ts';
+import { pipelineReports, withInsertions } from './shell/pipeline-codes.ts';
 import { shellInputTool } from './shell-input.ts';
 import { defineTool, type Tool, type ToolContext, ToolError } from './tool.ts';
 
@@ -78,9 +79,10 @@ export function shellTools(services: ShellServices): Tool[] {
     const projectEnvironment = await getsProjectEnvironment(request, context);
     const setup = await sandbox.prepareCommand(rights, { directory, projectEnvironment });
     const { rules } = setup;
+    const tapped = rules ? await taps(command, directory, scratch.control) : [];
     return {
       ...setup,
-      script: rules ? await withTaps(command, directory, scratch.control) : command,
+      script: withInsertions(command, [...tapped, ...(await pipelineReports(command, directory))]),
       silentUses: rules ? await silentFileUses(command, context.root, directory) : [],
       guardNotes: await guardProtected(sandbox, setup, context),
     };

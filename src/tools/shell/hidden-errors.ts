@@ -6,6 +6,7 @@ import { analyseCommand, type FileUse } from '../../safety/shell/analyse.ts';
 import { parseCommand } from '../../safety/shell/parse.ts';
 import { names } from '../../safety/shell/words.ts';
 import { signs } from './blocks.ts';
+import type { Insertion } from './pipeline-codes.ts';
 
 const filters = names('tail head grep egrep rg wc sed awk cut');
 const errorsPiped = /(2>&1\s*\||\|&)\s*/;
@@ -28,19 +29,18 @@ LC_ALL=C stdbuf -oL sed -E ${shellQuoted(program)} 2>/dev/null | "$@"
 `;
 }
 
-/** The same command, in which each filter that is piped another program's errors has a tap before it. */
-export async function withTaps(command: string, directory: string, controlFolder: string): Promise<string> {
-  if (process.platform !== 'linux' || !errorsPiped.test(command)) return command;
+/** A tap for each filter that is piped another program's errors. */
+export async function taps(command: string, directory: string, controlFolder: string): Promise<Insertion[]> {
+  if (process.platform !== 'linux' || !errorsPiped.test(command)) return [];
   const parts = await parseCommand(command, { folder: directory });
-  if (parts.some(({ unparsed }) => unparsed)) return command;
+  if (parts.some(({ unparsed }) => unparsed)) return [];
   const starts = parts.flatMap(({ words: [name], span: { start }, wrappers, fedBy }) => {
     const plain = name && filters.has(name.text) && wrappers.length === 0 && command.startsWith(name.text, start);
     return plain && fedBy?.length && justAfterPipe.test(command.slice(Math.max(start - 40, 0), start)) ? start : [];
   });
   const tap = path.join(controlFolder, 'tap');
   if (starts.length > 0 && !fs.existsSync(tap)) fs.writeFileSync(tap, tapScript(), { mode: 0o755 });
-  const lastFirst = [...new Set(starts)].sort((a, b) => b - a);
-  return lastFirst.reduce((text, at) => `${text.slice(0, at)}${shellQuoted(tap)} ${text.slice(at)}`, command);
+  return [...new Set(starts)].map((at) => ({ at, text: `${shellQuoted(tap)} ` }));
 }
 
 export function withoutTapped(output: string): { printed: string; tapped: string[] } {

@@ -148,6 +148,7 @@ export async function watch(job: Job, how: Watch, services: ShellServices, conte
   return {
     ...result,
     output: text.toWellFormed(),
+    ...(report.pipelines?.length ? { pipelines: report.pipelines } : {}),
     terminal: { id: terminal.id, live: report.status.state !== 'exited' },
   };
 }

@@ -1,4 +1,5 @@
 // What the engine and a shell host say to each other: one JSON object a line, over the host's standard streams.
+import type { ToolResult } from '../../protocol/events/events.ts';
 import type { TerminalInfo } from '../../protocol/terminals.ts';
 import type { TunnelApi } from './tunnels.ts';
 
@@ -26,6 +27,8 @@ export interface Report {
   cut?: { tail: string; bytes: number; pieces: number; dropped: boolean };
   /** The names of the processes that outlived the command. */
   survivors: string[];
+  /** All that have ended since the command started. */
+  pipelines?: ToolResult['pipelines'];
 }
 
 export interface HostApi extends TunnelApi {

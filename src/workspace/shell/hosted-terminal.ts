@@ -6,6 +6,7 @@ import { Capture } from './capture.ts';
 import type { Report, StartRequest, Status } from './channel.ts';
 import { ExitMark } from './exit-mark.ts';
 import { waitingFor } from './input-wait.ts';
+import { PipelineMarks } from './pipeline-marks.ts';
 import { markVariable, type Process, ProcessTree, socketsOf } from './process-tree.ts';
 import { plainText } from './render.ts';
 import { Screen } from './screen.ts';
@@ -27,6 +28,7 @@ export class HostedTerminal {
   readonly #tree: ProcessTree;
   readonly #isCommand: boolean;
   readonly #recent = new Tail(recentSize);
+  readonly #marks = new PipelineMarks();
   #status: Status = { state: 'running', ports: [] };
   #exitCode?: number;
   #closed = false;
@@ -48,7 +50,8 @@ export class HostedTerminal {
     // An attached window answers a program's terminal queries itself, so the emulator must not answer too.
     this.screen = new Screen({ cols, rows }, (reply) => this.viewers.size === 0 && this.write(reply));
     this.#pty.onData((chunk) => {
-      const { output, exitCode } = mark.scan(chunk);
+      const { output: marked, exitCode } = mark.scan(chunk);
+      const output = this.#marks.scan(marked);
       if (output !== '') this.#print(output);
       if (exitCode !== undefined) void this.#exited(exitCode);
     });
@@ -92,7 +95,8 @@ export class HostedTerminal {
     const picture = status.state === 'running' ? await this.screen.fullScreen() : undefined;
     if (picture !== undefined) this.capture.continueFullScreen();
     const survivors = status.state === 'detached' ? this.#processes().map(({ name }) => name) : [];
-    return { status, survivors, ...(picture === undefined ? output : { head: picture }) };
+    const { pipelines } = this.#marks;
+    return { status, survivors, pipelines, ...(picture === undefined ? output : { head: picture }) };
   }
 
   async sockets(): Promise<TcpSocket[]> {
