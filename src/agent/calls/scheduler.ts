@@ -11,6 +11,7 @@ import type { AnnouncedCall } from '../narration/narration.ts';
 import { outputLimit } from '../session/limits.ts';
 import type { TurnScope } from '../session/scope.ts';
 import type { Approvals } from './approvals.ts';
+import { CheckResults } from './check-results.ts';
 import type { CallPipeline, FinishedCall } from './pipeline.ts';
 import { Repeats } from './repeats.ts';
 
@@ -23,12 +24,14 @@ export class Scheduler {
   readonly #approvals: Approvals;
   readonly #pipeline: CallPipeline;
   readonly #repeats = new Repeats();
+  readonly #checks: CheckResults;
   #refusedRepeats = 0;
 
   constructor(scope: TurnScope, approvals: Approvals, pipeline: CallPipeline) {
     this.#scope = scope;
     this.#approvals = approvals;
     this.#pipeline = pipeline;
+    this.#checks = new CheckResults(scope.workdir.terminals);
   }
 
   /** Runs a step's calls in the order given, except that neighbours which only read, or only delegate, run together. */
@@ -59,7 +62,8 @@ export class Scheduler {
     const { callId, tool, args } = call.event;
     const finished = await this.#finish(call);
     if (!finished) return undefined;
-    const { result, remarks, durationMs } = finished;
+    const { remarks, durationMs } = finished;
+    const result = await this.#checks.add(finished.result);
     this.#repeats.record(tool, args, result);
     const copy = path.join(workdir.home, 'outputs', log.id, `${callId}.result.txt`);
     // The shell tools cut and save a command's output themselves. Their remarks on it must not cause a second cut.
