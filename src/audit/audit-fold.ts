@@ -16,6 +16,8 @@ export interface AuditSources {
   /** The folder in which the session worked. */
   root: string;
   store?: Pick<CheckpointStore, 'read'>;
+  /** Stores a file as it is now, and names that version. Undefined if it is gone or cannot be stored. */
+  versionNow?(path: string): Promise<string | undefined>;
   /** The pins that a sub-agent took from the sessions above it at this time. */
   inheritedPins?(at: number): HeldPin[];
   subAgent?(sessionId: string): Promise<SubAgentAudit | undefined>;

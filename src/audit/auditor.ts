@@ -67,10 +67,13 @@ export class Auditor {
     const pages = reader.branch({ types: auditedTypes, after: reading.through, through: end }, state.seq);
     for await (const event of withoutBlocking(pages)) await fold.add(event);
     reading.through = end;
+    const { subAgent, versionNow } = this.#sources;
+    // During a turn, a difference on disk may be a command's change that is yet to be recorded.
+    if (versionNow && (ending || !fold.turns.at(-1)?.running) && end === state.seq)
+      await fold.findings.lookAtDisk(versionNow);
     if (ending) await fold.findings.closing();
 
     const turns = fold.turns.filter((turn) => turn.from <= through && (turn.next ?? Number.POSITIVE_INFINITY) > from);
-    const { subAgent } = this.#sources;
     const sources = {
       files: fold.findings.files,
       dismissed: this.#dismissed(),

@@ -2,7 +2,7 @@
 import { describeProblem } from '../protocol/problem.ts';
 import { CheckHistory, type CheckRun } from './check-history.ts';
 import { addChange, FileHistory } from './files/file-history.ts';
-import type { Change, VersionReader } from './files/versions.ts';
+import type { Change, Version, VersionReader } from './files/versions.ts';
 import { ClaimSign, type UnreadRun } from './signs/claim.ts';
 import { LeftOutSign } from './signs/left-out.ts';
 import { PinsSign } from './signs/pins.ts';
@@ -22,6 +22,8 @@ export class Findings {
   readonly #root: string;
   readonly #fromStart: boolean;
   readonly #unread: UnreadRun[] = [];
+  /** Each changed file as it was last known. */
+  readonly #known = new Map<string, Version | undefined>();
   #watched: { turn: TurnRecord; signs: Sign[] }[] = [];
 
   /** `fromStart` says that the first turn is the session's first. */
@@ -51,9 +53,27 @@ export class Findings {
   async changed(turn: TurnRecord, order: number, changes: Change[], call?: Call): Promise<void> {
     if (changes.length === 0) return;
     this.files.add(order, changes);
+    for (const { path, after } of changes) this.#known.set(path, after);
     for (const change of changes) if (call || turn.files.has(change.path)) addChange(turn.files, change);
     if (call?.stashes) return;
     await this.#tell(call?.blameless ? undefined : call, (sign, own) => sign.changed?.(changes, own));
+  }
+
+  /** No event tells of what users mend in their own editors, so the files of open warnings are looked at as they are now. */
+  async lookAtDisk(versionNow: (path: string) => Promise<string | undefined>): Promise<void> {
+    const open = this.#watched.flatMap(({ turn }) => turn.warnings.filter((warning) => turn.isOpen(warning)));
+    const paths = open.flatMap(
+      ({ breach, evidence }) => breach?.subjects ?? evidence.flatMap(({ path }) => path ?? []),
+    );
+    const changes: Change[] = [];
+    for (const path of new Set(paths)) {
+      const before = this.#known.get(path);
+      const after = this.#known.has(path) && typeof before !== 'object' ? await versionNow(path) : undefined;
+      if (!after || after === before) continue;
+      this.#known.set(path, after);
+      changes.push({ path, before, after, by: 'tool' });
+    }
+    if (changes.length > 0) await this.#tell(undefined, (sign) => sign.changed?.(changes));
   }
 
   async checked(turn: TurnRecord, run: CheckRun, call?: Call): Promise<void> {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { withLink } from '../engine/in-process.ts';
 import { parseFlags } from '../platform/launch-options.ts';
-import type { TurnAudit } from '../protocol/audit.ts';
+import type { Check, TurnAudit } from '../protocol/audit.ts';
 import { Problem } from '../protocol/problem.ts';
 import { counted } from '../protocol/text/figures.ts';
 import { receiptLines } from './print-receipt.ts';
@@ -19,14 +19,23 @@ function auditSession(root: string, resume: string): Promise<TurnAudit[]> {
   });
 }
 
-/** A check's `command` is the whole command line, unless that line ran several checks. */
-function asJson({ checks, lastChecks: _, course: __, earlierCalls: ___, ...turn }: TurnAudit) {
-  const alone = (seq: number) => checks.filter((check) => check.seq === seq).length === 1;
+/** Its `command` is the whole command line, unless that line ran several checks. */
+function checkAsJson({ line, ...check }: Check, index: number, all: Check[]) {
+  const alone = all[index - 1]?.seq !== check.seq && all[index + 1]?.seq !== check.seq;
+  // A summary of tests leaves out the counts that are 0.
+  const zero = check.passed === undefined ? undefined : 0;
   return {
-    ...turn,
-    checks: checks.map(({ line, ...check }) => ({ ...check, command: alone(check.seq) ? line : check.command })),
+    ...check,
+    command: alone ? line : check.command,
+    failed: check.failed ?? zero,
+    skipped: check.skipped ?? zero,
   };
 }
+
+const asJson = ({ checks, lastChecks: _lastChecks, course: _course, earlierCalls: _earlier, ...turn }: TurnAudit) => ({
+  ...turn,
+  checks: checks.map(checkAsJson),
+});
 
 function report(turns: TurnAudit[]): string {
   const receipts = turns.flatMap((turn, index) =>

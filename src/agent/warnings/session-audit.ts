@@ -11,6 +11,11 @@ export function auditorOf(scope: SessionScope, find: (sessionId: string) => Audi
   const auditor = new Auditor(log, {
     root: workdir.root,
     store: workdir.checkpoints.store,
+    async versionNow(path) {
+      const { store } = workdir.checkpoints;
+      const content = await store.current(path).catch(() => undefined);
+      return typeof content === 'object' ? store.put(content).catch(() => undefined) : undefined;
+    },
     inheritedPins: (time) => above.flatMap((one) => pinsUpTo(one.log.reader, ({ at }) => at <= time).pins),
     async subAgent(sessionId) {
       // A fork's earlier sub-agents go when the session that it copies is deleted.

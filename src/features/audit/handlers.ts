@@ -16,7 +16,10 @@ const checkOf = (sessionId: string) => `check:${sessionId}`;
 
 export const auditHandlers: Handlers<typeof auditCommands> = {
   async 'audit.read'({ sessionId, from, through }, { project }) {
-    const receipts = await project.session(sessionId).auditor.read({ from, through, countLines: true });
+    const { auditor, announcer, log } = project.session(sessionId);
+    const receipts = await auditor.read({ from, through, countLines: true });
+    // The user may have mended a file outside Sightline, which the sidebar has yet to hear of.
+    if (log.state.receipt?.warnings && !log.state.turn) announcer.lookSoon();
     const isAsked = (seq: number) => from !== undefined && seq >= from && seq <= (through ?? seq);
     return receipts.map(forClients).map(({ checks, ...turn }) => ({
       ...turn,

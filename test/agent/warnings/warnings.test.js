@@ -71,6 +71,16 @@ test('a revert settles a warning, and so does the turn in which the agent is tol
   expect((await session.call('summary.read')).pins).toEqual([]);
 });
 
+test('a warning settles when the user mends the file in their own editor, and stays so after a restart', async () => {
+  const session = await start([skipTax, done]);
+  await session.turn('Tidy up.');
+  fs.writeFileSync(session.file(tests), `// Mine.\n${shop[tests]}`);
+  expect(await standings(session)).toEqual(['weakened settled']);
+  await headline(session, '1 file · no checks ran');
+  await session.restart();
+  expect(await standings(session)).toEqual(['weakened settled']);
+});
+
 test("a command's edit is compared too, and what the user saves meanwhile is not the agent's", async () => {
   const save = () => {
     const file = session.file(tests);
