@@ -106,7 +106,7 @@ const drawRefusal = ({ subject, why }: Refusal) => (
   <>
     <ExactCode text={subject} />{' '}
     <span className="dim">
-      <ExactText text={why} />
+      <ExactText text={why && `· ${why}`} />
     </span>
   </>
 );

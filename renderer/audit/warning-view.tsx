@@ -16,9 +16,9 @@ import { Folded } from './folded.tsx';
 
 export const isOpen = ({ standing }: Warning): boolean => standing === 'open';
 
-export function PathLink({ path, line }: { path: string; line?: number }) {
+export function PathLink({ path, line, sessionId }: { path: string; line?: number; sessionId?: string }) {
   return (
-    <FileLink mention={{ path, line, start: 0, end: path.length }}>
+    <FileLink mention={{ path, line, sessionId }}>
       <ExactText text={line ? `${path}:${line}` : path} />
     </FileLink>
   );
@@ -40,10 +40,11 @@ export function WarningLink({ warning: { id, text, step, evidence }, within }: {
   );
 }
 
-function EvidenceLine({ evidence: { text, path, line } }: { evidence: Evidence }) {
+/** `sessionId` is that of a sub-agent, which may have a folder of its own. */
+function EvidenceLine({ evidence: { text, path, line }, sessionId }: { evidence: Evidence; sessionId?: string }) {
   return (
     <>
-      {text !== path && <ExactCode text={text} />} {path && <PathLink path={path} line={line} />}
+      {text !== path && <ExactCode text={text} />} {path && <PathLink path={path} line={line} sessionId={sessionId} />}
     </>
   );
 }
@@ -74,7 +75,7 @@ function WarningView({ warning }: { warning: Warning }) {
             <div className="warning-body">
               {evidence.length > 0 && (
                 <Folded id={warningId} items={evidence} most={2}>
-                  {(one) => <EvidenceLine evidence={one} />}
+                  {(one) => <EvidenceLine evidence={one} sessionId={subAgent?.sessionId} />}
                 </Folded>
               )}
               <div className="row warning-actions">

@@ -3,6 +3,7 @@ import { ArrowRight } from 'lucide-react';
 import type { Warning } from '../../src/protocol/audit.ts';
 import type { EventOf } from '../../src/protocol/events/events.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
+import { CheckResults, useChecks } from '../audit/check-result.tsx';
 import { isOpen, Warnings } from '../audit/warning-view.tsx';
 import { CopyButton, LinkButton } from '../controls/buttons.tsx';
 import { ExactCode, ExactText } from '../controls/exact-text.tsx';
@@ -32,7 +33,8 @@ const shortAnswer = { lines: 6, characters: 500 };
 function Outcome({ report: { callId, answer, followUps = [], files, problem } }: { report: Report }) {
   const long = answer.length > shortAnswer.characters || answer.split('\n').length > shortAnswer.lines;
   const [open, toggle] = useDisclosure(`answer:${callId}`, !long);
-  if (!answer && !problem && followUps.length + files.length === 0) return null;
+  const checks = useChecks(callId);
+  if (!answer && !problem && !checks && followUps.length + files.length === 0) return null;
   return (
     <div className="stack agent-outcome copyable">
       {problem && <p className="bad">{problem}</p>}
@@ -55,6 +57,11 @@ function Outcome({ report: { callId, answer, followUps = [], files, problem } }:
           <Markdown text={followUp.answer} />
         </div>
       ))}
+      {checks && (
+        <p className="dim">
+          <CheckResults named checks={checks} />
+        </p>
+      )}
       {files.length > 0 && (
         <p className="dim">
           Changed <ExactCode text={files.join(', ')} />

@@ -13,9 +13,9 @@ import { reveal, useSession } from '../state/session.ts';
 import { useDetail } from '../state/view.ts';
 import { LiveReply } from './live-reply.tsx';
 import { SelectionPin } from './pinning.tsx';
-import { placeInView, returnTo } from './places.ts';
+import { placeInView, placesIn, returnTo } from './places.ts';
 import { TranscriptRow } from './transcript-row.tsx';
-import { GoToUnseen, UnseenLine, useFirstUnseen } from './unseen.tsx';
+import { GoToUnseen, UnseenLine, unseenAnchor, useFirstUnseen } from './unseen.tsx';
 import { useFollowing } from './use-following.ts';
 import { useMeasuredView } from './use-in-view.ts';
 import { usePaging } from './use-paging.ts';
@@ -44,10 +44,13 @@ function Rows() {
   const [list, setList] = useState<HTMLElement | null>(null);
   const [{ sessionId, revealed }] = useState(usePages.getState);
   const [place] = useState(() => (revealed ? undefined : readingPlaces.get(sessionId)));
-  const { following, follow, hold } = useFollowing(list, Boolean(place ?? revealed));
-  const revealedKey = useRevealed(list, rows, hold);
-  usePaging(list);
-  useMeasuredView(list, revealedKey);
+  const { following, follow, hold, holding } = useFollowing(list, Boolean(place ?? revealed));
+  const { key: revealedKey, anchor } = useRevealed(list, rows, hold, holding);
+  usePaging(list, () => {
+    if (!list || !holding.current || anchor) return undefined;
+    return revealedKey ? placesIn(list).find(({ key }) => key === revealedKey) : place;
+  });
+  useMeasuredView(list, anchor === unseenAnchor ? unseenKey : revealedKey);
   useLayoutEffect(() => {
     if (list && place) returnTo(list, place);
     readingPlaces.delete(sessionId);

@@ -74,8 +74,10 @@ function watchLine(line: HTMLElement | null) {
   return () => watching.disconnect();
 }
 
+export const unseenAnchor = 'unseen';
+
 export const UnseenLine = () => (
-  <p className="column marker unseen-line" data-anchor="unseen" tabIndex={-1} ref={watchLine}>
+  <p className="column marker unseen-line" data-anchor={unseenAnchor} tabIndex={-1} ref={watchLine}>
     New since you left
   </p>
 );
@@ -86,7 +88,7 @@ export function GoToUnseen() {
   if (after === undefined || reached) return null;
   const go = () => {
     useUnseen.setState({ reached: true });
-    goTo({ seq: after, anchor: 'unseen', takesFocus: true });
+    goTo({ seq: after, anchor: unseenAnchor, takesFocus: true });
   };
   return (
     <div className="transcript-unseen">

@@ -89,5 +89,5 @@ export function useFollowing(scroller: HTMLElement | null, resumed: boolean) {
     };
   }, [scroller, attach, keepUp]);
 
-  return { following, follow, hold };
+  return { following, follow, hold, holding };
 }

@@ -1,5 +1,6 @@
-import { useEffect, useLayoutEffect, useRef } from 'react';
+import { useEffect, useEffectEvent, useLayoutEffect, useRef } from 'react';
 import { seqOf } from '../../src/protocol/views/transcript-rows.ts';
+import { useAudits } from '../audit/turn-audits.ts';
 import { attempt } from '../state/alert.ts';
 import type { Place } from '../state/pages.ts';
 import { keepOnly, loadEarlier, loadLater, usePages } from '../state/pages.ts';
@@ -23,9 +24,16 @@ function loadOrDropPages(list: HTMLElement): void {
   }
 }
 
-/** Keeps only the rows near the view, and holds the view still as others come and go above it. */
-export function usePaging(list: HTMLElement | null): void {
+/**
+ * Keeps only the rows near the view, and holds the view still as others come and go above it. `sought` gives the
+ * place that the user has just been taken to, which must stay where it is when warnings and receipts arrive around it.
+ */
+export function usePaging(list: HTMLElement | null, sought: () => Place | undefined): void {
   const held = useRef<Place>(undefined);
+  const holdSought = useEffectEvent(() => {
+    held.current ??= sought();
+  });
+  useEffect(() => useAudits.subscribe(({ turns }, before) => turns !== before.turns && holdSought()), []);
   useEffect(
     () =>
       usePages.subscribe(({ transcript }, before) => {

@@ -1,6 +1,7 @@
-import { useLayoutEffect, useState } from 'react';
+import { type RefObject, useLayoutEffect, useRef, useState } from 'react';
 import type { SessionEvent } from '../../src/protocol/events/events.ts';
 import { callsIn, type ShownRow, seqOf } from '../../src/protocol/views/transcript-rows.ts';
+import { useAudits } from '../audit/turn-audits.ts';
 import { type Revealed, usePages } from '../state/pages.ts';
 import { remember, useDetail } from '../state/view.ts';
 import { rowElement } from './places.ts';
@@ -30,8 +31,8 @@ export function locate(seq: number, rows: ShownRow[]) {
   };
 }
 
-/** Opens the row of the event that the user has asked to see, calls `hold`, scrolls to it, and returns its key. */
-export function useRevealed(list: HTMLElement | null, rows: ShownRow[], hold: () => void): string | undefined {
+/** Opens the row of the event that the user has asked to see, calls `hold`, scrolls to it, and returns its key and anchor. */
+export function useRevealed(list: HTMLElement | null, rows: ShownRow[], hold: () => void, holding: RefObject<boolean>) {
   const revealed = usePages((pages) => pages.revealed);
   const detail = useDetail();
   const [shown, setShown] = useState<Partial<Revealed> & { key?: string }>({});
@@ -47,14 +48,26 @@ export function useRevealed(list: HTMLElement | null, rows: ShownRow[], hold: ()
     hold();
     setShown({ ...revealed, key: row?.key });
   }, [revealed]);
-  useLayoutEffect(() => {
+  const marked = useRef<HTMLElement>(null);
+  const show = () => {
     if (!list) return;
     const { key, anchor, takesFocus } = shown;
     const anchored = anchor ? list.querySelector<HTMLElement>(`[data-anchor="${CSS.escape(anchor)}"]`) : null;
     const element = anchored ?? rowElement(list, key);
     element?.scrollIntoView({ block: 'center' });
+    if (!anchor || element === marked.current) return;
+    marked.current = element;
+    element?.animate(flash, 1400);
     if (takesFocus) (anchored ?? list).focus({ preventScroll: true });
-    if (anchor) element?.animate(flash, 1400);
+  };
+  useLayoutEffect(() => {
+    marked.current = null;
+    show();
   }, [list, shown]);
-  return shown.key;
+  // The warnings and receipts of a new page come after its rows. One may be the anchor, or push it out of view.
+  const turns = useAudits((audits) => audits.turns);
+  useLayoutEffect(() => {
+    if (shown.anchor && holding.current) show();
+  }, [turns]);
+  return shown;
 }

@@ -8,11 +8,14 @@ import { openInEditor, viewFile } from './file-viewer.tsx';
 
 const hint = 'View the file. With Ctrl or Command, open it in your editor.';
 
+/** The path is in the open session's folder, unless another session is named. */
+type Linked = Pick<FileMention, 'path' | 'line'> & { sessionId?: string };
+
 export function followMention(
-  { path, line }: FileMention,
+  { path, line, sessionId = useSession.getState().id }: Linked,
   { ctrlKey, metaKey }: Pick<MouseEvent, 'ctrlKey' | 'metaKey'>,
 ): void {
-  (ctrlKey || metaKey ? openInEditor : viewFile)({ sessionId: useSession.getState().id, path, line });
+  (ctrlKey || metaKey ? openInEditor : viewFile)({ sessionId, path, line });
 }
 
 /** Keeps the mentions that name a file in the open session's folder. If that cannot be read, none are kept. */
@@ -44,7 +47,7 @@ export function useFilesIn(text: string, whole?: boolean): FileMention[] {
   return found[0]?.start === 0 && found[0].end === text.length ? [found[0]] : found;
 }
 
-export function FileLink({ mention, children }: { mention: FileMention; children: ReactNode }) {
+export function FileLink({ mention, children }: { mention: Linked; children: ReactNode }) {
   return (
     <button type="button" className="file-link" title={hint} onClick={(event) => followMention(mention, event)}>
       {children}

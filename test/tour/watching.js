@@ -89,13 +89,11 @@ export async function watching({ open, server }, show) {
   await page.getByRole('radio', { name: 'Actions' }).click();
   await button(receipt, 'Run again').click();
   await expect(region(page, 'Transcript')).toContainText('You ran a check again');
+  await stop('receipt');
+  await page.getByRole('button', { name: /^Warning: The same/ }).click();
   await button(page, 'That’s fine').first().click();
   await expect(button(page, 'Take back')).toBeVisible();
-  await stop('receipt');
-  await region(page, 'Course of the turn')
-    .getByRole('button', { name: /^Warning/ })
-    .first()
-    .click();
+  await page.getByRole('button', { name: /^Warning: Both/ }).click();
   await stop('warning');
   await button(page, 'Rewind to before this').first().click();
   await expect(page.getByRole('dialog')).toContainText('changes back');
