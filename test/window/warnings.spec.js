@@ -184,6 +184,19 @@ test(
     await expect(marks.nth(1)).toBeFocused();
     await page.keyboard.press('Tab');
     await expect(page.locator('.transcript-list')).toBeFocused();
+
+    // From a later turn, the warning is not even known until its page has come.
+    server.add(...looks.slice(0, 15), { text: 'Looked again.' });
+    await send(page, 'Look again');
+    await expect(page.getByText('Looked again.')).toBeInViewport({ timeout: 90_000 });
+    await expect(strip(page)).toContainText('150 calls');
+    await button(page, 'Side panel').click();
+    await page.getByRole('tab', { name: /^Changes/ }).click();
+    await region(page, 'Diff')
+      .getByRole('button', { name: /switched off/ })
+      .click();
+    await expect(warning(page, 'adds tax')).toBeInViewport();
+    await expect(strip(page)).toContainText('301 calls');
   },
 );
 
