@@ -13,14 +13,20 @@ interface FoldedProps<Item> {
   children(item: Item): ReactNode;
 }
 
-/** A list that shows its first items until it is opened. A single item is never folded away, which would save no room. */
-export function Folded<Item>({ id, items, most = 3, inline, children: draw }: FoldedProps<Item>) {
+/** A single item is never folded away, which would save no room. */
+export function useFolding<Item>(id: string, items: Item[], most: number) {
   const sessionId = useSession((session) => session.id);
   const [open, toggle] = useDisclosure(`folded:${sessionId}:${id}`, false);
   const folds = items.length > most + 1;
+  return { shown: folds && !open ? items.slice(0, most) : items, folds, open, toggle };
+}
+
+/** A list that shows its first items until it is opened. */
+export function Folded<Item>({ id, items, most = 3, inline, children: draw }: FoldedProps<Item>) {
+  const { shown, folds, open, toggle } = useFolding(id, items, most);
   return (
     <ul className={inline ? 'plain-list folded inline' : 'plain-list folded'}>
-      {[...(folds && !open ? items.slice(0, most) : items).entries()].map(([position, item]) => (
+      {[...shown.entries()].map(([position, item]) => (
         <li key={position}>{draw(item)}</li>
       ))}
       {folds && (

@@ -71,6 +71,7 @@ test(
     await wheelUntil(page, -1500, (step) => step > 0 && step < 1850);
     await button(page, 'Jump to latest').click();
     await expect(sentence(page, 1999)).toBeInViewport();
+    await expect(button(page, 'Show 7 more checks').last()).toBeInViewport();
   },
 );
 
