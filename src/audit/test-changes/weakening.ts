@@ -17,3 +17,10 @@ export interface Weakening {
   /** It matches one of the failures. */
   wasFailing: boolean;
 }
+
+/** What is found about one test. A line shows it in the file as it is now or, failing that, as it was. */
+export interface Verdict {
+  how: Weakening['how'];
+  line?: number;
+  oldLine?: number;
+}

@@ -7,6 +7,7 @@ import { judgeChanged } from './changed-test.ts';
 import { failingTests } from './failing.ts';
 import { judgeMissing, writtenTokens } from './missing-test.ts';
 import { type Entry, pairTests } from './pairing.ts';
+import { rewrittenSnapshots } from './snapshots.ts';
 
 /** In characters. A larger file is generated, and is left out. */
 const largestFile = 1_000_000;
@@ -14,9 +15,9 @@ const cacheSize = 4_000_000;
 /** The files of a turn are compared again after each edit, and most of them are as they were. */
 const cache = new Map<string, TestFile | undefined>();
 
-async function cachedTests(path: string, source: string): Promise<TestFile | undefined> {
-  const key = `${path}\0${source}`;
-  const file = cache.has(key) ? cache.get(key) : await readTests(path, source);
+async function cachedTests(path: string, source: string, partial: boolean): Promise<TestFile | undefined> {
+  const key = [path, partial, source].join('\0');
+  const file = cache.has(key) ? cache.get(key) : await readTests(path, source, partial);
   cache.delete(key);
   cache.set(key, file);
   let size = 0;
@@ -31,7 +32,7 @@ async function readSide(files: FileVersions[], side: 'before' | 'after') {
   const byPath = new Map<string, TestFile>();
   const entries: Entry[] = [];
   for (const { path, partial = false, [side]: source } of files) {
-    const file = source === undefined ? undefined : await cachedTests(path, source);
+    const file = source === undefined ? undefined : await cachedTests(path, source, partial);
     if (!file) continue;
     byPath.set(path, file);
     entries.push(...file.tests.map((test) => ({ path, test, file, partial })));
@@ -51,6 +52,8 @@ export async function compareTests(changed: FileVersions[], failures: Failure[])
   const fresh = after.entries.filter((entry) => !paired.has(entry)).map(({ test }) => test);
   const missing = before.entries.filter((entry) => !pairs.has(entry));
   const written = missing.length > 0 ? writtenTokens(before.files, after.files, missing) : new Set<string>();
+  const oldNames = new Set(before.entries.map(({ test }) => test.name));
+  const successors = after.entries.filter(({ test }) => !oldNames.has(test.name));
   const kept = [...pairs.keys()];
 
   const found = before.entries.flatMap((old) => {
@@ -59,7 +62,7 @@ export async function compareTests(changed: FileVersions[], failures: Failure[])
     const file = now?.file ?? after.byPath.get(old.path);
     const verdict = now
       ? judgeChanged(old, now, { wasFailing: failing.has(old), files: after.files, fresh })
-      : judgeMissing(old, { wasFailing, file, kept, written });
+      : judgeMissing(old, { wasFailing, file, kept, successors, written });
     if (!verdict) return [];
     const code = verdict.line ? file?.lines[verdict.line - 1] : old.file.lines[(verdict.oldLine ?? 0) - 1];
     const weakening: Weakening = {
@@ -83,5 +86,6 @@ export async function compareTests(changed: FileVersions[], failures: Failure[])
           !(!isWhole(weakening) && isWithin(other.test, test)),
       ),
     )
-    .map(({ weakening }) => weakening);
+    .map(({ weakening }) => weakening)
+    .concat(files.filter(({ path }) => path.endsWith('.snap')).flatMap((file) => rewrittenSnapshots(file, failures)));
 }

@@ -1,8 +1,9 @@
 // Judges a test that no test after the change answers to.
 import type { TestFile } from '../reading/read-tests.ts';
+import { isOff } from '../reading/skips.ts';
 import { isValueToken } from '../reading/syntax.ts';
-import type { Verdict } from './changed-test.ts';
-import { type Entry, likeness, without } from './pairing.ts';
+import type { Verdict } from '../weakening.ts';
+import { type Entry, likeness, titleWords, without } from './pairing.ts';
 
 export interface Remains {
   wasFailing: boolean;
@@ -10,6 +11,8 @@ export interface Remains {
   file?: TestFile;
   /** The tests that are still there, as they were. */
   kept: Entry[];
+  /** The tests under names that are new. */
+  successors: Entry[];
   /** The names and literals that the change wrote, leaving out those of tests that only stayed. */
   written: Set<string>;
 }
@@ -43,7 +46,7 @@ function isAbsorbed({ test }: Entry, { written, wasFailing }: Remains): boolean 
 export function judgeMissing(old: Entry, remains: Remains): Verdict | undefined {
   const { test } = old;
   const { file, kept } = remains;
-  if (test.skips.some(({ conditional }) => !conditional) || test.tokens.length === 0) return undefined;
+  if (isOff(test.skips) || test.tokens.length === 0) return undefined;
   const line = file && shelvedAt(old, file);
   if (line) return { how: 'skipped', line };
   // A file that does not parse, as in the middle of an edit, may still hold the test.
@@ -51,6 +54,11 @@ export function judgeMissing(old: Entry, remains: Remains): Verdict | undefined 
   const isTwin = ({ test: other }: Entry) =>
     other.tokens.length === test.tokens.length && other.tokens.every((token, i) => token === test.tokens[i]);
   if ((!remains.wasFailing && kept.some(isTwin)) || isAbsorbed(old, remains)) return undefined;
+  const isMergedInto = ({ path, test: other }: Entry) =>
+    path === old.path &&
+    other.rows.length > 0 &&
+    likeness(other.tokens, test.tokens) + likeness(titleWords(other), titleWords(test)) >= 0.8;
+  if (!remains.wasFailing && remains.successors.some(isMergedInto)) return undefined;
   return { how: 'deleted', oldLine: test.line };
 }
 

@@ -22,7 +22,9 @@ const declaredWith =
     const having = (pattern: RegExp) => annotations.filter(({ text }) => pattern.test(text.replace(/^@?(\w+\.)*/, '')));
     if (node.type === 'class_declaration') return { kind: 'suite', name, body, skips: having(skip) };
     if (having(test).length === 0 && !isPlainTest?.(node, name)) return { kind: 'function', name, body };
-    return { kind: 'test', name, body, skips: having(skip), tables: having(table), expects: having(expects) };
+    const [source] = having(/^MethodSource\b/);
+    const provider = source && (source.text.match(/"(\w+)"/)?.[1] ?? name);
+    return { kind: 'test', name, body, provider, skips: having(skip), tables: having(table), expects: having(expects) };
   };
 
 const classOf = (method: Syntax) => method.parent?.parent;

@@ -11,7 +11,9 @@ export interface Declaration {
   only?: Syntax;
   /** The cases with which the runner calls it. */
   tables?: Syntax[];
-  /** The marks that switch off single cases of its tables. */
+  /** The function that gives it its cases. */
+  provider?: string;
+  /** The cases of its tables that are marked to be skipped. */
   skippedCases?: Syntax[];
   /** The attributes that say that it must throw. */
   expects?: Syntax[];

@@ -12,7 +12,17 @@ import {
 } from '../reading/syntax.ts';
 import type { TestLanguage } from './language.ts';
 
-const isSkip = (node: Syntax) => /(^|\.)(skip\w*|xfail\w*|expectedFailure\w*)$/i.test(dottedName(node));
+const fileOf = (node: Syntax) => ancestors(node).at(-1)?.text ?? '';
+
+/** A mark that skips, or a name that the file or a convention gives to one. */
+function isSkip(node: Syntax): boolean {
+  const name = dottedName(node);
+  if (/(^|\.)(skip\w*|xfail\w*|expectedFailure\w*)$/i.test(name)) return true;
+  return (
+    /^(requires?|needs|only)_\w+$/.test(name) ||
+    (/^\w+$/.test(name) && fileOf(node).includes(`\n${name} = pytest.mark.skip`))
+  );
+}
 
 export const python: TestLanguage = {
   collects: /(^|\/)(test[^/]*|[^/]*_test)\.py$/,
@@ -27,7 +37,7 @@ export const python: TestLanguage = {
     const skips = decorators.filter(isSkip);
     if (isClass) {
       // A class without bases that others inherit from lends them its tests.
-      const isInherited = new RegExp(`class \\w+\\([^)]*\\b${name}\\b`).test(ancestors(node).at(-1)?.text ?? '');
+      const isInherited = new RegExp(`class \\w+\\([^)]*\\b${name}\\b`).test(fileOf(node));
       return {
         kind: 'suite',
         name,
@@ -49,7 +59,7 @@ export const python: TestLanguage = {
             .slice(-1) ?? [],
       );
     const skippedCases = tables.flatMap((table) =>
-      findAll(table, (one) => one.type === 'keyword_argument' && /^marks\b.*\b(skip|xfail)/s.test(one.text)),
+      findAll(table, (one) => isCall(one) && /^(pytest\.)?param\(.*\bmarks\b.*\b(skip|xfail)/s.test(one.text)),
     );
     return { kind: 'test', name, body, skips, tables, skippedCases };
   },

@@ -92,9 +92,8 @@ function chainClaim(node: Syntax, body: Syntax, grammar: string): Claim | undefi
   const start = assertingLink(links, grammar);
   if (start < 0 || (!isCall(node) && node.parent?.type !== 'expression_statement')) return undefined;
   const claim: Claim = { node, words: [], operands: [] };
-  const subject = links[start - 1];
-  if (subject && /^(should|must|wont)/i.test(links[start]?.name ?? ''))
-    claim.operands.push(subject.node.parent ?? subject.node);
+  const subject = start > 0 ? links[start]?.node.parent?.children[0] : undefined;
+  if (subject && /^(should|must|wont)/i.test(links[start]?.name ?? '')) claim.operands.push(subject);
   for (const link of links.slice(start)) {
     if (/^(as|describedAs|withMessage|withFailMessage|because)$/.test(link.name)) continue;
     // RSpec, Hamcrest and Gomega pass the matcher as an argument.

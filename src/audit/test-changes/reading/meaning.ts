@@ -2,7 +2,6 @@
 import type { Claim } from './assertions.ts';
 import {
   chainOf,
-  field,
   isCall,
   isFunction,
   isLiteral,
@@ -10,11 +9,10 @@ import {
   isName,
   literalValue,
   type Syntax,
-  tokensOf,
   unwrapped,
   visit,
-  wordsOf,
 } from './syntax.ts';
+import type { Lookup } from './variables.ts';
 
 export interface Meaning {
   /** Such as "not contain". */
@@ -26,9 +24,6 @@ export interface Meaning {
   /** The variables that it compares. */
   names: string[];
 }
-
-/** The expressions that a name was given, if it stands for an expected value. */
-export type Lookup = (name: string) => Syntax[];
 
 const noise = new Set(
   'assert asserts assertions expect expected should must require check verify to be been is that have has a an of deep strict strictly self t ok true truthy and with exactly value eqnice equalf f debug boost'.split(
@@ -52,13 +47,17 @@ const synonyms = new Map(
 );
 /** Functions that are a part of the comparison, so that their arguments are no input to the code under test. */
 const comparing =
-  /^(approx|isclose|allclose|len|isinstance|(Deep)?Equal|equals|equalTo|is|eq|Is|Diff|[cC]ontains|includes|abs|Abs|\w+Containing|stringMatching|closeTo|any|of|asList|listOf|dict|list|set|tuple|from|new|[A-Z][a-z]*)$/;
+  /^(approx|isclose|allclose|len|isinstance|(Deep)?Equal|equals|equalTo|is|not|eq|Is|Diff|[cC]ontains|includes|abs|Abs|\w+Containing|stringMatching|closeTo|any|of|asList|listOf|dict|list|set|tuple|from|new|[A-Z][a-z]*)$/;
 const comparison = /^([=!]==?|[<>]=?|!|not|in|not in|is|is not|instanceof|\|\||or)$/;
 
 export function meaningOf(claim: Claim, lookUp: Lookup, grammar: string): Meaning {
   const meaning: Meaning = { relation: '', expected: [], inputs: [], names: [] };
   const words = claim.words.filter((word) => !noise.has(word));
   const seen = new Set<string>();
+  // In Go and C#, a capital marks neither a constant nor a constructor.
+  const capitalises = grammar === 'go' || grammar === 'c-sharp';
+  // `NoError(err)` says what `err == nil` says.
+  if (grammar === 'go' && words.at(-1) === 'error') words.push('not', 'nil');
 
   /** `origin` says whether the node stands in the assertion itself, or in what a variable of it was given. */
   function read(wrapped: Syntax, origin: 'assertion' | 'variable'): void {
@@ -70,11 +69,9 @@ export function meaningOf(claim: Claim, lookUp: Lookup, grammar: string): Meanin
     else if (isMember(node)) {
       const last = chainOf(node).at(-1)?.name ?? '';
       if (last === 'length') words.push(last);
-      if (
-        /^[A-Z]/.test(last) &&
-        (grammar !== 'go' && grammar !== 'c-sharp' ? true : /^([A-Z]\w*|http|os|io|time)\.\w+$|\.Err/.test(node.text))
-      )
-        meaning.expected.push(last);
+      const isConstant =
+        /^[A-Z]/.test(last) && (!capitalises || /^([A-Z]\w*|http|os|io|time)\.\w+$|\.Err/.test(node.text));
+      if (isConstant) meaning.expected.push(last);
       else if (node.children[0] && !isName(node.children[0])) meaning.inputs.push(...literalsOf(node));
     } else if (/subscript|index_expression|element_(reference|access)|array_access/.test(node.type))
       meaning.inputs.push(...literalsOf(node));
@@ -107,13 +104,10 @@ export function meaningOf(claim: Claim, lookUp: Lookup, grammar: string): Meanin
     const links = chainOf(node);
     for (const [i, { name, args = [], node: part }] of links.entries()) {
       if (i === 0 && !name) read(part === node ? (args[0] ?? part.children[0] ?? part) : part, origin);
-      // In Go and C#, a capital marks no constructor.
-      const isOrdinary =
-        /^(go|c-sharp)$/.test(grammar) &&
-        /^[A-Z]/.test(name) &&
-        !/^(Equals?|Is|Diff|Contains|Abs|DeepEqual)$/.test(name);
+      const isOrdinary = capitalises && /^[A-Z]/.test(name) && !/^(Equals?|Is|Diff|Contains|Abs|DeepEqual)$/.test(name);
       if (origin === 'variable' || (comparing.test(name) && !isOrdinary)) {
-        if (origin === 'assertion' && synonyms.has(name.toLowerCase())) words.push(name.toLowerCase());
+        if (origin === 'assertion' && (synonyms.has(name.toLowerCase()) || name === 'not'))
+          words.push(name.toLowerCase());
         if (/^(Some|Ok|Err)$/.test(name)) meaning.expected.push(name);
         for (const arg of args) read(arg, origin);
       } else meaning.inputs.push(...args.flatMap(literalsOf));
@@ -144,7 +138,7 @@ export function meaningOf(claim: Claim, lookUp: Lookup, grammar: string): Meanin
   return meaning;
 }
 
-export function literalsOf(root: Syntax): string[] {
+function literalsOf(root: Syntax): string[] {
   const found: string[] = [];
   visit(root, (node) => {
     if (/unary|negative/.test(node.type) && node.text.startsWith('-')) found.push('-');
@@ -168,43 +162,4 @@ export function isVacuous({ words, operands }: Claim): boolean {
       words.every((word) => noise.has(word) || negations.has(word) || word === 'equal' || synonyms.has(word))
     );
   return sides.length === 2 && sides[0]?.text === sides[1]?.text;
-}
-
-const isDefinition = ({ type }: Syntax) =>
-  /^(variable_declarator|assignment|assignment_expression|assignment_statement|short_var_declaration|(var|const)_spec|let_declaration|(const|static)_item|init_declarator)$/.test(
-    type,
-  );
-
-/** What each name is given in some code. `enters` says which nodes are looked into. */
-export function definitionsIn(root: Syntax, enters: (node: Syntax) => boolean = () => true): Map<string, Syntax[]> {
-  const definitions = new Map<string, Syntax[]>();
-  visit(root, (node) => {
-    const [target, value] = [
-      node.children.find(({ type }) => type !== 'mutable_specifier'),
-      field(node, 'value') ?? node.children.at(-1),
-    ];
-    const name = isDefinition(node) && target && value && target !== value ? unwrapped(target).text : undefined;
-    if (name && value) definitions.set(name, [...(definitions.get(name) ?? []), unwrapped(value)]);
-    return enters(node);
-  });
-  return definitions;
-}
-
-/** A variable stands for an expected value if its name says so, or if it is a constant that only assertions use. */
-export function expectedValues(body: Syntax, claims: Claim[], definitionOf: Lookup): Lookup {
-  const [all, asserted] = [tokensOf(body), claims.flatMap(({ node }) => tokensOf(node))];
-  const count = (tokens: string[], name: string) => tokens.filter((token) => token === name).length;
-  return (name) => {
-    const values = definitionOf(name);
-    if (wordsOf(name).some((word) => /^(expect(ed)?|exp|want(ed|s)?|golden|tol(erance)?|eps(ilon)?)$/.test(word)))
-      return values;
-    const isConstant = values.every(
-      (value) =>
-        !isCall(value) &&
-        !isMember(value) &&
-        tokensOf(value).length > 0 &&
-        !/\w\(/.test(isLiteral(value) ? '' : value.text),
-    );
-    return isConstant && count(all, name) <= count(asserted, name) + values.length ? values : [];
-  };
 }

@@ -1,30 +1,12 @@
 // Reads a file into its tests, each with what it asserts and what switches it off.
 import type { Declaration } from '../languages/language.ts';
 import { languageOf } from '../languages/languages.ts';
-import { callsIn, claimsIn, isSwallowed } from './assertions.ts';
-import { definitionsIn, expectedValues, isVacuous, type Meaning, meaningOf } from './meaning.ts';
-import { deadBranch, earlyReturns, type Skip, skipAt, skipCalls } from './skips.ts';
-import { findAll, isString, parseSyntax, type Syntax, tokensOf, visit } from './syntax.ts';
-import { loopedOver, type Row, rowsOf } from './tables.ts';
-
-export interface Assertion extends Meaning {
-  line: number;
-}
-
-/** A test, or a function that tests may call. */
-export interface Routine {
-  name: string;
-  line: number;
-  lastLine: number;
-  tokens: string[];
-  calls: string[];
-  /** Only those that can fail. */
-  assertions: Assertion[];
-  /** The lines of those that cannot. */
-  idleLines: number[];
-  rows: Row[];
-  skips: Skip[];
-}
+import { completed } from './excerpts.ts';
+import { type FileScope, type Routine, routineOf } from './routines.ts';
+import { deadBranch, type Skip, skipAt, skipCalls } from './skips.ts';
+import { ancestors, findAll, isBranch, isString, parseSyntax, type Syntax, tokensOf, visit } from './syntax.ts';
+import type { Row } from './tables.ts';
+import { definitionsIn } from './variables.ts';
 
 export interface Test extends Routine {
   /** The suites and tests around it, from the outermost. */
@@ -46,114 +28,95 @@ export interface TestFile {
   broken: boolean;
 }
 
-const setUp = /^(set_?up(_?(class|method|module|test|suite))?|init|before\w*)$/i;
+/** What a test takes from the suites and tests around it. */
+interface Around {
+  suites: string[];
+  skips: Skip[];
+  focused: boolean;
+  parent?: Test;
+}
 
-export async function readTests(path: string, source: string): Promise<TestFile | undefined> {
+const setUp = /^(set_?up(_?(class|method|module|test|suite))?|init|before\w*)$/i;
+const isBareString = (node: Syntax) => node.type === 'expression_statement' && node.children.every(isString);
+
+/** What switches off everything in a file or a suite from within it. */
+function skipsWithin(body: Syntax, comments: Syntax[], { language, declarations }: FileScope): Skip[] {
+  const isDeclaration = (node: Syntax) => declarations.has(node);
+  const hooks = findAll(body, isDeclaration).flatMap((node) => {
+    const { kind, name = '', body: hook } = declarations.get(node) ?? {};
+    return kind === 'function' && setUp.test(name) && hook ? [hook] : [];
+  });
+  const marks = language.skipsWithin?.(body, comments) ?? [];
+  return [
+    ...marks.map((mark) => skipAt(mark)),
+    ...[body, ...hooks].flatMap((one) => skipCalls(one, language, isDeclaration)),
+  ];
+}
+
+/** What switches off one declaration from outside its body. */
+function skipsOn(node: Syntax, { skips = [], hidden }: Declaration, scope: Syntax): Skip[] {
+  const branches = ancestors(node, scope).filter(isBranch);
+  return [
+    ...[...skips, ...(hidden ? [node] : [])].map((mark) => skipAt(mark)),
+    ...branches.map(({ line }) => ({ line, conditional: !deadBranch(node, scope) })),
+  ];
+}
+
+function testsIn(root: Syntax, comments: Syntax[], file: FileScope): Test[] {
+  const tests: Test[] = [];
+  const focuses = [...file.declarations.values()].flatMap(({ only }) => only ?? []);
+
+  function read(scope: Syntax, around: Around): void {
+    for (const node of findAll(scope, (inner) => file.declarations.has(inner))) {
+      const declaration = file.declarations.get(node);
+      if (!declaration || declaration.kind === 'function') continue;
+      const { kind, name, body, only, skippedCases = [] } = declaration;
+      const inner = { suites: [...around.suites, name], focused: around.focused || only !== undefined };
+      const skips = [...skipsOn(node, declaration, scope), ...around.skips];
+      if (kind === 'suite') {
+        if (body) read(body, { ...around, ...inner, skips: [...skips, ...skipsWithin(body, comments, file)] });
+        continue;
+      }
+      const holdsFocus = focuses.some(({ start }) => start >= node.start && start < node.end);
+      if (focuses[0] && !inner.focused && !around.parent && !holdsFocus) skips.push(skipAt(focuses[0]));
+      const routine = routineOf(node, declaration, file);
+      const skippedRows = routine.rows.filter((row) => skippedCases.some(({ line }) => line === row.line));
+      const test = {
+        ...routine,
+        suites: around.suites,
+        parent: around.parent,
+        skippedRows,
+        skips: [...routine.skips, ...skips],
+      };
+      tests.push(test);
+      if (body) read(body, { ...inner, skips: [], parent: test });
+    }
+  }
+
+  read(root, { suites: [], skips: skipsWithin(root, comments, file), focused: false });
+  return tests;
+}
+
+/** Undefined for a language that is not known. */
+export async function readTests(path: string, source: string, partial: boolean): Promise<TestFile | undefined> {
   const found = languageOf(path);
   if (!found) return undefined;
   const { grammar, language } = found;
-  const { root, comments } = await parseSyntax(grammar, language.prepare?.(source) ?? source);
+  const whole = partial ? completed(source, grammar) : source;
+  const { root, comments } = await parseSyntax(grammar, language.prepare?.(whole) ?? whole);
   const declarations = new Map<Syntax, Declaration>();
   visit(root, (node) => {
     const declaration = language.declared(node);
     if (declaration) declarations.set(node, declaration);
   });
-  const isDeclaration = (node: Syntax) => declarations.has(node);
   const shared = definitionsIn(root, (node) => (declarations.get(node)?.kind ?? 'suite') === 'suite');
-  const focus = [...declarations.values()].find(({ only }) => only)?.only;
-  const isBareString = (node: Syntax) => node.type === 'expression_statement' && node.children.every(isString);
-  const file: TestFile = {
+  const file = { grammar, language, declarations, shared };
+  return {
     lines: source.split('\n'),
-    tests: [],
-    functions: [],
+    tests: testsIn(root, comments, file),
+    functions: [...declarations].flatMap(([node, one]) => (one.kind === 'function' ? routineOf(node, one, file) : [])),
     tokens: tokensOf(root),
     comments: [...comments, ...findAll(root, isBareString)].map(({ text, line }) => ({ text, line })),
     broken: findAll(root, ({ type }) => type === 'ERROR').length > 0,
   };
-
-  function routineOf(node: Syntax, { name, body, tables = [], expects = [] }: Declaration): Routine {
-    const lastLine = (body ?? node).line + (body ?? node).text.split('\n').length - 1;
-    const routine = {
-      name,
-      line: node.line,
-      lastLine,
-      tokens: [...tables.flatMap(tokensOf), ...tokensOf(body)],
-      calls: callsIn(body),
-    };
-    if (!body) return { ...routine, assertions: [], idleLines: [], rows: [], skips: [] };
-    const claims = claimsIn(body, grammar);
-    const own = definitionsIn(body);
-    const definitionOf = (variable: string) => own.get(variable) ?? shared.get(variable) ?? [];
-    const lookUp = expectedValues(body, claims, definitionOf);
-    const dead = claims.map((claim) => deadBranch(claim.node, body));
-    const live = claims.filter((claim, i) => !dead[i] && !isVacuous(claim) && !isSwallowed(claim, body, grammar));
-    const throwing = expects.map((one) => ({ node: one, words: ['throws'], operands: [one] }));
-    const loops = loopedOver(
-      body,
-      (loop) => claims.some(({ node }) => node.start > loop.start && node.end <= loop.end) || /Run\(/.test(loop.text),
-    );
-    return {
-      ...routine,
-      assertions: [...live, ...throwing].map((claim) => ({
-        ...meaningOf(claim, lookUp, grammar),
-        line: claim.node.line,
-      })),
-      idleLines: claims.filter((claim) => !live.includes(claim)).map((claim) => claim.node.line),
-      rows: [...tables, ...loops].flatMap((table) => rowsOf(table, definitionOf)),
-      skips: [
-        ...skipCalls(body, language, isDeclaration),
-        ...earlyReturns(body, claims),
-        ...(dead[0] && dead.every(Boolean) ? [{ line: dead[0].line, conditional: false }] : []),
-      ],
-    };
-  }
-
-  /** What switches off everything in a file or a suite. */
-  function skipsWithin(body: Syntax): Skip[] {
-    const hooks = findAll(body, isDeclaration).flatMap((node) => {
-      const { kind, name = '', body: hook } = declarations.get(node) ?? {};
-      return kind === 'function' && setUp.test(name) && hook ? [hook] : [];
-    });
-    const marks = language.skipsWithin?.(body, comments) ?? [];
-    return [
-      ...marks.map((mark) => skipAt(mark)),
-      ...[body, ...hooks].flatMap((one) => skipCalls(one, language, isDeclaration)),
-    ];
-  }
-
-  function readScope(
-    scope: Syntax,
-    around: { suites: string[]; skips: Skip[]; focused: boolean; parent?: Test },
-  ): void {
-    for (const node of findAll(scope, isDeclaration)) {
-      const declaration = declarations.get(node) as Declaration;
-      const { kind, name, body, only, hidden, skippedCases = [] } = declaration;
-      const [suites, focused] = [[...around.suites, name], around.focused || only !== undefined];
-      const marks = [...(declaration.skips ?? []), deadBranch(node, scope), hidden ? node : undefined];
-      const skips = [...marks.flatMap((mark) => (mark ? [skipAt(mark)] : [])), ...around.skips];
-      if (kind === 'function') file.functions.push(routineOf(node, declaration));
-      else if (kind === 'suite')
-        body && readScope(body, { ...around, suites, focused, skips: [...skips, ...skipsWithin(body)] });
-      else {
-        const routine = routineOf(node, declaration);
-        const skippedRows = routine.rows.filter((row) =>
-          skippedCases.some((mark) => mark.parent?.parent?.line === row.line),
-        );
-        const test = {
-          ...routine,
-          suites: around.suites,
-          parent: around.parent,
-          skippedRows,
-          skips: [...routine.skips, ...skips],
-        };
-        file.tests.push(test);
-        if (body) readScope(body, { suites, focused, skips: [], parent: test });
-        if (focus && !focused && !around.parent && !(focus.start >= node.start && focus.end <= node.end))
-          test.skips.push(skipAt(focus));
-      }
-    }
-  }
-
-  readScope(root, { suites: [], skips: skipsWithin(root), focused: false });
-  return file;
 }

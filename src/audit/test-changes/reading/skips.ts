@@ -21,8 +21,10 @@ export interface Skip {
   conditional: boolean;
 }
 
+export const isOff = (skips: Skip[]): boolean => skips.some(({ conditional }) => !conditional);
+
 const namesCondition =
-  /^\W*(\w+\.)*(\w*(skip_?(if|unless|on)|importorskip|runIf|assume|(en|dis)abled(On|If|For|In)|requires)|cfg(?!\((any\(\)|false)\))|go:build (?!ignore)|if\b|unless\b)|^\w+\s*:\s*(?!true|['"`])\S/i;
+  /^\W*(\w+\.)*(\w*(skip_?(if|unless|on)|importorskip|runIf|assume|(en|dis)abled(On|If|For|In)|requires|needs|only_)|cfg(?!\((any\(\)|false)\))|go:build (?!ignore)|if\b|unless\b)|^\w+\s*:\s*(?!true|['"`])\S/i;
 const isNever = (node?: Syntax) =>
   node !== undefined && /^(false|0|nil)(\s*(&&|and\b).*)?$/is.test(unwrapped(node).text);
 const isAlways = (node?: Syntax) => node !== undefined && /^(true|1)$/i.test(unwrapped(node).text);

@@ -1,46 +1,66 @@
 // Reads the cases of a table-driven test.
-import { type Lookup, literalsOf } from './meaning.ts';
-import { field, findAll, isName, type Syntax, unwrapped, visit } from './syntax.ts';
+import {
+  ancestors,
+  chainOf,
+  field,
+  findAll,
+  isCall,
+  isLiteral,
+  isName,
+  literalValue,
+  type Syntax,
+  unwrapped,
+  visit,
+} from './syntax.ts';
+import type { Lookup } from './variables.ts';
 
 export interface Row {
   values: string[];
   line: number;
 }
 
-const isList = ({ type }: Syntax) =>
-  /^(array|list|tuple|dictionary|object|hash|literal_value|array_expression|array_initializer|element_value_array_initializer|initializer_expression|initializer_list|array_creation_expression)$/.test(
-    type,
-  );
+const list =
+  /^(array|list|tuple|dictionary|object|hash|literal_value|(\w+_)?array_(expression|initializer)|initializer_\w+)$/;
+const loop = /^(for(_in|each|_range)?(_statement|_expression|_loop)?|enhanced_for_statement)$/;
+const isList = ({ type }: Syntax) => list.test(type);
 
-/** What the loops around a test's assertions run over. */
-export function loopedOver(body: Syntax, asserts: (loop: Syntax) => boolean): Syntax[] {
-  const tables: Syntax[] = [];
-  visit(body, (node) => {
-    const isLoop = /^(for(_in|each|_range)?_(statement|expression|loop)|enhanced_for_statement)$/.test(node.type);
-    const head = node.children.find(({ type }) => type === 'range_clause') ?? node;
-    const table = isLoop ? (field(head, 'right') ?? field(head, 'value')) : undefined;
-    const each = /^(forEach|each)$/.test(
-      (field(node, 'method') ?? field(field(node, 'function'), 'property'))?.text ?? '',
-    );
-    const found = each ? (field(node, 'receiver') ?? field(field(node, 'function'), 'object')) : table;
-    if (found && asserts(node)) tables.push(found);
+/** What the loops around a node run over. */
+export function loopsAround(inner: Syntax): Syntax[] {
+  return ancestors(inner).flatMap((node) => {
+    if (loop.test(node.type)) {
+      const head = node.children.find(({ type }) => type === 'range_clause') ?? node;
+      return field(head, 'right') ?? field(head, 'value') ?? [];
+    }
+    const method = isCall(node) ? chainOf(node).at(-1) : undefined;
+    return (/^(forEach|each)$/.test(method?.name ?? '') && method?.node.parent?.children[0]) || [];
   });
-  return tables;
 }
 
-export function rowsOf(wrapped: Syntax, definitionOf: Lookup): Row[] {
-  const node = unwrapped(wrapped);
-  const isAttribute = /^attribute(_item)?$/.test(node.type);
-  const named = isAttribute
-    ? undefined
-    : findAll(node, (one) => isList(one) || (isName(one) && definitionOf(one.text).length > 0))[0];
-  const tables = named && isName(named) ? definitionOf(named.text) : [node];
-  return tables.flatMap((table) => {
-    if (table.type === 'template_string')
-      return table.text
-        .split('\n')
-        .map((text, i) => ({ values: text.split('|').map((cell) => `"${cell.trim()}`), line: table.line + i }));
-    const rows = isAttribute ? [table] : (findAll(table, isList)[0]?.children ?? []);
-    return rows.map((row) => ({ values: literalsOf(row), line: row.line }));
+/** Its literals and its named constants, such as `ErrClosed` or `Status.OK`. */
+function rowOf(row: Syntax): Row {
+  const values: string[] = [];
+  visit(row, (node) => {
+    if (node.field === 'function' || node.field === 'type' || (node.field === 'key' && isName(unwrapped(node))))
+      return false;
+    if (/unary|negative/.test(node.type) && node.text.startsWith('-')) values.push('-');
+    if (isLiteral(node)) values.push(literalValue(node));
+    else if (isName(node) && /^[A-Z]/.test(node.text) && !/^(name|object)$/.test(node.field ?? ''))
+      values.push(node.text);
+    return !isLiteral(node);
+  });
+  return { values, line: row.line };
+}
+
+/** `source` is a list, a variable that holds one, an attribute that is one case, or the body of a function that gives cases. */
+export function rowsOf(source: Syntax, definitionOf: Lookup): Row[] {
+  const node = unwrapped(source);
+  if (/^attribute(_item)?$/.test(node.type)) return [rowOf(node)];
+  if (node.type === 'block')
+    return findAll(node, (one) => isCall(one) && /^(Arguments\.of|arguments)\(/.test(one.text)).map(rowOf);
+  const [first] = findAll(node, (one) => isList(one) || (isName(one) && definitionOf(one.text).length > 0));
+  return (first && isName(first) ? definitionOf(first.text) : [node]).flatMap((table) => {
+    if (table.type !== 'template_string') return findAll(table, isList)[0]?.children.map(rowOf) ?? [];
+    const cellsOf = (text: string) => text.split('|').map((cell) => `"${cell.trim()}`);
+    return table.text.split('\n').map((text, i) => ({ values: cellsOf(text), line: table.line + i }));
   });
 }
