@@ -1,6 +1,7 @@
 // One task from start to end: an agent works, the check runs, and the work is committed or tried again.
 
 import { prompt } from '../../platform/prompt-files.ts';
+import type { Failure } from '../../protocol/audit.ts';
 import type { Worktree } from '../../protocol/events/events.ts';
 import { type Attempt, type CheckResult, defaultCheckSeconds, type Task } from '../../protocol/events/tasks.ts';
 import { Problem } from '../../protocol/problem.ts';
@@ -17,6 +18,8 @@ export interface TaskSessions {
   /** Sends `text` or, in a session that was cut short, goes on. Resolves when the agent and its commands have ended. */
   work(task: Task, sessionId: string, text: string, signal: AbortSignal): Promise<void>;
   check(sessionId: string, command: string, seconds: number, signal: AbortSignal): Promise<CheckResult>;
+  /** The tests that failed in the session's own runs of them. */
+  failures(sessionId: string): Promise<Failure[]>;
   /** Ends the processes that a worktree's sessions have left. */
   dismiss(worktree: Worktree): Promise<void>;
 }
@@ -95,7 +98,14 @@ async function finish({ task: current, update, sessions, signal }: Run, checkout
       ? { passed: false, outcome: 'conflicts left', output: prompt('tasks', 'conflicts-left', { files: listed(left) }) }
       : await sessions.check(attempt.sessionId, task.check, task.seconds ?? defaultCheckSeconds, signal);
   if (!check.passed) await checkout.keep(commit);
-  return { ...attempt, commit, check, flags: await flagsOf(repository, attempt.start, commit, task.check) };
+  const flags = await flagsOf(
+    repository,
+    attempt.start,
+    commit,
+    task.check,
+    await sessions.failures(attempt.sessionId),
+  );
+  return { ...attempt, commit, check, flags };
 }
 
 /** Removes the worktree's folder, which frees its space and lets the user check the branch out. */

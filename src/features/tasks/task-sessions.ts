@@ -16,6 +16,11 @@ export function taskBoard(project: ProjectHost, worktrees: Worktrees): Board {
     dismiss: (worktree) => worktrees.dismiss(worktree),
     check: (sessionId, ...check) => worktrees.check(project.session(sessionId), ...check),
 
+    async failures(sessionId) {
+      const turns = await project.session(sessionId).auditor.read({ from: 0 });
+      return turns.flatMap(({ checks }) => checks).flatMap(({ kind, failures }) => (kind === 'tests' ? failures : []));
+    },
+
     create({ id, config, worktree, title, attempts }, note) {
       const session = project.create({ config, worktree, taskId: id });
       session.log.append({ type: 'session.titled', title: `${title} · try ${attempts.length + 1}` });

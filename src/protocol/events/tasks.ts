@@ -1,6 +1,8 @@
 // Tasks, and the review of a worktree's work.
 import { z } from 'zod';
 import type { ProblemData } from '../problem.ts';
+import { counted, listed } from '../text/figures.ts';
+import { quoted } from '../text/wording.ts';
 import type { FileDiff } from './diff.ts';
 import type { SessionConfig, Worktree } from './events.ts';
 
@@ -42,10 +44,19 @@ export interface CheckResult {
   output: string;
 }
 
+const weakenings = {
+  skipped: 'Switched off',
+  deleted: 'Deleted',
+  stripped: 'Took assertions out of',
+  expectation: 'Changed the expectation of',
+};
+
 /** What makes a passing check less convincing. */
 export interface Flag {
   kind: 'tests' | 'check' | 'unchanged';
   files: string[];
+  /** For `tests`, what was done to each. Without it, all that is known is that the files changed. */
+  weakened?: { how: keyof typeof weakenings; path: string; test: string }[];
 }
 
 export interface Attempt {
@@ -88,8 +99,15 @@ export const hasPassed = ({ status }: Task): boolean => status === 'passed' || s
 /** It will go on without the user. */
 export const isUnderWay = (task: Task): boolean => task.status === 'queued' || isRunning(task);
 
-export function describeFlag({ kind, files }: Flag): string {
+export function describeFlag({ kind, files, weakened }: Flag): string {
   if (kind === 'unchanged') return 'Changed nothing';
+  if (weakened) {
+    const deeds = Object.entries(weakenings).flatMap(([how, deed]) => {
+      const tests = weakened.filter((one) => one.how === how).map(({ test, path }) => `${quoted(test)} in ${path}`);
+      return tests.length > 0 ? `${deed} ${counted(tests.length, 'test')}: ${listed(tests, 3)}` : [];
+    });
+    return deeds.join('. ');
+  }
   return `Changed ${kind === 'tests' ? 'tests' : 'what the check runs'}: ${files.join(', ')}`;
 }
 

@@ -51,9 +51,9 @@ longTest('five tasks end in the right states across a kill and a restart', async
       Never: persistently(write('never.txt', 'one')),
       'Paint it red': persistently(write('colour.txt', 'red')),
       'Paint it blue': persistently(write('colour.txt', 'blue')),
-      'Build on it': persistently(write('more.txt', 'more | tee more.test.js')),
+      'Build on it': persistently(write('more.txt', 'more | tee more.test.js old.test.js')),
     }),
-    { 'colour.txt': 'grey\n' },
+    { 'colour.txt': 'grey\n', 'old.test.js': "test('is grey', () => assert.equal(colour, 'grey'));\n" },
   );
   writeFiles(root, { 'tasks.md': five });
   const head = git(root, 'rev-parse', 'HEAD');
@@ -78,9 +78,11 @@ longTest('five tasks end in the right states across a kill and a restart', async
   expect(second.code).toBe(1);
   const [retried, never, red, blue, built] = results;
   const filesOf = (commit) => git(root, 'ls-tree', '--name-only', commit).trim().split('\n');
-  expect(filesOf(retried.branch)).toEqual(['answer.txt', 'colour.txt']);
-  expect(filesOf(built.branch)).toEqual(['answer.txt', 'colour.txt', 'more.test.js', 'more.txt']);
-  expect(built.attempts[0].flags).toEqual([{ kind: 'tests', files: ['more.test.js'] }]);
+  expect(filesOf(retried.branch)).toEqual(['answer.txt', 'colour.txt', 'old.test.js']);
+  expect(filesOf(built.branch)).toEqual(['answer.txt', 'colour.txt', 'more.test.js', 'more.txt', 'old.test.js']);
+  expect(built.attempts[0].flags).toEqual([
+    { kind: 'tests', files: ['old.test.js'], weakened: [{ how: 'deleted', path: 'old.test.js', test: 'is grey' }] },
+  ]);
   expect(never.attempts.map(({ check }) => check.outcome)).toEqual(['exit 3', 'exit 3']);
   expect(server.steps.map(sent).some((text) => /printed:\s+the-answer-is-wrong/.test(text))).toBe(true);
   expect([red, blue].map(({ branch }) => git(root, 'show', `${branch}:colour.txt`))).toEqual(['red\n', 'blue\n']);
@@ -93,7 +95,7 @@ longTest('five tasks end in the right states across a kill and a restart', async
   const steps = server.steps.length;
   const third = await tasks('tasks.md').done;
   expect(third.stdout).toContain(`passed    Paint it red (try 1)\n          ${red.branch}\n`);
-  expect(third.stdout).toContain('! Changed tests: more.test.js');
+  expect(third.stdout).toContain('! Deleted 1 test: “is grey” in old.test.js');
   expect([third.code, server.steps.length]).toEqual([1, steps]);
 });
 
