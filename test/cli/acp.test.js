@@ -120,3 +120,14 @@ test('questions, plans, modes, cancelling and failures reach the editor', async 
   expect(fs.existsSync(`${setup.root}/paint.txt`)).toBe(false);
   await expect(prompt(sessionId, 'Again.')).rejects.toThrow(/key/i);
 });
+
+test('an editor is shown the pin that a call would break, and can enforce it', async () => {
+  const setup = await commandLine([write('a.txt'), write('a.txt'), { text: 'Left alone.' }]);
+  const { agent, asked, prompt } = await startEditor(setup, ['enforce']);
+  const { sessionId } = await agent.request('session/new', { cwd: setup.root, mcpServers: [] });
+  await prompt(sessionId, "Don't touch a.txt.");
+  expect(asked).toHaveLength(1);
+  expect(asked[0].toolCall.content[0].content.text).toContain("You said: “Don't touch a.txt.”");
+  expect(asked[0].options.map(({ kind }) => kind)).toEqual(['allow_once', 'reject_always', 'reject_once']);
+  expect(setup.server.steps[2].messages.at(-1).text).toContain('edit(a.txt)');
+});

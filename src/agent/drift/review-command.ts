@@ -9,7 +9,7 @@ import type { CallPipeline } from '../calls/pipeline.ts';
 import { outputLimit } from '../session/limits.ts';
 import type { TurnScope } from '../session/scope.ts';
 import type { SessionLog } from '../session/session-log.ts';
-import { narrated, requestOf } from './work-so-far.ts';
+import { latestCalls, requestOf } from './work-so-far.ts';
 
 const most = { calls: 80, files: 200, answer: 4000 };
 
@@ -20,11 +20,10 @@ function workOf(log: SessionLog): string | undefined {
   const request = requestOf(log);
   if (request.userWords.length === 0) return undefined;
   const { reader } = log;
-  const [calls = []] = reader.branch({ types: ['tool.called'], newestFirst: true });
   const [changes = []] = reader.branch({ types: ['files.changed'], newestFirst: true });
   return JSON.stringify({
     ...request,
-    latestCalls: calls.slice(0, most.calls).reverse().map(narrated),
+    latestCalls: latestCalls(log, most.calls),
     changedFiles: [...new Set(changes.flatMap(({ files }) => files.map(({ path }) => path)))].slice(0, most.files),
     lastAnswer: shorten(answerOf(reader.last('model.replied')?.parts ?? []), most.answer),
   });

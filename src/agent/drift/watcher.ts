@@ -1,11 +1,11 @@
 // With the setting `watchModel`, a second model reads the request and the narration while the turn goes on.
 import { prompt } from '../../platform/prompt-files.ts';
-import type { EventOf, SessionEvent } from '../../protocol/events/events.ts';
+import type { SessionEvent } from '../../protocol/events/events.ts';
 import { describeProblem, ifPossible } from '../../protocol/problem.ts';
 import { oneLine } from '../../protocol/text/wording.ts';
 import { consult } from '../session/consult.ts';
 import type { TurnScope } from '../session/scope.ts';
-import { narrated, requestOf } from './work-so-far.ts';
+import { latestCalls, requestOf } from './work-so-far.ts';
 
 /** A look is due after this many new calls, or after this long if there is any. */
 const pauses = {
@@ -34,7 +34,8 @@ class Watcher {
   readonly #scope: TurnScope;
   readonly #model: string;
   readonly #over = new AbortController();
-  #calls: EventOf<'tool.called'>[] = [];
+  readonly #startedAfter: number;
+  #lastCallId?: string;
   #unseen = 0;
   #concern?: string;
   /** Absent while a look is under way. */
@@ -43,6 +44,7 @@ class Watcher {
   constructor(scope: TurnScope, model: string) {
     this.#scope = scope;
     this.#model = model;
+    this.#startedAfter = scope.log.state.seq;
   }
 
   start(): void {
@@ -62,7 +64,7 @@ class Watcher {
     if (events.some(({ type }) => type === 'turn.ended' || type === 'turn.started')) this.#stop();
     const calls = events.filter((event) => event.type === 'tool.called');
     if (calls.length === 0 || this.#over.signal.aborted) return;
-    this.#calls = [...this.#calls, ...calls].slice(-mostCalls);
+    this.#lastCallId = calls.at(-1)?.callId;
     this.#unseen += calls.length;
     this.#lookIfDue();
   };
@@ -86,9 +88,10 @@ class Watcher {
 
   async #look(): Promise<void> {
     const { log, workdir } = this.#scope;
-    const [model, signal, callId] = [this.#model, this.#over.signal, this.#calls.at(-1)?.callId];
+    const [model, signal, callId] = [this.#model, this.#over.signal, this.#lastCallId];
+    const calls = latestCalls(log, mostCalls, this.#startedAfter);
     // As JSON, nothing that the agent wrote can pass for the user's words.
-    const text = JSON.stringify({ ...requestOf(log), calls: this.#calls.map(narrated), earlierConcern: this.#concern });
+    const text = JSON.stringify({ ...requestOf(log), calls, earlierConcern: this.#concern });
     const answer = await consult({ log, workdir, signal }, { model, purpose: 'watch', system: prompt('watch'), text });
     if (signal.aborted) return;
     const verdict = verdictIn(answer);

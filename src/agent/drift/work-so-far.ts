@@ -1,6 +1,5 @@
 // What a second model is shown of a session, to hold its work against the request.
 import { shorten } from '../../context/entries.ts';
-import type { EventOf } from '../../protocol/events/events.ts';
 import { oneLine } from '../../protocol/text/wording.ts';
 import type { SessionLog } from '../session/session-log.ts';
 
@@ -21,9 +20,24 @@ export function requestOf({ preserved }: SessionLog) {
   };
 }
 
-/** A call without its output, which is long, and in which anyone may have written. */
-export const narrated = ({ narration, tool, subject }: EventOf<'tool.called'>) => ({
-  said: oneLine(narration.text, most.sentence),
-  tool,
-  subject: oneLine(subject, most.subject),
-});
+/** The latest calls, oldest first. Their output is left out, since it is long and anyone may have written in it. */
+export function latestCalls({ reader }: SessionLog, count: number, after?: number) {
+  const calls = [];
+  const failures = new Map<string, string>();
+  for (const page of reader.branch({ types: ['tool.called', 'tool.finished'], after, newestFirst: true })) {
+    for (const event of page) {
+      if (event.type === 'tool.called') calls.push(event);
+      else if (event.status !== 'ok') failures.set(event.callId, oneLine(event.outcome, most.subject));
+    }
+    if (calls.length >= count) break;
+  }
+  return calls
+    .slice(0, count)
+    .reverse()
+    .map(({ callId, narration, tool, subject }) => ({
+      said: oneLine(narration.text, most.sentence),
+      tool,
+      subject: oneLine(subject, most.subject),
+      notDone: failures.get(callId),
+    }));
+}

@@ -71,11 +71,24 @@ test('nothing is watched without the setting, nor in a sub-agent', async () => {
 
 test('/review briefs the review sub-agent from the session, and gives the model its report', async () => {
   const write = call('write', { intent: 'Restyling the page', path: 'a.css', content: 'a {}' });
-  const session = await startSession([write, done, { text: 'No retry was added.' }, { text: 'It found no retry.' }]);
+  const missing = call('read', { path: 'gone.txt' });
+  const session = await startSession([
+    together(write, missing),
+    done,
+    { text: 'No retry was added.' },
+    { text: 'It found no retry.' },
+  ]);
   await session.turn('Add a retry.');
   await session.turn('/review the backoff');
   const brief = session.server.steps[2].messages.map(({ text }) => text).join('\n');
-  for (const part of ['Your job is to review', 'Add a retry.', 'Restyling the page', '["a.css"]', 'the backoff'])
+  for (const part of [
+    'Your job is to review',
+    'Add a retry.',
+    'Restyling the page',
+    '["a.css"]',
+    '"notDone"',
+    'the backoff',
+  ])
     expect(brief).toContain(part);
   expect(session.of('user.message')[1]).toMatchObject({ text: '/review the backoff' });
   expect(session.lastSent('user').at(-1)).toContain('No retry was added.');
