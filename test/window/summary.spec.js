@@ -22,7 +22,9 @@ test('a pin from the request is enforced and lifted', async ({ openWindow, serve
   await button(panel, 'Lift').click();
   await agree(page, 'Lift', 'no longer refuses');
   await expect(button(panel, 'Enforce')).toBeVisible();
-  await turn(page, server, '/again please', write('migrations/2.sql'));
+  const again = turn(page, server, '/again please', write('migrations/2.sql'));
+  await button(region(page, 'Approval'), 'Allow').click();
+  await again;
   expect(sentIn(server.steps.at(-1))).toContain('/again please');
   expect(fs.readdirSync(path.join(root, 'migrations'))).toEqual(['1.sql', '2.sql']);
 });
