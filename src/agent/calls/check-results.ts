@@ -6,9 +6,12 @@ import type { ToolResult } from '../../protocol/events/events.ts';
 import { checkLabels, checkWords } from '../../protocol/text/check-words.ts';
 import type { Terminals } from '../../workspace/shell/terminals.ts';
 
-const longestCommand = 80;
+const longestCommand = 160;
 /** In characters, of a command that is polled many times. */
 const mostRemembered = 200_000;
+
+const shortened = (command: string) =>
+  command.length > longestCommand ? `${command.slice(0, longestCommand).toWellFormed()}…` : command;
 
 function outcomeOf(checks: CheckReading[], exitCode: number): string {
   const label = ({ kind }: CheckReading) => (checks.length > 1 ? `${checkLabels[kind]}: ` : '');
@@ -40,7 +43,7 @@ export class CheckResults {
       .filter(({ hidden, baseline }) => hidden && !baseline)
       .map((check) =>
         prompt('tools/shell', 'hidden-failure', {
-          command: check.command.slice(0, longestCommand).toWellFormed(),
+          command: shortened(check.command),
           counts: check.failed && checkWords(check),
         }),
       );

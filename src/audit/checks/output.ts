@@ -28,7 +28,7 @@ const notEnded = /^\[(Still running|May be waiting|Stopped|The user|The command'
 /** Task runners for several packages, and `act`, put a label before each line. */
 const label = /^(?:[@a-z][\w./-]*[: ](?:test|lint|build|typecheck)[\w:-]*:(?: |$)|\[[^\]]+\] +\|(?: |$))/;
 
-export function outputOf(raw: string, exitCode: number | undefined): Output {
+export function outputOf(raw: string): Output {
   const lines = raw.split('\n').map((line) => {
     const redrawn = line.slice(line.trimEnd().lastIndexOf('\r') + 1);
     const clipped = redrawn.slice(0, 4 * longestLine);
@@ -41,7 +41,7 @@ export function outputOf(raw: string, exitCode: number | undefined): Output {
   const closing = lines.findLastIndex((line) => /^\[exit \d+\]$/.test(line));
   if (closing >= 0 && /^(\[|$)/.test(lines[closing + 1] ?? '')) lines.length = closing;
   const text = lines.join('\n');
-  return { lines, text, cut: gap.test(text), unfinished: exitCode === undefined && notEnded.test(text) };
+  return { lines, text, cut: gap.test(text), unfinished: closing < 0 && notEnded.test(text) };
 }
 
 /** The number of lines that `head` or `tail` lets through, or 0 if that cannot be told. */

@@ -82,7 +82,7 @@ export async function readChecks(run: CommandRun): Promise<CheckReading[]> {
   const { commands } = line;
   if (commands.length > mostCommands || !commands.some(({ candidate }) => candidate?.kind ?? (candidate && summarised)))
     return [];
-  const output = outputOf(run.output, run.exitCode);
+  const output = outputOf(run.output);
   const reports = reportsOf(commands, output);
   const shown = tracesOf(line, output);
   const missing = missingCommands(commands, output).filter((command) => !reports.has(command));
