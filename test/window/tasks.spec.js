@@ -115,7 +115,7 @@ test(
     await expect(region(page, 'Transcript')).toContainText('Done.', slowly);
     await expect(region(page, 'Worktree')).toContainText('sightline/take-notes-');
     expect(fs.existsSync(path.join(root, 'notes.txt'))).toBe(false);
-    await button(page, 'New shell').click();
+    await button(page, 'Show or hide the terminal').click();
     await expect(region(page, 'Terminal')).toContainText(/You: bash in .*[$#] /s);
     await region(page, 'Terminal').getByRole('textbox').pressSequentially('echo "<$(cat notes.txt)>"\n');
     await expect(region(page, 'Terminal')).toContainText('<notes>');
