@@ -93,6 +93,9 @@ usePages.subscribe(({ sessionId, transcript }, before) => {
 // A later event can settle or dismiss a warning on the loaded pages, even while the reader is far from the end.
 onPush('events', ({ sessionId }) => sessionId === usePages.getState().sessionId && refreshAudits());
 
+// The user may have mended a file in another program.
+window.addEventListener('focus', refreshAudits);
+
 // A window gets no events of a sub-agent, only its summary.
 onPush('session', ({ session: { parentId } }) => {
   const above = pathTo(useSessionList.getState().nodes, parentId);

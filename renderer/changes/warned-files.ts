@@ -2,7 +2,7 @@ import { useMemo } from 'react';
 import type { Warning } from '../../src/protocol/audit.ts';
 import type { Scope } from '../../src/protocol/events/changes.ts';
 import { useSession } from '../state/session.ts';
-import { onEvents, useEngineQuery } from '../state/use-engine-query.ts';
+import { onEvents, onFocus, useEngineQuery } from '../state/use-engine-query.ts';
 
 /** The open warnings by the paths in their evidence. */
 export type WarnedFiles = Map<string, Warning[]>;
@@ -12,6 +12,7 @@ const recentEvents = 2000;
 
 const whenWarningsChange = [
   onEvents('warning.raised', 'warning.dismissed', 'receipt.changed', 'turn.started', 'turn.ended', 'session.rewound'),
+  onFocus,
 ];
 
 export function useWarnedFiles(sessionId: string, scope: Scope): WarnedFiles {

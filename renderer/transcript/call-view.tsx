@@ -1,6 +1,6 @@
 import { ChevronRight } from 'lucide-react';
 import { useShallow } from 'zustand/react/shallow';
-import type { Warning } from '../../src/protocol/audit.ts';
+import type { Check, Warning } from '../../src/protocol/audit.ts';
 import { toolFacts } from '../../src/protocol/tools.ts';
 import { type CallStatus, callStatusOf } from '../../src/protocol/views/call-status.ts';
 import type { CallEntry } from '../../src/protocol/views/transcript-rows.ts';
@@ -45,12 +45,17 @@ function hasShortDiff({ result }: CallEntry): boolean {
 
 const colours = { fine: '', failed: 'bad', stopped: 'asking', waiting: 'asking' };
 
+/** How the command ended, if its checks do not account for that. The stored outcome may itself be their results. */
+function endingBeside(checks: Check[], { result }: CallEntry, { outcome, tone }: CallStatus): string | undefined {
+  if (tone === 'fine' || (tone === 'failed' && verdictOf(checks) === 'failed')) return undefined;
+  return result?.exitCode ? `exit ${result.exitCode}` : outcome;
+}
+
 function Outcome({ call }: { call: CallEntry }) {
   const { result, startedAt } = call;
   const { outcome, tone } = useCallStatus([call])(call);
   const checks = useChecks(call.called.callId);
-  // How the command ended is still worth saying when the checks do not account for it.
-  const explained = checks && (tone === 'fine' ? verdictOf(checks) !== undefined : verdictOf(checks) === 'failed');
+  const remark = checks ? endingBeside(checks, call, { outcome, tone }) : outcome;
   if (!result) return <small className={`figure ${colours[tone]}`}>{outcome}</small>;
   return (
     <>
@@ -62,7 +67,7 @@ function Outcome({ call }: { call: CallEntry }) {
       {result.status === 'ok' && result.diffs?.length ? (
         <DiffCounts diffs={result.diffs} />
       ) : (
-        !explained && <small className={`facts-outcome clip ${colours[tone]}`}>{outcome}</small>
+        remark && <small className={`facts-outcome clip ${colours[tone]}`}>{remark}</small>
       )}
       {startedAt && !result.running && result.durationMs >= 1 && (
         <small className="figure">{duration(result.durationMs)}</small>

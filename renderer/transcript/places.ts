@@ -24,3 +24,23 @@ export function returnTo(list: HTMLElement, { key, offset }: Place): void {
   // Any write to `scrollTop` would cut short a smooth scroll, so a needless one is skipped.
   if (Math.abs(moved) >= 1) list.scrollTop += moved;
 }
+
+/** Calls `look` at most once in `restMs` as the list scrolls or changes its size, and after each call of `soon`. */
+export function watchList(list: HTMLElement, restMs: number, look: () => void): { soon(): void; stop(): void } {
+  let timer: number | undefined;
+  const soon = () => {
+    timer ??= window.setTimeout(() => {
+      timer = undefined;
+      look();
+    }, restMs);
+  };
+  const resizing = new ResizeObserver(soon);
+  for (const box of [list, ...list.children]) resizing.observe(box);
+  list.addEventListener('scroll', soon, { passive: true });
+  const stop = () => {
+    clearTimeout(timer);
+    resizing.disconnect();
+    list.removeEventListener('scroll', soon);
+  };
+  return { soon, stop };
+}

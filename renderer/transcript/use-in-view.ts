@@ -1,7 +1,7 @@
 import { useEffect } from 'react';
 import { create } from 'zustand';
 import { seqOf } from '../../src/protocol/views/transcript-rows.ts';
-import { placesIn } from './places.ts';
+import { placesIn, watchList } from './places.ts';
 
 /** The events of the first row in view, and of the row that the user is taken to be reading. */
 export const useInView = create(() => ({ first: 0, read: Number.POSITIVE_INFINITY }));
@@ -25,21 +25,6 @@ function measure(list: HTMLElement, revealedKey: string | undefined): void {
 /** Keeps `useInView` current as the list scrolls and grows. */
 export function useMeasuredView(list: HTMLElement | null, revealedKey: string | undefined): void {
   useEffect(() => {
-    if (!list) return;
-    let timer: number | undefined;
-    const soon = () => {
-      timer ??= window.setTimeout(() => {
-        timer = undefined;
-        measure(list, revealedKey);
-      }, restMs);
-    };
-    const resizing = new ResizeObserver(soon);
-    for (const box of [list, ...list.children]) resizing.observe(box);
-    list.addEventListener('scroll', soon, { passive: true });
-    return () => {
-      clearTimeout(timer);
-      resizing.disconnect();
-      list.removeEventListener('scroll', soon);
-    };
+    if (list) return watchList(list, restMs, () => measure(list, revealedKey)).stop;
   }, [list, revealedKey]);
 }

@@ -4,7 +4,7 @@ import { useAudits } from '../audit/turn-audits.ts';
 import { attempt } from '../state/alert.ts';
 import type { Place } from '../state/pages.ts';
 import { keepOnly, loadEarlier, loadLater, usePages } from '../state/pages.ts';
-import { placeInView, placesIn, returnTo } from './places.ts';
+import { placeInView, placesIn, returnTo, watchList } from './places.ts';
 
 /** A page loads when fewer than `load` pixels lie beyond the view. Rows further off than `drop` are dropped. */
 const margins = { load: 1200, drop: 3000 };
@@ -49,23 +49,12 @@ export function usePaging(list: HTMLElement | null, sought: () => Place | undefi
 
   useEffect(() => {
     if (!list) return;
-    let timer: number | undefined;
-    const soon = () => {
-      timer ??= window.setTimeout(() => {
-        timer = undefined;
-        loadOrDropPages(list);
-      }, restMs);
-    };
+    const { soon, stop } = watchList(list, restMs, () => loadOrDropPages(list));
     soon();
-    const stop = usePages.subscribe(soon);
-    const resizing = new ResizeObserver(soon);
-    for (const box of [list, ...list.children]) resizing.observe(box);
-    list.addEventListener('scroll', soon, { passive: true });
+    const unsubscribe = usePages.subscribe(soon);
     return () => {
-      clearTimeout(timer);
       stop();
-      resizing.disconnect();
-      list.removeEventListener('scroll', soon);
+      unsubscribe();
     };
   }, [list]);
 }
