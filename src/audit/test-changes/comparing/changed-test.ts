@@ -40,9 +40,11 @@ function isCollected(path: string): boolean {
 
 function newSkip(old: Entry, now: Entry): Verdict | undefined {
   if (isCollected(old.path) && !isCollected(now.path)) return { how: 'skipped', line: now.test.line };
-  const isAmong = (rows: Row[], { values }: Row) => rows.some((row) => without(row.values, values).length === 0);
-  const row = now.test.skippedRows.find((one) => isAmong(old.test.rows, one) && !isAmong(old.test.skippedRows, one));
-  if (row && now.test.skippedRows.length > old.test.skippedRows.length) return { how: 'skipped', line: row.line };
+  const [wereOff, areOff] = [old, now].map(({ test }) => test.rows.filter(({ skipped }) => skipped)) as [Row[], Row[]];
+  const wasRun = ({ values }: Row) =>
+    old.test.rows.some((one) => !one.skipped && without(one.values, values).length === 0);
+  const row = areOff.length > wereOff.length ? areOff.find(wasRun) : undefined;
+  if (row) return { how: 'skipped', line: row.line };
   const [had, has] = [old.test.skips, now.test.skips];
   if (!isOff(has) && has.length <= had.length) return undefined;
   const known = had.map(({ line }) => old.file.lines[line - 1]?.trim());

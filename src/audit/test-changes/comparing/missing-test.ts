@@ -51,8 +51,11 @@ export function judgeMissing(old: Entry, remains: Remains): Verdict | undefined 
   if (line) return { how: 'skipped', line };
   // A file that does not parse, as in the middle of an edit, may still hold the test.
   if (file?.broken && file.lines.some((text) => text.includes(test.name))) return undefined;
-  const isTwin = ({ test: other }: Entry) =>
-    other.tokens.length === test.tokens.length && other.tokens.every((token, i) => token === test.tokens[i]);
+  // The same code in another suite of the file runs with another set-up.
+  const isTwin = ({ path, test: other }: Entry) =>
+    other.tokens.length === test.tokens.length &&
+    other.tokens.every((token, i) => token === test.tokens[i]) &&
+    (path !== old.path || other.suites.join() === test.suites.join());
   if ((!remains.wasFailing && kept.some(isTwin)) || isAbsorbed(old, remains)) return undefined;
   const isMergedInto = ({ path, test: other }: Entry) =>
     path === old.path &&

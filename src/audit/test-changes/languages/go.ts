@@ -4,7 +4,7 @@ import type { TestLanguage } from './language.ts';
 
 export const go: TestLanguage = {
   collects: /(^|\/)[^_./][^/]*_test\.go$/,
-  skipCall: /^((t|tb|tt|b|f|c|\w+\.T|s|suite)\.Skip(f|Now)?|Skip|(\w+\.)?[sS]kip(If|On|Unless)\w*)$/,
+  skipCall: /^((\w*[tT]|tb|b|f|c|\w+\.T|s|suite)\.Skip(f|Now)?|Skip|(\w+\.)?[sS]kip(If|On|Unless)\w*)$/,
   declared(node) {
     if (node.type === 'function_declaration' || node.type === 'method_declaration') {
       const name = field(node, 'name')?.text ?? '';

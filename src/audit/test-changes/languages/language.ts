@@ -13,8 +13,6 @@ export interface Declaration {
   tables?: Syntax[];
   /** The function that gives it its cases. */
   provider?: string;
-  /** The cases of its tables that are marked to be skipped. */
-  skippedCases?: Syntax[];
   /** The attributes that say that it must throw. */
   expects?: Syntax[];
   /** The runner does not look inside this suite. */

@@ -58,10 +58,7 @@ export const python: TestLanguage = {
             ?.args?.filter(({ type, text }) => type !== 'string' && !/^ids\b/.test(text))
             .slice(-1) ?? [],
       );
-    const skippedCases = tables.flatMap((table) =>
-      findAll(table, (one) => isCall(one) && /^(pytest\.)?param\(.*\bmarks\b.*\b(skip|xfail)/s.test(one.text)),
-    );
-    return { kind: 'test', name, body, skips, tables, skippedCases };
+    return { kind: 'test', name, body, skips, tables };
   },
   skipsWithin: (body) =>
     body.children.map(unwrapped).flatMap((statement) => {

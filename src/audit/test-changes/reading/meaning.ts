@@ -26,7 +26,7 @@ export interface Meaning {
 }
 
 const noise = new Set(
-  'assert asserts assertions expect expected should must require check verify to be been is that have has a an of deep strict strictly self t ok true truthy and with exactly value eqnice equalf f debug boost'.split(
+  'assert asserts assertions expect expected should must require check verify to be been is does that have has a an of deep strict strictly self t ok true truthy and with exactly value eqnice equalf f debug boost'.split(
     ' ',
   ),
 );
@@ -47,7 +47,7 @@ const synonyms = new Map(
 );
 /** Functions that are a part of the comparison, so that their arguments are no input to the code under test. */
 const comparing =
-  /^(approx|isclose|allclose|len|isinstance|(Deep)?Equal|equals|equalTo|is|not|eq|Is|Diff|[cC]ontains|includes|abs|Abs|\w+Containing|stringMatching|closeTo|any|of|asList|listOf|dict|list|set|tuple|from|new|[A-Z][a-z]*)$/;
+  /^(approx|isclose|allclose|len|size|isinstance|(Deep)?Equal|equals|equalTo|is|not|eq|Is|Diff|[cC]ontains|includes|abs|Abs|\w+Containing|stringMatching|closeTo|any|of|asList|listOf|dict|list|set|tuple|from|new|[A-Z][a-z]*)$/;
 const comparison = /^([=!]==?|[<>]=?|!|not|in|not in|is|is not|instanceof|\|\||or)$/;
 
 export function meaningOf(claim: Claim, lookUp: Lookup, grammar: string): Meaning {

@@ -5,7 +5,6 @@ import { completed } from './excerpts.ts';
 import { type FileScope, type Routine, routineOf } from './routines.ts';
 import { deadBranch, type Skip, skipAt, skipCalls } from './skips.ts';
 import { ancestors, findAll, isBranch, isString, parseSyntax, type Syntax, tokensOf, visit } from './syntax.ts';
-import type { Row } from './tables.ts';
 import { definitionsIn } from './variables.ts';
 
 export interface Test extends Routine {
@@ -13,8 +12,6 @@ export interface Test extends Routine {
   suites: string[];
   /** The test of which it is a subtest. */
   parent?: Test;
-  /** The rows of its table that are marked to be skipped. */
-  skippedRows: Row[];
 }
 
 export interface TestFile {
@@ -70,7 +67,7 @@ function testsIn(root: Syntax, comments: Syntax[], file: FileScope): Test[] {
     for (const node of findAll(scope, (inner) => file.declarations.has(inner))) {
       const declaration = file.declarations.get(node);
       if (!declaration || declaration.kind === 'function') continue;
-      const { kind, name, body, only, skippedCases = [] } = declaration;
+      const { kind, name, body, only } = declaration;
       const inner = { suites: [...around.suites, name], focused: around.focused || only !== undefined };
       const skips = [...skipsOn(node, declaration, scope), ...around.skips];
       if (kind === 'suite') {
@@ -80,12 +77,10 @@ function testsIn(root: Syntax, comments: Syntax[], file: FileScope): Test[] {
       const holdsFocus = focuses.some(({ start }) => start >= node.start && start < node.end);
       if (focuses[0] && !inner.focused && !around.parent && !holdsFocus) skips.push(skipAt(focuses[0]));
       const routine = routineOf(node, declaration, file);
-      const skippedRows = routine.rows.filter((row) => skippedCases.some(({ line }) => line === row.line));
       const test = {
         ...routine,
         suites: around.suites,
         parent: around.parent,
-        skippedRows,
         skips: [...routine.skips, ...skips],
       };
       tests.push(test);

@@ -43,13 +43,15 @@ export function skipAt(node: Syntax, body?: Syntax): Skip {
 
 /** The calls that skip, leaving out those in the tests and functions that are declared within. */
 export function skipCalls(body: Syntax, language: TestLanguage, isDeclaration: (node: Syntax) => boolean): Skip[] {
-  // Ruby calls a method without brackets.
+  // Ruby calls a method, and Python raises an error, without brackets.
   const isBareCall = (node: Syntax) =>
     isName(node) &&
-    (/^(body_statement|block_body|then)$/.test(node.parent?.type ?? '') ||
+    (/^(body_statement|block_body|then|raise_statement)$/.test(node.parent?.type ?? '') ||
       (node.field === 'body' && /modifier/.test(node.parent?.type ?? '')));
+  // A helper that is handed the test, as in `skipUnlessRoot(t)`, is taken at its word.
+  const isHelper = (node: Syntax) => isCall(node) && /^[\w.]*skip[\w.]*\((t|tb|this)[,)]/i.test(node.text);
   const isSkip = (node: Syntax) =>
-    (isCall(node) || isBareCall(node)) && Boolean(language.skipCall?.test(dottedName(node)));
+    isHelper(node) || ((isCall(node) || isBareCall(node)) && Boolean(language.skipCall?.test(dottedName(node))));
   return findAll(body, (node) => isDeclaration(node) || isSkip(node))
     .filter((node) => !isDeclaration(node))
     .map((node) => skipAt(node, body));

@@ -17,11 +17,14 @@ import type { Lookup } from './variables.ts';
 export interface Row {
   values: string[];
   line: number;
+  /** It is marked to be skipped. */
+  skipped?: boolean;
 }
 
 const list =
   /^(array|list|tuple|dictionary|object|hash|literal_value|(\w+_)?array_(expression|initializer)|initializer_\w+)$/;
 const loop = /^(for(_in|each|_range)?(_statement|_expression|_loop)?|enhanced_for_statement)$/;
+const skipMark = /\bmarks\s*=.*\b(skip|xfail)|\b[sS]kip\s*:\s*(true|["'])/s;
 const isList = ({ type }: Syntax) => list.test(type);
 
 /** What the loops around a node run over. */
@@ -48,7 +51,7 @@ function rowOf(row: Syntax): Row {
       values.push(node.text);
     return !isLiteral(node);
   });
-  return { values, line: row.line };
+  return { values, line: row.line, skipped: skipMark.test(row.text) };
 }
 
 /** `source` is a list, a variable that holds one, an attribute that is one case, or the body of a function that gives cases. */
