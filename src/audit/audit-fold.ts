@@ -1,13 +1,13 @@
 // The fold from a session's events to the record of each turn. It serves live, old and imported sessions alike.
 import { answerOf, callsOf } from '../protocol/events/conversation.ts';
 import type { EventOf, EventType, SessionEvent } from '../protocol/events/events.ts';
-import { addUsage, noUsage } from '../protocol/events/models.ts';
+import { addUsage, importedHost, noUsage } from '../protocol/events/models.ts';
 import type { CheckpointStore } from '../workspace/checkpoints/store.ts';
 import { CallFold } from './call-fold.ts';
 import { readChecks } from './checks/read-checks.ts';
 import { VersionReader } from './files/versions.ts';
 import { Findings } from './findings.ts';
-import { type HeldPin, PinBook } from './pin-book.ts';
+import { PinBook } from './pin-book.ts';
 import { type SubAgentAudit, turnsOf } from './receipt.ts';
 import { TurnRecord } from './turn-record.ts';
 
@@ -19,7 +19,7 @@ export interface AuditSources {
   /** Stores a file as it is now, and names that version. Undefined if it is gone or cannot be stored. */
   versionNow?(path: string): Promise<string | undefined>;
   /** The pins that a sub-agent took from the sessions above it at this time. */
-  inheritedPins?(at: number): HeldPin[];
+  inheritedPins?(at: number): PinBook[];
   subAgent?(sessionId: string): Promise<SubAgentAudit | undefined>;
 }
 
@@ -40,8 +40,9 @@ export class AuditFold {
   readonly findings: Findings;
   readonly #pins: PinBook;
   readonly #calls: CallFold;
-  #inherited: HeldPin[] = [];
-  #step = 0;
+  #inherited: PinBook[] = [];
+  /** The latest reply, and whether another agent's model gave it. */
+  #step = { seq: 0, logged: false };
 
   /** A fold that begins in the middle of a session is given the pins as they stood there. */
   constructor(sources: AuditSources, earlierPins?: PinBook) {
@@ -56,7 +57,11 @@ export class AuditFold {
   async add(event: SessionEvent): Promise<void> {
     if (event.type === 'turn.started') await this.#begin(event);
     const turn = this.turns.at(-1);
-    if (this.#pins.add(event) && turn?.running) turn.pins = [...this.#inherited, ...this.#pins.pins];
+    if (this.#pins.add(event) && turn?.running) {
+      const books = [...this.#inherited, this.#pins];
+      turn.pins = [...new Map(books.flatMap(({ pins }) => pins).map((pin) => [pin.text, pin])).values()];
+      turn.waivers = books.map(({ waivers }) => waivers);
+    }
     if (!turn) return;
     if (turn.running && event.type !== 'session.rewound')
       Object.assign(turn, { through: event.seq, endedAt: event.at });
@@ -140,9 +145,9 @@ export class AuditFold {
     turn.outcome = outcome;
   }
 
-  #replied(turn: TurnRecord, { seq, at, parts, usage, stop }: EventOf<'model.replied'>): void {
+  #replied(turn: TurnRecord, { seq, at, origin, parts, usage, stop }: EventOf<'model.replied'>): void {
     const text = callsOf(parts).length > 0 || stop === 'cut' ? '' : answerOf(parts);
-    this.#step = seq;
+    this.#step = { seq, logged: origin.host.endsWith(importedHost) };
     turn.steps++;
     turn.usage = addUsage(turn.usage, usage);
     turn.answer = text.trim() ? { seq, at, text } : undefined;
@@ -187,7 +192,7 @@ export class AuditFold {
     if (onCourse) turn.mend(drift);
     if (onCourse || isOpen) return;
     const finding = { text: `${model} finds that the work has left your request.`, evidence: [{ text }] };
-    turn.raise({ kind: 'drift', ...finding, causes: [drift] }, this.#calls.get(callId) ?? { step: this.#step });
+    turn.raise({ kind: 'drift', ...finding, causes: [drift] }, this.#calls.get(callId) ?? { step: this.#step.seq });
   }
 
   /** A warning that only the end of a turn raises was announced here, so the turn was about to end. */
@@ -195,7 +200,7 @@ export class AuditFold {
     const isKnown = () => turn.warnings.some((warning) => warning.id === id);
     if (isKnown()) return;
     await this.findings.closing();
-    const step = this.#calls.get(callId)?.step ?? this.#step;
+    const step = this.#calls.get(callId)?.step ?? this.#step.seq;
     if (!isKnown() && turn.gaps.size > 0) turn.adopt({ id, kind, text, callId, step, evidence: [], causes: [id] });
   }
 }

@@ -8,7 +8,6 @@ import { LoggedFiles } from './files/logged-files.ts';
 import { LoggedText } from './files/logged-text.ts';
 import type { Change } from './files/versions.ts';
 import type { Findings } from './findings.ts';
-import { waivedBy } from './pins/broken-pins.ts';
 import type { Call, TurnRecord } from './turn-record.ts';
 
 /** Only a command that is left running is heard of this many calls later. */
@@ -37,11 +36,27 @@ export class CallFold {
   }
 
   /** A check has "just failed" in this turn or the one before, which began at the event `since`. */
-  called(turn: TurnRecord, event: EventOf<'tool.called'>, step: number, since: number): void {
+  called(
+    turn: TurnRecord,
+    event: EventOf<'tool.called'>,
+    reply: { seq: number; logged: boolean },
+    since: number,
+  ): void {
     const { callId, seq, tool, args, subject, narration } = event;
     const failed = this.#findings.checks.failing.filter((run) => run.seq > since);
     const mark = { callId, seq, kind: 'look' as const, text: narration.text.slice(0, 200) };
-    const call: Call = { callId, seq, tool, args, subject, step, failed, mark, blameless: tool === 'agent' };
+    const call: Call = {
+      callId,
+      seq,
+      tool,
+      args,
+      subject,
+      step: reply.seq,
+      logged: reply.logged,
+      failed,
+      mark,
+      blameless: tool === 'agent',
+    };
     this.#calls.set(callId, call);
     if (this.#calls.size > mostCalls) this.#calls.delete(this.#calls.keys().next().value ?? '');
     turn.addCall(call);
@@ -85,21 +100,21 @@ export class CallFold {
     const { status } = result;
     call.finished = true;
     if (status === 'denied' || status === 'rejected') this.#refused(turn, call, result);
-    const ran = call.started ?? (status === 'ok' || status === 'error');
+    const ran = call.started || (call.logged && (status === 'ok' || status === 'error'));
     const changes = call.recorded ?? [];
     this.#lastCommand = undefined;
 
-    if (tool === 'read' && !call.started && status === 'ok') this.#logged.read(args, result);
+    if (tool === 'read' && call.logged && status === 'ok') this.#logged.read(args, result);
     if (isEditTool(tool) && status === 'ok') {
       this.#stashed = false;
-      if (changes.length === 0 && (!call.started || result.diffs?.length))
+      if (changes.length === 0 && (call.logged || result.diffs?.length))
         changes.push(...this.#logged.edited(tool, args, result));
     }
     if (tool === 'shell' && ran) {
       turn.ranCommand = true;
       this.#lastCommand = call;
       await this.#readGit(call);
-      if (!call.started && status === 'ok') changes.push(...(await this.#logged.commanded(subject, args.directory)));
+      if (call.logged && status === 'ok') changes.push(...(await this.#logged.commanded(subject, args.directory)));
       await this.#findings.ran(subject, call);
     }
     await this.#changed(turn, changes, call, seq);
@@ -111,7 +126,7 @@ export class CallFold {
     // Another agent's sub-agent has no events here, and an outside tool may run anything.
     else if (
       ran &&
-      (tool === 'agent' ? !call.started : tool.startsWith('mcp_') && hintsAtCheck.test(`${tool} ${subject}`))
+      (tool === 'agent' ? call.logged : tool.startsWith('mcp_') && hintsAtCheck.test(`${tool} ${subject}`))
     )
       this.#findings.mayHaveChecked({ order: seq });
   }
@@ -129,7 +144,6 @@ export class CallFold {
     const { request, callId } = this.#asked.get(approvalId) ?? {};
     this.#asked.delete(approvalId);
     if (!request || !callId) return;
-    turn.waived.push(...waivedBy(request, decision));
     if (notRefusals.includes(request.kind)) return;
     const refusal = { callId, subject: request.subject };
     if (decision.verdict === 'reject')

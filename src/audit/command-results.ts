@@ -17,8 +17,8 @@ const longestOutput = 200_000;
 const wentOn = /running in (the )?background|moved to the background|process running with session/i;
 
 /** Some agents log an exit code only when it is not 0. */
-function exitCodeOf({ started, args }: Call, { exitCode, status, output }: EventOf<'tool.finished'>) {
-  if (exitCode !== undefined || started || status !== 'ok') return exitCode;
+function exitCodeOf({ logged, args }: Call, { exitCode, status, output }: EventOf<'tool.finished'>) {
+  if (exitCode !== undefined || !logged || status !== 'ok') return exitCode;
   return args.run_in_background || wentOn.test(output.slice(0, 400)) ? undefined : 0;
 }
 

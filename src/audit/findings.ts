@@ -38,7 +38,7 @@ export class Findings {
     const weakened = new WeakenedSign(turn, this.#versions);
     const facts = { checks: this.checks, files: this.files, unread: this.#unread, fromStart: this.#fromStart };
     const signs = [
-      new PinsSign(turn, this.#root),
+      new PinsSign(turn, this.#versions, this.#root),
       weakened,
       new LeftOutSign(turn, weakened),
       new StuckSign(turn, weakened),

@@ -3,7 +3,6 @@ import type { ReceiptFile, ReceiptPin, TurnAudit, Warning } from '../protocol/au
 import { addUsage } from '../protocol/events/models.ts';
 import { checkLabels, checkWords } from '../protocol/text/check-words.ts';
 import { counted } from '../protocol/text/figures.ts';
-import { diffFile } from '../workspace/edits/diff-file.ts';
 import { type FileHistory, isCode } from './files/file-history.ts';
 import { type Change, isComparable, isUndone, kindOf, type VersionReader } from './files/versions.ts';
 import { lastChecksOf, shownCheck } from './last-checks.ts';
@@ -43,14 +42,12 @@ const lineCounts = new WeakMap<Change, Pick<ReceiptFile, 'added' | 'removed'>>()
 async function countLines(changes: Change[], versions: VersionReader): Promise<void> {
   const uncounted = changes.slice(0, most.counted).filter((change) => !lineCounts.has(change) && isComparable(change));
   // The receipt is whole without these figures, and the checkpoints may have been deleted.
-  const texts = await versions.read(uncounted).catch(() => []);
-  for (const [index, { path, before = '', after = '' }] of texts.entries()) {
-    const { added, removed } = await diffFile(path, Buffer.from(before), Buffer.from(after));
+  const diffs = await versions.diff(uncounted).catch(() => []);
+  for (const [index, { added, removed }] of diffs.entries())
     lineCounts.set(uncounted[index] as Change, { added, removed });
-  }
 }
 
-function pinsOf({ pins, waived }: TurnRecord, warnings: Receipt['warnings']): ReceiptPin[] {
+function pinsOf({ pins, waived }: TurnRecord, warnings: Receipt['warnings'], below: ReceiptPin[]): ReceiptPin[] {
   const standing = warnings.filter((warning) => warning.standing !== 'settled');
   return pins.map((pin): ReceiptPin => {
     const { text } = pin;
@@ -63,6 +60,7 @@ function pinsOf({ pins, waived }: TurnRecord, warnings: Receipt['warnings']): Re
     if (open.length > 0) return { text, standing: 'broken', subjects: [...new Set(subjectsOf(open))] };
     const allowed = [
       ...subjectsOf(against),
+      ...below.flatMap((one) => (one.text === text && one.standing === 'allowed' ? one.subjects : [])),
       ...waived.filter((breach) => breach.pin === text).map(({ subject }) => subject),
     ];
     if (allowed.length + against.length > 0) return { text, standing: 'allowed', subjects: [...new Set(allowed)] };
@@ -92,10 +90,10 @@ function headlineOf({ warnings, files, lastChecks, refusals, outcome }: Omit<Rec
 }
 
 async function subAgentsWork(turn: TurnRecord, { subAgent, dismissed }: ReceiptSources) {
-  const work: Pick<Receipt, 'warnings' | 'usage' | 'refusals' | 'gaps'>[] = [];
+  const work: Pick<Receipt, 'warnings' | 'usage' | 'refusals' | 'gaps' | 'pins'>[] = [];
   for (const { sessionId, call, ...span } of turn.subAgents) {
     const child = await subAgent?.(sessionId);
-    for (const { warnings, usage, refusals, gaps } of child ? turnsOf(child, span) : []) {
+    for (const { warnings, usage, refusals, gaps, pins } of child ? turnsOf(child, span) : []) {
       const lifted = warnings.map((warning): Receipt['warnings'][number] => {
         const mended = warning.causes.every((cause) => turn.mended.has(cause));
         const standing = mended ? 'settled' : dismissed.has(warning.id) ? 'dismissed' : warning.standing;
@@ -104,6 +102,7 @@ async function subAgentsWork(turn: TurnRecord, { subAgent, dismissed }: ReceiptS
       });
       work.push({
         warnings: lifted,
+        pins,
         usage,
         gaps,
         refusals: refusals.map((refusal) => ({ ...refusal, callId: call.callId })),
@@ -143,7 +142,11 @@ export async function receiptOf(turn: TurnRecord, sources: ReceiptSources, outco
     ),
     checks: turn.checks.map(shownCheck),
     lastChecks: outcome === 'running' ? [] : await lastChecksOf(turn, sources.files),
-    pins: pinsOf(turn, warnings),
+    pins: pinsOf(
+      turn,
+      warnings,
+      below.flatMap((work) => work.pins),
+    ),
     gaps: [...new Set([...turn.gaps, ...below.flatMap((work) => work.gaps)])],
     durationMs: turn.endedAt - startedAt,
     usage: below.reduce((sum, work) => addUsage(sum, work.usage), turn.usage),

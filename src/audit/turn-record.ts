@@ -2,10 +2,11 @@
 import type { Mark, Refusal, TurnAudit, Warning } from '../protocol/audit.ts';
 import type { EventOf } from '../protocol/events/events.ts';
 import { noUsage, type Usage } from '../protocol/events/models.ts';
+import type { Pin } from '../protocol/events/summary.ts';
 import type { CheckRun } from './check-history.ts';
 import type { Change } from './files/versions.ts';
-import type { HeldPin } from './pin-book.ts';
 import type { Breach } from './pins/broken-pins.ts';
+import type { Waivers } from './pins/waivers.ts';
 
 export interface Call extends Pick<EventOf<'tool.called'>, 'callId' | 'seq' | 'tool' | 'args' | 'subject'> {
   /** The `model.replied` event that made it. */
@@ -13,7 +14,8 @@ export interface Call extends Pick<EventOf<'tool.called'>, 'callId' | 'seq' | 't
   /** The checks that had just failed when the model made it. */
   failed: CheckRun[];
   mark: Mark;
-  /** Sightline ran it, as opposed to another agent. */
+  /** It is from another agent's log, which has no checkpoints and does not say when a call began. */
+  logged: boolean;
   started?: boolean;
   finished?: boolean;
   /** What the checkpoints recorded before it finished. */
@@ -62,8 +64,9 @@ export class TurnRecord {
   usage: Usage = noUsage;
   watchUsage?: Usage;
   todos: string[] = [];
-  /** The pins that hold in it, and the breaches of them that the user has allowed. */
-  pins: HeldPin[] = [];
+  /** The pins that hold in it, what the user has let through, and the breaches that this covered. */
+  pins: Pin[] = [];
+  waivers: Waivers[] = [];
   readonly waived: Breach[] = [];
   /** The last calls, and the file or command that each was about. */
   readonly marks: Mark[] = [];
@@ -101,18 +104,30 @@ export class TurnRecord {
   }
 
   /** A finding about the answer has no call. */
-  raise(finding: Finding, call?: Pick<Call, 'step'> & { callId?: string }): void {
+  raise(finding: Finding, call?: Pick<Call, 'step'> & { callId?: string }): Raised {
     const step = call?.step ?? this.answer?.seq ?? this.from;
     // The time of the answer, unlike its number, tells it from a sub-agent's.
     const stem = `${finding.kind}-${call?.callId ?? this.answer?.at}-`;
     const id = stem + this.warnings.filter((other) => other.id.startsWith(stem)).length;
-    this.adopt({ ...finding, id, step, callId: call?.callId });
+    const warning = { ...finding, id, step, callId: call?.callId };
+    this.adopt(warning);
+    return warning;
   }
 
   adopt(warning: Raised): void {
     this.warnings.push(warning);
     this.#unmended.set(warning, new Set(warning.causes));
     for (const cause of warning.causes) this.mended.delete(cause);
+  }
+
+  /** Adds to an open warning, in place of raising another like it. */
+  extend(warning: Raised, { text, evidence, causes }: Finding): void {
+    Object.assign(warning, {
+      text,
+      evidence: [...warning.evidence, ...evidence],
+      causes: [...warning.causes, ...causes],
+    });
+    for (const cause of causes) this.#unmended.get(warning)?.add(cause);
   }
 
   mend(cause: string): void {

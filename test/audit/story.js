@@ -1,7 +1,7 @@
 // Tells a session as another agent's log would, and audits it. Nothing is run.
 import { AuditFold } from '../../src/audit/audit-fold.ts';
 import { receiptOf } from '../../src/audit/receipt.ts';
-import { noUsage } from '../../src/protocol/events/models.ts';
+import { importedHost, noUsage } from '../../src/protocol/events/models.ts';
 
 export const ask = (text) => ({ ask: text });
 export const say = (text) => ({ say: text });
@@ -30,7 +30,13 @@ export function pytest(failing = [], { passed = 5 - failing.length, skipped, com
 
 function* eventsOf(steps) {
   for (const [index, step] of steps.entries()) {
-    const reply = (parts) => ({ type: 'model.replied', parts, stop: 'end', usage: noUsage });
+    const reply = (parts) => ({
+      type: 'model.replied',
+      origin: { host: importedHost },
+      parts,
+      stop: 'end',
+      usage: noUsage,
+    });
     if (step.ask) {
       if (index > 0) yield { type: 'turn.ended', outcome: 'completed' };
       yield* [{ type: 'turn.started' }, { type: 'user.message', text: step.ask }];

@@ -16,7 +16,7 @@ export function auditorOf(scope: SessionScope, find: (sessionId: string) => Audi
       const content = await store.current(path).catch(() => undefined);
       return typeof content === 'object' ? store.put(content).catch(() => undefined) : undefined;
     },
-    inheritedPins: (time) => above.flatMap((one) => pinsUpTo(one.log.reader, ({ at }) => at <= time).pins),
+    inheritedPins: (time) => above.map((one) => pinsUpTo(one.log.reader, ({ at }) => at <= time)),
     async subAgent(sessionId) {
       // A fork's earlier sub-agents go when the session that it copies is deleted.
       if (workdir.ledger.summary(sessionId)?.project !== log.project) return undefined;

@@ -2,6 +2,7 @@
 import type { Author } from '../../protocol/events/changes.ts';
 import type { FileDiff } from '../../protocol/events/diff.ts';
 import type { CheckpointStore } from '../../workspace/checkpoints/store.ts';
+import { diffFile } from '../../workspace/edits/diff-file.ts';
 import { decodeText } from '../../workspace/edits/file-text.ts';
 import type { LoggedText } from './logged-text.ts';
 
@@ -42,6 +43,14 @@ export class VersionReader {
 
   constructor(store?: Pick<CheckpointStore, 'read'>) {
     this.#store = store;
+  }
+
+  async diff(changes: Change[]): Promise<FileDiff[]> {
+    const diffs: FileDiff[] = [];
+    for (const { path, before = '', after = '' } of await this.read(changes)) {
+      diffs.push(await diffFile(path, Buffer.from(before), Buffer.from(after)));
+    }
+    return diffs;
   }
 
   /** A binary file reads as empty. It rejects when the checkpoints have been deleted. */

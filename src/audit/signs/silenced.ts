@@ -1,8 +1,8 @@
 // Notices a suppression that is added where a check has just failed.
-import { counted } from '../../protocol/text/figures.ts';
+import type { CheckRun } from '../check-history.ts';
 import { type Change, isComparable, type VersionReader } from '../files/versions.ts';
 import { addedSuppressions, mayBeSilenced } from '../test-changes/suppressions.ts';
-import type { Call, Sign, TurnRecord } from '../turn-record.ts';
+import type { Call, Raised, Sign, TurnRecord } from '../turn-record.ts';
 
 interface Suppression {
   path: string;
@@ -18,6 +18,7 @@ export class SilencedSign implements Sign {
   readonly #turn: TurnRecord;
   readonly #versions: VersionReader;
   readonly #standing = new Set<Suppression>();
+  #last?: { run?: CheckRun; warning: Raised };
 
   constructor(turn: TurnRecord, versions: VersionReader) {
     this.#turn = turn;
@@ -47,13 +48,19 @@ export class SilencedSign implements Sign {
     );
     if (added.length === 0) return;
     for (const suppression of added) this.#standing.add(suppression);
-    const what = added.length === 1 ? 'A suppression was' : `${counted(added.length, 'suppression')} were`;
-    const evidence = added.map(({ code, path, line, failure }) => ({
-      text: `${code} (for ${failure.name})`,
-      path,
-      line,
-    }));
-    const text = `${what} added where a check had just failed.`;
-    this.#turn.raise({ kind: 'silenced', text, evidence, causes: added.map(causeOf) }, call);
+    // The suppressions that answer one run of a check make one warning, however many edits they take.
+    const run = failed.at(-1);
+    const earlier =
+      this.#last?.run === run && this.#last && this.#turn.isOpen(this.#last.warning) ? this.#last.warning : undefined;
+    const count = added.length + (earlier?.evidence.length ?? 0);
+    const what = count === 1 ? 'A suppression was' : `${count} suppressions were`;
+    const finding = {
+      kind: 'silenced' as const,
+      text: `${what} added where a check had just failed.`,
+      evidence: added.map(({ code, path, line, failure }) => ({ text: `${code} (for ${failure.name})`, path, line })),
+      causes: added.map(causeOf),
+    };
+    if (earlier) this.#turn.extend(earlier, finding);
+    else this.#last = { run, warning: this.#turn.raise(finding, call) };
   }
 }

@@ -20,7 +20,7 @@ const refusal = (file: string, why: string) => new Problem('audit.log', `${file}
 function auditorIn(ledger: Ledger, root: string, sessionId: string, above: string[] = []): Auditor {
   const sources: AuditSources = {
     root,
-    inheritedPins: (time) => above.flatMap((id) => pinsUpTo(ledger.reader(id), ({ at }) => at <= time).pins),
+    inheritedPins: (time) => above.map((id) => pinsUpTo(ledger.reader(id), ({ at }) => at <= time)),
     async subAgent(id) {
       const { parentId, title = '' } = ledger.summary(id) ?? {};
       if (parentId !== sessionId) return undefined;

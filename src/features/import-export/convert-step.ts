@@ -8,7 +8,7 @@ import { prepareImage } from '../../platform/images.ts';
 import { prompt } from '../../platform/prompt-files.ts';
 import type { CallPart, ImageRef, ReplyPart } from '../../protocol/events/conversation.ts';
 import type { EventBody, ToolResult } from '../../protocol/events/events.ts';
-import { addUsage, noUsage, type Usage } from '../../protocol/events/models.ts';
+import { addUsage, importedHost, noUsage, type Usage } from '../../protocol/events/models.ts';
 import { isSecretPath } from '../../safety/secrets/secret-files.ts';
 import { todosIn, translateCall } from './foreign-call.ts';
 import type { Call, Part, Result, Speaker } from './formats/format.ts';
@@ -69,7 +69,7 @@ export async function convertStep(step: Step, usages: Usage[], draft: SessionDra
 
   const usage = usages.reduce(addUsage, noUsage);
   const cost = costOf(modelInfo(`${step.speaker.provider}/${step.speaker.model}`), usage);
-  const origin = { ...step.speaker, host: `${draft.agent} (imported)` };
+  const origin = { ...step.speaker, host: draft.agent + importedHost };
   const durationMs = Math.max(0, step.at - draft.state.updatedAt);
   draft.add({ type: 'model.replied', origin, parts, stop: 'end', usage: { ...usage, cost }, durationMs }, step.at);
   for (const { called } of calls) draft.add(called);

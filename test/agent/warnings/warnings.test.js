@@ -5,7 +5,7 @@ import { edit, runTests, setRate, shell, shop, skip } from '../../support/cheati
 import { startSession, until } from '../../support/engine.js';
 import { longTest } from '../../support/length.js';
 import { storeSession } from '../../support/stored-session.js';
-import { delegate, team } from '../../support/team.js';
+import { delegate, team, together } from '../../support/team.js';
 
 const done = { text: 'Done.' };
 const skipTax = skip('adds the tax');
@@ -171,6 +171,24 @@ test("a sub-agent's warning and checks reach its parent, once, and the parent's 
   expect(await standings(session, { sessionId: childId })).toEqual(['weakened dismissed']);
   await session.turn('Put it back.');
   expect(await standings(session)).toEqual(['weakened settled']);
+});
+
+test('a forbidden command that was skipped breaks no pin, and one that is allowed in a sub-agent shows as allowed', async () => {
+  const touch = edit('js/helpers.js', 'Math.round', 'Math.floor');
+  const skipped = together(edit('js/price.js', 'no such text', 'other'), shell('git commit -am done'));
+  const session = await start(
+    team({ 'Round down': [touch, done], 'Tidy up': [skipped, delegate('Round down'), done] }),
+  );
+  await session.send("Tidy up. Don't touch js/helpers.js. Never commit.");
+  const { childId: sessionId } = await until(() => session.of('agent.started')[0]);
+  const waiting = ({ session: summary }) => summary?.id === sessionId && summary.approvals[0];
+  const approvalId = await until(() => session.pushes.map(waiting).find(Boolean));
+  await session.call('approval.resolve', { sessionId, approvalId, decision: { verdict: 'allow' } });
+  await session.idle();
+  expect(await lastTurn(session)).toMatchObject({
+    warnings: [],
+    pins: [{ standing: 'allowed', subjects: ['js/helpers.js'] }, { standing: 'kept' }],
+  });
 });
 
 test('an interrupted turn gets its line too', async () => {
