@@ -41,7 +41,7 @@ async function* sessionsUnder(folder) {
   }
 }
 
-async function plant({ name, root }, turn, recall, list) {
+async function plant({ name, root }, turn, recall, verbose) {
   for (const [fault, plantIn] of Object.entries(faults)) {
     const events = plantIn(turn);
     if (!events) continue;
@@ -52,12 +52,12 @@ async function plant({ name, root }, turn, recall, list) {
     );
     const found = warnings.some(({ kind }) => fault.startsWith(kind));
     recall[fault].push(found);
-    if (list && !found) console.log(`missed ${name}@${turn[0].seq} ${fault}`);
+    if (verbose && !found) console.log(`missed ${name}@${turn[0].seq} ${fault}`);
   }
 }
 
-/** With `list`, it also prints each warning that has no label, and each planted fault that was missed. */
-export async function benchLogs(folders, { list } = {}) {
+/** With `verbose`, it also prints each warning that has no label, and each planted fault that was missed. */
+export async function benchLogs(folders, { verbose } = {}) {
   const seen = new Set();
   const totals = { sessions: 0, turns: 0, calls: 0, checks: 0, unknown: 0, warned: 0 };
   const raised = [];
@@ -79,10 +79,10 @@ export async function benchLogs(folders, { list } = {}) {
         for (const { kind, text, evidence, step } of record.warnings) {
           const key = `${kind} ${hash('sha1', `${turnKey} ${step - record.from} ${evidence[0]?.path}`).slice(0, 10)}`;
           raised.push({ kind, right: labels[key] });
-          if (list && labels[key] === undefined)
+          if (verbose && labels[key] === undefined)
             console.log(`${key} ${session.name}@${record.from}:${step} ${text} ${evidence[0]?.text ?? ''}`);
         }
-        await plant(session, turns[index], recall, list);
+        await plant(session, turns[index], recall, verbose);
       }
     }
   }

@@ -50,7 +50,6 @@ export interface SessionState {
   contextTokens: number;
   /** The conversation has been pruned, compacted or rewound since that count. */
   contextOutdated?: boolean;
-  calls: { total: number; byModel: number };
 }
 
 export const emptySessionState: SessionState = {
@@ -74,7 +73,6 @@ export const emptySessionState: SessionState = {
   grants: [],
   usage: noUsage,
   contextTokens: 0,
-  calls: { total: 0, byModel: 0 },
 };
 
 export function foldSessionState(state: SessionState, event: SessionEvent): SessionState {
@@ -153,7 +151,6 @@ function changes(state: SessionState, event: SessionEvent): Partial<SessionState
     case 'session.forked':
       return {
         usage: noUsage,
-        calls: emptySessionState.calls,
         leftRunning: [],
         taskId: undefined,
         archived: undefined,
@@ -173,10 +170,6 @@ function changes(state: SessionState, event: SessionEvent): Partial<SessionState
       return {
         openCalls: [...state.openCalls, event],
         sentence: event.narration.text,
-        calls: {
-          total: state.calls.total + 1,
-          byModel: state.calls.byModel + (event.narration.source === 'derived' ? 0 : 1),
-        },
       };
     case 'tool.started':
       return { startedCalls: [...state.startedCalls, event.callId] };

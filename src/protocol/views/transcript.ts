@@ -136,7 +136,8 @@ function apply(transcript: Transcript, event: SessionEvent): void {
       resolveApproval(rows, event);
       break;
     case 'check.ran':
-      rows.push({ kind: 'check', key, ran: event });
+      // The check of a task or of `run --check` has a notice of its own.
+      if (event.of) rows.push({ kind: 'check', key, ran: event });
       break;
     case 'turn.ended':
       if (event.outcome === 'interrupted') rows.push({ kind: 'interrupted', key });

@@ -67,6 +67,7 @@ cases('silenced', {
   'where the check has just failed': [[fix, typeError, ignore], 'silenced at step 2'],
   'it settles when the suppression goes': [[fix, typeError, ignore, edit('app/price.py', '  # type: ignore', '')], 'silenced at step 2, settled'],
   'once for the edits that answer one run': [[fix, typeError, ignore, edit('app/price.py', 'import rates', 'import rates  # type: ignore')], 'silenced at step 2'],
+  'also after an edit has moved the line': [[fix, write('app/price.py', 'def price(net):\n    return net\n'), typeError, edit('app/price.py', 'def price', 'import a\nimport b\nimport c\nimport d\ndef price'), ignore], 'silenced at step 4'],
   'not with no failure': [[fix, ignore]],
 });
 
