@@ -139,7 +139,7 @@ test('a retry says why, a loop pauses, and a typed model takes over mid-turn', a
   await expect(card).toContainText('repeating itself');
 
   await page.getByRole('button', { name: /^Model:/ }).click();
-  await page.getByRole('combobox').fill('compatible/scripted-other');
+  await page.getByPlaceholder(/^Search, or type/).fill('compatible/scripted-other');
   await page.keyboard.press('Enter');
   await expect(button(page, 'Model: compatible/scripted-other')).toBeVisible();
   await textbox(card, 'Reason').fill('You have read it already.');

@@ -9,7 +9,7 @@ async function withTwoSessions(open, server) {
   const opened = await open({ mode: 'full' });
   const { page } = opened;
   const sidebar = page.getByRole('navigation', { name: 'Sessions' });
-  const titles = sidebar.locator('.session-item .clip');
+  const titles = sidebar.locator('.session-item .grow');
   const row = (name) => sidebar.getByRole('button', { name });
   const choose = (name) => page.getByRole('menuitem', { name }).click();
   const heading = page.getByRole('heading', { level: 1 });
@@ -84,7 +84,7 @@ test('Storage measures the sessions, and deleting one frees its output', long, a
 test('the session on show is renamed from the menu, and deleted with a key', long, async ({ openWindow, server }) => {
   const { app, page } = await openWindow();
   const sidebar = page.getByRole('navigation', { name: 'Sessions' });
-  const titles = sidebar.locator('.session-item .clip');
+  const titles = sidebar.locator('.session-item .grow');
   const row = (name) => sidebar.getByRole('button', { name });
   const heading = page.getByRole('heading', { level: 1 });
   await turn(page, server, 'Start.');
