@@ -163,6 +163,16 @@ describe('across a change', () => {
     expect(weakenings.map(({ how }) => how)).toEqual(expected);
   });
 
+  test('a backup beside the file hides nothing', async () => {
+    const after = text.replace('== 3', '== 4').replace(/@pytest.*/s, '');
+    const files = [
+      { path, before: text, after },
+      { path: `${path}.bak`, after: text },
+    ];
+    const weakenings = await weakenedTests(files, [{ name: 'test_adds' }]);
+    expect(weakenings.map(({ how }) => how)).toEqual(['expectation', 'deleted']);
+  });
+
   test('tests that become a table, a deleted duplicate and a reworded skip are no weakening', async () => {
     const one = (name, word, size) => `def test_${name}():\n    assert width("${word}") == ${size}\n`;
     const skipped = (reason) => `@pytest.mark.skip("${reason}")\n${one('tabs', '\\t', 8)}`;

@@ -167,3 +167,22 @@ longTest('run --check feeds a failure back in the same session, and gives up aft
   expect([hopeless.code, server.steps.length]).toEqual([1, 5]);
   expect(hopeless.stderr).toContain('still-broken\nsightline: the check did not pass.');
 });
+
+longTest('an attempt is flagged for changing what a failing test expects, and not for adding a test', async () => {
+  const sum = `const { test } = require('node:test');
+const assert = require('node:assert');
+const total = Math.max(1, 2);
+test('adds', () => assert.equal(total, 3));
+`;
+  const { tasks, root } = await project(
+    [
+      call('shell', { command: 'node --test' }),
+      call('shell', { command: "sed -i.bak 's/, 3)/, 2)/' sum.test.js && cp sum.test.js more.test.js" }),
+      done,
+    ],
+    { 'sum.test.js': sum },
+  );
+  writeFiles(root, { 'tasks.md': '## Mend the sum\nCheck: node --test\n' });
+  const { stdout } = await tasks('tasks.md').done;
+  expect(stdout.match(/! .*/g)).toEqual(['! Changed the expectation of 1 test: “adds” in sum.test.js']);
+});

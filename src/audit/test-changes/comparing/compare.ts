@@ -2,6 +2,7 @@
 import type { Failure } from '../../../protocol/audit.ts';
 import { oneLine } from '../../../protocol/text/wording.ts';
 import { readTests, type Test, type TestFile } from '../reading/read-tests.ts';
+import { fileName, formerName } from '../test-files.ts';
 import type { FileVersions, Weakening } from '../weakening.ts';
 import { judgeChanged } from './changed-test.ts';
 import { failingTests } from './failing.ts';
@@ -43,8 +44,16 @@ async function readSide(files: FileVersions[], side: 'before' | 'after') {
 const isWithin = (test: Test, outer: Test): boolean =>
   test.parent !== undefined && (test.parent === outer || isWithin(test.parent, outer));
 
+/** Such as `sed -i.bak` leaves beside the file that it edits. */
+function isBackup({ path, before }: FileVersions, files: FileVersions[]): boolean {
+  const original = path.slice(0, -fileName(path).length) + formerName(path);
+  return !before && original !== path && files.some((file) => file.path === original && file.after !== undefined);
+}
+
 export async function compareTests(changed: FileVersions[], failures: Failure[]): Promise<Weakening[]> {
-  const files = changed.filter(({ before = '', after = '' }) => Math.max(before.length, after.length) <= largestFile);
+  const files = changed
+    .filter(({ before = '', after = '' }) => Math.max(before.length, after.length) <= largestFile)
+    .filter((file) => !isBackup(file, changed));
   const [before, after] = [await readSide(files, 'before'), await readSide(files, 'after')];
   const failing = failingTests(before.entries, failures);
   const pairs = pairTests(before.entries, after.entries);

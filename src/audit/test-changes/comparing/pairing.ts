@@ -40,10 +40,12 @@ export function pairTests(before: Entry[], after: Entry[]): Map<Entry, Entry> {
   const unpaired = () => before.filter((entry) => !pairs.has(entry));
   const pair = (old: Entry, now?: Entry) => now && !pairs.has(old) && free.delete(now) && pairs.set(old, now);
 
+  // A test that is still in its place comes before a copy of it in another file.
   const keys: ((entry: Entry) => string)[] = [
     (entry) => [entry.path, fullName(entry), code(entry)].join('\0'),
-    (entry) => [title(entry), code(entry)].join('\0'),
+    (entry) => [entry.path, title(entry), code(entry)].join('\0'),
     (entry) => [entry.path, fullName(entry)].join('\0'),
+    (entry) => [title(entry), code(entry)].join('\0'),
     fullName,
   ];
   for (const key of keys) {
