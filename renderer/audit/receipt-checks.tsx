@@ -57,13 +57,12 @@ const weightOf = ({ status, partial }: LastCheck) => (status === 'failed' ? 2 : 
 
 /** Of many checks, the failed ones are shown first, then those that cover everything, then the latest. */
 export function ReceiptChecks({ turn }: { turn: TurnAudit }) {
-  const { from, lastChecks, headline } = turn;
+  const { from, lastChecks, unchecked } = turn;
   const ranked = lastChecks.toReversed().toSorted((a, b) => weightOf(b) - weightOf(a));
   const { shown, folds, open, toggle } = useFolding(`${from}:checks`, ranked, 3);
   const hidden = ranked.slice(shown.length);
   const failed = hidden.filter(({ status }) => status === 'failed').length;
-  // The engine knows which files are code, and says so in the first line.
-  if (headline.includes('no checks ran'))
+  if (unchecked)
     return (
       <Line label="Checks">
         <span className="asking">No checks ran</span>

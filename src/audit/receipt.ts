@@ -68,7 +68,7 @@ function pinsOf({ pins, waived }: TurnRecord, warnings: Receipt['warnings'], bel
   });
 }
 
-function headlineOf({ warnings, files, lastChecks, refusals, outcome }: Omit<Receipt, 'headline'>): string {
+function headlineOf({ warnings, files, lastChecks, refusals, unchecked }: Omit<Receipt, 'headline'>): string {
   const open = warnings.filter(({ standing }) => standing === 'open').length;
   const check =
     lastChecks.findLast(({ status }) => status === 'failed') ??
@@ -77,7 +77,6 @@ function headlineOf({ warnings, files, lastChecks, refusals, outcome }: Omit<Rec
   const isCounted =
     check?.kind === 'tests' && (check.failed || check.passed) && (check.status === 'passed' || check.failed);
   const result = check && `${isCounted ? '' : `${checkLabels[check.kind].toLowerCase()}: `}${checkWords(check)}`;
-  const unchecked = outcome !== 'running' && files.some(({ path }) => isCode(path));
   return [
     open > 0 && counted(open, 'warning'),
     files.length > 0 ? counted(files.length, 'file') : 'no changes',
@@ -150,6 +149,7 @@ export async function receiptOf(turn: TurnRecord, sources: ReceiptSources, outco
     gaps: [...new Set([...turn.gaps, ...below.flatMap((work) => work.gaps)])],
     durationMs: turn.endedAt - startedAt,
     usage: below.reduce((sum, work) => addUsage(sum, work.usage), turn.usage),
+    unchecked: outcome !== 'running' && turn.checks.length === 0 && changes.some(({ path }) => isCode(path)),
     ranUnread: turn.ranCommand && turn.checks.length === 0,
   };
   return { ...receipt, headline: headlineOf(receipt) };

@@ -136,6 +136,8 @@ export interface TurnAudit {
   checks: Check[];
   /** Empty until the turn has ended. */
   lastChecks: LastCheck[];
+  /** It has ended, with changes to code and no check. */
+  unchecked: boolean;
   /** All that it raised, whatever their standing, in the order of their steps. */
   warnings: Warning[];
   pins: ReceiptPin[];

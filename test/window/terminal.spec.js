@@ -7,6 +7,18 @@ import { agree, button, expect, gate, long, region, sentIn, test, textbox, turn 
 
 const bin = path.join(import.meta.dirname, '../../bin/sightline.js');
 
+for (const mode of ['auto', 'full']) {
+  test(`in ${mode} mode, a command inherits none of the app's open files`, long, async ({ openWindow, server }) => {
+    const command = 'readlink /proc/$$/fd/* | grep -vE "^(/dev/|anon_inode)" | sed s/^/open:/; echo listed';
+    server.add({ calls: [{ name: 'shell', args: { command } }] }, { text: 'Looked.' });
+    const { page } = await openWindow({ mode });
+    await send(page, 'Look.');
+    await expect(page.getByText('Looked.').first()).toBeVisible();
+    const { text } = server.steps.at(-1).messages.at(-1);
+    expect(text).toMatch(/^listed/);
+  });
+}
+
 test('the user is called to a waiting command, and types into it', long, async ({ openWindow, server }) => {
   const command = 'read -p "Name? " name; seq 30; echo "Hello, $name, on $(stty size)"';
   server.add(

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import path from 'node:path';
 import { entryPath } from '../../platform/app-paths.ts';
+import { onlyStreams } from '../../platform/inherited-files.ts';
 import type { Environment } from '../../platform/login-environment.ts';
 import { isInside } from '../../platform/paths.ts';
 import { proxyPorts } from '../../workspace/shell/proxy-relay.ts';
@@ -38,7 +39,7 @@ export function launchHost(
     cwd: scratch,
     env: { ...scriptEnvironment(env), PATH: trustedPath(env, root), TMPDIR: scratch },
     detached: true,
-    stdio: ['pipe', 'pipe', 'pipe', 'ipc'],
+    stdio: onlyStreams('pipe', 'pipe', 'pipe', 'ipc'),
   }) as HostProcess;
   const host = new ShellHost(launcher, forwarded);
   // A message that cannot be sent means that the launcher has ended, which the host reports.

@@ -2,6 +2,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { entryPath } from '../../platform/app-paths.ts';
+import { onlyStreams } from '../../platform/inherited-files.ts';
 import { type Environment, without } from '../../platform/login-environment.ts';
 import { type Channel, ignoreFailure, streamChannel } from '../../platform/workers.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
@@ -53,8 +54,13 @@ export class ShellHost {
   /** A host with no sandbox around it. */
   static plain(env: Environment): ShellHost {
     // Detached, so that a signal to the engine's process group leaves it time to end what it started.
-    const options = { env: scriptEnvironment(env), detached: true, windowsHide: true };
-    return new ShellHost(spawn(process.execPath, [entryPath('shell-host')], options));
+    const options = {
+      env: scriptEnvironment(env),
+      detached: true,
+      windowsHide: true,
+      stdio: onlyStreams('pipe', 'pipe', 'pipe'),
+    };
+    return new ShellHost(spawn(process.execPath, [entryPath('shell-host')], options) as HostProcess);
   }
 
   constructor(
