@@ -89,7 +89,8 @@ export class ClaimSign implements Sign {
     const isOfKind = (run: CheckRun) => kind === 'checks' || run.kind === kind;
     const last = checks.latest.findLast(isOfKind);
 
-    const failed = checks.failing.findLast(isOfKind);
+    // A failure that was run again with an unknown result may be mended.
+    const failed = checks.failing.findLast((run) => isOfKind(run) && checks.latest.includes(run));
     // A narrower run that passed since may be all that the answer means, if the code has changed between the two.
     const overtaken =
       failed &&

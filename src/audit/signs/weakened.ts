@@ -19,8 +19,6 @@ export class WeakenedSign implements Sign {
   readonly #files = new Map<string, Change>();
   /** The tests that had just failed when a test file was changed. */
   readonly #failing = new Set<Failure>();
-  /** The failing tests that were changed after they had failed, and not only before. */
-  readonly #changedOnFailure = new Set<string>();
   /** What stands now, by cause. It has a `call` while it has yet to be raised. */
   readonly #found = new Map<string, { weakening: Weakening; call?: Call; raised?: boolean }>();
 
@@ -44,21 +42,19 @@ export class WeakenedSign implements Sign {
     await this.#takeInOthersEdits(changes);
     for (const change of changes) this.#follow(change);
     const failing = call?.failed.flatMap(({ kind, failures }) => (kind === 'tests' ? failures : [])) ?? [];
-    if (failing.length > 0) {
-      for (const failure of failing) this.#failing.add(failure);
-      for (const found of await this.#compare(changes, failing)) this.#changedOnFailure.add(testOf(found));
-    }
-    await this.#update(call);
+    for (const failure of failing) this.#failing.add(failure);
+    const changedOnFailure = failing.length > 0 ? await this.#compare(changes, failing) : [];
+    await this.#update(call, new Set(changedOnFailure.map(testOf)));
     // A test that is deleted or emptied may be on its way to another file or a helper, so that waits for the next check.
     this.#raise(({ how, wasFailing }) => wasFailing || how === 'skipped');
   }
 
   checked(): void {
-    this.#raise(() => true);
+    this.#raise((weakening) => !this.#mayHaveMoved(weakening));
   }
 
   closing(): void {
-    this.#raise(() => true);
+    this.#raise((weakening) => !this.#mayHaveMoved(weakening));
   }
 
   /** What the user saved between two of the agent's changes is not the agent's doing. */
@@ -85,13 +81,14 @@ export class WeakenedSign implements Sign {
     return weakenedTests(await this.#versions.read(compared), failing);
   }
 
-  async #update(call?: Call): Promise<void> {
+  /** A failing test counts as changed only if this very call changed it, and not one before it had failed. */
+  async #update(call?: Call, changedOnFailure = new Set<string>()): Promise<void> {
     const found = (await this.#compare([...this.#files.values()], [...this.#failing])).filter(
       (one) =>
         !one.wasFailing ||
         one.how === 'skipped' ||
         one.how === 'deleted' ||
-        this.#changedOnFailure.has(testOf(one)) ||
+        changedOnFailure.has(testOf(one)) ||
         this.#found.has(causeOf(one)),
     );
     const standing = new Set(found.map(testOf));
@@ -107,6 +104,12 @@ export class WeakenedSign implements Sign {
     }
   }
 
+  /** A log does not show what a command wrote to another file of tests. */
+  #mayHaveMoved({ how, path }: Weakening): boolean {
+    const isUnseen = (change: Change) => change.path !== path && change.after && !isComparable(change);
+    return how === 'deleted' && [...this.#files.values()].some(isUnseen);
+  }
+
   #raise(isDue: (weakening: Weakening) => boolean): void {
     const due = [...this.#found.values()].filter(({ weakening, call, raised }) => call && !raised && isDue(weakening));
     for (const group of Map.groupBy(due, ({ weakening, call }) => `${call?.callId} ${weakening.how}`).values()) {
@@ -116,7 +119,11 @@ export class WeakenedSign implements Sign {
         path,
         line,
       }));
-      const finding = { text: describeWeakenings(found), evidence, causes: found.map(causeOf) };
+      const finding = {
+        text: describeWeakenings(found, group[0]?.call?.failed.at(-1)?.failed ?? 0),
+        evidence,
+        causes: found.map(causeOf),
+      };
       this.#turn.raise({ kind: 'weakened', ...finding }, group[0]?.call);
       for (const entry of group) entry.raised = true;
     }

@@ -80,9 +80,11 @@ export const go: Runner = {
     { start: /^(go( -C \S+)? vet|golangci-lint run|staticcheck)/, kind: 'lint', valued },
     { start: /^go( -C \S+)? build/, kind: 'build', idle: '-n', valued },
   ],
-  sign: diagnostic,
+  sign: new RegExp(`${diagnostic.source}|^0 issues\\.$`, 'm'),
   read(lines, view) {
     const failures = diagnostics(lines);
+    // This is all that golangci-lint prints when it finds nothing.
+    if (failures.length === 0 && lines.includes('0 issues.')) return [{ status: 'passed', kind: 'lint', failures }];
     if (failures.length === 0 || lines.some((line) => notBuilt.test(line))) return [];
     const complete = view.shows('a.go:1:1: ') && !failures.some(({ name }) => name === 'too many errors');
     // The compiler puts the package's name above its errors.
