@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { cleanEnvironment, scratchRepository } from '../../test/support/scratch.js';
 import { startScriptedServer } from '../../test/support/scripted-server.js';
 
-const [steps, rounds, modelMs] = [120, 4, 30];
+const [steps, rounds, modelMs] = [120, 4, 100];
 
 const testsOf = (count) =>
   Array.from({ length: count }, (_, n) => `test('case ${n}', () => {\n  assert.equal(price(${n}), ${n});\n});\n`).join(

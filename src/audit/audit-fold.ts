@@ -19,7 +19,7 @@ export interface AuditSources {
   /** Stores a file as it is now, and names that version. Undefined if it is gone or cannot be stored. */
   versionNow?(path: string): Promise<string | undefined>;
   /** The pins that a sub-agent took from the sessions above it at this time. */
-  inheritedPins?(at: number): PinBook[];
+  inheritedPins?(at: number): Promise<PinBook>[];
   subAgent?(sessionId: string): Promise<SubAgentAudit | undefined>;
 }
 
@@ -135,7 +135,7 @@ export class AuditFold {
     }
     const turn = new TurnRecord(event);
     this.turns.push(turn);
-    this.#inherited = this.sources.inheritedPins?.(event.at) ?? [];
+    this.#inherited = await Promise.all(this.sources.inheritedPins?.(event.at) ?? []);
     this.findings.begin(turn);
   }
 

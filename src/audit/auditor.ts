@@ -2,6 +2,7 @@
 import { Mutex } from 'async-mutex';
 import { type EventReader, withoutBlocking } from '../ledger/event-reader.ts';
 import type { TurnAudit } from '../protocol/audit.ts';
+import type { SessionEvent } from '../protocol/events/events.ts';
 import { AuditFold, type AuditSources, auditedTypes } from './audit-fold.ts';
 import { PinBook } from './pin-book.ts';
 import { type Receipt, receiptOf } from './receipt.ts';
@@ -61,7 +62,7 @@ export class Auditor {
     const { reader, state } = this.#log;
     const { from = state.seq, through = state.seq } = stretch;
     const [[nextTurn] = []] = reader.branch({ types: ['turn.started'], after: through + horizon }, state.seq);
-    const reading = this.#readingFor(nextTurn ? 'old' : 'recent', from);
+    const reading = await this.#readingFor(nextTurn ? 'old' : 'recent', from);
     const end = Math.max(nextTurn ? nextTurn.seq - 1 : state.seq, reading.through);
     const { fold } = reading;
     const pages = reader.branch({ types: auditedTypes, after: reading.through, through: end }, state.seq);
@@ -85,7 +86,7 @@ export class Auditor {
     return receipts;
   }
 
-  #readingFor(place: 'recent' | 'old', from: number): Reading {
+  async #readingFor(place: 'recent' | 'old', from: number): Promise<Reading> {
     const { reader } = this.#log;
     const [[lastRewind] = []] = reader.pages({ types: ['session.rewound'], newestFirst: true });
     const known = this.#readings[place];
@@ -101,7 +102,10 @@ export class Auditor {
     const start = reader.last('turn.started', from)?.seq ?? 0;
     const [[first] = []] = reader.branch({ types: ['turn.started'], after: Math.max(start - horizon, 0) });
     const after = first && reader.last('turn.started', first.seq - 1) ? first.seq - 1 : 0;
-    const fold = new AuditFold(this.#sources, after > 0 ? pinsUpTo(reader, ({ seq }) => seq <= after) : undefined);
+    const fold = new AuditFold(
+      this.#sources,
+      after > 0 ? await pinsUpTo(reader, ({ seq }) => seq <= after) : undefined,
+    );
     this.#readings[place] = { fold, after, through: after, rewind: lastRewind?.seq };
     return this.#readings[place];
   }
@@ -117,13 +121,11 @@ export class Auditor {
   }
 }
 
-export function pinsUpTo(reader: EventReader, counts: (event: { seq: number; at: number }) => boolean): PinBook {
+export async function pinsUpTo(reader: EventReader, counts: (event: SessionEvent) => boolean): Promise<PinBook> {
   const pins = new PinBook();
-  for (const page of reader.branch({ types: PinBook.types })) {
-    for (const event of page) {
-      if (!counts(event)) return pins;
-      pins.add(event);
-    }
+  for await (const event of withoutBlocking(reader.branch({ types: PinBook.types }))) {
+    if (!counts(event)) break;
+    pins.add(event);
   }
   return pins;
 }

@@ -21,6 +21,9 @@ interface Owner {
 /** What the user does, or a command does by itself, can change a receipt after its turn. */
 const alwaysNews: EventType[] = ['warning.dismissed', 'files.reverted', 'rewind.made', 'check.ran'];
 
+/** By then the next request is on its way, so the audit works while the model thinks. */
+const delayMs = 20;
+
 const isNewsInTurn = (event: SessionEvent) =>
   event.type === 'tool.finished'
     ? isShellTool(event.tool) || isEditTool(event.tool)
@@ -37,7 +40,7 @@ export class Announcer {
   readonly #session: Owner;
   readonly #announced = new Set<string>();
   /** A look that has been asked for and has not begun. */
-  #due?: Promise<unknown>;
+  #due?: NodeJS.Timeout;
   #looking: Promise<unknown> = Promise.resolve();
   #closed = false;
 
@@ -51,10 +54,11 @@ export class Announcer {
 
   /** The turn does not wait for this. */
   lookSoon(): void {
-    this.#due ??= this.#looking.then(() => {
+    this.#due ??= setTimeout(async () => {
+      await this.#looking;
       this.#due = undefined;
-      return this.look();
-    });
+      await this.look();
+    }, delayMs);
   }
 
   /** Brings the audit up to date, and announces what is new. It resolves to undefined if the audit fails. */
@@ -84,6 +88,7 @@ export class Announcer {
 
   async stop(): Promise<void> {
     this.#closed = true;
+    clearTimeout(this.#due);
     await this.#looking;
   }
 

@@ -22,6 +22,7 @@ interface StoreSetup {
 }
 
 const slots = 16;
+const mostRecent = 8;
 /** After one of these failures, no scan is tried again. */
 const fatalCodes = ['checkpoint.large', 'git.slow', 'git.missing'];
 
@@ -43,6 +44,8 @@ export class CheckpointStore {
   #shadow?: Promise<ShadowGit>;
   #scanner?: Scanner;
   #fatal?: Problem;
+  /** What was stored last. The audit reads it after each edit, which should not cost a process. */
+  #recent: [version: string, content: Content][] = [];
   /** The commit that was checked out at the last scan. */
   #head?: string;
 
@@ -85,11 +88,16 @@ export class CheckpointStore {
   }
 
   async put(content: Content | undefined): Promise<string | undefined> {
-    return content && (await this.#open()).put(content);
+    if (!content) return undefined;
+    const version = await (await this.#open()).put(content);
+    this.#recent = [...this.#recent.slice(1 - mostRecent), [version, content]];
+    return version;
   }
 
   async read(versions: string[]): Promise<Map<string, Content>> {
-    return versions.length === 0 ? new Map() : (await this.#open()).read(versions);
+    const recent = new Map(this.#recent.filter(([version]) => versions.includes(version)));
+    const others = versions.filter((version) => !recent.has(version));
+    return others.length === 0 ? recent : new Map([...recent, ...(await (await this.#open()).read(others))]);
   }
 
   /** Records known writes, so that they are not attributed to a command. */
@@ -191,6 +199,7 @@ export class CheckpointStore {
   async #collect(shadow: ShadowGit): Promise<void> {
     const lists = await Promise.all((await this.#claimFiles()).map((file) => fs.readFile(file, 'utf8')));
     this.#scanner = undefined;
+    this.#recent = [];
     await shadow.keepOnly([...new Set(lists.join('\n').match(/^[0-9a-f]{40}$/gm))]);
   }
 
