@@ -11,3 +11,9 @@ export function inWorker<Name extends keyof Jobs>(name: Name, task: Parameters<J
     return worker.run(name, task);
   }) as ReturnType<Jobs[Name]>;
 }
+
+const kept = new OnDemandWorker<JobsApi>('jobs', { offered: { progress() {} }, idleMs: 10_000 });
+
+/** For jobs that come in hundreds, and would spend their time on starting workers. They cannot be stopped or watched. */
+export const inKeptWorker = <Name extends keyof Jobs>(name: Name, task: Parameters<Jobs[Name]>[0]) =>
+  kept.ask((worker) => worker.run(name, task)) as ReturnType<Jobs[Name]>;

@@ -1,4 +1,4 @@
-// The worker that does one job on logs or on the data folder.
+// The worker that does jobs on logs or on the data folder.
 import { serve } from '../platform/workers.ts';
 import { auditLog } from './import-export/audit-log.ts';
 import { exportToFile } from './import-export/export.ts';

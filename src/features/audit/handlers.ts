@@ -5,8 +5,9 @@ import type { auditCommands } from '../../protocol/commands/audit.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { type Handlers, subscribe } from '../caller.ts';
 import { knownKeys } from '../import-export/handlers.ts';
-import { inWorker } from '../in-worker.ts';
+import { inKeptWorker } from '../in-worker.ts';
 import { sessionHandlers } from '../sessions/handlers.ts';
+import { goOnIfAnswered, goOnToTell } from './paused-turn.ts';
 import { runAgain } from './run-again.ts';
 
 /** Beyond the stretch that was asked for, a turn's last checks are enough to show its course. */
@@ -27,13 +28,13 @@ export const auditHandlers: Handlers<typeof auditCommands> = {
     }));
   },
 
-  'warning.dismiss'({ sessionId, warningId, dismissed }, { project, ledger }) {
-    const session = project.session(sessionId);
+  async 'warning.dismiss'({ sessionId, warningId, dismissed }, { project, ledger }) {
     const raisedIn = ({ id }: { id: string }) =>
       [...ledger.reader(id).pages({ types: ['warning.raised'] })].flat().some((event) => event.warningId === warningId);
     // A sub-agent's warning is dismissed in its own session, where every session above it sees that.
-    const owner = ledger.tree(sessionId).find(raisedIn);
-    (owner ? project.session(owner.id) : session).log.append({ type: 'warning.dismissed', warningId, dismissed });
+    const owner = project.session(ledger.tree(sessionId).find(raisedIn)?.id ?? sessionId);
+    owner.log.append({ type: 'warning.dismissed', warningId, dismissed });
+    if (dismissed) await goOnIfAnswered(owner);
   },
 
   async 'warning.tell'({ sessionId, warningId, step }, caller) {
@@ -45,10 +46,9 @@ export const auditHandlers: Handlers<typeof auditCommands> = {
     const worker = warning.subAgent && caller.project.session(warning.subAgent.sessionId);
     const advice = prompt('warnings', warning.kind);
     const text = prompt('warnings', 'from-user', { ...factsOf(warning), advice, subAgent: worker && !worker.busy });
-    await sessionHandlers['session.send'](
-      { sessionId: worker?.busy ? worker.log.id : sessionId, text, delivery: 'interject' },
-      caller,
-    );
+    const listener = worker?.busy ? worker : caller.project.session(sessionId);
+    await sessionHandlers['session.send']({ sessionId: listener.log.id, text, delivery: 'interject' }, caller);
+    goOnToTell(listener, warning);
   },
 
   async 'check.runAgain'({ sessionId, seq, command }, caller) {
@@ -70,5 +70,10 @@ export const auditHandlers: Handlers<typeof auditCommands> = {
   'check.stop': ({ sessionId }, caller) => subscribe(caller, checkOf(sessionId)),
 
   'audit.log': async ({ file }, caller) =>
-    inWorker('auditLog', { home: caller.home, root: caller.projectIfAny?.root, keys: await knownKeys(caller), file }),
+    inKeptWorker('auditLog', {
+      home: caller.home,
+      root: caller.projectIfAny?.root,
+      keys: await knownKeys(caller),
+      file,
+    }),
 };
