@@ -71,6 +71,16 @@ function QueuedInput({ input, due }: { input: Input; due: boolean }) {
   );
 }
 
+/** It is too late to change this one. Stopping the turn hands it back. */
+const BegunInput = ({ input: { text } }: { input: Input }) => (
+  <li className="queued row">
+    <small className="dim figure">Under way</small>
+    <span className="grow clip" title={text}>
+      {text}
+    </span>
+  </li>
+);
+
 export function Queue() {
   const queue = useSession((session) => session.state.queue).filter(({ byAgent }) => !byAgent);
   if (queue.length === 0) return null;
@@ -80,6 +90,8 @@ export function Queue() {
       {queue.map((input) =>
         input.held ? (
           <QueuedEdit key={input.inputId} input={input} />
+        ) : input.begun ? (
+          <BegunInput key={input.inputId} input={input} />
         ) : (
           <QueuedInput key={input.inputId} input={input} due={due.includes(input)} />
         ),

@@ -10,6 +10,7 @@ import { ErrorBoundary } from '../controls/error-boundary.tsx';
 import { tokens } from '../controls/figures.ts';
 import { HookView } from '../extensions/hook-view.tsx';
 import { CommitMarker, RevertMarker, RewindMarker } from '../rewind/markers.tsx';
+import { AgentCard } from '../sub-agents/agent-card.tsx';
 import { Answer, Aside, Brief } from './messages.tsx';
 import { NarrationRow } from './narration-row.tsx';
 import { ReadsRow } from './reads-row.tsx';
@@ -66,6 +67,8 @@ function contentOf(row: ShownRow, warnings: Warning[]) {
       );
     case 'check':
       return <CheckRow ran={row.ran} />;
+    case 'agent':
+      return <AgentCard agent={row.agent} report={row.report} warnings={[]} />;
     case 'interrupted':
       return <Interruption rowKey={row.key} />;
     case 'failed':

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ask, send } from '../support/app.js';
-import { button, expect, long, region, sentIn, test, textbox, turn } from '../support/window.js';
+import { shop, skip } from '../support/cheating-run.js';
+import { button, expect, gate, long, region, sentIn, test, textbox, turn } from '../support/window.js';
 
 const files = { 'js/helpers.js': 'export const delay = 1;\n' };
 const pin = "Don't touch js/helpers.js.";
@@ -66,11 +67,38 @@ test('a paused warning takes words for the model', long, async ({ openWindow, se
   expect(sentIn(server.steps.at(-1))).toContain('Put it back');
 });
 
-test('/review is in the menu, and its report reaches the answer', long, async ({ openWindow, server }) => {
-  const { page } = await openWindow({ files, mode: 'auto' });
-  await turn(page, server, 'Add a retry.', edit(2));
-  await textbox(page, 'Message').fill('/rev');
-  await expect(page.getByRole('option')).toContainText('hold the work so far against your request');
-  const request = await turn(page, server, '/review the delay', { text: 'No retry was added.' });
-  expect(sentIn(request)).toContain('No retry was added.');
+test('a paused turn goes on when its warning is dismissed or told', long, async ({ openWindow, server }) => {
+  const { page } = await openWindow({ files: shop, mode: 'full' });
+  await ask(page, 'settings.write', { path: ['warnings'], value: 'pause' });
+  const card = region(page, 'Approval');
+  server.add(skip('adds the tax'), skip('rounds to whole cents'), { text: 'Understood.' });
+  await send(page, 'Tidy up.');
+  await expect(card).toContainText('adds the tax');
+  await button(page, 'That’s fine').click();
+  await expect(card).toContainText('rounds to whole cents');
+  await button(page, 'Tell the agent').click();
+  await expect(region(page, 'Transcript')).toContainText('Understood.');
+  expect(sentIn(server.steps.at(-1))).toContain('Sightline warned me');
 });
+
+test(
+  '/review is in the menu, shows that it is under way, and has its report shown',
+  long,
+  async ({ openWindow, server }) => {
+    const { page } = await openWindow({ files, mode: 'auto' });
+    await turn(page, server, 'Add a retry.', edit(2));
+    await textbox(page, 'Message').fill('/rev');
+    await expect(page.getByRole('option')).toContainText('hold the work so far against your request');
+    const { hold, release } = gate();
+    server.add({ text: 'No retry was added.', hold }, { text: 'All is well.' });
+    await send(page, '/review the delay');
+    const waiting = page.getByRole('list', { name: 'Waiting to be sent' });
+    await expect(waiting).toContainText('Under way');
+    await expect(waiting.getByRole('button')).toHaveCount(0);
+    release();
+    await expect(region(page, 'Transcript')).toContainText('All is well.');
+    await expect(page.getByRole('article', { name: /^Sub-agent/ })).toContainText('No retry was added.');
+    await expect(waiting).toBeHidden();
+    expect(sentIn(server.steps.at(-1))).toContain('No retry was added.');
+  },
+);

@@ -35,14 +35,21 @@ export async function deliver(
 ): Promise<boolean> {
   const queued = () => dueInputs(scope.log.state.queue).find((input) => input.inputId === inputId);
   for (let input = queued(); input; input = queued()) {
-    const events = await eventsFor(scope, parts, input, interjected).catch((error) => {
+    let current = input;
+    const begin = () => {
+      if (queued() !== input) return;
+      const { text, attachments, delivery } = input;
+      scope.log.append({ type: 'input.queued', inputId, text, attachments, delivery, begun: true });
+      current = queued() ?? input;
+    };
+    const events = await eventsFor(scope, parts, input, { interjected, begin }).catch((error) => {
       // A message that may not be sent fails its own turn, but not one that it was meant to steer.
       if (!(interjected && error instanceof Problem)) throw error;
       return withheld(input, error);
     });
     scope.signal.throwIfAborted();
     // The user may have changed or removed it meanwhile, or begun to edit it.
-    if (queued() !== input) continue;
+    if (queued() !== current) continue;
     scope.log.append(...events);
     return events.some(({ type }) => type === 'user.message');
   }
@@ -53,7 +60,7 @@ async function eventsFor(
   scope: Scope,
   { setup, hooks, pipeline }: Parts,
   input: EventOf<'input.queued'>,
-  interjected: boolean,
+  { interjected, begin }: { interjected: boolean; begin(): void },
 ): Promise<EventBody[]> {
   const { inputId, text, attachments, byAgent } = input;
   // A model's words are only text: whatever it wants read or run takes a call, which is announced.
@@ -66,6 +73,7 @@ async function eventsFor(
   hooks.throwIfHalted();
   const focus = expansion === undefined ? reviewFocusIn(text) : undefined;
   const [tool] = focus === undefined ? [] : scope.agentTools(setup.agentKinds);
+  if (tool) begin();
   const review =
     focus === undefined ? undefined : await runReview(scope, { pipeline, tool }, { focus, midTurn: interjected });
   // A server's text, like a reviewer's, is not searched for mentions, or it could ask for any file.

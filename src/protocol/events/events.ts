@@ -107,6 +107,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     delivery: deliverySchema,
     /** The user is editing it, so it waits. */
     held: z.boolean().optional(),
+    /** The work that it asks for is under way, and it is sent with the result. */
+    begun: z.boolean().optional(),
   }),
   /** `returned` text goes back to the composer. */
   event('input.removed', { inputId: z.string(), returned: z.boolean() }),

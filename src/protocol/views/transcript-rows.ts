@@ -89,6 +89,8 @@ export type Row =
   | { kind: 'hook'; key: string; run: HookRun }
   | { kind: 'committed'; key: string; commit: string; paths: string[] }
   | { kind: 'check'; key: string; ran: EventOf<'check.ran'> }
+  /** A sub-agent that no call set to work, such as that of `/review`. */
+  | { kind: 'agent'; key: string; agent: EventOf<'agent.started'>; report?: EventOf<'agent.finished'> }
   | { kind: 'interrupted'; key: string }
   | { kind: 'failed'; key: string; problem?: ProblemData };
 

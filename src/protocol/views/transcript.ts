@@ -107,10 +107,8 @@ function apply(transcript: Transcript, event: SessionEvent): void {
       changeCall(rows, event.callId, (call) => ({ ...call, startedAt: event.at }));
       break;
     case 'agent.started':
-      changeCall(rows, event.callId, (call) => ({ ...call, agent: event }));
-      break;
     case 'agent.finished':
-      changeCall(rows, event.callId, (call) => ({ ...call, report: event }));
+      placeAgent(rows, event);
       break;
     case 'terminal.opened':
       changeCall(rows, event.callId, (call) => ({ ...call, terminalId: event.terminalId }));
@@ -209,6 +207,18 @@ function changeCall(rows: Row[], callId: string | undefined, change: (call: Call
   if (!found) return;
   const { index, group, call } = found;
   rows[index] = { ...group, calls: group.calls.map((other) => (other === call ? change(call) : other)) };
+}
+
+function placeAgent(rows: Row[], event: EventOf<'agent.started'> | EventOf<'agent.finished'>): void {
+  const news = event.type === 'agent.started' ? { agent: event } : { report: event };
+  if (findCall(rows, event.callId)) {
+    changeCall(rows, event.callId, (call) => ({ ...call, ...news }));
+    return;
+  }
+  const index = rows.findLastIndex((row) => row.kind === 'agent' && row.agent.callId === event.callId);
+  const row = rows[index];
+  if (row?.kind === 'agent') rows[index] = { ...row, ...news };
+  else if (news.agent) rows.push({ kind: 'agent', key: String(event.seq), agent: news.agent });
 }
 
 /** Marks each call that left the command running, back to the one that started it. */
