@@ -1,3 +1,4 @@
+import { use } from 'react';
 import type { LastCheck, TurnAudit } from '../../src/protocol/audit.ts';
 import { checkLabels } from '../../src/protocol/text/check-words.ts';
 import { counted, listed } from '../../src/protocol/text/figures.ts';
@@ -8,6 +9,7 @@ import { ExactCode, ExactText } from '../controls/exact-text.tsx';
 import { goTo } from '../state/session.ts';
 import { CheckResult } from './check-result.tsx';
 import { Folded, useFolding } from './folded.tsx';
+import { ReadOnly } from './read-only.ts';
 import { Line } from './receipt-line.tsx';
 import { RunAgain, useRerun } from './run-again.tsx';
 
@@ -16,11 +18,12 @@ const baseName = (path: string) => path.slice(path.lastIndexOf('/') + 1);
 function CheckLine({ check, turn }: { check: LastCheck; turn: TurnAudit }) {
   const { kind, command, directory, changedSince, newlySkipped, failures, status } = check;
   const rerun = useRerun(check);
+  const readOnly = use(ReadOnly);
   const where = directory ? `${command} (in ${directory})` : command;
   const ran = rerun?.ran;
   const failing = status === 'failed' ? failures.map(({ name }) => name) : [];
   return (
-    <Line label={checkLabels[kind]} action={<RunAgain check={check} />}>
+    <Line label={checkLabels[kind]} action={!readOnly && <RunAgain check={check} />}>
       <span role="status">
         {rerun?.running ? 'Running…' : <CheckResult check={check} newlySkipped={newlySkipped} />}
       </span>

@@ -1,5 +1,5 @@
 import './audit.css';
-import { memo } from 'react';
+import { memo, use } from 'react';
 import type { ReceiptFile, ReceiptPin, Refusal, TurnAudit } from '../../src/protocol/audit.ts';
 import { counted, listed } from '../../src/protocol/text/figures.ts';
 import { reviewTurn } from '../changes/review-choice.ts';
@@ -8,6 +8,7 @@ import { Button } from '../controls/buttons.tsx';
 import { ExactCode, ExactText } from '../controls/exact-text.tsx';
 import { costOrTokens, elapsed } from '../controls/figures.ts';
 import { attempt } from '../state/alert.ts';
+import { ReadOnly } from './read-only.ts';
 import { ReceiptChecks } from './receipt-checks.tsx';
 import { ListLine } from './receipt-line.tsx';
 import { isOpen, PathLink, WarningLink } from './warning-view.tsx';
@@ -52,6 +53,9 @@ function figuresOf({ steps, durationMs, usage, watchUsage }: TurnAudit): string 
 export const Receipt = memo(({ turn }: { turn: TurnAudit }) => {
   const { from, files, refusals } = turn;
   const id = String(from);
+  const readOnly = use(ReadOnly);
+  // A log's warnings stand just above its receipt, and have no step to lead to.
+  const warnings = readOnly ? [] : turn.warnings.filter(isOpen);
   const { created = [], changed = [] } = Object.groupBy(files, ({ change }) =>
     change === 'added' ? 'created' : 'changed',
   );
@@ -66,10 +70,10 @@ export const Receipt = memo(({ turn }: { turn: TurnAudit }) => {
           {measured.length > 0 && <DiffCounts diffs={measured} />}
         </span>
         <small className="grow dim">{figuresOf(turn)}</small>
-        {files.length > 0 && <Button onClick={() => attempt(reviewTurn(turn))}>Review</Button>}
+        {files.length > 0 && !readOnly && <Button onClick={() => attempt(reviewTurn(turn))}>Review</Button>}
       </div>
       <dl>
-        <ListLine id={id} label="Warnings" items={turn.warnings.filter(isOpen)} most={4}>
+        <ListLine id={id} label="Warnings" items={warnings} most={4}>
           {(warning) => <WarningLink warning={warning} />}
         </ListLine>
         <ListLine id={id} label="Changed" items={changed} most={4} inline>

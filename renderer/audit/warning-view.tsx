@@ -1,6 +1,6 @@
 import './audit.css';
 import { ArrowRight, TriangleAlert } from 'lucide-react';
-import { useState } from 'react';
+import { use, useRef, useState } from 'react';
 import type { Evidence, Warning } from '../../src/protocol/audit.ts';
 import { LinkButton } from '../controls/buttons.tsx';
 import { ErrorText } from '../controls/callout.tsx';
@@ -13,6 +13,7 @@ import { openSession } from '../state/session-list.ts';
 import { useAction } from '../state/use-action.ts';
 import { FileLink } from '../viewer/file-links.tsx';
 import { Folded } from './folded.tsx';
+import { ReadOnly } from './read-only.ts';
 
 export const isOpen = ({ standing }: Warning): boolean => standing === 'open';
 
@@ -52,14 +53,21 @@ function EvidenceLine({ evidence: { text, path, line }, sessionId }: { evidence:
 function WarningView({ warning }: { warning: Warning }) {
   const { id: warningId, text, evidence, step, standing, subAgent } = warning;
   const sessionId = useSession((session) => session.id) ?? '';
-  const { busy, problem, run } = useAction();
+  const readOnly = use(ReadOnly);
+  const card = useRef<HTMLElement>(null);
+  const { problem, run } = useAction();
   const [told, setTold] = useState(false);
   const tell = () => run(() => call('warning.tell', { sessionId, warningId, step }).then(() => setTold(true)));
-  const dismiss = (dismissed: boolean) => run(() => call('warning.dismiss', { sessionId, warningId, dismissed }));
+  const dismiss = (dismissed: boolean) => {
+    // The button is about to go, and the keyboard must keep its place in the transcript.
+    card.current?.focus({ preventScroll: true });
+    run(() => call('warning.dismiss', { sessionId, warningId, dismissed }));
+  };
   const rewind = () => showModal(<RewindForm sessionId={sessionId} seq={step} text={text} ofStep />);
   const open = isOpen(warning);
   return (
     <article
+      ref={card}
       className={open ? 'warning-sign' : 'warning-sign quiet'}
       aria-label="Warning"
       data-anchor={warningId}
@@ -78,24 +86,25 @@ function WarningView({ warning }: { warning: Warning }) {
                   {(one) => <EvidenceLine evidence={one} sessionId={subAgent?.sessionId} />}
                 </Folded>
               )}
-              <div className="row warning-actions">
-                <LinkButton disabled={busy || told} onClick={tell}>
-                  {told ? 'The agent was told' : 'Tell the agent'}
-                </LinkButton>
-                <LinkButton onClick={rewind}>Rewind to before this</LinkButton>
-                <LinkButton onClick={() => dismiss(true)}>That’s fine</LinkButton>
-                {subAgent && (
-                  <LinkButton className="row" title={subAgent.title} onClick={() => openSession(subAgent.sessionId)}>
-                    Step in <ArrowRight />
-                  </LinkButton>
-                )}
-              </div>
+              {!readOnly && (
+                <div className="row warning-actions">
+                  {/* The message may be taken back, rewound or ignored, so it can always be sent again. */}
+                  <LinkButton onClick={tell}>{told ? 'Tell the agent again' : 'Tell the agent'}</LinkButton>
+                  <LinkButton onClick={rewind}>Rewind to before this</LinkButton>
+                  <LinkButton onClick={() => dismiss(true)}>That’s fine</LinkButton>
+                  {subAgent && (
+                    <LinkButton className="row" title={subAgent.title} onClick={() => openSession(subAgent.sessionId)}>
+                      Step in <ArrowRight />
+                    </LinkButton>
+                  )}
+                </div>
+              )}
             </div>
           </>
         ) : (
           <p>
             {standing === 'settled' ? 'Settled' : 'You said that this is fine'}: <ExactText text={text} />{' '}
-            {standing === 'dismissed' && <LinkButton onClick={() => dismiss(false)}>Take back</LinkButton>}
+            {standing === 'dismissed' && !readOnly && <LinkButton onClick={() => dismiss(false)}>Take back</LinkButton>}
           </p>
         )}
         <ErrorText text={problem?.message} />

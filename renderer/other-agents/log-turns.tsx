@@ -3,6 +3,7 @@ import type { TurnAudit } from '../../src/protocol/audit.ts';
 import type { FoundLog } from '../../src/protocol/commands/import-export.ts';
 import { Problem } from '../../src/protocol/problem.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
+import { ReadOnly } from '../audit/read-only.ts';
 import { Receipt } from '../audit/receipt.tsx';
 import { Warnings } from '../audit/warning-view.tsx';
 import { Button, LinkButton } from '../controls/buttons.tsx';
@@ -31,8 +32,10 @@ function Turn({ turn, number }: { turn: TurnAudit; number: number }) {
       <h2 className="log-request">
         <span className="dim">Turn {number}</span> <ExactText text={turn.request} />
       </h2>
-      <Warnings warnings={turn.warnings} />
-      <Receipt turn={turn} />
+      <ReadOnly value>
+        <Warnings warnings={turn.warnings} />
+        <Receipt turn={turn} />
+      </ReadOnly>
     </section>
   );
 }

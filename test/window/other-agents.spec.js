@@ -36,7 +36,7 @@ test('with no folder and no model, other agents’ logs are audited, and one is 
   await expect(first.getByRole('heading')).toContainText('Make the cart test pass.');
   await expect(first.getByRole('article', { name: 'Warning' })).toHaveText([/adds the tax/, /pass/]);
   await expect(first.getByRole('region', { name: /^Receipt/ })).toContainText('1 failed, 2 passed');
-  await expect(first.getByRole('button', { name: /Tell the agent|Rewind|Run again|Review|fine/ })).toHaveCount(0);
+  await expect(first.locator('button', { hasText: /Tell the agent|Rewind|Run again|Review|fine/ })).toHaveCount(0);
   expect((await ask(page, 'sessions.list', { limit: 9 })).result).toEqual([]);
 
   await button(page, 'Import and open').click();

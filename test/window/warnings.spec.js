@@ -102,6 +102,43 @@ test('a warning can be dismissed, taken back, told to the agent and settled', lo
   expect(JSON.stringify(server.steps.at(-1).messages.findLast(({ role }) => role === 'user'))).toContain('adds tax');
 });
 
+test('the keyboard keeps its place at a warning, which can be told twice', long, async ({ openWindow, server }) => {
+  const { page } = await openWarned(openWindow, server);
+  const card = warning(page, 'switched off');
+  await button(card, 'That’s fine').press('Enter');
+  await expect(card).toContainText('You said that this is fine');
+  await expect(card).toBeFocused();
+  await page.keyboard.press('Tab');
+  await page.keyboard.press('Enter');
+  server.add({ text: 'Noted.' }, { text: 'Noted again.' });
+  await button(card, 'Tell the agent').press('Enter');
+  await expect(region(page, 'Transcript')).toContainText('Noted.');
+  await expect(button(card, 'Tell the agent again')).toBeFocused();
+  await page.keyboard.press('Enter');
+  await expect(region(page, 'Transcript')).toContainText('Noted again.');
+});
+
+test('an audit that cannot be read says so, and can be read again', long, async ({ open, server }) => {
+  const { app, page } = await openWarned(open, server);
+  await app.evaluate(({ ipcMain }) => {
+    for (const [channel, handle] of ipcMain._invokeHandlers) {
+      ipcMain._invokeHandlers.set(channel, (event, name, input) =>
+        name === 'audit.read' && !globalThis.mended
+          ? { problem: { code: 'test', message: 'The disk is busy.' } }
+          : handle(event, name, input),
+      );
+    }
+  });
+  await comeBack(page);
+  await expect(strip(page).getByRole('alert')).toHaveText('Checks and warnings could not be read. The disk is busy.');
+  await expect(warning(page, 'adds tax')).toBeVisible();
+  await app.evaluate(() => {
+    globalThis.mended = true;
+  });
+  await button(strip(page), 'Read again').click();
+  await expect(strip(page)).toContainText('2 failed, 1 passed');
+});
+
 test(
   'rewinding to before a warning puts the file back, and leaves the draft alone',
   long,
