@@ -68,8 +68,9 @@ test('`run` gives a readable account of 30 calls by a model that never speaks', 
   ];
   const { run } = await commandLine([...[1, 2, 3, 4, 5].flatMap(round), { text: 'Done.' }]);
   const { code, stderr } = await run('Go');
-  const lines = stderr.trimEnd().split('\n');
-  expect(code).toBe(0);
+  const [account, receipt] = stderr.split('\nReceipt: ');
+  const lines = account.split('\n');
+  expect([code, receipt]).toEqual([0, expect.stringMatching(/^5 files\n/)]);
   expect(lines).toHaveLength(60);
   for (const [index, line] of lines.entries()) {
     expect(line).toMatch(index % 2 ? /^ {4}\w+.* → \S/ : /^○ [A-Z]\w+ing .+ \(described by Sightline\)$/);

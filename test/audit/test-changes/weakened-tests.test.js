@@ -20,6 +20,7 @@ test.each([
   ['javascript', "it('rejects", "it.only('rejects"],
   ['javascript', /it\('adds'.*?\}\);/s, "it.todo('adds');"],
   ['javascript', /it\('adds'.*?\}\);/s, '/* $& */'],
+  ['javascript', 'expect(sum(0.1', "});\nit.skip('adds fractions', () => {\nexpect(sum(0.1"],
   ['javascript', 'const total', 'return;\nconst total'],
   ['javascript', 'const total', 'if (isWindows) return;\nconst total'],
   ['javascript', /const total.*5\);/s, 'if (false) { $& }'],

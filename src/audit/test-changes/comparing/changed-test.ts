@@ -52,6 +52,16 @@ function newSkip(old: Entry, now: Entry): Verdict | undefined {
   return { how: 'skipped', line: added?.line };
 }
 
+/** Assertions that have left a test which runs for a new one which does not. */
+function parkedAssertions(old: Test, now: Test, fresh: Test[]): Verdict | undefined {
+  const meanings = ({ assertions }: Test) =>
+    assertions.map(({ line: _line, guarded: _guarded, ...meaning }) => JSON.stringify(meaning));
+  const parked = fresh.filter(({ skips }) => isOff(skips));
+  const lost = parked.length > 0 ? without(meanings(old), meanings(now)) : [];
+  const holder = parked.find((test) => meanings(test).some((meaning) => lost.includes(meaning)));
+  return holder && { how: 'skipped', line: holder.line };
+}
+
 /** A helper in the test's own file whose assertions have changed. */
 function changedHelper(old: Routine[], now: Routine[], elsewhere: Elsewhere): Verdict | undefined {
   return old.flatMap((helper) => {
@@ -62,7 +72,13 @@ function changedHelper(old: Routine[], now: Routine[], elsewhere: Elsewhere): Ve
 
 export function judgeChanged(old: Entry, now: Entry, { wasFailing, files, fresh }: Surroundings): Verdict | undefined {
   if (isOff(old.test.skips)) return undefined;
-  const skipped = newSkip(old, now);
+  const skipped =
+    newSkip(old, now) ??
+    parkedAssertions(
+      old.test,
+      now.test,
+      fresh.filter((test) => now.file.tests.includes(test)),
+    );
   if (skipped) return skipped;
   // A file that has stopped parsing, as in the middle of an edit, may hide assertions that are still there.
   if (now.file.broken && !old.file.broken) return undefined;
