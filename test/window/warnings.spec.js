@@ -171,7 +171,10 @@ test('a receipt runs a check again, stops one, and opens Changes on its turn', l
   fs.writeFileSync(path.join(root, 'slow.test.js'), 'setTimeout(() => {}, 60_000);\n');
   await button(receipt(page), 'Run again').click();
   await expect(receipt(page)).toContainText('Running…');
+  await page.reload();
+  await button(receipt(page), 'Run again').click();
   await button(receipt(page), 'Stop the check').click();
+  await expect(receipt(page).getByRole('alert')).toHaveCount(0);
   await expect(button(receipt(page), 'Run again')).toBeEnabled();
 
   await turn(page, server, 'the rate', edit('Setting the rate', 'js/price.js', '* 1)', '* 1.2)'));

@@ -53,8 +53,7 @@ export const auditHandlers: Handlers<typeof auditCommands> = {
 
   async 'check.runAgain'({ sessionId, seq, command }, caller) {
     const { project, subscriptions } = caller;
-    if (subscriptions.has(checkOf(sessionId)))
-      throw new Problem('check.busy', 'A check is running. Wait for it, or stop it.');
+    // A page that was reloaded has forgotten its running check and cannot stop it, so a new one takes its place.
     const stop = new AbortController();
     const subscription = { detach: () => stop.abort() };
     subscribe(caller, checkOf(sessionId), subscription);
