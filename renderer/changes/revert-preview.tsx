@@ -23,7 +23,7 @@ export const consentTo = (preview: RevertPreview) => ({
 export const arrivalNote = (paths: string[]): string =>
   `Not reverted or committed here: ${named(paths)}. A command brought ${paths.length > 1 ? 'them' : 'it'} from an ignored place or from outside the project, and there may be no other copy.`;
 
-export function GapNotes({ failed, uncovered, arrived }: Gaps) {
+export function GapNotes({ failed, uncovered, arrived, imported }: Gaps) {
   const causes = [...new Set(failed.map(({ cause }) => cause))].join('; ');
   return (
     <>
@@ -37,6 +37,12 @@ export function GapNotes({ failed, uncovered, arrived }: Gaps) {
         <Callout level="warning" text={`Changed, but too large or unreadable to undo: ${named(uncovered)}.`} />
       )}
       {arrived && <Callout level="warning" text={arrivalNote(arrived)} />}
+      {imported && (
+        <Callout
+          level="info"
+          text="The changes of imported turns cannot be reviewed or undone here. Their edits are shown under their steps."
+        />
+      )}
     </>
   );
 }

@@ -41,6 +41,10 @@ test('with no folder and no model, other agents’ logs are audited, and one is 
 
   await button(page, 'Import and open').click();
   await expect(region(page, 'Transcript')).toContainText('Tidying a test.');
+  await button(page, 'Review').click();
+  await expect(page.getByRole('complementary')).toContainText('imported turns cannot be reviewed');
+  await button(page, 'Rewind to before this').first().click();
+  await expect(page.getByRole('dialog')).toContainText('imported turns cannot be reviewed or undone');
 });
 
 test(

@@ -57,6 +57,12 @@ function matcher(scope: Scope, events: SessionEvent[]): (event: { seq: number; c
   return ({ seq }) => seq > start && seq < end;
 }
 
+/** Only a scope that begins at some event can tell. The whole session would say so for ever. */
+function beginsInImport({ reader }: Session['log'], scope: Scope): boolean {
+  const seq = scope.type === 'turn' || scope.type === 'since' ? scope.seq : undefined;
+  return seq !== undefined && !reader.pages({ types: ['session.imported'], after: seq }).next().done;
+}
+
 /** Rewound turns count too, since rewinding the conversation leaves their changes in the files. */
 export async function readHistory({ log, workdir }: Session, scope: Scope, paths?: string[]): Promise<History> {
   await workdir.checkpoints.settle();
@@ -109,7 +115,12 @@ export async function readHistory({ log, workdir }: Session, scope: Scope, paths
     .sort((a, b) => (a.path < b.path ? -1 : 1));
   const arrived: string[] = [];
   for (const name of arrivals) if (await statFile(path.resolve(workdir.root, name))) arrived.push(name);
-  const gaps = { failed, uncovered: [...uncovered], ...(arrived.length > 0 && { arrived }) };
+  const gaps = {
+    failed,
+    uncovered: [...uncovered],
+    ...(arrived.length > 0 && { arrived }),
+    ...(beginsInImport(log, scope) && { imported: true }),
+  };
   return { timelines: sorted, kept, gaps, hidesCommitted };
 }
 

@@ -111,6 +111,8 @@ export interface Gaps {
   uncovered: string[];
   /** Files that a command brought in, which may be the only copy of their bytes. */
   arrived?: string[];
+  /** It reaches into imported turns, which have no checkpoints. */
+  imported?: boolean;
 }
 
 export interface Changes extends Gaps {
