@@ -1,7 +1,8 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, use } from 'react';
 import { LinkButton } from '../controls/buttons.tsx';
 import { useSession } from '../state/session.ts';
 import { useDisclosure } from '../transcript/use-disclosure.ts';
+import { AuditedLog } from './audited-log.ts';
 
 interface FoldedProps<Item> {
   /** It is unique in the session, and names the list while its row is unloaded. */
@@ -16,7 +17,7 @@ interface FoldedProps<Item> {
 /** A single item is never folded away, which would save no room. */
 export function useFolding<Item>(id: string, items: Item[], most: number) {
   const sessionId = useSession((session) => session.id);
-  const [open, toggle] = useDisclosure(`folded:${sessionId}:${id}`, false);
+  const [open, toggle] = useDisclosure(`folded:${use(AuditedLog) ?? sessionId}:${id}`, false);
   const folds = items.length > most + 1;
   return { shown: folds && !open ? items.slice(0, most) : items, folds, open, toggle };
 }

@@ -7,9 +7,9 @@ import { LinkButton } from '../controls/buttons.tsx';
 import { ErrorText } from '../controls/callout.tsx';
 import { ExactCode, ExactText } from '../controls/exact-text.tsx';
 import { goTo } from '../state/session.ts';
+import { AuditedLog } from './audited-log.ts';
 import { CheckResult } from './check-result.tsx';
 import { Folded, useFolding } from './folded.tsx';
-import { ReadOnly } from './read-only.ts';
 import { Line } from './receipt-line.tsx';
 import { RunAgain, useRerun } from './run-again.tsx';
 
@@ -18,7 +18,7 @@ const baseName = (path: string) => path.slice(path.lastIndexOf('/') + 1);
 function CheckLine({ check, turn }: { check: LastCheck; turn: TurnAudit }) {
   const { kind, command, directory, changedSince, newlySkipped, failures, status } = check;
   const rerun = useRerun(check);
-  const readOnly = use(ReadOnly);
+  const readOnly = use(AuditedLog) !== undefined;
   const where = directory ? `${command} (in ${directory})` : command;
   const ran = rerun?.ran;
   const failing = status === 'failed' ? failures.map(({ name }) => name) : [];

@@ -8,7 +8,7 @@ import { Button } from '../controls/buttons.tsx';
 import { ExactCode, ExactText } from '../controls/exact-text.tsx';
 import { costOrTokens, elapsed } from '../controls/figures.ts';
 import { attempt } from '../state/alert.ts';
-import { ReadOnly } from './read-only.ts';
+import { AuditedLog } from './audited-log.ts';
 import { ReceiptChecks } from './receipt-checks.tsx';
 import { ListLine } from './receipt-line.tsx';
 import { isOpen, PathLink, WarningLink } from './warning-view.tsx';
@@ -53,7 +53,7 @@ function figuresOf({ steps, durationMs, usage, watchUsage }: TurnAudit): string 
 export const Receipt = memo(({ turn }: { turn: TurnAudit }) => {
   const { from, files, refusals } = turn;
   const id = String(from);
-  const readOnly = use(ReadOnly);
+  const readOnly = use(AuditedLog) !== undefined;
   // A log's warnings stand just above its receipt, and have no step to lead to.
   const warnings = readOnly ? [] : turn.warnings.filter(isOpen);
   const { created = [], changed = [] } = Object.groupBy(files, ({ change }) =>

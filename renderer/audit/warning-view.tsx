@@ -12,8 +12,8 @@ import { goTo, useSession } from '../state/session.ts';
 import { openSession } from '../state/session-list.ts';
 import { useAction } from '../state/use-action.ts';
 import { FileLink } from '../viewer/file-links.tsx';
+import { AuditedLog } from './audited-log.ts';
 import { Folded } from './folded.tsx';
-import { ReadOnly } from './read-only.ts';
 
 export const isOpen = ({ standing }: Warning): boolean => standing === 'open';
 
@@ -53,7 +53,7 @@ function EvidenceLine({ evidence: { text, path, line }, sessionId }: { evidence:
 function WarningView({ warning }: { warning: Warning }) {
   const { id: warningId, text, evidence, step, standing, subAgent } = warning;
   const sessionId = useSession((session) => session.id) ?? '';
-  const readOnly = use(ReadOnly);
+  const readOnly = use(AuditedLog) !== undefined;
   const card = useRef<HTMLElement>(null);
   const { problem, run } = useAction();
   const [told, setTold] = useState(false);

@@ -3,7 +3,7 @@ import type { TurnAudit } from '../../src/protocol/audit.ts';
 import type { FoundLog } from '../../src/protocol/commands/import-export.ts';
 import { Problem } from '../../src/protocol/problem.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
-import { ReadOnly } from '../audit/read-only.ts';
+import { AuditedLog } from '../audit/audited-log.ts';
 import { Receipt } from '../audit/receipt.tsx';
 import { Warnings } from '../audit/warning-view.tsx';
 import { Button, LinkButton } from '../controls/buttons.tsx';
@@ -32,10 +32,8 @@ function Turn({ turn, number }: { turn: TurnAudit; number: number }) {
       <h2 className="log-request">
         <span className="dim">Turn {number}</span> <ExactText text={turn.request} />
       </h2>
-      <ReadOnly value>
-        <Warnings warnings={turn.warnings} />
-        <Receipt turn={turn} />
-      </ReadOnly>
+      <Warnings warnings={turn.warnings} />
+      <Receipt turn={turn} />
     </section>
   );
 }
@@ -59,9 +57,11 @@ export function LogTurns({ log: { file, standing } }: { log: FoundLog }) {
         {idle > 0 && <small className="dim">Left out: {counted(idle, 'turn')} with no edit and no command</small>}
         <ErrorText text={importing.problem?.message} />
       </div>
-      {shown.map((each) => (
-        <Turn key={each.number} {...each} />
-      ))}
+      <AuditedLog value={file}>
+        {shown.map((each) => (
+          <Turn key={each.number} {...each} />
+        ))}
+      </AuditedLog>
       {shown.length < worked.length && (
         <LinkButton data-repeats onClick={() => setCount(count + pageSize)}>
           Show more turns ({worked.length - shown.length} left, with no warnings)

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { violationsIn } from '../support/accessibility.js';
-import { catchNotifications, comeBack, quit, resize, send } from '../support/app.js';
+import { ask, catchNotifications, comeBack, quit, resize, send } from '../support/app.js';
 import { cheatingRun, request, shop } from '../support/cheating-run.js';
 import { button, expect, gate, long, region, test, textbox, turn } from '../support/window.js';
 import { inBothThemes } from '../tour/chapters.js';
@@ -132,10 +132,12 @@ test('an audit that cannot be read says so, and can be read again', long, async 
   await comeBack(page);
   await expect(strip(page).getByRole('alert')).toHaveText('Checks and warnings could not be read. The disk is busy.');
   await expect(warning(page, 'adds tax')).toBeVisible();
+  // A read that was due anyway may succeed first, and take the button away.
+  const again = await button(strip(page), 'Read again').elementHandle();
   await app.evaluate(() => {
     globalThis.mended = true;
   });
-  await button(strip(page), 'Read again').click();
+  await again.evaluate((element) => element.click());
   await expect(strip(page)).toContainText('2 failed, 1 passed');
 });
 
@@ -237,6 +239,29 @@ test(
       .click();
     await expect(warning(page, 'adds tax')).toBeInViewport();
     await expect(strip(page)).toContainText('301 calls');
+  },
+);
+
+test(
+  'a check that is run again far back has its result in its row at the end',
+  long,
+  async ({ openWindow, server }) => {
+    const { page } = await openWarned(openWindow, server);
+    const looks = Array.from({ length: 30 }, (_, at) => ({
+      calls: [...Array(10).keys()].map((one) => ({
+        name: 'glob',
+        args: { intent: `Checking part ${10 * at + one}`, pattern: `*.${10 * at + one}` },
+      })),
+    }));
+    server.answers.summary = { text: '## Goal\nMend it.' };
+    server.add(...looks, { text: 'All looked at.' });
+    await send(page, 'Look around');
+    await expect(page.getByText('All looked at.')).toBeVisible({ timeout: 90_000 });
+    await expect(receipt(page)).not.toBeAttached();
+    const [{ id: sessionId }] = (await ask(page, 'sessions.list', { limit: 1 })).result;
+    const [{ lastChecks }] = (await ask(page, 'audit.read', { sessionId, from: 1 })).result;
+    await ask(page, 'check.runAgain', { sessionId, seq: lastChecks[0].seq, command: lastChecks[0].command });
+    await expect(step(page, 'You ran a check again')).toContainText('1 failed, 1 passed, 1 skipped');
   },
 );
 

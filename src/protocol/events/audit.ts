@@ -31,7 +31,7 @@ export const auditEvents = [
   /** A check has run with no model: by Run again, for a task, or for `run --check`. */
   z.object({
     type: z.literal('check.ran'),
-    /** For Run again, the event that holds the earlier result. */
+    /** For Run again, an event that holds an earlier result, in the turn to which the check belongs. */
     of: z.int().optional(),
     command: z.string(),
     directory: z.string().optional(),
