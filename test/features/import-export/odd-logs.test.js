@@ -80,6 +80,17 @@ test("Claude Code's queued messages, side commands, titles, tasks and stray resu
   ]);
 });
 
+test("an older Codex's result is taken out of its JSON", async () => {
+  const output = JSON.stringify({ output: 'one\ntwo', metadata: { exit_code: 2, duration_seconds: 0.1 } });
+  const items = [
+    { type: 'message', role: 'user', content: [{ type: 'input_text', text: 'test it' }] },
+    { type: 'function_call', call_id: 'c', name: 'shell', arguments: '{"command":["ls"]}' },
+    { type: 'function_call_output', call_id: 'c', output },
+  ].map((payload) => ({ type: 'response_item', payload }));
+  const [codex] = await importAll(jsonLines([{ type: 'session_meta', payload: { id: 'old' } }, ...items]));
+  expect(codex.of('tool.finished')).toMatchObject([{ output: 'one\ntwo', exitCode: 2 }]);
+});
+
 test('exit codes, hidden summaries and older diffs come through from Codex, pi and Kimi Code', async () => {
   const kept = [{ content: [text('Another language model started to solve this problem. The gist.')] }];
   const readable = made('codex-late-exit').replace('"6"', '"readable"').replace('[]', JSON.stringify(kept));

@@ -44,6 +44,8 @@ const changesSchema = z.record(
   z.string(),
   z.object({ type: optionalText, unified_diff: optionalText, content: optionalText }),
 );
+/** Older logs hold a command's result as JSON inside the text. */
+const wrappedSchema = z.object({ output: z.string(), metadata: z.object({ exit_code: z.int() }) });
 
 const payloadOf = (record: LogRecord) => fields.safeParse(record.payload).data ?? {};
 
@@ -167,11 +169,13 @@ class Reader {
 
   #result(payload: LogRecord): Result {
     const id = z.string().parse(payload.call_id);
-    const output = said(blocks.parse(payload.output));
+    const written = said(blocks.parse(payload.output));
+    const wrapped = written.text.startsWith('{') ? wrappedSchema.safeParse(parseObject(written.text)).data : undefined;
+    const output = { ...written, text: wrapped?.output ?? written.text };
     const head = output.text.slice(0, 200);
     const exit = /^(?:Process exited with code|Exit code:) (\d+)$/m.exec(head);
     const failed = /^(Script failed|apply_patch verification failed)/.test(head);
-    const facts = { exitCode: exit ? Number(exit[1]) : undefined, ...this.#facts.get(id) };
+    const facts = { exitCode: exit ? Number(exit[1]) : wrapped?.metadata.exit_code, ...this.#facts.get(id) };
     this.#facts.delete(id);
     if (id === this.#script) this.#script = undefined;
     return { type: 'result', id, ...output, status: failed ? 'error' : 'ok', ...facts };
