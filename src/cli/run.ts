@@ -5,7 +5,7 @@ import type { Connection, EngineLink } from '../protocol/engine-link.ts';
 import { answerOf } from '../protocol/events/conversation.ts';
 import type { EventOf, SessionEvent } from '../protocol/events/events.ts';
 import { defaultTries, taskDraftSchema } from '../protocol/events/tasks.ts';
-import { Problem } from '../protocol/problem.ts';
+import { describeProblem, Problem } from '../protocol/problem.ts';
 import { printHeldFiles } from './held.ts';
 import { openSession } from './open-session.ts';
 import { receiptLines } from './print-receipt.ts';
@@ -116,7 +116,12 @@ async function runTurn(
     ({ outcome, problem } = await ended.promise);
   }
   if (!options.json && outcome === 'completed' && answer) print(answer);
-  const turns = await link.call('audit.read', { sessionId, from });
+  const turns = await link.call('audit.read', { sessionId, from }).catch((error) => {
+    // The turn's own result stands, unless the caller has asked for it to be held against the facts.
+    if (strict && outcome === 'completed') throw error;
+    printError(`sightline: there is no receipt. ${describeProblem(error).message}`);
+    return [];
+  });
   if (!options.json || attended) for (const turn of turns) if (turn.worked) printError(receiptLines(turn).join('\n'));
   if (problem) printError(`sightline: ${problem.message}`);
   if (problem && problem.code !== 'hook.blocked')
