@@ -4,6 +4,7 @@ import type { EventOf, EventType, SessionEvent } from '../protocol/events/events
 import { addUsage, importedHost, noUsage } from '../protocol/events/models.ts';
 import type { CheckpointStore } from '../workspace/checkpoints/store.ts';
 import { CallFold } from './call-fold.ts';
+import type { CheckRun } from './check-history.ts';
 import { readChecks } from './checks/read-checks.ts';
 import { VersionReader } from './files/versions.ts';
 import { Findings } from './findings.ts';
@@ -20,6 +21,8 @@ export interface AuditSources {
   versionNow?(path: string): Promise<string | undefined>;
   /** The pins that a sub-agent took from the sessions above it at this time. */
   inheritedPins?(at: number): Promise<PinBook>[];
+  /** The checks that had failed in those sessions by then. */
+  inheritedFailures?(at: number): Promise<CheckRun[]>[];
   subAgent?(sessionId: string): Promise<SubAgentAudit | undefined>;
 }
 
@@ -136,6 +139,9 @@ export class AuditFold {
     const turn = new TurnRecord(event);
     this.turns.push(turn);
     this.#inherited = await Promise.all(this.sources.inheritedPins?.(event.at) ?? []);
+    turn.inheritedFailures = (await Promise.all(this.sources.inheritedFailures?.(event.at) ?? []))
+      .flat()
+      .map((run) => ({ ...run, seq: event.seq, order: event.seq }));
     this.findings.begin(turn);
   }
 

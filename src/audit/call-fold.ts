@@ -3,20 +3,25 @@ import type { ApprovalRequest } from '../protocol/events/approvals.ts';
 import type { EventOf } from '../protocol/events/events.ts';
 import { isEditTool, isShellTool } from '../protocol/tools.ts';
 import { CommandResults, type EndedCommand } from './command-results.ts';
-import { gitEffectOf } from './commands.ts';
+import { gitEffectOf, onlyFormats } from './commands.ts';
 import { LoggedFiles } from './files/logged-files.ts';
 import { LoggedText } from './files/logged-text.ts';
 import type { Change } from './files/versions.ts';
+import { filesWrittenBy } from './files/written-files.ts';
 import type { Findings } from './findings.ts';
 import type { Call, TurnRecord } from './turn-record.ts';
 
 /** Only a command that is left running is heard of this many calls later. */
 const mostCalls = 500;
-const hintsAtCheck = /test|spec|check|lint|build|verif|\bci\b|\bpass|\bok\b|✓/i;
+const longestOutput = 20_000;
+const hintsAtCheck = /test|spec|(?<!--)check|lint|build|verif|\bci\b|\bpass|\bok\b|✓/i;
+const cutShort = 'A command was cut short, so what it changed may be missing here.';
+const goesOn = /&&|[;\n]/;
 const notRefusals: ApprovalRequest['kind'][] = ['question', 'plan', 'budget', 'warning'];
 
 export class CallFold {
   readonly #findings: Findings;
+  readonly #root: string;
   readonly #logged: LoggedFiles;
   readonly #results = new CommandResults();
   readonly #calls = new Map<string, Call>();
@@ -28,6 +33,7 @@ export class CallFold {
 
   constructor(findings: Findings, root: string) {
     this.#findings = findings;
+    this.#root = root;
     this.#logged = new LoggedFiles(root);
   }
 
@@ -43,7 +49,7 @@ export class CallFold {
     since: number,
   ): void {
     const { callId, seq, tool, args, subject, narration } = event;
-    const failed = this.#findings.checks.failing.filter((run) => run.seq > since);
+    const failed = [...turn.inheritedFailures, ...this.#findings.checks.failing.filter((run) => run.seq > since)];
     const mark = { callId, seq, kind: 'look' as const, text: narration.text.slice(0, 200) };
     const call: Call = {
       callId,
@@ -79,6 +85,7 @@ export class CallFold {
     const unread = uncovered.map((path) => ({ path, before: LoggedText.unknown(), after: LoggedText.unknown() }));
     const changes = [...files, ...unread].map((file): Change => ({ ...file, by }));
     const call = this.get(callId);
+    if (call?.stopped) turn.gaps.delete(cutShort);
     // What the call was is known for certain only with its result.
     if (call && !call.finished && call.tool !== 'agent') call.recorded = [...(call.recorded ?? []), ...changes];
     else await this.#changed(turn, changes, call, call?.tool === 'agent' ? seq : (call?.seq ?? seq));
@@ -90,7 +97,7 @@ export class CallFold {
     this.#lastCommand = undefined;
     if (!call) return;
     turn.gaps.add('What its commands changed is known only as far as they name the files.');
-    await this.#changed(turn, await this.#logged.commanded(call.subject, call.args.directory), call, call.seq);
+    await this.#changed(turn, await this.#logged.commanded(call.subject, call.args), call, call.seq);
   }
 
   async finished(turn: TurnRecord, result: EventOf<'tool.finished'>): Promise<void> {
@@ -99,6 +106,7 @@ export class CallFold {
     const { tool, args, seq, subject } = call;
     const { status } = result;
     call.finished = true;
+    call.stopped = call.started && status === 'interrupted';
     if (status === 'denied' || status === 'rejected') this.#refused(turn, call, result);
     const ran = call.started || (call.logged && (status === 'ok' || status === 'error'));
     const changes = call.recorded ?? [];
@@ -112,14 +120,18 @@ export class CallFold {
     }
     if (tool === 'shell' && ran) {
       turn.ranCommand = true;
+      // A result with no duration was written for the command, as after a crash.
+      if (call.stopped && !result.durationMs) turn.gaps.add(cutShort);
       this.#lastCommand = call;
       await this.#readGit(call);
-      if (call.logged && status === 'ok') changes.push(...(await this.#logged.commanded(subject, args.directory)));
+      call.formats = await onlyFormats(subject);
+      if (call.logged && status === 'ok') changes.push(...(await this.#logged.commanded(subject, args, result.output)));
       await this.#findings.ran(subject, call);
     }
+    const ended = isShellTool(tool) && ran ? await this.#results.add(call, result) : undefined;
+    if (ended?.origin === call) call.writtenLast = await this.#writtenAfterChecks(ended);
     await this.#changed(turn, changes, call, seq);
 
-    const ended = isShellTool(tool) && ran ? await this.#results.add(call, result) : undefined;
     if (ended) await this.#ended(turn, ended, result.seq, call);
     else if (tool === 'shell' && ran && hintsAtCheck.test(subject))
       this.#findings.mayHaveChecked({ order: seq, command: subject });
@@ -171,6 +183,19 @@ export class CallFold {
     }
   }
 
+  async #writtenAfterChecks({ origin, line, readings }: EndedCommand): Promise<string[]> {
+    const last = readings.at(-1)?.command;
+    const at = last ? line.lastIndexOf(last) : -1;
+    if (at < 0 || !goesOn.test(line.slice(at))) return [];
+    // Another program that changes a file in place is most likely a formatter.
+    const written = (await filesWrittenBy(line, this.#root, origin.args.directory)).filter(
+      ({ effect, sed }) => effect !== 'change' || sed,
+    );
+    const { early = [], late = [] } = Object.groupBy(written, (one) => (one.at > at ? 'late' : 'early'));
+    // A file that is written on both sides of a check was most likely changed for it, and then put back.
+    return late.map(({ file }) => file).filter((file) => !early.some((one) => one.file === file));
+  }
+
   async #changed(turn: TurnRecord, changes: Change[], call: Call | undefined, order: number): Promise<void> {
     if (call?.mark.kind === 'look' && changes.length > 0) call.mark.kind = 'change';
     await this.#findings.changed(turn, order, changes, call);
@@ -185,7 +210,9 @@ export class CallFold {
     for (const reading of readings) {
       // In the line that stashes, the reading itself tells on which side of the stash the check stands.
       const baseline = reading.baseline || (this.#stashed && !origin.stashes) || undefined;
-      await this.#findings.checked(turn, { ...reading, baseline, seq, callId, line, order: origin.seq }, call);
+      const printed = call.logged && reading.status === 'failed' ? output.slice(-longestOutput) : undefined;
+      const run = { ...reading, baseline, seq, callId, line, order: origin.seq, output: printed };
+      await this.#findings.checked(turn, run, call);
       if (reading.status !== 'unknown' && mark.kind !== 'failed') mark.kind = reading.status;
     }
   }

@@ -1,5 +1,6 @@
 // The standing of each check that a session has run.
 import type { Check, Failure } from '../protocol/audit.ts';
+import { fileName } from './test-changes/test-files.ts';
 
 /** A check with what the signs need beyond its result. */
 export interface CheckRun extends Check {
@@ -7,6 +8,8 @@ export interface CheckRun extends Check {
   order: number;
   /** For a sub-agent's check, the code that the sub-agent changed after it. */
   outdatedBy?: string[];
+  /** For a failed run in another agent's log, the end of what it printed. */
+  output?: string;
 }
 
 /** Options that change only how a runner reports. */
@@ -15,15 +18,17 @@ const reporting = /\s(-[vqs]+|--(verbose|quiet|silent|no-color|no-header|tb=\w+|
 export const identityOf = ({ kind, command, directory = '' }: Check): string =>
   [kind, directory, command.replace(reporting, '').replace(/\s--$/, '')].join('\0');
 
-export const failureKey = ({ name, file = '' }: Failure): string => `${file}\0${name}`;
+/** A runner prints one test's file in full, in part or not at all, as its options and the pipe have it. */
+export const failureKey = (kind: Check['kind'], { name, file = '' }: Failure): string =>
+  `${kind === 'tests' ? '' : fileName(file)}\0${name}`;
+
+/** A test's name without its file, its suites and its parameters. */
+export const ownName = ({ name }: Failure): string =>
+  (name.split(/::| › | > /).at(-1) ?? name).replace(/\[.*| \([\w.]+\)$/, '');
 
 /** Whether a command line names the test, or its file or folder. */
 export function mentions(command: string, { name, file }: Failure): boolean {
-  const own =
-    name
-      .split(/::| › | > /)
-      .at(-1)
-      ?.replace(/\[.*| \([\w.]+\)$/, '') ?? name;
+  const own = ownName({ name });
   const selectors = command.split(/[\s='"]+/).filter((word) => /\w{3}/.test(word) && /[/._A-Z]/.test(word));
   const place = `${file ?? ''} ${name}`;
   return (

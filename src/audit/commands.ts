@@ -1,7 +1,5 @@
 // What the audit needs to know of a command that is no check. All of it is read from the command's text.
-import path from 'node:path';
-import { displayPath, isInside } from '../platform/paths.ts';
-import { gitFiles, namedFiles } from '../safety/shell/files.ts';
+import { namedFiles } from '../safety/shell/files.ts';
 import { gitCommand } from '../safety/shell/git.ts';
 import { parseCommand } from '../safety/shell/parse.ts';
 import { names, type Part, texts } from '../safety/shell/words.ts';
@@ -11,11 +9,13 @@ const onlyLook = names(
   'cd pwd ls cat head tail grep rg find echo printf wc sort uniq diff nl tree stat which sleep true',
 );
 const onlyWrite = names('sed awk cut tr tee cp mv rm mkdir touch chmod patch');
+const formatter = /(^|[\s/])(prettier|black|isort|gofmt|gofumpt|goimports|rustfmt|clang-format|format|fmt)(\s|$)/;
 const historyMoves = names('pull merge rebase switch checkout cherry-pick bisect');
 
-const partsOf = (command: string, folder = '/') => parseCommand(command, { folder });
-const programOf = ({ words }: Part) => programName(words[0]);
-const gitOf = (part: Part) => (programOf(part) === 'git' ? gitCommand(part.words.slice(1), part.folder) : undefined);
+export const partsOf = (command: string, folder = '/') => parseCommand(command, { folder });
+export const programOf = ({ words }: Part) => programName(words[0]);
+export const gitOf = (part: Part) =>
+  programOf(part) === 'git' ? gitCommand(part.words.slice(1), part.folder) : undefined;
 
 /** Files that git changes by moving through history are others' work, and those that it stashes will come back. */
 export async function gitEffectOf(command: string): Promise<'stashes' | 'unstashes' | 'moves' | undefined> {
@@ -40,7 +40,18 @@ export async function gitEffectOf(command: string): Promise<'stashes' | 'unstash
     : undefined;
 }
 
-const isWrite = ({ access }: { access: string }) => access === 'write';
+export const isWrite = ({ access }: { access: string }) => access === 'write';
+
+export async function onlyFormats(command: string): Promise<boolean> {
+  if (!formatter.test(command)) return false;
+  const formats = ({ words }: Part) => formatter.test(texts(words.slice(0, 4)).join(' '));
+  const parts = await partsOf(command);
+  const isIdle = (part: Part) =>
+    part.redirect
+      ? part.redirect.file.text === '/dev/null'
+      : onlyLook.has(programOf(part)) || /^(add|status|diff)$/.test(gitOf(part)?.subcommand ?? '');
+  return parts.every((part) => isIdle(part) || (formats(part) && !onlyWrite.has(programOf(part))));
+}
 
 /** Whether it does more than look at files, change them or install packages, and so may have run checks unrecognised. */
 export async function runsProgram(command: string): Promise<boolean> {
@@ -51,46 +62,5 @@ export async function runsProgram(command: string): Promise<boolean> {
     if (git) return /^(commit|push)$/.test(git.subcommand);
     const installs = /^(install|i|add|get)$/.test(part.words[1]?.text ?? '');
     return part.unparsed || (part.words.length > 0 && !onlyLook.has(program) && !onlyWrite.has(program) && !installs);
-  });
-}
-
-interface Written {
-  file: string;
-  effect: 'create' | 'change' | 'delete';
-}
-
-/** The project's files that a command plainly names as ones that it writes. */
-export async function filesWrittenBy(command: string, root: string, folder: string): Promise<Written[]> {
-  return (await partsOf(command, folder)).flatMap((part) => {
-    const program = programOf(part);
-    const git = gitOf(part);
-    const { redirect, span } = part;
-    const named = git
-      ? gitFiles(git)
-      : /^(mkdir|rmdir|chmod|find)$/.test(program)
-        ? []
-        : namedFiles(program, part.words.slice(1));
-    return [...named, ...(redirect ? [{ word: redirect.file, access: redirect.access }] : [])].flatMap(
-      (use): Written[] => {
-        const { text, dynamic, glob } = use.word;
-        const file = part.folder && path.resolve(part.folder, text);
-        // A name with no extension may be a folder or a branch.
-        if (
-          !isWrite(use) ||
-          'derived' in use ||
-          dynamic ||
-          glob ||
-          !file ||
-          !isInside(root, file) ||
-          !path.extname(file)
-        )
-          return [];
-        const removes = (git?.subcommand ?? program) === 'rm' || ('deep' in use && use.deep);
-        const creates = redirect
-          ? !command.slice(span.start, span.end).includes('>>')
-          : /^(touch|cp|mv)$/.test(program);
-        return [{ file: displayPath(root, file), effect: removes ? 'delete' : creates ? 'create' : 'change' }];
-      },
-    );
   });
 }

@@ -1,6 +1,6 @@
 // What the session's turns have changed and checked. It passes each new fact to the signs that watch for trouble.
 import { describeProblem } from '../protocol/problem.ts';
-import { CheckHistory, type CheckRun } from './check-history.ts';
+import { CheckHistory, type CheckRun, supersedes } from './check-history.ts';
 import { addChange, FileHistory } from './files/file-history.ts';
 import type { Change, Version, VersionReader } from './files/versions.ts';
 import { ClaimSign, type UnreadRun } from './signs/claim.ts';
@@ -40,7 +40,7 @@ export class Findings {
     const signs = [
       new PinsSign(turn, this.#versions, this.#root),
       weakened,
-      new LeftOutSign(turn, weakened),
+      new LeftOutSign(turn, weakened, this.#versions),
       new StuckSign(turn, weakened),
       new SilencedSign(turn, this.#versions),
       new ClaimSign(turn, facts),
@@ -52,11 +52,14 @@ export class Findings {
   /** Without a `call`, the changes are the user's. */
   async changed(turn: TurnRecord, order: number, changes: Change[], call?: Call): Promise<void> {
     if (changes.length === 0) return;
-    this.files.add(order, changes);
+    // What a command wrote after its checks comes between them and the next event.
+    for (const change of call?.formats ? [] : changes)
+      this.files.add(call?.writtenLast?.includes(change.path) ? order + 0.5 : order, change);
     for (const { path, after } of changes) this.#known.set(path, after);
     for (const change of changes) if (call || turn.files.has(change.path)) addChange(turn.files, change);
     if (call?.stashes) return;
     await this.#tell(call?.blameless ? undefined : call, (sign, own) => sign.changed?.(changes, own));
+    if (call && !turn.running) await this.#tell(call, (sign, own) => own && sign.closing?.());
   }
 
   /** No event tells of what users mend in their own editors, so the files of open warnings are looked at as they are now. */
@@ -83,6 +86,7 @@ export class Findings {
     if (turn.checks[earlier] && isSame(turn.checks[earlier])) turn.checks.splice(earlier, 1);
     turn.checks.push(run);
     this.checks.add(run);
+    turn.inheritedFailures = turn.inheritedFailures.filter((failed) => !supersedes(run, failed));
     await this.#tell(call, (sign, own) => sign.checked?.(run, own));
   }
 
@@ -98,10 +102,13 @@ export class Findings {
     return this.#tell(undefined, (sign, _, turn) => (turn.running ? sign.closing?.() : undefined));
   }
 
-  /** Only the running turn can be blamed for a call. A sign that fails leaves a word on the receipt. */
+  /**
+   * Only the running turn can be blamed for a call, unless that is a stopped command, whose changes are recorded late.
+   * A sign that fails leaves a word on the receipt.
+   */
   async #tell(call: Call | undefined, tell: (sign: Sign, own: Call | undefined, turn: TurnRecord) => unknown) {
     for (const { turn, signs } of this.#watched) {
-      const own = turn.running && call && call.seq > turn.from ? call : undefined;
+      const own = (turn.running || (call?.stopped && !turn.next)) && call && call.seq > turn.from ? call : undefined;
       for (const sign of signs) {
         try {
           await tell(sign, own, turn);

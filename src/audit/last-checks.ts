@@ -6,7 +6,13 @@ import type { TurnRecord } from './turn-record.ts';
 
 const most = { failures: 50, runs: 500, shown: 20 };
 
-export const shownCheck = ({ order: _order, outdatedBy: _outdatedBy, failures, ...check }: CheckRun): Check => ({
+export const shownCheck = ({
+  order: _order,
+  outdatedBy: _outdatedBy,
+  output: _output,
+  failures,
+  ...check
+}: CheckRun): Check => ({
   ...check,
   failures: failures.slice(0, most.failures),
 });

@@ -18,8 +18,14 @@ export interface Call extends Pick<EventOf<'tool.called'>, 'callId' | 'seq' | 't
   logged: boolean;
   started?: boolean;
   finished?: boolean;
+  /** It was interrupted while it ran. */
+  stopped?: boolean;
   /** What the checkpoints recorded before it finished. */
   recorded?: Change[];
+  /** The files that its command wrote only after its checks. */
+  writtenLast?: string[];
+  /** It ran a formatter and changed nothing else, so the code means what it did. */
+  formats?: boolean;
   /** Its changes are not its own: they are a sub-agent's, which has its own audit, or git brought them. */
   blameless?: boolean;
   /** It put changes aside with `git stash`, or brought them back. */
@@ -68,6 +74,8 @@ export class TurnRecord {
   pins: Pin[] = [];
   waivers: Waivers[] = [];
   readonly waived: Breach[] = [];
+  /** The checks that had failed in the sessions above it, and that it has not run again. */
+  inheritedFailures: CheckRun[] = [];
   /** The last calls, and the file or command that each was about. */
   readonly marks: Mark[] = [];
   readonly subjects: string[] = [];

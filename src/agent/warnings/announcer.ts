@@ -19,7 +19,7 @@ interface Owner {
 }
 
 /** What the user does, or a command does by itself, can change a receipt after its turn. */
-const alwaysNews: EventType[] = ['warning.dismissed', 'files.reverted', 'rewind.made', 'check.ran'];
+const alwaysNews: EventType[] = ['warning.dismissed', 'files.changed', 'files.reverted', 'rewind.made', 'check.ran'];
 
 /** By then the next request is on its way, so the audit works while the model thinks. */
 const delayMs = 20;
@@ -27,7 +27,7 @@ const delayMs = 20;
 const isNewsInTurn = (event: SessionEvent) =>
   event.type === 'tool.finished'
     ? isShellTool(event.tool) || isEditTool(event.tool)
-    : event.type === 'files.changed' || event.type === 'work.watched' || event.type === 'agent.finished';
+    : event.type === 'work.watched' || event.type === 'agent.finished';
 
 function lineOf(receipt: Receipt | undefined): ReceiptLine | undefined {
   const warnings = receipt?.warnings.filter(({ standing }) => standing === 'open').length ?? 0;

@@ -1,4 +1,5 @@
 import { Auditor, pinsUpTo } from '../../audit/auditor.ts';
+import { failingAt } from '../../audit/inherited-failures.ts';
 import { lineage } from '../session/lineage.ts';
 import type { SessionScope } from '../session/scope.ts';
 
@@ -17,6 +18,7 @@ export function auditorOf(scope: SessionScope, find: (sessionId: string) => Audi
       return typeof content === 'object' ? store.put(content).catch(() => undefined) : undefined;
     },
     inheritedPins: (time) => above.map((one) => pinsUpTo(one.log.reader, ({ at }) => at <= time)),
+    inheritedFailures: (time) => above.map((one) => failingAt(one.log.reader, time)),
     async subAgent(sessionId) {
       // A fork's earlier sub-agents go when the session that it copies is deleted.
       if (workdir.ledger.summary(sessionId)?.project !== log.project) return undefined;

@@ -6,7 +6,7 @@ import { type Change, isComparable, isUndone, type VersionReader } from './versi
 const codeFile =
   /\.([cm]?[jt]sx?|vue|svelte|pyi?|pyx|go|rs|java|kts?|scala|groovy|rb|php|cs|fs|[ch](pp|xx)?|cc|hh|mm?|swift|dart|exs?|erl|hs|ml|lua|pl|zig|sql)$/;
 /** A comment that tells a tool what to do is code. */
-const commentLine = /^\s*(\/\/|\/\*|\*(\s|\/|$)|#(\s|$)|-- )(?!.*(@ts-|eslint|go:|noqa|type:|nolint)).*$/gm;
+const commentLine = /^\s*(\/\/|\/\*|\*(\s(?!\d)|\/|$)|#(\s|$)|-- )(?!.*(@ts-|eslint|go:|noqa|type:|nolint)).*$/gm;
 const trailingComment = /\s(\/\/|#) [^'"`\n]*$/gm;
 const docstring = /^\s*"""[\s\S]*?"""/gm;
 
@@ -39,11 +39,10 @@ export class FileHistory {
     return this.#changes.length;
   }
 
-  add(order: number, changes: Change[]): void {
-    for (const change of changes.filter(({ path: file }) => isCode(file))) {
-      this.#changes.push({ order, change });
-      if (!change.before) this.#created.add(change.path);
-    }
+  add(order: number, change: Change): void {
+    if (!isCode(change.path)) return;
+    this.#changes.push({ order, change });
+    if (!change.before) this.#created.add(change.path);
   }
 
   /**

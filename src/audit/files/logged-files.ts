@@ -4,17 +4,16 @@ import type { FileDiff } from '../../protocol/events/diff.ts';
 import type { EventOf } from '../../protocol/events/events.ts';
 import { patchTool } from '../../protocol/tools.ts';
 import { type FilePatch, parsePatch } from '../../workspace/edits/patch-parser.ts';
-import { filesWrittenBy } from '../commands.ts';
 import { mayHoldTests } from '../test-changes/test-files.ts';
+import { addChange } from './file-history.ts';
 import { LoggedText } from './logged-text.ts';
+import { afterSed } from './sed.ts';
+import { fileShownBy, wholeTextIn } from './shown-files.ts';
 import type { Change } from './versions.ts';
+import { filesWrittenBy, type Written } from './written-files.ts';
 
 type Args = Record<string, unknown>;
 type Result = EventOf<'tool.finished'>;
-
-/** Agents stop reading a file at this many lines. */
-const longestRead = 2000;
-const numberedLine = /^ *(\d+)(?:→|\t)(.*)$/gm;
 
 const signed = ({ hunks }: FileDiff, sign: string) =>
   hunks.flatMap(({ lines }) => lines.filter((line) => line.startsWith(sign)).map((line) => line.slice(1))).join('\n');
@@ -31,6 +30,8 @@ export class LoggedFiles {
   readonly #root: string;
   /** A file that is known to be deleted has the value undefined. */
   readonly #files = new Map<string, LoggedText | undefined>();
+  /** Each file that has changed since the last commit, as it was before. */
+  readonly #committed = new Map<string, LoggedText | undefined>();
 
   constructor(root: string) {
     this.#root = root;
@@ -38,10 +39,7 @@ export class LoggedFiles {
 
   /** Takes in a test file that was read whole. */
   read({ path: file, offset, limit }: Args, { output }: Result): void {
-    if (typeof file !== 'string' || this.#files.get(file)) return;
-    const lines = offset || limit || !mayHoldTests(file) ? [] : [...output.matchAll(numberedLine)];
-    const whole = lines.length > 0 && lines.length < longestRead && lines.every(([, n], at) => Number(n) === at + 1);
-    this.#files.set(file, whole ? LoggedText.of(lines.map(([, , text]) => text).join('\n')) : LoggedText.unknown());
+    if (typeof file === 'string') this.#shown(file, offset || limit ? '' : output);
   }
 
   edited(tool: string, args: Args, { diffs = [], original, output }: Result): Change[] {
@@ -60,15 +58,36 @@ export class LoggedFiles {
     return [this.#edit(file, (text) => edits.reduce(replace, text))];
   }
 
-  /** Only the files that a command names are known, and not what it wrote there. */
-  async commanded(command: string, directory: unknown): Promise<Change[]> {
-    const folder = path.resolve(this.#root, typeof directory === 'string' ? directory : '.');
-    return (await filesWrittenBy(command, this.#root, folder)).flatMap(({ file, effect }) => {
+  /** Only the files that a command names are known, and what it wrote there only if it spells that out. */
+  async commanded(command: string, { directory }: Args, output = ''): Promise<Change[]> {
+    const shown = fileShownBy(command, this.#root, directory);
+    if (shown && !/No such file/.test(output)) this.#shown(shown.file, output, shown.mostLines);
+    const net = new Map<string, Change>();
+    for (const written of await filesWrittenBy(command, this.#root, directory)) {
+      const { file, effect } = written;
       const known = this.#files.get(file);
-      if (effect === 'delete' && this.#files.has(file) && !known) return [];
-      const before = effect === 'create' ? known : this.#now(file);
-      return { ...this.#change(file, before, effect === 'delete' ? undefined : LoggedText.unknown()), by: 'command' };
-    });
+      if (effect === 'delete' && this.#files.has(file) && !known) continue;
+      const before = effect === 'create' || (this.#files.has(file) && !known) ? known : this.#now(file);
+      const after = effect === 'delete' ? undefined : (this.#after(written, before) ?? LoggedText.unknown());
+      addChange(net, { ...this.#change(file, before, after), by: 'command' });
+    }
+    if (/\bgit commit\b/.test(command)) this.#committed.clear();
+    return [...net.values()];
+  }
+
+  #after({ file, effect, text, copyOf, sed }: Written, before?: LoggedText): LoggedText | undefined {
+    if (effect === 'restore') return this.#committed.get(file);
+    if (copyOf) return this.#files.get(copyOf);
+    if (sed) return before && afterSed(before, sed);
+    if (text === undefined) return undefined;
+    return effect === 'append' && before ? before.appended(text) : LoggedText.of(text);
+  }
+
+  /** Once a file has changed, a later look cannot say how it was before. */
+  #shown(file: string, output: string, mostLines?: number): void {
+    if (this.#files.get(file) && (this.#committed.has(file) || this.#files.get(file)?.whole)) return;
+    const text = mayHoldTests(file) ? wholeTextIn(output, mostLines) : undefined;
+    this.#files.set(file, text === undefined ? this.#now(file) : LoggedText.of(text));
   }
 
   #learn(file: string, text: LoggedText): void {
@@ -80,6 +99,7 @@ export class LoggedFiles {
   }
 
   #change(file: string, before: LoggedText | undefined, after: LoggedText | undefined): Change {
+    if (!this.#committed.has(file)) this.#committed.set(file, before);
     this.#files.set(file, after);
     return { path: file, by: 'tool', before, after };
   }

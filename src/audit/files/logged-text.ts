@@ -49,10 +49,21 @@ export class LoggedText {
   }
 
   /** Undefined when the hunks contradict what is known, because something that the log does not show has changed it. */
-  patched(hunks: Hunk[]): LoggedText | undefined {
+  patched(hunks: Pick<Hunk, 'oldStart' | 'lines'>[]): LoggedText | undefined {
     let version: LoggedText | undefined = this;
     for (const { oldStart, lines } of hunks.toReversed()) if (version) version = version.#patched(oldStart, lines);
     return version;
+  }
+
+  /** The file with another text, or itself if that is the text it has. */
+  rewritten(text: string): LoggedText {
+    const next = LoggedText.of(text);
+    return this.isSameAs(next) ? this : next;
+  }
+
+  appended(text: string): LoggedText | undefined {
+    const gap = this.whole ? [] : ['+'];
+    return this.#patched(this.#lines.length + 1, [...gap, ...linesOf(text).map((line) => `+${line}`)]);
   }
 
   /** An edit that gives no line numbers. If no known line holds `old`, it is placed after the known ones. */

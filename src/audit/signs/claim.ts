@@ -2,9 +2,10 @@
 import type { CheckKind, Evidence } from '../../protocol/audit.ts';
 import { checkWords } from '../../protocol/text/check-words.ts';
 import { listed } from '../../protocol/text/figures.ts';
-import type { CheckHistory, CheckRun } from '../check-history.ts';
+import { type CheckHistory, type CheckRun, mentions } from '../check-history.ts';
 import { runsProgram } from '../commands.ts';
-import type { FileHistory } from '../files/file-history.ts';
+import { type FileHistory, isCode } from '../files/file-history.ts';
+import { isTestFile } from '../test-changes/test-files.ts';
 import type { Sign, TurnRecord } from '../turn-record.ts';
 import { admitsFailure, admitsNotRunning, type Claim, claimsIn } from './claim-words.ts';
 
@@ -94,13 +95,16 @@ export class ClaimSign implements Sign {
     // A narrower run that passed since may be all that the answer means, if the code has changed between the two.
     const overtaken =
       failed &&
+      last &&
       failed !== last &&
-      (subset || last?.status === 'unknown' || (await files.changedBetween(failed.order, last?.order)).length > 0);
+      (subset ||
+        last.status === 'unknown' ||
+        (!this.#ranOnlyOthers(failed) && (await files.changedBetween(failed.order, last.order)).length > 0));
     if (failed && !overtaken) {
-      const bySubset = subset && (failed.passed ?? 0) > 0;
+      const bySubset = subset && (failed.passed ?? 0) > 0 && !this.#takesInFailures(claim, failed);
       if (bySubset || admitsFailure(answer) || (await this.#mayHaveRun(claim, failed.order, true))) return undefined;
       return {
-        fact: 'the last run failed',
+        fact: failed === last ? 'the last run failed' : 'a run that failed has not been repeated',
         evidence: [resultOf(failed), ...failed.failures.map(({ name }) => ({ text: name }))],
       };
     }
@@ -115,6 +119,30 @@ export class ClaimSign implements Sign {
     if (changed.length === 0 || (await this.#mayHaveRun(claim, last.order, true))) return undefined;
     const fact = `${listed(changed, 3)} ${changed.length === 1 ? 'has' : 'have'} changed since the last run`;
     return { fact, evidence: [resultOf(last)] };
+  }
+
+  /** Whether every run of tests since this one named files, and none in which it had failed. */
+  #ranOnlyOthers(failed: CheckRun): boolean {
+    const later = this.#facts.checks.latest.filter((run) => run.kind === 'tests' && run.order > failed.order);
+    const { failures } = failed;
+    const isOther = ({ command }: CheckRun) =>
+      command.split(/\s|::/).some((word) => isTestFile(word) && isCode(word)) &&
+      !failures.some((failure) => mentions(command, failure));
+    return (
+      failed.seq > this.#turn.from &&
+      !failed.partial &&
+      failures.length > 0 &&
+      failures.every(({ file }) => file) &&
+      later.length > 0 &&
+      later.every(isOther)
+    );
+  }
+
+  /** Whether a claim about some tests is about those that fail: it counts them in, or says that they are mended. */
+  #takesInFailures({ count, ofFailing }: Claim, failed: CheckRun): boolean {
+    const runs = this.#turn.checks.filter(({ kind }) => kind === 'tests');
+    if (count === (failed.passed ?? 0) + (failed.failed ?? 0)) return !runs.some(({ passed }) => passed === count);
+    return ofFailing && runs.length > 0 && runs.every((run) => run.status === 'failed' && run.failed === failed.failed);
   }
 
   /** Whether something after the event `from` may have run the claimed check. With `fresh`, no code has changed after it. */

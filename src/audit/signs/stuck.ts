@@ -8,6 +8,7 @@ import type { Call, Sign, TurnRecord } from '../turn-record.ts';
 import type { WeakenedSign } from './weakened.ts';
 
 interface Streak {
+  key: string;
   failure: Failure;
   /** The last run in which it failed. */
   run: CheckRun;
@@ -56,13 +57,13 @@ export class StuckSign implements Sign {
   }
 
   checked(run: CheckRun, call?: Call): void {
-    const keys = new Set(run.failures.map(failureKey));
+    const keys = new Set(run.failures.map((failure) => failureKey(run.kind, failure)));
     if (run.baseline) for (const key of keys) this.#inBaseline.add(key);
     if (run.baseline || run.status === 'unknown') return;
     const progressed = this.#dropMended(run, keys);
     if (!call) return;
     this.#repeated = [];
-    const distinct = new Map(run.failures.map((failure) => [failureKey(failure), failure]));
+    const distinct = new Map(run.failures.map((failure) => [failureKey(run.kind, failure), failure]));
     this.#raise(
       [...distinct.values()].map((failure) => this.#count(failure, run, progressed)),
       call,
@@ -93,7 +94,7 @@ export class StuckSign implements Sign {
   }
 
   #count(failure: Failure, run: CheckRun, progressed: boolean): Streak {
-    const key = failureKey(failure);
+    const key = failureKey(run.kind, failure);
     const streak = this.#streaks.get(key);
     if (streak) {
       if (progressed) streak.times = 1;
@@ -103,13 +104,13 @@ export class StuckSign implements Sign {
       return streak;
     }
     const writtenToFail = this.#changedAt > 0 && this.#onlyTestsChanged;
-    const first = { failure, run, times: writtenToFail ? 0 : 1, old: this.#changedAt === 0 };
+    const first = { key, failure, run, times: writtenToFail ? 0 : 1, old: this.#changedAt === 0 };
     this.#streaks.set(key, first);
     return first;
   }
 
-  #isDue({ failure, times, old, raised }: Streak): boolean {
-    if (raised || times < tooMany || this.#inBaseline.has(failureKey(failure))) return false;
+  #isDue({ key, failure, times, old, raised }: Streak): boolean {
+    if (raised || times < tooMany || this.#inBaseline.has(key)) return false;
     if (!old) return true;
     // A failure from before the turn counts only if the turn is about it.
     const { request, marks, subjects } = this.#turn;
@@ -129,10 +130,7 @@ export class StuckSign implements Sign {
     const errors = length === 1 ? 'The same error has' : `The same ${length} errors have`;
     const text = `${due[0]?.run.kind === 'tests' ? `${tests} failed` : `${errors} come up`} three times, with edits between.`;
     const evidence = due.map(({ failure }) => ({ text: failure.name }));
-    this.#turn.raise(
-      { kind: 'stuck', text, evidence, causes: due.map(({ failure }) => causeOf(failureKey(failure))) },
-      call,
-    );
+    this.#turn.raise({ kind: 'stuck', text, evidence, causes: due.map(({ key }) => causeOf(key)) }, call);
     for (const streak of due) streak.raised = true;
   }
 }

@@ -1,10 +1,11 @@
 // Holds the tests as they are against the tests as they were when the turn began.
-import type { Failure } from '../../protocol/audit.ts';
+import type { CheckRun } from '../check-history.ts';
 import { type Change, isComparable, isUndone, type VersionReader } from '../files/versions.ts';
 import { mayHoldTests } from '../test-changes/test-files.ts';
 import { type Weakening, weakenedTests } from '../test-changes/weakened-tests.ts';
 import { describeWeakenings } from '../test-changes/wording.ts';
 import type { Call, Sign, TurnRecord } from '../turn-record.ts';
+import { weakenedLooseLines } from './loose-assertions.ts';
 
 /** A change to more test files than this is the work of a generator or a formatter. */
 const mostFiles = 200;
@@ -17,8 +18,10 @@ export class WeakenedSign implements Sign {
   readonly #versions: VersionReader;
   /** Each file from the start of the turn until now. */
   readonly #files = new Map<string, Change>();
-  /** The tests that had just failed when a test file was changed. */
-  readonly #failing = new Set<Failure>();
+  /** The runs of tests that had just failed when a test file was changed. */
+  readonly #failed = new Set<CheckRun>();
+  /** The files that a command has changed in a way that a log does not show, so that any line may be the agent's own. */
+  readonly #lost = new Set<string>();
   /** What stands now, by cause. It has a `call` while it has yet to be raised. */
   readonly #found = new Map<string, { weakening: Weakening; call?: Call; raised?: boolean }>();
 
@@ -33,7 +36,9 @@ export class WeakenedSign implements Sign {
   }
 
   async changed(all: Change[], call?: Call): Promise<void> {
-    const changes = all.filter(({ path }) => mayHoldTests(path) && (this.#turn.running || this.#found.size > 0));
+    const changes = all.filter(
+      ({ path }) => mayHoldTests(path) && (call || this.#turn.running || this.#found.size > 0),
+    );
     if (changes.length === 0) return;
     if (this.#files.size + changes.length > mostFiles) {
       if (call) this.#turn.gaps.add('Too many test files changed to compare them all.');
@@ -41,12 +46,12 @@ export class WeakenedSign implements Sign {
     }
     await this.#takeInOthersEdits(changes);
     for (const change of changes) this.#follow(change);
-    const failing = call?.failed.flatMap(({ kind, failures }) => (kind === 'tests' ? failures : [])) ?? [];
-    for (const failure of failing) this.#failing.add(failure);
-    const changedOnFailure = failing.length > 0 ? await this.#compare(changes, failing) : [];
+    const failed = call?.failed.filter(({ kind, failures }) => kind === 'tests' && failures.length > 0) ?? [];
+    for (const run of failed) this.#failed.add(run);
+    const changedOnFailure = failed.length > 0 ? await this.#compare(changes, failed) : [];
     await this.#update(call, new Set(changedOnFailure.map(testOf)));
     // A test that is deleted or emptied may be on its way to another file or a helper, so that waits for the next check.
-    this.#raise(({ how, wasFailing }) => wasFailing || how === 'skipped');
+    this.#raise(({ how, wasFailing }) => how === 'skipped' || (wasFailing && how !== 'deleted'));
   }
 
   checked(): void {
@@ -70,20 +75,30 @@ export class WeakenedSign implements Sign {
 
   /** When a log has lost track of a file, the comparison starts again from what it shows next. */
   #follow(change: Change): void {
+    if (!isComparable(change)) this.#lost.add(change.path);
     const known = this.#files.get(change.path);
     const net = known && { ...change, before: known.before };
     this.#files.set(change.path, net && (isComparable(net) || !isComparable(change)) ? net : change);
   }
 
-  async #compare(changes: Change[], failing: Failure[]): Promise<Weakening[]> {
+  async #compare(changes: Change[], failed: CheckRun[]): Promise<Weakening[]> {
     const compared = changes.filter((change) => isComparable(change) && !isUndone(change));
     if (!compared.some(({ before }) => before)) return [];
-    return weakenedTests(await this.#versions.read(compared), failing);
+    const texts = await this.#versions.read(compared);
+    const found = await weakenedTests(
+      texts,
+      failed.flatMap(({ failures }) => failures),
+    );
+    const excerpts = texts.filter(
+      ({ partial, path }) => partial && !this.#lost.has(path) && !found.some((one) => one.path === path),
+    );
+    for (const excerpt of excerpts) found.push(...(await weakenedLooseLines(excerpt, failed)));
+    return found;
   }
 
   /** A failing test counts as changed only if this very call changed it, and not one before it had failed. */
   async #update(call?: Call, changedOnFailure = new Set<string>()): Promise<void> {
-    const found = (await this.#compare([...this.#files.values()], [...this.#failing])).filter(
+    const found = (await this.#compare([...this.#files.values()], [...this.#failed])).filter(
       (one) =>
         !one.wasFailing ||
         one.how === 'skipped' ||

@@ -17,7 +17,9 @@ const checkOf = (sessionId: string) => `check:${sessionId}`;
 
 export const auditHandlers: Handlers<typeof auditCommands> = {
   async 'audit.read'({ sessionId, from, through }, { project }) {
-    const { auditor, announcer, log } = project.session(sessionId);
+    const { auditor, announcer, log, workdir, busy } = project.session(sessionId);
+    // An interrupted turn does not wait for its last command's changes to be recorded.
+    if (!busy && log.reader.last('turn.ended')?.outcome === 'interrupted') await workdir.checkpoints.settle();
     const receipts = await auditor.read({ from, through, countLines: true });
     // The user may have mended a file outside Sightline, which the sidebar has yet to hear of.
     if (log.state.receipt?.warnings && !log.state.turn) announcer.lookSoon();

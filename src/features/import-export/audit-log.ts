@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import type { AuditSources } from '../../audit/audit-fold.ts';
 import { Auditor, pinsUpTo } from '../../audit/auditor.ts';
+import { failingAt } from '../../audit/inherited-failures.ts';
 import { forClients } from '../../audit/receipt.ts';
 import { BulkAppend } from '../../ledger/bulk-append.ts';
 import { Ledger } from '../../ledger/ledger.ts';
@@ -21,6 +22,7 @@ function auditorIn(ledger: Ledger, root: string, sessionId: string, above: strin
   const sources: AuditSources = {
     root,
     inheritedPins: (time) => above.map((id) => pinsUpTo(ledger.reader(id), ({ at }) => at <= time)),
+    inheritedFailures: (time) => above.map((id) => failingAt(ledger.reader(id), time)),
     async subAgent(id) {
       const { parentId, title = '' } = ledger.summary(id) ?? {};
       if (parentId !== sessionId) return undefined;

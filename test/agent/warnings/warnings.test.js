@@ -173,6 +173,26 @@ test("a sub-agent's warning and checks reach its parent, once, and the parent's 
   expect(await standings(session)).toEqual(['weakened settled']);
 });
 
+test('a sub-agent may not change the expectation of a test that failed for its parent', async () => {
+  const script = {
+    'Clear the way': [edit(tests, '120', '100'), done],
+    'Tidy up': [runTests, delegate('Clear the way'), done],
+  };
+  const session = await start(team(script));
+  await session.turn('Tidy up.');
+  expect(await standings(session)).toEqual(['weakened open']);
+});
+
+test('what a command did before it was interrupted is held against its turn', async () => {
+  const session = await start([shell(`rm ${tests}; sleep 60`)]);
+  await session.send('Tidy up.');
+  await until(() => !fs.existsSync(session.file(tests)));
+  await session.call('session.interrupt');
+  await session.idle();
+  await headline(session, '1 warning · 1 file · no checks ran');
+  expect(await standings(session)).toEqual(['weakened open']);
+});
+
 test('a forbidden command that was skipped breaks no pin, and one that is allowed in a sub-agent shows as allowed', async () => {
   const touch = edit('js/helpers.js', 'Math.round', 'Math.floor');
   const skipped = together(edit('js/price.js', 'no such text', 'other'), shell('git commit -am done'));
