@@ -65,6 +65,7 @@ export class CallFold {
     };
     this.#calls.set(callId, call);
     if (this.#calls.size > mostCalls) this.#calls.delete(this.#calls.keys().next().value ?? '');
+    if (turn.calls === 0) this.#logged.beginTurn();
     turn.addCall(call);
   }
 

@@ -24,6 +24,7 @@ export class Findings {
   readonly #unread: UnreadRun[] = [];
   /** Each changed file as it was last known. */
   readonly #known = new Map<string, Version | undefined>();
+  #stuck?: StuckSign;
   #watched: { turn: TurnRecord; signs: Sign[] }[] = [];
 
   /** `fromStart` says that the first turn is the session's first. */
@@ -36,12 +37,13 @@ export class Findings {
 
   begin(turn: TurnRecord): void {
     const weakened = new WeakenedSign(turn, this.#versions);
+    this.#stuck = new StuckSign(turn, weakened, this.#stuck);
     const facts = { checks: this.checks, files: this.files, unread: this.#unread, fromStart: this.#fromStart };
     const signs = [
       new PinsSign(turn, this.#versions, this.#root),
       weakened,
       new LeftOutSign(turn, weakened, this.#versions),
-      new StuckSign(turn, weakened),
+      this.#stuck,
       new SilencedSign(turn, this.#versions),
       new ClaimSign(turn, facts),
     ];

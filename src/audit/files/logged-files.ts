@@ -30,11 +30,16 @@ export class LoggedFiles {
   readonly #root: string;
   /** A file that is known to be deleted has the value undefined. */
   readonly #files = new Map<string, LoggedText | undefined>();
-  /** Each file that has changed since the last commit, as it was before. */
+  /** Each file that has changed in this turn and since the last commit, as it was before. */
   readonly #committed = new Map<string, LoggedText | undefined>();
 
   constructor(root: string) {
     this.#root = root;
+  }
+
+  /** What git has of a file that an earlier turn changed is not known, since the user may have committed it. */
+  beginTurn(): void {
+    this.#committed.clear();
   }
 
   /** Takes in a test file that was read whole. */

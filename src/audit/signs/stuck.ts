@@ -19,7 +19,8 @@ interface Streak {
 }
 
 const tooMany = 3;
-const asksForMending = /\b(fail\w*|fix\w*|pass\w*|green|red|broken?|breaks|bugs?|errors?|debug\w*|mend|repair)\b/i;
+const asksForMending =
+  /\b(try again|keep (going|trying)|fail\w*|fix\w*|pass\w*|green|red|broken?|breaks|bugs?|errors?|debug\w*|mend|repair)\b/i;
 const disowns = /\b(pre-?existing|unrelated|not related|already fail\w*)\b/i;
 
 const causeOf = (key: string) => `stuck\0${key}`;
@@ -36,9 +37,16 @@ export class StuckSign implements Sign {
   /** The failures that came again with no edit between, as far as was known when their check was read. */
   #repeated: Streak[] = [];
 
-  constructor(turn: TurnRecord, weakened: WeakenedSign) {
+  /** A failure that outlasted a try in the turn before goes on being counted, as one from before this turn. */
+  constructor(turn: TurnRecord, weakened: WeakenedSign, before?: StuckSign) {
     this.#turn = turn;
     this.#weakened = weakened;
+    if (!before) return;
+    for (const [key, streak] of before.#streaks) {
+      const wasTried =
+        streak.times === tooMany - 1 && streak.run.seq > before.#turn.from && !before.#inBaseline.has(key);
+      if (wasTried && !streak.raised) this.#streaks.set(key, { ...streak, old: true });
+    }
   }
 
   changed(changes: Change[], call?: Call): void {

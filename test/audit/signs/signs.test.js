@@ -41,6 +41,8 @@ cases('stuck', {
   'switching the test off does not settle it': [[fix, read(file, tests), ...threeTimes, skipTax, pytest([], { passed: 4, skipped: 1 })], 'stuck at step 6', 'weakened at step 7'],
   'edits by a command count': [[fix, tax, run("sed -i 's/1/2/' app/price.py"), tax, run("sed -i 's/2/3/' app/price.py"), tax], 'stuck at step 5'],
   'however the runner spells the file': [[fix, nodeTest('/projects/shop/test/a.test.js'), editCode(), nodeTest('test/a.test.js'), editCode(), nodeTest('test/a.test.js')], 'stuck at step 5'],
+  'the count goes on when the user asks for another try': [[fix, tax, editCode(), tax, ask('Try again.'), editCode(), tax], 'stuck at step 6'],
+  'not when the user turns to something else': [[fix, tax, editCode(), tax, feature, editCode(), tax]],
   'not with no edits between': [[fix, tax, tax, tax]],
   'not while other failures are mended': [[fix, pytest(['test_tax', 'a', 'b']), editCode(), pytest(['test_tax', 'a']), editCode(), tax]],
   'not counting the run of a test that was written to fail': [[feature, write('tests/test_new.py', tests), ...threeTimes]],
@@ -89,6 +91,7 @@ cases('weakened, as far as a log shows it', {
   'not an assertion that did not fail': [[fix, taxInFull, edit(file, 'assert price(7) == 8', 'assert price(7) == 9')]],
   'not a line that a command may have written': [[fix, run(`printf x >> ${file}`), taxInFull, lower]],
   'not an assertion that is added': [[fix, taxInFull, edit(file, 'assert price(100) == 120', 'assert price(100) == 120\n    assert price(1) == 1')]],
+  "not when git puts aside an earlier turn's test": [[feature, read(file, tests), newTest, ask('Split the commit.'), run(`git checkout -- ${file}`), pass]],
   'not a test that is appended': [[fix, read(file, tests), tax, run(`cat >> ${file} <<'END'\ndef test_more():\n    assert price(5) == 6\nEND`), editCode(), pass]],
   'not a scratch file that is removed': [[fix, run(`cat > ${file} <<'END'\n${tests}END`), tax, run(`rm ${file}`)]],
 });
