@@ -15,6 +15,7 @@ interface LeftOut {
   by: { text: string; path?: string };
   /** The command no longer prints a summary of tests. */
   unread?: boolean;
+  /** Their file was deleted, and a log does not show what it held. */
   deleted?: boolean;
   raised?: boolean;
 }
@@ -37,6 +38,7 @@ export class LeftOutSign implements Sign {
   /** The last change that could have left tests out without the comparison of tests seeing it. */
   #unseen?: { call: Call; path: string };
   #leftOut: LeftOut[] = [];
+  /** The last run of tests, and the call that brought it. */
   #last?: { run: CheckRun; call?: Call };
   /** The last call that changed anything but tests and their configuration. */
   #codeChangedAt = 0;
@@ -79,7 +81,7 @@ export class LeftOutSign implements Sign {
     return this.#leftOut.some((entry) => entry.failed === failed);
   }
 
-  /** A new line that excludes a failing test by name needs no further run to tell of it. */
+  /** A new line that excludes a failing test by name is evidence enough, even if nothing is run after it. */
   async #readConfiguration(changes: Change[], call: Call): Promise<void> {
     const runs = call.failed.filter((run) => run.kind === 'tests' && !this.#has(run));
     const files =

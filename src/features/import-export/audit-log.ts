@@ -10,6 +10,7 @@ import { BulkAppend } from '../../ledger/bulk-append.ts';
 import { Ledger } from '../../ledger/ledger.ts';
 import type { TurnAudit } from '../../protocol/audit.ts';
 import { causeOf, Problem, sentence } from '../../protocol/problem.ts';
+import { counted } from '../../protocol/text/figures.ts';
 import type { Redactor } from '../../safety/secrets/redact.ts';
 import type { Watch } from './formats/log-file.ts';
 import { type ImportScope, knownSources, openSource, redactorAt, type Source } from './import.ts';
@@ -44,7 +45,7 @@ function withLoggedIds(turns: TurnAudit[], ledger: Ledger, sessionId: string): T
 export async function withScratchImport<Result>(
   source: Source,
   { root, redact, watch = {} }: { root: string; redact: Redactor; watch?: Watch },
-  work: (ledger: Ledger, sessionId: string) => Promise<Result>,
+  work: (ledger: Ledger, sessionId: string, brokenLines?: number) => Promise<Result>,
 ): Promise<Result> {
   const home = fs.mkdtempSync(path.join(os.tmpdir(), 'sightline-audit-'));
   const opened: { close(): void }[] = [];
@@ -55,10 +56,10 @@ export async function withScratchImport<Result>(
     opened.push(staging);
     const setup = { home, root, ledger, staging, redact, config: { mode: 'ask' as const } };
     const isLog = 'format' in source;
-    const { sessionId, message } = await (isLog
+    const { sessionId, message, brokenLines } = await (isLog
       ? importLog(source, setup, watch)
       : restoreExport(source, setup, watch));
-    if (sessionId) return await work(ledger, sessionId);
+    if (sessionId) return await work(ledger, sessionId, brokenLines);
     throw refusal(
       source.file,
       isLog && source.subAgent ? "It is a sub-agent's log. Audit the session that started it." : message,
@@ -78,8 +79,11 @@ export async function auditLog(task: Omit<ImportScope, 'root'> & { root?: string
   if (!source) throw refusal(file, `It is not a session log of ${knownSources}, which are JSON Lines in UTF-8.`);
   const root = source.folder && path.isAbsolute(source.folder) ? source.folder : (task.root ?? path.dirname(file));
   const redact = await redactorAt({ ...task, root: task.root ?? root });
-  return withScratchImport(source, { root, redact, watch }, async (ledger, sessionId) => {
+  return withScratchImport(source, { root, redact, watch }, async (ledger, sessionId, brokenLines) => {
     const receipts = await auditorIn(ledger, root, sessionId).read({ from: 0, countLines: true });
+    const last = receipts.findLast(({ worked }) => worked);
+    if (brokenLines)
+      last?.gaps.push(`${counted(brokenLines, 'line')} of this log could not be read, so calls may be missing.`);
     return withLoggedIds(receipts.map(forClients), ledger, sessionId);
   });
 }

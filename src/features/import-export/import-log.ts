@@ -19,7 +19,7 @@ export interface ImportSetup extends Destination {
   redact: Redactor;
 }
 
-export type Verdict = Pick<ImportReport, 'outcome' | 'message'>;
+export type Verdict = Pick<ImportReport, 'outcome' | 'message' | 'brokenLines'>;
 
 export const unchanged: Verdict = { outcome: 'unchanged', message: 'Already imported.' };
 const left = (message: string): Verdict => ({ outcome: 'left', message });
@@ -113,7 +113,7 @@ async function extend(id: string, log: LogFile, setup: ImportSetup, watch: Watch
   const added = `${counted(messages, 'message')} and ${counted(calls, 'call')} from ${agent}.${skips(skipped)}`;
   return earlier
     ? { outcome: 'extended', message: `Added ${added}` }
-    : { outcome: 'imported', message: `Imported ${added}` };
+    : { outcome: 'imported', message: `Imported ${added}`, brokenLines: skipped.broken || undefined };
 }
 
 export function skips({ broken, unknown }: Skipped): string {
@@ -122,7 +122,7 @@ export function skips({ broken, unknown }: Skipped): string {
 }
 
 /** Raise this whenever the same log would be read into other items. */
-const reading = 2;
+const reading = 3;
 
 /** Tells whether a log still begins with what was imported of it. */
 class Fingerprint {

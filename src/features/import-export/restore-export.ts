@@ -60,7 +60,11 @@ export async function restoreExport(source: ExportFile, setup: ImportSetup, watc
       else skipped.broken++;
     }
     restoration.publish({ type: 'session.imported', agent: 'Sightline', file, bytes, items, hash: digest });
-    return { outcome: 'imported', message: account(restoration) + skips(skipped) };
+    return {
+      outcome: 'imported',
+      message: account(restoration) + skips(skipped),
+      brokenLines: skipped.broken || undefined,
+    };
   });
 }
 

@@ -26,6 +26,8 @@ export interface Skipped {
 }
 
 export interface ImportReport {
+  /** How many lines could not be read, if any. */
+  brokenLines?: number;
   file: string;
   /** A log that is `left` is sound, but nothing of it was added. */
   outcome: 'imported' | 'extended' | 'unchanged' | 'left' | 'failed';
