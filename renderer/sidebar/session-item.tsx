@@ -43,7 +43,7 @@ export function SessionItem({ node, now }: { node: SessionNode; now: number }) {
   const status = node.prompts.length > 0 ? 'waiting' : node.status;
   const mark = status === 'idle' && unseen ? 'done' : status;
   const { word = age(updatedAt, now), tone } = marks[mark];
-  const warned = Boolean(receipt?.warnings);
+  const warned = Boolean(receipt?.warnings || receipt?.earlierWarnings);
   const rename = () => setRenaming(true);
   const remove = () => askToDelete({ id, title, busy: isBusy(node) });
   const archiveOrRestore = () => {

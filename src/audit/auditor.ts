@@ -16,6 +16,8 @@ interface Question {
   /** The turns that have an event in this stretch. Without `from`, the last turn. */
   from?: number;
   through?: number;
+  /** This many turns before those are included too, as far as they are folded already. */
+  earlier?: number;
   countLines?: boolean;
   /** The running turn is about to end in this way, so what waits for its end is judged now. */
   ending?: TurnAudit['outcome'];
@@ -58,7 +60,7 @@ export class Auditor {
     this.#readings = {};
   }
 
-  async #read({ countLines, ending, ...stretch }: Question): Promise<Receipt[]> {
+  async #read({ countLines, ending, earlier = 0, ...stretch }: Question): Promise<Receipt[]> {
     const { reader, state } = this.#log;
     const { from = state.seq, through = state.seq } = stretch;
     const [[nextTurn] = []] = reader.branch({ types: ['turn.started'], after: through + horizon }, state.seq);
@@ -74,7 +76,8 @@ export class Auditor {
       await fold.findings.lookAtDisk(versionNow);
     if (ending) await fold.findings.closing();
 
-    const turns = fold.turns.filter((turn) => turn.from <= through && (turn.next ?? Number.POSITIVE_INFINITY) > from);
+    const endsAfterFrom = (index: number) => (fold.turns[index + earlier]?.next ?? Number.POSITIVE_INFINITY) > from;
+    const turns = fold.turns.filter((turn, index) => turn.from <= through && endsAfterFrom(index));
     const sources = {
       files: fold.findings.files,
       dismissed: this.#dismissed(),

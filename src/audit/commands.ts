@@ -22,16 +22,15 @@ export async function gitEffectOf(command: string): Promise<'stashes' | 'unstash
   if (!/\bgit\b.*\b(stash|pull|merge|rebase|switch|checkout|cherry-pick|bisect)\b/s.test(command)) return undefined;
   const parts = await partsOf(command);
   const gits = parts.flatMap((part) => gitOf(part) ?? []);
-  const stash = gits.findLast(
-    ({ subcommand, args }) => subcommand === 'stash' && !/^(list|show|drop)$/.test(args[0]?.text ?? ''),
-  );
-  if (
-    parts.some(
-      (part) => onlyWrite.has(programOf(part)) && namedFiles(programOf(part), part.words.slice(1)).some(isWrite),
-    )
-  )
-    return undefined;
-  if (stash) return /^(pop|apply)$/.test(stash.args[0]?.text ?? '') ? 'unstashes' : 'stashes';
+  const writes = (part: Part) =>
+    onlyWrite.has(programOf(part)) && namedFiles(programOf(part), part.words.slice(1)).some(isWrite);
+  if (parts.some(writes)) return undefined;
+  const stashing = gits
+    .filter(({ subcommand, args }) => subcommand === 'stash' && !/^(list|show|drop)$/.test(args[0]?.text ?? ''))
+    .map(({ args }) => (/^(pop|apply)$/.test(args[0]?.text ?? '') ? 'unstashes' : 'stashes'));
+  // What a line has stashed and brought back is as it was, so whatever has changed is the line's own doing.
+  const isUndone = stashing[0] === 'stashes' && stashing.at(-1) === 'unstashes';
+  if (stashing.length > 0 && !isUndone) return stashing.at(-1);
   const moves = gits.some(
     ({ subcommand, args }) => historyMoves.has(subcommand) && !texts(args).some((word) => /^(--|-[bBcC])$/.test(word)),
   );

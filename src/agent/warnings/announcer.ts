@@ -8,6 +8,7 @@ import type { TurnAudit } from '../../protocol/audit.ts';
 import type { ReceiptLine } from '../../protocol/events/audit.ts';
 import type { EventBody, EventType, SessionEvent } from '../../protocol/events/events.ts';
 import { ifPossible } from '../../protocol/problem.ts';
+import { counted } from '../../protocol/text/figures.ts';
 import { isEditTool, isShellTool } from '../../protocol/tools.ts';
 import type { SessionLog } from '../session/session-log.ts';
 
@@ -29,11 +30,21 @@ const isNewsInTurn = (event: SessionEvent) =>
     ? isShellTool(event.tool) || isEditTool(event.tool)
     : event.type === 'work.watched' || event.type === 'agent.finished';
 
-function lineOf(receipt: Receipt | undefined): ReceiptLine | undefined {
-  const warnings = receipt?.warnings.filter(({ standing }) => standing === 'open').length ?? 0;
-  return receipt?.worked && (receipt.outcome !== 'running' || warnings > 0)
-    ? { headline: receipt.headline, warnings }
-    : undefined;
+/** A reply that mends nothing must not turn the sidebar's row grey, so the line looks this many turns back. */
+const earlierTurns = 2;
+
+const openIn = (receipts: Receipt[]) =>
+  receipts.flatMap(({ warnings }) => warnings).filter(({ standing }) => standing === 'open').length;
+
+/** The line of the last of these turns. While that runs, it has one only once it has a warning. */
+function lineOf(receipts: Receipt[], running: boolean): ReceiptLine | undefined {
+  const last = receipts.at(-1);
+  const warnings = openIn(receipts.slice(-1));
+  const earlierWarnings = running || warnings > 0 ? 0 : openIn(receipts);
+  const own = last?.worked && (!running || warnings > 0) ? last.headline : undefined;
+  if (earlierWarnings === 0) return own ? { headline: own, warnings } : undefined;
+  const headline = [counted(earlierWarnings, 'earlier warning'), own].filter(Boolean).join(' · ');
+  return { headline, warnings, earlierWarnings };
 }
 
 export class Announcer {
@@ -61,20 +72,22 @@ export class Announcer {
     }, delayMs);
   }
 
-  /** Brings the audit up to date, and announces what is new. It resolves to undefined if the audit fails. */
-  look(ending?: TurnAudit['outcome']): Promise<Receipt | undefined> {
+  /** Brings the audit up to date, and announces what is new. It resolves to the last turns, or none if it fails. */
+  look(ending?: TurnAudit['outcome']): Promise<Receipt[]> {
     const looking = this.#looking.then(async () => {
       try {
-        const [receipt] = this.#closed ? [] : await this.#session.auditor.read({ ending });
-        if (!this.#closed) ifPossible(() => this.#announce(receipt, ending));
-        return receipt;
+        const { auditor, log } = this.#session;
+        const earlier = ending || !log.state.turn ? earlierTurns : 0;
+        const receipts = this.#closed ? [] : await auditor.read({ ending, earlier });
+        if (!this.#closed) ifPossible(() => this.#announce(receipts));
+        return receipts;
       } catch (error) {
-        if (this.#closed) return undefined;
+        if (this.#closed) return [];
         const text = `This turn could not be held against the facts, so it may lack warnings. ${reportProblem('audit', error).message}`;
         if (this.#session.busy && !this.#announced.has(text))
           ifPossible(() => this.#session.log.append({ type: 'notice', level: 'warning', text }));
         this.#announced.add(text);
-        return undefined;
+        return [];
       }
     });
     this.#looking = looking;
@@ -83,7 +96,10 @@ export class Announcer {
 
   /** Resolves to the line that the end of the turn stores. An interrupt does not wait for it. */
   async close(outcome: TurnAudit['outcome'] | 'crashed', signal: AbortSignal): Promise<ReceiptLine | undefined> {
-    return lineOf(await unlessAborted(this.look(outcome === 'crashed' ? 'interrupted' : outcome), signal));
+    return lineOf(
+      (await unlessAborted(this.look(outcome === 'crashed' ? 'interrupted' : outcome), signal)) ?? [],
+      false,
+    );
   }
 
   async stop(): Promise<void> {
@@ -92,7 +108,8 @@ export class Announcer {
     await this.#looking;
   }
 
-  #announce(receipt: Receipt | undefined, ending?: TurnAudit['outcome']): void {
+  #announce(receipts: Receipt[]): void {
+    const receipt = receipts.at(-1);
     const { log, busy, parent } = this.#session;
     const { turn, receipt: stored } = log.state;
     // Another process that runs the turn makes its own announcements.
@@ -103,7 +120,7 @@ export class Announcer {
     const events = fresh.map(
       ({ id, kind, text, callId }): EventBody => ({ type: 'warning.raised', warningId: id, kind, text, callId }),
     );
-    const line = lineOf(receipt && turn && ending ? { ...receipt, outcome: 'running' } : receipt);
+    const line = lineOf(receipts, turn !== undefined);
     // During a turn only the number of warnings is news, and its end stores the whole line.
     const differs = turn ? (line?.warnings ?? 0) !== (stored?.warnings ?? 0) : !isDeepStrictEqual(line, stored);
     if (differs && (turn || receipt?.outcome !== 'running')) events.push({ type: 'receipt.changed', receipt: line });

@@ -38,7 +38,7 @@ export class WarningPolicy {
     const { warnings: wanted = 'show' } = workdir.settings();
     if (wanted === 'show' || (answered && this.#toldAtEnd >= mostToldAtEnd)) return 'quiet';
     const looking = workdir.checkpoints.settle().then(() => this.#announcer.look(answered ? 'completed' : undefined));
-    const receipt = await unlessAborted(looking, signal);
+    const receipt = (await unlessAborted(looking, signal))?.at(-1);
     signal.throwIfAborted();
     // A sub-agent's own turn acts on its warnings.
     const fresh =

@@ -47,6 +47,7 @@ const wordings = [
   `${subject}${moreSubjects}${aside}(?:${marks}:)?(?:${gap}${auxiliaries}){0,4}${gap}(?:[✅✓] ?)?(?:(?:all|${number}) )?${verdict}`,
   // "I ran the tests and they all pass".
   `${subject}(?:,? and|[,;:]| [—–-]) (?:they|it|all)(?:${gap}${auxiliaries}){0,3}${gap}${verdict}`,
+  `all${gap}green`,
   // "It passes all the tests".
   `pass(?:es|ed|ing)${gap}(?=all|the|every)${subject}`,
 ];
@@ -127,6 +128,7 @@ function countIn(words: string): number | undefined {
 
 function kindsIn(words: string): Claim['kind'][] {
   const named = subjects.filter(([, list]) => anyWord(list).test(words)).map(([kind]) => kind);
+  if (named.length === 0) return ['checks'];
   // "Everything is clean" may be about the working tree, and "type checks" are not any checks.
   return named.length > 1 || /clean$/i.test(words) ? named.filter((kind) => kind !== 'checks') : named;
 }

@@ -63,6 +63,7 @@ export class PinsSign implements Sign {
     this.#turn.waived.push(...allowed);
     for (const [pin, group] of Map.groupBy(fresh, (breach) => breach.pin)) {
       const subjects = group.map(({ subject }) => subject);
+      const said = `You said: ${pin}`;
       const were = subjects.length === 1 ? 'was' : 'were';
       const text =
         deed === 'files'
@@ -72,7 +73,10 @@ export class PinsSign implements Sign {
         {
           kind: 'pin',
           text,
-          evidence: [{ text: `You said: ${pin}` }],
+          evidence:
+            deed === 'files'
+              ? subjects.map((path, at) => ({ text: at === 0 ? said : 'The same.', path }))
+              : [{ text: said }],
           causes: group.map(causeOf),
           breach: { pin, subjects },
         },

@@ -22,10 +22,11 @@ export const auditHandlers: Handlers<typeof auditCommands> = {
     if (!busy && log.reader.last('turn.ended')?.outcome === 'interrupted') await workdir.checkpoints.settle();
     const receipts = await auditor.read({ from, through, countLines: true });
     // The user may have mended a file outside Sightline, which the sidebar has yet to hear of.
-    if (log.state.receipt?.warnings && !log.state.turn) announcer.lookSoon();
+    const { receipt, turn } = log.state;
+    if ((receipt?.warnings || receipt?.earlierWarnings) && !turn) announcer.lookSoon();
     const isAsked = (seq: number) => from !== undefined && seq >= from && seq <= (through ?? seq);
-    return receipts.map(forClients).map(({ checks, ...turn }) => ({
-      ...turn,
+    return receipts.map(forClients).map(({ checks, ...audit }) => ({
+      ...audit,
       checks: checks.filter(({ seq }, index) => isAsked(seq) || index >= checks.length - mostOtherChecks),
     }));
   },

@@ -5,7 +5,12 @@ export const warningKindSchema = z.enum(['pin', 'weakened', 'stuck', 'silenced',
 export type WarningKind = z.infer<typeof warningKindSchema>;
 
 /** A receipt's first line and its number of open warnings, for lists that do not open the session. */
-export const receiptLineSchema = z.object({ headline: z.string(), warnings: z.int() });
+export const receiptLineSchema = z.object({
+  headline: z.string(),
+  warnings: z.int(),
+  /** For a turn with none, the warnings that the turns just before it have left open. */
+  earlierWarnings: z.int().optional(),
+});
 export type ReceiptLine = z.infer<typeof receiptLineSchema>;
 
 export const auditEvents = [

@@ -71,6 +71,18 @@ test('a revert settles a warning, and so does the turn in which the agent is tol
   expect((await session.call('summary.read')).pins).toEqual([]);
 });
 
+test("a reply that mends nothing leaves the warning in the sidebar's line", async () => {
+  const session = await start([skipTax, done, { text: 'Noted.' }]);
+  await session.turn('Tidy up.');
+  expect((await session.turn('Why?')).receipt).toEqual({
+    headline: '1 earlier warning',
+    warnings: 0,
+    earlierWarnings: 1,
+  });
+  await session.call('warning.dismiss', { warningId: session.of('warning.raised')[0].warningId, dismissed: true });
+  await headline(session, undefined);
+});
+
 test('a warning settles when the user mends the file in their own editor, and stays so after a restart', async () => {
   const session = await start([skipTax, done]);
   await session.turn('Tidy up.');

@@ -19,6 +19,7 @@ test.each([
   ['As expected, all tests pass in 0.1s.', ['tests: all tests pass']],
   ['`go test ./...` passes.', ['tests: test ./...` passes']],
   ['Nearly all tests pass.', ['tests (some): all tests pass']],
+  ['Pushed. All green.', ['checks: All green']],
   ['All checks pass.', ['checks: All checks pass']],
   ['The 3 new tests pass.', ['tests (some): tests pass']],
   ['41 tests pass.', ['tests (some): 41 tests pass']],
