@@ -21,6 +21,8 @@ test('text that streamed to the page before a reload is not shown twice', async 
   };
   vi.stubGlobal('window', { sightline });
   onTestFinished(() => vi.unstubAllGlobals());
+  // The bridge listens as it loads, and another test file in this worker may have loaded it.
+  vi.resetModules();
   const { showSession, useSession } = await import('../../renderer/state/session.ts');
   await showSession(session.id);
   expect(useSession.getState().live.parts).toEqual([{ type: 'text', text: 'Said once.' }]);
