@@ -4,6 +4,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { commandLine } from '../support/command.js';
 import { call, startSession, until, wires } from '../support/engine.js';
+import { sample } from '../support/length.js';
 import { writeFiles } from '../support/scratch.js';
 
 const files = { 'a.txt': 'one\n' };
@@ -11,7 +12,7 @@ const read = call('read', { path: 'a.txt' }, { reasoning: 'Look first.' });
 const busy = { fault: { status: 429, headers: { 'retry-after-ms': '1' } } };
 const notices = (session) => session.of('notice').map((notice) => notice.text);
 
-describe.each(wires)('on %s, the next message works after', (wire) => {
+describe.each(sample(['messages'], wires))('on %s, the next message works after', (wire) => {
   test('a crash during a command, which is not run again', async () => {
     const command = 'echo x >> runs; echo halfway; touch printed; sleep 60';
     const script = [call('shell', { command, wait_seconds: 60 }, { reasoning: 'Run it.' }), { text: 'Back.' }];

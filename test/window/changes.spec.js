@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ask, comeBack, quit } from '../support/app.js';
 import { git, scratchFolder } from '../support/scratch.js';
-import { button, expect, region, sentIn, test, textbox, turn } from '../support/window.js';
+import { button, expect, long, region, sentIn, test, textbox, turn } from '../support/window.js';
 
 const limits = Array.from({ length: 30 }, (_, index) => `export const limit${index + 1} = ${index + 1};\n`).join('');
 const call = (name, args) => ({ calls: [{ name, args: { intent: `Using ${name}.`, ...args } }] });
@@ -110,7 +110,7 @@ test('a hunk is reverted around the user’s own edit, which the viewer shows an
   await expect(button(page, 'Dismiss')).toBeHidden();
 });
 
-test('comments survive a restart, follow their lines, and go as one message', async ({ open, server }) => {
+test('comments survive a restart, follow their lines, and go as one message', long, async ({ open, server }) => {
   const first = await withChanges(open, server);
   const { read, save } = first;
   await button(first.panel, 'Comment on line 2').click();
@@ -141,36 +141,37 @@ test('comments survive a restart, follow their lines, and go as one message', as
   await expect(panel.getByRole('textbox')).toHaveCount(0);
 });
 
-test('a commit holds the kept hunk alone, a revert spares lines edited since, and a command commits the rest', async ({
-  openWindow,
-  server,
-}) => {
-  const { page, root, transcript, panel, dialog, tab, read, save } = await withChanges(openWindow, server, {
-    tidy: true,
-  });
-  await expect(button(panel, 'Commit…')).toBeDisabled();
-  await button(panel, 'Keep hunk 1 of src/limits.js').dblclick();
-  await button(panel, 'Keep notes.txt').click();
-  await button(panel, 'Commit…').click();
-  await button(region(dialog, 'Changed while a command ran'), 'Leave out notes.txt').click();
-  await expect(dialog.getByRole('listitem')).toHaveText([/^src.limits.js/]);
-  await expect(textbox(dialog, 'Commit message')).toHaveValue('Scripted session');
-  await textbox(dialog, 'Commit message').fill('Raise the second limit');
-  await button(dialog, 'Commit').click();
-  await expect(transcript).toContainText(/You committed [0-9a-f]{7}: src\/limits.js/);
-  expect(git(root, 'log', '-1', '--format=%s')).toBe('Raise the second limit\n');
-  expect(git(root, 'show', 'HEAD:src/limits.js')).toBe(limits.replace('= 2;', '= 200;'));
-  await expect(panel).not.toContainText('= 200;');
+test(
+  'a commit holds the kept hunk alone, a revert spares lines edited since, and a command commits the rest',
+  long,
+  async ({ openWindow, server }) => {
+    const { page, root, transcript, panel, dialog, tab, read, save } = await withChanges(openWindow, server, {
+      tidy: true,
+    });
+    await expect(button(panel, 'Commit…')).toBeDisabled();
+    await button(panel, 'Keep hunk 1 of src/limits.js').dblclick();
+    await button(panel, 'Keep notes.txt').click();
+    await button(panel, 'Commit…').click();
+    await button(region(dialog, 'Changed while a command ran'), 'Leave out notes.txt').click();
+    await expect(dialog.getByRole('listitem')).toHaveText([/^src.limits.js/]);
+    await expect(textbox(dialog, 'Commit message')).toHaveValue('Scripted session');
+    await textbox(dialog, 'Commit message').fill('Raise the second limit');
+    await button(dialog, 'Commit').click();
+    await expect(transcript).toContainText(/You committed [0-9a-f]{7}: src\/limits.js/);
+    expect(git(root, 'log', '-1', '--format=%s')).toBe('Raise the second limit\n');
+    expect(git(root, 'show', 'HEAD:src/limits.js')).toBe(limits.replace('= 2;', '= 200;'));
+    await expect(panel).not.toContainText('= 200;');
 
-  save('src/limits.js', read('src/limits.js').replace('2800', '2801'));
-  await button(panel, 'Revert all…').click();
-  await expect(region(dialog, 'Edited since')).toContainText('src/limits.js');
-  await button(dialog, 'Revert the rest').click();
-  await expect(panel).toContainText('these lines were edited since');
-  expect([read('notes.txt'), read('src/limits.js')]).toEqual(['Keep me\n', expect.stringContaining('2801')]);
+    save('src/limits.js', read('src/limits.js').replace('2800', '2801'));
+    await button(panel, 'Revert all…').click();
+    await expect(region(dialog, 'Edited since')).toContainText('src/limits.js');
+    await button(dialog, 'Revert the rest').click();
+    await expect(panel).toContainText('these lines were edited since');
+    expect([read('notes.txt'), read('src/limits.js')]).toEqual(['Keep me\n', expect.stringContaining('2801')]);
 
-  await turn(page, server, 'Commit.', call('shell', { command: 'git commit -qam Rest' }));
-  await expect(tab).toHaveText('Changes');
-  await button(panel, 'Show').click();
-  await expect(panel).toContainText('= 200;');
-});
+    await turn(page, server, 'Commit.', call('shell', { command: 'git commit -qam Rest' }));
+    await expect(tab).toHaveText('Changes');
+    await button(panel, 'Show').click();
+    await expect(panel).toContainText('= 200;');
+  },
+);

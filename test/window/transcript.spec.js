@@ -1,6 +1,6 @@
 import { comeBack, resize, send } from '../support/app.js';
 import { writeFiles } from '../support/scratch.js';
-import { button, expect, region, test, textbox } from '../support/window.js';
+import { button, expect, long, region, test, textbox } from '../support/window.js';
 
 const level = (page, name) => page.getByRole('radio', { name }).click();
 
@@ -84,41 +84,42 @@ test('text from a model stays text, and its links open only in the browser', asy
   await expect.poll(() => app.evaluate(({ clipboard }) => clipboard.readText())).toBe('const answer = 42;');
 });
 
-test('a small window keeps room for an approval, draws the project’s image, and follows a save in the viewer', async ({
-  openWindow,
-  server,
-}) => {
-  const shell = (command) => ({ name: 'shell', args: { command } });
-  server.add(
-    { text: '![The page](shot.png) and a.txt', calls: [shell('ls')] },
-    { calls: [shell('touch \u202Etxt.a')] },
-  );
-  const pixel = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
-  const files = { 'shot.png': Buffer.from(pixel, 'base64'), 'a.txt': Buffer.from('café', 'latin1') };
-  const { app, page, root } = await openWindow({ files });
-  const transcript = region(page, 'Transcript');
-  await send(page, 'Make the file.');
-  await expect(region(page, 'Approval')).toContainText('touch U+202Etxt.a');
-  await expect(button(page, 'Allow')).toBeEnabled();
+test(
+  'a small window keeps room for an approval, draws the project’s image, and follows a save in the viewer',
+  long,
+  async ({ openWindow, server }) => {
+    const shell = (command) => ({ name: 'shell', args: { command } });
+    server.add(
+      { text: '![The page](shot.png) and a.txt', calls: [shell('ls')] },
+      { calls: [shell('touch \u202Etxt.a')] },
+    );
+    const pixel = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
+    const files = { 'shot.png': Buffer.from(pixel, 'base64'), 'a.txt': Buffer.from('café', 'latin1') };
+    const { app, page, root } = await openWindow({ files });
+    const transcript = region(page, 'Transcript');
+    await send(page, 'Make the file.');
+    await expect(region(page, 'Approval')).toContainText('touch U+202Etxt.a');
+    await expect(button(page, 'Allow')).toBeEnabled();
 
-  await button(page, 'Show or hide the terminal').click();
-  await expect(region(page, 'Terminal').getByRole('textbox')).toBeFocused();
-  await resize(app, page, 900, 600);
-  for (const words of ['One', 'Two', 'Three', 'Four']) {
-    await send(page, words);
-    await expect(textbox(page, 'Message')).toHaveValue('');
-  }
-  await textbox(page, 'Message').fill('A long draft\n'.repeat(20));
-  await expect(page.getByRole('separator', { name: 'Resize the terminal' })).toBeAttached();
-  await expect(region(page, 'Approval')).toBeInViewport({ ratio: 0.98 });
+    await button(page, 'Show or hide the terminal').click();
+    await expect(region(page, 'Terminal').getByRole('textbox')).toBeFocused();
+    await resize(app, page, 900, 600);
+    for (const words of ['One', 'Two', 'Three', 'Four']) {
+      await send(page, words);
+      await expect(textbox(page, 'Message')).toHaveValue('');
+    }
+    await textbox(page, 'Message').fill('A long draft\n'.repeat(20));
+    await expect(page.getByRole('separator', { name: 'Resize the terminal' })).toBeAttached();
+    await expect(region(page, 'Approval')).toBeInViewport({ ratio: 0.98 });
 
-  const viewer = page.getByRole('dialog');
-  await transcript.getByRole('img', { name: 'The page' }).click();
-  await expect(viewer.getByRole('img', { name: 'shot.png' })).toHaveJSProperty('naturalWidth', 1);
-  await button(viewer, 'Close').click();
-  await button(transcript, 'a.txt').click();
-  await expect(viewer).toContainText('not UTF-8');
-  writeFiles(root, { 'a.txt': 'saved since' });
-  await comeBack(page);
-  await expect(viewer).toContainText('saved since');
-});
+    const viewer = page.getByRole('dialog');
+    await transcript.getByRole('img', { name: 'The page' }).click();
+    await expect(viewer.getByRole('img', { name: 'shot.png' })).toHaveJSProperty('naturalWidth', 1);
+    await button(viewer, 'Close').click();
+    await button(transcript, 'a.txt').click();
+    await expect(viewer).toContainText('not UTF-8');
+    writeFiles(root, { 'a.txt': 'saved since' });
+    await comeBack(page);
+    await expect(viewer).toContainText('saved since');
+  },
+);

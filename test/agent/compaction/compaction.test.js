@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { limitsOf } from '../../../src/context/limits.ts';
 import { call, startSession, until, wires } from '../../support/engine.js';
+import { sample } from '../../support/length.js';
 import { smallWindow, summaryText, talker, wholeText } from '../../support/long-session.js';
 
 const good = { text: summaryText('Survey the code.') };
@@ -32,49 +33,56 @@ test('a long result goes whole to a file, and the model can read the rest', asyn
   expect(middle).toContain('1252');
 });
 
-test.each(wires)('old output is pruned in one batch, with no summary, and recall gets it back, on %s', async (wire) => {
-  const reads = Array.from({ length: 9 }, (_, n) => ({ reasoning: 'Next.', calls: [read(n)] }));
-  const recallFirst = (request) => call('recall', { event: Number(wholeText(request).match(/Recall event (\d+)/)[1]) });
-  const script = [...reads, recallFirst, call('recall', { query: 'of FILE 1,' }), ok];
-  const session = await startSession(script, { ...smallWindow(good), wire, files: bigFiles(9, 120) });
-  await session.turn('Read them all');
-  const results = session.of('tool.finished');
-  expect(session.of('context.pruned').length).toBeGreaterThan(0);
-  expect(session.of('context.pruned').length).toBeLessThan(3);
-  expect(summaryRequests(session)).toEqual([]);
-  expect(session.lastSent('tool')).toHaveLength(11);
-  expect(results.at(-2).output).toContain(results[0].output);
-  expect(results.at(-1).output).toContain(`[event ${results[1].seq}, read`);
-});
+test.each(sample(['chat'], wires))(
+  'old output is pruned in one batch, with no summary, and recall gets it back, on %s',
+  async (wire) => {
+    const reads = Array.from({ length: 9 }, (_, n) => ({ reasoning: 'Next.', calls: [read(n)] }));
+    const recallFirst = (request) =>
+      call('recall', { event: Number(wholeText(request).match(/Recall event (\d+)/)[1]) });
+    const script = [...reads, recallFirst, call('recall', { query: 'of FILE 1,' }), ok];
+    const session = await startSession(script, { ...smallWindow(good), wire, files: bigFiles(9, 120) });
+    await session.turn('Read them all');
+    const results = session.of('tool.finished');
+    expect(session.of('context.pruned').length).toBeGreaterThan(0);
+    expect(session.of('context.pruned').length).toBeLessThan(3);
+    expect(summaryRequests(session)).toEqual([]);
+    expect(session.lastSent('tool')).toHaveLength(11);
+    expect(results.at(-2).output).toContain(results[0].output);
+    expect(results.at(-1).output).toContain(`[event ${results[1].seq}, read`);
+  },
+);
 
-test.each(wires)('steps go on while the summary is written from the cached prefix, on %s', async (wire) => {
-  const written = Promise.withResolvers();
-  const model = talker({ size: 1200, steps: 60 });
-  let stepsMeanwhile = 0;
-  const session = await startSession(
-    async () => {
-      if (session.of('context.compacted').length > 0) return ok();
-      if (summaryRequests(session).length > 0 && ++stepsMeanwhile === 3) {
-        written.resolve(good);
-        await until(() => session.of('summary.revised').length > 0);
-      }
-      return { ...model(), reasoning: 'Hm.' };
-    },
-    { ...smallWindow(() => written.promise, 24_000), wire },
-  );
-  await session.turn('Survey everything');
-  expect(stepsMeanwhile).toBe(3);
-  expect(session.pushes.some(({ update }) => update?.live?.summarisingSince)).toBe(false);
-  const { usage } = summaryRequests(session)[0];
-  expect(usage.cacheRead / (usage.cacheRead + usage.input)).toBeGreaterThan(0.9);
-  const sent = wholeText(session.server.steps.at(-1));
-  expect(sent).toMatch(
-    /Survey the code\.[\s\S]*latest request:\n<request>Survey everything<\/request>[\s\S]*More findings/,
-  );
-  expect(sent).not.toContain('Step 1.');
-  const { revisions } = await session.call('summary.read');
-  expect(await session.call('summary.replaced', { revision: revisions[0].number })).toContain('Agent: Step 1.');
-});
+test.each(sample(['messages'], wires))(
+  'steps go on while the summary is written from the cached prefix, on %s',
+  async (wire) => {
+    const written = Promise.withResolvers();
+    const model = talker({ size: 1200, steps: 60 });
+    let stepsMeanwhile = 0;
+    const session = await startSession(
+      async () => {
+        if (session.of('context.compacted').length > 0) return ok();
+        if (summaryRequests(session).length > 0 && ++stepsMeanwhile === 3) {
+          written.resolve(good);
+          await until(() => session.of('summary.revised').length > 0);
+        }
+        return { ...model(), reasoning: 'Hm.' };
+      },
+      { ...smallWindow(() => written.promise, 24_000), wire },
+    );
+    await session.turn('Survey everything');
+    expect(stepsMeanwhile).toBe(3);
+    expect(session.pushes.some(({ update }) => update?.live?.summarisingSince)).toBe(false);
+    const { usage } = summaryRequests(session)[0];
+    expect(usage.cacheRead / (usage.cacheRead + usage.input)).toBeGreaterThan(0.9);
+    const sent = wholeText(session.server.steps.at(-1));
+    expect(sent).toMatch(
+      /Survey the code\.[\s\S]*latest request:\n<request>Survey everything<\/request>[\s\S]*More findings/,
+    );
+    expect(sent).not.toContain('Step 1.');
+    const { revisions } = await session.call('summary.read');
+    expect(await session.call('summary.replaced', { revision: revisions[0].number })).toContain('Agent: Step 1.');
+  },
+);
 
 describe('a summariser that', () => {
   async function compactedWith(summary) {
@@ -229,25 +237,28 @@ test('a message that would fill the window is refused before it is stored', asyn
   expect(session.of('input.queued')).toEqual([]);
 });
 
-test.each(wires)('the request of every step is rebuilt exactly, and each miss has its cause, on %s', async (wire) => {
-  const model = talker({ steps: 12 });
-  const session = await startSession(() => ({ ...model(), reasoning: 'Hm.' }), { ...smallWindow(good), wire });
-  await session.turn('Survey');
-  await session.restart();
-  await session.turn('Again');
-  const { parts, limits } = await session.call('context.read');
-  const { steps } = await session.call('context.steps', { count: 1000 });
-  for (const [index, { seq }] of steps.entries()) {
-    const { body, verified } = await session.call('context.request', { seq });
-    // The SDK sends `betas` as a header.
-    expect({ body: { ...JSON.parse(body), betas: undefined }, verified }).toEqual({
-      body: session.server.steps[index].body,
-      verified: true,
-    });
-  }
-  expect(new Set(steps.map(({ miss }) => miss))).toEqual(
-    new Set(['The first request', undefined, 'The conversation was compacted']),
-  );
-  expect(limits).toEqual({ window: 16_000, trigger: 11_200 });
-  expect(Object.values(parts).reduce((a, b) => a + b) / session.state.contextTokens).toBeCloseTo(1, 1);
-});
+test.each(sample(['responses'], wires))(
+  'the request of every step is rebuilt exactly, and each miss has its cause, on %s',
+  async (wire) => {
+    const model = talker({ steps: 12 });
+    const session = await startSession(() => ({ ...model(), reasoning: 'Hm.' }), { ...smallWindow(good), wire });
+    await session.turn('Survey');
+    await session.restart();
+    await session.turn('Again');
+    const { parts, limits } = await session.call('context.read');
+    const { steps } = await session.call('context.steps', { count: 1000 });
+    for (const [index, { seq }] of steps.entries()) {
+      const { body, verified } = await session.call('context.request', { seq });
+      // The SDK sends `betas` as a header.
+      expect({ body: { ...JSON.parse(body), betas: undefined }, verified }).toEqual({
+        body: session.server.steps[index].body,
+        verified: true,
+      });
+    }
+    expect(new Set(steps.map(({ miss }) => miss))).toEqual(
+      new Set(['The first request', undefined, 'The conversation was compacted']),
+    );
+    expect(limits).toEqual({ window: 16_000, trigger: 11_200 });
+    expect(Object.values(parts).reduce((a, b) => a + b) / session.state.contextTokens).toBeCloseTo(1, 1);
+  },
+);

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeEach, expect, test } from 'vitest';
+import { longTest } from '../../support/length.js';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch.js';
 import { openRig, patiently, testRig } from '../../workspace/shell/rig.js';
 
@@ -90,7 +91,7 @@ test('no diff prints a secret or denied file, and git shows no more than cat', a
   expect(output).not.toMatch(/-secret|users-change|rows/);
 });
 
-test('nor does a dry run, or a commit that removed a key, while other files are printed whole', async () => {
+longTest('nor does a dry run, or a commit that removed a key, while other files are printed whole', async () => {
   writeFiles(root, { 'prod.env': 'K=old-secret\n', 's.pem': 'pem-secret\n', '.env.ts': 'source\n', 'i.png': '\0\x01' });
   fs.appendFileSync(path.join(root, '.gitattributes'), '*.png binary\n');
   here('add', '.gitattributes', 'prod.env', 's.pem', '.env.ts', 'i.png');
@@ -104,7 +105,7 @@ test('nor does a dry run, or a commit that removed a key, while other files are 
   expect(output).not.toMatch(/-secret|rows/);
 });
 
-test("what git starts can use repositories of its own, and the project's", async () => {
+longTest("what git starts can use repositories of its own, and the project's", async () => {
   const own =
     'cd $(mktemp -d) && git init -q && touch fixture && git add -A && git commit -qm x && git clone -q . copy';
   const hook = path.join(root, '.git/hooks/post-checkout');
@@ -115,12 +116,15 @@ test("what git starts can use repositories of its own, and the project's", async
   expect(here('diff', '--name-status', start, 'HEAD')).toBe('A\tn\n');
 });
 
-test('forgetting all files and adding them again drops no masked one, and an ignore file cannot bring one in', async () => {
-  await succeeds(
-    "git rm -rq --cached . && echo '!.env.local' > .gitignore && git add . && git add -A && git commit -qm Again",
-  );
-  expect(here('diff', '--name-status', start, 'HEAD')).toBe('A\t.gitignore\n');
-});
+longTest(
+  'forgetting all files and adding them again drops no masked one, and an ignore file cannot bring one in',
+  async () => {
+    await succeeds(
+      "git rm -rq --cached . && echo '!.env.local' > .gitignore && git add . && git add -A && git commit -qm Again",
+    );
+    expect(here('diff', '--name-status', start, 'HEAD')).toBe('A\t.gitignore\n');
+  },
+);
 
 test('a first commit leaves a secret out', async () => {
   const fresh = testRig(scratchFolder({ '.env': 'A=1\n', 'a.txt': 'a' }));
@@ -128,24 +132,27 @@ test('a first commit leaves a secret out', async () => {
   expect(output).toBe('a.txt\n[exit 0]');
 });
 
-test('a rebase is not continued into a file that it cannot replace, and a checkout cannot open a hook', async () => {
-  const other = testRig(scratchRepository({ '.env.test': 'A=1\n', '.husky/pre-commit': '', a: 'a' }));
-  const commit = (files) => git(writeFiles(other.root, files), 'commit', '-qam', 'Change');
-  commit({ a: 'b' });
-  commit({ '.env.test': 'A=2\n' });
-  git(other.root, '-c', 'sequence.editor=sed -i 1abreak', 'rebase', '-qi', 'HEAD~2');
-  const command = 'git rebase --continue; git rebase --abort; echo x >> .husky/pre-commit';
-  const { output } = await other.run(command, { level: 'git', rights: { checkout: true } });
-  expect(output).toMatch(/^(Sightline did not start git rebase.*\.env\.test.*\n){2}.*pre-commit: Read-only/);
-  expect(git(other.root, 'status', '--short')).toBe('');
-});
+longTest(
+  'a rebase is not continued into a file that it cannot replace, and a checkout cannot open a hook',
+  async () => {
+    const other = testRig(scratchRepository({ '.env.test': 'A=1\n', '.husky/pre-commit': '', a: 'a' }));
+    const commit = (files) => git(writeFiles(other.root, files), 'commit', '-qam', 'Change');
+    commit({ a: 'b' });
+    commit({ '.env.test': 'A=2\n' });
+    git(other.root, '-c', 'sequence.editor=sed -i 1abreak', 'rebase', '-qi', 'HEAD~2');
+    const command = 'git rebase --continue; git rebase --abort; echo x >> .husky/pre-commit';
+    const { output } = await other.run(command, { level: 'git', rights: { checkout: true } });
+    expect(output).toMatch(/^(Sightline did not start git rebase.*\.env\.test.*\n){2}.*pre-commit: Read-only/);
+    expect(git(other.root, 'status', '--short')).toBe('');
+  },
+);
 
 test("a git that goes round Sightline's fails rather than commit a deletion", async () => {
   expect((await run('"$(git --exec-path)/git" commit -qam Lost')).exitCode).not.toBe(0);
   expect(here('rev-parse', 'HEAD').trim()).toBe(start);
 });
 
-test('checkout, stash and rebase cross a change to AGENTS.md whole', async () => {
+longTest('checkout, stash and rebase cross a change to AGENTS.md whole', async () => {
   await succeeds('git switch -qc work && echo b > a.txt && git commit -qam Work && git rebase -q rules');
   expect(rig.read('AGENTS.md')).toBe('two\n');
   await succeeds('git checkout -q main');
@@ -177,7 +184,7 @@ test('a checkout that the policy did not see is refused rather than half made', 
   expect([output, rig.exists('r.txt')]).toEqual([expect.stringContaining('replace AGENTS.md'), false]);
 });
 
-test('tracking is really set, renamed and removed', async () => {
+longTest('tracking is really set, renamed and removed', async () => {
   await succeeds('git checkout theirs');
   expect(config('branch.theirs.merge')).toBe('refs/heads/theirs');
   await succeeds('git branch -m ours && git branch -u origin/main && git checkout -B ours');
@@ -190,7 +197,7 @@ test('tracking is really set, renamed and removed', async () => {
   expect(config('branch.ours.remote')).toBe('');
 });
 
-test('the configuration stays read-only after tracking has been written', async () => {
+longTest('the configuration stays read-only after tracking has been written', async () => {
   const { output } = await run('git branch -q --track later origin/main; echo "[core]pager=x" >> .git/config');
   expect([output, config('branch.later.remote'), config('core.pager')]).toEqual([
     expect.stringContaining('Read-only'),
@@ -217,7 +224,7 @@ test('a push goes out through the broker, and its hook stays in the sandbox', as
   expect(git(remote, 'branch', '--list', 'refused')).toBe('');
 });
 
-test('a pull that would change a masked file is refused after its fetch', async () => {
+longTest('a pull that would change a masked file is refused after its fetch', async () => {
   const { output } = await run('git pull origin secret', { permit: async () => {} });
   expect(output).toContain('did not start git pull');
 });
@@ -237,7 +244,7 @@ test("while a hook runs the user's git sees their own changes, and an interrupt 
     .toEqual([]);
 });
 
-test('a secret that was committed by mistake can be forgotten', async () => {
+longTest('a secret that was committed by mistake can be forgotten', async () => {
   await succeeds('git rm -q --cached .env.development');
   expect([here('ls-files', '.env*'), rig.exists('.env.development')]).toEqual(['', true]);
 });
