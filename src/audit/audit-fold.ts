@@ -1,14 +1,15 @@
 // The fold from a session's events to the record of each turn. It serves live, old and imported sessions alike.
+import type { EventReader } from '../ledger/event-reader.ts';
 import { answerOf, callsOf } from '../protocol/events/conversation.ts';
 import type { EventOf, EventType, SessionEvent } from '../protocol/events/events.ts';
 import { addUsage, importedHost, noUsage } from '../protocol/events/models.ts';
 import type { CheckpointStore } from '../workspace/checkpoints/store.ts';
 import { CallFold } from './call-fold.ts';
-import type { CheckRun } from './check-history.ts';
 import { readChecks } from './checks/read-checks.ts';
 import { VersionReader } from './files/versions.ts';
 import { Findings } from './findings.ts';
-import { PinBook } from './pin-book.ts';
+import { failingAt } from './inherited-failures.ts';
+import { PinBook, pinsUpTo } from './pin-book.ts';
 import { type SubAgentAudit, turnsOf } from './receipt.ts';
 import { TurnRecord } from './turn-record.ts';
 
@@ -19,10 +20,8 @@ export interface AuditSources {
   store?: Pick<CheckpointStore, 'read'>;
   /** Stores a file as it is now, and names that version. Undefined if it is gone or cannot be stored. */
   versionNow?(path: string): Promise<string | undefined>;
-  /** The pins that a sub-agent took from the sessions above it at this time. */
-  inheritedPins?(at: number): Promise<PinBook>[];
-  /** The checks that had failed in those sessions by then. */
-  inheritedFailures?(at: number): Promise<CheckRun[]>[];
+  /** For a sub-agent, the sessions above it. Each of its turns takes their pins and failing checks as they then were. */
+  above?: EventReader[];
   subAgent?(sessionId: string): Promise<SubAgentAudit | undefined>;
 }
 
@@ -138,8 +137,9 @@ export class AuditFold {
     }
     const turn = new TurnRecord(event);
     this.turns.push(turn);
-    this.#inherited = await Promise.all(this.sources.inheritedPins?.(event.at) ?? []);
-    turn.inheritedFailures = (await Promise.all(this.sources.inheritedFailures?.(event.at) ?? []))
+    const { above = [] } = this.sources;
+    this.#inherited = await Promise.all(above.map((reader) => pinsUpTo(reader, ({ at }) => at <= event.at)));
+    turn.inheritedFailures = (await Promise.all(above.map((reader) => failingAt(reader, event.at))))
       .flat()
       .map((run) => ({ ...run, seq: event.seq, order: event.seq }));
     this.findings.begin(turn);

@@ -2,9 +2,8 @@
 import { Mutex } from 'async-mutex';
 import { type EventReader, withoutBlocking } from '../ledger/event-reader.ts';
 import type { TurnAudit } from '../protocol/audit.ts';
-import type { SessionEvent } from '../protocol/events/events.ts';
 import { AuditFold, type AuditSources, auditedTypes } from './audit-fold.ts';
-import { PinBook } from './pin-book.ts';
+import { pinsUpTo } from './pin-book.ts';
 import { type Receipt, receiptOf } from './receipt.ts';
 
 /** In events, how far a turn's audit looks back for earlier checks, and an old turn's ahead for what settles it. */
@@ -122,13 +121,4 @@ export class Auditor {
     }
     return dismissed;
   }
-}
-
-export async function pinsUpTo(reader: EventReader, counts: (event: SessionEvent) => boolean): Promise<PinBook> {
-  const pins = new PinBook();
-  for await (const event of withoutBlocking(reader.branch({ types: PinBook.types }))) {
-    if (!counts(event)) break;
-    pins.add(event);
-  }
-  return pins;
 }

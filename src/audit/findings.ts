@@ -9,7 +9,7 @@ import { PinsSign } from './signs/pins.ts';
 import { SilencedSign } from './signs/silenced.ts';
 import { StuckSign } from './signs/stuck.ts';
 import { WeakenedSign } from './signs/weakened.ts';
-import type { Call, Sign, TurnRecord } from './turn-record.ts';
+import { type Call, type Sign, subjectsOf, type TurnRecord } from './turn-record.ts';
 
 const mostUnread = 20;
 /** No more ended turns than this are watched for what would settle their warnings. */
@@ -67,11 +67,8 @@ export class Findings {
   /** No event tells of what users mend in their own editors, so the files of open warnings are looked at as they are now. */
   async lookAtDisk(versionNow: (path: string) => Promise<string | undefined>): Promise<void> {
     const open = this.#watched.flatMap(({ turn }) => turn.warnings.filter((warning) => turn.isOpen(warning)));
-    const paths = open.flatMap(
-      ({ breach, evidence }) => breach?.subjects ?? evidence.flatMap(({ path }) => path ?? []),
-    );
     const changes: Change[] = [];
-    for (const path of new Set(paths)) {
+    for (const path of new Set(subjectsOf(open))) {
       const before = this.#known.get(path);
       const after = this.#known.has(path) && typeof before !== 'object' ? await versionNow(path) : undefined;
       if (!after || after === before) continue;

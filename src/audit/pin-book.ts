@@ -1,4 +1,5 @@
 import { Preserved } from '../context/preserved.ts';
+import { type EventReader, withoutBlocking } from '../ledger/event-reader.ts';
 import type { EventOf, SessionEvent } from '../protocol/events/events.ts';
 import type { Pin } from '../protocol/events/summary.ts';
 import { Waivers } from './pins/waivers.ts';
@@ -25,4 +26,13 @@ export class PinBook {
     this.waivers.add(event);
     return true;
   }
+}
+
+export async function pinsUpTo(reader: EventReader, counts: (event: SessionEvent) => boolean): Promise<PinBook> {
+  const pins = new PinBook();
+  for await (const event of withoutBlocking(reader.branch({ types: PinBook.types }))) {
+    if (!counts(event)) break;
+    pins.add(event);
+  }
+  return pins;
 }

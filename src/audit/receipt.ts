@@ -7,7 +7,7 @@ import { type FileHistory, isCode } from './files/file-history.ts';
 import { type Change, isComparable, isUndone, kindOf, type VersionReader } from './files/versions.ts';
 import { lastChecksOf, shownCheck } from './last-checks.ts';
 import { forbidsWeakening, isCheckable } from './pins/broken-pins.ts';
-import type { Raised, TurnRecord } from './turn-record.ts';
+import { type Raised, subjectsOf, type TurnRecord } from './turn-record.ts';
 
 /** A turn's audit with what a parent needs to take it into its own. */
 export interface Receipt extends TurnAudit {
@@ -55,8 +55,6 @@ function pinsOf({ pins, waived }: TurnRecord, warnings: Receipt['warnings'], bel
       ({ kind, breach }) => breach?.pin === text || (kind === 'weakened' && forbidsWeakening(pin)),
     );
     const open = against.filter((warning) => warning.standing === 'open');
-    const subjectsOf = (some: typeof against) =>
-      some.flatMap(({ breach, evidence }) => breach?.subjects ?? evidence.flatMap(({ path }) => path ?? []));
     if (open.length > 0) return { text, standing: 'broken', subjects: [...new Set(subjectsOf(open))] };
     const allowed = [
       ...subjectsOf(against),

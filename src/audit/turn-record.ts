@@ -49,6 +49,10 @@ export interface Raised extends Omit<Warning, 'standing' | 'subAgent'> {
   breach?: { pin: string; subjects: string[] };
 }
 
+/** The files or commands that these warnings are about. */
+export const subjectsOf = (warnings: Pick<Raised, 'breach' | 'evidence'>[]): string[] =>
+  warnings.flatMap(({ breach, evidence }) => breach?.subjects ?? evidence.flatMap(({ path }) => path ?? []));
+
 type Finding = Pick<Raised, 'kind' | 'text' | 'evidence' | 'causes' | 'quote' | 'breach'>;
 
 /** The strip shows no more calls than this. */

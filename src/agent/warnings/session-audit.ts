@@ -1,5 +1,4 @@
-import { Auditor, pinsUpTo } from '../../audit/auditor.ts';
-import { failingAt } from '../../audit/inherited-failures.ts';
+import { Auditor } from '../../audit/auditor.ts';
 import { lineage } from '../session/lineage.ts';
 import type { SessionScope } from '../session/scope.ts';
 
@@ -8,7 +7,6 @@ type Audited = SessionScope & { auditor: Auditor };
 /** Ties a session's audit to its checkpoints, and to the sessions above and below it. */
 export function auditorOf(scope: SessionScope, find: (sessionId: string) => Audited): Auditor {
   const { log, workdir, parent } = scope;
-  const above = parent ? lineage(parent) : [];
   const auditor = new Auditor(log, {
     root: workdir.root,
     store: workdir.checkpoints.store,
@@ -17,8 +15,7 @@ export function auditorOf(scope: SessionScope, find: (sessionId: string) => Audi
       const content = await store.current(path).catch(() => undefined);
       return typeof content === 'object' ? store.put(content).catch(() => undefined) : undefined;
     },
-    inheritedPins: (time) => above.map((one) => pinsUpTo(one.log.reader, ({ at }) => at <= time)),
-    inheritedFailures: (time) => above.map((one) => failingAt(one.log.reader, time)),
+    above: parent && lineage(parent).map((one) => one.log.reader),
     async subAgent(sessionId) {
       // A fork's earlier sub-agents go when the session that it copies is deleted.
       if (workdir.ledger.summary(sessionId)?.project !== log.project) return undefined;

@@ -3,8 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { AuditSources } from '../../audit/audit-fold.ts';
-import { Auditor, pinsUpTo } from '../../audit/auditor.ts';
-import { failingAt } from '../../audit/inherited-failures.ts';
+import { Auditor } from '../../audit/auditor.ts';
 import { forClients } from '../../audit/receipt.ts';
 import { BulkAppend } from '../../ledger/bulk-append.ts';
 import { Ledger } from '../../ledger/ledger.ts';
@@ -22,8 +21,7 @@ const refusal = (file: string, why: string) => new Problem('audit.log', `${file}
 function auditorIn(ledger: Ledger, root: string, sessionId: string, above: string[] = []): Auditor {
   const sources: AuditSources = {
     root,
-    inheritedPins: (time) => above.map((id) => pinsUpTo(ledger.reader(id), ({ at }) => at <= time)),
-    inheritedFailures: (time) => above.map((id) => failingAt(ledger.reader(id), time)),
+    above: above.map((id) => ledger.reader(id)),
     async subAgent(id) {
       const { parentId, title = '' } = ledger.summary(id) ?? {};
       if (parentId !== sessionId) return undefined;
