@@ -1,5 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { Group, Panel, Separator } from 'react-resizable-panels';
+import { useBeside } from '../beside/beside.ts';
+import { BesideHost } from '../beside/beside-host.tsx';
 import { ImportDialog } from '../import-export/import-dialog.tsx';
 import { Inbox } from '../inbox/inbox.tsx';
 import { useNarrow } from '../narrow/screen.ts';
@@ -74,7 +76,8 @@ function Centre() {
 }
 
 function Panes() {
-  const sidebarOpen = useView((view) => !view.sidebarHidden);
+  const beside = useBeside(({ kind }) => kind !== undefined);
+  const sidebarOpen = useView((view) => !view.sidebarHidden) && !beside;
   const sidePanelOpen = useSidePanelOpen();
   const showsSession = useCentre(({ shows }) => shows === 'session');
   return (
@@ -92,6 +95,14 @@ function Panes() {
         <Panel id="centre" minSize={440}>
           <Centre />
         </Panel>
+        {beside && (
+          <>
+            <Separator className="divider" aria-label="Resize what is beside the session" />
+            <Pane id="beside" size={640} min={320} max="75%">
+              <BesideHost />
+            </Pane>
+          </>
+        )}
         {sidePanelOpen && showsSession && (
           <>
             <Separator className="divider" aria-label="Resize the side panel" />
@@ -114,6 +125,7 @@ export function ProjectView() {
         <main className="narrow-centre">
           <Page />
           <Sheets />
+          <BesideHost />
         </main>
       ) : (
         <Panes />

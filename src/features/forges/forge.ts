@@ -1,0 +1,22 @@
+import type { ForgeCheck, Issue, IssueHead, MergeMethod, PullRequest, ReviewThread } from '../../protocol/forge.ts';
+
+/**
+ * One repository on a forge. Lists are whole, however many pages they take. A failure is a Problem, whose code is
+ * `forge.offline`, `forge.rate-limit`, `forge.signed-out`, `forge.missing` or `forge.refused`.
+ */
+export interface Forge {
+  describe(): Promise<{ defaultBranch: string; mergeMethods: MergeMethod[] }>;
+  /** A few issues whose number or words match or, for no text, the latest open ones. */
+  findIssues(text: string): Promise<IssueHead[]>;
+  issue(number: number): Promise<Issue>;
+  /** The open pull request from this branch, or else the latest. */
+  pullRequestOf(branch: string): Promise<PullRequest | undefined>;
+  open(request: { branch: string; base: string; title: string; body: string; draft: boolean }): Promise<PullRequest>;
+  checks(pull: PullRequest): Promise<ForgeCheck[]>;
+  /** The end of a check's log, or undefined when the forge does not hold it. */
+  log(pull: PullRequest, checkId: string): Promise<string | undefined>;
+  threads(pull: PullRequest): Promise<ReviewThread[]>;
+  reply(pull: PullRequest, thread: ReviewThread, body: string): Promise<void>;
+  /** It is refused when the branch has moved on from `pull.head`. */
+  merge(pull: PullRequest, method: MergeMethod): Promise<void>;
+}

@@ -1,0 +1,84 @@
+// What a forge says of a repository, in the same shapes for GitHub and Gitea. Every string in them is a stranger's text.
+
+export type ForgeKind = 'github' | 'gitea';
+
+/** The repository that a git remote names. */
+export interface ForgeRepository {
+  /** The repository's page. */
+  url: string;
+  host: string;
+  owner: string;
+  name: string;
+}
+
+/** Whether Sightline can work with the folder's forge. */
+export type ForgeStanding =
+  | { state: 'no-remote' }
+  /** The host is neither GitHub nor Gitea, as far as is known. It gets a link for a new request. */
+  | { state: 'other'; repository: ForgeRepository }
+  /** `advice` says how to sign in. */
+  | { state: 'signed-out'; repository: ForgeRepository; kind: ForgeKind; advice: string }
+  | { state: 'ready'; repository: ForgeRepository; kind: ForgeKind };
+
+export interface IssueHead {
+  number: number;
+  title: string;
+  url: string;
+  open: boolean;
+}
+
+export interface ForgeComment {
+  id: string;
+  author: string;
+  body: string;
+  /** In milliseconds since 1970. */
+  at: number;
+}
+
+export interface Issue extends IssueHead {
+  author: string;
+  body: string;
+  labels: string[];
+  comments: ForgeComment[];
+}
+
+export type MergeMethod = 'merge' | 'squash' | 'rebase';
+
+export interface PullRequest {
+  number: number;
+  title: string;
+  url: string;
+  state: 'open' | 'closed' | 'merged';
+  draft: boolean;
+  base: string;
+  branch: string;
+  /** The commit at the tip of its branch. */
+  head: string;
+  /** Absent while the forge is still working it out. */
+  mergeable?: boolean;
+}
+
+export interface ForgeCheck {
+  id: string;
+  name: string;
+  status: 'running' | 'passed' | 'failed' | 'skipped';
+  description?: string;
+  url?: string;
+}
+
+/** Comments on one line or, without a path, a review's own words or a comment on the whole pull request. */
+export interface ReviewThread {
+  id: string;
+  path?: string;
+  /** Its number in the file at `commit` or, when `removed`, in the old file. */
+  line?: number;
+  removed?: boolean;
+  commit?: string;
+  /** The lines of the diff that lead up to it, and its own. */
+  hunk?: string;
+  resolved: boolean;
+  outdated: boolean;
+  /** For a review's own words. */
+  verdict?: 'approved' | 'changes-requested';
+  comments: ForgeComment[];
+}
