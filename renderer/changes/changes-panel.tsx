@@ -12,6 +12,7 @@ import { ExactText } from '../controls/exact-text.tsx';
 import { Modal } from '../modal/modal.tsx';
 import { onEvents, useEngineQuery } from '../state/use-engine-query.ts';
 import { remember, useView } from '../state/view.ts';
+import { NextSteps } from './next-steps.tsx';
 import { whenFilesChange } from './refresh.ts';
 import { GapNotes, named } from './revert-preview.tsx';
 import { showChanges, useReviewChoice } from './review-choice.ts';
@@ -160,7 +161,13 @@ function Review({ sessionId }: { sessionId: string }) {
 }
 
 export function ChangesPanel({ sessionId }: { sessionId?: string }) {
-  return sessionId ? <Review sessionId={sessionId} /> : nothingYet;
+  const { choice } = useReviewChoice();
+  return (
+    <>
+      {sessionId ? <Review sessionId={sessionId} /> : nothingYet}
+      <NextSteps sessionId={sessionId} scope={scopeOf(choice)} />
+    </>
+  );
 }
 
 /** The number of files that the session has changed and not committed, for the tab. */

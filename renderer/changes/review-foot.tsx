@@ -3,13 +3,11 @@ import { counted } from '../../src/protocol/text/figures.ts';
 import type { Row } from '../../src/protocol/views/transcript-rows.ts';
 import { Button, LinkButton } from '../controls/buttons.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
-import { showModal } from '../modal/modal.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { usePages } from '../state/pages.ts';
 import { useAction } from '../state/use-action.ts';
 import { isWritten, sendComments, useComments } from './comments.ts';
-import { CommitForm } from './commit-form.tsx';
 import { named } from './revert-preview.tsx';
 import { askToRevert, redo, type Selection } from './reverting.tsx';
 
@@ -47,7 +45,6 @@ export function ReviewFoot({ reviewed, files, paged, onSent }: ReviewFootProps) 
   const parts = files.flatMap((file) => file.parts);
   const allKept = parts.every(({ kept }) => kept);
   const keepAll = () => call('changes.keep', { ...reviewed, ids: parts.map(({ id }) => id), kept: !allKept });
-  const nothingKept = !paged && !parts.some(({ kept }) => kept);
   return (
     <div className="review-foot">
       <LatestRevert sessionId={sessionId} />
@@ -63,15 +60,6 @@ export function ReviewFoot({ reviewed, files, paged, onSent }: ReviewFootProps) 
           </Button>
           <Button onClick={() => attempt(keepAll())}>
             {allKept ? 'Keep none' : paged ? 'Keep these' : 'Keep all'}
-          </Button>
-          <Button
-            needs="changes.commit"
-            primary={comments === 0}
-            disabled={nothingKept}
-            title={nothingKept ? 'Keep some changes first' : undefined}
-            onClick={() => showModal(<CommitForm reviewed={reviewed} />)}
-          >
-            Commit…
           </Button>
         </div>
       )}

@@ -150,7 +150,6 @@ test(
     const { page, root, transcript, panel, dialog, tab, read, save } = await withChanges(openWindow, server, {
       tidy: true,
     });
-    await expect(button(panel, 'Commit…')).toBeDisabled();
     await button(panel, 'Keep hunk 1 of src/limits.js').dblclick();
     await button(panel, 'Keep notes.txt').click();
     await button(panel, 'Commit…').click();

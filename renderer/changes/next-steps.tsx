@@ -1,0 +1,25 @@
+import type { Scope } from '../../src/protocol/events/changes.ts';
+import { Button } from '../controls/buttons.tsx';
+import { showModal } from '../modal/modal.tsx';
+import { CommitForm } from './commit-form.tsx';
+
+interface NextStepsProps {
+  sessionId?: string;
+  /** The changes that the list above shows. */
+  scope: Scope;
+}
+
+/** What follows a review, under the list of files. It shows even when no file has changed. */
+export function NextSteps({ sessionId, scope }: NextStepsProps) {
+  return (
+    <div className="changes-next">
+      <div className="row changes-actions">
+        {sessionId && (
+          <Button needs="changes.commit" onClick={() => showModal(<CommitForm reviewed={{ sessionId, scope }} />)}>
+            Commit…
+          </Button>
+        )}
+      </div>
+    </div>
+  );
+}
