@@ -6,6 +6,7 @@ import { contextHandlers } from '../features/context/handlers.ts';
 import { deviceHandlers } from '../features/devices/handlers.ts';
 import { doctorHandlers } from '../features/doctor/handlers.ts';
 import { extensionHandlers } from '../features/extensions/handlers.ts';
+import { fileHandlers } from '../features/files/handlers.ts';
 import { heldHandlers } from '../features/held-files/handlers.ts';
 import { importExportHandlers } from '../features/import-export/handlers.ts';
 import { insightsHandlers } from '../features/insights/handlers.ts';
@@ -54,6 +55,7 @@ const handlers: Handlers<EngineCommands> = {
   ...summaryHandlers,
   ...contextHandlers,
   ...changeHandlers,
+  ...fileHandlers,
   ...auditHandlers,
   ...importExportHandlers,
   ...insightsHandlers,

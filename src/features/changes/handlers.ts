@@ -6,7 +6,6 @@ import { fork } from './fork.ts';
 import { exclusively, planRevert, previewOf, redo, revert } from './revert.ts';
 import { countChanges, partIds, readChanges } from './review.ts';
 import { previewRewind, rewind, undoRewind } from './rewind.ts';
-import { existingFiles, viewFile } from './view-file.ts';
 
 export const changeHandlers: Handlers<typeof changeCommands> = {
   'changes.read': ({ sessionId, scope, paths }, { project }) => readChanges(project.session(sessionId), scope, paths),
@@ -40,10 +39,6 @@ export const changeHandlers: Handlers<typeof changeCommands> = {
     const session = project.session(sessionId);
     return exclusively(session, async () => commitKept(session, request, await project.terminals.environment()));
   },
-
-  'files.existing': ({ sessionId, paths }, { project }) => existingFiles(project.workdirOf(sessionId).root, paths),
-
-  'file.read': ({ sessionId, path }, { project }) => viewFile(project.workdirOf(sessionId), path),
 
   'rewind.preview': ({ sessionId, seq }, { project }) => previewRewind(project.session(sessionId), seq),
 

@@ -13,7 +13,6 @@ import type { contextCommands } from '../../protocol/commands/context.ts';
 import { largestAttachmentMb } from '../../protocol/limits.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { isSecretPath } from '../../safety/secrets/secret-files.ts';
-import { matchFiles } from '../../workspace/files/file-search.ts';
 import type { Handlers } from '../caller.ts';
 
 const largestText = 200_000;
@@ -93,6 +92,4 @@ export const contextHandlers: Handlers<typeof contextCommands> = {
       mediaType: 'text/plain',
     };
   },
-
-  'files.search': ({ query }, { project }) => matchFiles(project.root, query),
 };

@@ -24,7 +24,6 @@ interface Draft {
   text: string;
   attachments?: Attachment[];
 }
-const filePath = z.string().regex(/^[^\0]+$/);
 
 export const changeCommands = {
   'changes.read': command(inScope.extend({ paths }))<Changes>(),
@@ -48,19 +47,6 @@ export const changeCommands = {
     commit: string;
     paths: string[];
     leftOut: string[];
-  }>(),
-  /** Those of the paths that name a file in the session's folder or, with no session, the project's. */
-  'files.existing': command(ofSession.partial().extend({ paths: z.array(filePath).max(500) }))<string[]>(),
-  /** A text file or an image of that folder, for a viewer. */
-  'file.read': command(ofSession.partial().extend({ path: filePath }))<{
-    text: string;
-    truncated: boolean;
-    /** Secrets in the text have been replaced. */
-    redacted?: boolean;
-    /** Bytes that are not UTF-8 have been replaced. */
-    garbled?: boolean;
-    /** A `data:` address, in place of text. */
-    image?: string;
   }>(),
 
   /** `seq` is a `user.message`. `messages` counts the user's messages that would go, that one included. */

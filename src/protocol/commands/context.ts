@@ -37,6 +37,4 @@ export const contextCommands = {
 
   /** Checks a pasted or dropped file, shrinks it if it is an image, and stores it. */
   'attachment.add': command(z.object({ name: z.string(), base64: z.base64() }))<Attachment>(),
-  /** The project's files that best match, for @mentions. */
-  'files.search': command(z.object({ query: z.string() }))<string[]>(),
 };

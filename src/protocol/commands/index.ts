@@ -15,6 +15,7 @@ import type { Command } from './define.ts';
 import { deviceCommands } from './devices.ts';
 import { doctorCommands } from './doctor.ts';
 import { extensionCommands } from './extensions.ts';
+import { fileCommands } from './files.ts';
 import { heldCommands } from './held-files.ts';
 import { importExportCommands } from './import-export.ts';
 import { insightsCommands } from './insights.ts';
@@ -51,6 +52,7 @@ export const engineCommands = {
   ...summaryCommands,
   ...contextCommands,
   ...changeCommands,
+  ...fileCommands,
   ...auditCommands,
   ...importExportCommands,
   ...insightsCommands,
