@@ -142,6 +142,7 @@ export const commandNeeds: Record<DeviceCommand, Need> = {
   'context.request': paired,
 
   'changes.read': paired,
+  'changes.sides': paired,
   'changes.count': paired,
   'changes.preview': paired,
   'changes.kept': paired,

@@ -4,11 +4,15 @@ import { stopAnywhere } from '../takeover/relay.ts';
 import { commitKept, draftMessage, keptFiles } from './commit.ts';
 import { fork } from './fork.ts';
 import { exclusively, planRevert, previewOf, redo, revert } from './revert.ts';
-import { countChanges, partIds, readChanges } from './review.ts';
+import { countChanges, partIds, readChanges, readSides } from './review.ts';
 import { previewRewind, rewind, undoRewind } from './rewind.ts';
 
 export const changeHandlers: Handlers<typeof changeCommands> = {
-  'changes.read': ({ sessionId, scope, paths }, { project }) => readChanges(project.session(sessionId), scope, paths),
+  'changes.read': ({ sessionId, scope, paths }, { project }) =>
+    readChanges(project.session(sessionId ?? ''), scope, paths),
+
+  'changes.sides': ({ sessionId, scope, path }, { project }) =>
+    readSides(project.session(sessionId ?? ''), scope, path),
 
   'changes.count': ({ sessionId }, { project }) => countChanges(project.session(sessionId)),
 

@@ -5,6 +5,7 @@ import {
   type Author,
   type FileChange,
   type Gaps,
+  isGitScope,
   reviewEventTypes,
   type Scope,
 } from '../../protocol/events/changes.ts';
@@ -48,7 +49,7 @@ export interface History {
 export const namesOf = (timeline: Timeline): Timeline[] => [timeline, ...(timeline.earlier ?? [])];
 
 function matcher(scope: Scope, events: SessionEvent[]): (event: { seq: number; callId: string }) => boolean {
-  if (scope.type === 'session') return () => true;
+  if (scope.type === 'session' || isGitScope(scope)) return () => true;
   if (scope.type === 'call') return ({ callId }) => callId === scope.callId;
   if (scope.type === 'since') return ({ seq }) => seq > scope.seq;
   const starts = events.filter(({ type }) => type === 'turn.started').map(({ seq }) => seq);

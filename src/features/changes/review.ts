@@ -1,12 +1,14 @@
 // What the Changes panel shows.
 import type { Session } from '../../agent/session/session.ts';
-import type { ChangedFile, Changes, Scope } from '../../protocol/events/changes.ts';
+import type { ChangedFile, Changes, Scope, Sides } from '../../protocol/events/changes.ts';
 import type { Hunk } from '../../protocol/events/diff.ts';
+import { Problem } from '../../protocol/problem.ts';
 import { redactDiffs } from '../../safety/secrets/redact.ts';
 import { renumbering } from '../../workspace/checkpoints/merge.ts';
 import { readHistory } from './history.ts';
 import { isChanged, type NetChange, netChanges } from './net-changes.ts';
 import { divide } from './parts.ts';
+import { aboutSides, showSides } from './sides.ts';
 
 const mostCompared = 300;
 
@@ -36,10 +38,26 @@ export async function readChanges(session: Session, scope: Scope, paths?: string
     if (!isChanged(change)) continue;
     const { diff, whole, parts } = await divide(change, history.kept);
     for (const shown of redactDiffs([diff], redact)) {
-      files.push({ ...shown, ...renumbered(shown.hunks, change), by, callIds, editedSince, whole, parts });
+      files.push({
+        ...shown,
+        ...renumbered(shown.hunks, change),
+        ...aboutSides(change.from?.base ?? change.base, change.tip),
+        by,
+        callIds,
+        editedSince,
+        whole,
+        parts,
+      });
     }
   }
   return { files, more: [...unseen], ...history.gaps, ...(committed.length > 0 && { committed }) };
+}
+
+export async function readSides(session: Session, scope: Scope, path: string): Promise<Sides> {
+  for await (const change of netChanges(session, await readHistory(session, scope, [path]))) {
+    if (change.path === path) return showSides(session.workdir, change.from?.base ?? change.base, change.tip);
+  }
+  throw new Problem('changes.stale', `${path} is no longer among these changes.`);
 }
 
 export async function countChanges(session: Session): Promise<number> {

@@ -1,11 +1,20 @@
 import { z } from 'zod';
 import type { Attachment } from '../events/attachments.ts';
-import { type Changes, type KeptFile, type Reverted, type RevertPreview, scopeSchema } from '../events/changes.ts';
+import {
+  type Changes,
+  type KeptFile,
+  type Reverted,
+  type RevertPreview,
+  type Sides,
+  scopeSchema,
+} from '../events/changes.ts';
 import type { SessionSummary } from '../views/session-state.ts';
 import { command } from './define.ts';
 import { ofSession } from './sessions.ts';
 
 const inScope = ofSession.extend({ scope: scopeSchema });
+/** A git scope needs no session, and is then read in the project's folder. */
+const inAnyScope = inScope.partial({ sessionId: true });
 const atEvent = ofSession.extend({ seq: z.int() });
 const paths = z.array(z.string()).optional();
 const ids = z.array(z.string()).optional();
@@ -26,7 +35,9 @@ interface Draft {
 }
 
 export const changeCommands = {
-  'changes.read': command(inScope.extend({ paths }))<Changes>(),
+  'changes.read': command(inAnyScope.extend({ paths }))<Changes>(),
+  /** The two whole files that a diff compares. A hunk's `oldStart` always counts lines of `before`. */
+  'changes.sides': command(inAnyScope.extend({ path: filePath, movedFrom: filePath.optional() }))<Sides>(),
   /** How many files the session has left changed and not committed. It compares no lines. */
   'changes.count': command(ofSession)<number>(),
   'changes.keep': command(selection.extend({ kept: z.boolean() }))(),

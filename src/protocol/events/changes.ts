@@ -78,11 +78,28 @@ export const scopeSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('call'), callId: z.string() }),
   /** All that came after an event. */
   z.object({ type: z.literal('since'), seq: z.int() }),
+  /** HEAD against the work tree: what is staged, unstaged or untracked. */
+  z.object({ type: z.literal('uncommitted') }),
+  /** The commit at which the branch left its base, against the work tree. */
+  z.object({ type: z.literal('branch') }),
 ]);
 export type Scope = z.infer<typeof scopeSchema>;
 
-/** In a `conflict`, a change's lines have been edited since, so that reverting it would lose that edit. */
-type Standing = 'applied' | 'conflict';
+/** These hold everyone's changes and need no session. Nothing in them is kept. */
+export type GitScope = Extract<Scope, { type: 'uncommitted' | 'branch' }>;
+export const isGitScope = (scope: Scope): scope is GitScope => scope.type === 'uncommitted' || scope.type === 'branch';
+
+/**
+ * Who made a change. `agent` is this session's, and `session` is another session's. `user` is whatever no agent made in
+ * the work tree, or in a commit of the user's. `commit` is a commit by someone else.
+ */
+export type Writer = 'agent' | 'user' | 'session' | 'commit';
+
+/**
+ * In a `conflict`, a change's lines have been edited since, so that reverting it would lose that edit. A `fixed` change
+ * offers no revert, since it is committed or is not this session's. Only a git scope has those.
+ */
+type Standing = 'applied' | 'conflict' | 'fixed';
 
 /** What can be kept or reverted by itself. Its id lasts until the agent changes its lines again. */
 export interface Part {
@@ -91,10 +108,21 @@ export interface Part {
   standing: Standing;
   /** It may hold edits that the user made between two of the agent's. */
   mixed?: boolean;
+  /** Present in a git scope. */
+  writers?: Writer[];
 }
 
 export interface ChangedFile extends FileDiff {
+  /** It is `tool` for a file that this session has not changed. */
   by: Author;
+  /** Present in a git scope: all who wrote some part. */
+  writers?: Writer[];
+  /** The names of the commits' authors, when `writers` has `commit`. */
+  authors?: string[];
+  /** It changes whenever either side does. */
+  version: string;
+  /** A side is a picture, which `changes.sides` gives. */
+  image?: boolean;
   callIds: string[];
   /** The file was edited after the agent. Each hunk starts at its line in the file as it is now. */
   editedSince: boolean;
@@ -121,6 +149,28 @@ export interface Changes extends Gaps {
   more: string[];
   /** Files with changes that are left out because they are committed. */
   committed?: string[];
+  /** The branch that the scope `branch` is compared with. */
+  base?: string;
+  /** Changed files that are not shown, since they are secret. */
+  secret?: string[];
+  /** What the user should know about the whole scope, such as a merge in progress. */
+  remark?: string;
+}
+
+/** One side of a file's diff. A binary file has neither `text` nor `image`. */
+export interface Side {
+  /** Secrets are replaced as they are in the hunks, and every line keeps its number. */
+  text?: string;
+  /** A `data:` address. */
+  image?: string;
+  bytes: number;
+}
+
+/** A side is absent where the file does not exist. */
+export interface Sides {
+  before?: Side;
+  after?: Side;
+  version: string;
 }
 
 /** A file of which some parts would be committed. */
