@@ -15,6 +15,7 @@ import { localHandlers } from '../features/local-models/handlers.ts';
 import { networkHandlers } from '../features/network/handlers.ts';
 import { holdContainer, permissionHandlers } from '../features/permissions/handlers.ts';
 import { portHandlers } from '../features/ports/handlers.ts';
+import { previewHandlers } from '../features/preview/handlers.ts';
 import { projectHandlers } from '../features/projects/handlers.ts';
 import type { Project } from '../features/projects/project.ts';
 import { providerHandlers } from '../features/providers/handlers.ts';
@@ -67,6 +68,7 @@ const handlers: Handlers<EngineCommands> = {
   ...deviceHandlers,
   ...doctorHandlers,
   ...portHandlers,
+  ...previewHandlers,
 };
 const dispatch = dispatcher(engineCommands, withTakeover(handlers));
 

@@ -110,6 +110,10 @@ export const commandNeeds: Record<DeviceCommand, Need> = {
   'terminal.resize': shell,
   'terminal.close': shell,
 
+  'preview.servers': paired,
+  'preview.blocked': paired,
+  'preview.allow': settings,
+
   'tasks.resume': paired,
   'tasks.sessions': paired,
   'tasks.suggest': paired,
@@ -214,6 +218,7 @@ export const pushNeeds: Record<Push['channel'], Need> = {
   stale: paired,
   'token-refused': 'never',
   tunnel: 'never',
+  browser: 'never',
   link: 'never',
   resync: 'never',
 };

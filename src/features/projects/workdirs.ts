@@ -16,6 +16,7 @@ import { Sandbox } from '../../safety/sandbox/sandbox.ts';
 import { Secrets } from '../../safety/secrets/secrets.ts';
 import { Permissions } from '../../settings/permissions.ts';
 import type { UserSettings } from '../../settings/user-settings.ts';
+import { SharedBrowser } from '../../tools/browser/shared-browser.ts';
 import { builtInTools } from '../../tools/built-in.ts';
 import { Terminals } from '../../workspace/shell/terminals.ts';
 import { Loans } from '../lent-keys/loans.ts';
@@ -34,6 +35,7 @@ export class Workdirs {
   readonly mcp: McpServers;
   readonly declaration: ContainerDeclaration;
   readonly loans: Loans;
+  readonly browser = new SharedBrowser();
   isClosed = false;
   readonly #project: string;
   readonly #stores: Stores;

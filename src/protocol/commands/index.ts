@@ -4,6 +4,7 @@ import type { z } from 'zod';
 import type { SessionEvent } from '../events/events.ts';
 import type { Task } from '../events/tasks.ts';
 import type { LinkStatus } from '../link/status.ts';
+import type { BrowserOrder } from '../preview.ts';
 import type { TerminalInfo } from '../terminals.ts';
 import type { LiveUpdate } from '../views/live.ts';
 import type { SessionSummary } from '../views/session-state.ts';
@@ -24,6 +25,7 @@ import { localCommands } from './local-models.ts';
 import { mcpCommands } from './mcp.ts';
 import { networkCommands } from './network.ts';
 import { permissionCommands } from './permissions.ts';
+import { previewCommands } from './preview.ts';
 import { projectCommands } from './project.ts';
 import { providerCommands } from './providers.ts';
 import { searchCommands } from './search.ts';
@@ -64,6 +66,7 @@ export const engineCommands = {
   ...deviceCommands,
   ...doctorCommands,
   ...tunnelCommands,
+  ...previewCommands,
 };
 export type EngineCommands = typeof engineCommands;
 
@@ -113,11 +116,13 @@ export type Push =
   | { channel: 'token-refused'; provider: string }
   /** For the client that has sent `tunnel.open`. */
   | { channel: 'tunnel'; tunnel: number; frame: TunnelFrame }
+  /** For the client that has sent `preview.offer`. */
+  | { channel: 'browser'; order: BrowserOrder }
   /** Only a link over a stream pushes these two. After `resync` the client has missed pushes, and holds no subscription. */
   | { channel: 'link'; status: LinkStatus }
   | { channel: 'resync' }
   /** What the commands of this topic return has changed. */
   | {
       channel: 'stale';
-      topic: 'settings' | 'providers' | 'permissions' | 'extensions' | 'held' | 'branch' | 'devices';
+      topic: 'settings' | 'providers' | 'permissions' | 'extensions' | 'held' | 'branch' | 'devices' | 'preview';
     };

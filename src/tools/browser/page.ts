@@ -1,0 +1,4 @@
+export class Page {
+  isAsking = false;
+  constructor(readonly onBlocked: () => void) {}
+}
