@@ -4,7 +4,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { npmPackages, packages } from '../test/integration/packages.js';
+import { condaPackages, findCondaProgram, npmPackages, packages, prefix } from '../test/integration/packages.js';
 import { installMissing } from './debian-packages.js';
 import { onDisplay } from './display.js';
 import { checkSystemLibraries, findElectron } from './electron-runtime.js';
@@ -15,6 +15,9 @@ function run(command, commandArgs, env) {
   const { status, error } = spawnSync(command, commandArgs, { stdio: 'inherit', env: { ...process.env, ...env } });
   if (error?.code === 'ENOENT' && command === 'xvfb-run') {
     throw new Error('There is no display and no Xvfb. On Debian or Ubuntu: sudo apt install xvfb xauth');
+  }
+  if (error?.code === 'ENOENT' && command === 'micromamba') {
+    throw new Error('The tests need gitea and gh. Put both on PATH, or install micromamba, which fetches them.');
   }
   if (error) throw error;
   if (status !== 0) process.exit(status ?? 1);
@@ -30,11 +33,14 @@ try {
   const windowArgs = suite === 'integration' ? ['--grep=@long'] : args.length > 0 ? args : ['--grep-invert=@long'];
   if (suite === 'integration') {
     installMissing(packages);
-    const prefix = path.resolve('node_modules/.cache/integration');
     const lacking = npmPackages.filter(
       (spec) => !fs.existsSync(path.join(prefix, 'node_modules', spec.replace(/@[^@]*$/, ''))),
     );
     if (lacking.length > 0) run('npm', ['install', '--no-audit', '--no-fund', '--prefix', prefix, ...lacking]);
+    if (!Object.keys(condaPackages).every(findCondaProgram)) {
+      const specs = Object.entries(condaPackages).map((spec) => spec.join('='));
+      run('micromamba', ['create', '-y', '-q', '-p', path.join(prefix, 'conda'), '-c', 'conda-forge', ...specs]);
+    }
     env.PATH = [process.env.PATH, path.join(prefix, 'node_modules/.bin')].join(path.delimiter);
     args.push('--config=test/integration/vitest.config.js');
   }

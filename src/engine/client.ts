@@ -7,6 +7,7 @@ import { deviceHandlers } from '../features/devices/handlers.ts';
 import { doctorHandlers } from '../features/doctor/handlers.ts';
 import { extensionHandlers } from '../features/extensions/handlers.ts';
 import { fileHandlers } from '../features/files/handlers.ts';
+import { forgeHandlers } from '../features/forges/handlers.ts';
 import { heldHandlers } from '../features/held-files/handlers.ts';
 import { importExportHandlers } from '../features/import-export/handlers.ts';
 import { insightsHandlers } from '../features/insights/handlers.ts';
@@ -53,6 +54,7 @@ const handlers: Handlers<EngineCommands> = {
   ...terminalHandlers,
   ...taskHandlers,
   ...worktreeHandlers,
+  ...forgeHandlers,
   ...summaryHandlers,
   ...contextHandlers,
   ...changeHandlers,

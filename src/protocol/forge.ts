@@ -9,16 +9,60 @@ export interface ForgeRepository {
   host: string;
   owner: string;
   name: string;
+  /** The name of that remote. In a fork it is `upstream`. */
+  remote: string;
+  /** The user's fork, when branches are pushed there and pull requests go here. */
+  fork?: { owner: string; name: string; url: string };
+}
+
+/** Hosts that get only a link. */
+export type LinkedService = 'GitLab' | 'Bitbucket' | 'Bitbucket Server' | 'Azure DevOps';
+
+/** A Gitea or Forgejo for which a token is stored. */
+export interface ForgeAccount {
+  url: string;
+  login: string;
 }
 
 /** Whether Sightline can work with the folder's forge. */
 export type ForgeStanding =
   | { state: 'no-remote' }
   /** The host is neither GitHub nor Gitea, as far as is known. It gets a link for a new request. */
-  | { state: 'other'; repository: ForgeRepository }
+  | { state: 'other'; repository: ForgeRepository; service?: LinkedService }
   /** `advice` says how to sign in. */
   | { state: 'signed-out'; repository: ForgeRepository; kind: ForgeKind; advice: string }
   | { state: 'ready'; repository: ForgeRepository; kind: ForgeKind };
+
+/** The page on which the user opens a request by hand or, on an unknown host, the repository's page. */
+export function newRequestUrl(standing: ForgeStanding, branch: string, base: string): string | undefined {
+  if (standing.state === 'no-remote') return undefined;
+  const { url, fork } = standing.repository;
+  const inPath = (name: string) => name.split('/').map(encodeURIComponent).join('/');
+  const page = (route: string, query: Record<string, string>) =>
+    `${fork?.url ?? url}/${route}${new URLSearchParams(query)}`;
+  if (standing.state !== 'other') {
+    const from = `${fork ? `${fork.owner}:` : ''}${inPath(branch)}`;
+    return `${url}/compare/${inPath(base)}...${from}${standing.kind === 'github' ? '?expand=1' : ''}`;
+  }
+  switch (standing.service) {
+    case 'GitLab':
+      return page('-/merge_requests/new?', {
+        'merge_request[source_branch]': branch,
+        'merge_request[target_branch]': base,
+      });
+    case 'Bitbucket':
+      return page('pull-requests/new?', { source: branch, dest: base });
+    case 'Bitbucket Server':
+      return page('pull-requests?create&', {
+        sourceBranch: `refs/heads/${branch}`,
+        targetBranch: `refs/heads/${base}`,
+      });
+    case 'Azure DevOps':
+      return page('pullrequestcreate?', { sourceRef: branch, targetRef: base });
+    default:
+      return url;
+  }
+}
 
 export interface IssueHead {
   number: number;

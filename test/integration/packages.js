@@ -1,3 +1,7 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+
 /**
  * The Debian packages that the integration tests need, each with a shell command that passes where it is not needed.
  * So a toolchain from another source, such as rustup or pyenv, is used as it is.
@@ -25,5 +29,23 @@ export const packages = {
   tcsh: 'command -v tcsh',
 };
 
-/** Programs that Debian lacks, as their makers publish them on npm. */
-export const npmPackages = ['mise@2026.9.15', '@devcontainers/cli@0.91.0'];
+/** Programs that Debian lacks, and GitHub's description of its API, as their makers publish them on npm. */
+export const npmPackages = ['mise@2026.9.15', '@devcontainers/cli@0.91.0', '@octokit/openapi@24.0.0'];
+
+/** Programs from conda-forge, with their versions. One that is on PATH is used as it is. */
+export const condaPackages = { gitea: '1.25', gh: '2' };
+
+/** Where the packages from npm and conda-forge are installed. */
+export const prefix = fileURLToPath(new URL('../../node_modules/.cache/integration', import.meta.url));
+
+/** conda-forge's folder stays off PATH, since it also holds a git and a curl. */
+export const findCondaProgram = (name) =>
+  [...process.env.PATH.split(path.delimiter), path.join(prefix, 'conda/bin')]
+    .map((folder) => path.join(folder, name))
+    .find((file) => fs.existsSync(file));
+
+export function condaProgram(name) {
+  const file = findCondaProgram(name);
+  if (!file) throw new Error(`${name} is missing. Put it on PATH, or let "npm run test:integration" install it.`);
+  return file;
+}

@@ -2,13 +2,12 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import net from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { quote } from 'shell-quote';
 import { findElectron } from '../../scripts/electron-runtime.js';
 import { cleanEnvironment, scratchFolder, writeFiles } from './scratch.js';
-import { startTcpProxy } from './tcp-proxy.js';
+import { freePort, startTcpProxy } from './tcp-proxy.js';
 
 export const electron = process.versions.electron
   ? process.execPath
@@ -48,14 +47,6 @@ export async function endEngines(home) {
     process.kill(pid);
     while (isRunning(pid)) await sleep(20);
   }
-}
-
-async function freePort() {
-  const probe = net.createServer();
-  await once(probe.listen(0, '127.0.0.1'), 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-  return port;
 }
 
 /**

@@ -51,3 +51,11 @@ export async function startTcpProxy(targetPort, delayMs = 0) {
   };
   return proxy;
 }
+
+export async function freePort() {
+  const probe = net.createServer();
+  await once(probe.listen(0, '127.0.0.1'), 'listening');
+  const { port } = probe.address();
+  await once(probe.close(), 'close');
+  return port;
+}

@@ -20,3 +20,9 @@ export interface Forge {
   /** It is refused when the branch has moved on from `pull.head`. */
   merge(pull: PullRequest, method: MergeMethod): Promise<void>;
 }
+
+/** A token, and the address of the only server that may get it. */
+export interface Login {
+  site: string;
+  token: string;
+}

@@ -17,6 +17,7 @@ import { deviceCommands } from './devices.ts';
 import { doctorCommands } from './doctor.ts';
 import { extensionCommands } from './extensions.ts';
 import { fileCommands } from './files.ts';
+import { forgeCommands } from './forges.ts';
 import { heldCommands } from './held-files.ts';
 import { importExportCommands } from './import-export.ts';
 import { insightsCommands } from './insights.ts';
@@ -51,6 +52,7 @@ export const engineCommands = {
   ...terminalCommands,
   ...taskCommands,
   ...worktreeCommands,
+  ...forgeCommands,
   ...summaryCommands,
   ...contextCommands,
   ...changeCommands,
@@ -124,5 +126,14 @@ export type Push =
   /** What the commands of this topic return has changed. */
   | {
       channel: 'stale';
-      topic: 'settings' | 'providers' | 'permissions' | 'extensions' | 'held' | 'branch' | 'devices' | 'preview';
+      topic:
+        | 'settings'
+        | 'providers'
+        | 'permissions'
+        | 'extensions'
+        | 'held'
+        | 'branch'
+        | 'devices'
+        | 'forge'
+        | 'preview';
     };

@@ -1,0 +1,17 @@
+import { z } from 'zod';
+import type { ForgeAccount, ForgeStanding } from '../forge.ts';
+import { command } from './define.ts';
+
+const ofFolder = z.object({ sessionId: z.string().optional() });
+
+/** After a change of the accounts, the topic `forge` is stale. */
+export const forgeCommands = {
+  /** It asks git and `gh`, and makes no request. */
+  'forge.standing': command(ofFolder)<ForgeStanding>(),
+  'forge.accounts': command(z.object({}))<ForgeAccount[]>(),
+  /** Checks a token at a Gitea or Forgejo, and stores it. `plainHttp` is the user's consent to an address without TLS. */
+  'forge.signIn': command(
+    ofFolder.extend({ url: z.string().trim().min(1), token: z.string(), plainHttp: z.boolean().optional() }),
+  )<ForgeAccount>(),
+  'forge.signOut': command(z.object({ url: z.string() }))(),
+};
