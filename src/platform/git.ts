@@ -111,12 +111,15 @@ export function gitIn(cwd: string, variables: Environment = {}, settings: GitCon
   };
 }
 
-/** Settings that turn off the user's filters, whose commands may name a script in the working tree. */
-export async function filtersOff(git: Git): Promise<GitConfig> {
+/**
+ * Settings that turn off the user's filters, whose commands may name a script in the working tree. With `all`, git-lfs
+ * and git-crypt are off too, which suits a caller that only reads.
+ */
+export async function filtersOff(git: Git, { all = false } = {}): Promise<GitConfig> {
   const off: GitConfig = {};
   for (const entry of fromNulList(await git(['config', '--list', '-z']))) {
     const [, filter, command = ''] = /^(filter\..+)\.(?:clean|smudge|process)\n(.*)/.exec(entry) ?? [];
-    if (!filter || installedFilter.test(command)) continue;
+    if (!filter || (!all && installedFilter.test(command))) continue;
     for (const stage of ['clean', 'smudge', 'process']) off[`${filter}.${stage}`] = '';
     off[`${filter}.required`] = 'false';
   }

@@ -10,10 +10,16 @@ import { decodeText } from '../../workspace/edits/file-text.ts';
 
 const mostCharacters = 1_000_000;
 
+/** Where a name really leads, or undefined if that is outside the folder. */
+export function placeInside(root: string, name: string): string | undefined {
+  const place = resolvePath(root, name.replace(/^~/, './~'));
+  return isInside(root, place) ? place : undefined;
+}
+
 export async function viewFile({ root, home, secrets }: Workdir, name: string) {
   const refuse = (cause: string) => new Problem('file.refused', `${name} cannot be shown: ${cause}.`);
-  const file = resolvePath(root, name.replace(/^~/, './~'));
-  if (!isInside(root, file)) throw refuse('it is outside the project');
+  const file = placeInside(root, name);
+  if (!file) throw refuse('it is outside the project');
   // This must precede `isSecretPath`, since it finds the links that make their targets secret.
   const redact = await secrets.redactor();
   if (isSecretPath(file, home)) throw refuse('it is a secret file. Open it in your editor');

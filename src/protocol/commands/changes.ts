@@ -10,6 +10,7 @@ import {
 } from '../events/changes.ts';
 import type { SessionSummary } from '../views/session-state.ts';
 import { command } from './define.ts';
+import { filePath } from './files.ts';
 import { ofSession } from './sessions.ts';
 
 const inScope = ofSession.extend({ scope: scopeSchema });

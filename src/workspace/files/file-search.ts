@@ -3,6 +3,8 @@ import { displayPath } from '../../platform/paths.ts';
 import { listFiles } from './ripgrep.ts';
 
 const mostMatches = 30;
+/** This low a score still lets `viewr` find `file-viewer.tsx`. */
+const threshold = 0.25;
 /** Paths are matched in batches, so that a large repository does not block the engine. */
 const sliceLength = 2000;
 /** A listing is reused while the user types one mention. */
@@ -35,7 +37,7 @@ export async function matchFiles(root: string, query: string): Promise<string[]>
       .slice(0, mostMatches);
   const matches: { target: string; score: number }[] = [];
   for (let from = 0; from < files.length; from += sliceLength) {
-    const found = fuzzysort.go(query, files.slice(from, from + sliceLength), { limit: mostMatches });
+    const found = fuzzysort.go(query, files.slice(from, from + sliceLength), { limit: mostMatches, threshold });
     matches.push(...found.map(({ target, score }) => ({ target, score })));
     await pause();
   }

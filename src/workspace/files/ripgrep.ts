@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { splitRecords } from '../../platform/records.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
+import type { Span } from '../../protocol/files.ts';
 import { Problem } from '../../protocol/problem.ts';
 
 export interface LineMatch {
@@ -12,6 +13,8 @@ export interface LineMatch {
   text?: string;
   /** Roughly where in the text the match starts. */
   column?: number;
+  /** Where each match starts and ends in the text. Only a query with `mostSpans` gets them. */
+  spans?: Span[];
   /** The line is near a match, and does not match itself. */
   isContext?: boolean;
 }
@@ -21,18 +24,35 @@ interface Query {
   /** How many lines to give on each side of a match. */
   context?: number;
   ignoreCase?: boolean;
+  /** The pattern is plain text. */
+  literal?: boolean;
+  wholeWord?: boolean;
+  /** Files of more bytes than this are passed over. */
+  largest?: number;
+  /** How many of a line's matches to locate. */
+  mostSpans?: number;
 }
 
 /** ripgrep's JSON gives base64 for what is not UTF-8. */
 type Data = { text: string } | { bytes: string };
+type Submatch = { start: number; end: number };
 type Message =
   | { type: 'begin'; data: { path: Data } }
-  | { type: 'match' | 'context'; data: { lines: Data; line_number: number; submatches: { start: number }[] } }
+  | { type: 'match' | 'context'; data: { lines: Data; line_number: number; submatches: Submatch[] } }
   | { type: 'end' | 'summary' };
 
 const longestRecord = 2_000_000;
 
 const textOf = (data: Data) => ('text' in data ? data.text : Buffer.from(data.bytes, 'base64').toString());
+
+/** ripgrep counts in bytes, and a span in characters. */
+function spansOf(data: Data, submatches: Submatch[]): Span[] {
+  const bytes = 'text' in data ? Buffer.from(data.text) : Buffer.from(data.bytes, 'base64');
+  return submatches.map(({ start, end }) => [
+    bytes.toString('utf8', 0, start).length,
+    bytes.toString('utf8', 0, end).length,
+  ]);
+}
 
 /** The absolute path of each file under a folder. */
 export async function* listFiles(folder: string, signal: AbortSignal): AsyncGenerator<string> {
@@ -41,7 +61,7 @@ export async function* listFiles(folder: string, signal: AbortSignal): AsyncGene
 
 /** The matching lines of those files at or under `target` that are `wanted`. A bad pattern is a Problem. */
 export async function* searchFiles(
-  { pattern, context = 0, ignoreCase }: Query,
+  { pattern, context = 0, ignoreCase, literal, wholeWord, largest, mostSpans }: Query,
   target: string,
   wanted: (file: string) => boolean,
   signal: AbortSignal,
@@ -49,6 +69,9 @@ export async function* searchFiles(
   let file: string | undefined;
   const args = ['--json', '--crlf', '--engine=auto', `--context=${context}`, `--regexp=${pattern}`];
   if (ignoreCase) args.push('--ignore-case');
+  if (literal) args.push('--fixed-strings');
+  if (wholeWord) args.push('--word-regexp');
+  if (largest) args.push(`--max-filesize=${largest}`);
   for await (const records of ripgrep(args, target, '\n', signal)) {
     for (const { text, length } of records) {
       if (!file && !text.startsWith('{"type":"begin"')) continue;
@@ -60,7 +83,8 @@ export async function* searchFiles(
         const { lines, line_number: line, submatches } = message.data;
         const whole = textOf(lines).replace(/\r?\n$/, '');
         const column = Buffer.from(whole).toString('utf8', 0, submatches[0]?.start ?? 0).length;
-        yield { file, line, text: whole, column, isContext: message.type === 'context' };
+        const located = mostSpans && { spans: spansOf(lines, submatches.slice(0, mostSpans)) };
+        yield { file, line, text: whole, column, isContext: message.type === 'context', ...located };
       } else if (file && !message) yield { file, isContext: text.startsWith('{"type":"context"') };
     }
   }
