@@ -1,4 +1,5 @@
 import { auditHandlers } from '../features/audit/handlers.ts';
+import { branchHandlers } from '../features/branches/handlers.ts';
 import type { Caller, Handlers, Subscription } from '../features/caller.ts';
 import { changeHandlers } from '../features/changes/handlers.ts';
 import { chatGptHandlers } from '../features/chatgpt/handlers.ts';
@@ -11,6 +12,7 @@ import { forgeHandlers } from '../features/forges/handlers.ts';
 import { heldHandlers } from '../features/held-files/handlers.ts';
 import { importExportHandlers } from '../features/import-export/handlers.ts';
 import { insightsHandlers } from '../features/insights/handlers.ts';
+import { issueHandlers } from '../features/issues/handlers.ts';
 import { lendingHandlers } from '../features/lent-keys/handlers.ts';
 import { localHandlers } from '../features/local-models/handlers.ts';
 import { networkHandlers } from '../features/network/handlers.ts';
@@ -58,6 +60,8 @@ const handlers: Handlers<EngineCommands> = {
   ...summaryHandlers,
   ...contextHandlers,
   ...changeHandlers,
+  ...branchHandlers,
+  ...issueHandlers,
   ...fileHandlers,
   ...auditHandlers,
   ...importExportHandlers,

@@ -1,5 +1,5 @@
 // The one place where the engine starts git.
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
 import { causeOf, Problem } from '../protocol/problem.ts';
@@ -65,6 +65,66 @@ export const gitWith =
       // When git exits before it has read everything, its exit status tells why.
       child.stdin?.on('error', () => {}).end(input);
     });
+
+/** How long git has to tidy up after it is told to stop, and its pipes to drain after it has ended. */
+const [graceMs, drainMs] = [3000, 500];
+
+/**
+ * Git for work that the user watches, and that takes as long as it takes. It has no terminal at which it could wait
+ * unseen. `signal` ends it together with its hooks and `ssh`, and `onOutput` hears all that they print.
+ */
+export function watchedGit(
+  { cwd, env, signal }: { cwd: string; env: NodeJS.ProcessEnv; signal: AbortSignal },
+  args: string[],
+  onOutput: (text: string) => void,
+): Promise<{ ok: boolean; stdout: string }> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const isWindows = process.platform === 'win32';
+    const program = isWindows ? findProgram('git', env.PATH) : 'git';
+    if (!program) throw notInstalled();
+    const child = spawn(program, args, {
+      cwd,
+      env: { ...without(env as Environment, (name) => placeVariable.test(name)), GIT_TERMINAL_PROMPT: '0' },
+      stdio: ['ignore', 'pipe', 'pipe'],
+      detached: !isWindows,
+      windowsHide: true,
+    });
+    const end = (how: NodeJS.Signals) => {
+      try {
+        if (isWindows) execFile('taskkill', ['/pid', String(child.pid), '/t', '/f'], () => {});
+        else if (child.pid) process.kill(-child.pid, how);
+      } catch {
+        // They have all ended already.
+      }
+    };
+    let timer: NodeJS.Timeout | undefined;
+    let stdout = '';
+    const stop = () => {
+      end('SIGTERM');
+      timer ??= setTimeout(end, graceMs, 'SIGKILL');
+    };
+    const finish = () => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', stop);
+      process.off('exit', stop);
+      resolve({ ok: child.exitCode === 0, stdout });
+    };
+    signal.addEventListener('abort', stop);
+    process.on('exit', stop);
+    child.stdout.setEncoding('utf8').on('data', (text) => {
+      stdout = (stdout + text).slice(-100_000);
+      onOutput(text);
+    });
+    child.stderr.setEncoding('utf8').on('data', onOutput);
+    child.on('error', (error: NodeJS.ErrnoException) => reject(error.code === 'ENOENT' ? notInstalled() : error));
+    // A shared `ssh` connection or a hook's daemon may keep the pipes open long after git.
+    child.on('close', finish).on('exit', () => {
+      clearTimeout(timer);
+      timer = setTimeout(finish, drainMs);
+    });
+  });
+}
 
 export const fromNulList = (output: Buffer): string[] => output.toString().split('\0').slice(0, -1);
 export const toNulList = (items: string[]): string => items.map((item) => `${item}\0`).join('');

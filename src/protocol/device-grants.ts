@@ -170,6 +170,16 @@ export const commandNeeds: Record<DeviceCommand, Need> = {
   'rewind.apply': goingBack,
   'rewind.undo': goingBack,
 
+  'branch.read': paired,
+  'branch.list': paired,
+  'branch.create': changes,
+  'branch.push': changes,
+  'branch.operation': changes,
+  'branch.answer': changes,
+  'branch.cancel': changes,
+  'issues.find': paired,
+  'issue.attach': paired,
+
   'audit.read': paired,
   'audit.log': shell,
   'warning.dismiss': paired,

@@ -5,7 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import zlib from 'node:zlib';
 import { create } from 'tar';
-import { withFolder } from './temporary-folder.ts';
+import { withFolder } from '../platform/temporary-folder.ts';
 
 export interface Archive {
   bytes: Buffer;

@@ -8,11 +8,11 @@ import { promisify } from 'node:util';
 import { appRoot } from '../platform/app-paths.ts';
 import { inUseFile, type ShippedPackage, thisBuild } from '../platform/build.ts';
 import { loginEnvironment } from '../platform/login-environment.ts';
+import { withFolder } from '../platform/temporary-folder.ts';
 import { describeProblem, Problem } from '../protocol/problem.ts';
 import { type Archive, pack } from './archive.ts';
 import { download, type Errand, unpackChecked } from './downloads.ts';
 import { type FarSystem, isLikeThisComputer } from './far-system.ts';
-import { withFolder } from './temporary-folder.ts';
 
 const ownFiles = ['package.json', 'bin', 'dist/node', 'prompts', 'scripts/electron-runtime.js'];
 

@@ -5,10 +5,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { sightlineHome } from '../platform/app-paths.ts';
+import type { Ask } from '../platform/askpass.ts';
 import { editJsonFile, readJsonFile } from '../platform/json-file.ts';
 import { Problem } from '../protocol/problem.ts';
 import { listed } from '../protocol/text/figures.ts';
-import type { Ask } from './askpass.ts';
 
 /** For each folder, the hash of each file of its definition. */
 const openedSchema = z.record(z.string(), z.record(z.string(), z.string()));

@@ -4,11 +4,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { loginEnvironment } from '../platform/login-environment.ts';
+import { withFolder } from '../platform/temporary-folder.ts';
 import { Problem } from '../protocol/problem.ts';
 import { type Archive, pack } from './archive.ts';
 import { download, type Errand, unpackChecked } from './downloads.ts';
 import type { FarSystem } from './far-system.ts';
-import { withFolder } from './temporary-folder.ts';
 
 const releases = 'latest-v24.x';
 

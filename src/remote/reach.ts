@@ -1,9 +1,10 @@
 // One dial: log in, install what is lacking, and join the engine there.
+
+import type { Ask } from '../platform/askpass.ts';
 import { thisBuild } from '../platform/build.ts';
 import type { Wire } from '../protocol/link/wire.ts';
 import { Problem } from '../protocol/problem.ts';
 import type { RemotePlace } from '../protocol/remote.ts';
-import type { Ask } from './askpass.ts';
 import { containerShell } from './containers.ts';
 import type { Errand } from './downloads.ts';
 import { serveOrSurvey } from './far-scripts.ts';

@@ -1,9 +1,9 @@
 // An EngineLink to a project on another machine or in a container.
 import { appVersion } from '../platform/app-paths.ts';
+import type { Ask } from '../platform/askpass.ts';
 import type { Connection } from '../protocol/engine-link.ts';
 import { StreamLink } from '../protocol/link/stream-link.ts';
 import { parseRemote, type RemoteProgress } from '../protocol/remote.ts';
-import type { Ask } from './askpass.ts';
 import type { dialler } from './reach.ts';
 
 export interface RemoteUser {

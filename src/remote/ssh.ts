@@ -1,9 +1,9 @@
 // Reaches a machine with the user's own `ssh`, and so with their config, agent and jump hosts.
 import { spawn } from 'node:child_process';
+import { type Ask, serveAskpass } from '../platform/askpass.ts';
 import { loginEnvironment, without } from '../platform/login-environment.ts';
 import { Problem } from '../protocol/problem.ts';
 import type { RemotePlace } from '../protocol/remote.ts';
-import { type Ask, serveAskpass } from './askpass.ts';
 import { type Ending, FarShell, lastLines } from './far-shell.ts';
 
 /** ssh's own failures exit with this. Any other code is that of the command there. */

@@ -5,7 +5,7 @@ import type { AgentKind } from '../../extensions/agent-kinds.ts';
 import type { Setup } from '../../extensions/setup.ts';
 import { expandMcpPrompt } from '../../mcp/prompts.ts';
 import { prompt } from '../../platform/prompt-files.ts';
-import type { Attachment } from '../../protocol/events/attachments.ts';
+import { type Attachment, isForgeText } from '../../protocol/events/attachments.ts';
 import type { EventBody, EventOf } from '../../protocol/events/events.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { dueInputs } from '../../protocol/views/queue.ts';
@@ -15,6 +15,7 @@ import { reviewFocusIn, runReview } from '../drift/review-command.ts';
 import type { TurnHooks } from '../hooks/turn-hooks.ts';
 import { mcpOf } from '../session/lineage.ts';
 import type { TurnScope } from '../session/scope.ts';
+import { forgeTextNote } from './forge-text.ts';
 import { mentionedFiles } from './mentioned-files.ts';
 import { renumberComments } from './renumber-comments.ts';
 import { expandMessage, unknownCommand } from './templates.ts';
@@ -107,7 +108,9 @@ const withheld = ({ inputId }: EventOf<'input.queued'>, { message }: Problem): E
   note('message-withheld'),
 ];
 
-function attachedText({ workdir }: TurnScope, { name, blob, mediaType }: Attachment): Note[] {
+function attachedText({ workdir }: TurnScope, attachment: Attachment): Note[] {
+  if (isForgeText(attachment)) return [forgeTextNote(workdir, attachment)];
+  const { name, blob, mediaType } = attachment;
   return mediaType === 'text/plain'
     ? [note('attached', { name, text: workdir.ledger.blobs.read(blob)?.toString() })]
     : [];

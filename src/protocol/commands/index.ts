@@ -9,6 +9,7 @@ import type { TerminalInfo } from '../terminals.ts';
 import type { LiveUpdate } from '../views/live.ts';
 import type { SessionSummary } from '../views/session-state.ts';
 import { auditCommands } from './audit.ts';
+import { branchCommands } from './branches.ts';
 import { changeCommands } from './changes.ts';
 import { chatGptCommands } from './chatgpt.ts';
 import { contextCommands } from './context.ts';
@@ -21,6 +22,7 @@ import { forgeCommands } from './forges.ts';
 import { heldCommands } from './held-files.ts';
 import { importExportCommands } from './import-export.ts';
 import { insightsCommands } from './insights.ts';
+import { issueCommands } from './issues.ts';
 import { lendingCommands } from './lent-keys.ts';
 import { localCommands } from './local-models.ts';
 import { mcpCommands } from './mcp.ts';
@@ -56,6 +58,8 @@ export const engineCommands = {
   ...summaryCommands,
   ...contextCommands,
   ...changeCommands,
+  ...branchCommands,
+  ...issueCommands,
   ...fileCommands,
   ...auditCommands,
   ...importExportCommands,

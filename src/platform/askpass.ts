@@ -1,4 +1,5 @@
-// Brings the questions of `ssh` to the user through SSH_ASKPASS. An answer passes through a socket and a pipe, and no file.
+// Brings the questions of `ssh` and git to the user through SSH_ASKPASS. An answer passes through a socket and a pipe,
+// and no file.
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -6,8 +7,8 @@ import net from 'node:net';
 import path from 'node:path';
 import readline from 'node:readline';
 import { z } from 'zod';
-import { entryPath } from '../platform/app-paths.ts';
 import type { RemotePrompt } from '../protocol/remote.ts';
+import { entryPath } from './app-paths.ts';
 import { temporaryFolder } from './temporary-folder.ts';
 
 /** Resolving to undefined cancels the login. `signal` says that the question is no longer open. */

@@ -1,4 +1,4 @@
-// What `ssh` runs to ask a question. It passes the question to Sightline, and prints the answer.
+// What `ssh` or git runs to ask a question. It passes the question to Sightline, and prints the answer.
 import net from 'node:net';
 
 const {
