@@ -10,6 +10,7 @@ const panes = [
   ['.approval', 'input:enabled'],
   ['.composer', `#${composerId}`],
   ['.terminal-pane', 'textarea', 'button'],
+  ['.beside', '[tabindex="0"]', 'button'],
   ['.side-panel', '[role="tab"][data-state="active"]'],
 ] as const;
 

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { Group, Panel, Separator } from 'react-resizable-panels';
 import { useBeside } from '../beside/beside.ts';
-import { BesideHost } from '../beside/beside-host.tsx';
+import { BesideHost, SessionAndBeside } from '../beside/beside-host.tsx';
 import { ImportDialog } from '../import-export/import-dialog.tsx';
 import { Inbox } from '../inbox/inbox.tsx';
 import { useNarrow } from '../narrow/screen.ts';
@@ -9,7 +9,7 @@ import { Sheets } from '../narrow/sheets.tsx';
 import { OtherAgentsPage } from '../other-agents/other-agents-page.tsx';
 import { PaletteHost } from '../search/palette-host.tsx';
 import { SessionView } from '../session/session-view.tsx';
-import { SidePanel, useSidePanelOpen } from '../side-panel/side-panel.tsx';
+import { SidePanel } from '../side-panel/side-panel.tsx';
 import { Sidebar } from '../sidebar/sidebar.tsx';
 import { useCentre } from '../state/centre.ts';
 import { useSession } from '../state/session.ts';
@@ -18,6 +18,7 @@ import { remember, useView } from '../state/view.ts';
 import { StatusBar } from '../status-bar/status-bar.tsx';
 import { TaskBoard } from '../tasks/task-board.tsx';
 import { TerminalPane } from '../terminal/terminal-pane.tsx';
+import { useSidebarOpen, useSidePanelOpen } from './outer-panes.ts';
 import { useShortcuts } from './use-shortcuts.ts';
 
 /** A pane that keeps its size in pixels as the window changes, and remembers it. */
@@ -77,7 +78,7 @@ function Centre() {
 
 function Panes() {
   const beside = useBeside(({ kind }) => kind !== undefined);
-  const sidebarOpen = useView((view) => !view.sidebarHidden) && !beside;
+  const sidebarOpen = useSidebarOpen();
   const sidePanelOpen = useSidePanelOpen();
   const showsSession = useCentre(({ shows }) => shows === 'session');
   return (
@@ -92,17 +93,9 @@ function Panes() {
             <Separator className="divider" aria-label="Resize the sidebar" />
           </>
         )}
-        <Panel id="centre" minSize={440}>
-          <Centre />
+        <Panel id="centre" minSize={beside ? 780 : 440}>
+          <SessionAndBeside session={<Centre />} />
         </Panel>
-        {beside && (
-          <>
-            <Separator className="divider" aria-label="Resize what is beside the session" />
-            <Pane id="beside" size={640} min={320} max="75%">
-              <BesideHost />
-            </Pane>
-          </>
-        )}
         {sidePanelOpen && showsSession && (
           <>
             <Separator className="divider" aria-label="Resize the side panel" />
@@ -118,7 +111,7 @@ function Panes() {
 }
 
 export function ProjectView() {
-  useShortcuts(useSidePanelOpen());
+  useShortcuts();
   return (
     <>
       {useNarrow() ? (

@@ -1,6 +1,7 @@
 import { useEffect } from 'react';
 import { flushSync } from 'react-dom';
 import type { PageAction } from '../../src/protocol/menus.ts';
+import { closeBeside, useBeside } from '../beside/beside.ts';
 import { composerId, focusComposer } from '../composer/focus.ts';
 import { chordOf } from '../controls/keys.ts';
 import { exportSession } from '../import-export/export-menu.tsx';
@@ -20,16 +21,19 @@ import { openNeighbour, openParent, openSibling } from '../state/session-list.ts
 import { openShell, toggleTerminal } from '../state/terminals.ts';
 import { remember, showPanel, useView } from '../state/view.ts';
 import { showPage } from '../tasks/state.ts';
+import { setSidebarOpen, setSidePanelOpen, useSidebarOpen, useSidePanelOpen } from './outer-panes.ts';
 
 /**
  * Esc interrupts the turn, unless something else has handled the key or a terminal has the focus. In a text box other
- * than the composer, it only moves the focus to the composer.
+ * than the composer, it only moves the focus to the composer. Anywhere else but in the composer, it first
+ * closes what stands beside the session.
  */
 function interruptOnEscape(event: KeyboardEvent): void {
   if (chordOf(event) !== 'Escape' || event.defaultPrevented || event.repeat) return;
   const target = event.target instanceof Element ? event.target : undefined;
   if (target?.closest('.xterm')) return;
   if (target?.matches('input.field, textarea') && target.id !== composerId) focusComposer();
+  else if (useBeside.getState().kind && target?.id !== composerId) closeBeside();
   else interrupt();
 }
 
@@ -48,7 +52,9 @@ type OwnAction = Exclude<
 >;
 
 /** Carries out the native menu's actions on a project, and Esc. */
-export function useShortcuts(sidePanelOpen: boolean): void {
+export function useShortcuts(): void {
+  const sidebarOpen = useSidebarOpen();
+  const sidePanelOpen = useSidePanelOpen();
   useEffect(() => {
     const actions: Partial<Record<PageAction, () => void>> = {
       palette: () => attempt(togglePalette()),
@@ -78,8 +84,8 @@ export function useShortcuts(sidePanelOpen: boolean): void {
         leaveOtherAgents();
         focusComposer();
       },
-      'toggle-sidebar': () => remember('sidebarHidden', !(useView.getState().sidebarHidden ?? isNarrow())),
-      'toggle-side-panel': () => remember('sidePanelOpen', !sidePanelOpen),
+      'toggle-sidebar': () => setSidebarOpen(isNarrow() ? useView.getState().sidebarHidden !== false : !sidebarOpen),
+      'toggle-side-panel': () => setSidePanelOpen(!sidePanelOpen),
       'toggle-terminal': () => attempt(toggleTerminal()),
       'new-shell': () => attempt(openShell()),
       'detail-narration': () => remember('detail', 'narration'),
@@ -89,7 +95,7 @@ export function useShortcuts(sidePanelOpen: boolean): void {
     return onPush('menu', ({ action }) =>
       action.startsWith('panel-') ? goToPanel(action.slice('panel-'.length)) : actions[action]?.(),
     );
-  }, [sidePanelOpen]);
+  }, [sidebarOpen, sidePanelOpen]);
 
   useEffect(() => {
     window.addEventListener('keydown', interruptOnEscape);

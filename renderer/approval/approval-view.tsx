@@ -8,6 +8,7 @@ import type { Approval } from '../../src/protocol/views/transcript-rows.ts';
 import { DiffCounts } from '../code/diff-view.tsx';
 import { focusComposer } from '../composer/focus.ts';
 import { ExactText } from '../controls/exact-text.tsx';
+import { Markdown } from '../markdown/markdown.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
@@ -152,6 +153,16 @@ export function ApprovalCard(props: { sessionId: string; approval: Approval; pro
 export function ApprovalView({ approval, standalone }: { approval: Approval; standalone?: boolean }) {
   const sessionId = useSession((session) => session.id);
   const { request, decision, by } = approval;
-  if (decision) return <DecisionRecord request={request} decision={decision} by={by} standalone={standalone} />;
+  if (decision)
+    return (
+      <>
+        {request.kind === 'plan' && (
+          <section className="card approval-prose decided-plan" aria-label="Proposed plan">
+            <Markdown text={(decision.verdict === 'allow' && decision.text) || request.text || ''} />
+          </section>
+        )}
+        <DecisionRecord request={request} decision={decision} by={by} standalone={standalone} />
+      </>
+    );
   return sessionId && <ApprovalCard sessionId={sessionId} approval={approval} />;
 }

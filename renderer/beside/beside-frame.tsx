@@ -1,10 +1,10 @@
 import './beside.css';
-import { X } from 'lucide-react';
+import { Maximize2, Minimize2, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { IconButton } from '../controls/buttons.tsx';
 import { Modal } from '../modal/modal.tsx';
 import { useNarrow } from '../narrow/screen.ts';
-import { closeBeside } from './beside.ts';
+import { canWiden, closeBeside, isWidened, useBeside, widenBeside } from './beside.ts';
 
 interface BesideFrameProps {
   /** The region's name for screen readers. */
@@ -13,6 +13,18 @@ interface BesideFrameProps {
   /** Controls beside the title. */
   tools?: ReactNode;
   children: ReactNode;
+}
+
+function WidenButton() {
+  const wide = useBeside(isWidened);
+  if (wide && !canWiden()) return null;
+  return (
+    <IconButton
+      icon={wide ? Minimize2 : Maximize2}
+      label={wide ? 'Bring the side panes back' : 'Widen'}
+      onClick={() => widenBeside(!wide)}
+    />
+  );
 }
 
 /** A narrow screen has no room beside the session, so there it is a sheet. */
@@ -28,6 +40,7 @@ export function BesideFrame({ label, title, tools, children }: BesideFrameProps)
       <div className="row beside-head">
         <h2 className="grow clip">{title}</h2>
         {tools}
+        <WidenButton />
         <IconButton icon={X} label="Close" onClick={closeBeside} />
       </div>
       {children}

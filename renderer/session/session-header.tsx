@@ -1,16 +1,16 @@
 import { ArchiveRestore, PanelLeft, PanelRight, SquareTerminal } from 'lucide-react';
 import type { Detail } from '../../src/protocol/views/transcript-rows.ts';
+import { setSidebarOpen, setSidePanelOpen, useSidebarOpen, useSidePanelOpen } from '../app/outer-panes.ts';
 import { Button, IconButton } from '../controls/buttons.tsx';
 import { type Choice, Segments } from '../controls/choices.tsx';
 import { ExportMenu } from '../import-export/export-menu.tsx';
 import { SessionMenu, SessionsButton, WaitingButton } from '../narrow/header-buttons.tsx';
 import { useNarrow } from '../narrow/screen.ts';
-import { useSidePanelOpen } from '../side-panel/side-panel.tsx';
 import { archiveCurrentSession } from '../sidebar/manage-session.tsx';
 import { attempt } from '../state/alert.ts';
 import { useSession } from '../state/session.ts';
 import { toggleTerminal } from '../state/terminals.ts';
-import { remember, useDetail, useView } from '../state/view.ts';
+import { remember, useDetail } from '../state/view.ts';
 import { Timeline } from '../sub-agents/timeline.tsx';
 
 const levels: Choice<Detail>[] = [
@@ -23,7 +23,7 @@ export function SessionHeader() {
   const title = useSession(({ id, state }) => (id ? state.title : 'New session'));
   const archived = useSession(({ state }) => state.archived);
   const detail = useDetail();
-  const sidebarOpen = useView((view) => !view.sidebarHidden);
+  const sidebarOpen = useSidebarOpen();
   const sidePanelOpen = useSidePanelOpen();
   if (useNarrow())
     return (
@@ -45,7 +45,7 @@ export function SessionHeader() {
         icon={PanelLeft}
         label="Sidebar"
         aria-pressed={sidebarOpen}
-        onClick={() => remember('sidebarHidden', sidebarOpen)}
+        onClick={() => setSidebarOpen(!sidebarOpen)}
       />
       <h1 className="grow clip">{title}</h1>
       {archived && (
@@ -71,7 +71,7 @@ export function SessionHeader() {
         icon={PanelRight}
         label="Side panel"
         aria-pressed={sidePanelOpen}
-        onClick={() => remember('sidePanelOpen', !sidePanelOpen)}
+        onClick={() => setSidePanelOpen(!sidePanelOpen)}
       />
     </header>
   );

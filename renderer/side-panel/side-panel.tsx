@@ -1,23 +1,9 @@
 import './side-panel.css';
 import { Tabs } from 'radix-ui';
-import { useSyncExternalStore } from 'react';
 import { ErrorBoundary } from '../controls/error-boundary.tsx';
 import { useSession } from '../state/session.ts';
 import { remember, useView } from '../state/view.ts';
 import { panels } from './panels.ts';
-
-const roomy = window.matchMedia('(min-width: 1200px)');
-
-function watchRoom(changed: () => void): () => void {
-  roomy.addEventListener('change', changed);
-  return () => roomy.removeEventListener('change', changed);
-}
-
-/** Until the user decides, the pane is open when there is room for it. */
-export function useSidePanelOpen(): boolean {
-  const hasRoom = useSyncExternalStore(watchRoom, () => roomy.matches);
-  return useView((view) => view.sidePanelOpen) ?? hasRoom;
-}
 
 export function SidePanel() {
   const sessionId = useSession((session) => session.id);

@@ -3,6 +3,7 @@
 import { useShallow } from 'zustand/react/shallow';
 import type { Delivery, SessionConfig } from '../../src/protocol/events/events.ts';
 import { providerOf } from '../../src/protocol/events/models.ts';
+import { useBeside } from '../beside/beside.ts';
 import { createInChosenPlace } from '../worktrees/choice.ts';
 import { attempt, dismissAlert } from './alert.ts';
 import { addAttachments, attachmentsOf, removeAttachments } from './attachments.ts';
@@ -56,13 +57,17 @@ export async function chooseModel(name: string): Promise<void> {
 
 async function createSession(text: string): Promise<string> {
   await call('message.check', { config: currentConfig(), text });
-  const { id } = await createInChosenPlace(currentConfig(), useView.getState()[draftKey(undefined)] ?? '');
+  const { id, branch } = await createInChosenPlace(currentConfig(), useView.getState()[draftKey(undefined)] ?? '');
   remember(draftKey(id), useView.getState()[draftKey(undefined)]);
   remember(draftKey(undefined), undefined);
   addAttachments(id, attachmentsOf(undefined));
   removeAttachments(undefined, attachmentsOf(undefined));
   useProject.setState({ picked: {} });
-  await showSession(id);
+  const beside = useBeside.getState();
+  const showing = showSession(id);
+  // The user has gone nowhere, so what they were reading stays, unless the session has a worktree of its own.
+  if (!branch) useBeside.setState(beside);
+  await showing;
   return id;
 }
 

@@ -5,6 +5,7 @@ import type { Attachment } from '../../src/protocol/events/attachments.ts';
 import type { TaskDraft } from '../../src/protocol/events/tasks.ts';
 import type { LineComment } from '../../src/protocol/text/line-comments.ts';
 import type { Detail } from '../../src/protocol/views/transcript-rows.ts';
+import { unfold } from '../beside/beside.ts';
 import { attempt } from './alert.ts';
 import { call } from './bridge.ts';
 
@@ -72,6 +73,7 @@ export function remember<Key extends keyof View>(key: Key, value: View[Key]): vo
 }
 
 export function showPanel(id: string): void {
+  unfold('side-panel');
   remember('sidePanelTab', id);
   remember('sidePanelOpen', true);
 }

@@ -19,6 +19,7 @@ import { GoToUnseen, UnseenLine, unseenAnchor, useFirstUnseen } from './unseen.t
 import { useFollowing } from './use-following.ts';
 import { useMeasuredView } from './use-in-view.ts';
 import { usePaging } from './use-paging.ts';
+import { usePlanFromItsTop } from './use-plan-from-its-top.ts';
 import { locate, useRevealed } from './use-revealed.ts';
 
 /** The rows at the chosen level of detail, with the warnings and receipts that stand under them. */
@@ -46,6 +47,7 @@ function Rows() {
   const [place] = useState(() => (revealed ? undefined : readingPlaces.get(sessionId)));
   const { following, follow, hold, holding } = useFollowing(list, Boolean(place ?? revealed));
   const { key: revealedKey, anchor } = useRevealed(list, rows, hold, holding);
+  usePlanFromItsTop(list, question, { following, follow, hold });
   usePaging(list, () => {
     if (!list || !holding.current || anchor) return undefined;
     return revealedKey ? placesIn(list).find(({ key }) => key === revealedKey) : place;
@@ -96,7 +98,12 @@ function Rows() {
       {!following && (
         <div className="transcript-latest">
           <Button onClick={catchUp}>
-            <ArrowDown /> {question ? 'Go to the question' : 'Jump to latest'}
+            <ArrowDown />{' '}
+            {question
+              ? question.request.kind === 'plan'
+                ? 'Go to the end of the plan'
+                : 'Go to the question'
+              : 'Jump to latest'}
           </Button>
         </div>
       )}
