@@ -1,6 +1,7 @@
 import type { Scope } from '../../src/protocol/events/changes.ts';
 import { Button } from '../controls/buttons.tsx';
 import { showModal } from '../modal/modal.tsx';
+import { PullRequestSection } from '../pull-requests/pull-request-section.tsx';
 import { CommitForm } from './commit-form.tsx';
 
 interface NextStepsProps {
@@ -20,6 +21,7 @@ export function NextSteps({ sessionId, scope }: NextStepsProps) {
           </Button>
         )}
       </div>
+      <PullRequestSection sessionId={sessionId} />
     </div>
   );
 }

@@ -4,6 +4,7 @@ import { flushSync } from 'react-dom';
 import { age } from '../controls/figures.ts';
 import { InlineEdit } from '../controls/inline-edit.tsx';
 import { onChords } from '../controls/keys.ts';
+import { useSessionPull } from '../pull-requests/session-pulls.ts';
 import { attempt } from '../state/alert.ts';
 import { useSession } from '../state/session.ts';
 import { openSession } from '../state/session-list.ts';
@@ -24,6 +25,7 @@ export function SessionItem({ node, now }: { node: SessionNode; now: number }) {
   const { id, title, updatedAt, parentId, archived, receipt } = node.session;
   const current = useSession((session) => session.id === id);
   const unseen = useView((view) => view.unseen?.includes(id));
+  const pull = useSessionPull(id);
   const [renaming, setRenaming] = useState(false);
   const [menuOpen, setMenuOpen] = useState(false);
   const row = useRef<HTMLButtonElement>(null);
@@ -44,6 +46,7 @@ export function SessionItem({ node, now }: { node: SessionNode; now: number }) {
   const mark = status === 'idle' && unseen ? 'done' : status;
   const { word = age(updatedAt, now), tone } = marks[mark];
   const warned = Boolean(receipt?.warnings || receipt?.earlierWarnings);
+  const news = [receipt?.headline, pull && `pull request ${pull.number} ${pull.state}`].filter(Boolean).join(' · ');
   const rename = () => setRenaming(true);
   const remove = () => askToDelete({ id, title, busy: isBusy(node) });
   const archiveOrRestore = () => {
@@ -65,7 +68,7 @@ export function SessionItem({ node, now }: { node: SessionNode; now: number }) {
         type="button"
         className="row list-item"
         aria-current={current}
-        title={receipt ? `${title}\n${receipt.headline}` : title}
+        title={news ? `${title}\n${news}` : title}
         onClick={() => openSession(id)}
         onDoubleClick={rename}
         onContextMenu={(event) => {
@@ -77,7 +80,7 @@ export function SessionItem({ node, now }: { node: SessionNode; now: number }) {
         <span className={`dot ${warned && (mark === 'idle' || mark === 'done') ? 'waiting' : mark}`} />
         <span className="grow clip">{title || 'Untitled'}</span>
         <small className={`figure ${warned && mark === 'done' ? 'asking' : tone}`}>{word}</small>
-        {receipt && <small className={`clip session-receipt ${warned ? 'asking' : 'dim'}`}>{receipt.headline}</small>}
+        {news && <small className={`clip session-receipt ${warned ? 'asking' : 'dim'}`}>{news}</small>}
       </button>
       <RowMenu actions={actions} open={menuOpen} onOpenChange={setMenuOpen} row={row} tabbable={current} />
     </div>

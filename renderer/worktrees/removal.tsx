@@ -1,5 +1,8 @@
 import type { RemovalPreview } from '../../src/protocol/events/tasks.ts';
 import { ExactText } from '../controls/exact-text.tsx';
+import { askFirst } from '../modal/confirmation.tsx';
+import { call } from '../state/bridge.ts';
+import { useSession } from '../state/session.ts';
 
 function Paths({ heading, paths }: { heading: string; paths: string[] }) {
   if (paths.length === 0) return null;
@@ -28,11 +31,22 @@ export function Removal({ open, branch, setAside, deleted }: RemovalPreview) {
             The work that is not merged stays on the branch <code>{branch}</code>.
           </>
         ) : (
-          'It has no work that your branch lacks, so no branch is kept.'
+          'It has no work that is not merged, so no branch is kept.'
         )}
       </p>
       <Paths heading="Deleted for good, with all that is in them" paths={deleted} />
       <Paths heading="Moved to the set-aside folder of Sightline’s data" paths={setAside} />
     </>
   );
+}
+
+export async function askToRemove(sessionId: string): Promise<void> {
+  const preview = await call('worktree.previewRemoval', { sessionId });
+  if (useSession.getState().id !== sessionId) return;
+  askFirst({
+    title: 'Remove this worktree?',
+    verb: 'Remove',
+    says: <Removal {...preview} />,
+    act: () => call('worktree.remove', { sessionId }),
+  });
 }

@@ -3,15 +3,15 @@ import { GitBranch } from 'lucide-react';
 import { useState } from 'react';
 import { CopyButton, LinkButton } from '../controls/buttons.tsx';
 import { ChipMenu, type Choice } from '../controls/choices.tsx';
-import { askFirst } from '../modal/confirmation.tsx';
 import { Modal } from '../modal/modal.tsx';
+import { useSessionPull } from '../pull-requests/session-pulls.ts';
 import { attempt } from '../state/alert.ts';
-import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
+import { showPanel } from '../state/view.ts';
 import { showPage, useTasks } from '../tasks/state.ts';
 import { usePlace } from './choice.ts';
 import { MergeReview } from './merge-review.tsx';
-import { Removal } from './removal.tsx';
+import { askToRemove } from './removal.tsx';
 
 const places: Choice<'project' | 'worktree'>[] = [
   { value: 'project', label: 'This folder', hint: 'Changes go straight into your files' },
@@ -26,24 +26,15 @@ export function PlacePicker() {
   return <ChipMenu label="Work in" value={place} choices={places} onChange={(place) => usePlace.setState({ place })} />;
 }
 
-async function askToRemove(sessionId: string): Promise<void> {
-  const preview = await call('worktree.previewRemoval', { sessionId });
-  if (useSession.getState().id !== sessionId) return;
-  askFirst({
-    title: 'Remove this worktree?',
-    verb: 'Remove',
-    says: <Removal {...preview} />,
-    act: () => call('worktree.remove', { sessionId }),
-  });
-}
-
 /** In a session that works in a worktree, it shows the branch and offers to merge or remove it. */
 export function WorktreeBar() {
   const sessionId = useSession((session) => session.id);
   const branch = useSession((session) => session.state.worktree?.branch);
   const task = useTasks(({ tasks }) => tasks.find(({ worktree }) => worktree.branch === branch));
   const [reviewing, setReviewing] = useState<string>();
+  const pull = useSessionPull(sessionId);
   if (!sessionId || !branch) return null;
+  const onForge = pull && pull.state !== 'closed';
   const close = () => setReviewing(undefined);
   return (
     <section className="worktree-bar row" aria-label="Worktree">
@@ -59,7 +50,12 @@ export function WorktreeBar() {
       ) : (
         <LinkButton onClick={() => attempt(askToRemove(sessionId))}>Remove worktree</LinkButton>
       )}
-      <LinkButton onClick={() => setReviewing(sessionId)}>Review and merge</LinkButton>
+      <LinkButton onClick={() => setReviewing(sessionId)}>{onForge ? 'Merge locally' : 'Review and merge'}</LinkButton>
+      {onForge && (
+        <LinkButton onClick={() => showPanel('changes')}>
+          Pull request {pull.number} {pull.state}
+        </LinkButton>
+      )}
       {reviewing === sessionId && (
         <Modal size="sheet" title={`Merge ${branch}`} onClose={close}>
           <MergeReview sessionId={sessionId} flags={task?.attempts.at(-1)?.flags} onDone={close} />

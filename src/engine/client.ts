@@ -22,6 +22,7 @@ import { previewHandlers } from '../features/preview/handlers.ts';
 import { projectHandlers } from '../features/projects/handlers.ts';
 import type { Project } from '../features/projects/project.ts';
 import { providerHandlers } from '../features/providers/handlers.ts';
+import { pullRequestHandlers } from '../features/pull-requests/handlers.ts';
 import { searchHandlers } from '../features/search/handlers.ts';
 import { sessionHandlers } from '../features/sessions/handlers.ts';
 import { summaryHandlers } from '../features/summary/handlers.ts';
@@ -56,6 +57,7 @@ const handlers: Handlers<EngineCommands> = {
   ...terminalHandlers,
   ...taskHandlers,
   ...worktreeHandlers,
+  ...pullRequestHandlers,
   ...forgeHandlers,
   ...summaryHandlers,
   ...contextHandlers,

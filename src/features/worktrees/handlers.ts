@@ -4,8 +4,10 @@ import { hasPassed, isUnderWay } from '../../protocol/events/tasks.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { merge, reviewMerge } from '../../workspace/worktrees/merge.ts';
 import type { Caller, Handlers } from '../caller.ts';
+import { KnownPulls } from '../pull-requests/known-pulls.ts';
+import { isCommitId } from '../pull-requests/thread-places.ts';
 import { atLaunchAddress } from '../sessions/session-config.ts';
-import { mergeWarnings } from './merge-warnings.ts';
+import { mergeWarnings, pullWarnings } from './merge-warnings.ts';
 import { leaveNote } from './session-worktrees.ts';
 
 function worktreeOf(sessionId: string, { project }: Caller) {
@@ -13,7 +15,10 @@ function worktreeOf(sessionId: string, { project }: Caller) {
   const { worktree, title } = session.log.state;
   if (!worktree) throw new Problem('worktree.none', "This session works in the project's own folder.");
   const task = project.tasks.list().find((other) => other.worktree.branch === worktree.branch);
+  const { pull } = new KnownPulls(project).ofBranch(worktree.branch) ?? {};
   return {
+    pull,
+    merged: pull?.state === 'merged' && isCommitId(pull.head) ? pull.head : undefined,
     session,
     worktree,
     task,
@@ -34,11 +39,12 @@ export const worktreeHandlers: Handlers<typeof worktreeCommands> = {
     (await caller.project.worktrees.start({ config: atLaunchAddress(config, caller) }, title)).log.summary(),
 
   async 'worktree.review'({ sessionId }, caller) {
-    const { checkout, title, task } = worktreeOf(sessionId, caller);
+    const { checkout, title, task, pull } = worktreeOf(sessionId, caller);
     const { work, ...review } = await reviewMerge(checkout, title);
-    if (!task) return review;
+    const ofPull = pullWarnings(pull, review.into);
+    if (!task) return ofPull.length > 0 ? { ...review, cautions: ofPull } : review;
     const cautions = await mergeWarnings(task, caller.project.tasks.list(), checkout.repository, work);
-    return { ...review, cautions, unchecked: !hasPassed(task) };
+    return { ...review, cautions: [...ofPull, ...cautions], unchecked: !hasPassed(task) };
   },
 
   async 'worktree.merge'({ sessionId, token, unchecked }, caller) {
@@ -69,12 +75,16 @@ export const worktreeHandlers: Handlers<typeof worktreeCommands> = {
     session.send({ text: prompt('tasks', 'resolve'), delivery: 'queue' }, caller.attended);
   },
 
-  'worktree.previewRemoval': ({ sessionId }, caller) => idleWorktree(sessionId, caller).checkout.previewRemoval(),
+  'worktree.previewRemoval'({ sessionId }, caller) {
+    const { checkout, merged } = idleWorktree(sessionId, caller);
+    return checkout.previewRemoval(merged);
+  },
 
   async 'worktree.remove'({ sessionId }, caller) {
-    const { session, checkout, worktree, title } = idleWorktree(sessionId, caller);
+    const { session, checkout, worktree, title, merged } = idleWorktree(sessionId, caller);
     await caller.project.worktrees.dismiss(worktree);
-    const removal = await checkout.remove(title);
+    const removal = await checkout.remove(title, merged);
+    caller.broadcast({ channel: 'stale', topic: 'branch' });
     const told = [
       'The worktree has been removed. Another message makes it again.',
       removal.branch && `Its work is on the branch ${removal.branch}.`,

@@ -1,6 +1,7 @@
-// What the user should know before merging a task's work, beyond its diff.
+// What the user should know before merging a worktree's work, beyond its diff.
 
 import { hasPassed, type Task } from '../../protocol/events/tasks.ts';
+import type { PullRequest } from '../../protocol/forge.ts';
 import { counted } from '../../protocol/text/figures.ts';
 import type { Repository } from '../../workspace/worktrees/repository.ts';
 import { ancestorsOf } from '../tasks/dependencies.ts';
@@ -33,4 +34,14 @@ export async function mergeWarnings(
   const along = ancestorsOf(task, board).filter(({ status }) => status === 'passed');
   if (along.length > 0) warnings.push(`It builds on ${named(along)}, whose work is merged with it.`);
   return warnings;
+}
+
+/** `into` is the user's own branch. */
+export function pullWarnings(pull: PullRequest | undefined, into: string): string[] {
+  if (!pull || pull.state === 'closed') return [];
+  return [
+    pull.state === 'open'
+      ? `Pull request ${pull.number} is open for this branch. Merging here changes only your own ${into}, and leaves it open.`
+      : `Pull request ${pull.number} has merged this branch into ${pull.base}. Pull that first, or its work is merged twice.`,
+  ];
 }

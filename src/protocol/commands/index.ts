@@ -31,6 +31,7 @@ import { permissionCommands } from './permissions.ts';
 import { previewCommands } from './preview.ts';
 import { projectCommands } from './project.ts';
 import { providerCommands } from './providers.ts';
+import { pullRequestCommands } from './pull-requests.ts';
 import { searchCommands } from './search.ts';
 import { sessionCommands } from './sessions.ts';
 import { summaryCommands } from './summary.ts';
@@ -54,6 +55,7 @@ export const engineCommands = {
   ...terminalCommands,
   ...taskCommands,
   ...worktreeCommands,
+  ...pullRequestCommands,
   ...forgeCommands,
   ...summaryCommands,
   ...contextCommands,
@@ -137,6 +139,7 @@ export type Push =
         | 'extensions'
         | 'held'
         | 'branch'
+        | 'pull'
         | 'devices'
         | 'forge'
         | 'preview';

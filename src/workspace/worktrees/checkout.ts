@@ -119,10 +119,10 @@ export class Checkout {
   }
 
   /** Reports what `remove` would do. */
-  async previewRemoval(): Promise<RemovalPreview> {
+  async previewRemoval(merged?: string): Promise<RemovalPreview> {
     const open = await this.#isOpen();
     const work = open ? (await this.snapshot('Preview a removal')).commit : await this.tip();
-    const branch = work && !(await this.repository.contains('HEAD', work)) ? this.branch : undefined;
+    const branch = work && !(await this.#isMerged(work, merged)) ? this.branch : undefined;
     if (!open || !work) return { open, branch, setAside: [], deleted: [] };
     const leftovers = await this.#withSpareIndex(async (git) => {
       await git(['read-tree', '--reset', work]);
@@ -152,15 +152,22 @@ export class Checkout {
     return rescued ? { folder } : {};
   }
 
-  /** Closes the worktree, and deletes its branch if that is merged into the user's. */
-  async remove(message: string): Promise<Removal> {
+  /**
+   * Closes the worktree, and deletes its branch if that is merged into the user's. `merged` is a commit that a forge
+   * has merged, which git cannot tell after a squash.
+   */
+  async remove(message: string, merged?: string): Promise<Removal> {
     const closed = await this.close(message);
     const tip = await this.tip();
     if (!tip) return closed;
-    if (!(await this.repository.contains('HEAD', tip))) return { ...closed, branch: this.branch };
+    if (!(await this.#isMerged(tip, merged))) return { ...closed, branch: this.branch };
     // Git refuses this for a branch that the user has checked out.
     await lineIfAny(this.repository.git(['branch', '-D', this.branch]));
     return closed;
+  }
+
+  async #isMerged(work: string, merged?: string): Promise<boolean> {
+    return (await this.repository.contains('HEAD', work)) || (!!merged && this.repository.contains(merged, work));
   }
 
   /** Whether `target` or a kept commit has the same files and parents. A copy would only clutter `git log --all`. */

@@ -1,0 +1,93 @@
+// Gathers the facts from which a pull request is drafted.
+import type { Session } from '../../agent/session/session.ts';
+import { fromNulList, line } from '../../platform/git.ts';
+import { isForgeText } from '../../protocol/events/attachments.ts';
+import { answerOf } from '../../protocol/events/conversation.ts';
+import { Problem } from '../../protocol/problem.ts';
+import type { PullRequestDraft } from '../../protocol/pull-requests.ts';
+import type { Repository } from '../../workspace/worktrees/repository.ts';
+import { forgeStanding } from '../forges/open-forge.ts';
+import type { Project } from '../projects/project.ts';
+import { draftWords, type SessionFacts } from './draft-words.ts';
+import { KnownPulls } from './known-pulls.ts';
+import { type LocalBranch, uncommittedIn } from './local-branch.ts';
+import { publishable } from './publishing.ts';
+
+/** In events, how far back a session's receipts are read. */
+const recentEvents = 5000;
+const longestTemplate = 20_000;
+const templateFolders = ['.github/', '.gitea/', '.forgejo/', '', 'docs/'];
+
+/** The receipts of the work that no earlier pull request of this session has merged. `since` is the time of the last merge. */
+export async function unmergedTurns(project: Project, { log, auditor }: Session) {
+  const merged = new KnownPulls(project).all().filter(({ sessions }) => sessions.includes(log.id));
+  const since = Math.max(0, ...merged.map(({ mergedAt = 0 }) => mergedAt));
+  const turns = await auditor.read({ from: Math.max(1, log.state.seq - recentEvents) });
+  return { since, turns: turns.filter(({ startedAt }) => startedAt >= since) };
+}
+
+async function factsOf(project: Project, session: Session): Promise<SessionFacts> {
+  const { reader, folds, state } = session.log;
+  const { since, turns } = await unmergedTurns(project, session);
+  // A summary also tells of the work that has been merged.
+  const summary = since > 0 ? undefined : (await folds.preserved.load()).revisions.at(-1);
+  const last = turns.findLast(({ files, answer }) => files.length > 0 && answer);
+  const reply = last?.answer && last.from > (summary?.through ?? 0) ? reader.at(last.answer) : undefined;
+  const attached = [...reader.branch({ types: ['user.message'] })]
+    .flat()
+    .flatMap(({ at, attachments = [] }) => (at >= since ? attachments.filter(isForgeText) : []));
+  return {
+    title: since > 0 ? '' : state.title,
+    summary: summary?.author === 'code' ? undefined : summary?.text,
+    answer: reply?.type === 'model.replied' ? answerOf(reply.parts) : undefined,
+    turns,
+    issues: [...new Set(attached.flatMap(({ name }) => Number(/^Issue #(\d+)$/.exec(name)?.[1]) || []))],
+  };
+}
+
+/** It is read from a commit, where no link can lead out of the repository. */
+async function templateAt({ git }: Repository, commit: string): Promise<string | undefined> {
+  const entries = fromNulList(await git(['ls-tree', '-z', commit, '--', ...templateFolders.map((one) => one || '.')]));
+  for (const folder of templateFolders) {
+    const entry = entries.find(
+      (one) => /^100\d+ .*\t(.*)pull_request_template(\.md|\.txt)?$/i.exec(one)?.[1] === folder,
+    );
+    const id = entry?.split(/\s/)[2];
+    if (id) return (await line(git(['cat-file', 'blob', id]))).slice(0, longestTemplate).toWellFormed();
+  }
+}
+
+async function basesOf({ project, workdir, repository, name }: LocalBranch) {
+  const standing = await forgeStanding(project, workdir.root);
+  if (standing.state === 'no-remote') throw new Problem('forge.missing', 'This folder has no remote on a forge.');
+  const place = `refs/remotes/${standing.repository.remote}/`;
+  const refs = await line(repository.git(['for-each-ref', '--sort=-committerdate', '--format=%(refname)', place]));
+  const names = refs.split('\n').map((ref) => ref.slice(place.length));
+  const isBase = (other: string) => other && other !== 'HEAD' && (other !== name || standing.repository.fork);
+  return { place, bases: names.filter(isBase) };
+}
+
+export async function draftOf(branch: LocalBranch, chosen?: string): Promise<PullRequestDraft> {
+  const { project, session, workdir, repository, state, name } = branch;
+  if (!state.head) throw new Problem('pull.empty', `${name} has no commit yet. Commit something first.`);
+  const { place, bases } = await basesOf(branch);
+  const base = [chosen, state.defaultBranch, ...bases].find((one) => one && bases.includes(one));
+  if (!base) throw new Problem('pull.no-base', 'No other branch of the remote is known here. Fetch, and try again.');
+  const log = ['log', '-z', '--reverse', '--no-merges', '--no-show-signature', '--format=%s%n%b'];
+  const commits = fromNulList(await repository.git([...log, `${place}${base}..${state.head}`, '--'])).map((message) => {
+    const [subject = '', ...body] = message.split('\n');
+    return { subject, body: body.join('\n') };
+  });
+  const uncommitted = await uncommittedIn(branch);
+  const { title, body } = draftWords({
+    branch: name,
+    commits,
+    hasUncommitted: uncommitted.length > 0,
+    template: await templateAt(repository, place + base),
+    session: session && (await factsOf(project, session)),
+  });
+  const clean = await publishable(workdir, project.root);
+  const mustPush = !state.published || state.ahead > 0;
+  const facts = { branch: name, base, bases, commits: commits.length, mustPush, uncommitted };
+  return { ...facts, title: clean(title), body: clean(body) };
+}
