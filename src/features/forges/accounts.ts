@@ -5,8 +5,8 @@ import type { Keys } from '../../models/keys.ts';
 import { editJsonFile, readJsonFile } from '../../platform/json-file.ts';
 import type { Address } from './addresses.ts';
 
-/** By the server's address. `sshHost` is the name under which git reaches it, where that is another. */
-const fileSchema = z.record(z.url(), z.object({ login: z.string(), sshHost: z.string().optional() }));
+/** By the server's address. `aliases` are other names under which git reaches it. They get no requests. */
+const fileSchema = z.record(z.url(), z.object({ login: z.string(), aliases: z.array(z.string()).optional() }));
 
 export type Account = { url: string } & z.infer<typeof fileSchema>[string];
 
@@ -33,5 +33,7 @@ export const tokenOf = async (keys: Keys, { url }: Account): Promise<string | un
 /** The server's address as a remote suggests it: all but the owner and the name. */
 export const siteOf = ({ origin, parts }: Address): string => [origin, ...parts.slice(0, -2)].join('/');
 
-export const serves = ({ url, sshHost }: Account, address: Address): boolean =>
-  address.web ? siteOf(address) === url : [new URL(url).hostname, sshHost].includes(address.hostname);
+export const aliasOf = (address: Address): string => (address.web ? siteOf(address) : address.hostname);
+
+export const serves = ({ url, aliases = [] }: Account, address: Address): boolean =>
+  [url, new URL(url).hostname, ...aliases].includes(aliasOf(address));

@@ -29,6 +29,8 @@ export function parseAddress(remote: string): Address | undefined {
   return { origin: web ? url.origin : `https://${hostname}`, hostname, web, parts };
 }
 
+export const ownerAndName = ({ parts }: Address) => ({ owner: parts.at(-2) ?? '', name: parts.at(-1) ?? '' });
+
 export const isLoopback = (hostname: string): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 
 /** GitHub is reached over TLS whatever the remote says, and on one host whatever name ssh uses for it. */

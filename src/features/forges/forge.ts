@@ -1,8 +1,8 @@
 import type { ForgeCheck, Issue, IssueHead, MergeMethod, PullRequest, ReviewThread } from '../../protocol/forge.ts';
 
 /**
- * One repository on a forge. Lists are whole, however many pages they take. A failure is a Problem, whose code is
- * `forge.offline`, `forge.rate-limit`, `forge.signed-out`, `forge.missing` or `forge.refused`.
+ * One repository on a forge. Lists are whole, up to 2,000 items. A failure is a Problem, whose code is `forge.offline`,
+ * `forge.rate-limit`, `forge.signed-out`, `forge.missing`, `forge.too-long` or `forge.refused`. Nothing is retried.
  */
 export interface Forge {
   describe(): Promise<{ defaultBranch: string; mergeMethods: MergeMethod[] }>;
@@ -13,7 +13,7 @@ export interface Forge {
   pullRequestOf(branch: string): Promise<PullRequest | undefined>;
   open(request: { branch: string; base: string; title: string; body: string; draft: boolean }): Promise<PullRequest>;
   checks(pull: PullRequest): Promise<ForgeCheck[]>;
-  /** The end of a check's log, or undefined when the forge does not hold it. */
+  /** The end of a check's log, or else what the check itself has reported, if anything. */
   log(pull: PullRequest, checkId: string): Promise<string | undefined>;
   threads(pull: PullRequest): Promise<ReviewThread[]>;
   reply(pull: PullRequest, thread: ReviewThread, body: string): Promise<void>;
@@ -25,4 +25,6 @@ export interface Forge {
 export interface Login {
   site: string;
   token: string;
+  /** Whose it is, where that is known. */
+  user?: string;
 }

@@ -1,34 +1,21 @@
-import { checkedKey } from '../../models/keys.ts';
 import type { forgeCommands } from '../../protocol/commands/forges.ts';
-import { Problem } from '../../protocol/problem.ts';
 import type { Handlers } from '../caller.ts';
-import { listAccounts, removeAccount, saveAccount } from './accounts.ts';
-import { isLoopback } from './addresses.ts';
+import { listAccounts, removeAccount } from './accounts.ts';
 import { forgeStanding } from './open-forge.ts';
-
-function checkedSite(typed: string, plainHttp = false): string {
-  const url = URL.parse(typed.includes('://') ? typed : `https://${typed}`);
-  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
-    throw new Problem('forge.address', "Enter the address of the server's front page, such as https://codeberg.org.");
-  }
-  if (url.protocol === 'http:' && !isLoopback(url.hostname) && !plainHttp) {
-    const risk = `Anyone on the way to ${url.host} could read a token that is sent over http.`;
-    throw new Problem('forge.plain-http', `${risk} Use https, or agree to send it unencrypted.`);
-  }
-  return `${url.origin}${url.pathname.replace(/(\/api\/v1)?\/*$/, '')}`;
-}
+import { remotesOf } from './remotes.ts';
+import { signIn } from './sign-in.ts';
 
 export const forgeHandlers: Handlers<typeof forgeCommands> = {
   'forge.standing': ({ sessionId }, { project }) => forgeStanding(project, project.workdirOf(sessionId).root),
 
   'forge.accounts': (_, { keys }) => listAccounts(keys).map(({ url, login }) => ({ url, login })),
 
-  async 'forge.signIn'({ url: typed, token: pasted, plainHttp }, { keys, broadcast }) {
-    const url = checkedSite(typed, plainHttp);
-    const token = checkedKey(pasted, 'The token');
-    await saveAccount(keys, { url, login: '' }, token);
-    broadcast({ channel: 'stale', topic: 'forge' });
-    return { url, login: '' };
+  async 'forge.signIn'({ forFolder, sessionId, ...typed }, caller) {
+    const folder = forFolder && caller.project.workdirOf(sessionId).root;
+    const remote = folder ? (await remotesOf(folder, [caller.project.root, folder])).target : undefined;
+    const account = await signIn(caller.keys, typed, remote);
+    caller.broadcast({ channel: 'stale', topic: 'forge' });
+    return account;
   },
 
   async 'forge.signOut'({ url }, { keys, broadcast }) {

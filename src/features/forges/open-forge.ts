@@ -3,12 +3,11 @@ import type { ForgeKind, ForgeRepository, ForgeStanding } from '../../protocol/f
 import { Problem } from '../../protocol/problem.ts';
 import type { Project } from '../projects/project.ts';
 import { listAccounts, serves, siteOf, tokenOf } from './accounts.ts';
-import { type Address, gitHubOrigin, kindByName, linkedPage } from './addresses.ts';
+import { type Address, gitHubOrigin, kindByName, linkedPage, ownerAndName } from './addresses.ts';
 import type { Forge, Login } from './forge.ts';
+import { giteaForge } from './gitea.ts';
 import { ghLogin } from './own-programs.ts';
 import { remotesOf } from './remotes.ts';
-
-const ownerAndName = ({ parts }: Address) => ({ owner: parts.at(-2) ?? '', name: parts.at(-1) ?? '' });
 
 /** The remote only chooses among the logins. Each token stays with the server that it was given for. */
 async function locate(project: Project, folder: string): Promise<{ standing: ForgeStanding; login?: Login }> {
@@ -26,9 +25,9 @@ async function locate(project: Project, folder: string): Promise<{ standing: For
   };
   const on = (site: string, address: Address) =>
     repositoryAt(address, ({ parts }) => [site, ...parts.slice(-2)].join('/'));
-  const ready = (kind: ForgeKind, site: string, address: Address, token: string) => ({
+  const ready = (kind: ForgeKind, site: string, address: Address, token: string, user?: string) => ({
     standing: { state: 'ready' as const, kind, repository: on(site, address) },
-    login: { site, token },
+    login: { site, token, user },
   });
   const signedOut = (kind: ForgeKind, site: string, address: Address, advice: string) => ({
     standing: { state: 'signed-out' as const, kind, repository: on(site, address), advice },
@@ -40,7 +39,7 @@ async function locate(project: Project, folder: string): Promise<{ standing: For
     const account = listAccounts(keys).find((each) => serves(each, address));
     if (!account) continue;
     const token = await tokenOf(keys, account);
-    return token ? ready('gitea', account.url, address, token) : giteaSignedOut(account.url, address);
+    return token ? ready('gitea', account.url, address, token, account.login) : giteaSignedOut(account.url, address);
   }
 
   let hasGh = true;
@@ -84,5 +83,17 @@ export async function openForge(project: Project, folder: string): Promise<Forge
     const way = 'For Gitea or Forgejo, sign in from the Changes tab. For GitHub Enterprise, run "gh auth login".';
     throw new Problem('forge.signed-out', `Sightline has no login for ${host}. ${way}`);
   }
-  throw new Problem('forge.missing', `Sightline cannot read ${host} yet.`);
+  const forge =
+    standing.kind === 'github'
+      ? (await import('./github.ts')).gitHubForge(standing.repository, login)
+      : giteaForge(standing.repository, login);
+  // A job may print a secret that this machine has too.
+  const { secrets } = project.workdirs.at(folder);
+  return {
+    ...forge,
+    async log(pull, checkId) {
+      const log = await forge.log(pull, checkId);
+      return log && (await secrets.redactor())(log);
+    },
+  };
 }
