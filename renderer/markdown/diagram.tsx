@@ -1,7 +1,7 @@
 // Mermaid is laid out in a worker and shown as an image, so a diagram can neither stall the page nor act in it.
 import { useQuery } from '@tanstack/react-query';
 import { Mutex } from 'async-mutex';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useCallback, useState } from 'react';
 import { LinkButton } from '../controls/buttons.tsx';
 import { mediaQueryHook } from '../controls/media-query.ts';
 import { queryClient } from '../state/use-engine-query.ts';
@@ -36,6 +36,12 @@ export function Diagram({ code, children }: { code: string; children: ReactNode 
     queryClient,
   );
   const [view, setView] = useState<'fitted' | 'full' | 'source'>('fitted');
+  const [isShrunk, setShrunk] = useState(false);
+  const watchWidth = useCallback((image: HTMLImageElement) => {
+    const observer = new ResizeObserver(() => setShrunk(image.width + 1 < Number(image.getAttribute('width'))));
+    observer.observe(image);
+    return () => observer.disconnect();
+  }, []);
   if (!drawing) return children;
   if ('problem' in drawing)
     return (
@@ -52,6 +58,7 @@ export function Diagram({ code, children }: { code: string; children: ReactNode 
       ) : (
         <div className="code-block" tabIndex={view === 'full' ? 0 : undefined}>
           <img
+            ref={watchWidth}
             src={`data:image/svg+xml,${encodeURIComponent(drawing.svg.toWellFormed())}`}
             alt="Diagram"
             width={drawing.width}
@@ -60,7 +67,8 @@ export function Diagram({ code, children }: { code: string; children: ReactNode 
         </div>
       )}
       <figcaption className="row" data-discloses>
-        <LinkButton onClick={toggle('full')}>{view === 'full' ? 'Fit the width' : 'Full size'}</LinkButton>
+        {view === 'fitted' && isShrunk && <LinkButton onClick={toggle('full')}>Full size</LinkButton>}
+        {view === 'full' && <LinkButton onClick={toggle('full')}>Fit the width</LinkButton>}
         <LinkButton onClick={toggle('source')}>{view === 'source' ? 'Show the diagram' : 'Show the source'}</LinkButton>
       </figcaption>
     </figure>

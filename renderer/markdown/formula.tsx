@@ -5,11 +5,15 @@ import { type ReactNode, useMemo } from 'react';
 
 const longestSource = 5000;
 
-/** Without `trust`, KaTeX makes no links, images or attributes, and escapes all text. */
+function refuse(): never {
+  throw new Error('A formula may hold only maths.');
+}
+
+/** KaTeX asks `trust` before it makes a link, an image or an attribute. It escapes all text. */
 function typeset(tex: string, displayMode: boolean): string | undefined {
   if (tex.length > longestSource) return undefined;
   try {
-    return katex.renderToString(tex, { displayMode, trust: false, strict: false, maxSize: 10, maxExpand: 200 });
+    return katex.renderToString(tex, { displayMode, trust: refuse, strict: false, maxSize: 10, maxExpand: 200 });
   } catch {
     return undefined;
   }

@@ -26,6 +26,7 @@ test('diagrams, maths and alerts are drawn when needed, and stay text', long, as
   await send(page, 'Explain.');
   await expect(transcript.getByRole('note', { name: 'Warning' })).toContainText('Retries are not free.');
   await expect(transcript.locator('.formula.display math mfrac')).toHaveCount(1);
+  await expect(transcript).toContainText('A link $\\href{');
   await expect(transcript).toContainText('a broken $\\frac{1$ one');
   const diagram = transcript.getByRole('img', { name: 'Diagram' });
   await expect.poll(() => diagram.evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
