@@ -33,15 +33,22 @@ const most = { commits: 30, title: 120, answer: 3000 };
 const bullets = (items: string[]) => items.map((item) => `- ${item}`).join('\n');
 const paragraphs = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join('\n\n');
 
-/** Takes out each sentence in which the model says that checks pass, or asks the user something. */
+/** Takes out what the model says of passing checks, and what it asks the user. A clause before a claim is kept. */
+function sentenceToKeep(sentence: string): string {
+  if (sentence.endsWith('?')) return '';
+  const [claim] = claimsIn(sentence);
+  if (!claim) return sentence;
+  const lead = /^(.+)(?:, and|, so|;| [—–]) [^,;]*$/.exec(sentence.slice(0, sentence.indexOf(claim.quote)))?.[1];
+  return lead ? `${lead}.` : '';
+}
+
 function withoutClaims(text: string): string {
-  const isKept = (sentence: string) => !sentence.endsWith('?') && claimsIn(sentence).length === 0;
   const lines = text.split('\n').flatMap((line) => {
     const [, marker = '', words = ''] = /^(\s*(?:[-*]\s+|\d+\.\s+)?)(.*)$/s.exec(line) ?? [];
     const sentences = words.trimEnd().split(/(?<=[.!?])\s+/);
-    const kept = sentences.filter(isKept);
-    if (kept.length === sentences.length) return [line];
-    return kept.length > 0 ? [marker + kept.join(' ')] : [];
+    const kept = sentences.map(sentenceToKeep);
+    if (kept.every((sentence, at) => sentence === sentences[at])) return [line];
+    return kept.some(Boolean) ? [marker + kept.filter(Boolean).join(' ')] : [];
   });
   return lines
     .join('\n')
