@@ -3,7 +3,7 @@ import { memo, use } from 'react';
 import type { ReceiptFile, ReceiptPin, Refusal, TurnAudit } from '../../src/protocol/audit.ts';
 import { ranInContainer } from '../../src/protocol/container.ts';
 import { counted, listed } from '../../src/protocol/text/figures.ts';
-import { reviewTurn } from '../changes/review-choice.ts';
+import { reviewTurn } from '../changes/show-diff.tsx';
 import { DiffCounts } from '../code/diff-view.tsx';
 import { Button } from '../controls/buttons.tsx';
 import { ExactCode, ExactText } from '../controls/exact-text.tsx';

@@ -1,30 +1,108 @@
-// Which changes the panel shows. It is kept outside the panel, so that a receipt can open it on a turn.
+// Which changes are reviewed. The tab's list and the diff beside the session always show the same ones.
+import { useEffect, useMemo } from 'react';
 import { create } from 'zustand';
-import type { TurnAudit } from '../../src/protocol/audit.ts';
-import { call } from '../state/bridge.ts';
-import { onSessionChange, useSession } from '../state/session.ts';
-import { showPanel } from '../state/view.ts';
+import type { ChangedFile, Changes, Scope } from '../../src/protocol/events/changes.ts';
+import { onSessionChange } from '../state/session.ts';
+import { onStale, useEngineQuery } from '../state/use-engine-query.ts';
+import { remember, useView } from '../state/view.ts';
+import { whenFilesChange } from './refresh.ts';
+import { useWarnedFiles, type WarnedFiles } from './warned-files.ts';
 
 interface ReviewChoice {
-  /** It is `session`, `all`, `turn` for the latest turn, or the number of an event in some turn. */
-  choice: string;
+  /**
+   * It is `session`, `all`, `uncommitted`, `branch`, `turn` for the latest turn, or the number of an event in some turn.
+   * It holds until the user goes to another session.
+   */
+  choice?: string;
   /** Selects a later page of files, since the engine compares only so many at once. */
   paths?: string[];
+  /** The scope that was shown when the diff opened, which must not change under its reader. */
+  held?: string;
 }
 
-const wholeSession = { choice: 'session' };
-
-export const useReviewChoice = create<ReviewChoice>(() => wholeSession);
+const useReviewChoice = create<ReviewChoice>(() => ({}));
 
 export const showChanges = (chosen: ReviewChoice): void => useReviewChoice.setState(chosen, true);
 
-onSessionChange(() => showChanges(wholeSession));
+onSessionChange(() => showChanges({}));
 
-/** The panel's menu knows a turn by its message, which a turn that was only continued lacks. */
-export async function reviewTurn({ from, through }: TurnAudit): Promise<void> {
-  const sessionId = useSession.getState().id ?? '';
-  const messages = await call('session.messages', { sessionId });
-  if (useSession.getState().id !== sessionId) return;
-  showChanges({ choice: String(messages.find(({ seq }) => seq >= from && seq <= through)?.seq ?? from) });
-  showPanel('changes');
+/** A choice from the menu also holds for other sessions, unless it is a turn. */
+export function chooseScope(choice: string): void {
+  showChanges({ choice });
+  if (scopeOf(choice).type !== 'turn') remember('changesScope', choice);
 }
+
+function scopeOf(choice: string): Scope {
+  if (choice === 'all') return { type: 'since', seq: 0 };
+  if (choice === 'session' || choice === 'turn' || choice === 'uncommitted' || choice === 'branch')
+    return { type: choice };
+  return { type: 'turn', seq: Number(choice) };
+}
+
+const whenGitChanges = [...whenFilesChange, onStale];
+
+export const useChangesCount = (sessionId?: string) =>
+  useEngineQuery('changes.count', sessionId && { sessionId }, { refreshOn: whenFilesChange });
+
+/** The scopes that make sense in this folder, apart from single turns. It is undefined until that is known. */
+export function useScopes(sessionId?: string): { value: string; label: string }[] | undefined {
+  const { value: branch, problem } = useEngineQuery('branch.read', { sessionId }, { refreshOn: whenGitChanges });
+  if (branch === undefined && !problem) return undefined;
+  const { branch: name, base, defaultBranch } = branch ?? {};
+  // On the default branch itself, the remote's name is what tells the two apart.
+  const against = name !== defaultBranch && base?.endsWith(`/${defaultBranch}`) ? defaultBranch : base;
+  return [
+    sessionId && { value: 'session', label: 'Whole session' },
+    sessionId && { value: 'all', label: 'With committed changes' },
+    branch && { value: 'uncommitted', label: 'Uncommitted' },
+    base && base !== name && { value: 'branch', label: `Branch against ${against}` },
+  ].flatMap((scope) => scope || []);
+}
+
+/** Until the user chooses, the session's changes are shown while it has any, and otherwise the branch's. */
+function useChoice(sessionId?: string): string | undefined {
+  const chosen = useReviewChoice(({ choice, held }) => choice ?? held);
+  const remembered = useView((view) => view.changesScope);
+  const { value: branch } = useEngineQuery('branch.read', { sessionId });
+  const scopes = useScopes(sessionId)?.map(({ value }) => value);
+  const count = useChangesCount(sessionId);
+  if (chosen || !scopes) return chosen;
+  if (remembered && scopes.includes(remembered)) return remembered;
+  if (sessionId && count.value === undefined && !count.problem) return undefined;
+  if (!count.value && scopes.includes('branch') && branch?.branch !== branch?.defaultBranch) return 'branch';
+  return scopes[0] ?? 'session';
+}
+
+export function useHeldChoice(choice: string | undefined): void {
+  useEffect(() => {
+    useReviewChoice.setState({ held: choice });
+    return () => useReviewChoice.setState({ held: undefined });
+  }, [choice]);
+}
+
+export interface Review {
+  sessionId?: string;
+  /** It is undefined until the default is known. */
+  choice?: string;
+  scope: Scope;
+  paths?: string[];
+  changes?: Changes;
+  problem?: string;
+  warned: WarnedFiles;
+}
+
+const noChanges: Changes = { files: [], more: [], failed: [], uncovered: [] };
+
+export function useReview(sessionId?: string): Review {
+  const choice = useChoice(sessionId);
+  const paths = useReviewChoice((chosen) => chosen.paths);
+  const scope = useMemo(() => scopeOf(choice ?? 'session'), [choice]);
+  const isBlank = !sessionId && choice === 'session';
+  const input = choice && !isBlank && { sessionId, scope, paths };
+  const { value, problem } = useEngineQuery('changes.read', input, { refreshOn: whenGitChanges });
+  const warned = useWarnedFiles(sessionId, scope);
+  return { sessionId, choice, scope, paths, changes: isBlank ? noChanges : value, problem, warned };
+}
+
+export const warnedFirst = (files: ChangedFile[], warned: WarnedFiles): ChangedFile[] =>
+  files.toSorted((a, b) => Number(warned.has(b.path)) - Number(warned.has(a.path)));

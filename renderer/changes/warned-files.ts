@@ -15,13 +15,13 @@ const whenWarningsChange = [
   onFocus,
 ];
 
-export function useWarnedFiles(sessionId: string, scope: Scope): WarnedFiles {
+export function useWarnedFiles(sessionId: string | undefined, scope: Scope): WarnedFiles {
   const lastSeq = useSession(({ loading, state }) => (loading ? undefined : Math.floor(state.seq / 1000) * 1000));
   const range =
     scope.type === 'turn'
       ? { from: scope.seq, through: scope.seq }
       : { from: Math.max(1, (lastSeq ?? 0) - recentEvents) };
-  const { value: turns } = useEngineQuery('audit.read', lastSeq !== undefined && { sessionId, ...range }, {
+  const { value: turns } = useEngineQuery('audit.read', lastSeq !== undefined && sessionId && { sessionId, ...range }, {
     refreshOn: whenWarningsChange,
     keepPrevious: true,
   });

@@ -1,11 +1,12 @@
 import './code.css';
-import { useState } from 'react';
+import { useMemo, useState } from 'react';
 import type { FileDiff } from '../../src/protocol/events/diff.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
 import { LinkButton } from '../controls/buttons.tsx';
 import { ExactCode } from '../controls/exact-text.tsx';
 import { linesOf, signs } from './diff-lines.ts';
-import { useHighlighted } from './use-highlighted.tsx';
+import { DiffText } from './diff-text.tsx';
+import { useTokens } from './use-highlighted.tsx';
 
 const linesAtOnce = 400;
 
@@ -21,9 +22,9 @@ export function DiffCounts({ diffs }: { diffs: Pick<FileDiff, 'added' | 'removed
 /** The path is left out when it is the same as `subject`, which is shown just above. */
 export function DiffView({ diff, subject }: { diff: FileDiff; subject: string }) {
   const [limit, setLimit] = useState(linesAtOnce);
-  const all = diff.hunks.flatMap(linesOf);
+  const all = useMemo(() => diff.hunks.flatMap(linesOf), [diff.hunks]);
   const lines = all.slice(0, limit);
-  const code = useHighlighted(lines.map((line) => line.text).join('\n'), diff.path);
+  const tokens = useTokens(lines.map((line) => line.text).join('\n'), diff.path);
   const needsName = diff.path !== subject || diff.movedFrom;
   return (
     <div className="diff">
@@ -45,7 +46,7 @@ export function DiffView({ diff, subject }: { diff: FileDiff; subject: string })
           <div key={line.key} className={`diff-line ${line.kind} ${line.startsHunk && index > 0 ? 'gap' : ''}`}>
             <span className="diff-number">{line.number}</span>
             <span className="diff-sign">{signs[line.kind]}</span>
-            <span className="diff-text">{line.kind === 'remark' ? line.text : code[index]}</span>
+            <DiffText line={line} tokens={tokens[index]} />
           </div>
         ))}
       </div>

@@ -8,8 +8,8 @@ const longest = 30_000;
 /** Code that is still streaming is coloured when it pauses. */
 const settleMs = 60;
 
-/** The lines of `code`, plain at first and then in colour. */
-export function useHighlighted(code: string, hint: string): ReactNode[] {
+/** The coloured pieces of each line of `code`. A line has none until they have been worked out. */
+export function useTokens(code: string, hint: string): (ThemedToken[] | undefined)[] {
   const [coloured, setColoured] = useState<ThemedToken[][]>([]);
   useEffect(() => {
     if (!code || !hint || code.length > longest) return;
@@ -20,7 +20,16 @@ export function useHighlighted(code: string, hint: string): ReactNode[] {
 
   return code.split('\n').map((line, index) => {
     const tokens = coloured[index];
-    if (tokens?.map((token) => token.content).join('') !== line) return <ExactText key={line} text={line} />;
+    return tokens?.map((token) => token.content).join('') === line ? tokens : undefined;
+  });
+}
+
+/** The lines of `code`, plain at first and then in colour. */
+export function useHighlighted(code: string, hint: string): ReactNode[] {
+  const coloured = useTokens(code, hint);
+  return code.split('\n').map((line, index) => {
+    const tokens = coloured[index];
+    if (!tokens) return <ExactText key={line} text={line} />;
     return tokens.map((token) => (
       <span key={token.offset} style={{ color: token.color }}>
         <ExactText text={token.content} />

@@ -17,6 +17,10 @@ interface View {
   sidePanelOpen?: boolean;
   sidePanelTab?: string;
   diffLayout?: 'unified' | 'split';
+  /** The scope that the user last chose in the Changes tab. */
+  changesScope?: string;
+  /** The diffs that are marked as viewed, oldest first, each as its version and its path. */
+  viewedFiles?: string[];
   /** The user has opened the terminal pane. It also opens by itself, for a command that is not put away. */
   terminalOpen?: boolean;
   /** The running commands whose pane the user has closed. */

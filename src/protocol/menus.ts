@@ -177,6 +177,13 @@ export const localKeys: Record<string, Keyed[]> = {
     { label: 'Move between its answers', keys: 'Tab' },
     { label: 'Send a typed reason or answer', keys: 'Enter' },
   ],
+  Diff: [
+    { label: 'Next file', keys: 'N' },
+    { label: 'Previous file', keys: 'P' },
+    { label: 'Next hunk', keys: 'J' },
+    { label: 'Previous hunk', keys: 'K' },
+    { label: 'Mark as viewed, and go on', keys: 'V' },
+  ],
   'Session in the sidebar': [
     { label: 'Rename', keys: 'F2' },
     { label: 'Delete', keys: 'Delete' },

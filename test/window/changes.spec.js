@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ask, comeBack, quit } from '../support/app.js';
+import { Transformer } from '@napi-rs/image';
+import { ask, comeBack, quit, send } from '../support/app.js';
 import { git, scratchFolder } from '../support/scratch.js';
-import { button, expect, long, region, sentIn, test, textbox, turn } from '../support/window.js';
+import { button, expect, gate, long, region, sentIn, test, textbox, turn } from '../support/window.js';
 
 const limits = Array.from({ length: 30 }, (_, index) => `export const limit${index + 1} = ${index + 1};\n`).join('');
 const call = (name, args) => ({ calls: [{ name, args: { intent: `Using ${name}.`, ...args } }] });
@@ -12,13 +13,15 @@ const files = { 'src/limits.js': limits, 'notes.txt': 'Keep me\n' };
 const screenOf = ({ page, root }) => ({
   transcript: region(page, 'Transcript'),
   panel: page.getByRole('tabpanel'),
+  review: region(page, 'Review of changes'),
+  diff: region(page, 'Diff'),
   dialog: page.getByRole('dialog'),
   tab: page.getByRole('tab', { name: /^Changes/ }),
   read: (file) => (fs.existsSync(path.join(root, file)) ? fs.readFileSync(path.join(root, file), 'utf8') : undefined),
   save: (file, text) => fs.writeFileSync(path.join(root, file), text),
 });
 
-/** Opens the Changes tab after a turn that edits two lines and, with `tidy`, one whose command deletes the notes. */
+/** Opens the diff after a turn that edits two lines and, with `tidy`, one whose command deletes the notes. */
 async function withChanges(open, server, { tidy } = {}) {
   const opened = await open({ files, mode: 'full' });
   const { page } = opened;
@@ -34,6 +37,7 @@ async function withChanges(open, server, { tidy } = {}) {
   if (tidy) await turn(page, server, 'Tidy.', call('shell', { command: 'rm notes.txt' }));
   await expect(screen.tab).toHaveText(tidy ? 'Changes 2' : 'Changes 1');
   await screen.tab.click();
+  await button(screen.panel, 'Open beside the session').click();
   return { ...opened, ...screen };
 }
 
@@ -41,7 +45,9 @@ test('a command’s deletion shows under its turn, and can be undone and redone 
   openWindow,
   server,
 }) => {
-  const { page, env, transcript, panel, dialog, tab, read } = await withChanges(openWindow, server, { tidy: true });
+  const { page, env, transcript, panel, review, dialog, tab, read } = await withChanges(openWindow, server, {
+    tidy: true,
+  });
   const choose = async (name) => {
     await panel.getByRole('button', { name: /^Changes of/ }).click();
     await page.getByRole('menuitemradio', { name }).click();
@@ -62,7 +68,7 @@ test('a command’s deletion shows under its turn, and can be undone and redone 
   await button(transcript, 'Redo').first().click();
   await expect(tab).toHaveText('Changes 2');
   expect(read('notes.txt')).toBeUndefined();
-  await button(panel, 'Revert notes.txt').click();
+  await button(review, 'Revert notes.txt').click();
   await button(dialog, 'Cancel').click();
   expect(read('notes.txt')).toBeUndefined();
 
@@ -83,21 +89,21 @@ test('a hunk is reverted around the user’s own edit, which the viewer shows an
   openWindow,
   server,
 }) => {
-  const { page, root, transcript, panel, dialog, read, save } = await withChanges(openWindow, server);
+  const { page, root, transcript, review, dialog, read, save } = await withChanges(openWindow, server);
   const mine = (text) => text.replace('= 15;', '= 1500;');
   // Saving empties the file for a moment, and a panel that read it just then would find both hunks overwritten.
-  await expect(button(panel, 'Revert hunk 2 of src/limits.js')).toBeEnabled();
+  await expect(button(review, 'Revert hunk 2 of src/limits.js')).toBeEnabled();
   save('src/limits.js', mine(read('src/limits.js')));
-  await button(panel, 'Revert hunk 2 of src/limits.js').click();
-  await expect(panel).not.toContainText('2800');
+  await button(review, 'Revert hunk 2 of src/limits.js').click();
+  await expect(review).not.toContainText('2800');
   expect(read('src/limits.js')).toBe(mine(limits.replace('= 2;', '= 200;')));
   await expect(transcript).toContainText('You reverted changes to src/limits.js');
-  await button(panel, 'Redo').click();
-  await expect(panel).toContainText('2800');
+  await button(review, 'Redo').click();
+  await expect(review).toContainText('2800');
   expect(read('src/limits.js')).toContain('= 2800;');
 
   const setEditor = (value) => ask(page, 'settings.write', { path: ['editor'], value });
-  await button(panel, 'View src/limits.js').click();
+  await button(review, 'View src/limits.js').click();
   await expect(dialog).toContainText('limit15 = 1500;');
   await setEditor('no-such-editor');
   await button(dialog, 'Open in editor').click();
@@ -115,43 +121,44 @@ test('a hunk is reverted around the user’s own edit, which the viewer shows an
 test('comments survive a restart, follow their lines, and go as one message', long, async ({ open, server }) => {
   const first = await withChanges(open, server);
   const { read, save } = first;
-  await button(first.panel, 'Comment on line 2').click();
-  await button(first.panel, 'Comment on line 3').click({ modifiers: ['Shift'] });
+  await button(first.review, 'Comment on line 2').click();
+  await button(first.review, 'Comment on line 3').click({ modifiers: ['Shift'] });
   await first.page.keyboard.type('Too high.');
-  await button(first.panel, 'Wide view').click();
-  await button(first.dialog, 'Comment on removed line 28').click();
+  await first.review.getByRole('radio', { name: 'Split' }).click();
+  await button(first.review, 'Comment on removed line 28').click();
   await first.page.keyboard.type('This was <b>right</b>.');
   await first.page.keyboard.press('Escape');
-  await expect(button(first.dialog, 'Send 2 comments')).toBeVisible();
+  await expect(button(first.review, 'Send 2 comments')).toBeVisible();
   await quit(first.app);
 
   const { page } = await first.reopen();
-  const { transcript, panel } = screenOf({ page });
-  await expect(textbox(panel, 'Comment on src/limits.js:2-3')).toHaveValue('Too high.');
+  const { transcript, panel, review } = screenOf({ page });
+  await button(panel, 'Open beside the session').click();
+  await expect(textbox(review, 'Comment on src/limits.js:2-3')).toHaveValue('Too high.');
   save('src/limits.js', `// Mine\n${read('src/limits.js')}`);
   await comeBack(page);
-  await expect(textbox(panel, 'Comment on src/limits.js:3-4')).toHaveValue('Too high.');
-  await expect(panel).toContainText('Line 29');
+  await expect(textbox(review, 'Comment on src/limits.js:3-4')).toHaveValue('Too high.');
+  await expect(review).toContainText('Line 29');
   save('src/limits.js', `// Mine too\n${read('src/limits.js')}`);
   server.add({ text: 'Noted.' });
-  await button(panel, 'Send 2 comments').click();
+  await button(review, 'Send 2 comments').click();
   await expect(transcript).toContainText('Noted.');
   expect(sentIn(server.steps.at(-1))).toContain(
     'src/limits.js:4-5\n> export const limit2 = 200;\n> export const limit3 = 3;\n\nToo high.\n\n' +
       'src/limits.js:30\n> - export const limit28 = 28;\n\nThis was <b>right</b>.',
   );
-  await expect(panel.getByRole('textbox')).toHaveCount(0);
+  await expect(review.getByRole('textbox')).toHaveCount(0);
 });
 
 test(
   'a commit holds the kept hunk alone, a revert spares lines edited since, and a command commits the rest',
   long,
   async ({ openWindow, server }) => {
-    const { page, root, transcript, panel, dialog, tab, read, save } = await withChanges(openWindow, server, {
+    const { page, root, transcript, panel, review, dialog, tab, read, save } = await withChanges(openWindow, server, {
       tidy: true,
     });
-    await button(panel, 'Keep hunk 1 of src/limits.js').dblclick();
-    await button(panel, 'Keep notes.txt').click();
+    await button(review, 'Keep hunk 1 of src/limits.js').dblclick();
+    await button(review, 'Keep notes.txt').click();
     await button(panel, 'Commit…').click();
     await button(region(dialog, 'Changed while a command ran'), 'Leave out notes.txt').click();
     await expect(dialog.getByRole('listitem')).toHaveText([/^src.limits.js/]);
@@ -161,18 +168,110 @@ test(
     await expect(transcript).toContainText(/You committed [0-9a-f]{7}: src\/limits.js/);
     expect(git(root, 'log', '-1', '--format=%s')).toBe('Raise the second limit\n');
     expect(git(root, 'show', 'HEAD:src/limits.js')).toBe(limits.replace('= 2;', '= 200;'));
-    await expect(panel).not.toContainText('= 200;');
+    await expect(review).not.toContainText('= 200;');
 
     save('src/limits.js', read('src/limits.js').replace('2800', '2801'));
-    await button(panel, 'Revert all…').click();
+    await button(review, 'Revert all…').click();
     await expect(region(dialog, 'Edited since')).toContainText('src/limits.js');
     await button(dialog, 'Revert the rest').click();
-    await expect(panel).toContainText('these lines were edited since');
+    await expect(review).toContainText('these lines were edited since');
     expect([read('notes.txt'), read('src/limits.js')]).toEqual(['Keep me\n', expect.stringContaining('2801')]);
 
     await turn(page, server, 'Commit.', call('shell', { command: 'git commit -qam Rest' }));
     await expect(tab).toHaveText('Changes');
     await button(panel, 'Show').click();
-    await expect(panel).toContainText('= 200;');
+    await expect(review).toContainText('= 200;');
+  },
+);
+
+const source = (name, count = 200) =>
+  Array.from({ length: count }, (_, at) => `const ${name}${at + 1} = ${at + 1};\n`).join('');
+const topOf = async (locator) => Math.round((await locator.boundingBox()).y);
+
+test(
+  'the diff follows a running turn, and keeps its place, its context and the comment being typed',
+  long,
+  async ({ openWindow, server }) => {
+    const opened = await openWindow({
+      files: { 'a.js': source('a'), 'b.js': source('b'), 'c.js': source('c') },
+      mode: 'full',
+    });
+    const { page } = opened;
+    const { tab, panel, diff } = screenOf(opened);
+    const { hold, release } = gate();
+    server.add(
+      call('shell', { command: "sed -i 's/0;$/0 + 1;/' b.js && sed -i 's/= 100;/= 7;/; s/= 150;/= 8;/' c.js" }),
+      { ...call('shell', { command: "sed -i 's/5;$/5 + 1;/' a.js b.js && sed -i '3i // One\\n// Two' c.js" }), hold },
+      { text: 'Finished.' },
+    );
+    await send(page, 'Edit.');
+    await tab.click();
+    await panel.getByRole('button', { name: /^c\.js/ }).click();
+    const file = diff.locator('[data-path="c.js"]');
+    await expect(file.locator('.diff-word')).toHaveText(['100', '7', '150', '8']);
+    await button(file, 'Show 20 more lines above').first().click();
+    await button(file, 'Comment on line 90').click();
+    await page.keyboard.type('Half ');
+    await diff.evaluate((list) => list.scrollBy(0, 120));
+    const line = file.locator('.diff-line', { hasText: 'c90 =' }).last();
+    const top = await topOf(line);
+
+    release();
+    await expect(panel).toContainText('3 files');
+    await expect(textbox(file, 'Comment on c.js:92')).toBeFocused();
+    await page.keyboard.type('done');
+    await expect(textbox(file, 'Comment on c.js:92')).toHaveValue('Half done');
+    expect(Math.abs((await topOf(line)) - top)).toBeLessThan(3);
+  },
+);
+
+test(
+  'with no session, the keys go through a branch, and viewed lasts until its file changes',
+  long,
+  async ({ open }) => {
+    const picture = (width) => Transformer.fromRgbaPixels(Buffer.alloc(width * 8 * 4, 200), width, 8).pngSync();
+    const first = await open({ files: { 'a.js': source('a'), 'b.js': source('b'), 'old.js': source('old') } });
+    const { root } = first;
+    const { save } = screenOf(first);
+    save('logo.png', picture(8));
+    git(root, 'add', '.');
+    git(root, 'commit', '-qm', 'Add a logo');
+    git(root, 'switch', '-qc', 'topic');
+    git(root, 'mv', 'old.js', 'new.js');
+    git(root, 'commit', '-qm', 'Rename');
+    save('a.js', source('a').replace('= 10;', '= 1\u202e0;').replace('= 150;', '= 8;'));
+    save('b.js', source('b').replace('= 10;', '= 9;'));
+    save('logo.png', picture(16));
+    await comeBack(first.page);
+    const { tab, panel, diff } = screenOf(first);
+    await tab.click();
+    await expect(button(panel, 'Changes of: Branch against main')).toBeVisible();
+    await expect(panel.locator('.changed-file')).toHaveText([/a.js.*yours/, /b.js/, /logo.png/, /new.js.*renamed/]);
+    await button(panel, 'Open beside the session').click();
+    await expect(diff).toContainText('U+202E');
+    await expect(diff.getByRole('figure')).toHaveText([/Before · 8 × 8/, /After · 16 × 8/]);
+    await expect(diff).toContainText('was old.js');
+
+    const press = (key) => first.page.keyboard.press(key);
+    await press('j');
+    await expect(diff.getByText('a10 =').first()).not.toBeInViewport();
+    await expect(diff.getByText('a150 =').first()).toBeInViewport();
+    await press('n');
+    await expect(diff.getByText('a150 =').first()).not.toBeInViewport();
+    await press('p');
+    await press('v');
+    await press('v');
+    await expect(panel.locator('.changed-file')).toHaveText([/viewed/, /viewed/, /image/, /renamed/]);
+    await expect(diff.locator('.diff-line')).toHaveCount(0);
+    await quit(first.app);
+
+    save('b.js', source('b').replace('= 10;', '= 99;'));
+    const { page } = await first.reopen();
+    await expect(page.locator('.changed-file')).toHaveText([/viewed/, /\+1 −1/, /image/, /renamed/]);
+    await button(page, 'Open beside the session').click();
+    await button(page, 'Comment on line 10').click();
+    await page.keyboard.type('Why?');
+    await button(page, 'Add 1 comment to the message').click();
+    await expect(textbox(page, 'Message')).toHaveValue('b.js:10\n> const b10 = 99;\n\nWhy?');
   },
 );

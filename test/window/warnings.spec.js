@@ -183,9 +183,10 @@ test('a receipt runs a check again, stops one, and opens Changes on its turn', l
   await expect(receipt(page).last()).toContainText('No checks ran');
   await button(receipt(page).first(), 'Review').click();
   const panel = page.getByRole('complementary');
-  await expect(panel.locator('.file-name')).toHaveText([/price\.test\.js/, /notes\.txt/]);
+  await expect(region(panel, 'Look here first')).toContainText(/price\.test\.js.*tests weakened/);
   await expect(panel).toContainText('Turn 1');
-  await expect(panel.locator('.file-head').first()).toContainText('switched off');
+  await expect(page.locator('.file-name')).toHaveText([/price\.test\.js/, /notes\.txt/]);
+  await expect(page.locator('.diff-file').first()).toContainText('switched off');
 });
 
 test('a sub-agent’s warning shows on its card', long, async ({ openWindow, server }) => {
@@ -234,6 +235,7 @@ test(
     await expect(strip(page)).toContainText('150 calls');
     await button(page, 'Side panel').click();
     await page.getByRole('tab', { name: /^Changes/ }).click();
+    await button(page, 'Open beside the session').click();
     await region(page, 'Diff')
       .getByRole('button', { name: /switched off/ })
       .click();

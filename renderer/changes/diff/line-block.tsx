@@ -1,16 +1,20 @@
-import { Fragment, type KeyboardEvent, type ReactNode } from 'react';
-import type { LineComment } from '../../src/protocol/text/line-comments.ts';
-import { type DiffLine, signs } from '../code/diff-lines.ts';
-import { useHighlighted } from '../code/use-highlighted.tsx';
-import { onChords } from '../controls/keys.ts';
-import { CommentBox } from './comment-box.tsx';
+import { Fragment, type KeyboardEvent, memo, type ReactNode } from 'react';
+import type { ThemedToken } from 'shiki/core';
+import { type DiffLine, signs } from '../../code/diff-lines.ts';
+import { DiffText } from '../../code/diff-text.tsx';
+import { useTokens } from '../../code/use-highlighted.tsx';
+import { onChords } from '../../controls/keys.ts';
 import { commentOn } from './comments.ts';
-import type { ReviewRow } from './review-rows.ts';
+import type { DiffRow } from './rows.ts';
 
-interface ReviewLinesProps {
-  sessionId: string;
-  row: Extract<ReviewRow, { kind: 'lines' }>;
-  anchored: Map<DiffLine | undefined, LineComment[]>;
+interface LineBlockProps {
+  sessionId?: string;
+  path: string;
+  row: Extract<DiffRow, { kind: 'lines' }>;
+  /** The comments and threads that are drawn under some of the lines. */
+  under?: Map<DiffLine | undefined, ReactNode[]>;
+  /** The line that a link has led to. */
+  sought?: DiffLine;
 }
 
 const longestLine = 2000;
@@ -30,15 +34,26 @@ function walkLines(event: KeyboardEvent<HTMLElement>): void {
   onChords({ ArrowDown: step(1), ArrowUp: step(-1) })(event);
 }
 
-export function ReviewLines({ sessionId, row: { file, pairs, lines, layout }, anchored }: ReviewLinesProps) {
+export const LineBlock = memo(function LineBlock({
+  sessionId,
+  path,
+  row: { pairs, lines, layout },
+  under,
+  sought,
+}: LineBlockProps) {
   const textOf = (side: 'left' | 'right') => pairs.map((pair) => shortened(pair[side]?.text)).join('\n');
-  const before = useHighlighted(layout === 'split' ? textOf('left') : '', file.path);
-  const after = useHighlighted(textOf('right'), file.path);
+  const before = useTokens(layout === 'split' ? textOf('left') : '', path);
+  const after = useTokens(textOf('right'), path);
 
-  const cell = (line: DiffLine | undefined, number: number | undefined, code: ReactNode, first: boolean) => {
+  const cell = (
+    line: DiffLine | undefined,
+    number: number | undefined,
+    tokens: ThemedToken[] | undefined,
+    first: boolean,
+  ) => {
     if (!line) return <div className="diff-line absent" />;
     return (
-      <div className={`diff-line ${line.kind}`}>
+      <div className={`diff-line ${line.kind} ${line === sought ? 'sought' : ''}`}>
         {line.kind === 'remark' ? (
           <span className="diff-number" />
         ) : (
@@ -50,14 +65,17 @@ export function ReviewLines({ sessionId, row: { file, pairs, lines, layout }, an
             title="Comment on this line. Shift stretches the last comment to here."
             // Taking the focus would drop an empty comment, and move this line from under the pointer.
             onMouseDown={(event) => event.preventDefault()}
-            onClick={(event) => commentOn(sessionId, file.path, lines, line, event.shiftKey)}
+            onClick={(event) => commentOn(sessionId, path, lines, line, event.shiftKey)}
             onKeyDown={walkLines}
           >
             {number}
           </button>
         )}
         <span className="diff-sign">{signs[line.kind]}</span>
-        <span className="diff-text">{line.kind === 'remark' ? line.text : code}</span>
+        <DiffText
+          line={{ ...line, text: shortened(line.text), counterpart: line.counterpart && shortened(line.counterpart) }}
+          tokens={tokens}
+        />
       </div>
     );
   };
@@ -68,11 +86,7 @@ export function ReviewLines({ sessionId, row: { file, pairs, lines, layout }, an
         {layout === 'split' && cell(left, left?.oldNumber, before[index], index === 0 && !right)}
         {cell(right, right?.number, after[index], index === 0)}
       </div>
-      {[...new Set([left, right])].flatMap((line) =>
-        (line ? anchored.get(line) : undefined)?.map((comment) => (
-          <CommentBox key={comment.id} sessionId={sessionId} comment={comment} anchor={line} />
-        )),
-      )}
+      {[...new Set([left, right])].flatMap((line) => (line && under?.get(line)) ?? [])}
     </Fragment>
   ));
-}
+});

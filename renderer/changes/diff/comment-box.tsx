@@ -1,17 +1,35 @@
 import { Trash2 } from 'lucide-react';
-import { useEffect, useRef } from 'react';
-import type { LineComment } from '../../src/protocol/text/line-comments.ts';
-import type { DiffLine } from '../code/diff-lines.ts';
-import { IconButton } from '../controls/buttons.tsx';
-import { ExactCode, ExactText } from '../controls/exact-text.tsx';
-import { onChords } from '../controls/keys.ts';
+import { useEffect, useLayoutEffect, useRef } from 'react';
+import type { LineComment } from '../../../src/protocol/text/line-comments.ts';
+import type { DiffLine } from '../../code/diff-lines.ts';
+import { IconButton } from '../../controls/buttons.tsx';
+import { ExactCode, ExactText } from '../../controls/exact-text.tsx';
+import { onChords } from '../../controls/keys.ts';
 import { isWritten, placed, placeOf, removeComments, saveComment } from './comments.ts';
 
 interface CommentBoxProps {
-  sessionId: string;
+  sessionId?: string;
   comment: LineComment;
   /** The diff line that the comment is shown under. Without one, the comment quotes its code. */
   anchor?: DiffLine;
+}
+
+/** The box that had the focus when it was last taken down, and its selection. */
+let interrupted: { id: string; start: number; end: number } | undefined;
+
+/** An edit can move a comment to another block of lines. Its new box then takes over from the old one. */
+function keepTyping(box: HTMLTextAreaElement, id: string): () => void {
+  if (interrupted?.id === id) {
+    box.focus({ preventScroll: true });
+    box.setSelectionRange(interrupted.start, interrupted.end);
+  }
+  return () => {
+    if (document.activeElement !== box) return;
+    interrupted = { id, start: box.selectionStart, end: box.selectionEnd };
+    queueMicrotask(() => {
+      interrupted = undefined;
+    });
+  };
 }
 
 /** A comment is saved as it is typed, and removed if it is left empty. */
@@ -23,8 +41,9 @@ export function CommentBox({ sessionId, comment, anchor }: CommentBoxProps) {
   useEffect(() => {
     if (isNew) box.current?.focus({ preventScroll: true });
   }, [isNew]);
+  useLayoutEffect(() => (box.current ? keepTyping(box.current, comment.id) : undefined), [comment.id]);
   const remove = () => removeComments(sessionId, [comment]);
-  const leave = () => box.current?.closest<HTMLElement>('[data-virtuoso-scroller]')?.focus();
+  const leave = () => box.current?.closest<HTMLElement>('.review-list')?.focus();
   return (
     <div className="stack line-comment" data-takes-escape>
       <div className="row">

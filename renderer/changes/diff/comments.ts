@@ -1,26 +1,27 @@
 // Comments on lines of the diff are stored with their session until they are sent.
-import { type LineComment, type NumberedLine, shifted, shiftOf } from '../../src/protocol/text/line-comments.ts';
-import type { DiffLine } from '../code/diff-lines.ts';
-import { call } from '../state/bridge.ts';
-import { remember, useView } from '../state/view.ts';
+import { type LineComment, type NumberedLine, shifted, shiftOf } from '../../../src/protocol/text/line-comments.ts';
+import type { DiffLine } from '../../code/diff-lines.ts';
+import { call } from '../../state/bridge.ts';
+import { draftKey, remember, useView } from '../../state/view.ts';
 
 const none: LineComment[] = [];
-const commentsOf = (sessionId: string) => useView.getState()[`comments:${sessionId}`] ?? none;
-const store = (sessionId: string, comments: LineComment[]) =>
-  remember(`comments:${sessionId}`, comments.length > 0 ? comments : undefined);
+const keyOf = (sessionId = 'new') => `comments:${sessionId}` as const;
+const commentsOf = (sessionId?: string) => useView.getState()[keyOf(sessionId)] ?? none;
+const store = (sessionId: string | undefined, comments: LineComment[]) =>
+  remember(keyOf(sessionId), comments.length > 0 ? comments : undefined);
 
-export const useComments = (sessionId: string): LineComment[] =>
-  useView((view) => view[`comments:${sessionId}`] ?? none);
+export const useComments = (sessionId: string | undefined): LineComment[] =>
+  useView((view) => view[keyOf(sessionId)] ?? none);
 
 export const isWritten = ({ text }: LineComment): boolean => text.trim() !== '';
 
-export function saveComment(sessionId: string, comment: LineComment): void {
+export function saveComment(sessionId: string | undefined, comment: LineComment): void {
   const before = commentsOf(sessionId);
   const at = before.findIndex(({ id }) => id === comment.id);
   store(sessionId, at < 0 ? [...before, comment] : before.with(at, comment));
 }
 
-export function removeComments(sessionId: string, removed: LineComment[]): void {
+export function removeComments(sessionId: string | undefined, removed: LineComment[]): void {
   store(
     sessionId,
     commentsOf(sessionId).filter((comment) => !removed.includes(comment)),
@@ -36,7 +37,13 @@ const numbered = (lines: DiffLine[]): NumberedLine[] =>
 const linesAround = 3;
 
 /** `lines` are those of the hunk. With `extend`, the latest comment is stretched to the line, if it is in that hunk. */
-export function commentOn(sessionId: string, path: string, lines: DiffLine[], line: DiffLine, extend: boolean): void {
+export function commentOn(
+  sessionId: string | undefined,
+  path: string,
+  lines: DiffLine[],
+  line: DiffLine,
+  extend: boolean,
+): void {
   const removed = line.kind === 'removed';
   const side = onSide(lines, removed);
   const last = commentsOf(sessionId).at(-1);
@@ -77,17 +84,23 @@ function quoted(comment: LineComment): string {
 }
 
 /** Renumbers a comment to where its lines are in the file now, even if the diff no longer shows them. */
-async function upToDate(sessionId: string, comment: LineComment): Promise<LineComment> {
+async function upToDate(sessionId: string | undefined, comment: LineComment): Promise<LineComment> {
   const file = await call('file.read', { sessionId, path: comment.path }).catch(() => undefined);
   const lines = file?.text.split(/\r?\n/).map((text, at) => ({ number: at + 1, text }));
   return shifted(comment, shiftOf(comment, lines ?? []));
 }
 
-/** Sends all comments as one queued message, and clears them only once the engine has stored it. */
-export async function sendComments(sessionId: string): Promise<void> {
+/**
+ * Sends all comments as one queued message, and clears them only once the engine has stored it. With no session, they
+ * are added to the message that will start one.
+ */
+export async function sendComments(sessionId: string | undefined): Promise<void> {
   const comments = commentsOf(sessionId);
   const written = await Promise.all(comments.filter(isWritten).map((comment) => upToDate(sessionId, comment)));
   const inOrder = written.sort((a, b) => a.path.localeCompare(b.path) || a.from - b.from);
-  await call('session.send', { sessionId, text: inOrder.map(quoted).join('\n\n'), delivery: 'queue' });
+  const text = inOrder.map(quoted).join('\n\n');
+  const draft = draftKey(sessionId);
+  if (sessionId) await call('session.send', { sessionId, text, delivery: 'queue' });
+  else remember(draft, [useView.getState()[draft], text].filter(Boolean).join('\n\n'));
   removeComments(sessionId, comments);
 }
