@@ -1,13 +1,15 @@
 import { type KeyboardEvent, useEffect, useMemo, useState } from 'react';
 import { isGitScope } from '../../../src/protocol/events/changes.ts';
 import { ErrorText } from '../../controls/callout.tsx';
+import { ExactCode } from '../../controls/exact-text.tsx';
 import { onChords } from '../../controls/keys.ts';
+import { useLineThreads } from '../../pull-requests/line-threads.tsx';
 import { type Review, warnedFirst } from '../review-choice.ts';
 import { ScopeNotes } from '../scope-notes.tsx';
 import { setViewed, useViewed } from '../viewed.ts';
 import { CommentBox } from './comment-box.tsx';
 import { useComments } from './comments.ts';
-import { FileDiff, type LineNote } from './file-diff.tsx';
+import { FileDiff } from './file-diff.tsx';
 import { bringToTop, currentFile, move, type Place, stops } from './moving.ts';
 import type { Layout } from './rows.ts';
 import { Scroller } from './when-near.tsx';
@@ -15,7 +17,6 @@ import { Scroller } from './when-near.tsx';
 interface DiffListProps {
   review: Review;
   layout: Layout;
-  notes: LineNote[];
   place: Place;
 }
 
@@ -24,7 +25,7 @@ function useByPath<Item extends { path: string }>(items: Item[]): Map<string, It
 }
 
 /** The files of one scope. A read that fails leaves the last one standing, so the reader does not lose their place. */
-export function DiffList({ review, layout, notes, place }: DiffListProps) {
+export function DiffList({ review, layout, place }: DiffListProps) {
   const { sessionId, scope, warned, problem } = review;
   const [list, setList] = useState<HTMLElement | null>(null);
   const [changes, setChanges] = useState(review.changes);
@@ -37,6 +38,7 @@ export function DiffList({ review, layout, notes, place }: DiffListProps) {
   const files = useMemo(() => warnedFirst(changes?.files ?? [], ranked), [changes, ranked]);
   const isViewed = useViewed();
   const comments = useComments(sessionId);
+  const notes = useLineThreads(sessionId);
   const [commentsOn, notesOn] = [useByPath(comments), useByPath(notes)];
   const elsewhere = changes ? comments.filter(({ path }) => !files.some((file) => file.path === path)) : [];
 
@@ -69,6 +71,16 @@ export function DiffList({ review, layout, notes, place }: DiffListProps) {
       <section ref={setList} className="review-list" aria-label="Diff" tabIndex={0} onKeyDown={onKeyDown}>
         <div className="stack review-end">
           <ScopeNotes review={{ ...review, changes }} />
+          {changes && place.path && !files.some(({ path }) => path === place.path) && (
+            <>
+              <p className="dim">
+                <ExactCode text={place.path} /> is not among these changes.
+              </p>
+              {notesOn.get(place.path)?.map(({ id, content }) => (
+                <div key={id}>{content}</div>
+              ))}
+            </>
+          )}
         </div>
         <Scroller value={list}>
           {files.map((file) => (

@@ -12,7 +12,6 @@ import { FileList } from '../file-list.tsx';
 import { type Review, useHeldChoice, useReview } from '../review-choice.ts';
 import { ScopeMenu } from '../scope-menu.tsx';
 import { DiffList } from './diff-list.tsx';
-import type { LineNote } from './file-diff.tsx';
 import { DiffFoot } from './foot.tsx';
 import type { Place } from './moving.ts';
 import type { Layout } from './rows.ts';
@@ -66,8 +65,6 @@ function GoToFile({ review: { changes, warned }, onPick }: { review: Review; onP
   );
 }
 
-const noNotes: LineNote[] = [];
-
 export function DiffPane({ place: given }: { place: Place }) {
   const sessionId = useSession((session) => session.id);
   const review = useReview(sessionId);
@@ -92,7 +89,6 @@ export function DiffPane({ place: given }: { place: Place }) {
           key={`${review.choice} ${review.paths?.[0]}`}
           review={review}
           layout={layout}
-          notes={noNotes}
           place={picked?.after === given ? picked.place : given}
         />
       </div>

@@ -4,6 +4,7 @@ import type { ChangedFile, Scope } from '../../../src/protocol/events/changes.ts
 import type { LineComment } from '../../../src/protocol/text/line-comments.ts';
 import type { DiffLine } from '../../code/diff-lines.ts';
 import { ErrorText } from '../../controls/callout.tsx';
+import type { LineThread } from '../../pull-requests/line-threads.tsx';
 import { refresh, useEngineQuery } from '../../state/use-engine-query.ts';
 import { CommentBox } from './comment-box.tsx';
 import { anchorOf } from './comments.ts';
@@ -15,13 +16,6 @@ import { bringToTop, type Place } from './moving.ts';
 import { type DiffRow, diffRows, type Layout, type Range } from './rows.ts';
 import { Scroller, WhenNear } from './when-near.tsx';
 
-/** Something that others have said of a line, such as a thread of a pull request's review. */
-export interface LineNote extends Place {
-  id: string;
-  path: string;
-  content: ReactNode;
-}
-
 interface FileDiffProps {
   sessionId?: string;
   scope: Scope;
@@ -30,7 +24,7 @@ interface FileDiffProps {
   viewed: boolean;
   warnings?: Warning[];
   comments?: LineComment[];
-  notes?: LineNote[];
+  notes?: LineThread[];
   /** Set when a link leads into this file. Each new object is another visit. */
   place?: Place;
 }
@@ -69,7 +63,8 @@ function FileBody(props: FileDiffProps & { revealed: Range[]; onReveal(range: Ra
   const put = (line: DiffLine | undefined, node: ReactNode) => under.set(line, [...(under.get(line) ?? []), node]);
   for (const note of notes)
     put(
-      lineAt(lines, note),
+      // A removed line has its number in the base's file, which only the branch's diff compares with.
+      note.removed && scope.type !== 'branch' ? undefined : lineAt(lines, note),
       <div key={note.id} className="line-note">
         {note.content}
       </div>,
