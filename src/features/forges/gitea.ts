@@ -47,6 +47,13 @@ export function giteaForge(repository: ForgeRepository, login: Login): Forge {
     };
   }
 
+  /** Gitea names the branch's present tip even after a merge. Only the pull request's own ref stays at what was merged. */
+  async function asMerged(pull: RawPull): Promise<RawPull> {
+    const refs = z.array(z.object({ object: z.object({ sha: z.string() }) }));
+    const [own] = (await unlessMissing(get(`/git/refs/pull/${pull.number}/head`, refs))) ?? [];
+    return { ...pull, head: { ...pull.head, sha: own?.object.sha ?? '' } };
+  }
+
   const isFrom = (branch: string, { base, head }: RawPull) =>
     head.label === branch &&
     (fork ? head.repo?.owner.login.toLowerCase() === fork.owner.toLowerCase() : head.repo?.id === base.repo?.id);
@@ -116,7 +123,7 @@ export function giteaForge(repository: ForgeRepository, login: Login): Forge {
             known ??
             (await search(branch, 'closed', closedPullsSearched)));
       if (found) numbers.set(key, found.number);
-      return found && toPull(found);
+      return found && toPull(found.merged ? await asMerged(found) : found);
     },
 
     async open({ branch, base, title, body, draft }) {
