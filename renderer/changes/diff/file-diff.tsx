@@ -104,6 +104,9 @@ function FileBody(props: FileDiffProps & { revealed: Range[]; onReveal(range: Ra
     <>
       {under.get(undefined)}
       <ErrorText text={problem} />
+      {sides && revealed.length > 0 && oldText === undefined && (
+        <ErrorText text="The unchanged lines of this file cannot be shown." />
+      )}
       {file.image && sides && <Images path={file.path} sides={sides} />}
       {rows.map(draw)}
     </>

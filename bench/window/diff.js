@@ -1,0 +1,97 @@
+// From the click that opens the Changes tab to the frame that shows all 500 files in its list and the first lines of
+// the diff beside the session. The app has just started with the side panel closed, so the engine has compared nothing.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { appEnvironment, ask, send } from '../../test/support/app.js';
+import { git, scratchRepository } from '../../test/support/scratch.js';
+import { startScriptedServer } from '../../test/support/scripted-server.js';
+import { inWindow, median, ms, processTree, watchMain } from './rig.js';
+
+const fileCount = 500;
+const rounds = 5;
+
+/** The largest of this project's own source files. */
+function sources() {
+  const cwd = path.join(import.meta.dirname, '../..');
+  return fs
+    .globSync('{src,renderer}/**/*.{ts,tsx}', { cwd })
+    .map((file) => [file, fs.readFileSync(path.join(cwd, file), 'utf8')])
+    .sort(([, a], [, b]) => b.length - a.length)
+    .slice(0, fileCount);
+}
+
+/** Changes one line in every 25, which gives a file about four hunks. */
+const command = "git ls-files -z | xargs -0 sed -i '3~25s|$| // Checked.|'";
+
+/** The processor time of an app, with the programs that it has run. The system counts it in hundredths of a second. */
+function processorMs(app) {
+  const fields = processTree(app.process().pid).flatMap((pid) =>
+    fs.readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ').slice(11, 15),
+  );
+  return 10 * fields.reduce((sum, ticks) => sum + Number(ticks), 0);
+}
+
+async function timeOpening(button, count) {
+  const startedAt = performance.now();
+  const until = async (holds) => {
+    while (!holds()) {
+      if (performance.now() - startedAt > 60_000)
+        throw new Error(`It did not open: ${document.querySelector('aside')?.innerText.slice(0, 300)}`);
+      await new Promise(requestAnimationFrame);
+    }
+    await new Promise((painted) => setTimeout(painted));
+    return performance.now() - startedAt;
+  };
+  button.click();
+  const list = await until(() => document.querySelectorAll('.changed-file').length === count);
+  document.querySelector('.changes-bar .link').click();
+  const lines = await until(
+    () => document.querySelector('.diff-file .diff-line.added')?.getBoundingClientRect().top < innerHeight,
+  );
+  return { list, lines };
+}
+
+async function measure(label, scope, place, args) {
+  const prepare = async (page) => {
+    for (const [key, value] of Object.entries({ changesScope: scope, sidePanelTab: 'changes', sidePanelOpen: false }))
+      await ask(page, 'view.save', { key, value });
+  };
+  await inWindow(place, args, ({ page }) => prepare(page));
+  const results = [];
+  for (let round = 0; round < rounds; round++) {
+    await inWindow(place, args, async ({ app, page }) => {
+      await sleep(2000);
+      const [stopWatching, before] = [await watchMain(app), processorMs(app)];
+      const times = await page.getByRole('button', { name: 'Side panel' }).evaluate(timeOpening, fileCount);
+      results.push({ ...times, processor: processorMs(app) - before, stall: await stopWatching() });
+      await prepare(page);
+    });
+  }
+  const all = (name) => results.map((result) => result[name]);
+  console.log(
+    `Diff of ${fileCount} files, ${label}: ${ms(median(all('lines')))}, slowest ${ms(Math.max(...all('lines')))}; ` +
+      `the list after ${ms(median(all('list')))}; processor time ${ms(median(all('processor')))}; ` +
+      `longest stall of the main process ${ms(Math.max(...all('stall')))}`,
+  );
+}
+
+export async function diff() {
+  const server = await startScriptedServer();
+  const model = server.model('chat');
+  const place = { root: scratchRepository(Object.fromEntries(sources())), env: appEnvironment(model.env) };
+  const args = [...model.args, '--mode', 'full'];
+  git(place.root, 'switch', '-qc', 'topic');
+  server.add(
+    { calls: [{ name: 'shell', args: { intent: 'Marking the lines', command } }] },
+    { text: 'All are marked.' },
+  );
+  await inWindow(place, args, async ({ page }) => {
+    await send(page, 'Mark the lines');
+    await page.getByRole('button', { name: 'Review', exact: true }).waitFor({ timeout: 120_000 });
+  });
+  await measure('whole session', 'session', place, args);
+  git(place.root, 'commit', '-qm', 'Mark the engine', 'src');
+  await measure('branch', 'branch', place, args);
+  await server.close();
+}
