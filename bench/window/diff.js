@@ -37,7 +37,7 @@ async function timeOpening(button, count) {
   const until = async (holds) => {
     while (!holds()) {
       if (performance.now() - startedAt > 60_000)
-        throw new Error(`It did not open: ${document.querySelector('aside')?.innerText.slice(0, 300)}`);
+        throw new Error(`It did not open: ${document.querySelector('aside')?.textContent.slice(0, 300)}`);
       await new Promise(requestAnimationFrame);
     }
     await new Promise((painted) => setTimeout(painted));
