@@ -9,6 +9,7 @@ import { Button, IconButton } from '../controls/buttons.tsx';
 import { ErrorText } from '../controls/callout.tsx';
 import { age } from '../controls/figures.ts';
 import { useClock } from '../controls/use-clock.ts';
+import { ForgeSignIn } from '../forges/forge-sign-in.tsx';
 import { onFocus, onStale, useEngineQuery } from '../state/use-engine-query.ts';
 import { AfterMerge } from './after-merge.tsx';
 import { DraftForm, draftKind } from './draft-form.tsx';
@@ -48,7 +49,15 @@ interface BranchProps extends BranchPull {
   branch: string;
 }
 
-function OnForge({ sessionId, branch, defaultBranch, removed, pushed, view }: BranchProps) {
+function OnForge({
+  sessionId,
+  branch,
+  defaultBranch,
+  removed,
+  pushed,
+  view,
+  standing,
+}: BranchProps & { standing: Extract<ForgeStanding, { state: 'ready' }> }) {
   const { busy, problem, read } = usePolling(sessionId, pushed, view);
   const { pull, local } = view ?? {};
   const showDraft = () => showBeside(draftKind, <DraftForm key={branch} {...{ sessionId, branch }} />);
@@ -73,6 +82,7 @@ function OnForge({ sessionId, branch, defaultBranch, removed, pushed, view }: Br
           {problem.message}
         </p>
       )}
+      {problem?.code === 'forge.signed-out' && <ForgeSignIn {...{ sessionId, standing }} onSignedIn={read} />}
       {!view && (branch === defaultBranch ? needsBranch(branch) : <div className="row">{offer}</div>)}
       {view?.pull.state === 'open' && <OpenPull sessionId={sessionId} view={view} />}
       {view && view.pull.state !== 'open' && (
@@ -95,6 +105,7 @@ function OnForge({ sessionId, branch, defaultBranch, removed, pushed, view }: Br
 }
 
 function ByHand({
+  sessionId,
   standing,
   branch,
   defaultBranch = 'main',
@@ -102,7 +113,7 @@ function ByHand({
   const isUnknown = standing.state === 'other' && !standing.service;
   return (
     <Section>
-      {standing.state === 'signed-out' && <p className="dim">{standing.advice}</p>}
+      <ForgeSignIn {...{ sessionId, standing }} />
       {branch === defaultBranch ? (
         needsBranch(branch)
       ) : (
@@ -127,5 +138,5 @@ export function PullRequestSection({ sessionId }: { sessionId?: string }) {
   if (!value?.branch) return null;
   const props = { ...value, sessionId, branch: value.branch };
   if (standing.state !== 'ready') return <ByHand {...props} standing={standing} />;
-  return <OnForge key={`${sessionId} ${value.branch}`} {...props} />;
+  return <OnForge key={`${sessionId} ${value.branch}`} {...props} standing={standing} />;
 }

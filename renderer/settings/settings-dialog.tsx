@@ -1,6 +1,7 @@
 import './settings.css';
 import {
   Cpu,
+  GitPullRequest,
   Globe,
   Handshake,
   HardDrive,
@@ -22,6 +23,7 @@ import { Callout } from '../controls/callout.tsx';
 import { keepWhileComposing } from '../controls/keys.ts';
 import { DevicesSection } from '../devices/devices-section.tsx';
 import { ExtensionsSection } from '../extensions/extensions-section.tsx';
+import { ForgesSection } from '../forges/forges-section.tsx';
 import { LentKeysSection } from '../lent-keys/lent-keys-section.tsx';
 import { useBackGesture } from '../narrow/back-gesture.ts';
 import { PermissionsSection } from '../permissions/permissions-section.tsx';
@@ -45,6 +47,7 @@ const sections: { id: string; label: string; icon: LucideIcon; Content: Componen
   { id: 'web-search', label: 'Web search', icon: Search, Content: WebSearchSection },
   { id: 'permissions', label: 'Permissions', icon: ShieldCheck, Content: PermissionsSection },
   { id: 'extensions', label: 'Extensions', icon: Puzzle, Content: ExtensionsSection },
+  { id: 'forges', label: 'Forges', icon: GitPullRequest, Content: ForgesSection },
   { id: 'network', label: 'Network', icon: Globe, Content: NetworkSection },
   { id: 'devices', label: 'Devices', icon: Smartphone, Content: DevicesSection },
   { id: 'storage', label: 'Storage', icon: HardDrive, Content: StorageSection },

@@ -37,8 +37,13 @@ export async function remotesOf(folder: string, writable: string[]): Promise<{ t
   }
 
   const ofBranch = (key: string) => config.get(`branch.${branch}.${key}`);
-  const tracked = ofBranch('merge') === `refs/heads/${branch}` ? ofBranch('remote') : undefined;
-  const pushed = firstOf(ofBranch('pushremote'), config.get('remote.pushdefault'), tracked, 'origin', names[0]);
+  const pushed = firstOf(
+    ofBranch('pushremote'),
+    config.get('remote.pushdefault'),
+    ofBranch('remote'),
+    'origin',
+    names[0],
+  );
   // `gh repo set-default` leaves this mark.
   const chosen = names.find((name) => config.get(`remote.${name}.gh-resolved`) === 'base');
   const base = firstOf(chosen, 'upstream', 'origin');

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { isInside, resolvePath } from '../../platform/paths.ts';
 import { isEnvName } from '../secrets/fixtures.ts';
+import { printsGhToken } from '../secrets/forge-tokens.ts';
 import { redactionMarker } from '../secrets/redact.ts';
 import { isSecretPath } from '../secrets/secret-files.ts';
 import type { FileUse } from '../shell/analyse.ts';
@@ -32,6 +33,7 @@ function isWrittenFirst(use: FileUse, call: Call): boolean {
 export function wall(call: Call): Verdict | undefined {
   const { action, root, home, rights } = call;
   if (carriesMarker(call)) return deny('holds a hidden secret', 'marker', { marker: redactionMarker });
+  if (call.parts.some(({ spellings }) => spellings.some(printsGhToken))) return deny("gh's token", 'forge-token');
 
   const isOwn = (file: string) => isInside(resolvePath('/', home), file) && !isInside(root, file);
   const reaches = (use: FileUse) => {

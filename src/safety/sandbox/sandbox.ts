@@ -15,6 +15,7 @@ import { type ForwardedPorts, ShellHost } from '../../workspace/shell/shell-host
 import { portsInUse } from '../../workspace/shell/tcp-table.ts';
 import { type ProtectedPaths, protectedPaths } from '../held-files/protected-paths.ts';
 import type { Rights } from '../policy/actions.ts';
+import { withoutForgeTokens } from '../secrets/forge-tokens.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import { bubblewrapFor } from './bubblewrap.ts';
 import type { ContainerDeclaration } from './container.ts';
@@ -186,10 +187,13 @@ export class Sandbox {
 
   /** Leaves the sandbox out only when `status` or `covers` says so. Any other failure to start is a Problem. */
   async prepareCommand(rights: Rights, start: StartOptions = {}): Promise<CommandSetup> {
-    const env = await this.#environment();
+    const users = await this.#environment();
+    // A host serves many commands, so it never has a forge's token. Git's broker, outside the sandbox, may need one.
+    const env = withoutForgeTokens(users);
+    const own = rights.secrets ? users : env;
     if (!(await this.status()).available || !this.covers(rights)) {
       const [host] = this.#host('none', '', () => ({ host: ShellHost.plain(env) }));
-      return { host, ...this.#commandEnvironment(env, start, [], this.temp) };
+      return { host, ...this.#commandEnvironment(own, start, [], this.temp) };
     }
     // The kernel takes a few milliseconds to list ports, so that runs while the project is searched.
     const ports = portsInUse();
@@ -198,10 +202,10 @@ export class Sandbox {
     await host.mirrorPorts(await ports);
     const temp = linux && !rules.open ? '/tmp' : this.temp;
     const programs = process.platform === 'darwin' ? installMktemp(this.scratch, trustedPath(env, this.#root)) : [];
-    const command = this.#commandEnvironment(env, start, [...(wrapper ? [wrapper] : []), ...programs], temp);
+    const command = this.#commandEnvironment(own, start, [...(wrapper ? [wrapper] : []), ...programs], temp);
     if (windows) return { ...setup, ...command, env: overlaid(sharedVariables(env), command.env) };
     if (!rules.open) Object.assign(command.env, { NO_PROXY: unproxied, no_proxy: unproxied });
-    const sandbox = { ...places, rules, guarded, env: { ...env, PATH: trustedPath(env, this.#root) } };
+    const sandbox = { ...places, rules, guarded, env: { ...users, PATH: trustedPath(env, this.#root) } };
     return { ...setup, ...command, registerGit: (caller) => this.#broker.register(sandbox, caller) };
   }
 
@@ -234,7 +238,7 @@ export class Sandbox {
   async #hostWith(rights: Rights, env: Environment) {
     const [guarded, secrets, sockets, proxies] = await Promise.all([
       protectedPaths(this.#root),
-      rights.secrets ? [] : this.#secrets.paths(),
+      rights.secrets ? [] : this.#secrets.paths(env),
       machineSockets().then((all) => all.filter((socket) => socket !== brokerSocket(this.scratch))),
       // A proxy that cannot be used must not stop commands, most of which need no network. Settings reports it.
       fixedProxies().catch(() => undefined),
@@ -278,7 +282,7 @@ export class Sandbox {
   /** The host that most commands need is tried first. Only if even a bare one fails is there no sandbox. */
   async #probe(): Promise<SandboxStatus> {
     try {
-      const env = await this.#environment();
+      const env = withoutForgeTokens(await this.#environment());
       const usual = this.#hostWith({ level: 'project', secrets: false, denied: { write: [], read: [] } }, env);
       const { host } = await usual.catch(async () => {
         const rules = { open: false, writable: [], readOnly: [], masked: [] };

@@ -27,6 +27,7 @@ const logins = [
   '.gem/credentials',
   '.config/git/credentials',
   '.config/gh/hosts.yml',
+  '.config/tea/config.yml',
   '.config/glab-cli/config.yml',
   '.config/doctl/config.yaml',
   '.config/rclone/rclone.conf',
@@ -91,6 +92,8 @@ const example = /[./_-](example|sample|template|tmpl|tpl|dist|defaults?|schema)s
 const sourceFile = /\.([cm]?[jt]sx?|py|rb|go|rs|md)$/i;
 const keyFile = /\/id_(rsa|dsa|ecdsa|ed25519)([_-][^/.]*)?(\.(bak|old|orig))?$|\.(p12|pfx|ppk)$/i;
 const mayHoldKey = /\.(pem|key|p8|asc)$|[_-](rsa|ed25519|key)$/i;
+/** `gh` may be told to keep its logins in any folder. */
+const mayHoldGhLogin = /\/hosts\.yml$/i;
 const mayHoldAccount = /\/[^/]*(credential|secret|service[_-]?account|adminsdk|key)[^/]*\.json$/i;
 const processMemory = /^\/proc\/[^/]+\/(task\/[^/]+\/)?(environ|mem)$/;
 
@@ -123,6 +126,7 @@ function byName(file: string): boolean | RegExp {
   // The file must exist and hold an assignment, since `process.env` is a common thing to search for.
   if (namedEnvFile.test(name)) return !example.test(`/${path.basename(file)}`) && /=/;
   if (isSetting.test(name)) return login;
+  if (mayHoldGhLogin.test(name)) return /^\s*oauth_token:/m;
   if (mayHoldKey.test(name)) return privateKey;
   return mayHoldAccount.test(name) && account;
 }

@@ -15,6 +15,7 @@ import {
   isFixture,
   markFixture,
 } from './fixtures.ts';
+import { forgeTokenVariables, ghLoginFile } from './forge-tokens.ts';
 import { type Redactor, redactorOf } from './redact.ts';
 import { confirmSecret, homeSecretNames, isSecretPath, mayBeSecret, readSmallFile } from './secret-files.ts';
 import { secretValues } from './secret-values.ts';
@@ -52,12 +53,12 @@ export class Secrets {
   }
 
   /** The real paths of the secret files and folders in the repository's checkouts and the user's home, sorted. */
-  async paths(): Promise<string[]> {
+  async paths(env = process.env): Promise<string[]> {
     const inHome = homeSecretNames.map((name) => path.join(os.homedir(), name)).filter((file) => fs.existsSync(file));
     const found = await this.#search.find();
     // Fixtures are marked first, since the values of a file once taken for a secret stay hidden for good.
     this.#adopt(found);
-    const secrets = new Set([...found, ...inHome].flatMap((file) => confirmSecret(file) ?? []));
+    const secrets = new Set([...found, ...inHome, ghLoginFile(env)].flatMap((file) => confirmSecret(file) ?? []));
     return [...secrets].filter((file) => !isFixture(file, this.#home)).sort();
   }
 
@@ -104,7 +105,8 @@ export class Secrets {
 
   /** Like `redactor`, but synchronous: it uses the secret files as they were last found. */
   knownRedactor(): Redactor {
-    for (const key of this.#ownKeys()) if (key.length >= shortestOwnKey) this.#values.add(key);
+    const ofForges = forgeTokenVariables.flatMap((name) => process.env[name] ?? []);
+    for (const key of [...this.#ownKeys(), ...ofForges]) if (key.length >= shortestOwnKey) this.#values.add(key);
     return redactorOf(this.#values);
   }
 

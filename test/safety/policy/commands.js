@@ -462,6 +462,12 @@ cp AGENTS.md src`,
     'secret',
     'deny deny deny deny',
     `
+gh auth token
+gh auth token --hostname example.com | cut -c 1-20
+echo "$(env gh auth status -t)"
+/usr/bin/gh auth status --show-token
+sh -c 'gh auth git-credential get'
+gh config get -h example.com oauth_token
 cat .env
 cat ./src/../.env
 cat innocent.txt
