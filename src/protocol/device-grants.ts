@@ -164,6 +164,7 @@ export const commandNeeds: Record<DeviceCommand, Need> = {
   'changes.count': paired,
   'changes.preview': paired,
   'changes.kept': paired,
+  'changes.committable': paired,
   'changes.keep': paired,
   'changes.revert': changes,
   'changes.redo': changes,

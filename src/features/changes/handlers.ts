@@ -1,22 +1,33 @@
 import type { changeCommands } from '../../protocol/commands/changes.ts';
+import { isGitScope } from '../../protocol/events/changes.ts';
+import { Problem } from '../../protocol/problem.ts';
 import type { Handlers } from '../caller.ts';
 import { stopAnywhere } from '../takeover/relay.ts';
-import { commitKept, draftMessage, keptFiles } from './commit.ts';
+import { commitChanges, propose } from './commit/commit.ts';
+import { draftMessage } from './commit/draft-message.ts';
+import { idsChosen } from './commit/proposal.ts';
+import { placeOf, sessionOf } from './place.ts';
 import { fork } from './fork.ts';
+import { readGitScope, readGitSides } from './git-scopes/read.ts';
 import { exclusively, planRevert, previewOf, redo, revert } from './revert.ts';
 import { countChanges, partIds, readChanges, readSides } from './review.ts';
 import { previewRewind, rewind, undoRewind } from './rewind.ts';
 
 export const changeHandlers: Handlers<typeof changeCommands> = {
-  'changes.read': ({ sessionId, scope, paths }, { project }) =>
-    readChanges(project.session(sessionId ?? ''), scope, paths),
+  async 'changes.read'({ sessionId, scope, paths }, { project }) {
+    if (!isGitScope(scope)) return readChanges(sessionOf(project, sessionId), scope, paths);
+    return (await readGitScope(placeOf(project, sessionId), scope, paths)).shown;
+  },
 
-  'changes.sides': ({ sessionId, scope, path }, { project }) =>
-    readSides(project.session(sessionId ?? ''), scope, path),
+  'changes.sides'({ sessionId, scope, path, movedFrom }, { project }) {
+    if (!isGitScope(scope)) return readSides(sessionOf(project, sessionId), scope, path);
+    return readGitSides(project.workdirOf(sessionId), scope, path, movedFrom);
+  },
 
   'changes.count': ({ sessionId }, { project }) => countChanges(project.session(sessionId)),
 
   async 'changes.keep'({ sessionId, scope, paths, ids, kept }, { project }) {
+    if (isGitScope(scope)) throw new Problem('changes.not-kept', "Changes are kept only in a session's own scopes.");
     const session = project.session(sessionId);
     session.log.append({ type: 'changes.kept', ids: ids ?? (await partIds(session, scope, paths)), kept });
   },
@@ -34,14 +45,20 @@ export const changeHandlers: Handlers<typeof changeCommands> = {
     return exclusively(session, () => redo(session, seq, partial));
   },
 
-  'changes.kept': async ({ sessionId, scope }, { project }) =>
-    (await keptFiles(project.session(sessionId), scope)).shown,
+  'changes.kept': async (request, { project }) => (await propose(project, request)).offer.kept,
 
-  'changes.draftMessage': ({ sessionId, scope }, { project }) => draftMessage(project.session(sessionId), scope),
+  'changes.committable': async (request, { project }) => (await propose(project, request)).offer,
 
-  'changes.commit'({ sessionId, ...request }, { project }) {
-    const session = project.session(sessionId);
-    return exclusively(session, async () => commitKept(session, request, await project.terminals.environment()));
+  async 'changes.draftMessage'({ sessionId, scope, chosen }, { project }) {
+    const { offer, diffs } = await propose(project, { sessionId, scope });
+    return draftMessage(await diffs(idsChosen(offer, { chosen })), sessionId ? project.session(sessionId) : undefined);
+  },
+
+  'changes.commit'(request, caller) {
+    const { project, broadcast } = caller;
+    const where = request.sessionId ? project.session(request.sessionId) : { workdir: project.workdir };
+    const done = exclusively(where, () => commitChanges(caller, request));
+    return done.finally(() => broadcast({ channel: 'stale', topic: 'branch' }));
   },
 
   'rewind.preview': ({ sessionId, seq }, { project }) => previewRewind(project.session(sessionId), seq),

@@ -64,7 +64,10 @@ function beginsInImport({ reader }: Session['log'], scope: Scope): boolean {
   return seq !== undefined && !reader.pages({ types: ['session.imported'], after: seq }).next().done;
 }
 
-/** Rewound turns count too, since rewinding the conversation leaves their changes in the files. */
+/**
+ * Rewound turns count too, since rewinding the conversation leaves their changes in the files. Of a git scope it gives
+ * the session's share.
+ */
 export async function readHistory({ log, workdir }: Session, scope: Scope, paths?: string[]): Promise<History> {
   await workdir.checkpoints.settle();
   const events = await Array.fromAsync(workdir.ledger.scan(log.id, reviewEventTypes));
@@ -75,7 +78,7 @@ export async function readHistory({ log, workdir }: Session, scope: Scope, paths
   const arrivals = new Set<string>();
   const redos = new Set<number>();
   const failed: Gaps['failed'] = [];
-  const hidesCommitted = scope.type === 'session' || scope.type === 'turn';
+  const hidesCommitted = scope.type === 'session' || scope.type === 'turn' || isGitScope(scope);
 
   for (const event of events) {
     const { seq, at } = event;

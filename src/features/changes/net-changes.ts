@@ -33,6 +33,8 @@ export interface NetChange {
 /** The file in HEAD at a step or, with none, now. */
 type HeadAt = (step?: FileStep) => Pieces | undefined;
 
+/** A review holds this many files at once. */
+export const mostCompared = 1000;
 const batchSize = 50;
 
 const writesOf = ({ steps }: Timeline) => steps.filter(({ kind }) => kind !== 'commit');

@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import type { Part } from '../../protocol/events/changes.ts';
 import type { FileDiff, Hunk } from '../../protocol/events/diff.ts';
+import { Problem } from '../../protocol/problem.ts';
 import { type Content, linkMode } from '../../workspace/checkpoints/files.ts';
 import { areAlikeTexts, withoutHunks } from '../../workspace/checkpoints/merge.ts';
 import { versionOfContent } from '../../workspace/checkpoints/shadow-git.ts';
@@ -11,7 +12,7 @@ import type { History } from './history.ts';
 import { bothNames, type NetChange } from './net-changes.ts';
 import { firstLine } from './pieces.ts';
 
-interface Divided {
+export interface Divided {
   diff: FileDiff;
   whole: boolean;
   parts: Part[];
@@ -19,10 +20,14 @@ interface Divided {
   without(chosen: (part: Part) => boolean): Content | undefined;
 }
 
-const idFrom = (...facts: unknown[]) => hash('sha256', JSON.stringify(facts)).slice(0, 16);
-const occurrence = (keys: string[], at: number) => keys.slice(0, at).filter((other) => other === keys[at]).length;
+export const idFrom = (...facts: unknown[]): string => hash('sha256', JSON.stringify(facts)).slice(0, 16);
+export const occurrence = (keys: string[], at: number): number =>
+  keys.slice(0, at).filter((other) => other === keys[at]).length;
 const originsOf = (regions: Region[]) => [...new Set(regions.flatMap(({ origins }) => origins))];
 const latestOf = (regions: Region[]) => originsOf(regions).reduce((latest, { seq }) => Math.max(latest, seq), 0);
+
+export const notAsShown = (): Problem =>
+  new Problem('changes.stale', 'That change is no longer as it was shown. Look at it again.');
 
 export const hasOthersEdits = ({ standing, mixed }: Region): boolean => standing === 'edited' || mixed;
 

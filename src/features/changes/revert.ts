@@ -3,16 +3,26 @@ import path from 'node:path';
 import type { Session } from '../../agent/session/session.ts';
 import { lockForWriting } from '../../ledger/file-lock.ts';
 import { headCommit } from '../../platform/repository.ts';
-import type { Author, Gaps, Reverted, RevertPreview, Reviewed, Scope } from '../../protocol/events/changes.ts';
+import {
+  type Author,
+  type Gaps,
+  isGitScope,
+  type Reverted,
+  type RevertPreview,
+  type Reviewed,
+  type Scope,
+} from '../../protocol/events/changes.ts';
 import type { EventOf } from '../../protocol/events/events.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
+import { listed } from '../../protocol/text/figures.ts';
 import { type Content, removeFile, sameContent, writeContent } from '../../workspace/checkpoints/files.ts';
 import { carryOver } from '../../workspace/checkpoints/merge.ts';
 import { versionsIn } from '../../workspace/checkpoints/store.ts';
 import { SavedMeanwhile } from '../../workspace/edits/safe-write.ts';
+import { sessionsShare } from './git-scopes/share.ts';
 import { readHistory } from './history.ts';
 import { bothNames, isChanged, type NetChange, netChanges } from './net-changes.ts';
-import { divide, hasOthersEdits } from './parts.ts';
+import { divide, hasOthersEdits, notAsShown } from './parts.ts';
 
 interface Selection {
   scope: Scope;
@@ -40,16 +50,12 @@ interface Plan extends Gaps {
   writes: Write[];
 }
 
-export function listed(names: string[]): string {
-  return names.slice(0, 5).join(', ') + (names.length > 5 ? ` and ${names.length - 5} more` : '');
-}
-
 /** Keeps the agent's calls, and other processes, away while the work is done. */
-export async function exclusively<Result>({ log, workdir }: Session, work: () => Promise<Result>): Promise<Result> {
+export async function exclusively<Result>({ log, workdir }: Pick<Session, 'workdir'> & Partial<Pick<Session, 'log'>>, work: () => Promise<Result>): Promise<Result> {
   const unlock = await workdir.lock.acquire('write');
   let release = () => {};
   try {
-    release = log.hold();
+    if (log) release = log.hold();
     await workdir.checkpoints.settle();
     return await work();
   } finally {
@@ -65,7 +71,9 @@ function planWrite({ path, by, of, base, tip, now }: Pick<NetChange, 'path' | 'b
   return conflict || !sameContent(now, next) ? [{ path, by, of, now, next, conflict }] : [];
 }
 
-export async function planRevert(session: Session, { scope, paths, ids }: Selection): Promise<Plan> {
+export async function planRevert(session: Session, selection: Selection): Promise<Plan> {
+  const { scope } = selection;
+  const { paths, ids } = isGitScope(scope) ? await sessionsShare(session, scope, selection) : selection;
   const history = await readHistory(session, scope, paths);
   const writes: Write[] = [];
   const missing = new Set(ids);
@@ -86,8 +94,7 @@ export async function planRevert(session: Session, { scope, paths, ids }: Select
     const refused = edited || planned.some(({ conflict }) => conflict);
     writes.push(...(refused ? names.map(({ path, by, of }) => ({ path, by, of, conflict: true })) : planned));
   }
-  if (missing.size > 0)
-    throw new Problem('changes.stale', 'That change is no longer as it was shown. Look at it again.');
+  if (missing.size > 0) throw notAsShown();
   return paths || ids ? { writes, failed: [], uncovered: [] } : { writes, ...history.gaps };
 }
 

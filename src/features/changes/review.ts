@@ -2,15 +2,12 @@
 import type { Session } from '../../agent/session/session.ts';
 import type { ChangedFile, Changes, Scope, Sides } from '../../protocol/events/changes.ts';
 import type { Hunk } from '../../protocol/events/diff.ts';
-import { Problem } from '../../protocol/problem.ts';
 import { redactDiffs } from '../../safety/secrets/redact.ts';
 import { renumbering } from '../../workspace/checkpoints/merge.ts';
 import { readHistory } from './history.ts';
-import { isChanged, type NetChange, netChanges } from './net-changes.ts';
+import { isChanged, mostCompared, type NetChange, netChanges } from './net-changes.ts';
 import { divide } from './parts.ts';
-import { aboutSides, showSides } from './sides.ts';
-
-const mostCompared = 300;
+import { aboutSides, noLongerShown, showSides } from './sides.ts';
 
 /** A hunk shows the agent's lines, under the numbers that they have in the file as it is. */
 function renumbered(hunks: Hunk[], { tip, now }: NetChange): Pick<ChangedFile, 'hunks' | 'numbers'> {
@@ -54,10 +51,11 @@ export async function readChanges(session: Session, scope: Scope, paths?: string
 }
 
 export async function readSides(session: Session, scope: Scope, path: string): Promise<Sides> {
+  const redact = await session.workdir.secrets.redactor();
   for await (const change of netChanges(session, await readHistory(session, scope, [path]))) {
-    if (change.path === path) return showSides(session.workdir, change.from?.base ?? change.base, change.tip);
+    if (change.path === path) return showSides(redact, change.from?.base ?? change.base, change.tip);
   }
-  throw new Problem('changes.stale', `${path} is no longer among these changes.`);
+  throw noLongerShown(path);
 }
 
 export async function countChanges(session: Session): Promise<number> {

@@ -1,8 +1,9 @@
 // The two whole files behind a diff, for more context and for pictures.
 import { hash } from 'node:crypto';
-import type { Workdir } from '../../agent/session/workdir.ts';
 import { imageType } from '../../platform/images.ts';
 import type { ChangedFile, Side, Sides } from '../../protocol/events/changes.ts';
+import { Problem } from '../../protocol/problem.ts';
+import type { Redactor } from '../../safety/secrets/redact.ts';
 import type { Content } from '../../workspace/checkpoints/files.ts';
 import { decodeText } from '../../workspace/edits/file-text.ts';
 
@@ -11,8 +12,10 @@ export function aboutSides(...sides: (Content | undefined)[]): Pick<ChangedFile,
   return { version, ...(sides.some((side) => side && imageType(side.bytes)) && { image: true }) };
 }
 
-export async function showSides({ secrets }: Workdir, before?: Content, after?: Content): Promise<Sides> {
-  const redact = await secrets.redactor();
+export const noLongerShown = (file: string): Problem =>
+  new Problem('changes.stale', `${file} is no longer among these changes.`);
+
+export function showSides(redact: Redactor, before?: Content, after?: Content): Sides {
   const show = ({ bytes }: Content): Side => {
     const text = decodeText(bytes)?.text;
     if (text !== undefined) return { bytes: bytes.length, text: redact(text).toWellFormed() };

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Attachment } from '../events/attachments.ts';
 import {
-  type Changes,
+  type Changes, type Committable,
   type KeptFile,
   type Reverted,
   type RevertPreview,
@@ -47,15 +47,28 @@ export const changeCommands = {
   'changes.revert': command(selection.extend({ confirmed, partial, shown }))<Reverted>(),
   /** Takes back the `files.reverted` event `seq`. */
   'changes.redo': command(atEvent.extend({ partial }))<Reverted>(),
-  /** What `changes.commit` would hold, however many files that is. */
+  /** The files with kept parts, however many that is. */
   'changes.kept': command(inScope)<KeptFile[]>(),
+  /** What `changes.commit` can hold. In both git scopes, that is whatever is not committed. */
+  'changes.committable': command(inAnyScope)<Committable>(),
   /** `problem` says why the model did not write it. */
-  'changes.draftMessage': command(inScope)<{ message: string; problem?: string }>(),
+  'changes.draftMessage': command(inAnyScope.extend({ chosen: ids }))<{ message: string; problem?: string }>(),
   /**
-   * Commits the kept parts, unless they are not the `ids` that the user saw. `leftOut` files are ignored, or belong to
-   * another repository.
+   * Commits the `chosen` parts. Without those it commits the kept parts, unless they are not the `ids` that the user
+   * saw, or everything if nothing is kept. `leftOut` files are ignored, or belong to another repository.
    */
-  'changes.commit': command(inScope.extend({ message: z.string().regex(/\S/, 'the message is empty'), ids }))<{
+  'changes.commit': command(
+    inAnyScope.extend({
+      message: z.string().regex(/\S/, 'the message is empty'),
+      ids,
+      chosen: ids,
+      /** The branch that the user saw checked out, or the empty text for a detached HEAD. */
+      onBranch: z.string().optional(),
+      /** A branch to create for the commit. It is taken back if the commit fails. */
+      newBranch: z.string().max(250).optional(),
+    }),
+  )<{
+    branch?: string;
     commit: string;
     paths: string[];
     leftOut: string[];

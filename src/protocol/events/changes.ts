@@ -178,11 +178,24 @@ export interface KeptFile {
   path: string;
   movedFrom?: string;
   by: Author;
-  /** A kept part may hold edits of the user's. */
+  /** A part may hold edits of the user's. */
   mixed: boolean;
-  /** A kept part has been edited since, and is committed without that edit. */
+  /** A part has been edited since, and is committed without that edit. */
   edited: boolean;
   ids: string[];
+  /** Present in a git scope, where a file is committed whole. */
+  writers?: Writer[];
+  authors?: string[];
+  /** The user has staged another version, which the commit may replace. It is committed only when it is chosen. */
+  restaged?: boolean;
+}
+
+export interface Committable {
+  all: KeptFile[];
+  /** The kept parts of `all`. */
+  kept: KeptFile[];
+  /** Changed files that are not offered, such as secret ones. */
+  beyond: string[];
 }
 
 export interface RevertPreview extends Gaps {

@@ -136,11 +136,12 @@ export class ShadowGit {
     return version;
   }
 
-  async read(versions: string[]): Promise<Map<string, Content>> {
+  async read(versions: string[], which?: 'existing'): Promise<Map<string, Content>> {
     const output = await this.#git(['cat-file', '--batch'], versions.map((version) => `${idOf(version)}\n`).join(''));
     const contents = new Map<string, Content>();
     for (const [at, bytes] of fromBatch(output, versions.length).entries()) {
       const version = versions[at] ?? '';
+      if (!bytes && which) continue;
       if (!bytes) throw new Problem('checkpoint.gone', 'The checkpoints of these changes have been deleted.');
       contents.set(version, { mode: Number.parseInt(version, 8), bytes });
     }

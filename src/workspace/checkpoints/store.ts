@@ -94,10 +94,11 @@ export class CheckpointStore {
     return version;
   }
 
-  async read(versions: string[]): Promise<Map<string, Content>> {
+  /** It throws if a version has been deleted, unless only the `existing` ones are asked for. */
+  async read(versions: string[], which?: 'existing'): Promise<Map<string, Content>> {
     const recent = new Map(this.#recent.filter(([version]) => versions.includes(version)));
     const others = versions.filter((version) => !recent.has(version));
-    return others.length === 0 ? recent : new Map([...recent, ...(await (await this.#open()).read(others))]);
+    return others.length === 0 ? recent : new Map([...recent, ...(await (await this.#open()).read(others, which))]);
   }
 
   /** Records known writes, so that they are not attributed to a command. */

@@ -8,7 +8,11 @@ const mostCharacters = 400_000;
 /** Undefined when the comparison times out. */
 export function hunksBetween(before: string, after: string, timeout: number): Hunks | undefined {
   const hunks = structuredPatch('', '', before, after, '', '', { context: 3, timeout })?.hunks;
-  if (!hunks) return undefined;
+  return hunks && shownHunks(hunks);
+}
+
+/** Counts the changed lines, and cuts a diff that is too long. */
+export function shownHunks(hunks: Hunk[]): Hunks {
   const lines = hunks.flatMap((hunk) => hunk.lines);
   const count = (sign: string) => lines.filter((line) => line.startsWith(sign)).length;
   const shown = firstLines(hunks);

@@ -1,9 +1,9 @@
-// One of git's indexes, read and written a file at a time.
+// One of git's indexes, and the objects that it names.
 
-import { fromNulList, type Git, line, toNulList } from '../../platform/git.ts';
-import { type Content, linkMode } from '../../workspace/checkpoints/files.ts';
-import { carryOver } from '../../workspace/checkpoints/merge.ts';
-import type { Change, Entry } from '../../workspace/worktrees/repository.ts';
+import { fromNulList, type Git, line, toNulList } from '../../../platform/git.ts';
+import { type Content, linkMode } from '../../../workspace/checkpoints/files.ts';
+import { carryOver } from '../../../workspace/checkpoints/merge.ts';
+import type { Change, Entry } from '../../../workspace/worktrees/repository.ts';
 
 export function asTracked(content: Content | undefined): Content | undefined {
   if (!content || content.mode === linkMode) return content;
@@ -15,10 +15,14 @@ export const sameEntry = (a?: Entry, b?: Entry): boolean => a?.id === b?.id && a
 export class GitIndex {
   constructor(readonly git: Git) {}
 
-  async entry(name: string): Promise<Entry | undefined> {
-    const [row] = fromNulList(await this.git(['--literal-pathspecs', 'ls-files', '--stage', '-z', '--', name]));
-    const [mode, id] = row?.endsWith(`\t${name}`) ? row.split(' ') : [];
-    return mode && id ? { mode, id } : undefined;
+  async entries(): Promise<Map<string, Entry>> {
+    const rows = fromNulList(await this.git(['ls-files', '--stage', '-z']));
+    return new Map(
+      rows.map((row) => {
+        const [mode = '', id = ''] = row.split(' ', 2);
+        return [row.slice(row.indexOf('\t') + 1), { mode, id }];
+      }),
+    );
   }
 
   /** Reads the stored bytes or, with `name`, what line-ending settings and filters make of them at that path. */

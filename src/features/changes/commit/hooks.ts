@@ -2,10 +2,10 @@
 // tree also stages whatever was not kept there, which has to come out again before the commit is made.
 import fs from 'node:fs';
 import path from 'node:path';
-import { fromNulList, line } from '../../platform/git.ts';
-import { shellQuoted } from '../../platform/shell-programs.ts';
-import { readContent, statFile } from '../../workspace/checkpoints/files.ts';
-import type { Change, Entry, Repository } from '../../workspace/worktrees/repository.ts';
+import { fromNulList, line } from '../../../platform/git.ts';
+import { shellQuoted } from '../../../platform/shell-programs.ts';
+import { readContent, statFile } from '../../../workspace/checkpoints/files.ts';
+import type { Change, Entry, Repository } from '../../../workspace/worktrees/repository.ts';
 import { asTracked, type GitIndex, sameEntry } from './git-index.ts';
 
 /** Unsets the `-c` options that started the hook, so that its own git calls behave as usual. */
