@@ -51,7 +51,10 @@ interface Plan extends Gaps {
 }
 
 /** Keeps the agent's calls, and other processes, away while the work is done. */
-export async function exclusively<Result>({ log, workdir }: Pick<Session, 'workdir'> & Partial<Pick<Session, 'log'>>, work: () => Promise<Result>): Promise<Result> {
+export async function exclusively<Result>(
+  { log, workdir }: Pick<Session, 'workdir'> & Partial<Pick<Session, 'log'>>,
+  work: () => Promise<Result>,
+): Promise<Result> {
   const unlock = await workdir.lock.acquire('write');
   let release = () => {};
   try {

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import type { Attachment } from '../events/attachments.ts';
 import {
-  type Changes, type Committable,
+  type Changes,
+  type Committable,
   type KeptFile,
   type Reverted,
   type RevertPreview,

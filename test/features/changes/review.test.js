@@ -83,7 +83,7 @@ test('a commit holds only the kept hunks, and other work stays staged or unstage
   const s = await start({ root, server: { title: { text: 'Spell out four' } } });
   s.save('a', 'line 20', 'unstaged');
   await s.does(...twoEdits, write('new', 'n\n'), write('x.log', 'x\n'), shell('rm gone'));
-  await expect(s.commit()).rejects.toMatchObject({ code: 'commit.empty' });
+  await expect(s.commit({ ids: [] })).rejects.toMatchObject({ code: 'commit.empty' });
   await s.keep({ ids: [(await s.changes()).files[0].parts[0].id] });
   await s.keep({ paths: ['new', 'gone', 'x.log'] });
   expect(await s.call('changes.draftMessage', { scope: session })).toEqual({ message: 'Spell out four' });

@@ -4,6 +4,8 @@ import path from 'node:path';
 import { call, startSession } from '../../support/engine.js';
 
 export const session = { type: 'session' };
+export const uncommitted = { type: 'uncommitted' };
+export const branch = { type: 'branch' };
 export const lines = (count) => Array.from({ length: count }, (_, n) => `line ${n + 1}\n`).join('');
 
 export const changedLines = ({ hunks }) => hunks.flatMap((hunk) => hunk.lines).filter((line) => /^[-+]/.test(line));

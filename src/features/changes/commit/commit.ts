@@ -29,7 +29,10 @@ interface Request extends Choice {
 const hookSeconds = 600;
 const unfinished = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'index.lock'];
 
-export function propose(project: Project, { sessionId, scope }: Pick<Request, 'sessionId' | 'scope'>): Promise<Proposal> {
+export function propose(
+  project: Project,
+  { sessionId, scope }: Pick<Request, 'sessionId' | 'scope'>,
+): Promise<Proposal> {
   if (!isGitScope(scope)) return proposeSessionParts(sessionOf(project, sessionId), scope);
   return proposeWholeFiles(placeOf(project, sessionId), sessionId ? project.session(sessionId) : undefined);
 }
@@ -63,7 +66,9 @@ const branchOf = (git: Git) => line(git(['branch', '--show-current']));
 /** Takes back a branch that was made for a commit which then failed. One that has moved since is left. */
 async function dropBranch(git: Git, name: string, former: string, parent?: string): Promise<void> {
   if ((await branchOf(git)) !== name || (await headOf(git)) !== parent) return;
-  await git(former ? ['symbolic-ref', 'HEAD', `refs/heads/${former}`] : ['update-ref', '--no-deref', 'HEAD', `${parent}`]);
+  await git(
+    former ? ['symbolic-ref', 'HEAD', `refs/heads/${former}`] : ['update-ref', '--no-deref', 'HEAD', `${parent}`],
+  );
   if (parent) await git(['update-ref', '-d', `refs/heads/${name}`, parent]);
 }
 

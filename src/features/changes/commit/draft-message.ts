@@ -9,7 +9,10 @@ const draftMs = 30_000;
 const longestDiff = 24_000;
 
 /** Without a session there is no model to ask, so the message names the files. */
-export async function draftMessage(files: FileDiff[], session?: Session): Promise<{ message: string; problem?: string }> {
+export async function draftMessage(
+  files: FileDiff[],
+  session?: Session,
+): Promise<{ message: string; problem?: string }> {
   const plain = `Update ${listed(files.map((file) => file.path))}`;
   if (!session) return { message: plain };
   const { log, workdir } = session;

@@ -39,7 +39,8 @@ export interface Proposal {
   prepare(ids: Set<string>, aside: GitIndex, index: GitIndex): Promise<Prepared>;
 }
 
-export const nothingToCommit = (why: string): Problem => new Problem('commit.empty', `There is nothing to commit. ${why}`);
+export const nothingToCommit = (why: string): Problem =>
+  new Problem('commit.empty', `There is nothing to commit. ${why}`);
 
 export const changedSinceShown = (): Problem =>
   new Problem('changes.stale', 'The files have changed since they were shown, so nothing was committed. Look again.');

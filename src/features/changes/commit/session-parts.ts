@@ -15,7 +15,7 @@ import { readHistory } from '../history.ts';
 import { bothNames, isChanged, type NetChange, netChanges } from '../net-changes.ts';
 import { type Divided, divide } from '../parts.ts';
 import { asTracked, type GitIndex, sameEntry } from './git-index.ts';
-import { type Prepared, type Proposal, type Taken } from './proposal.ts';
+import type { Prepared, Proposal, Taken } from './proposal.ts';
 
 function listing({ path, from, by }: NetChange, parts: Part[]): KeptFile[] {
   if (parts.length === 0) return [];
@@ -69,7 +69,13 @@ async function prepare(root: string, all: Taken[], aside: GitIndex, index: GitIn
   }
   await aside.set(committed);
   const files = [...taken];
-  return { paths: files.map((one) => one.path), names: files.map(nameOf), leftOut, taken: files, forIndex: async () => staged };
+  return {
+    paths: files.map((one) => one.path),
+    names: files.map(nameOf),
+    leftOut,
+    taken: files,
+    forIndex: async () => staged,
+  };
 }
 
 export async function proposeSessionParts(session: Session, scope: Scope): Promise<Proposal> {
@@ -84,7 +90,12 @@ export async function proposeSessionParts(session: Session, scope: Scope): Promi
       .flatMap(({ change, without }) => bothNames({ ...change, tip: without(({ id }) => !ids.has(id)) }))
       .map(({ path, of, base, tip }) => ({ path, of, base, wanted: tip }));
   const all = files.flatMap(({ change, parts }) => listing(change, parts));
-  const kept = files.flatMap(({ change, parts }) => listing(change, parts.filter((part) => part.kept)));
+  const kept = files.flatMap(({ change, parts }) =>
+    listing(
+      change,
+      parts.filter((part) => part.kept),
+    ),
+  );
   return {
     offer: { all, kept, beyond: [] },
     diffs: (ids) => Array.fromAsync(take(ids), ({ path, base, wanted }) => diffFile(path, base?.bytes, wanted?.bytes)),

@@ -2,6 +2,7 @@
 import type { Session } from '../../../agent/session/session.ts';
 import { toNulList } from '../../../platform/git.ts';
 import type { KeptFile } from '../../../protocol/events/changes.ts';
+import { applyEdits, areAlikeTexts, type Edit, editsBetween, linesOf } from '../../../workspace/checkpoints/merge.ts';
 import type { Change, Entry } from '../../../workspace/worktrees/repository.ts';
 import { type GitChange, submoduleMode } from '../git-scopes/compare.ts';
 import { type Place, readGitScope, versionOf } from '../git-scopes/read.ts';
@@ -13,7 +14,12 @@ import { changedSinceShown, type Proposal, type Taken } from './proposal.ts';
 
 /** A rename is a deletion and an addition. */
 function endsOf({ diff, before, after }: GitChange): Change[] {
-  return diff.movedFrom ? [{ file: diff.movedFrom, before }, { file: diff.path, after }] : [{ file: diff.path, before, after }];
+  return diff.movedFrom
+    ? [
+        { file: diff.movedFrom, before },
+        { file: diff.path, after },
+      ]
+    : [{ file: diff.path, before, after }];
 }
 
 async function readFiles(place: Place) {
@@ -34,7 +40,15 @@ async function readFiles(place: Place) {
 /** What the user staged and the commit lacks stays staged, unless the commit has other lines in its place. */
 async function stillStaged(index: GitIndex, { before, after }: Change, own?: Entry): Promise<Entry | undefined> {
   const isSubmodule = [before, after, own].some((entry) => entry?.mode === submoduleMode);
-  return isSubmodule || sameEntry(own, before) || sameEntry(own, after) ? after : index.merge(before, own, after);
+  if (isSubmodule || sameEntry(own, before) || sameEntry(own, after)) return after;
+  const [old, staged, committed] = await Promise.all([before, own, after].map((entry) => index.read(entry)));
+  if (!old || !staged || !committed || !areAlikeTexts(old, staged, committed)) return after;
+  const lines = linesOf(old);
+  const made = editsBetween(lines, linesOf(committed));
+  // A staged edit that merely touches a committed one is usually a part of it.
+  const isApart = ({ start, end }: Edit) => made.every((other) => other.end < start || end < other.start);
+  const merged = applyEdits(lines, [...made, ...editsBetween(lines, linesOf(staged)).filter(isApart)]);
+  return index.store({ mode: committed.mode, bytes: Buffer.from(merged.join(''), 'latin1') });
 }
 
 /** The session's own changes to these files. */
@@ -51,7 +65,17 @@ async function takenFrom(session: Session, paths: string[]): Promise<Taken[]> {
 export async function proposeWholeFiles(place: Place, session?: Session): Promise<Proposal> {
   const { files, beyond } = await readFiles(place);
   const all = files.map(({ id, restaged, file: { path, movedFrom, by, writers, authors } }): KeptFile => {
-    return { path, movedFrom, by, writers, authors, mixed: false, edited: false, ids: [id], ...(restaged && { restaged }) };
+    return {
+      path,
+      movedFrom,
+      by,
+      writers,
+      authors,
+      mixed: false,
+      edited: false,
+      ids: [id],
+      ...(restaged && { restaged }),
+    };
   });
   const among = (ids: Set<string>) => files.filter(({ id }) => ids.has(id));
   return {
@@ -64,11 +88,14 @@ export async function proposeWholeFiles(place: Place, session?: Session): Promis
       // Where the disk keeps no modes, git takes a file's mode from the index.
       await aside.set(ends.map((end) => ({ ...end, after: end.after && (staged.get(end.file) ?? end.before) })));
       const unstaged = ends.filter(({ file, after }) => after && !sameEntry(after, staged.get(file)));
-      await aside.git(['update-index', '--add', '--replace', '-z', '--stdin'], toNulList(unstaged.map(({ file }) => file)));
+      await aside.git(
+        ['update-index', '--add', '--replace', '-z', '--stdin'],
+        toNulList(unstaged.map(({ file }) => file)),
+      );
       const taken = session ? await takenFrom(session, paths) : [];
       // A file may have been saved between being compared and being stored.
       const still = new Set((await readFiles(place)).files.map(({ id }) => id));
-      if (!ids.isSubsetOf(still)) throw changedSinceShown();
+      if ([...ids].some((id) => !still.has(id))) throw changedSinceShown();
       const planned = await aside.entries();
       const forIndex = async () => {
         const own = await index.entries();

@@ -48,7 +48,10 @@ export const overlap = (a: Hunk, b: Hunk): boolean =>
 
 /** The commit, or the empty tree, that is a scope's old side. */
 async function startOf(tree: WorkTree, { type }: GitScope): Promise<{ from: string; head: string; base?: string }> {
-  const [head, details] = await Promise.all([tree.head(), type === 'branch' ? readDetails(tree.repository) : undefined]);
+  const [head, details] = await Promise.all([
+    tree.head(),
+    type === 'branch' ? readDetails(tree.repository) : undefined,
+  ]);
   if (!details?.state.head) return { from: head, head };
   const { base, defaultBranch } = details.state;
   if (!base) {
@@ -82,10 +85,12 @@ function fileOf(change: GitChange, attribution: Attribution, open?: GitChange): 
     const standing = !isOpen || !writers.includes('agent') ? 'fixed' : touchedUp ? 'conflict' : 'applied';
     return { id, kept: false, standing, writers: inOrder(writers) };
   };
-  const whole = diff.change !== 'modified' || !!diff.remark || diff.hunks.length === 0;
+  const isNew = diff.change === 'added' || !!diff.movedFrom;
+  const whole = isNew || diff.change === 'deleted' || !!diff.remark || diff.hunks.length === 0;
+  const touchedUp = marks.some((mark) => mark.touchedUp) || (isNew && writers.length > 1);
   const texts = diff.hunks.map(({ lines }) => lines.filter((text) => /^[-+]/.test(text)).join('\n'));
   const parts = whole
-    ? [partOf(idFrom(diff.path, version), { writers, touchedUp: marks.some((mark) => mark.touchedUp) }, !!open)]
+    ? [partOf(idFrom(diff.path, version), { writers, touchedUp }, !!open)]
     : diff.hunks.map((hunk, at) => {
         const isOpen = !!open?.diff.hunks.some((other) => overlap(hunk, other));
         return partOf(idFrom(diff.path, texts[at], occurrence(texts, at)), marks[at] ?? { writers }, isOpen);

@@ -53,7 +53,8 @@ export class WorkTree {
 
   static async open(workdir: Workdir): Promise<WorkTree> {
     if (!repositoryRoot(workdir.root)) {
-throw new Problem('changes.no-repository', 'This folder is not in a git repository. Run git init first.');}
+      throw new Problem('changes.no-repository', 'This folder is not in a git repository. Run git init first.');
+    }
     const repository = guardedRepository(workdir);
     const [about, keys] = await Promise.all([
       line(repository.git(['rev-parse', '--show-object-format', '--absolute-git-dir'])),
