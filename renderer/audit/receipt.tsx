@@ -9,6 +9,7 @@ import { Button } from '../controls/buttons.tsx';
 import { ExactCode, ExactText } from '../controls/exact-text.tsx';
 import { costOrTokens, elapsed } from '../controls/figures.ts';
 import { attempt } from '../state/alert.ts';
+import { Screenshot } from '../transcript/screenshot.tsx';
 import { AuditedLog } from './audited-log.ts';
 import { ReceiptChecks } from './receipt-checks.tsx';
 import { Line, ListLine } from './receipt-line.tsx';
@@ -44,6 +45,21 @@ const drawRefusal = ({ subject, why }: Refusal) => (
     </span>
   </>
 );
+
+function LastScreenshot({ screenshot }: Required<Pick<TurnAudit, 'screenshot'>>) {
+  const { callId, image, caption, changedSince } = screenshot;
+  return (
+    <Line label="Screenshot">
+      <ExactText text={caption} />
+      {changedSince.length > 0 && (
+        <span className="asking">
+          <ExactText text={` · taken before ${listed(changedSince, 3)} changed`} />
+        </span>
+      )}
+      <Screenshot id={`receipt:${callId}`} image={image} caption={caption} />
+    </Line>
+  );
+}
 
 function figuresOf({ steps, durationMs, usage, watchUsage }: TurnAudit): string {
   const watching = watchUsage ? `, of which ${costOrTokens(watchUsage)} for watching` : '';
@@ -84,6 +100,7 @@ export const Receipt = memo(({ turn }: { turn: TurnAudit }) => {
           {drawFile}
         </ListLine>
         <ReceiptChecks turn={turn} />
+        {turn.screenshot && <LastScreenshot screenshot={turn.screenshot} />}
         <ListLine id={id} label="Pins" items={pins}>
           {(pin) => <PinEntry pin={pin} />}
         </ListLine>

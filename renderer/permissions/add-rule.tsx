@@ -39,7 +39,7 @@ export function AddRule() {
       <small className="dim">
         {effect === 'allow' ? 'It holds for this project.' : 'It goes in your settings, and holds for all projects.'}{' '}
         Other forms: <code>edit(src/**)</code>, <code>read(data/**)</code>, <code>host(example.com)</code>,{' '}
-        <code>web_search</code>.
+        <code>browser(click)</code>, <code>web_search</code>.
       </small>
     </div>
   );

@@ -57,9 +57,8 @@ export function CallDetails({ call: { called, result }, ofFiles, full }: CallDet
       {diffs.map((diff) => (
         <DiffView key={diff.path} diff={diff} subject={called.subject} />
       ))}
-      {result?.images?.map((image) => (
-        <StoredImage key={image.blob} image={image} name={called.subject} />
-      ))}
+      {called.tool !== 'browser' &&
+        result?.images?.map((image) => <StoredImage key={image.blob} image={image} name={called.subject} />)}
       {result?.output && (full || diffs.length === 0) && <Output text={result.output} />}
       {ofFiles && <ViewButton subject={called.subject} />}
     </div>

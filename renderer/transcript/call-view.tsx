@@ -22,6 +22,7 @@ import { TerminalLink } from '../terminal/terminal-link.tsx';
 import { LinkedText } from '../viewer/file-links.tsx';
 import { namesFiles } from './call-brief.tsx';
 import { CallDetails } from './call-details.tsx';
+import { Screenshot } from './screenshot.tsx';
 import { Sources } from './sources.tsx';
 import { useDisclosure } from './use-disclosure.ts';
 
@@ -110,6 +111,11 @@ export function CallView({ call, warnings = [] }: { call: CallEntry; warnings?: 
         </div>
       )}
       {showsFacts && <Sources sources={call.result?.sources} />}
+      {showsFacts &&
+        called.tool === 'browser' &&
+        call.result?.images?.map((image) => (
+          <Screenshot key={image.blob} id={called.callId} image={image} caption={call.result?.outcome ?? ''} />
+        ))}
       {showsFacts && open && (
         <CallDetails call={call} ofFiles={namesFiles(called.tool)} full={detail === 'everything'} />
       )}

@@ -1,6 +1,7 @@
 // The part of the audit's fold that follows calls: what each changed, checked or was refused.
 import type { ApprovalRequest } from '../protocol/events/approvals.ts';
 import type { EventOf } from '../protocol/events/events.ts';
+import { browserNotice } from '../protocol/preview.ts';
 import { isEditTool, isShellTool } from '../protocol/tools.ts';
 import { CommandResults, type EndedCommand } from './command-results.ts';
 import { gitEffectOf, onlyFormats } from './commands.ts';
@@ -74,10 +75,10 @@ export class CallFold {
     if (this.#lastStarted) this.#lastStarted.started = true;
   }
 
-  /** A command runs alone, so a block that the sandbox reports is that of the call which is running. */
+  /** A command runs alone, as does the browser, so a block that either reports is that of the call which is running. */
   noticed(turn: TurnRecord, { text }: EventOf<'notice'>): void {
     const call = this.#lastStarted;
-    if (!call || call.finished || !text.startsWith('The sandbox ')) return;
+    if (!call || call.finished || !['The sandbox ', browserNotice].some((start) => text.startsWith(start))) return;
     turn.refusals.push({ callId: call.callId, kind: 'blocked', subject: call.subject, why: text });
   }
 
@@ -114,6 +115,8 @@ export class CallFold {
     const changes = call.recorded ?? [];
     this.#lastCommand = undefined;
 
+    const [image] = tool === 'browser' ? (result.images ?? []) : [];
+    if (image) turn.screenshot = { callId: call.callId, image, caption: result.outcome, changedSince: [] };
     if (tool === 'read' && call.logged && status === 'ok') this.#logged.read(args, result);
     if (isEditTool(tool) && status === 'ok') {
       this.#stashed = false;
@@ -200,6 +203,12 @@ export class CallFold {
 
   async #changed(turn: TurnRecord, changes: Change[], call: Call | undefined, order: number): Promise<void> {
     if (call?.mark.kind === 'look' && changes.length > 0) call.mark.kind = 'change';
+    const shot = turn.screenshot;
+    if (shot && changes.length > 0 && order > (this.get(shot.callId)?.seq ?? 0))
+      turn.screenshot = {
+        ...shot,
+        changedSince: [...new Set([...shot.changedSince, ...changes.map(({ path }) => path)])],
+      };
     await this.#findings.changed(turn, order, changes, call);
   }
 

@@ -111,7 +111,7 @@ async function subAgentsWork(turn: TurnRecord, { subAgent, dismissed }: ReceiptS
 }
 
 export async function receiptOf(turn: TurnRecord, sources: ReceiptSources, outcome = turn.outcome): Promise<Receipt> {
-  const { from, through, startedAt, steps, todos, watchUsage } = turn;
+  const { from, through, startedAt, steps, todos, watchUsage, screenshot } = turn;
   const below = await subAgentsWork(turn, sources);
   const own = turn.warnings.map((warning): Receipt['warnings'][number] => ({
     ...warning,
@@ -127,7 +127,8 @@ export async function receiptOf(turn: TurnRecord, sources: ReceiptSources, outco
     ...{ from, through, startedAt, outcome, steps, todos, watchUsage, warnings, refusals },
     request: turn.request.slice(0, 200).toWellFormed(),
     answer: turn.answer?.seq,
-    worked: turn.ranCommand || turn.files.size + turn.checks.length + refusals.length + warnings.length > 0,
+    worked:
+      turn.ranCommand || !!screenshot || turn.files.size + turn.checks.length + refusals.length + warnings.length > 0,
     course: turn.marks.map((mark) => ({ ...mark })),
     earlierCalls: turn.calls - turn.marks.length,
     files: changes.map(
@@ -140,6 +141,7 @@ export async function receiptOf(turn: TurnRecord, sources: ReceiptSources, outco
     ),
     checks: turn.checks.map(shownCheck),
     lastChecks: outcome === 'running' ? [] : await lastChecksOf(turn, sources.files),
+    ...(screenshot && { screenshot }),
     pins: pinsOf(
       turn,
       warnings,

@@ -1,5 +1,5 @@
 // What the audit gathers of one turn, and the interface by which each sign of trouble hears of it.
-import type { Mark, Refusal, TurnAudit, Warning } from '../protocol/audit.ts';
+import type { Mark, Refusal, Screenshot, TurnAudit, Warning } from '../protocol/audit.ts';
 import type { EventOf } from '../protocol/events/events.ts';
 import { noUsage, type Usage } from '../protocol/events/models.ts';
 import type { Pin } from '../protocol/events/summary.ts';
@@ -88,6 +88,7 @@ export class TurnRecord {
   readonly checks: CheckRun[] = [];
   readonly refusals: Refusal[] = [];
   readonly warnings: Raised[] = [];
+  screenshot?: Screenshot;
   inContainer = false;
   readonly gaps = new Set<string>();
   readonly subAgents: { sessionId: string; call: Call; from: number; until?: number }[] = [];

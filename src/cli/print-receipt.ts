@@ -1,6 +1,6 @@
 // A turn's receipt as lines of text, for `run` and `audit`.
 
-import type { LastCheck, ReceiptFile, ReceiptPin, TurnAudit, Warning } from '../protocol/audit.ts';
+import type { LastCheck, ReceiptFile, ReceiptPin, Screenshot, TurnAudit, Warning } from '../protocol/audit.ts';
 import { ranInContainer } from '../protocol/container.ts';
 import { costText } from '../protocol/events/models.ts';
 import { checkLabels, checkWords } from '../protocol/text/check-words.ts';
@@ -50,6 +50,9 @@ function checkLine(check: LastCheck): string {
   return `${clipped(command)} → ${checkWords(check)}${skipped}${stale}`;
 }
 
+const screenshotLine = ({ caption, changedSince }: Screenshot) =>
+  `screenshot of ${clipped(caption)}${changedSince.length > 0 ? `; changed since: ${listed(changedSince, 3)}` : ''}`;
+
 const pinLine = ({ text, standing, subjects }: ReceiptPin) =>
   `${standing}: “${clipped(text)}”${subjects.length > 0 ? ` (${listed(subjects, 3)})` : ''}`;
 
@@ -78,6 +81,7 @@ export function receiptLines(turn: TurnAudit): string[] {
     ),
     ...row('Changed', fileLines(files)),
     ...lastChecks.flatMap((check) => row(checkLabels[check.kind], [checkLine(check)])),
+    ...row('Page', turn.screenshot ? [screenshotLine(turn.screenshot)] : []),
     ...row('Pins', [
       ...pins.filter(({ standing }) => standing !== 'unchecked').map(pinLine),
       ...(unchecked > 0 ? [`${unchecked} cannot be checked by code`] : []),

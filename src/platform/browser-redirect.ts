@@ -6,6 +6,9 @@ import { describeProblem, Problem } from '../protocol/problem.ts';
 
 const signInMs = 10 * 60_000;
 
+/** The ports on which this process waits for a sign-in. */
+export const redirectPorts = new Set<number>();
+
 const queryOf = (address: string) => new URLSearchParams(address.trim().replace(/^[^?]*|#.*/g, ''));
 
 export class BrowserRedirect {
@@ -25,7 +28,10 @@ export class BrowserRedirect {
   /** Returns the port. */
   async listen(port = 0): Promise<number> {
     await once(this.#server.listen(port, '127.0.0.1'), 'listening', { signal: this.signal });
-    return (this.#server.address() as AddressInfo).port;
+    const taken = (this.#server.address() as AddressInfo).port;
+    redirectPorts.add(taken);
+    this.#server.once('close', () => redirectPorts.delete(taken));
+    return taken;
   }
 
   /** Settles as `redeem` does, which is called at most once, or with the signal's reason. The port is closed then. */

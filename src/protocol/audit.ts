@@ -1,5 +1,6 @@
 // What a turn's facts come to: its checks, its warnings and its receipt. The engine works these out from the events.
 import type { WarningKind } from './events/audit.ts';
+import type { ImageRef } from './events/conversation.ts';
 import type { Usage } from './events/models.ts';
 
 export type CheckKind = 'tests' | 'build' | 'types' | 'lint';
@@ -114,6 +115,16 @@ export interface Refusal {
   why: string;
 }
 
+/** A picture that the `browser` tool took. */
+export interface Screenshot {
+  callId: string;
+  image: ImageRef;
+  /** Its page, and what was wrong there. */
+  caption: string;
+  /** The files that the turn changed after it was taken. */
+  changedSince: string[];
+}
+
 export interface TurnAudit {
   /** Its `turn.started` event, and its last event so far. */
   from: number;
@@ -124,7 +135,7 @@ export interface TurnAudit {
   outcome: 'running' | 'completed' | 'interrupted' | 'failed';
   /** The `model.replied` event that holds its closing answer. */
   answer?: number;
-  /** It changed a file, ran a command, was refused something or has a warning. Only then does it get a receipt. */
+  /** It changed a file, ran a command, took a screenshot, or has a refusal or a warning. Only then has it a receipt. */
   worked: boolean;
   /** The receipt's first line, such as "3 warnings · 4 files · 41 passed". */
   headline: string;
@@ -140,6 +151,8 @@ export interface TurnAudit {
   unchecked: boolean;
   /** All that it raised, whatever their standing, in the order of their steps. */
   warnings: Warning[];
+  /** The last one that it took. */
+  screenshot?: Screenshot;
   pins: ReceiptPin[];
   refusals: Refusal[];
   /** The to-dos that were not done when it ended. */

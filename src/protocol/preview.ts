@@ -5,6 +5,12 @@
 // carries loopback addresses there, and never lets them reach its own computer.
 import { z } from 'zod';
 
+// biome-ignore format: A list of words reads best on one line.
+export const browserActions = ['open', 'read', 'click', 'type', 'select', 'scroll', 'back', 'resize', 'screenshot'] as const;
+
+/** The notice of what a page was refused begins with these words, by which the audit knows it. */
+export const browserNotice = 'The browser blocked';
+
 /** `ref` names an element in the structure that was last reported. */
 export type BrowserAction =
   | { action: 'open'; url: string }

@@ -38,6 +38,8 @@ const table = {
     names: ['WebFetch', 'FetchURL'], aliases: 'fetch fetch_url read_url' },
   web_search: { kind: 'fetch', label: 'Web', verb: 'Searching the web for', args: ['query'],
     names: ['WebSearch', 'SearchWeb'], aliases: 'search_web google_web_search google_search internet_search' },
+  browser: { kind: 'fetch', label: 'Browser', verb: 'Using the browser to', args: ['action', 'url', 'ref', 'text', 'key', 'width'],
+    names: ['Browser'], aliases: 'browser_action use_browser web_browser' },
   todo: { kind: 'think', label: 'To-do', args: ['todos'],
     names: ['TodoWrite', 'TaskCreate', 'TaskUpdate'], aliases: 'todos todo_write write_todos set_todo_list update_plan' },
   ask_user: { kind: 'other', label: 'Ask', args: ['question'],

@@ -64,7 +64,7 @@ export interface ToolContext extends Folders {
   /** The question is taken back, and resolves as cancelled, when `withdrawn` aborts. */
   ask(request: ApprovalRequest, withdrawn?: AbortSignal): Promise<Decision>;
   /** Judges something that came up while running, such as a redirect. Throws a ToolError when it is refused. */
-  permit(action: Action): Promise<Rights>;
+  permit(action: Action, withdrawn?: AbortSignal): Promise<Rights>;
   /** Returns a test of whether the deny rules let a file be read. */
   readable(): (file: string) => boolean;
   /** One question to another model, outside the conversation. */

@@ -213,7 +213,8 @@ export class CallPipeline {
       realPath: (given) => workdir.sandbox.realPath(given, { confined: modeOf(scope) !== 'full', reads }),
       record: (event) => log.append(event),
       ask,
-      permit: (action) => gate.permit({ action }),
+      permit: (action, withdrawn) =>
+        gate.permit({ action }, undefined, withdrawn && ((_, askUser) => askUser(withdrawn))),
       readable: () => gate.readable(),
       consult: (question) => consult(scope, question),
     };

@@ -22,7 +22,9 @@ export class Repeats {
   wouldRepeat(tool: string, args: Args): string | undefined {
     const call = fingerprint(tool, args);
     const recent = this.#recent;
-    if (recent.at(-1)?.call === call && recent.at(-2)?.call === call) {
+    // The same click may rightly be made again and again, as long as it changes the page.
+    const getsOn = tool === 'browser' && recent.at(-1)?.result !== recent.at(-2)?.result;
+    if (recent.at(-1)?.call === call && recent.at(-2)?.call === call && !getsOn) {
       return `This is the third identical ${tool} call in a row.`;
     }
     for (let length = 2; length <= longestCycle; length++) {

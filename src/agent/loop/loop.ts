@@ -18,6 +18,7 @@ import { updateNotes } from '../notes/standing-notes.ts';
 import { userWords } from '../session/lineage.ts';
 import type { SessionLog } from '../session/session-log.ts';
 import { instructionsOf, sourceOf } from '../session/setup-source.ts';
+import { browserFor } from './browser.ts';
 import { Budget } from './budget.ts';
 import { ModelChooser } from './model-choice.ts';
 import { takeStep } from './step.ts';
@@ -92,6 +93,7 @@ async function begin(turn: Turn) {
   const models = new ModelChooser(turn);
   const turnTools = [
     await webSearchFor(turn, models),
+    browserFor(turn),
     ...turn.agentTools(setup.agentKinds),
     ...skillTools(turn, { setup, pipeline }),
   ];

@@ -57,9 +57,25 @@ function todo(args: Args): string {
   return about('updating the to-do list', active?.text);
 }
 
-function webFetch(args: Args): string {
+function webPage(args: Args): string {
   const url = URL.parse(text(args.url));
-  return `fetching ${url?.host ? oneLine(url.host + url.pathname.replace(/\/$/, '') + url.search, 100) : 'a web page'}`;
+  return url?.host ? oneLine(url.host + url.pathname.replace(/\/$/, '') + url.search, 100) : 'a web page';
+}
+
+function browser(args: Args): string {
+  const [typed, key, width] = [text(args.text), text(args.key), count(args.width)];
+  const byAction = {
+    open: `opening ${webPage(args)} in the browser`,
+    read: 'reading the page',
+    click: 'clicking in the page',
+    type: typed ? `typing ${quoted(typed)} into the page` : `pressing ${oneLine(key, 30) || 'a key'} in the page`,
+    select: `choosing ${typed ? quoted(typed) : 'an option'} in the page`,
+    scroll: 'scrolling the page',
+    back: 'going back a page',
+    resize: width ? `making the page ${width} pixels wide` : 'resizing the page',
+    screenshot: 'taking a screenshot of the page',
+  };
+  return new Map(Object.entries(byAction)).get(text(args.action)) ?? 'using the browser';
 }
 
 const phrases = new Map<string, (args: Args) => string>(
@@ -68,9 +84,10 @@ const phrases = new Map<string, (args: Args) => string>(
     edit,
     grep,
     todo,
+    browser,
     apply_patch: patch,
     shell_input: shellInput,
-    web_fetch: webFetch,
+    web_fetch: (args: Args) => `fetching ${webPage(args)}`,
     web_search: (args: Args) => `searching the web${text(args.query) && ` for ${quoted(text(args.query))}`}`,
     write: (args: Args) => `${args.content === '' ? 'writing nothing to' : 'writing'} ${file(args)}`,
     glob: (args: Args) =>

@@ -6,6 +6,7 @@ import type { Settings } from '../../protocol/settings.ts';
 import type { Sandbox } from '../../safety/sandbox/sandbox.ts';
 import type { Secrets } from '../../safety/secrets/secrets.ts';
 import type { Permissions } from '../../settings/permissions.ts';
+import type { SharedBrowser } from '../../tools/browser/shared-browser.ts';
 import type { Tool } from '../../tools/tool.ts';
 import type { Terminals } from '../../workspace/shell/terminals.ts';
 import type { Checkpointing } from '../calls/checkpointing.ts';
@@ -24,6 +25,7 @@ export interface Workdir {
   tools: Tool[];
   terminals: Terminals;
   mcp: McpServers;
+  browser: SharedBrowser;
   /** The ports on which the agent's running commands listen. */
   ownPorts(): number[];
   /** What a child process gets: the login environment without provider keys. */

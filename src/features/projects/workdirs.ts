@@ -20,6 +20,7 @@ import { SharedBrowser } from '../../tools/browser/shared-browser.ts';
 import { builtInTools } from '../../tools/built-in.ts';
 import { Terminals } from '../../workspace/shell/terminals.ts';
 import { Loans } from '../lent-keys/loans.ts';
+import { isSightlines } from '../preview/sightline-servers.ts';
 
 /** What all projects share. */
 export interface Stores {
@@ -35,7 +36,7 @@ export class Workdirs {
   readonly mcp: McpServers;
   readonly declaration: ContainerDeclaration;
   readonly loans: Loans;
-  readonly browser = new SharedBrowser();
+  readonly browser: SharedBrowser;
   isClosed = false;
   readonly #project: string;
   readonly #stores: Stores;
@@ -50,6 +51,10 @@ export class Workdirs {
     this.declaration = new ContainerDeclaration(stores.settings);
     this.#permissions = new Permissions({ root, home: stores.home });
     this.terminals = new Terminals({ root, hiddenVariables: () => this.#withheldVariables() });
+    this.browser = new SharedBrowser({
+      servers: () => this.terminals.listeners(),
+      isSightlines: (url) => isSightlines(url, stores),
+    });
     this.mcp = new McpServers({
       root,
       home: stores.home,
@@ -135,6 +140,7 @@ export class Workdirs {
       checkpoints: new Checkpointing({ root, home, terminals: this.terminals }),
       terminals: this.terminals,
       mcp: this.mcp,
+      browser: this.browser,
       lock: new ReadWriteLock(),
       tools: builtInTools(ledger, { terminals: this.terminals, sandbox, secrets }),
       ownPorts: () => this.terminals.list().flatMap(({ sessionId, ports }) => (sessionId ? ports : [])),

@@ -24,7 +24,7 @@ export const previewCommands = {
    */
   'preview.judge': hostCommand(ofPage.extend({ url: z.string() }))<OriginVerdict>(),
 
-  /** The newest comes first. The push `terminals` says when to read this again. */
+  /** The session's own come first, then the newest. The push `terminals` tells of all but those of the user's shells. */
   'preview.servers': command(ofPage)<OwnServer[]>(),
   /** What the page has been refused. The topic `preview` says when to read this again. */
   'preview.blocked': command(ofPage)<BlockedOrigin[]>(),

@@ -13,8 +13,20 @@ export type Action =
   | { type: 'shell'; command: string; directory?: string; needs?: 'unsandboxed' | 'secrets' }
   /** Text typed into a running command, which holds `rights`. */
   | { type: 'input'; text: string; command: string; rights: Rights }
-  /** An `unresolved` name is one that only a proxy can look up, so it counts as a private address. */
-  | { type: 'fetch'; url: string; privateAddress: boolean; unresolved?: boolean }
+  /**
+   * An `unresolved` name is one that only a proxy can look up, so it counts as a private address. `page` is set when the
+   * browser would fetch it, and `lasting` when a yes will hold for that page from then on.
+   */
+  | {
+      type: 'fetch';
+      url: string;
+      privateAddress: boolean;
+      unresolved?: boolean;
+      page?: 'own-server' | 'other';
+      lasting?: true;
+    }
+  /** One of the `browser` tool's actions. Each origin that the page then wants to reach is judged as a fetch. */
+  | { type: 'browser'; act: string; subject: string }
   /** A web search. `by` names the provider or service at `url` that gets the query. */
   | { type: 'search'; query: string; by: string; url: string }
   /** A sandboxed command wants to connect to a host, or to a port of this computer. */

@@ -5,6 +5,7 @@ import type { Span } from '../shell/words.ts';
 import { type Call, endpointAt, usesRepository } from './call.ts';
 import { registryOf } from './hosts.ts';
 import {
+  browserRule,
   type CommandKind,
   commandRule,
   hostRule,
@@ -45,6 +46,7 @@ export function restrictions(call: Call, rules: string[]): { rule: string; span?
     })),
     { rule: endpoint && hostRule(rules, endpoint) },
     { rule: action.type === 'search' ? searchRestriction(rules, action.url) : undefined },
+    { rule: action.type === 'browser' ? browserRule(rules, action.act) : undefined },
     { rule: action.type === 'mcp' ? toolRule(rules, action.server, action.tool) : undefined },
   ];
   return found.flatMap(({ rule, ...rest }) => (rule ? [{ rule, ...rest }] : []));

@@ -56,6 +56,9 @@ function denyRules(call: Call): Verdict | undefined {
 function planChangesNothing(call: Call): Verdict | undefined {
   const { mode, action, parts, fileUses } = call;
   if (mode !== 'plan') return undefined;
+  // A page's server is not held to reading, and a click or a key may make it change anything.
+  if (action.type === 'browser' && ['click', 'type', 'select'].includes(action.act))
+    return deny('plan mode is read-only', 'plan-browser');
   const changes =
     action.type === 'edit' ||
     (action.type === 'mcp' && !action.readOnly) ||
@@ -159,7 +162,8 @@ function ordinaryWork(call: Call): Verdict | undefined {
     action.type === 'read' ||
     (action.type === 'mcp' && action.readOnly) ||
     (action.type === 'edit' && mode === 'auto' && action.paths.every((file) => isOurs(file, call))) ||
-    (action.type === 'fetch' && isOwnServer(call)) ||
+    action.type === 'browser' ||
+    (action.type === 'fetch' && (action.page ? action.page === 'own-server' : isOwnServer(call))) ||
     ((action.type === 'shell' || action.type === 'input') && mode !== 'ask');
   return ordinary ? allow(call) : undefined;
 }

@@ -2,6 +2,7 @@
 import fs from 'node:fs/promises';
 import picomatch from 'picomatch';
 import { displayPath, isInside, resolvePath } from '../../platform/paths.ts';
+import { browserActions } from '../../protocol/preview.ts';
 import { type Endpoint, endpointText, isPrivateHost, plainHost, registries } from './hosts.ts';
 
 export interface Rules {
@@ -33,7 +34,7 @@ function commandFault(pattern: string): string | undefined {
 
 /** What is wrong with a rule, or undefined when nothing is. */
 export function checkRule(text: string): string | undefined {
-  if (mcpForm.test(text.trim()) || text.trim() === searchRule) return undefined;
+  if (mcpForm.test(text.trim()) || [searchRule, 'browser'].includes(text.trim())) return undefined;
   const [, kind, inside = ''] = form.exec(text.trim()) ?? [];
   const pattern = inside.trim();
   if (kind && !pattern) return `Say what it covers between the brackets, or write ${kind}(*) for everything.`;
@@ -53,8 +54,12 @@ export function checkRule(text: string): string | undefined {
       return Object.hasOwn(registries, pattern)
         ? undefined
         : `The registries are ${Object.keys(registries).join(', ')}. Use host(…) for another.`;
+    case 'browser':
+      return ['*', ...browserActions].includes(pattern)
+        ? undefined
+        : `The browser's actions are ${browserActions.join(', ')}. Use host(…) for where it may go.`;
     default:
-      return 'A rule is shell(…), unsandboxed(…), secrets(…), read(…), edit(…), host(…), registry(…), web_search or mcp__SERVER__TOOL.';
+      return 'A rule is shell(…), unsandboxed(…), secrets(…), read(…), edit(…), host(…), registry(…), browser(…), web_search or mcp__SERVER__TOOL.';
   }
 }
 
@@ -172,6 +177,11 @@ export const ruleForHost = (endpoint: Endpoint): string =>
   `host(${endpointText(endpoint.private || ![80, 443].includes(endpoint.port ?? 443) ? endpoint : { host: endpoint.host })})`;
 
 export const searchRuleIn = (rules: string[]): string | undefined => rules.find((rule) => rule.trim() === searchRule);
+
+/** `browser` and `browser(*)` cover every action. Without `act`, only those two match. */
+export const browserRule = (rules: string[], act?: string): string | undefined =>
+  rules.find((rule) => rule.trim() === 'browser') ??
+  ofKind(rules, 'browser').find(({ pattern }) => pattern === '*' || pattern === act)?.rule;
 
 /** `mcp__server` covers all of a server's tools, and `*` is any text. */
 export function toolRule(rules: string[], server: string, tool: string): string | undefined {

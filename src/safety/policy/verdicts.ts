@@ -55,6 +55,8 @@ function subjectOf(call: Call): Pick<ApprovalRequest, 'kind' | 'subject' | 'text
       return { kind: 'command', subject: action.text, text: action.command };
     case 'fetch':
       return { kind: 'network', subject: action.url };
+    case 'browser':
+      return { kind: 'tool', subject: `browser ${action.subject}` };
     case 'search':
       return { kind: 'search', subject: action.query };
     case 'mcp':
@@ -90,6 +92,8 @@ function rightsWithYes({ action, rights, parts, mode }: Call): Rights {
 
 /** Whatever the cause of a question, the card says when a yes gives more than the usual rights. */
 function widening({ action, rights, sandboxed, inContainer, mode }: Call): string[] {
+  if (action.type === 'fetch' && action.lasting)
+    return ['A yes holds for this session’s page until the project closes.'];
   if (action.type !== 'shell') return [];
   if (inContainer) return [`${containerLabel}, so it could reach all that the container can.`];
   if (!sandboxed) return ['There is no sandbox on this computer, so it would run with all your rights.'];

@@ -15,6 +15,7 @@ const masks = ({ sandboxed, inContainer }: Call) => sandboxed && !inContainer;
 function carriesMarker({ action, parts }: Call): boolean {
   if (action.type === 'shell')
     return action.command.includes(redactionMarker) && !parts.every(({ readOnly }) => readOnly);
+  if (action.type === 'browser') return action.subject.includes(redactionMarker);
   if (action.type === 'input') return action.text.includes(redactionMarker);
   return action.type === 'mcp' && !action.readOnly && JSON.stringify(action.args).includes(redactionMarker);
 }

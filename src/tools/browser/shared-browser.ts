@@ -2,7 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { BrowserAction, BrowserOrder, PageFault, PageReport } from '../../protocol/preview.ts';
-import { Page } from './page.ts';
+import type { Listener } from '../../workspace/shell/terminals.ts';
+import { PageGate, type Surroundings } from './page-gate.ts';
 
 export interface BrowserWindow {
   send(order: BrowserOrder): void;
@@ -20,9 +21,22 @@ export const answerSeconds = 45;
 export class SharedBrowser extends EventEmitter<{ blocked: [] }> {
   /** The newest comes last. */
   readonly #windows = new Set<BrowserWindow>();
-  readonly #pages = new Map<string | undefined, Page>();
+  readonly #gates = new Map<string | undefined, PageGate>();
   readonly #shownIn = new Map<string, BrowserWindow>();
   readonly #waiting = new Map<string, { window: BrowserWindow; settle(answer: Answer): void }>();
+  readonly #surroundings: Surroundings;
+
+  constructor({ servers, isSightlines }: Surroundings) {
+    super();
+    this.setMaxListeners(0);
+    const isOwn = ({ port }: Listener) => !isSightlines(new URL(`http://localhost:${port}`));
+    this.#surroundings = { isSightlines, servers: async () => (await servers()).filter(isOwn) };
+  }
+
+  /** The project's own servers, newest first. */
+  servers(): Promise<Listener[]> {
+    return this.#surroundings.servers();
+  }
 
   get isOffered(): boolean {
     return this.#windows.size > 0;
@@ -39,10 +53,10 @@ export class SharedBrowser extends EventEmitter<{ blocked: [] }> {
     };
   }
 
-  pageOf(sessionId: string | undefined): Page {
-    const page = this.#pages.get(sessionId) ?? new Page(() => this.emit('blocked'));
-    this.#pages.set(sessionId, page);
-    return page;
+  gateOf(sessionId: string | undefined): PageGate {
+    const gate = this.#gates.get(sessionId) ?? new PageGate(this.#surroundings, () => this.emit('blocked'));
+    this.#gates.set(sessionId, gate);
+    return gate;
   }
 
   /** A page stays in the window in which it was first used. Rejects only when `signal` aborts. */
@@ -51,7 +65,7 @@ export class SharedBrowser extends EventEmitter<{ blocked: [] }> {
     const window = this.#shownIn.get(sessionId) ?? [...this.#windows].at(-1);
     if (!window) return Promise.resolve({ fault: { code: 'no-window' } });
     this.#shownIn.set(sessionId, window);
-    const [id, page] = [randomUUID(), this.pageOf(sessionId)];
+    const [id, gate] = [randomUUID(), this.gateOf(sessionId)];
     const { promise, resolve, reject } = Promise.withResolvers<Answer>();
     const giveUp = () => window.send({ type: 'stop', id, sessionId });
     const onAbort = () => {
@@ -60,7 +74,7 @@ export class SharedBrowser extends EventEmitter<{ blocked: [] }> {
     };
     let secondsLeft = answerSeconds;
     const clock = setInterval(() => {
-      secondsLeft = page.isAsking ? answerSeconds : secondsLeft - 1;
+      secondsLeft = gate.isAsking ? answerSeconds : secondsLeft - 1;
       if (secondsLeft > 0) return;
       giveUp();
       resolve({ fault: { code: 'no-answer' } });
@@ -84,6 +98,6 @@ export class SharedBrowser extends EventEmitter<{ blocked: [] }> {
   closePage(sessionId: string): void {
     this.#shownIn.get(sessionId)?.send({ type: 'close', sessionId });
     this.#shownIn.delete(sessionId);
-    this.#pages.delete(sessionId);
+    this.#gates.delete(sessionId);
   }
 }

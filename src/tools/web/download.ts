@@ -70,7 +70,7 @@ interface Destination {
 }
 
 /** In some companies only the proxy can look up outside names. */
-async function locate(url: URL): Promise<Destination> {
+export async function locate(url: URL): Promise<Destination> {
   const route = await routeTo(url);
   const lookup = dns.lookup(url.hostname.replace(/^\[|\]$/g, ''), { all: true });
   return { route, addresses: await (route[0] === 'direct' ? lookup : lookup.catch(() => [])) };

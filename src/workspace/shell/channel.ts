@@ -52,6 +52,8 @@ export interface HostApi extends TunnelApi {
   attach(id: string, viewer: number): Promise<string>;
   ack(id: string, viewer: number, length: number): void;
   detach(id: string, viewer: number): void;
+  /** The ports on which the terminal listens at this moment. */
+  ports(id: string): Promise<number[]>;
   /** The terminals that hold a connection to one of these ports. */
   connectedTo(ports: number[]): Promise<string[]>;
   /** Listens on exactly these ports, and passes each connection to the engine. */

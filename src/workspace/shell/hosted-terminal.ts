@@ -111,6 +111,15 @@ export class HostedTerminal {
     return own.size === 0 ? [] : (await tcpSockets()).filter(({ name }) => own.has(name));
   }
 
+  /** A command's status is brought up to date, so that a new port is forwarded. The user's shell has none in its status. */
+  async portsNow(): Promise<number[]> {
+    const ports = listeningPorts(await this.sockets());
+    if (this.#status.state === 'exited') return [];
+    this.#listening.ports = ports;
+    if (this.#isCommand) this.#update({ ports });
+    return ports;
+  }
+
   async stop(graceMs: number): Promise<void> {
     await this.#tree.refresh();
     if (this.#status.state === 'exited') return;

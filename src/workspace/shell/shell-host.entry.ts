@@ -52,6 +52,7 @@ const api: HostApi = {
   attach: (id, viewer) => terminal(id).attach(viewer, (data, reset) => ignoreFailure(engine.draw(viewer, data, reset))),
   ack: (id, viewer, length) => terminal(id).viewers.get(viewer)?.ack(length),
   detach: (id, viewer) => terminal(id).detach(viewer),
+  ports: (id) => terminal(id).portsNow(),
   async connectedTo(ports) {
     const connected = [];
     for (const [id, one] of terminals) {

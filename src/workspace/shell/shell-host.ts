@@ -123,6 +123,14 @@ export class ShellHost {
     await this.api.mirror(ports);
   }
 
+  /** The ports on which a terminal listens at this moment, as this computer reaches them and as its sandbox does. */
+  async portsOf(id: string): Promise<{ port: number; inSandbox?: number }[]> {
+    const ports = await this.api.ports(id);
+    await this.#updates;
+    if (!this.forwarded) return ports.map((port) => ({ port }));
+    return [...this.#forwards].flatMap(([inSandbox, port]) => (ports.includes(inSandbox) ? { port, inSandbox } : []));
+  }
+
   /** Resolves when every status that the host has sent so far has reached its terminal. */
   caughtUp(): Promise<void> {
     return this.#updates;

@@ -1,7 +1,7 @@
 // The engine's handle on one command, or one shell of the user's.
 import { randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { ignoreFailure } from '../../platform/workers.ts';
+import { ignoreFailure, orAbort } from '../../platform/workers.ts';
 import type { TerminalInfo } from '../../protocol/terminals.ts';
 import type { Report, Status } from './channel.ts';
 import type { ShellHost, TerminalHandle } from './shell-host.ts';
@@ -17,6 +17,7 @@ export interface Attachment {
 }
 
 const stopGraceMs = 1500;
+const portsMs = 10_000;
 let viewerCount = 0;
 
 export class Terminal extends EventEmitter<{ change: [] }> implements TerminalHandle {
@@ -150,6 +151,11 @@ export class Terminal extends EventEmitter<{ change: [] }> implements TerminalHa
     }
     if (ready) yield await ready;
     this.#reported = !this.live;
+  }
+
+  /** A host that has ended, or does not answer, counts as listening on nothing. */
+  async ports(): ReturnType<ShellHost['portsOf']> {
+    return orAbort(this.host.portsOf(this.id), AbortSignal.timeout(portsMs)).catch(() => []);
   }
 
   printed(): void {

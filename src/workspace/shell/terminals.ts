@@ -26,6 +26,13 @@ const unattended = {
   ...setAll(['EDITOR', 'VISUAL', 'GIT_EDITOR', 'GIT_SEQUENCE_EDITOR'], 'true'),
 };
 
+/** A port on which a terminal listens. `inSandbox` is its number on the loopback of a sandbox that has its own. */
+export interface Listener extends Pick<TerminalInfo, 'title' | 'sessionId'> {
+  terminalId: string;
+  port: number;
+  inSandbox?: number;
+}
+
 export class Terminals {
   readonly #root: string;
   readonly #hiddenVariables: () => string[];
@@ -42,6 +49,16 @@ export class Terminals {
   /** Oldest first. */
   list(): TerminalInfo[] {
     return [...this.#all.values()].map((terminal) => terminal.info);
+  }
+
+  /** Looks afresh, at the user's own shells too. The newest terminal comes first. */
+  async listeners(): Promise<Listener[]> {
+    const live = [...this.#all.values()].filter((terminal) => terminal.live).reverse();
+    const found = live.map(async (terminal) => {
+      const { id: terminalId, title, sessionId } = terminal;
+      return (await terminal.ports()).map((ports) => ({ ...ports, terminalId, title, sessionId }));
+    });
+    return (await Promise.all(found)).flat();
   }
 
   onChange(listener: () => void): () => void {

@@ -1,0 +1,63 @@
+// From the `browser` tool's flat arguments to the action that a window is given.
+import { z } from 'zod';
+import { type PromptValues, prompt } from '../../platform/prompt-files.ts';
+import { type BrowserAction, browserActions } from '../../protocol/preview.ts';
+import { ToolError } from '../tool.ts';
+
+export const say = (section: string, values?: PromptValues): string => prompt('tools/browser', section, values);
+
+const side = z.int().min(200).max(2000).optional();
+
+export const browserSchema = z.object({
+  action: z.enum(browserActions),
+  url: z.string().optional(),
+  ref: z.string().optional(),
+  text: z.string().optional(),
+  key: z.string().optional(),
+  width: side,
+  height: side,
+  offset: z.int().optional(),
+});
+export type BrowserArguments = z.infer<typeof browserSchema>;
+
+const usualHeight = 800;
+
+/** Models leave out the scheme of a local address. */
+function pageAddress(given: string): string {
+  const text = given.trim();
+  const url = URL.parse(/^(localhost|127\.0\.0\.1|0\.0\.0\.0)([:/]|$)/.test(text) ? `http://${text}` : text);
+  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url.href;
+  const isClosed = url && !/^https?:$/.test(url.protocol);
+  throw new ToolError(say('address', { url: given }), 'not a web address', isClosed ? 'denied' : 'error');
+}
+
+/** Some models fill in every argument, so an empty one counts as absent. */
+export function actionOf({ action, url, text, width, height, offset, ...args }: BrowserArguments): BrowserAction {
+  const ref = args.ref?.replace(/^\s*\[?(ref=)?|\]?\s*$/g, '') || undefined;
+  const key = args.key || undefined;
+  const needed = <Value>(argument: string, value: Value | undefined): Value => {
+    if (value !== undefined) return value;
+    throw new ToolError(say('needs', { action, argument }), `no ${argument}`);
+  };
+  switch (action) {
+    case 'open':
+      return { action, url: pageAddress(needed('url', url || undefined)) };
+    case 'click':
+      return { action, ref: needed('ref', ref) };
+    case 'type':
+      return { action, ref, key, text: key ? text || undefined : needed('text', text) };
+    case 'select':
+      return { action, ref: needed('ref', ref), text: needed('text', text) };
+    case 'scroll':
+      return ref ? { action, ref } : { action, pixels: offset || usualHeight };
+    case 'resize':
+      return { action, width: needed('width', width), height: height ?? usualHeight };
+    default:
+      return { action };
+  }
+}
+
+export function subjectOf({ action, url, ref, text, key, width, height }: Partial<BrowserArguments>): string {
+  const size = action === 'resize' && width && `${width} × ${height ?? usualHeight}`;
+  return [action, action === 'open' && url, ref, text && JSON.stringify(text), key, size].filter(Boolean).join(' ');
+}

@@ -1,4 +1,0 @@
-export class Page {
-  isAsking = false;
-  constructor(readonly onBlocked: () => void) {}
-}
