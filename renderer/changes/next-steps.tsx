@@ -1,4 +1,5 @@
 import type { Scope } from '../../src/protocol/events/changes.ts';
+import { PushButton } from '../branches/push-button.tsx';
 import { Button } from '../controls/buttons.tsx';
 import { showModal } from '../modal/modal.tsx';
 import { PullRequestSection } from '../pull-requests/pull-request-section.tsx';
@@ -20,6 +21,7 @@ export function NextSteps({ sessionId, scope }: NextStepsProps) {
             Commit…
           </Button>
         )}
+        <PushButton sessionId={sessionId} />
       </div>
       <PullRequestSection sessionId={sessionId} />
     </div>

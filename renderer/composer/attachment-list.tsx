@@ -1,8 +1,9 @@
 import { FileText, Paperclip, X } from 'lucide-react';
 import { useRef } from 'react';
-import type { Attachment } from '../../src/protocol/events/attachments.ts';
+import { type Attachment, isForgeText } from '../../src/protocol/events/attachments.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
 import { IconButton } from '../controls/buttons.tsx';
+import { ForgeTextButton } from '../issues/forge-text.tsx';
 import { removeAttachments, useAttachments } from '../state/attachments.ts';
 import { useModelInfo } from '../state/session-actions.ts';
 import { useEngineQuery } from '../state/use-engine-query.ts';
@@ -18,25 +19,41 @@ function NoVisionNote() {
   return useModelInfo()?.vision === false && <li className="asking">This model is not sent images.</li>;
 }
 
-/** `pending` files are still being checked. */
-export function AttachmentList({ sessionId, pending }: { sessionId?: string; pending: number }) {
+interface AttachmentListProps {
+  sessionId?: string;
+  /** How many files are still being checked, and how many issues read. */
+  pending: { files: number; issues: number };
+  onRemove(name: string): void;
+}
+
+export function AttachmentList({ sessionId, pending: { files, issues }, onRemove }: AttachmentListProps) {
   const attachments = useAttachments(sessionId);
-  if (attachments.length + pending === 0) return null;
+  if (attachments.length + files + issues === 0) return null;
   return (
     <ul className="plain-list row attachments" aria-label="Attachments">
       {attachments.map((attachment) => (
         <li key={attachment.blob + attachment.name} className="row attachment" title={attachment.name}>
-          {isImage(attachment) ? <Thumbnail {...attachment} /> : <FileText />}
-          <span className="clip">{attachment.name}</span>
+          {isForgeText(attachment) ? (
+            <ForgeTextButton className="row" attachment={attachment} />
+          ) : (
+            <>
+              {isImage(attachment) ? <Thumbnail {...attachment} /> : <FileText />}
+              <span className="clip">{attachment.name}</span>
+            </>
+          )}
           <IconButton
             small
             icon={X}
             label={`Remove ${attachment.name}`}
-            onClick={() => removeAttachments(sessionId, [attachment])}
+            onClick={() => {
+              removeAttachments(sessionId, [attachment]);
+              onRemove(attachment.name);
+            }}
           />
         </li>
       ))}
-      {pending > 0 && <li className="dim">Adding {counted(pending, 'file')}…</li>}
+      {files > 0 && <li className="dim">Adding {counted(files, 'file')}…</li>}
+      {issues > 0 && <li className="dim">Reading {counted(issues, 'issue')}…</li>}
       {attachments.some(isImage) && <NoVisionNote />}
     </ul>
   );

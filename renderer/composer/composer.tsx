@@ -6,6 +6,7 @@ import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { chordOf, isTouch, onChords, shortcut } from '../controls/keys.ts';
 import { HeldCard } from '../held-files/held-card.tsx';
+import { useIssueAttaching } from '../issues/use-issues.tsx';
 import { TrustBanner } from '../permissions/trust.tsx';
 import { attempt } from '../state/alert.ts';
 import { useAttachments } from '../state/attachments.ts';
@@ -57,6 +58,12 @@ const Pickers = memo(() => (
   </>
 ));
 
+/** The checks before sending that the user has chosen to pass over. */
+interface Waived {
+  asText?: boolean;
+  withoutIssues?: boolean;
+}
+
 export function Composer() {
   const sessionId = useSession((session) => session.id);
   const loading = useSession((session) => session.loading);
@@ -64,7 +71,8 @@ export function Composer() {
   const { model } = useConfig();
   const [draft, setDraft] = useDraft(sessionId);
   const recall = useHistory(draft, setDraft);
-  const suggestions = useSuggestions(draft, setDraft, useSlashCommands(draft));
+  const issues = useIssueAttaching(sessionId);
+  const suggestions = useSuggestions(draft, setDraft, useSlashCommands(draft), { sessionId, attach: issues.attach });
   const attaching = useAttaching(sessionId);
   const [triedWithoutModel, setTriedWithoutModel] = useState(false);
   const [typo, setTypo] = useState<{ draft: string; delivery: Delivery; typed: string; meant: string }>();
@@ -79,13 +87,16 @@ export function Composer() {
   }, [sessionId, loading]);
   useEffect(focusComposer, []);
 
-  const sendUnlessMistyped = async (delivery: Delivery) => {
-    const mistyped = await mistypedCommand(draft);
-    if (mistyped) setTypo({ draft, delivery, ...mistyped });
-    // The user may have opened another session while the commands were being read.
-    else if (useSession.getState().id === sessionId) await sendDraft(draft, delivery);
+  const checkAndSend = async (delivery: Delivery, { asText, withoutIssues }: Waived) => {
+    const mistyped = !asText && (await mistypedCommand(draft));
+    if (mistyped) return setTypo({ draft, delivery, ...mistyped });
+    if (!withoutIssues && !(await issues.attachNamed(draft, delivery))) return;
+    // The user may have opened another session while the commands or the issues were being read.
+    if (useSession.getState().id !== sessionId) return;
+    await sendDraft(draft, delivery);
+    issues.reset();
   };
-  const send = (delivery: Delivery, asText = false) => {
+  const send = (delivery: Delivery, waived: Waived = {}) => {
     if (unready || sending.current) return;
     suggestions.close();
     const command = commandIn(draft, slashCommands);
@@ -104,7 +115,7 @@ export function Composer() {
     setUnderWay(true);
     setTypo(undefined);
     attempt(
-      (asText ? sendDraft(draft, delivery) : sendUnlessMistyped(delivery)).finally(() => {
+      checkAndSend(delivery, waived).finally(() => {
         sending.current = false;
         setUnderWay(false);
       }),
@@ -146,17 +157,22 @@ export function Composer() {
           >
             Change to /{typo.meant}
           </Button>
-          <Button onClick={() => send(typo.delivery, true)}>Send as text</Button>
+          <Button onClick={() => send(typo.delivery, { asText: true })}>Send as text</Button>
         </Callout>
       )}
+      {issues.notice((delivery) => send(delivery, { asText: true, withoutIssues: true }))}
       <div className={attaching.dragging ? 'composer dropping' : 'composer'}>
         {suggestions.list}
-        <AttachmentList sessionId={sessionId} pending={attaching.pending} />
+        <AttachmentList
+          sessionId={sessionId}
+          pending={{ files: attaching.pending, issues: issues.pending }}
+          onRemove={issues.decline}
+        />
         <textarea
           id={composerId}
           className="bare-field"
           aria-label="Message"
-          placeholder={running ? 'Queue a follow-up, or interject to steer' : 'Message, @file or /command'}
+          placeholder={running ? 'Queue a follow-up, or interject to steer' : 'Message, @file, #issue or /command'}
           value={draft}
           {...suggestions.boxProps}
           onPaste={attaching.onPaste}

@@ -1,6 +1,7 @@
 import './status-bar.css';
 import type { ComponentProps } from 'react';
 import { promptTokens } from '../../src/protocol/events/models.ts';
+import { BranchMenu } from '../branches/branch-menu.tsx';
 import { PlanInUse, useOnPlan } from '../chatgpt/plan-usage.tsx';
 import { spentIn, tokens } from '../controls/figures.ts';
 import { SandboxState } from '../permissions/sandbox-state.tsx';
@@ -47,6 +48,7 @@ export function StatusBar() {
   return (
     <footer className="status-bar row">
       <Machine />
+      <BranchMenu sessionId={sessionId} />
       <SandboxState />
       <RunningCommands />
       <ForwardedPorts />

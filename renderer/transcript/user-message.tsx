@@ -1,6 +1,8 @@
 import { Check, FileText, FileX, Pin } from 'lucide-react';
+import { isForgeText } from '../../src/protocol/events/attachments.ts';
 import type { Row } from '../../src/protocol/views/transcript-rows.ts';
 import { CopyButton, IconButton } from '../controls/buttons.tsx';
+import { ForgeTextButton } from '../issues/forge-text.tsx';
 import { RewindButtons } from '../rewind/message-actions.tsx';
 import { StoredImage } from './call-details.tsx';
 import { usePinning } from './pinning.tsx';
@@ -19,6 +21,8 @@ export function UserMessage({ row }: { row: Extract<Row, { kind: 'user' }> }) {
             <li key={id} title={attachment.name}>
               {attachment.mediaType.startsWith('image/') ? (
                 <StoredImage image={attachment} name={attachment.name} />
+              ) : isForgeText(attachment) ? (
+                <ForgeTextButton className="tag" attachment={attachment} />
               ) : (
                 <span className="tag">
                   <FileText /> <span className="clip">{attachment.name}</span>

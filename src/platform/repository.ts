@@ -25,15 +25,25 @@ const read = (folder: string, file: string) =>
 const gitFolder = async (top: string) =>
   path.resolve(top, (await read(top, '.git'))?.replace(/^gitdir: /, '') ?? '.git');
 
-/** Changes whenever another branch is checked out. */
+/** Changes whenever another branch is checked out, or the branch is committed to, fetched, pushed or set up. */
 async function headStamp(folder: string): Promise<string> {
   const top = repositoryRoot(folder);
   if (!top) return '';
   const data = await gitFolder(top);
-  return `${await read(data, 'HEAD')} ${await read(data, 'reftable/tables.list')}`;
+  const common = path.resolve(data, (await read(data, 'commondir')) ?? '.');
+  const head = await read(data, 'HEAD');
+  const branch = head?.replace('ref: refs/heads/', '');
+  const remotes = await fs.promises.readdir(path.join(common, 'refs/remotes')).catch(() => []);
+  const refs = [`refs/heads/${branch}`, ...remotes.map((remote) => `refs/remotes/${remote}/${branch}`)];
+  const files = [
+    ...['FETCH_HEAD', 'reftable/tables.list'].map((name) => path.join(data, name)),
+    ...['config', 'packed-refs', 'reftable/tables.list', ...refs].map((name) => path.join(common, name)),
+  ];
+  const stats = await Promise.all(files.map((file) => fs.promises.stat(file).catch(() => undefined)));
+  return [head, ...stats.map((one) => one?.mtimeMs)].join(' ');
 }
 
-/** Calls `changed` soon after anyone switches branch or makes the folder a repository. Returns the function that stops it. */
+/** Calls `changed` soon after anyone moves the branch or makes the folder a repository. Returns the function that stops it. */
 export function watchBranch(folder: string, changed: () => void): () => void {
   let known = headStamp(folder);
   let stopped = false;

@@ -50,6 +50,8 @@ function findDefault(refs: Map<string, Ref>, remotes: string[], ownDefault?: str
 
 const shortName = (ref: string) => ref.replace(/^refs\/(heads|remotes)\//, '');
 
+export type Join = 'merge' | 'rebase';
+
 /** What a push and a pull need to know beyond what the user is shown. */
 export interface BranchDetails {
   state: BranchState;
@@ -57,6 +59,8 @@ export interface BranchDetails {
   source?: { remote: string; ref: string; local: string };
   /** Whether a push should make its target the upstream. */
   lacksUpstream: boolean;
+  /** What the user has told git to do when both sides have new commits. */
+  usualJoin?: Join;
 }
 
 /** `chosen` stands in for the remote that git's settings name. */
@@ -86,10 +90,11 @@ export async function readDetails(repository: Repository, chosen?: string): Prom
 
   // A branch that was started from `origin/main` follows that until it has a namesake of its own.
   const lacksUpstream = !merge || (merge !== heads + remoteBranch && !forPushes);
-  const namesake = remote &&
-    pushed && { remote, ref: heads + remoteBranch, local: `${tracking}${remote}/${remoteBranch}` };
+  const namesake = remote && { remote, ref: heads + remoteBranch, local: `${tracking}${remote}/${remoteBranch}` };
   const followed = from && merge && own?.upstream && { remote: from, ref: merge, local: own.upstream };
   const source = followed || namesake || undefined;
+  const rebases = config.get(`branch.${branch}.rebase`) ?? config.get('pull.rebase');
+  const usualJoin = rebases === 'true' ? 'rebase' : rebases === 'false' ? 'merge' : undefined;
   const upstream = source && refs.get(source.local);
 
   const count = async (...range: string[]) => Number(await line(git(['rev-list', '--count', ...range, '--'])));
@@ -99,7 +104,7 @@ export async function readDetails(repository: Repository, chosen?: string): Prom
   ]);
   const published = pushed !== undefined;
   const state = { ...common, branch, head: own?.id, remote, remoteBranch, published, ahead, behind };
-  return { state: { ...state, upstream: upstream && shortName(source.local) }, source, lacksUpstream };
+  return { state: { ...state, upstream: upstream && shortName(source.local) }, source, lacksUpstream, usualJoin };
 }
 
 /** Undefined outside a repository. */

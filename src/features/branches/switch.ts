@@ -1,6 +1,9 @@
-import { lineIfAny } from '../../platform/git.ts';
+import { recordMove } from '../../agent/notes/branch-moves.ts';
+import { line, lineIfAny } from '../../platform/git.ts';
 import { Problem } from '../../protocol/problem.ts';
+import { counted } from '../../protocol/text/figures.ts';
 import { failure } from './failures.ts';
+import { expectNoneInTheWay, moveFiles } from './move-files.ts';
 import { type GitCaller, type Operation, operate } from './operation.ts';
 import { listBranches, readDetails } from './read.ts';
 
@@ -33,8 +36,56 @@ export const createBranch = (caller: GitCaller, { sessionId, name }: { sessionId
   operate(caller, sessionId, 'create', async (operation) => {
     expectOwnFolder(operation);
     await expectNewName(operation, name);
-    const { ok, said } = await operation.git('switch', '--quiet', '--no-track', '--create', name);
-    if (!ok && (await readDetails(operation.repository)).state.branch !== name)
-      throw failure('branch.failed', `${name} was not created.`, said);
+    const { said } = await operation.git('switch', '--quiet', '--no-track', '--create', name);
+    const { branch, head } = (await readDetails(operation.repository)).state;
+    if (branch !== name) throw failure('branch.failed', `${name} was not created.`, said);
+    recordMove(operation.workdir, { kind: 'create', branch, head });
     return { text: `Created ${name}, and switched to it.` };
+  });
+
+/** git leaves such commits behind with no more than a warning. */
+async function expectNoLooseCommits({ repository }: Operation): Promise<void> {
+  const { branch, head } = (await readDetails(repository)).state;
+  if (branch || !head) return;
+  const loose = Number(
+    await line(repository.git(['rev-list', '--count', head, '--not', '--branches', '--remotes', '--tags'])),
+  );
+  if (loose === 0) return;
+  const why = `A switch would leave behind ${counted(loose, 'commit')} that no branch has.`;
+  throw new Problem('branch.detached', `${why} Create a branch here first.`);
+}
+
+interface SwitchRequest {
+  sessionId?: string;
+  name: string;
+  remote?: string;
+}
+
+/** Uncommitted work comes along, unless the other branch differs in the same files. */
+export const switchBranch = (caller: GitCaller, { sessionId, name, remote }: SwitchRequest) =>
+  operate(caller, sessionId, 'switch', async (operation) => {
+    const { repository } = operation;
+    expectOwnFolder(operation);
+    const branches = (await listBranches(repository)).filter((one) => one.name === name && !name.startsWith('-'));
+    const found = branches.find((one) => !one.remote || one.remote === (remote ?? one.remote));
+    const ref = found?.remote ? `refs/remotes/${found.remote}/${name}` : `refs/heads/${name}`;
+    const to = found && (await repository.resolve(ref));
+    if (!to) throw new Problem('branch.unknown', `There is no branch ${name}. Fetch, if it is new on a remote.`);
+    if (found.current) return { text: `You are on ${name} already.` };
+    if (found.worktree) {
+      const way = 'Work on it there, or remove that worktree first.';
+      throw new Problem('branch.elsewhere', `${name} is checked out in the worktree ${found.worktree}. ${way}`);
+    }
+    await expectNoLooseCommits(operation);
+    const text = await moveFiles(operation, { kind: 'switch', to }, async (git) => {
+      const target = found.remote ? ['--create', name, '--track', ref] : ['--no-guess', name];
+      const result = await git('switch', '--quiet', '--no-overwrite-ignore', ...target);
+      if (result.ok) return `Switched to ${name}.`;
+      if ((await readDetails(repository)).state.branch === name)
+        throw failure('branch.hook', `Switched to ${name}, but your post-checkout hook failed.`, result.said);
+      const nothingDone = `The switch to ${name} was not made.`;
+      expectNoneInTheWay(result, nothingDone);
+      throw failure('branch.failed', nothingDone, result.said);
+    });
+    return { text };
   });

@@ -59,6 +59,11 @@ export const branchCommands = {
   'branch.list': command(ofFolder)<ListedBranch[]>(),
   /** Starts a branch at HEAD and switches to it. No file changes, so a turn may be running. */
   'branch.create': command(ofFolder.extend({ name }))<BranchOutcome>(),
+  /** With `remote`, it first makes a local branch that follows that remote's. */
+  'branch.switch': command(ofFolder.extend({ name, remote: name.optional() }))<BranchOutcome>(),
+  'branch.fetch': command(ofFolder)<BranchOutcome>(),
+  /** Fails with `branch.diverged` if both sides have new commits, unless `join` says what to do then. */
+  'branch.pull': command(ofFolder.extend({ join: z.enum(['merge', 'rebase']).optional() }))<BranchOutcome>(),
   /**
    * Never forces. It fails with `branch.default` on the default branch unless `toDefault` is set, and with
    * `branch.which-remote` when `remote` is needed.
