@@ -4,7 +4,8 @@ import { type ReactNode, useState } from 'react';
 import type { ForgeCheck } from '../../src/protocol/forge.ts';
 import type { PlacedThread, PullRequestView } from '../../src/protocol/pull-requests.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
-import { Button } from '../controls/buttons.tsx';
+import { showDiff } from '../changes/show-diff.tsx';
+import { Button, LinkButton } from '../controls/buttons.tsx';
 import { showModal } from '../modal/modal.tsx';
 import { draftKey, useView } from '../state/view.ts';
 import { ForgeLink } from './forge-link.tsx';
@@ -76,10 +77,14 @@ function Checks({ sessionId, view: { pull, checks } }: Props) {
   );
 }
 
-function Place({ thread: { place, path } }: { thread: PlacedThread }) {
-  if (!path) return null;
-  const text = `${place?.path ?? path}${place?.line ? `:${place.line}` : ''}`;
-  return <code className="clip">{text}</code>;
+function Place({ thread: { place, path, removed } }: { thread: PlacedThread }) {
+  if (!place) return path && <code>{path}</code>;
+  return (
+    <LinkButton className="mono pull-place" onClick={() => showDiff({ choice: 'branch', path: place.path, line: place.line, removed })}>
+      {place.path}
+      {place.line && `:${place.line}`}
+    </LinkButton>
+  );
 }
 
 function Threads({ sessionId, view: { pull, threads } }: Props) {

@@ -28,7 +28,7 @@ export class KnownPulls {
 
   constructor({ root, workdir }: { root: string; workdir: { home: string } }) {
     const name = createHash('sha256').update(root).digest('hex').slice(0, 16);
-    this.#file = path.join(workdir.home, 'pull-requests', `${name}.json`);
+    this.#file = path.join(workdir.home, 'cache', 'pull-requests', `${name}.json`);
   }
 
   /** The one that was read last comes first. A damaged file counts as empty, since the forge can be read again. */
