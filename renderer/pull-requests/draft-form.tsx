@@ -1,10 +1,12 @@
 import { counted, listed } from '../../src/protocol/text/figures.ts';
 import { closeBeside, useBeside } from '../beside/beside.ts';
 import { BesideFrame } from '../beside/beside-frame.tsx';
+import { GitActivity } from '../branches/git-activity.tsx';
 import { whenFilesChange } from '../changes/refresh.ts';
 import { Button, LinkButton } from '../controls/buttons.tsx';
 import { Callout, LoadingOrError } from '../controls/callout.tsx';
 import { askFirst } from '../modal/confirmation.tsx';
+import { useNarrow } from '../narrow/screen.ts';
 import { call } from '../state/bridge.ts';
 import { useAction } from '../state/use-action.ts';
 import { onEvents, onStale, useEngineQuery } from '../state/use-engine-query.ts';
@@ -29,6 +31,8 @@ export function DraftForm({ sessionId, branch }: { sessionId?: string; branch: s
   );
   const pull = useBranchPull(sessionId).value?.view?.pull;
   const { run, busy, problem } = useAction();
+  // As a sheet, the form covers the places where git's questions show.
+  const isSheet = useNarrow();
   const draft = query.value;
   const frame = { label: 'New pull request', title: `Pull request from ${branch}` };
   if (draft?.branch !== branch) {
@@ -91,6 +95,7 @@ export function DraftForm({ sessionId, branch }: { sessionId?: string; branch: s
           </Callout>
         )}
         {(problem ?? query.problem) && <Callout level="error" text={problem?.message ?? query.problem ?? ''} />}
+        {busy && isSheet && <GitActivity sessionId={sessionId} place="changes" />}
         <div className="row pull-actions">
           <label className="row">
             {counted(commits, 'commit')} into

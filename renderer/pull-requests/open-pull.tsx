@@ -80,7 +80,10 @@ function Checks({ sessionId, view: { pull, checks } }: Props) {
 function Place({ thread: { place, path, removed } }: { thread: PlacedThread }) {
   if (!place) return path && <code>{path}</code>;
   return (
-    <LinkButton className="mono pull-place" onClick={() => showDiff({ choice: 'branch', path: place.path, line: place.line, removed })}>
+    <LinkButton
+      className="mono pull-place"
+      onClick={() => showDiff({ choice: 'branch', path: place.path, line: place.line, removed })}
+    >
       {place.path}
       {place.line && `:${place.line}`}
     </LinkButton>

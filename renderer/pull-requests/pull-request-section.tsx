@@ -95,7 +95,7 @@ function OnForge({
             <p className="asking">This branch has {counted(local?.ahead ?? 0, 'commit')} that it did not hold.</p>
           )}
           <div className="row pull-actions">
-            {view.pull.state === 'merged' && !removed && <AfterMerge sessionId={sessionId} view={view} />}
+            {view.pull.state === 'merged' && !removed && <AfterMerge sessionId={sessionId} base={view.pull.base} />}
             {(view.pull.state === 'closed' || local?.ahead !== 0) && offer}
           </div>
         </>

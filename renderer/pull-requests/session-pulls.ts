@@ -1,7 +1,7 @@
 import { onPush } from '../state/bridge.ts';
 import { refresh, useEngineQuery } from '../state/use-engine-query.ts';
 
-onPush('stale', ({ topic }) => topic === 'pull' && refresh('pull.ofSessions'));
+onPush('pulls', () => refresh('pull.ofSessions'));
 
 /** The session's latest pull request, as the forge last told it. All callers share one reading. */
 export const useSessionPull = (sessionId: string | undefined) =>

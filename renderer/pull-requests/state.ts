@@ -3,11 +3,13 @@ import { useEffect, useEffectEvent, useState } from 'react';
 import { describeProblem, type ProblemData } from '../../src/protocol/problem.ts';
 import type { PullRequestView } from '../../src/protocol/pull-requests.ts';
 import { whenFilesChange } from '../changes/refresh.ts';
-import { call } from '../state/bridge.ts';
+import { call, onPush } from '../state/bridge.ts';
 import { onFocus, onStale, type Trigger, useEngineQuery } from '../state/use-engine-query.ts';
 
-export const useBranchPull = (sessionId: string | undefined, wanted = true) =>
-  useEngineQuery('pull.read', wanted && { sessionId }, { refreshOn: [onStale, ...whenFilesChange] });
+const onReading: Trigger = (changed) => onPush('pulls', changed);
+
+export const useBranchPull = (sessionId: string | undefined) =>
+  useEngineQuery('pull.read', { sessionId }, { refreshOn: [onReading, onStale, ...whenFilesChange] });
 
 const periodMs = { changing: 10_000, quiet: 60_000 };
 /** A forge takes a moment after a push to start its checks. */

@@ -242,6 +242,7 @@ export const pushNeeds: Record<Push['channel'], Need> = {
   deleted: paired,
   projects: paired,
   mcp: paired,
+  pulls: paired,
   tasks: paired,
   importing: paired,
   downloading: paired,

@@ -29,81 +29,88 @@ async function onBranch(launch, server) {
   return { ...window, start, repository, folder, head: git(folder, 'rev-parse', 'HEAD').trim() };
 }
 
-test('with no session, a draft outlives a restart, comments go to a new agent, and the merge leads back to main', long, async ({ launch, server }) => {
-  const { start, repository, folder, head, ...first } = await onBranch(launch, server);
-  await button(first.section, 'Open a pull request…').click();
-  await expect(textbox(first.form, 'Title')).toHaveValue('Raise the rate');
-  await textbox(first.form, 'Description').fill('The law has changed.');
-  //SHOT first.page draft
-  await button(first.form, 'Close').click();
-  await quit(first.app);
+test(
+  'with no session, a draft outlives a restart, comments go to a new agent, and the merge leads back to main',
+  long,
+  async ({ launch, server }) => {
+    const { start, repository, folder, head, ...first } = await onBranch(launch, server);
+    await button(first.section, 'Open a pull request…').click();
+    await expect(textbox(first.form, 'Title')).toHaveValue('Raise the rate');
+    await textbox(first.form, 'Description').fill('The law has changed.');
+    await button(first.form, 'Close').click();
+    await quit(first.app);
 
-  const { page, section, form } = await start();
-  await button(section, 'Open a pull request…').click();
-  await expect(textbox(form, 'Description')).toHaveValue('The law has changed.');
-  await button(form, 'Push and open pull request').dblclick();
-  await expect(section).toContainText('Pull request 1');
-  await expect(form).toBeHidden();
-  expect(await repository.api('GET', '/pulls')).toMatchObject([{ body: 'The law has changed.' }]);
+    const { page, section, form } = await start();
+    await button(section, 'Open a pull request…').click();
+    await expect(textbox(form, 'Description')).toHaveValue('The law has changed.');
+    await button(form, 'Push and open pull request').dblclick();
+    await expect(section).toContainText('Pull request 1');
+    await expect(form).toBeHidden();
+    expect(await repository.api('GET', '/pulls')).toMatchObject([{ body: 'The law has changed.' }]);
 
-  await repository.api('POST', `/statuses/${head}`, { context: 'lint', state: 'failure', description: 'A magic number' });
-  await repository.api('POST', `/statuses/${head}`, { context: 'tests', state: 'success' });
-  const comments = [{ path: 'price.js', new_position: 1, body: `Name it **VAT**. ![pixel](${gitea.url}/pixel.png)` }];
-  await repository.api('POST', '/pulls/1/reviews', { event: 'COMMENT', commit_id: head, comments }, 'reviewer');
-  await expect(section).toContainText('Check “lint” failed', { timeout: 30_000 });
-  await button(section, 'Refresh the pull request').click();
-  await button(section, '1 open review comment').click();
-  await expect(section).toContainText('Name it VAT. [image: pixel]');
+    await repository.api('POST', `/statuses/${head}`, {
+      context: 'lint',
+      state: 'failure',
+      description: 'A magic number',
+    });
+    await repository.api('POST', `/statuses/${head}`, { context: 'tests', state: 'success' });
+    const comments = [{ path: 'price.js', new_position: 1, body: `Name it **VAT**. ![pixel](${gitea.url}/pixel.png)` }];
+    await repository.api('POST', '/pulls/1/reviews', { event: 'COMMENT', commit_id: head, comments }, 'reviewer');
+    await expect(section).toContainText('Check “lint” failed', { timeout: 30_000 });
+    await button(section, 'Refresh the pull request').click();
+    await button(section, '1 open review comment').click();
+    await expect(section).toContainText('Name it VAT. [image: pixel]');
 
-  server.add({ text: '`price.js:1`: It is the rate of VAT, as the file’s name says.' });
-  await button(section, 'Send to agent').click();
-  await expect(region(page, 'Transcript')).toContainText('It is the rate of VAT');
-  expect(sentIn(server.steps.at(-1))).toContain('> Name it **VAT**.');
+    server.add({ text: '`price.js:1`: It is the rate of VAT, as the file’s name says.' });
+    await button(section, 'Send to agent').click();
+    await expect(region(page, 'Transcript')).toContainText('It is the rate of VAT');
+    expect(sentIn(server.steps.at(-1))).toContain('> Name it **VAT**.');
 
-  writeFiles(folder, { 'price.js': `// Prices.\n${price}` });
-  await comeBack(page);
-  await button(section, '1 open review comment').click();
-  await button(section, 'price.js:2').click();
-  const thread = region(page, 'Diff').getByRole('article');
-  await button(thread, 'Reply').click();
-  await button(thread, 'Start from the agent’s answer').click();
-  await expect(textbox(thread, 'Reply')).toHaveValue('It is the rate of VAT, as the file’s name says.');
-  //SHOT page thread
-  await button(thread, 'Post reply').click();
-  await expect(section).toContainText('1 comment answered');
+    writeFiles(folder, { 'price.js': `// Prices.\n${price}` });
+    await comeBack(page);
+    await button(section, '1 open review comment').click();
+    await button(section, 'price.js:2').click();
+    const thread = region(page, 'Diff').getByRole('article');
+    await button(thread, 'Reply').click();
+    await button(thread, 'Start from the agent’s answer').click();
+    await expect(textbox(thread, 'Reply')).toHaveValue('It is the rate of VAT, as the file’s name says.');
+    await button(thread, 'Post reply').click();
+    await expect(section).toContainText('1 comment answered');
 
-  git(folder, 'checkout', '-q', 'price.js');
-  await button(section, 'Merge…').click();
-  const question = page.getByRole('dialog');
-  await expect(question).toContainText('1 check failed: “lint”.');
-  await question.getByRole('radio', { name: 'Squash' }).click();
-  //SHOT page merge
-  await button(question, 'Merge anyway').click();
-  await expect(section).toContainText('Merged into main');
-  await expect(page.locator('.session-item')).toContainText('pull request 1 merged');
-  //SHOT page merged
-  await button(section, 'Switch to main and pull').click();
-  await expect.poll(() => git(folder, 'log', '-1', '--format=%s', 'HEAD')).toContain('Raise the rate (#1)');
-  expect(git(folder, 'branch', '--show-current')).toBe('main\n');
-});
+    git(folder, 'checkout', '-q', 'price.js');
+    await button(section, 'Merge…').click();
+    const question = page.getByRole('dialog');
+    await expect(question).toContainText('1 check failed: “lint”.');
+    await question.getByRole('radio', { name: 'Squash' }).click();
+    await button(question, 'Merge anyway').click();
+    await expect(section).toContainText('Merged into main');
+    await expect(page.locator('.session-item')).toContainText('pull request 1 merged');
+    await button(section, 'Switch to main and pull').click();
+    await expect.poll(() => git(folder, 'log', '-1', '--format=%s', 'HEAD')).toContain('Raise the rate (#1)');
+    expect(git(folder, 'branch', '--show-current')).toBe('main\n');
+  },
+);
 
-test('offline, the last known state stays with its age, and a reply that failed outlives a restart', long, async ({ launch, server }) => {
-  const { start, repository, ...first } = await onBranch(launch, server);
-  await button(first.section, 'Open a pull request…').click();
-  await button(first.form, 'Push and open pull request').click();
-  await expect(first.section).toContainText('Pull request 1');
-  await repository.api('POST', '/issues/1/comments', { body: 'Why now?' }, 'reviewer');
-  await button(first.section, 'Refresh the pull request').click();
-  await button(first.section, '1 open review comment').click();
-  await button(first.section, 'Reply').click();
-  await textbox(first.section, 'Reply').fill('The law has changed.');
-  await gitea.close();
-  await button(first.section, 'Post reply').click();
-  await expect(first.section.getByRole('alert')).toContainText('cannot be reached');
-  await quit(first.app);
+test(
+  'offline, the last known state stays with its age, and a reply that failed outlives a restart',
+  long,
+  async ({ launch, server }) => {
+    const { start, repository, ...first } = await onBranch(launch, server);
+    await button(first.section, 'Open a pull request…').click();
+    await button(first.form, 'Push and open pull request').click();
+    await expect(first.section).toContainText('Pull request 1');
+    await repository.api('POST', '/issues/1/comments', { body: 'Why now?' }, 'reviewer');
+    await button(first.section, 'Refresh the pull request').click();
+    await button(first.section, '1 open review comment').click();
+    await button(first.section, 'Reply').click();
+    await textbox(first.section, 'Reply').fill('The law has changed.');
+    await gitea.close();
+    await button(first.section, 'Post reply').click();
+    await expect(first.section.getByRole('alert')).toContainText('cannot be reached');
+    await quit(first.app);
 
-  const { page, section } = await start();
-  await expect(section.getByRole('status')).toContainText(/This is how it stood .* ago\. .*cannot be reached/);
-  await expect(textbox(section, 'Reply')).toHaveValue('The law has changed.');
-  //SHOT page offline
-});
+    const { section } = await start();
+    await expect(section.getByRole('status')).toContainText(/This is how it stood .* ago\. .*cannot be reached/);
+    await expect(textbox(section, 'Reply')).toHaveValue('The law has changed.');
+  },
+);

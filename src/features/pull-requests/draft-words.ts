@@ -12,7 +12,7 @@ export interface SessionFacts {
   title: string;
   /** The latest revision of the summary. */
   summary?: string;
-  /** The answer of the last turn that changed a file, if the summary does not cover that turn. */
+  /** Of the turns that the summary does not cover, the answer of the one that changed the most files. */
   answer?: string;
   turns: Pick<TurnAudit, 'files' | 'lastChecks' | 'warnings'>[];
   /** The numbers of the issues that were attached to its messages. */
@@ -66,11 +66,11 @@ function description({ commits, session }: DraftFacts): string {
   const done = [...status].map(([, first = '', rest]) => first.toUpperCase() + rest);
   const answer = (session?.answer?.length ?? 0) <= most.answer && session?.answer;
   const told = withoutClaims(paragraphs(under('Goal', session?.summary), bullets(done), answer));
-  if (told) return told;
-  if (commits.length === 1) return withoutClaims(commits[0]?.body ?? '');
+  if (commits.length === 1) return told || withoutClaims(commits[0]?.body ?? '');
   const rest = commits.length - most.commits;
   const subjects = commits.slice(0, most.commits).map(({ subject }) => subject);
-  return bullets(rest > 0 ? [...subjects, `And ${rest} more`] : subjects);
+  const list = bullets(rest > 0 ? [...subjects, `And ${rest} more`] : subjects);
+  return paragraphs(told, told && list && 'Commits:', list);
 }
 
 /** The last result of each check in these turns, with all the code that has changed since. */

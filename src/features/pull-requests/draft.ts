@@ -29,16 +29,23 @@ export async function unmergedTurns(project: Project, { log, auditor }: Session)
 async function factsOf(project: Project, session: Session): Promise<SessionFacts> {
   const { reader, folds, state } = session.log;
   const { since, turns } = await unmergedTurns(project, session);
-  // A summary also tells of the work that has been merged.
-  const summary = since > 0 ? undefined : (await folds.preserved.load()).revisions.at(-1);
-  const last = turns.findLast(({ files, answer }) => files.length > 0 && answer);
-  const reply = last?.answer && last.from > (summary?.through ?? 0) ? reader.at(last.answer) : undefined;
+  const { revisions, firstRequest } = await folds.preserved.load();
+  // A summary also tells of the work that has been merged, and one that code wrote only lists calls.
+  const summary = since > 0 || revisions.at(-1)?.author === 'code' ? undefined : revisions.at(-1);
+  const untold = turns.filter(
+    ({ from, files, answer }) => from > (summary?.through ?? 0) && files.length > 0 && answer,
+  );
+  const [main] = untold.sort((a, b) => b.files.length - a.files.length);
+  const reply = main?.answer ? reader.at(main.answer) : undefined;
+  // Until a model or the user names a session, its title is the beginning of its first message.
+  const isNamed =
+    since === 0 && !firstRequest?.text.replace(/\s+/g, ' ').trim().startsWith(state.title.replace(/…$/, ''));
   const attached = [...reader.branch({ types: ['user.message'] })]
     .flat()
     .flatMap(({ at, attachments = [] }) => (at >= since ? attachments.filter(isForgeText) : []));
   return {
-    title: since > 0 ? '' : state.title,
-    summary: summary?.author === 'code' ? undefined : summary?.text,
+    title: isNamed ? state.title : '',
+    summary: summary?.text,
     answer: reply?.type === 'model.replied' ? answerOf(reply.parts) : undefined,
     turns,
     issues: [...new Set(attached.flatMap(({ name }) => Number(/^Issue #(\d+)$/.exec(name)?.[1]) || []))],

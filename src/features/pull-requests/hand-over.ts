@@ -12,7 +12,8 @@ const quotedLines = 6;
 export async function handOverCheck(branch: LocalBranch, { pull, checks }: KnownPull, checkId: string) {
   const check = checks.find(({ id }) => id === checkId);
   if (!check) throw new Problem('pull.check-gone', 'That check has been run again or replaced. Look at it again.');
-  const log = await (await forgeOf(branch)).log(pull, checkId);
+  const told = await (await forgeOf(branch)).log(pull, checkId);
+  const log = told === check.description ? undefined : told;
   const { ahead, uncommitted } = await workBeyond(branch, pull.head);
   const attachment = await attachForgeText(branch.workdir, {
     name: log ? 'Log of a failed check' : 'Report of a failed check',
@@ -43,11 +44,15 @@ export async function handOverThreads(branch: LocalBranch, known: KnownPull, ids
   return { text: prompt('pull-requests', 'address', { number: known.pull.number }), attachments: [attachment] };
 }
 
-/** The agent is asked for a paragraph on each comment, which begins with its path and line. That label is left out. */
+/** What begins the paragraph that the agent is asked to write on each comment: a path and line, or "General". */
+const label = /^(?:[-*] |\d+\. )?[*`]*(?:(\S+?):(\d+)(?:-\d+)?|General(?=[*`]*:))[*`]*\s*[:—–-]?[*`]*\s+/;
+
+/** It is the whole answer if no paragraph is about this place. */
 export function replyFrom(answer: string, path?: string, line?: number): string {
-  const paragraphs = answer.split(/\n\s*\n|\n(?=[-*] |\d+\. )/);
-  const naming = (name: string) => paragraphs.filter((text) => `${text.replace(/(:\d+)\D.*/s, '$1')} `.includes(name));
-  const [own = []] = path ? [naming(`${path}:${line} `), naming(path)].filter((found) => found.length > 0) : [];
-  const label = /^(?:[-*] |\d+\. )?[*`]*\S+?:\d+[*`]*\s*[:—–-]?[*`]*\s+/;
-  return own.length > 0 ? own.map((text) => text.replace(label, '')).join('\n\n') : answer;
+  const aboutFile = answer.split(/\n\s*\n|\n(?=[-*] |\d+\. )/).flatMap((paragraph) => {
+    const found = label.exec(paragraph);
+    return found && found[1] === path ? { line: Number(found[2]), text: paragraph.slice(found[0].length) } : [];
+  });
+  const aboutLine = aboutFile.filter((one) => one.line === line);
+  return (aboutLine.length > 0 ? aboutLine : aboutFile).map(({ text }) => text).join('\n\n') || answer;
 }

@@ -23,7 +23,7 @@ async function onForge<Result>(
   work: (branch: LocalBranch, forge: Forge) => Promise<Result>,
 ): Promise<Result> {
   const branch = await expectBranch(project, sessionId);
-  return work(branch, await forgeOf(branch)).finally(() => broadcast({ channel: 'stale', topic: 'pull' }));
+  return work(branch, await forgeOf(branch)).finally(() => broadcast({ channel: 'pulls' }));
 }
 
 /** Writes go one at a time, so that a second press finds what the first has done. */

@@ -113,6 +113,8 @@ export type Push =
   | { channel: 'projects' }
   /** What `mcp.list` and `mcp.prompts` return has changed. */
   | { channel: 'mcp' }
+  /** What `pull.read` and `pull.ofSessions` return may have changed. */
+  | { channel: 'pulls' }
   | { channel: 'tasks'; tasks: Task[] }
   /** `share` says how much of this client's `import.run` or `local.fetch` is done, from 0 to 1. */
   | { channel: 'importing'; share: number }
@@ -139,7 +141,6 @@ export type Push =
         | 'extensions'
         | 'held'
         | 'branch'
-        | 'pull'
         | 'devices'
         | 'forge'
         | 'preview';

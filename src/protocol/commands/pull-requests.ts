@@ -14,7 +14,7 @@ const text = z.string().max(65_000);
 export const pullRequestCommands = {
   /** What is known, with no use of the network. */
   'pull.read': command(ofFolder)<BranchPull>(),
-  /** Reads the forge, so that `pull.read` has its latest word. The topic `pull` then goes stale. */
+  /** Reads the forge, so that `pull.read` has its latest word. Every client then gets the push `pulls`. */
   'pull.refresh': command(ofFolder)(),
   /** The latest pull request of each session that has one, with no use of the network. */
   'pull.ofSessions': command(z.object({}))<Record<string, Pick<PullRequest, 'number' | 'state'>>>(),

@@ -102,9 +102,11 @@ test("this machine's paths are left out, and a program's own are kept", () => {
 });
 
 test('a reply starts from the paragraph of the answer that is about its line', () => {
-  const answer = 'Done.\n\n`src/a.js:12`: Renamed it.\n\n- **src/a.js:120** — Left as it is.\n- src/b.js:7: Removed.';
+  const answer =
+    'Done.\n\n`src/a.js:12`: Renamed it.\n\n- **src/a.js:120** — Left as it is.\n- src/b.js:7: Removed.\n\nGeneral: Agreed.';
   expect(replyFrom(answer, 'src/a.js', 12)).toBe('Renamed it.');
   expect(replyFrom(answer, 'src/a.js', 120)).toBe('Left as it is.');
   expect(replyFrom(answer, 'src/b.js', 9)).toBe('Removed.');
+  expect(replyFrom(answer)).toBe('Agreed.');
   expect(replyFrom(answer, 'src/c.js', 1)).toBe(answer);
 });
