@@ -1,6 +1,7 @@
 // Loads what the first frame needs, and keeps it fresh.
 
 import { describeProblem, type ProblemData } from '../../src/protocol/problem.ts';
+import { loadPages } from '../preview/pages.ts';
 import { describeWhenConnected } from '../remote/connect.tsx';
 import { attempt, showAlert } from '../state/alert.ts';
 import { call, onPush } from '../state/bridge.ts';
@@ -31,6 +32,7 @@ async function startProject(resume: string | undefined): Promise<void> {
   attempt(loadTerminals());
   onGap(() => attempt(loadTerminals()));
   attempt(keepFresh(loadTasks));
+  loadPages();
   onSessionChange((sessionId) => attempt(call('window.showing', { sessionId })));
   openSession(resume ?? useView.getState().session);
 }

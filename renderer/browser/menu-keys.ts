@@ -19,6 +19,7 @@ const needs: Partial<Record<Action, CommandName>> = {
   delete: 'session.delete',
   'toggle-terminal': 'terminal.attach',
   'new-shell': 'terminal.open',
+  'panel-preview': 'page.open',
 };
 
 /** The other keys open or switch the browser's tabs and windows, or go to its address bar or back in its history. */

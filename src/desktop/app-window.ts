@@ -15,6 +15,7 @@ import { projectLabel } from '../protocol/text/project-label.ts';
 import { KeyLender } from '../remote/lend-keys.ts';
 import { PortForwarder } from '../remote/port-forwarder.ts';
 import { limitPage } from './page-limits.ts';
+import { Previews } from './preview/previews.ts';
 import { RemoteProject } from './remote-project.ts';
 import { keepSize, rememberedSize } from './window-size.ts';
 
@@ -44,6 +45,7 @@ export class AppWindow {
   local: EngineLink;
   remote?: RemoteProject;
   ports?: PortForwarder;
+  previews?: Previews;
   /** Lends a remote project the keys that the user has chosen. */
   lender?: KeyLender;
   /** The project's real path, or a remote project's address. The welcome screen has none. */
@@ -71,7 +73,7 @@ export class AppWindow {
     this.browser.on('page-title-updated', (event) => event.preventDefault());
     keepSize(this.browser);
     this.browser.on('focus', () => this.browser.flashFrame(false));
-    this.browser.on('closed', () => this.#leaveRemote());
+    this.browser.on('closed', () => this.#leaveProject());
     this.browser.webContents.on('render-process-gone', (_event, { reason }) => this.#recover(reason));
   }
 
@@ -80,7 +82,7 @@ export class AppWindow {
     try {
       const remote = root && isRemote(root) ? this.#connectRemote(root, options) : undefined;
       const link = remote ? this.#connectBeside() : this.#connect(root, options);
-      this.#leaveRemote();
+      this.#leaveProject();
       this.link.close();
       this.remote = remote;
       this.lender =
@@ -92,6 +94,7 @@ export class AppWindow {
         new PortForwarder({ remote: remote.link, local: link }, (forwards) =>
           this.push({ channel: 'forwards', forwards }),
         );
+      this.previews = root === undefined ? undefined : this.#makePreviews();
       this.root = root;
       this.sessionId = this.problem = undefined;
       if (root && !remote)
@@ -121,7 +124,7 @@ export class AppWindow {
 
   #connect(root?: string, options?: LaunchOptions): EngineLink {
     const link = this.#engine.connect({ root, options, attended: true, name: windowName });
-    link.onPush((message) => this.push(message));
+    link.onPush((message) => message.channel !== 'browser' && this.push(message));
     return link;
   }
 
@@ -132,7 +135,7 @@ export class AppWindow {
       this,
     );
     remote.link.onPush((message) => {
-      if (message.channel === 'tunnel' || !remote.mayPush(message)) return;
+      if (message.channel === 'tunnel' || message.channel === 'browser' || !remote.mayPush(message)) return;
       this.push(message);
     });
     const noteOpened = async () => {
@@ -154,6 +157,16 @@ export class AppWindow {
     return link;
   }
 
+  #makePreviews(): Previews {
+    const { link, ports } = this;
+    return new Previews({
+      link,
+      forward: ports && ((port) => ports.reach(port)),
+      shownSession: () => this.sessionId,
+      tell: (pages) => this.push({ channel: 'pages', pages }),
+    });
+  }
+
   /** In a remote project's window, a link to `localhost` is forwarded, or else not opened. */
   async #addressFor(link: string): Promise<string | undefined> {
     try {
@@ -164,7 +177,8 @@ export class AppWindow {
     }
   }
 
-  #leaveRemote(): void {
+  #leaveProject(): void {
+    this.previews?.close();
     if (!this.remote) return;
     this.ports?.close();
     this.lender?.close();

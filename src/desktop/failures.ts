@@ -1,6 +1,6 @@
 // What the app does about errors that nothing catches, and about its processes that crash.
 import path from 'node:path';
-import { app, BrowserWindow, dialog, type MessageBoxOptions, shell, type WebContents } from 'electron';
+import { app, BrowserWindow, dialog, type MessageBoxOptions, session, shell, type WebContents } from 'electron';
 import { logCrashedChildren, logFile, reportProblem, writeLog } from '../platform/app-log.ts';
 
 /** Without a parent window, a message box holds up the main process on some systems, and every turn with it. */
@@ -38,7 +38,8 @@ function logPageFailures(page: WebContents): void {
 /** The app goes on after an uncaught error: the ledger is written in transactions, and other turns may be running. */
 export function watchForFailures(): void {
   logCrashedChildren();
-  app.on('web-contents-created', (_event, page) => logPageFailures(page));
+  // A previewed page has a session of its own, and its failures are not Sightline's.
+  app.on('web-contents-created', (_event, page) => page.session === session.defaultSession && logPageFailures(page));
   app.on('child-process-gone', (_event, { type, reason, exitCode }) => {
     if (reason !== 'clean-exit') writeLog(`${type} process ended: ${reason}, exit code ${exitCode}`);
   });

@@ -13,10 +13,13 @@ import type { AppWindow } from './app-window.ts';
 import { callRightSide } from './command-sides.ts';
 import { openInEditor, openRemoteFile } from './editor.ts';
 import { exportSession, pickLogs, pickModelFile } from './file-dialogs.ts';
+import { previewPaneHandlers } from './preview/handlers.ts';
 import { hasDevContainer, suggestHosts } from './remote-suggestions.ts';
 import type { Windows } from './windows.ts';
 
 const handlers: HandlersOf<typeof desktopCommands, { windows: Windows; window: AppWindow }> = {
+  ...previewPaneHandlers,
+
   'window.describe'(_, { window }) {
     const { root, sessionId, problem, remote } = window;
     if (root && remote?.connecting.isOpen !== false) window.problem = undefined;

@@ -1,6 +1,7 @@
 // What crosses between a window and the main process.
 import type { Connecting, desktopCommands } from './commands/desktop.ts';
 import type { EngineCommands, Push } from './commands/index.ts';
+import type { PageState } from './commands/preview-pane.ts';
 import type { PageAction } from './menus.ts';
 import type { Forward } from './ports.ts';
 import type { ProblemData } from './problem.ts';
@@ -18,6 +19,8 @@ export type WindowPush =
   | { channel: 'destination' }
   /** What `overview.read` returns has changed. */
   | { channel: 'overview' }
+  /** The pages of the preview. */
+  | { channel: 'pages'; pages: PageState[] }
   | { channel: 'forwards'; forwards: Forward[] }
   | { channel: 'connecting'; connecting: Connecting };
 
@@ -25,6 +28,7 @@ const windowChannels: Record<Exclude<WindowPush['channel'], Push['channel']>, tr
   menu: true,
   destination: true,
   overview: true,
+  pages: true,
   forwards: true,
   connecting: true,
 };

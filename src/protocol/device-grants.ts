@@ -51,6 +51,7 @@ export const commandNeeds: Record<DeviceCommand, Need> = {
   'approval.resolve': paired,
   'approvals.list': paired,
   'attachment.add': paired,
+  'attachment.addElement': paired,
   'blob.read': paired,
   'storage.measure': settings,
   'search.everything': paired,

@@ -98,6 +98,7 @@ const table = {
     [
       { id: 'panel-summary', label: 'Summary', keys: 'Alt+1', macKeys: 'Cmd+Alt+1', also: 'panel pins plan' },
       { id: 'panel-changes', label: 'Changes', keys: 'Alt+2', macKeys: 'Cmd+Alt+2', also: 'panel diff review commit' },
+      { id: 'panel-preview', label: 'Preview', keys: 'CmdOrCtrl+Shift+L', also: 'panel browser page server' },
       {
         id: 'panel-usage',
         label: 'Usage',

@@ -68,6 +68,16 @@ export class PortForwarder {
     return this.#forward(port, 'user');
   }
 
+  /** Returns the number here of a port that a previewed page asks for. The far side chose it, as it does a command's. */
+  async reach(port: number): Promise<number> {
+    if (!this.#entries.has(port) && this.#entries.size >= 2 * mostUnasked)
+      throw new Problem(
+        'port.many',
+        `Port ${port} was not forwarded, since so many others are. Stop some under Ports.`,
+      );
+    return this.#forward(port, 'command');
+  }
+
   stop(port: number): void {
     const entry = this.#entries.get(port);
     if (!entry) return;

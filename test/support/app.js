@@ -63,13 +63,21 @@ function answerWhenFree(app) {
     );
 }
 
+/** Playwright takes a previewed page for one more window, though its errors are not the app's. */
+const isPreviewed = (page) => /^(https?|chrome-error):/.test(page?.url() ?? '');
+
 /** Whatever a page throws or logs as an error is added to `errors`. */
 export async function launchApp({ args = [], env, errors, executablePath = process.env.SIGHTLINE_TEST_ELECTRON }) {
   hideLocalServers(env);
   const app = await _electron.launch({ executablePath, args: appArguments(args), env, colorScheme: null });
   answerWhenFree(app);
-  app.context().on('weberror', (error) => errors.push(error.error().stack));
-  app.context().on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+  app.context().on('weberror', (error) => isPreviewed(error.page()) || errors.push(error.error().stack));
+  app
+    .context()
+    .on(
+      'console',
+      (message) => message.type() === 'error' && !isPreviewed(message.page()) && errors.push(message.text()),
+    );
   return { app, page: await app.firstWindow() };
 }
 

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { attachForgeText } from '../../agent/messages/forge-text.ts';
 import { limitsFor } from '../../agent/session/limits.ts';
 import type { Session } from '../../agent/session/session.ts';
 import { breakdown } from '../../context/breakdown.ts';
@@ -9,6 +10,7 @@ import { costOf, modelInfo } from '../../models/catalogue.ts';
 import { requestBody } from '../../models/complete.ts';
 import { resolveTarget } from '../../models/target.ts';
 import { imageType, prepareImage } from '../../platform/images.ts';
+import { prompt } from '../../platform/prompt-files.ts';
 import type { contextCommands } from '../../protocol/commands/context.ts';
 import { largestAttachmentMb } from '../../protocol/limits.ts';
 import { Problem } from '../../protocol/problem.ts';
@@ -71,6 +73,13 @@ export const contextHandlers: Handlers<typeof contextCommands> = {
     const sent = requestBody(target, { ...body, purpose: 'step', effort, cacheKey: sessionId });
     return { body: JSON.stringify(sent, null, 2), hash: stored, verified: hash === stored };
   },
+
+  'attachment.addElement': ({ sessionId, ...element }, { project }) =>
+    attachForgeText(project.workdirOf(sessionId), {
+      name: 'Element',
+      caption: `${element.role} ${element.name}`,
+      text: prompt('forge-text', 'element', element),
+    }),
 
   async 'attachment.add'({ name, base64 }, { project, ledger, home }) {
     const bytes = Buffer.from(base64, 'base64');

@@ -37,4 +37,15 @@ export const contextCommands = {
 
   /** Checks a pasted or dropped file, shrinks it if it is an image, and stores it. */
   'attachment.add': command(z.object({ name: z.string(), base64: z.base64() }))<Attachment>(),
+  /** Stores what a previewed page says of an element that the user has pointed at. It reaches the model as data. */
+  'attachment.addElement': command(
+    z.object({
+      sessionId: z.string().optional(),
+      url: z.string(),
+      role: z.string(),
+      name: z.string(),
+      selector: z.string(),
+      html: z.string(),
+    }),
+  )<Attachment>(),
 };

@@ -8,6 +8,7 @@ import { command } from './define.ts';
 import { exportFormatSchema } from './import-export.ts';
 import { type LendingStatus, offerIdsSchema } from './lent-keys.ts';
 import { overviewCommands } from './overview.ts';
+import { previewPaneCommands } from './preview-pane.ts';
 
 /** Names a session and, with `match`, a place in it, or else one of its terminals. */
 const sessionPlaceSchema = z.object({
@@ -43,6 +44,7 @@ export interface WindowDescription {
 
 export const desktopCommands = {
   ...overviewCommands,
+  ...previewPaneCommands,
   'window.describe': command(z.object({}))<WindowDescription>(),
   /** Dials a remote project's engine now. */
   'window.reconnect': command(z.object({}))(),
