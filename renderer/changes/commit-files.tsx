@@ -12,7 +12,8 @@ export function useTicks(files: KeptFile[]) {
   return {
     isNew: (file: KeptFile) => !seen.has(keyOf(file)),
     isTicked: (file: KeptFile) => seen.get(keyOf(file)) === true,
-    tick: (some: KeptFile[], on: boolean) => setSeen(new Map([...seen, ...some.map((file) => [keyOf(file), on] as const)])),
+    tick: (some: KeptFile[], on: boolean) =>
+      setSeen(new Map([...seen, ...some.map((file) => [keyOf(file), on] as const)])),
   };
 }
 

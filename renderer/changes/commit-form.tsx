@@ -78,7 +78,12 @@ function CommitForm({ sessionId, scope, state, offer, busy, children, onCommit, 
   const [staysHere, setStaysHere] = useState(false);
   const [typedName, setTypedName] = useState<string>();
   const branches = useEngineQuery('branch.list', offersBranch && { sessionId }).value ?? [];
-  const name = typedName ?? suggestedName(message, branches.map((one) => one.name));
+  const name =
+    typedName ??
+    suggestedName(
+      message,
+      branches.map((one) => one.name),
+    );
   const newBranch = offersBranch && !staysHere ? name.trim() : undefined;
   const group = useId();
 
@@ -90,7 +95,11 @@ function CommitForm({ sessionId, scope, state, offer, busy, children, onCommit, 
   };
   const isPartlyKept = offer.kept.length > 0 && JSON.stringify(offer.kept) !== JSON.stringify(offer.all);
   return (
-    <fieldset className="stack commit-fields" disabled={busy} onKeyDown={onChords({ 'Mod+Enter': commit, Escape: onCancel })}>
+    <fieldset
+      className="stack commit-fields"
+      disabled={busy}
+      onKeyDown={onChords({ 'Mod+Enter': commit, Escape: onCancel })}
+    >
       {(isPartlyKept || (wantsKept && offer.kept.length === 0)) && (
         <Segments
           label="What to commit"
@@ -104,7 +113,8 @@ function CommitForm({ sessionId, scope, state, offer, busy, children, onCommit, 
       )}
       <CommitFiles files={files} ticks={ticks} />
       <small className="dim">
-        {isGitScope(scope) ? 'Each file goes in whole.' : "Only the session's lines go in."} Other work stays staged or unstaged.
+        {isGitScope(scope) ? 'Each file goes in whole.' : "Only the session's lines go in."} Other work stays staged or
+        unstaged.
         {offer.beyond.length > 0 && <ExactText text={` Not offered here: ${named(offer.beyond)}.`} />}
       </small>
       <textarea
@@ -157,7 +167,11 @@ const toBranch = (name?: string) => (name ? ` to ${name}` : '');
 
 function OpenForm({ onWiden, ...props }: Omit<FormProps, 'offer'> & { onWiden(): void }) {
   const { sessionId, scope, busy } = props;
-  const { value, problem } = useEngineQuery('changes.committable', { sessionId, scope }, { refreshOn: whenFilesChange });
+  const { value, problem } = useEngineQuery(
+    'changes.committable',
+    { sessionId, scope },
+    { refreshOn: whenFilesChange },
+  );
   // The ticks must outlast a read that fails, and the list must not empty while a commit finishes.
   const [offer, setOffer] = useState(value);
   if (value && value !== offer && !busy) setOffer(value);
@@ -185,7 +199,8 @@ export function CommitButton({ sessionId, scope: shown }: Reviewed) {
   if (!state) return null;
 
   const uncommitted = { type: 'uncommitted' } as const;
-  const scope: Scope = isGitScope(shown) || !sessionId ? uncommitted : shown.type === 'since' ? { type: 'session' } : shown;
+  const scope: Scope =
+    isGitScope(shown) || !sessionId ? uncommitted : shown.type === 'since' ? { type: 'session' } : shown;
   const keyOf = (one: Scope) => JSON.stringify([sessionId, one]);
   const isOpen = openFor === keyOf(scope);
   const show = (one?: Scope) => {
@@ -221,13 +236,22 @@ export function CommitButton({ sessionId, scope: shown }: Reviewed) {
       </Button>
       {isOpen ? (
         <section className="commit-form" aria-label="Commit">
-          <OpenForm key={openFor} {...{ sessionId, scope, state, busy }} onCommit={commit} onCancel={() => show()} onWiden={widen}>
+          <OpenForm
+            key={openFor}
+            {...{ sessionId, scope, state, busy }}
+            onCommit={commit}
+            onCancel={() => show()}
+            onWiden={widen}
+          >
             {failure}
           </OpenForm>
         </section>
       ) : (
         <div className="commit-outcome dim" role="status">
-          {failure ?? (outcome?.sessionId === sessionId && outcome && outcome.commit === state.head && <ExactText text={outcome.text} />)}
+          {failure ??
+            (outcome?.sessionId === sessionId && outcome && outcome.commit === state.head && (
+              <ExactText text={outcome.text} />
+            ))}
         </div>
       )}
     </>

@@ -1,9 +1,7 @@
 import type { Scope } from '../../src/protocol/events/changes.ts';
 import { PushButton } from '../branches/push-button.tsx';
-import { Button } from '../controls/buttons.tsx';
-import { showModal } from '../modal/modal.tsx';
 import { PullRequestSection } from '../pull-requests/pull-request-section.tsx';
-import { CommitForm } from './commit-form.tsx';
+import { CommitButton } from './commit-form.tsx';
 
 interface NextStepsProps {
   sessionId?: string;
@@ -16,11 +14,7 @@ export function NextSteps({ sessionId, scope }: NextStepsProps) {
   return (
     <div className="changes-next">
       <div className="row changes-actions">
-        {sessionId && (
-          <Button needs="changes.commit" onClick={() => showModal(<CommitForm reviewed={{ sessionId, scope }} />)}>
-            Commit…
-          </Button>
-        )}
+        <CommitButton sessionId={sessionId} scope={scope} />
         <PushButton sessionId={sessionId} />
       </div>
       <PullRequestSection sessionId={sessionId} />

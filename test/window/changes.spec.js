@@ -159,12 +159,12 @@ test(
     });
     await button(review, 'Keep hunk 1 of src/limits.js').dblclick();
     await button(review, 'Keep notes.txt').click();
-    await button(panel, 'Commit…').click();
-    await button(region(dialog, 'Changed while a command ran'), 'Leave out notes.txt').click();
-    await expect(dialog.getByRole('listitem')).toHaveText([/^src.limits.js/]);
-    await expect(textbox(dialog, 'Commit message')).toHaveValue('Scripted session');
-    await textbox(dialog, 'Commit message').fill('Raise the second limit');
-    await button(dialog, 'Commit').click();
+    await button(panel, 'Commit to main…').click();
+    const form = region(panel, 'Commit');
+    await expect(textbox(form, 'Commit message')).toHaveValue('Scripted session');
+    await region(form, 'Changed while a command ran').getByRole('checkbox', { name: 'notes.txt' }).uncheck();
+    await textbox(form, 'Commit message').fill('Raise the second limit');
+    await button(form, 'Commit 1 file to raise-second-limit').click();
     await expect(transcript).toContainText(/You committed [0-9a-f]{7}: src\/limits.js/);
     expect(git(root, 'log', '-1', '--format=%s')).toBe('Raise the second limit\n');
     expect(git(root, 'show', 'HEAD:src/limits.js')).toBe(limits.replace('= 2;', '= 200;'));
