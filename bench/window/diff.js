@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { appEnvironment, ask, send } from '../../test/support/app.js';
 import { git, scratchRepository } from '../../test/support/scratch.js';
 import { startScriptedServer } from '../../test/support/scripted-server.js';
-import { inWindow, median, ms, processTree, watchMain } from './rig.js';
+import { inWindow, median, ms, watchMain } from './rig.js';
 
 const fileCount = 500;
 const rounds = 5;
@@ -24,12 +24,16 @@ function sources() {
 /** Changes one line in every 25, which gives a file about four hunks. */
 const command = "git ls-files -z | xargs -0 sed -i '3~25s|$| // Checked.|'";
 
-/** The processor time of an app, with the programs that it has run. The system counts it in hundredths of a second. */
-function processorMs(app) {
-  const fields = processTree(app.process().pid).flatMap((pid) =>
-    fs.readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ').slice(11, 15),
-  );
-  return 10 * fields.reduce((sum, ticks) => sum + Number(ticks), 0);
+/** The processor time of the main process, with the programs that it has run, and that of the page. */
+async function processorMs(app) {
+  const pids = await app.evaluate(({ BrowserWindow }) => [
+    process.pid,
+    BrowserWindow.getAllWindows()[0].webContents.getOSProcessId(),
+  ]);
+  return pids.map((pid) => {
+    const hundredths = fs.readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ').slice(11, 15);
+    return 10 * hundredths.reduce((sum, count) => sum + Number(count), 0);
+  });
 }
 
 async function timeOpening(button, count) {
@@ -62,16 +66,18 @@ async function measure(label, scope, place, args) {
   for (let round = 0; round < rounds; round++) {
     await inWindow(place, args, async ({ app, page }) => {
       await sleep(2000);
-      const [stopWatching, before] = [await watchMain(app), processorMs(app)];
+      const [stopWatching, before] = [await watchMain(app), await processorMs(app)];
       const times = await page.getByRole('button', { name: 'Side panel' }).evaluate(timeOpening, fileCount);
-      results.push({ ...times, processor: processorMs(app) - before, stall: await stopWatching() });
+      const [engine, drawing] = (await processorMs(app)).map((after, at) => after - before[at]);
+      results.push({ ...times, engine, drawing, stall: await stopWatching() });
       await prepare(page);
     });
   }
   const all = (name) => results.map((result) => result[name]);
   console.log(
     `Diff of ${fileCount} files, ${label}: ${ms(median(all('lines')))}, slowest ${ms(Math.max(...all('lines')))}; ` +
-      `the list after ${ms(median(all('list')))}; processor time ${ms(median(all('processor')))}; ` +
+      `the list after ${ms(median(all('list')))}; processor time ${ms(median(all('engine')))} in the engine ` +
+      `and ${ms(median(all('drawing')))} in the page; ` +
       `longest stall of the main process ${ms(Math.max(...all('stall')))}`,
   );
 }
