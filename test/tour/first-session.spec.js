@@ -91,11 +91,12 @@ test('manual: the first session', async ({ open, server }) => {
   await shows(page, 'five attempts in all');
   await expect(region(page, 'Now')).toBeHidden();
 
-  await resize(shown, 1200, 740);
+  await resize(shown, 1360, 740);
   await panel.getByRole('tab', { name: /^Changes/ }).click();
-  await button(panel, 'Keep all').click();
-  await expect(button(panel, 'Commit…')).toBeEnabled();
+  await button(panel, 'Open beside the session').click();
+  await expect(region(page, 'Diff').locator('.diff-line.added').first()).toBeVisible();
   await photograph(page, 'changes');
+  await button(region(page, 'Review of changes'), 'Close').click();
 
   await resize(shown, 1200, 720);
   await panel.getByRole('tab', { name: 'Summary' }).click();

@@ -82,7 +82,7 @@ export async function watching({ open, server }, show) {
   await expect(receipt).toContainText('has changed since', { timeout: 90_000 });
   await page.getByRole('radio', { name: 'Narration' }).click();
   await page.getByRole('tab', { name: /^Changes/ }).click();
-  await expect(region(page, 'Diff')).toContainText('test.skip');
+  await expect(region(page, 'Look here first')).toContainText('tests weakened');
   await page.mouse.move(0, 0);
   await stop('window');
 

@@ -82,15 +82,15 @@ export async function working({ open, server }, show) {
   await button(page, 'Side panel').click();
   await button(page, 'Side panel').click();
   await panel.getByRole('tab', { name: /^Changes/ }).click();
-  await expect(button(panel, 'Keep all')).toBeVisible();
+  await expect(region(panel, 'Changed files')).toBeVisible();
   await stop('streaming-and-changes');
   streaming.release();
   await expect(region(page, 'Now')).toBeHidden();
 
-  await button(panel, 'Wide view').click();
-  await button(page.getByRole('dialog'), 'Comment on line 7').click();
+  await button(panel, 'Open beside the session').click();
+  await button(region(page, 'Diff'), 'Comment on line 7').click();
   await page.keyboard.type('Cap this at a minute.');
-  await stop('changes-wide');
+  await stop('diff');
   await button(page, 'View src/send.js').click();
   await expect(page.getByRole('document', { name: 'src/send.js' })).toContainText('enqueue');
   await stop('file-viewer');
