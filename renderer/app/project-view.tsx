@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { Group, Panel, Separator } from 'react-resizable-panels';
 import { useBeside } from '../beside/beside.ts';
 import { BesideHost, SessionAndBeside } from '../beside/beside-host.tsx';
@@ -18,6 +18,7 @@ import { remember, useView } from '../state/view.ts';
 import { StatusBar } from '../status-bar/status-bar.tsx';
 import { TaskBoard } from '../tasks/task-board.tsx';
 import { TerminalPane } from '../terminal/terminal-pane.tsx';
+import { showViewedFiles } from '../viewer/file-viewer.tsx';
 import { useSidebarOpen, useSidePanelOpen } from './outer-panes.ts';
 import { useShortcuts } from './use-shortcuts.ts';
 
@@ -112,6 +113,7 @@ function Panes() {
 
 export function ProjectView() {
   useShortcuts();
+  useEffect(showViewedFiles, []);
   return (
     <>
       {useNarrow() ? (

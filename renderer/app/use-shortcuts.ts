@@ -4,6 +4,7 @@ import type { PageAction } from '../../src/protocol/menus.ts';
 import { closeBeside, useBeside } from '../beside/beside.ts';
 import { composerId, focusComposer } from '../composer/focus.ts';
 import { chordOf } from '../controls/keys.ts';
+import { searchInFiles } from '../files/searching.ts';
 import { exportSession } from '../import-export/export-menu.tsx';
 import { openImport } from '../import-export/importing.ts';
 import { showInbox } from '../inbox/state.ts';
@@ -58,6 +59,8 @@ export function useShortcuts(): void {
   useEffect(() => {
     const actions: Partial<Record<PageAction, () => void>> = {
       palette: () => attempt(togglePalette()),
+      'quick-open': () => attempt(togglePalette('files')),
+      'search-files': searchInFiles,
       find: () => openFind(),
       'find-next': resumeFind,
       'find-previous': resumeFind,

@@ -34,6 +34,8 @@ const keepTheirKeys: Action[] = [
   'toggle-terminal',
   'new-shell',
   'palette',
+  'quick-open',
+  'search-files',
   'inbox',
   'panel-summary',
   'panel-changes',

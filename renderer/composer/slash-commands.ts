@@ -10,7 +10,7 @@ export async function mistypedCommand(text: string): Promise<{ typed: string; me
   const typed = commandNameIn(text);
   if (!typed) return undefined;
   const [files, prompts] = await Promise.all([call('extensions.commands', {}), call('mcp.prompts', {})]);
-  const known = [...slashCommands, review, ...files, ...prompts].map(({ name }) => name);
+  const known = [...slashCommands, ...served, ...files, ...prompts].map(({ name }) => name);
   const meant = nearestCommand(typed, known);
   return meant && meant.toLowerCase() !== typed.toLowerCase() ? { typed, meant } : undefined;
 }
@@ -24,7 +24,7 @@ export function useSlashCommands(draft: string): SlashCommand[] {
     ...files,
     ...prompts.map(({ name, description, argumentHint: usage }) => ({ name, description, usage })),
   ];
-  if (!users.some(({ name }) => name.toLowerCase() === review.name)) users.push(review);
+  users.push(...served.filter((own) => !users.some(({ name }) => name.toLowerCase() === own.name)));
   return [...slashCommands, ...users.filter(({ name }) => !slashCommands.some((own) => own.name === name))];
 }
 
@@ -48,12 +48,11 @@ export const slashCommands: SlashCommand[] = [
   { name: 'compact', usage: '[focus]', description: 'Replace the conversation so far with its summary', run: compact },
 ];
 
-/** The engine serves it, unless the user has a command of this name. */
-const review: SlashCommand = {
-  name: 'review',
-  usage: '[focus]',
-  description: 'Have a sub-agent hold the work so far against your request',
-};
+/** The engine serves these, unless the user has a command of the same name. */
+const served: SlashCommand[] = [
+  { name: 'review', usage: '[focus]', description: 'Have a sub-agent hold the work so far against your request' },
+  { name: 'init', usage: '[wishes]', description: 'Study the project, and draft or improve its AGENTS.md' },
+];
 
 /** Returns the action that the window runs instead of sending this text, if the text names one. */
 export function commandIn(text: string, commands: SlashCommand[]): (() => Promise<void>) | undefined {

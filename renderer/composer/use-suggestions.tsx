@@ -4,6 +4,7 @@ import type { IssueHead } from '../../src/protocol/forge.ts';
 import { onChords } from '../controls/keys.ts';
 import { referenceAtEnd } from '../issues/references.ts';
 import { useIssueSearch } from '../issues/use-issues.tsx';
+import { useSession } from '../state/session.ts';
 import { useEngineQuery } from '../state/use-engine-query.ts';
 import { mentionAtEnd, mentionOf } from './mentions.ts';
 import type { SlashCommand } from './slash-commands.ts';
@@ -49,7 +50,8 @@ export function useSuggestions(
   const [position, setPosition] = useState<number>();
   const before = typed?.text === draft ? draft.slice(0, typed.caret) : '';
   const mention = mentionAtEnd(before);
-  const search = mention && { query: mention.query };
+  const sessionId = useSession((session) => session.id);
+  const search = mention && { sessionId, query: mention.query };
   const { value: files } = useEngineQuery('files.search', search, { keepPrevious: true, alertOnFailure: true });
   const reference = mention ? undefined : referenceAtEnd(before);
   const found = useIssueSearch(issues.sessionId, reference?.query);

@@ -1,14 +1,14 @@
 import './search.css';
-import { ChevronDown, ChevronUp, Search, X } from 'lucide-react';
 import { useCallback, useEffect, useEffectEvent, useRef } from 'react';
-import { longestQuery, type Match } from '../../src/protocol/search.ts';
+import type { Match } from '../../src/protocol/search.ts';
 import { focusComposer } from '../composer/focus.ts';
-import { Button, IconButton } from '../controls/buttons.tsx';
+import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
-import { chordOf, onChords } from '../controls/keys.ts';
+import { chordOf } from '../controls/keys.ts';
 import { attempt } from '../state/alert.ts';
 import { call, onPush, type Result } from '../state/bridge.ts';
 import { onSessionChange, reveal, useSession } from '../state/session.ts';
+import { FindRow } from './find-row.tsx';
 import { closeFind, type Place, useFinding } from './finding.ts';
 import { highlight } from './highlights.ts';
 import { percent, useSearch } from './use-search.ts';
@@ -96,28 +96,18 @@ function OpenBar({ sessionId }: { sessionId: string }) {
     return () => document.removeEventListener('keydown', leaveOnEscape);
   }, []);
 
-  const none = matches.length === 0;
   return (
     <search className="find-bar" aria-label="Find in session">
-      <div className="row">
-        <Search />
-        <input
-          ref={box}
-          className="bare-field grow"
-          aria-label="Find"
-          placeholder="Find in this session"
-          maxLength={longestQuery}
-          value={query}
-          onChange={({ target }) => useFinding.setState({ query: target.value })}
-          onKeyDown={onChords({ Enter: () => step(1), 'Shift+Enter': () => step(-1) })}
-        />
-        <small className="dim figure" role="status">
-          {found && tally(found, index)}
-        </small>
-        <IconButton icon={ChevronUp} label="Previous match" data-repeats disabled={none} onClick={() => step(-1)} />
-        <IconButton icon={ChevronDown} label="Next match" data-repeats disabled={none} onClick={() => step(1)} />
-        <IconButton icon={X} label="Close find" onClick={leave} />
-      </div>
+      <FindRow
+        ref={box}
+        placeholder="Find in this session"
+        query={query}
+        tally={found && tally(found, index)}
+        none={matches.length === 0}
+        onType={(query) => useFinding.setState({ query })}
+        onStep={step}
+        onClose={leave}
+      />
       {answer?.problem && (
         <Callout level="error" text={answer.problem}>
           <Button onClick={retry}>Try again</Button>

@@ -26,7 +26,7 @@ export const useFinding = create<Finding>(() => ({ query: '', focusRequests: 0 }
 export const closeFind = (): void => useFinding.setState({ sessionId: undefined, place: undefined });
 
 /** Text that is selected on one line of the page becomes the query. */
-function selectedQuery(): { query: string } | undefined {
+export function selectedQuery(): { query: string } | undefined {
   const query = getSelection()?.toString().trim();
   return query && !query.includes('\n') && query.length <= longestQuery ? { query } : undefined;
 }

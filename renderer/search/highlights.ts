@@ -12,7 +12,7 @@ interface Drawn extends Omit<Match, 'seq'> {
 }
 
 /** A match may run across the pieces of coloured code or of emphasis. */
-function drawnMatches(root: Element, query: string): Drawn[] {
+export function drawnMatches(root: Element, query: string): Drawn[] {
   const pieces: { node: Node; start: number; end: number }[] = [];
   let text = '';
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT);
@@ -64,7 +64,7 @@ function currentAmong(drawn: Drawn[], upTo: Match[]): Range | undefined {
 }
 
 /** Centres the range in each scrolling box that hides it, from the innermost out. */
-function bringIntoView(range: Range): void {
+export function bringIntoView(range: Range): void {
   for (let box = range.startContainer.parentElement; box; box = box.parentElement) {
     const { overflowX, overflowY } = getComputedStyle(box);
     const [match, frame] = [range.getBoundingClientRect(), box.getBoundingClientRect()];
@@ -73,6 +73,15 @@ function bringIntoView(range: Range): void {
     if (overflowX === 'auto' && (match.left < frame.left || match.right > frame.right))
       box.scrollLeft += match.left - frame.left - frame.width / 2;
   }
+}
+
+/** The transcript and the viewer each have highlights of their own, which `prefix` names. */
+export function paintMatches(prefix: '' | 'viewer-', all: Range[], current?: Range): void {
+  CSS.highlights.set(`${prefix}match`, new Highlight(...all.slice(0, mostPainted)));
+  CSS.highlights.set(
+    `${prefix}current-match`,
+    Object.assign(new Highlight(...(current ? [current] : [])), { priority: 1 }),
+  );
 }
 
 /**
@@ -90,8 +99,11 @@ export function highlight(query: string, upTo: Match[]): () => void {
     const root = document.querySelector('.transcript-list');
     const drawn = root ? drawnMatches(root, query) : [];
     const current = currentAmong(drawn, upTo);
-    CSS.highlights.set('match', new Highlight(...drawn.slice(0, mostPainted).map(({ range }) => range)));
-    CSS.highlights.set('current-match', Object.assign(new Highlight(...(current ? [current] : [])), { priority: 1 }));
+    paintMatches(
+      '',
+      drawn.map(({ range }) => range),
+      current,
+    );
     if (!current || settling-- <= 0) return;
     bringIntoView(current);
     paintSoon();

@@ -9,14 +9,16 @@ import { attempt } from '../state/alert.ts';
 import { call, onPush } from '../state/bridge.ts';
 import { goTo } from './finding.ts';
 
-const useShown = create<{ palette?: ReactNode }>(() => ({}));
+const useShown = create<{ palette?: ReactNode; only?: 'files' }>(() => ({}));
 
 const close = () => useShown.setState({ palette: undefined });
 
-export async function togglePalette(): Promise<void> {
-  if (useShown.getState().palette) return close();
+/** With `only`, it is quick-open. */
+export async function togglePalette(only?: 'files'): Promise<void> {
+  const shown = useShown.getState();
+  if (shown.palette && shown.only === only) return close();
   const { Palette } = await import('./palette.tsx');
-  useShown.setState({ palette: <Palette onClose={close} /> });
+  useShown.setState({ only, palette: <Palette only={only} onClose={close} /> });
 }
 
 async function goToDestination(): Promise<void> {

@@ -1,7 +1,7 @@
 import { Command } from 'cmdk';
 import { Search } from 'lucide-react';
 import { Dialog } from 'radix-ui';
-import { useRef, useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import { longestQuery } from '../../src/protocol/search.ts';
 import { focusComposer } from '../composer/focus.ts';
 import { Button } from '../controls/buttons.tsx';
@@ -11,9 +11,11 @@ import { useBackGesture } from '../narrow/back-gesture.ts';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { groupsFor, type PaletteItem } from './palette-groups.tsx';
+import { askForFiles, fileGroups, withFiles } from './quick-open.tsx';
 import { percent, useSearch } from './use-search.ts';
 
 const ask = (query: string) => call('search.everything', { query });
+const askNothing = async () => ({ sessions: [], hits: [], indexed: 1 });
 
 /** Returns a function that restores the present focus and selection, since a command may act on either. */
 function noteFocus(): () => void {
@@ -27,11 +29,15 @@ function noteFocus(): () => void {
   };
 }
 
-function Contents({ onTake }: { onTake(item: PaletteItem): void }) {
+function Contents({ only, onTake }: { only?: 'files'; onTake(item: PaletteItem): void }) {
   const [typed, setTyped] = useState('');
   const query = typed.trim();
-  const { answer, retry } = useSearch(ask, query);
-  const groups = groupsFor(query, answer);
+  const everything = useSearch(only ? askNothing : ask, query);
+  const files = useSearch(askForFiles, query);
+  const { answer, retry } = only ? files : everything;
+  const groups = only
+    ? fileGroups(query, files.answer)
+    : withFiles(groupsFor(query, everything.answer), query, files.answer);
   const keys = groups.flatMap(([, items]) => items.map(({ key }) => key));
   // Until the user moves, the first row is the chosen one, also when results arrive above it.
   const [moved, setMoved] = useState<string>();
@@ -49,9 +55,18 @@ function Contents({ onTake }: { onTake(item: PaletteItem): void }) {
   };
   const indexed = answer?.found?.indexed ?? 1;
   const isSettled = answer?.query === query && indexed === 1;
+  // A name that is typed quickly and entered at once must open its own file, and not the first of the older list.
+  const [entered, setEntered] = useState<string>();
+  useEffect(() => {
+    if (entered !== query || !isSettled) return;
+    setEntered(undefined);
+    const first = groups[0]?.[1][0];
+    if (first) onTake(first);
+  });
   return (
     <Command
-      label="Search everything"
+      label={only ? 'Go to a file' : 'Search everything'}
+      onKeyDown={only && !isSettled && !moved ? onChords({ Enter: () => setEntered(query) }) : undefined}
       shouldFilter={false}
       vimBindings={false}
       loop
@@ -72,7 +87,7 @@ function Contents({ onTake }: { onTake(item: PaletteItem): void }) {
           value={typed}
           onValueChange={type}
           maxLength={longestQuery}
-          placeholder="Search all sessions, or type a command"
+          placeholder={only ? 'Go to a file by its name' : 'Search sessions and files, or type a command'}
         />
       </div>
       {answer?.problem && (
@@ -99,7 +114,11 @@ function Contents({ onTake }: { onTake(item: PaletteItem): void }) {
         {keys.length === 0 && !answer?.problem && (
           <div className="palette-empty">
             <b className="clip">{isSettled ? `Nothing matches “${query}”` : 'Searching…'}</b>
-            <p className="dim">Every word must be in the same message, call or output. Part of a word will do.</p>
+            <p className="dim">
+              {only
+                ? 'Some letters of the path will do. Files that git ignores are left out.'
+                : 'Every word must be in the same message, call or output. Part of a word will do.'}
+            </p>
           </div>
         )}
       </div>
@@ -111,14 +130,14 @@ function Contents({ onTake }: { onTake(item: PaletteItem): void }) {
             <span className="figure">Indexing {percent(indexed)}, so more may turn up</span>
           </>
         ) : (
-          <span>“Quotes” find a phrase</span>
+          <span>{only ? 'name:12 goes to a line' : '“Quotes” find a phrase'}</span>
         )}
       </small>
     </Command>
   );
 }
 
-export function Palette({ onClose }: { onClose(): void }) {
+export function Palette({ only, onClose }: { only?: 'files'; onClose(): void }) {
   const [giveFocusBack] = useState(noteFocus);
   const taken = useRef<PaletteItem>(undefined);
   // What was chosen runs after the focus has gone back, since it may take the focus itself.
@@ -143,7 +162,7 @@ export function Palette({ onClose }: { onClose(): void }) {
             onCloseAutoFocus={afterClosing}
           >
             <Dialog.Title className="offscreen">Command palette</Dialog.Title>
-            <Contents onTake={take} />
+            <Contents key={only} only={only} onTake={take} />
           </Dialog.Content>
         </Dialog.Overlay>
       </Dialog.Portal>

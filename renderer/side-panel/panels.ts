@@ -1,5 +1,6 @@
 import type { ComponentType } from 'react';
 import { ChangesCount, ChangesPanel } from '../changes/changes-panel.tsx';
+import { FilesPanel } from '../files/files-panel.tsx';
 import { PreviewPanel } from '../preview/preview-panel.tsx';
 import type { CommandName } from '../state/bridge.ts';
 import { SummaryPanel } from '../summary/summary-panel.tsx';
@@ -22,6 +23,7 @@ interface Panel {
 export const panels: Panel[] = [
   { id: 'summary', label: 'Summary', Content: SummaryPanel },
   { id: 'changes', label: 'Changes', Content: ChangesPanel, Count: ChangesCount },
+  { id: 'files', label: 'Files', Content: FilesPanel },
   { id: 'preview', label: 'Preview', needs: 'page.open', Content: PreviewPanel },
   { id: 'usage', formerIds: ['context', 'insights'], label: 'Usage', Content: UsagePanel },
 ];

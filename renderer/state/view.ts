@@ -25,6 +25,10 @@ interface View {
   terminalOpen?: boolean;
   /** The running commands whose pane the user has closed. */
   terminalsPutAway?: string[];
+  /** The folders that are open in the Files tab. */
+  openFolders?: string[];
+  /** The files that were last in the viewer, newest first. */
+  recentFiles?: string[];
   /** Sent messages, oldest first. */
   history?: string[];
   /** Sessions that finished while another was shown. */

@@ -1,11 +1,12 @@
 // Paths in text become links to the viewer, once the engine has said that there is such a file.
+import './viewer.css';
 import { createContext, type ReactNode, use, useEffect, useMemo, useState } from 'react';
 import { type FileMention, fileMentions, wholeMention } from '../../src/protocol/text/mentions.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { holdsMod, isMac } from '../controls/keys.ts';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
-import { openInEditor, viewFile } from './file-viewer.tsx';
+import { openInEditor, viewFile } from './viewing.ts';
 
 /** Around the words of another project, whose paths would lead to the wrong files here. */
 export const OfOtherProject = createContext(false);

@@ -1,77 +1,31 @@
 import './viewer.css';
-import { describeProblem } from '../../src/protocol/problem.ts';
-import { counted } from '../../src/protocol/text/figures.ts';
-import { LoadingOrError } from '../controls/callout.tsx';
-import { useSession } from '../state/session.ts';
-import { onEvents, onFocus, useEngineQuery } from '../state/use-engine-query.ts';
-import '../code/code.css';
-import { ExternalLink, Link } from 'lucide-react';
-import { useState } from 'react';
-import { Virtuoso } from 'react-virtuoso';
-import { useHighlighted } from '../code/use-highlighted.tsx';
-import { Button, CopyButton } from '../controls/buttons.tsx';
-import { Callout } from '../controls/callout.tsx';
+import { ArrowLeft, ExternalLink, Link, Search } from 'lucide-react';
+import { useEffect, useRef, useState } from 'react';
+import { showBeside, useBeside } from '../beside/beside.ts';
+import { BesideFrame } from '../beside/beside-frame.tsx';
+import { CopyButton, IconButton } from '../controls/buttons.tsx';
+import { Callout, LoadingOrError } from '../controls/callout.tsx';
+import { Segments } from '../controls/choices.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
-import { Modal, showModal } from '../modal/modal.tsx';
+import { isMac, onChords } from '../controls/keys.ts';
 import { attempt } from '../state/alert.ts';
-import { call, type Result } from '../state/bridge.ts';
+import type { Result } from '../state/bridge.ts';
+import { onDisk } from '../state/polling.ts';
+import { onEvents, onFocus, useEngineQuery } from '../state/use-engine-query.ts';
+import { type Find, useFind } from './find-in-file.tsx';
+import { Picture, RenderedMarkdown } from './rendered.tsx';
+import { Source } from './source.tsx';
+import { changeVisit, edit, goBack, useViewing, type Visit } from './viewing.ts';
 
-interface Place {
-  sessionId?: string;
-  path: string;
-  line?: number;
-}
+export { openInEditor, viewFile } from './viewing.ts';
 
-/** A command may write a file that no checkpoint covers, and the user may save it in an editor. */
-const refreshOn = [onEvents('files.changed', 'files.reverted', 'tool.finished'), onFocus];
-const linesAbove = 5;
+type File = Result<'file.read'>;
 
-export const viewFile = (place: Place): void => showModal(<FileViewer {...place} />);
-
-const edit = ({ path, line = 1 }: Place) =>
-  call('window.openInEditor', { path, line, folder: useSession.getState().state.worktree?.folder });
-
-/** A remote file that the user's editor cannot reach is shown in the viewer. */
-export function openInEditor(place: Place): void {
-  const viewInstead = (error: unknown) => {
-    if (describeProblem(error).code !== 'editor.remote') throw error;
-    viewFile(place);
-  };
-  attempt(edit(place).catch(viewInstead));
-}
-
-function Source({ text, path, line }: Place & { text: string }) {
-  const lines = useHighlighted(text.replaceAll('\r\n', '\n').replace(/\n$/, ''), path);
-  return (
-    <>
-      {line !== undefined && line > lines.length && (
-        <Callout level="info" text={`Line ${line} is past the ${counted(lines.length, 'line')} shown.`} />
-      )}
-      <Virtuoso
-        className="source mono"
-        role="document"
-        aria-label={path}
-        data={lines}
-        initialTopMostItemIndex={Math.max(0, Math.min(line ?? 0, lines.length) - linesAbove - 1)}
-        itemContent={(index, code) => (
-          <div className={index + 1 === line ? 'diff-line sought' : 'diff-line'}>
-            <span className="diff-number">{index + 1}</span>
-            <span className="diff-text">{code}</span>
-          </div>
-        )}
-      />
-    </>
-  );
-}
-
-function Picture({ image, path }: { image: string; path: string }) {
-  const [damaged, setDamaged] = useState<string>();
-  if (damaged === image) return <Callout level="error" text={`${path} cannot be shown: the image is damaged.`} />;
-  return <img className="viewed-image" src={image} alt={path} onError={() => setDamaged(image)} />;
-}
+/** Parsing longer Markdown would hold up the window. */
+const longestRendered = 200_000;
 
 /** Says how the text that is shown differs from the file. */
-const differences = ({ truncated, redacted, garbled }: Result<'file.read'>): string =>
+const differences = ({ truncated, redacted, garbled }: File): string =>
   [
     truncated && 'Only the first million characters are shown.',
     redacted && 'Secrets are hidden here, and the file itself has them.',
@@ -80,31 +34,124 @@ const differences = ({ truncated, redacted, garbled }: Result<'file.read'>): str
     .filter(Boolean)
     .join(' ');
 
-function FileViewer(place: Place) {
-  const { sessionId, path } = place;
-  const { value, problem } = useEngineQuery('file.read', { sessionId, path }, { refreshOn });
-  const differs = value && differences(value);
+/** What a text can be drawn as, besides its source. */
+function renderingOf(path: string, file?: File): 'markdown' | 'svg' | undefined {
+  if (!file?.text || file.truncated) return undefined;
+  if (/\.svg$/i.test(path)) return 'svg';
+  return /\.(md|markdown|mdx|mdc)$/i.test(path) && file.text.length <= longestRendered ? 'markdown' : undefined;
+}
+
+interface BodyProps {
+  visit: Visit;
+  file: File;
+  shows: 'markdown' | 'svg' | 'source';
+  find: Find;
+}
+
+function Body({ visit, file: { text, image }, shows, find }: BodyProps) {
+  if (image) return <Picture image={image} path={visit.path} />;
+  if (!text) return <p className="viewer-note dim">The file is empty.</p>;
+  // As an image, an SVG runs no script and fetches nothing.
+  if (shows === 'svg') return <Picture image={`data:image/svg+xml,${encodeURIComponent(text)}`} path={visit.path} />;
+  const Text = shows === 'markdown' ? RenderedMarkdown : Source;
+  return <Text visit={visit} text={text} find={find} />;
+}
+
+/** The keyboard comes to the file once it is drawn, and goes back when the viewer closes. */
+function useViewerFocus({ id, keepFocus }: Visit, isDrawn: boolean) {
+  const body = useRef<HTMLDivElement>(null);
+  const [opener] = useState(document.activeElement);
+  const focus = () => (body.current?.querySelector<HTMLElement>('[role="document"]') ?? body.current)?.focus();
+  const focused = useRef<number>(undefined);
+  useEffect(() => {
+    if (!isDrawn || focused.current === id) return;
+    focused.current = id;
+    if (!keepFocus) focus();
+  });
+  useEffect(
+    () => () => {
+      if (document.activeElement === document.body && opener instanceof HTMLElement) opener.focus();
+    },
+    [opener],
+  );
+  return { body, focus };
+}
+
+function FileViewer({ visit, canGoBack }: { visit: Visit; canGoBack: boolean }) {
+  const { sessionId, path, line } = visit;
+  const refreshOn = [onEvents('files.changed', 'files.reverted'), onDisk({ sessionId, paths: [path] }), onFocus];
+  const { value: file, problem } = useEngineQuery('file.read', { sessionId, path }, { refreshOn });
+  const { body, focus } = useViewerFocus(visit, Boolean(file ?? problem));
+  const find = useFind(focus);
+  const rendering = renderingOf(path, file);
+  const shows = rendering && !(visit.asSource ?? line) ? rendering : 'source';
+  const canFind = Boolean(file?.text) && shows !== 'svg';
+  const differs = file && differences(file);
   const tools = (
     <>
-      <CopyButton icon={Link} text={path} label="Copy the path" />
-      {value?.text && <CopyButton text={value.text} label={differs ? 'Copy what is shown' : 'Copy the file'} />}
-      <Button needs="window.openInEditor" onClick={() => attempt(edit(place))}>
-        <ExternalLink /> Open in editor
-      </Button>
+      {rendering && (
+        <Segments
+          label="Show as"
+          value={shows}
+          choices={[
+            { value: rendering, label: 'Rendered' },
+            { value: 'source', label: 'Source' },
+          ]}
+          onChange={(chosen) => changeVisit({ asSource: chosen === 'source' })}
+        />
+      )}
+      <span className="row viewer-tools">
+        {canGoBack && <IconButton icon={ArrowLeft} label="Previous file" onClick={goBack} />}
+        {canFind && <IconButton icon={Search} label="Find in the file" onClick={find.open} />}
+        <CopyButton icon={Link} text={path} label="Copy the path" />
+        {file?.text && <CopyButton text={file.text} label={differs ? 'Copy what is shown' : 'Copy the file'} />}
+        <IconButton
+          icon={ExternalLink}
+          label="Open in editor"
+          needs="window.openInEditor"
+          onClick={() => attempt(edit(visit))}
+        />
+      </span>
     </>
   );
-  return (
-    <Modal size="wide" title={<ExactText text={path} />} tools={tools}>
-      {differs && <Callout level="info" text={differs} />}
-      {value?.image ? (
-        <Picture image={value.image} path={path} />
-      ) : value?.text ? (
-        <Source {...place} text={value.text} />
-      ) : (
-        <div className="stack modal-body">
-          {value ? <p className="dim">The file is empty.</p> : <LoadingOrError problem={problem} />}
-        </div>
-      )}
-    </Modal>
+  const keys = {
+    ...(canFind && find.keys),
+    ...(canGoBack && { [isMac ? 'Mod+[' : 'Alt+ArrowLeft']: goBack }),
+  };
+  const title = (
+    <span title={path}>
+      <ExactText text={path} />
+    </span>
   );
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only hears the keys of the controls inside it.
+    <div className="viewer" onKeyDown={onChords(keys)}>
+      <BesideFrame label="Viewer" title={title} tools={tools}>
+        <div ref={body} className="viewer-body" tabIndex={-1}>
+          {differs && <Callout level="info" text={differs} />}
+          {file ? (
+            <Body key={visit.id} visit={visit} file={file} shows={shows} find={find} />
+          ) : (
+            <LoadingOrError problem={problem} />
+          )}
+        </div>
+      </BesideFrame>
+    </div>
+  );
+}
+
+/** Puts the viewed file beside the session. Returns the function that stops doing so. */
+export function showViewedFiles(): () => void {
+  const stops = [
+    useViewing.subscribe(({ visits }) => {
+      const visit = visits.at(-1);
+      if (visit) showBeside('file', <FileViewer visit={visit} canGoBack={visits.length > 1} />);
+    }),
+    useBeside.subscribe(({ kind }, before) => {
+      if (before.kind === 'file' && kind !== 'file') useViewing.setState({ visits: [] });
+    }),
+  ];
+  return () => {
+    for (const stop of stops) stop();
+  };
 }

@@ -47,3 +47,14 @@ export function splitPath(path: string): { folder: string; name: string } {
   const cut = path.lastIndexOf('/') + 1;
   return { folder: path.slice(0, cut), name: path.slice(cut) };
 }
+
+let collator: Intl.Collator | undefined;
+
+/** `a2` comes before `a10`. */
+export function byName(a: string, b: string): number {
+  collator ??= new Intl.Collator('en', { numeric: true });
+  return collator.compare(a, b);
+}
+
+export const inTreeOrder = (a: FolderEntry, b: FolderEntry): number =>
+  Number(b.isFolder ?? 0) - Number(a.isFolder ?? 0) || byName(a.name, b.name);

@@ -48,6 +48,7 @@ const table = {
       { id: 'find', label: 'Find in Session', keys: 'CmdOrCtrl+F', needs: 'session' },
       { id: 'find-next', label: 'Find Next', keys: 'F3', macKeys: 'Cmd+G', needs: 'session' },
       { id: 'find-previous', label: 'Find Previous', keys: 'Shift+F3', macKeys: 'Cmd+Shift+G', needs: 'session' },
+      { id: 'search-files', label: 'Search in Files', keys: 'CmdOrCtrl+Shift+F', also: 'find grep' },
     ],
   ],
   Session: [
@@ -91,6 +92,7 @@ const table = {
   Go: [
     [
       { id: 'palette', label: 'Search Everything…', keys: 'CmdOrCtrl+K' },
+      { id: 'quick-open', label: 'Go to File…', keys: 'CmdOrCtrl+P', also: 'quick open' },
       { id: 'focus-composer', label: 'Message Box', keys: 'CmdOrCtrl+L' },
       { id: 'inbox', label: 'Inbox', keys: 'CmdOrCtrl+I', also: 'approvals questions' },
       { id: 'tasks', label: 'Task Board', keys: 'CmdOrCtrl+Shift+T', also: 'tasks' },
@@ -98,6 +100,7 @@ const table = {
     [
       { id: 'panel-summary', label: 'Summary', keys: 'Alt+1', macKeys: 'Cmd+Alt+1', also: 'panel pins plan' },
       { id: 'panel-changes', label: 'Changes', keys: 'Alt+2', macKeys: 'Cmd+Alt+2', also: 'panel diff review commit' },
+      { id: 'panel-files', label: 'Files', keys: 'CmdOrCtrl+Shift+E', also: 'panel tree explorer folder' },
       { id: 'panel-preview', label: 'Preview', keys: 'CmdOrCtrl+Shift+L', also: 'panel browser page server' },
       {
         id: 'panel-usage',
@@ -189,6 +192,19 @@ export const localKeys: Record<string, Keyed[]> = {
     { label: 'Rename', keys: 'F2' },
     { label: 'Delete', keys: 'Delete' },
     { label: 'Open its menu', keys: 'Shift+F10' },
+  ],
+  'Files tab': [
+    { label: 'Open a folder, or go into it', keys: 'Right' },
+    { label: 'Close it, or go to the one above', keys: 'Left' },
+    { label: 'View the file', keys: 'Enter' },
+    { label: 'View it, and stay in the list', keys: 'Space' },
+    { label: 'Open it in your editor', keys: 'CmdOrCtrl+Enter' },
+  ],
+  Viewer: [
+    { label: 'Select lines', keys: 'Shift+Down' },
+    { label: 'Add them to the message', keys: 'Enter' },
+    { label: 'Find in the file', keys: 'CmdOrCtrl+F' },
+    { label: 'Previous file', keys: 'Alt+Left', macKeys: 'Cmd+[' },
   ],
   Terminal: [
     { label: 'Copy', keys: 'Ctrl+Shift+C', macKeys: 'Cmd+C' },

@@ -94,8 +94,7 @@ export async function working({ open, server }, show) {
   await button(page, 'View src/send.js').click();
   await expect(page.getByRole('document', { name: 'src/send.js' })).toContainText('enqueue');
   await stop('file-viewer');
-  await button(page.getByRole('dialog', { name: 'src/send.js' }), 'Close').click();
-  await button(page, 'Close').click();
+  await button(page.getByRole('region', { name: 'Viewer' }), 'Close').click();
 
   await page.getByRole('radio', { name: 'Everything' }).click();
   await panel.getByRole('tab', { name: 'Usage' }).click();

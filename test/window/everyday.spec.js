@@ -6,10 +6,10 @@ const calling = (name, args) => ({ name, args });
 
 /** The viewer shows this line as the one that was sought, and Esc closes it. */
 async function views(page, line) {
-  const dialog = page.getByRole('dialog');
-  await expect(dialog.locator('.sought')).toContainText(line);
+  const viewer = region(page, 'Viewer');
+  await expect(viewer.locator('.sought')).toContainText(line);
   await page.keyboard.press('Escape');
-  await expect(dialog).toBeHidden();
+  await expect(viewer).toBeHidden();
 }
 
 test(
@@ -53,7 +53,7 @@ test('only paths of real files are links', long, async ({ openWindow, server }) 
     },
   );
   const { app, page } = await openWindow({ files, wire: 'messages', mode: 'auto' });
-  const [transcript, dialog] = [region(page, 'Transcript'), page.getByRole('dialog')];
+  const [transcript, viewer] = [region(page, 'Transcript'), region(page, 'Viewer')];
   const { keyboard } = page;
   const clipboard = () => app.evaluate(({ clipboard }) => clipboard.readText());
   await send(page, 'Renumber it.');
@@ -68,7 +68,7 @@ test('only paths of real files are links', long, async ({ openWindow, server }) 
     .getByRole('button', { name: /^Edit src/ })
     .locator('.file-link')
     .click();
-  await expect(dialog).toContainText('three');
+  await expect(viewer).toContainText('three');
   await keyboard.press('Escape');
   await button(transcript, 'Copy the path').last().click();
   await expect.poll(clipboard).toBe('src/a.ts');

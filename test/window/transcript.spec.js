@@ -112,7 +112,7 @@ test(
     await expect(page.getByRole('separator', { name: 'Resize the terminal' })).toBeAttached();
     await expect(region(page, 'Approval')).toBeInViewport({ ratio: 0.98 });
 
-    const viewer = page.getByRole('dialog');
+    const viewer = region(page, 'Viewer');
     await transcript.getByRole('img', { name: 'The page' }).click();
     await expect(viewer.getByRole('img', { name: 'shot.png' })).toHaveJSProperty('naturalWidth', 1);
     await button(viewer, 'Close').click();

@@ -16,6 +16,7 @@ import { defineTool, type Tool, ToolError } from '../../tools/tool.ts';
 import type { CallPipeline } from '../calls/pipeline.ts';
 import { outputLimit } from '../session/limits.ts';
 import type { TurnScope } from '../session/scope.ts';
+import { initPrompt } from './init-command.ts';
 
 /** Codex writes `$name` for a skill, and `/prompts:name` for a command. */
 const invocation = /^\s*(?:\/(?:prompts:)?|(\$))(\S+)\s*([\s\S]*)$/;
@@ -45,8 +46,11 @@ export async function expandMessage(
   if (template) return expand(scope, pipeline, template, typed.trim());
 
   const held = setup.found.filter(({ kind }) => kinds.includes(kind)).findLast(named(name));
-  // The built-in command takes the place of one that is switched off.
-  if (held?.state === 'off' && !skillOnly && name.toLowerCase() === 'review') return undefined;
+  // A built-in command takes the place of one that is switched off.
+  const builtIn = skillOnly ? undefined : name.toLowerCase();
+  if (held?.state === 'off' && builtIn === 'review') return undefined;
+  if (builtIn === 'init' && held?.state !== 'broken' && held?.state !== 'untrusted')
+    return initPrompt(scope, typed.trim());
   if (held?.state === 'off') throw unavailable(`/${name} is switched off. Switch it on in Settings, under Extensions.`);
   if (held?.state === 'broken') throw unavailable(`/${name} cannot be used. ${held.problem}`);
   if (held?.state === 'untrusted') throw unavailable(`/${name} waits for trust. ${held.problem} ${howToTrust}`);
@@ -58,7 +62,7 @@ export function unknownCommand(setup: Setup, text: string): EventBody[] {
   const name = commandNameIn(text);
   if (!name || name.startsWith('mcp__') || fs.existsSync(`/${name}`)) return [];
   const known = setup.templates.filter(({ forUser }) => forUser).map((template) => template.name);
-  const meant = nearestCommand(name, [...known, 'review']);
+  const meant = nearestCommand(name, [...known, 'review', 'init']);
   const cause = name === 'compact' ? "/compact works only in the window's message box" : `There is no command /${name}`;
   const told = `${cause}, so the message was sent as text.${meant ? ` Did you mean /${meant}?` : ''}`;
   return [{ type: 'notice', level: 'warning', text: told }];

@@ -4,7 +4,7 @@ import type { Dirent } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { expectFolder, type Folders, targetStatsOf } from '../../platform/paths.ts';
-import type { FolderEntry, FolderListing } from '../../protocol/files.ts';
+import { type FolderEntry, type FolderListing, inTreeOrder } from '../../protocol/files.ts';
 import { causeOf, sentence } from '../../protocol/problem.ts';
 import { isSecretPath } from '../../safety/secrets/secret-files.ts';
 import { placeInside } from './view-file.ts';
@@ -12,8 +12,6 @@ import { placeInside } from './view-file.ts';
 const mostEntries = 20_000;
 /** A file that changed this recently may change again without its time moving. */
 const settleMs = 1500;
-
-export const byName = new Intl.Collator('en', { numeric: true }).compare;
 
 function entryOf(root: string, folder: string, found: Dirent): FolderEntry {
   const { name } = found;
@@ -31,7 +29,7 @@ async function listFolder({ root, home }: Folders, name: string): Promise<Folder
     const entries = (await fs.readdir(folder, { withFileTypes: true }))
       .filter((found) => found.name !== '.git')
       .map((found) => entryOf(root, folder, found))
-      .sort((a, b) => Number(b.isFolder ?? 0) - Number(a.isFolder ?? 0) || byName(a.name, b.name));
+      .sort(inTreeOrder);
     const more = entries.length - mostEntries;
     return more > 0 ? { entries: entries.slice(0, mostEntries), more } : { entries };
   } catch (error) {

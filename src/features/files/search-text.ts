@@ -3,14 +3,13 @@ import type { Workdir } from '../../agent/session/workdir.ts';
 import { displayPath, expectFolder } from '../../platform/paths.ts';
 import type { fileCommands } from '../../protocol/commands/files.ts';
 import type { InputOf, ResultOf } from '../../protocol/commands/index.ts';
-import { type FoundLine, longestSearchSeconds, mostFoundLines, type Span } from '../../protocol/files.ts';
+import { byName, type FoundLine, longestSearchSeconds, mostFoundLines, type Span } from '../../protocol/files.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { redactionMarker } from '../../safety/secrets/redact.ts';
 import { isSecretPath } from '../../safety/secrets/secret-files.ts';
 import { globFilter } from '../../tools/files/globs.ts';
 import { largestFile } from '../../workspace/checkpoints/files.ts';
 import { searchFiles } from '../../workspace/files/ripgrep.ts';
-import { byName } from './folders.ts';
 
 type Grep = (typeof fileCommands)['files.grep'];
 type Search = Omit<InputOf<Grep>, 'sessionId'>;
