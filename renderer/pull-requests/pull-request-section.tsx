@@ -109,6 +109,7 @@ function ByHand({
   standing,
   branch,
   defaultBranch = 'main',
+  pushed,
 }: BranchProps & { standing: Exclude<ForgeStanding, { state: 'no-remote' | 'ready' }> }) {
   const isUnknown = standing.state === 'other' && !standing.service;
   return (
@@ -121,13 +122,15 @@ function ByHand({
           {isUnknown ? 'Open the repository' : 'Open a request'} on {standing.repository.host}
         </ForgeLink>
       )}
+      {branch !== defaultBranch && !pushed && <p className="dim">Push the branch first.</p>}
     </Section>
   );
 }
 
 export function PullRequestSection({ sessionId }: { sessionId?: string }) {
-  const { value: standing } = useEngineQuery('forge.standing', { sessionId }, { refreshOn: [onStale, onFocus] });
   const { value, problem } = useBranchPull(sessionId);
+  const folder = { sessionId: value?.removed ? undefined : sessionId };
+  const { value: standing } = useEngineQuery('forge.standing', folder, { refreshOn: [onStale, onFocus] });
   if (!standing || standing.state === 'no-remote') return null;
   if (problem)
     return (

@@ -48,6 +48,7 @@ function Reply({ sessionId, number, thread }: ThreadProps) {
   const typed = () => useView.getState()[draftKey(owner)];
   const startFromAnswer = async (sessionId: string) => {
     const { path, line } = thread.place ?? {};
+    box.current?.focus();
     const drafted = await call('pull.draftReply', { sessionId, path, line });
     if (typed() === text) setText(drafted);
   };

@@ -46,7 +46,9 @@ export function SessionItem({ node, now }: { node: SessionNode; now: number }) {
   const mark = status === 'idle' && unseen ? 'done' : status;
   const { word = age(updatedAt, now), tone } = marks[mark];
   const warned = Boolean(receipt?.warnings || receipt?.earlierWarnings);
-  const news = [receipt?.headline, pull && `pull request ${pull.number} ${pull.state}`].filter(Boolean).join(' · ');
+  const facts = [pull && `pull request ${pull.number} ${pull.state}`, receipt?.headline].filter(Boolean);
+  // The line is cut short, so what matters more comes first.
+  const news = (warned ? facts.toReversed() : facts).join(' · ');
   const rename = () => setRenaming(true);
   const remove = () => askToDelete({ id, title, busy: isBusy(node) });
   const archiveOrRestore = () => {

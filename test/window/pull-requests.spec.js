@@ -20,7 +20,6 @@ async function onBranch(launch, server) {
   const env = appEnvironment(model.env);
   const start = async () => {
     const { app, page } = await launch([folder, ...model.args, '--mode', 'auto'], env);
-    if (!(await page.getByRole('tab', { name: /^Changes/ }).isVisible())) await button(page, 'Side panel').click();
     await page.getByRole('tab', { name: /^Changes/ }).click();
     return { app, page, section: region(page, 'Pull request'), form: region(page, 'New pull request') };
   };
@@ -74,9 +73,11 @@ test(
     await button(thread, 'Reply').click();
     await button(thread, 'Start from the agent’s answer').click();
     await expect(textbox(thread, 'Reply')).toHaveValue('It is the rate of VAT, as the file’s name says.');
+    await expect(textbox(thread, 'Reply')).toBeFocused();
     await button(thread, 'Post reply').click();
     await expect(section).toContainText('1 comment answered');
 
+    await page.locator('.beside-head').getByRole('button', { name: 'Close' }).click();
     git(folder, 'checkout', '-q', 'price.js');
     await button(section, 'Merge…').click();
     const question = page.getByRole('dialog');
