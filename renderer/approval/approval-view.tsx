@@ -149,7 +149,7 @@ export function ApprovalCard(props: { sessionId: string; approval: Approval; pro
   );
 }
 
-/** Shows the card until it is answered, then the decision. A `standalone` approval has no call above it. */
+/** Shows the card until it is answered, then the decision. A `standalone` one has no call above it that names its subject. */
 export function ApprovalView({ approval, standalone }: { approval: Approval; standalone?: boolean }) {
   const sessionId = useSession((session) => session.id);
   const { request, decision, by } = approval;

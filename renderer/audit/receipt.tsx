@@ -49,7 +49,7 @@ const drawRefusal = ({ subject, why }: Refusal) => (
 function LastScreenshot({ screenshot }: Required<Pick<TurnAudit, 'screenshot'>>) {
   const { callId, image, caption, changedSince } = screenshot;
   return (
-    <Line label="Screenshot">
+    <Line label="Page">
       <ExactText text={caption} />
       {changedSince.length > 0 && (
         <span className="asking">

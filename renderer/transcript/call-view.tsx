@@ -125,7 +125,7 @@ export function CallView({ call, warnings = [] }: { call: CallEntry; warnings?: 
       {agent ? <AgentCard agent={agent} report={call.report} warnings={warnings} /> : <Warnings warnings={warnings} />}
       {(call.changes || call.checkpointFailure) && <CallChanges call={call} />}
       {approvals.map((approval) => (
-        <ApprovalView key={approval.approvalId} approval={approval} />
+        <ApprovalView key={approval.approvalId} approval={approval} standalone={called.tool === 'browser'} />
       ))}
     </>
   );

@@ -23,7 +23,7 @@ export type BrowserAction =
   | { action: 'type'; ref?: string; text?: string; key?: string }
   /** `text` is an option's label or value. */
   | { action: 'select'; ref: string; text: string }
-  /** Brings `ref` into view, or else moves the page by `pixels`, downwards if that is positive. */
+  /** Brings `ref` into view, or else moves the page by `pixels`, downwards if that is positive, or else by most of a screen. */
   | { action: 'scroll'; ref?: string; pixels?: number }
   | { action: 'resize'; width: number; height: number };
 

@@ -106,7 +106,7 @@ async function perform(wanted: BrowserAction, offset: number, services: Services
     const words = say(code, { cause: oneLine(redact(cause), 300), seconds: answerSeconds });
     throw new ToolError(told(words, page ? pageWords(page, { room }) : ''), faultOutcomes[code]);
   }
-  const outcome = pageOutcome(page, blocked.length);
+  const outcome = pageOutcome(page, blocked.length, wanted.action === 'screenshot');
   if (wanted.action !== 'screenshot') return { output: told(pageWords(page, { room, offset })), outcome };
   const { output, images } = await screenshotOf(report, redact, context).catch((error: ToolError) => {
     throw new ToolError(told(error.message), error.outcome, error.status);

@@ -83,11 +83,18 @@ export class ToolError extends Error {
   }
 }
 
+/** The user has said no, and perhaps why. */
+export class Rejected extends ToolError {
+  constructor(readonly reason: string) {
+    super(prompt('calls', 'rejected', { reason }), 'rejected', 'rejected');
+  }
+}
+
 /** What the model is told of a call that was not allowed. `why` is the reason for which the user was asked. */
 export function rejection(decision: Exclude<Decision, { verdict: 'allow' }>, why: string): ToolError {
   switch (decision.verdict) {
     case 'reject':
-      return new ToolError(prompt('calls', 'rejected', { reason: decision.reason.trim() }), 'rejected', 'rejected');
+      return new Rejected(decision.reason.trim());
     case 'unattended':
       return new ToolError(prompt('calls', 'unattended', { why }), 'rejected: no terminal to ask at', 'rejected');
     case 'cancelled':

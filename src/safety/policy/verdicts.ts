@@ -93,7 +93,7 @@ function rightsWithYes({ action, rights, parts, mode }: Call): Rights {
 /** Whatever the cause of a question, the card says when a yes gives more than the usual rights. */
 function widening({ action, rights, sandboxed, inContainer, mode }: Call): string[] {
   if (action.type === 'fetch' && action.lasting)
-    return ['A yes holds for this session’s page until the project closes.'];
+    return ['The browser’s page would connect to it, and a yes holds for that page until the project closes.'];
   if (action.type !== 'shell') return [];
   if (inContainer) return [`${containerLabel}, so it could reach all that the container can.`];
   if (!sandboxed) return ['There is no sandbox on this computer, so it would run with all your rights.'];

@@ -6,21 +6,25 @@ import { ToolError } from '../tool.ts';
 
 export const say = (section: string, values?: PromptValues): string => prompt('tools/browser', section, values);
 
-const side = z.int().min(200).max(2000).optional();
-
 export const browserSchema = z.object({
   action: z.enum(browserActions),
   url: z.string().optional(),
   ref: z.string().optional(),
   text: z.string().optional(),
   key: z.string().optional(),
-  width: side,
-  height: side,
+  width: z.int().optional(),
+  height: z.int().optional(),
   offset: z.int().optional(),
 });
 export type BrowserArguments = z.infer<typeof browserSchema>;
 
 const usualHeight = 800;
+const sides = { least: 200, most: 2000 };
+
+function side(pixels: number): number {
+  if (pixels >= sides.least && pixels <= sides.most) return pixels;
+  throw new ToolError(say('size', sides), 'not a usable size');
+}
 
 /** Models leave out the scheme of a local address. */
 function pageAddress(given: string): string {
@@ -49,15 +53,15 @@ export function actionOf({ action, url, text, width, height, offset, ...args }: 
     case 'select':
       return { action, ref: needed('ref', ref), text: needed('text', text) };
     case 'scroll':
-      return ref ? { action, ref } : { action, pixels: offset || usualHeight };
+      return ref ? { action, ref } : { action, pixels: offset || undefined };
     case 'resize':
-      return { action, width: needed('width', width), height: height ?? usualHeight };
+      return { action, width: side(needed('width', width)), height: side(height || usualHeight) };
     default:
       return { action };
   }
 }
 
 export function subjectOf({ action, url, ref, text, key, width, height }: Partial<BrowserArguments>): string {
-  const size = action === 'resize' && width && `${width} × ${height ?? usualHeight}`;
+  const size = action === 'resize' && width && `${width} × ${height || usualHeight}`;
   return [action, action === 'open' && url, ref, text && JSON.stringify(text), key, size].filter(Boolean).join(' ');
 }

@@ -8,8 +8,9 @@ import { isPrivateHost } from '../../safety/policy/hosts.ts';
 import { ruleForHost } from '../../safety/policy/rules.ts';
 import type { Verdict } from '../../safety/policy/verdicts.ts';
 import type { Listener } from '../../workspace/shell/terminals.ts';
-import { type ToolContext, ToolError } from '../tool.ts';
+import { Rejected, type ToolContext, ToolError } from '../tool.ts';
 import { locate } from '../web/download.ts';
+import { say } from './arguments.ts';
 import { serverAt } from './own-servers.ts';
 
 type Fetch = Extract<Action, { type: 'fetch' }>;
@@ -90,11 +91,12 @@ export class PageGate {
   takeBlocked(): { origin: string; why: string; isNews: boolean }[] {
     const untold = [...this.#blocked].filter(([origin]) => this.#untold.has(origin));
     this.#untold.clear();
-    return untold.map(([origin, { message, grant = '' }]) => {
-      const rejection = this.#rejected.get(grant)?.refusal;
-      const isNews = !rejection && !this.#named.has(origin);
+    return untold.map(([origin, { message, refusal }]) => {
+      if (refusal instanceof Rejected)
+        return { origin, why: say('rejected', { reason: refusal.reason }), isNews: false };
+      const isNews = !this.#named.has(origin);
       this.#named.add(origin);
-      return { origin, why: rejection?.message ?? message, isNews };
+      return { origin, why: message, isNews };
     });
   }
 
@@ -209,7 +211,7 @@ export class PageGate {
         this.#granted.add(grant);
       } catch (error) {
         if (!(error instanceof ToolError)) throw error;
-        if (error.outcome !== 'rejected') throw new Blocked(why, grant, error);
+        if (!(error instanceof Rejected)) throw new Blocked(why, grant, error);
         const rejected = new Blocked('You rejected it.', grant, error);
         this.#rejected.set(grant, rejected);
         throw rejected;

@@ -1,9 +1,9 @@
 // What the model is told of a page. All of it may have been written by a stranger, so it is bounded and fenced.
-import { prompt } from '../../platform/prompt-files.ts';
 import type { BlockedOrigin, PageReport } from '../../protocol/preview.ts';
 import { fenced } from '../../protocol/text/fences.ts';
 import { counted } from '../../protocol/text/figures.ts';
 import { oneLine } from '../../protocol/text/wording.ts';
+import { say } from './arguments.ts';
 
 const most = { structure: 16_000, lines: 10, line: 300 };
 
@@ -14,18 +14,16 @@ function listOf(lines: string[]): string {
     .slice(0, most.lines)
     .map(([line, { length }]) => `- ${line}${length > 1 ? ` (×${length})` : ''}`);
   const more = counts.length - shown.length;
-  return [...shown, ...(more > 0 ? [prompt('tools/browser', 'more', { more })] : [])].join('\n');
+  return [...shown, ...(more > 0 ? [say('more', { more })] : [])].join('\n');
 }
 
 export const blockedWords = (blocked: Pick<BlockedOrigin, 'origin' | 'why'>[]): string =>
-  blocked.length > 0
-    ? prompt('tools/browser', 'blocked', { list: listOf(blocked.map(({ origin, why }) => `${origin}: ${why}`)) })
-    : '';
+  blocked.length > 0 ? say('blocked', { list: listOf(blocked.map(({ origin, why }) => `${origin}: ${why}`)) }) : '';
 
 /** `room` is the most characters in all. The structure gets what the rest leaves, from `offset` on. */
 export function pageWords(report: PageReport, { room, offset = 0 }: { room: number; offset?: number }): string {
   const { status, viewport, structure = '', errors, failed, notes = [] } = report;
-  const facts = prompt('tools/browser', 'facts', {
+  const facts = say('facts', {
     url: oneLine(report.url, most.line),
     title: oneLine(report.title, most.line),
     status: status && status >= 400 && status,
@@ -38,22 +36,22 @@ export function pageWords(report: PageReport, { room, offset = 0 }: { room: numb
   const piece = structure.slice(offset, offset + length);
   const isCut = offset + length < structure.length;
   const shown = isCut ? piece.slice(0, piece.lastIndexOf('\n') + 1 || undefined) : piece;
-  return prompt('tools/browser', 'page', {
+  return say('page', {
     text: fenced([facts.trim(), shown.trimEnd()].filter(Boolean).join('\n\n').toWellFormed()),
     next: isCut && offset + shown.length,
     total: structure.length,
   });
 }
 
-/** The few words beside the call. */
-export function pageOutcome({ url, status = 0, errors, failed }: PageReport, blocked: number): string {
-  return [
-    oneLine(url.replace(/^https?:\/\/|[?#].*/g, '').replace(/\/$/, ''), 60),
+/** The few words beside the call. A screenshot's are its caption, and so name the page. */
+export function pageOutcome({ url, status = 0, errors, failed }: PageReport, blocked: number, named: boolean): string {
+  const place = oneLine(url.replace(/^https?:\/\/|[?#].*/g, '').replace(/\/$/, ''), 60);
+  const words = [
+    named && place,
     status >= 400 && `HTTP ${status}`,
     errors.length > 0 && counted(errors.length, 'console error'),
     failed.length > 0 && counted(failed.length, 'failed request'),
     blocked > 0 && `${blocked} blocked`,
-  ]
-    .filter(Boolean)
-    .join(' · ');
+  ];
+  return words.filter(Boolean).join(' · ') || 'no new errors';
 }

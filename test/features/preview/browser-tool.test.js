@@ -1,4 +1,6 @@
+import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { receiptLines } from '../../../src/cli/print-receipt.ts';
 import { answerSeconds, SharedBrowser } from '../../../src/tools/browser/shared-browser.ts';
 import { offerBrowser } from '../../support/browser-window.js';
 import { call, startSession, until } from '../../support/engine.js';
@@ -28,6 +30,20 @@ test('the tool is offered only with a window, and a window that comes or goes st
   expect(results(session)[0]).toMatchObject({ outcome: 'no window', output: expect.stringContaining('no desktop') });
 });
 
+test('the first request stays under 14 KB with every tool', async () => {
+  const files = { '.agents/skills/tidy/SKILL.md': '---\nname: tidy\ndescription: Tidies.\n---\nTidy up.\n' };
+  const session = await startSession([done], {
+    wire: 'messages',
+    files,
+    settings: { webSearch: { service: 'searxng', addresses: { searxng: url } } },
+  });
+  await offerBrowser(session);
+  await session.turn('Hello');
+  const { body } = session.server.steps[0];
+  expect(body.tools.map(({ name }) => name)).toEqual(expect.arrayContaining(['browser', 'web_search', 'skill']));
+  expect(JSON.stringify(body).length).toBeLessThan(14 * 1024);
+});
+
 test('actions reach the window, and the page comes back fenced, bounded and without secrets', async () => {
   const secret = 'sk_live_4eC39HqLyjWDarjtT1zdp7dc';
   const script = [
@@ -36,6 +52,7 @@ test('actions reach the window, and the page comes back fenced, bounded and with
     browse('click'),
     browse('read', { offset: 30_000 }),
     browse('screenshot'),
+    browse('resize', { width: 20 }),
     done,
   ];
   const session = await startSession(script, { settings, files: { '.env': `STRIPE_KEY=${secret}\n` } });
@@ -51,12 +68,13 @@ test('actions reach the window, and the page comes back fenced, bounded and with
     { action: 'open', url },
     { action: 'type', ref: 'e1', text: 'tea', key: 'Enter' },
   ]);
-  const [opened, , click, read, shot] = results(session);
-  expect(opened.outcome).toBe('localhost:4100 · 2 console errors · 1 failed request');
+  const [opened, , click, read, shot, resize] = results(session);
+  expect(opened.outcome).toBe('2 console errors · 1 failed request');
   for (const part of ['````\nAddress', '- TypeError: x (×2)', `HTTP 404: ${url}logo.png`, 'read with offset'])
     expect(opened.output).toContain(part);
   expect(opened.output.length).toBeLessThan(17_000);
   expect(click.output).toContain('needs `ref`');
+  expect(resize.output).toContain('from 200 to 2000');
   expect(read.output).toContain('row 1999');
   expect(shot.outcome).toBe('the page shows a secret');
   expect(shot.images).toBeUndefined();
@@ -64,7 +82,7 @@ test('actions reach the window, and the page comes back fenced, bounded and with
 });
 
 test('the receipt has the last screenshot and what changed after it, also for a model that cannot see', async () => {
-  const write = (path) => call('write', { path, content: 'a {}\n' });
+  const write = (name) => call('write', { path: name, content: 'a {}\n' });
   const script = [
     browse('open', { url }),
     browse('screenshot'),
@@ -86,6 +104,12 @@ test('the receipt has the last screenshot and what changed after it, also for a 
     changedSince: ['b.css'],
   });
   expect(await session.call('blob.read', shot.images[0])).toMatch(/^iVBOR/);
+
+  const file = path.join(session.home, 'export.jsonl');
+  await session.client.call('export.toFile', { session: session.id, format: 'jsonl', file });
+  const [exported] = await session.client.call('audit.log', { file });
+  expect(exported.screenshot).toMatchObject({ image: shot.images[0], changedSince: ['b.css'] });
+  expect(receiptLines(exported)).toContain('  Page      screenshot of localhost:4100; changed since: b.css');
 });
 
 test('Stop reaches the window, and a window that closes during a call takes its question with it', async () => {
@@ -133,7 +157,7 @@ test('a sub-agent has a page of its own, which closes when it has finished', asy
     ['close', child],
     ['act', session.id],
   ]);
-  expect(results(session).at(-1).outcome).toBe('localhost:4100');
+  expect(results(session).at(-1).output).toContain(`Address: ${url}\n`);
 });
 
 test('plan mode looks and does not touch, and rules name actions', async () => {

@@ -91,7 +91,9 @@ test('during a call each host is one question, whose answer holds for the page',
   expect(session.of('approval.requested')).toHaveLength(2);
   expect(verdicts).toEqual(Array(2).fill([true, true, false, false, false]));
   expect(lookedUp()).toEqual(['cdn.test']);
-  expect(results(session)[0].output).toMatch(/spy\.test: .*It tracks people/);
+  expect(results(session)[0].output).toContain(
+    'https://spy.test: The user rejected it. Their reason: It tracks people.',
+  );
   expect(results(session)[0].output).toContain('https://ads.test: It is denied by host(ads.test).');
   expect(session.of('notice').map(({ text }) => text)).toEqual([expect.stringContaining('blocked https://ads.test')]);
   const turns = await session.call('audit.read');
