@@ -2,8 +2,9 @@
 import { useEffect, useMemo } from 'react';
 import { create } from 'zustand';
 import type { ChangedFile, Changes, Scope } from '../../src/protocol/events/changes.ts';
+import { onBranchChange } from '../branches/branch-work.ts';
 import { onSessionChange } from '../state/session.ts';
-import { onStale, useEngineQuery } from '../state/use-engine-query.ts';
+import { onFocus, useEngineQuery } from '../state/use-engine-query.ts';
 import { remember, useView } from '../state/view.ts';
 import { whenFilesChange } from './refresh.ts';
 import { useWarnedFiles, type WarnedFiles } from './warned-files.ts';
@@ -39,15 +40,18 @@ function scopeOf(choice: string): Scope {
   return { type: 'turn', seq: Number(choice) };
 }
 
-const whenGitChanges = [...whenFilesChange, onStale];
+const whenGitChanges = [...whenFilesChange, onBranchChange];
 
 export const useChangesCount = (sessionId?: string) =>
-  useEngineQuery('changes.count', sessionId && { sessionId }, { refreshOn: whenFilesChange });
+  useEngineQuery('changes.count', sessionId && { sessionId }, { refreshOn: whenFilesChange, reuse: true });
+
+const useBranchState = (sessionId?: string) =>
+  useEngineQuery('branch.read', { sessionId }, { refreshOn: [onBranchChange, onFocus], reuse: true });
 
 /** The scopes that make sense in this folder, apart from single turns. It is undefined until that is known. */
 export function useScopes(sessionId?: string): { value: string; label: string }[] | undefined {
-  const { value: branch, problem } = useEngineQuery('branch.read', { sessionId }, { refreshOn: whenGitChanges });
-  if (branch === undefined && !problem) return undefined;
+  const { value: branch, answered } = useBranchState(sessionId);
+  if (!answered) return undefined;
   const { branch: name, base, defaultBranch } = branch ?? {};
   // On the default branch itself, the remote's name is what tells the two apart.
   const against = name !== defaultBranch && base?.endsWith(`/${defaultBranch}`) ? defaultBranch : base;
@@ -63,7 +67,7 @@ export function useScopes(sessionId?: string): { value: string; label: string }[
 function useChoice(sessionId?: string): string | undefined {
   const chosen = useReviewChoice(({ choice, held }) => choice ?? held);
   const remembered = useView((view) => view.changesScope);
-  const { value: branch } = useEngineQuery('branch.read', { sessionId });
+  const { value: branch } = useBranchState(sessionId);
   const scopes = useScopes(sessionId)?.map(({ value }) => value);
   const count = useChangesCount(sessionId);
   if (chosen || !scopes) return chosen;
@@ -99,7 +103,7 @@ export function useReview(sessionId?: string): Review {
   const scope = useMemo(() => scopeOf(choice ?? 'session'), [choice]);
   const isBlank = !sessionId && choice === 'session';
   const input = choice && !isBlank && { sessionId, scope, paths };
-  const { value, problem } = useEngineQuery('changes.read', input, { refreshOn: whenGitChanges });
+  const { value, problem } = useEngineQuery('changes.read', input, { refreshOn: whenGitChanges, reuse: true });
   const warned = useWarnedFiles(sessionId, scope);
   return { sessionId, choice, scope, paths, changes: isBlank ? noChanges : value, problem, warned };
 }

@@ -77,19 +77,22 @@ interface Options {
   keepPrevious?: boolean;
   /** Shows a failure in the window's alert, for a component that has no place for `problem`. */
   alertOnFailure?: boolean;
+  /** Takes the answer that another component is showing, in place of reading again on mounting. It suits costly reads. */
+  reuse?: boolean;
 }
 
 /**
  * Reads a command on mounting, when its input changes and when a trigger fires. A falsy input reads nothing.
  * `value` and `problem` are both absent until the first answer for this input, which then stays until the next.
+ * `answered` tells that wait from an answer that is itself undefined.
  */
 export function useEngineQuery<Name extends CommandName>(
   name: Name,
   input: Input<Name> | false | '' | undefined,
-  { refreshOn = [], keepPrevious, alertOnFailure }: Options = {},
-): { value?: Result<Name>; problem?: string } {
+  { refreshOn = [], keepPrevious, alertOnFailure, reuse }: Options = {},
+): { value?: Result<Name>; problem?: string; answered: boolean } {
   const options = engineQuery(name, input as Input<Name>, alertOnFailure);
-  const { data } = useQuery({ ...options, enabled: Boolean(input) }, queryClient);
+  const { data } = useQuery({ ...options, enabled: Boolean(input), staleTime: reuse ? Infinity : 0 }, queryClient);
 
   const hash = input && hashKey(options.queryKey);
   const listen = useEffectEvent((changed: () => void) => refreshOn.map((trigger) => trigger(changed)));
@@ -104,5 +107,5 @@ export function useEngineQuery<Name extends CommandName>(
   const [previous, setPrevious] = useState<Result<Name>>();
   const value = data?.value ?? (input ? previous : undefined);
   if (keepPrevious && value !== previous) setPrevious(value);
-  return { value, problem: data?.problem };
+  return { value, problem: data?.problem, answered: data !== undefined };
 }

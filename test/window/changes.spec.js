@@ -276,3 +276,13 @@ test(
     await expect(textbox(page, 'Message')).toHaveValue('b.js:10\n> const b10 = 99;\n\nWhy?');
   },
 );
+
+test('a folder that is no repository has its session’s changes listed', long, async ({ launchWindow, server }) => {
+  const model = server.model('chat');
+  const { page } = await launchWindow([scratchFolder(), ...model.args, '--mode', 'full'], model.env);
+  const { tab, panel } = screenOf({ page });
+  await tab.click();
+  await expect(panel).toContainText('No changes to review');
+  await turn(page, server, 'Write.', call('write', { path: 'a.txt', content: 'One\n' }));
+  await expect(region(panel, 'Changed files')).toContainText(/a.txt\s*new\s*\+1/);
+});

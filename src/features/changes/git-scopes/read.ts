@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Workdir } from '../../../agent/session/workdir.ts';
-import { line, lineIfAny } from '../../../platform/git.ts';
+import { fromNulList, line, lineIfAny } from '../../../platform/git.ts';
 import type { ChangedFile, Changes, GitScope, Part, Sides, Writer } from '../../../protocol/events/changes.ts';
 import type { Hunk } from '../../../protocol/events/diff.ts';
 import { Problem } from '../../../protocol/problem.ts';
@@ -124,12 +124,19 @@ export async function readGitScope({ workdir, project, sessionId }: Place, scope
   ]);
   const { from, head, base } = await startOf(tree, scope);
   const { all, open, foreign } = await tree.survey(async (survey) => {
-    const [all, foreign] = await Promise.all([compare(tree, survey, from, paths), foreignSteps(tree, from, head)]);
-    const own = all.changes.flatMap(({ diff }) =>
-      steps.get(diff.path)?.some(({ writer }) => writer === 'agent') ? diff.path : [],
-    );
-    const open = from === head || own.length === 0 ? all : await compare(tree, survey, head, own);
-    return { all, foreign, open: new Map(open.changes.map((change) => [change.diff.path, change])) };
+    const [all, foreign, committed] = await Promise.all([
+      compare(tree, survey, from, paths),
+      foreignSteps(tree, from, head),
+      from === head ? [] : tree.git(['diff-tree', '-r', '-z', '--name-only', from, head]).then(fromNulList),
+    ]);
+    // A file that no commit of the branch has changed has the same diff against HEAD.
+    const open = new Map(all.changes.map((change) => [change.diff.path, change]));
+    const own = committed
+      .map(tree.pathOf)
+      .filter((file) => open.delete(file) && steps.get(file)?.some(({ writer }) => writer === 'agent'));
+    const againstHead = own.length > 0 ? (await compare(tree, survey, head, own)).changes : [];
+    for (const change of againstHead) open.set(change.diff.path, change);
+    return { all, foreign, open };
   });
   const { changes, more, secret, uncovered, outside } = all;
   const attributions = await attribute(tree, changes, steps, foreign);
