@@ -96,6 +96,7 @@ function CommitForm({ sessionId, scope, state, offer, busy, children, onCommit, 
   const isPartlyKept = offer.kept.length > 0 && JSON.stringify(offer.kept) !== JSON.stringify(offer.all);
   return (
     <fieldset
+      ref={bringIntoView}
       className="stack commit-fields"
       disabled={busy}
       onKeyDown={onChords({ 'Mod+Enter': commit, Escape: onCancel })}
@@ -162,6 +163,8 @@ function CommitForm({ sessionId, scope, state, offer, busy, children, onCommit, 
     </fieldset>
   );
 }
+
+const bringIntoView = (form: HTMLElement | null) => void form?.scrollIntoView({ block: 'nearest' });
 
 const toBranch = (name?: string) => (name ? ` to ${name}` : '');
 

@@ -5,7 +5,7 @@ import type { Hunk } from '../../protocol/events/diff.ts';
 import { redactDiffs } from '../../safety/secrets/redact.ts';
 import { renumbering } from '../../workspace/checkpoints/merge.ts';
 import { readHistory } from './history.ts';
-import { isChanged, mostCompared, type NetChange, netChanges } from './net-changes.ts';
+import { isChanged, mostCompared, type NetChange, netChanges, plainlyChanged } from './net-changes.ts';
 import { divide } from './parts.ts';
 import { aboutSides, noLongerShown, showSides } from './sides.ts';
 
@@ -60,10 +60,12 @@ export async function readSides(session: Session, scope: Scope, path: string): P
 
 export async function countChanges(session: Session): Promise<number> {
   const history = await readHistory(session, { type: 'session' });
-  let [count, unread] = [0, history.timelines.length];
-  for await (const change of netChanges(session, history)) {
+  const plain = await plainlyChanged(session, history.timelines.slice(0, mostCompared));
+  const timelines = history.timelines.filter((timeline) => !plain.has(timeline));
+  let [count, unread] = [plain.size, timelines.length];
+  for await (const change of netChanges(session, { ...history, timelines })) {
     // A command may have made thousands, so those beyond the first page are counted unread.
-    if (count === mostCompared) return count + Math.max(1, unread);
+    if (count >= mostCompared) return count + Math.max(1, unread);
     unread--;
     if (isChanged(change)) count++;
   }

@@ -1,6 +1,7 @@
 import type { FileDiff } from '../../protocol/events/diff.ts';
 import { analyse } from './analysis.ts';
 import { decodeText } from './file-text.ts';
+import { hunksBetween } from './hunks.ts';
 
 const largestCompared = 16 * 1024 * 1024;
 /** A comparison this small and this quick costs less than a trip to the worker. */
@@ -22,7 +23,6 @@ export async function diffFile(
   if (before && after && old.text === next.text && Buffer.compare(before, after) !== 0) {
     return without('Only the encoding or the byte-order mark changed.');
   }
-  const { hunksBetween } = await import('./hunks.ts');
   const small = old.text.length + next.text.length <= inline.characters;
   const hunks =
     (small && hunksBetween(old.text, next.text, inline.milliseconds)) ||

@@ -132,7 +132,7 @@ export async function commitChanges(caller: Caller, request: Request) {
     fs.rmSync(scratch, { recursive: true, force: true });
   }
   const commit = await line(git(['rev-parse', 'HEAD']));
-  if (sessionId) await record(project.session(sessionId), commit, prepared.taken);
+  if (sessionId && prepared.taken.length > 0) await record(project.session(sessionId), commit, prepared.taken);
   try {
     await index.set(await prepared.forIndex());
     await followHooks(index, await repository.changes(planned, commit));

@@ -10,6 +10,7 @@ import { type Content, largestFile, linkMode } from '../../../workspace/checkpoi
 import { diffFile } from '../../../workspace/edits/diff-file.ts';
 import { shownHunks } from '../../../workspace/edits/hunks.ts';
 import type { Entry } from '../../../workspace/worktrees/repository.ts';
+import { readCurrent } from '../current-files.ts';
 import { mostCompared } from '../net-changes.ts';
 import { type Candidate, literal, type Survey, type WorkTree } from './work-tree.ts';
 
@@ -89,14 +90,15 @@ export async function contentsOf(tree: WorkTree, changes: GitChange[]): Promise<
   const blobs = await tree.blobs(
     changes.flatMap(({ before }) => (before?.mode === submoduleMode ? [] : (before?.id ?? []))),
   );
-  const sides: (Content | undefined)[][] = [];
-  for (const { diff, before, after } of changes) {
-    const bytes = blobs.get(before?.id ?? '');
+  const current = await readCurrent(
+    tree.workdir,
+    changes.flatMap(({ diff, after }) => (after ? diff : [])),
+  );
+  return changes.map(({ diff, before }) => {
+    const [bytes, now] = [blobs.get(before?.id ?? ''), current.get(diff)];
     const old = before && bytes && bytes.length <= largestFile && { mode: Number.parseInt(before.mode, 8), bytes };
-    const now = after && (await tree.workdir.checkpoints.store.current(diff.path));
-    sides.push([old || undefined, now === 'uncovered' ? undefined : now]);
-  }
-  return sides;
+    return [old || undefined, now === 'uncovered' ? undefined : now];
+  });
 }
 
 /** Whether a file holds just what its Git LFS pointer names. */

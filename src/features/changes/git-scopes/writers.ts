@@ -51,6 +51,13 @@ function soleWriter({ before, after }: GitChange, steps: Step[]): Writer | undef
   return isWhole && isFresh && chain.every(({ writer }) => writer === chain[0]?.writer) ? chain[0]?.writer : undefined;
 }
 
+/** A command may only have fetched someone else's commit, whereas a file tool has written the lines. */
+function writerOfAll(change: GitChange, steps: Step[], commits: Step[]): Writer | undefined {
+  if (commits.length === 0) return steps.length === 0 ? 'user' : soleWriter(change, steps);
+  if (steps.every(({ by }) => by !== 'tool')) return soleWriter(change, commits);
+  return steps.every(({ by }) => by === 'tool') ? soleWriter(change, steps) : undefined;
+}
+
 function markOf({ oldStart, newStart, lines }: Hunk, { added, removed }: ReturnType<typeof blame>): Mark {
   let [old, next] = [oldStart - 1, newStart - 1];
   let run = 0;
@@ -144,12 +151,7 @@ export async function attribute(tree: WorkTree, changes: GitChange[], sessions: 
     };
     if (change.diff.movedFrom) attribution.whole.push(elsewhere.renamer ?? here.renamer ?? 'user');
     if (change.before?.id === change.after?.id) return attribution;
-    const sole =
-      steps.length + commits.length === 0
-        ? 'user'
-        : steps.length > 0 && commits.length > 0
-          ? undefined
-          : soleWriter(change, [...steps, ...commits]);
+    const sole = writerOfAll(change, steps, commits);
     if (!sole) unsettled.push({ change, steps, commits, attribution });
     else if (change.diff.hunks.length === 0) attribution.whole.push(sole);
     else attribution.hunks = change.diff.hunks.map(() => ({ writers: [sole] }));
