@@ -8,11 +8,16 @@ import { pageOf, usePages } from './pages.ts';
 
 const PreviewPane = lazy(async () => ({ default: (await import('./preview-pane.tsx')).PreviewPane }));
 
-/** The sessions whose page has been on show. It comes into view by itself only once, so one that is closed stays so. */
-const shown = new Set<string | undefined>();
+/** The sessions whose page the user has closed or replaced. It does not come back by itself. */
+const putAway = new Set<string | undefined>();
+let lastShown: string | undefined;
+
+useBeside.subscribe(({ kind }, before) => {
+  if (before.kind === 'preview' && kind !== 'preview' && useSession.getState().id === lastShown) putAway.add(lastShown);
+});
 
 export function showPreview(sessionId: string | undefined): void {
-  shown.add(sessionId);
+  lastShown = sessionId;
   showBeside(
     'preview',
     <Suspense>
@@ -28,6 +33,6 @@ export async function openInPreview(sessionId: string | undefined, url: string):
 
 usePages.subscribe((state) => {
   const { id } = useSession.getState();
-  if (shown.has(id) || !pageOf(id, state)?.driven) return;
+  if (putAway.has(id) || !pageOf(id, state)?.driven) return;
   if (!useBeside.getState().kind && useCentre.getState().shows === 'session' && !isNarrow()) showPreview(id);
 });

@@ -5,7 +5,7 @@ import type { Point } from '../../protocol/commands/preview-pane.ts';
 import { type BrowserAction, type PageFault, type PageReport, reportLimits } from '../../protocol/preview.ts';
 import { causeOf } from '../../protocol/problem.ts';
 import { busyCause, PageError, type PageNode } from './devtools.ts';
-import { aimAt, boxOf, bringIntoView, chooseOption, elementAt } from './elements.ts';
+import { aimAt, boxOf, bringIntoView, chooseOption, elementAt, sendMouse } from './elements.ts';
 import { parseChord, pressKey } from './keys.ts';
 import type { PreviewPage } from './page.ts';
 import { readyField } from './page-scripts.ts';
@@ -30,9 +30,9 @@ async function click(page: PreviewPage, node: PageNode, signal: AbortSignal): Pr
   const at = await steadyPoint(page, node, signal);
   signal.throwIfAborted();
   page.touch(at);
-  await page.devtools.send('Input.dispatchMouseEvent', { type: 'mouseMoved', ...at });
+  await sendMouse(page.devtools, { type: 'mouseMoved', ...at });
   for (const type of ['mousePressed', 'mouseReleased'])
-    await page.devtools.send('Input.dispatchMouseEvent', { type, ...at, button: 'left', clickCount: 1 });
+    await sendMouse(page.devtools, { type, ...at, button: 'left', clickCount: 1 });
 }
 
 async function pointAt(page: PreviewPage, node: PageNode): Promise<PageNode> {
@@ -79,7 +79,7 @@ async function perform(page: PreviewPage, act: BrowserAction, signal: AbortSigna
       if (act.ref !== undefined) return pointAt(page, await structure.find(act.ref));
       const { width, height } = state.viewport;
       const wheel = { x: width / 2, y: height / 2, deltaX: 0, deltaY: act.pixels ?? height * 0.8 };
-      return devtools.send('Input.dispatchMouseEvent', { type: 'mouseWheel', ...wheel });
+      return sendMouse(devtools, { type: 'mouseWheel', ...wheel });
     }
   }
 }

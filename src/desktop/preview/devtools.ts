@@ -54,11 +54,16 @@ export class DevTools extends EventEmitter {
     this.on('Target.attachedToTarget', ({ sessionId, targetInfo: { type, targetId } }) => {
       if (type === 'iframe') this.#targets.set(targetId, sessionId);
       ignoreFailure(type === 'iframe' ? this.prepare(sessionId) : this.send('Runtime.enable', {}, sessionId));
-      ignoreFailure(this.send('Runtime.runIfWaitingForDebugger', {}, sessionId));
+      // Sent from inside this event, it would come before Chromium has begun to wait for it.
+      setImmediate(() => ignoreFailure(this.send('Runtime.runIfWaitingForDebugger', {}, sessionId)));
     });
     this.on('Target.detachedFromTarget', ({ sessionId, targetId }) => {
       if (this.#targets.get(targetId) === sessionId) this.#targets.delete(targetId);
     });
+  }
+
+  get hasFramesElsewhere(): boolean {
+    return this.#targets.size > 0;
   }
 
   prepare(target?: string): Promise<unknown> {

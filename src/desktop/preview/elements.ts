@@ -28,6 +28,14 @@ export async function elementAt(devtools: DevTools, at?: Point, within?: Frame):
   return (inner && (await elementAt(devtools, at, inner))) ?? node;
 }
 
+/** Off screen, Chromium does not pass the pointer on to a frame in another process, so that frame is sent it directly. */
+export async function sendMouse<Event extends Point>(devtools: DevTools, event: Event): Promise<void> {
+  let frame = devtools.hasFramesElsewhere ? (await elementAt(devtools, event))?.frame : undefined;
+  while (frame?.owner && frame.owner.frame.target === frame.target) frame = frame.owner.frame;
+  const { x, y } = frame ? await originOf(devtools, frame) : { x: 0, y: 0 };
+  await devtools.send('Input.dispatchMouseEvent', { ...event, x: event.x - x, y: event.y - y }, frame?.target);
+}
+
 export async function bringIntoView(devtools: DevTools, node: PageNode): Promise<void> {
   if (node.frame.owner) await bringIntoView(devtools, node.frame.owner);
   await devtools.call(node, scripts.bringIntoView);

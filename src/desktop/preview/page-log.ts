@@ -45,7 +45,7 @@ export class PageLog {
       this.#error(url && !thrown.includes(url) ? `${thrown} (${url}:${lineNumber + 1})` : thrown);
     });
     devtools.on('Log.entryAdded', ({ entry: { level, source, text } }) => {
-      if (level === 'error' && source !== 'network') this.#error(text);
+      if (level === 'error' && source !== 'network' && source !== 'intervention') this.#error(text);
     });
   }
 

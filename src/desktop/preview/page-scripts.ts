@@ -3,7 +3,10 @@
 const isDropdown = `(element) => element.localName === 'select' && !element.multiple && element.size <= 1 &&
   getComputedStyle(element).appearance !== 'base-select'`;
 
-/** A page that is off screen cannot draw Chromium's own pickers, and must not open the system's dialog for printing. */
+/**
+ * A page that is off screen cannot draw Chromium's own pickers, and must not open the system's dialog for printing.
+ * Electron's `prompt` throws, which would look like a fault of the page's.
+ */
 export const guardScript = `{
   const isDropdown = ${isDropdown};
   const hasPicker = (element) => element.localName === 'input' && /^(date|time|month|week|color)/.test(element.type);
@@ -16,6 +19,7 @@ export const guardScript = `{
   keepShut('mousedown', isDropdown);
   keepShut('click', hasPicker);
   keepShut('keydown', (element, { key }) => isDropdown(element) ? [' ', 'Enter'].includes(key) : hasPicker(element) && key === ' ');
+  window.prompt = (question = '') => alert(question) ?? null;
   window.print = HTMLInputElement.prototype.showPicker = HTMLSelectElement.prototype.showPicker = () => {};
 }`;
 

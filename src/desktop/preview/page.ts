@@ -2,6 +2,7 @@
 // of ours, and cannot take the keyboard.
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Mutex } from 'async-mutex';
 import { screen, type WebContents, WebContentsView } from 'electron';
 import { ignoreFailure } from '../../platform/workers.ts';
 import {
@@ -35,6 +36,7 @@ export class PreviewPage {
   readonly structure: Structure;
   readonly frames: Frames;
   readonly ready: Promise<void>;
+  readonly userInput = new Mutex();
   /** The HTTP status of the document. */
   status?: number;
   /** The user has said that the page's next question is answered with Yes. */
@@ -71,7 +73,7 @@ export class PreviewPage {
     });
     this.#view.setBackgroundColor('#fff');
     this.contents = this.#view.webContents;
-    this.devtools = new DevTools(this.contents, () => this.#traffic.isAsking);
+    this.devtools = new DevTools(this.contents, () => this.#traffic.isHeldUp);
     this.structure = new Structure(this.devtools);
     this.frames = new Frames(this.contents);
     this.log.listenTo(this.devtools);
@@ -124,7 +126,7 @@ export class PreviewPage {
       await sleep(50, undefined, { signal });
       const now = Date.now();
       if (this.contents.isDestroyed()) throw new PageError('no-page');
-      if (this.#traffic.isAsking) began = loadingAt = now;
+      if (this.#traffic.isHeldUp) began = loadingAt = now;
       else if (this.contents.isLoading() && !this.contents.isCrashed()) loadingAt = now;
       if (now - Math.max(loadingAt, this.#traffic.lastBusy) > quietMs || now - loadingAt > mostSettlingMs.loaded)
         return;

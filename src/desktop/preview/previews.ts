@@ -96,7 +96,7 @@ export class Previews {
   }
 
   #hear(push: Push): void {
-    if (push.channel === 'resync' || (push.channel === 'link' && push.status.state === 'up')) this.#offer();
+    if (push.channel === 'resync' || (push.channel === 'link' && push.status?.state === 'up')) this.#offer();
     if (push.channel === 'deleted') for (const sessionId of push.sessionIds) this.closePage(sessionId);
     if (push.channel === 'browser') this.#obey(push.order).catch((error) => reportProblem('preview', error));
   }

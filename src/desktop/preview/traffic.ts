@@ -17,6 +17,7 @@ export interface PageNetwork {
 
 /** A request that takes longer is taken for a stream or a long poll, which no action waits for. */
 const slowRequestMs = 3000;
+const slowVerdictMs = 1000;
 /** The gate's failures reach Chromium as these. */
 const gateErrors = /EMPTY_RESPONSE|TUNNEL_CONNECTION_FAILED|CONNECTION_(RESET|CLOSED)/;
 
@@ -36,7 +37,8 @@ export class Traffic {
   readonly #refusals = new Map<string, string>();
   /** When each request that is under way began. */
   readonly #underWay = new Map<number, number>();
-  #asking = 0;
+  /** When each verdict that is awaited was asked for. */
+  readonly #asking = new Map<string, number>();
   #movedAt = 0;
   #isClosed = false;
 
@@ -53,9 +55,11 @@ export class Traffic {
     webRequest.onCompleted(({ id, url, statusCode }) =>
       this.#ended(id, url, statusCode >= 400 && `HTTP ${statusCode}`),
     );
-    webRequest.onErrorOccurred(({ id, url, error }) =>
-      this.#ended(id, url, !/ERR_(ABORTED|BLOCKED_BY_CLIENT|CACHE_MISS)$/.test(error) && this.explain(url, error)),
-    );
+    webRequest.onErrorOccurred(({ id, url, error, resourceType }) => {
+      // The engine tells of what it refused, and the page of its own failure to load.
+      const isNews = resourceType !== 'mainFrame' && !/ERR_(ABORTED|BLOCKED_BY_CLIENT|CACHE_MISS)$/.test(error);
+      this.#ended(id, url, isNews && this.explain(url, error));
+    });
   }
 
   async start(): Promise<void> {
@@ -63,15 +67,16 @@ export class Traffic {
     await this.session.setProxy({ proxyRules: await this.#gate.listen(), proxyBypassRules: '<-loopback>' });
   }
 
-  /** Whether a verdict is awaited, which may be the user's. */
-  get isAsking(): boolean {
-    return this.#asking > 0;
+  /** Whether a verdict takes so long that the user is probably being asked. */
+  get isHeldUp(): boolean {
+    return [...this.#asking.values()].some((began) => Date.now() - began > slowVerdictMs);
   }
 
   /** When a request last began or ended, or now if one is under way. */
   get lastBusy(): number {
     const now = Date.now();
-    return [...this.#underWay.values()].some((began) => now - began < slowRequestMs) ? now : this.#movedAt;
+    const isBusy = this.#asking.size > 0 || [...this.#underWay.values()].some((began) => now - began < slowRequestMs);
+    return isBusy ? now : this.#movedAt;
   }
 
   /** Puts Chromium's code for a failed request into better words, where there are any. */
@@ -118,13 +123,13 @@ export class Traffic {
   }
 
   async #judge(origin: URL, address: string): Promise<string | undefined> {
-    this.#asking++;
+    this.#asking.set(origin.href, Date.now());
     const refusal = await this.#openGate(origin, address).catch((error) => {
       const { message } = describeProblem(error);
       this.#log.failed(address, message);
       return message;
     });
-    this.#asking--;
+    this.#asking.delete(origin.href);
     this.#movedAt = Date.now();
     const forget = () => this.#verdicts.delete(origin.href);
     if (refusal === undefined) setTimeout(forget, verdictMs).unref();

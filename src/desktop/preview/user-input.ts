@@ -1,7 +1,10 @@
 // What the user does to a page through the pane.
+import { ignoreFailure } from '../../platform/workers.ts';
 import type { Dropdown, PageInput, PickedElement, Point } from '../../protocol/commands/preview-pane.ts';
+import { sentence } from '../../protocol/problem.ts';
 import { photograph } from './actions.ts';
-import { boxOf, chooseOption, elementAt } from './elements.ts';
+import { busyCause, PageError } from './devtools.ts';
+import { boxOf, chooseOption, elementAt, sendMouse } from './elements.ts';
 import { sendKey } from './keys.ts';
 import type { PreviewPage } from './page.ts';
 import { describeElement, dropdownOptions } from './page-scripts.ts';
@@ -19,7 +22,7 @@ async function openDropdown(page: PreviewPage, at?: Point): Promise<Dropdown | u
   return { options, box: await boxOf(devtools, node) };
 }
 
-export async function passOn(page: PreviewPage, input: PageInput): Promise<Dropdown | undefined> {
+async function deliver(page: PreviewPage, input: PageInput): Promise<Dropdown | undefined> {
   const { devtools, dropdown } = page;
   switch (input.type) {
     case 'copy':
@@ -38,8 +41,23 @@ export async function passOn(page: PreviewPage, input: PageInput): Promise<Dropd
       await sendKey(devtools, input.type, input);
       return input.type === 'keyDown' && input.key === ' ' ? openDropdown(page) : undefined;
     default:
-      await devtools.send('Input.dispatchMouseEvent', input);
+      // Chromium answers a turn of the wheel only at its next frame, and a touchpad sends many more than that.
+      if (input.type === 'mouseWheel') return void ignoreFailure(sendMouse(devtools, input));
+      await sendMouse(devtools, input);
       return input.type === 'mouseReleased' && input.button === 'left' ? openDropdown(page, input) : undefined;
+  }
+}
+
+/** What the user does arrives in order. The pointer's moves are dropped while the page is behind. */
+export async function passOn(page: PreviewPage, input: PageInput): Promise<Dropdown | undefined> {
+  const { userInput } = page;
+  if (input.type === 'mouseMoved' && userInput.isLocked()) return undefined;
+  try {
+    return await userInput.runExclusive(() => deliver(page, input));
+  } catch (error) {
+    if (!(error instanceof PageError) || error.message !== busyCause) throw error;
+    userInput.cancel();
+    page.log.note(sentence(busyCause));
   }
 }
 
