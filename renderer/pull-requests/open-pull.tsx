@@ -116,9 +116,9 @@ function Threads({ sessionId, view: { pull, threads } }: Props) {
         ))}
       </Group>
     );
-  const approvals = threads.filter(({ verdict }) => verdict === 'approved');
+  const approvals = threads.filter(({ verdict, resolved }) => verdict === 'approved' && !resolved);
   const having = (wanted: PlacedThread['standing']) =>
-    threads.filter(({ standing, verdict }) => standing === wanted && verdict !== 'approved');
+    threads.filter((thread) => thread.standing === wanted && !approvals.includes(thread));
   return (
     <>
       {group('waiting', (count) => counted(count, 'open review comment'), having('open'), true)}

@@ -8,8 +8,8 @@ import { onFocus, onStale, type Trigger, useEngineQuery } from '../state/use-eng
 
 const onReading: Trigger = (changed) => onPush('pulls', changed);
 
-export const useBranchPull = (sessionId: string | undefined) =>
-  useEngineQuery('pull.read', { sessionId }, { refreshOn: [onReading, onStale, ...whenFilesChange] });
+export const useBranchPull = (sessionId: string | undefined, wanted = true) =>
+  useEngineQuery('pull.read', wanted && { sessionId }, { refreshOn: [onReading, onStale, ...whenFilesChange] });
 
 const periodMs = { changing: 10_000, quiet: 60_000 };
 /** A forge takes a moment after a push to start its checks. */

@@ -5,6 +5,7 @@ import { CopyButton, LinkButton } from '../controls/buttons.tsx';
 import { ChipMenu, type Choice } from '../controls/choices.tsx';
 import { Modal } from '../modal/modal.tsx';
 import { useSessionPull } from '../pull-requests/session-pulls.ts';
+import { useBranchPull } from '../pull-requests/state.ts';
 import { attempt } from '../state/alert.ts';
 import { useSession } from '../state/session.ts';
 import { showPanel } from '../state/view.ts';
@@ -33,7 +34,10 @@ export function WorktreeBar() {
   const task = useTasks(({ tasks }) => tasks.find(({ worktree }) => worktree.branch === branch));
   const [reviewing, setReviewing] = useState<string>();
   const pull = useSessionPull(sessionId);
+  const isMerged = branch !== undefined && pull?.state === 'merged';
+  const local = useBranchPull(sessionId, isMerged).value?.view?.local;
   if (!sessionId || !branch) return null;
+  const hasWork = !isMerged || (local && (local.ahead !== 0 || local.uncommitted.length > 0));
   const onForge = pull && pull.state !== 'closed';
   const close = () => setReviewing(undefined);
   return (
@@ -50,7 +54,7 @@ export function WorktreeBar() {
       ) : (
         <LinkButton onClick={() => attempt(askToRemove(sessionId))}>Remove worktree</LinkButton>
       )}
-      <LinkButton onClick={() => setReviewing(sessionId)}>{onForge ? 'Merge locally' : 'Review and merge'}</LinkButton>
+      {hasWork && <LinkButton onClick={() => setReviewing(sessionId)}>{onForge ? 'Merge locally' : 'Review and merge'}</LinkButton>}
       {onForge && (
         <LinkButton onClick={() => showPanel('changes')}>
           Pull request {pull.number} {pull.state}
