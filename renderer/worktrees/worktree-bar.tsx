@@ -54,7 +54,11 @@ export function WorktreeBar() {
       ) : (
         <LinkButton onClick={() => attempt(askToRemove(sessionId))}>Remove worktree</LinkButton>
       )}
-      {hasWork && <LinkButton onClick={() => setReviewing(sessionId)}>{onForge ? 'Merge locally' : 'Review and merge'}</LinkButton>}
+      {hasWork && (
+        <LinkButton onClick={() => setReviewing(sessionId)}>
+          {onForge ? 'Merge locally' : 'Review and merge'}
+        </LinkButton>
+      )}
       {onForge && (
         <LinkButton onClick={() => showPanel('changes')}>
           Pull request {pull.number} {pull.state}
