@@ -91,7 +91,7 @@ export function FileList({ files, warned, onPick }: FileListProps) {
   const group = (title: string, listed: ChangedFile[]) =>
     listed.length > 0 && (
       <section aria-label={title}>
-        <h3 className="caption">{title}</h3>
+        <h2 className="caption">{title}</h2>
         <ul className="plain-list changed-files">
           {listed.map((file) => (
             <FileRow
