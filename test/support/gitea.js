@@ -103,6 +103,47 @@ export async function startGitea() {
     git(folder, 'remote', 'add', 'origin', `${address}.git`);
   }
 
+  /** Gitea's API cannot resolve a thread, so the reviewer does it through the site's own forms. */
+  async function resolveThread(address, commentId) {
+    const cookies = new Map();
+    async function visit(page, fields) {
+      const headers = { cookie: [...cookies].map((pair) => pair.join('=')).join('; ') };
+      const body = fields && new URLSearchParams({ ...fields, _csrf: cookies.get('_csrf') });
+      const answer = await fetch(page, { method: body ? 'POST' : 'GET', headers, body, redirect: 'manual' });
+      for (const cookie of answer.headers.getSetCookie()) cookies.set(...cookie.split(/[=;]/, 2));
+      if (answer.status >= 400) throw new Error(`Gitea answered ${page} with ${answer.status}`);
+    }
+    await visit(`${url}/user/login`);
+    await visit(`${url}/user/login`, { user_name: 'reviewer', password });
+    await visit(address);
+    await visit(`${address}/issues/resolve_conversation`, {
+      origin: 'timeline',
+      action: 'Resolve',
+      comment_id: commentId,
+    });
+  }
+
+  /** Plays a runner of Gitea Actions, which takes the repository's next job and fails it with these lines. */
+  async function failJob(route, lines) {
+    const headers = { 'content-type': 'application/json' };
+    async function rpc(name, body) {
+      const address = `${url}/api/actions/runner.v1.RunnerService/${name}`;
+      const answer = await fetch(address, { method: 'POST', headers, body: JSON.stringify(body) });
+      if (!answer.ok) throw new Error(`Gitea answered the runner's ${name} with ${await answer.text()}`);
+      return answer.json();
+    }
+    const { token } = await api('POST', `${route}/actions/runners/registration-token`);
+    const { runner } = await rpc('Register', { name: 'runner', token, labels: ['test'] });
+    Object.assign(headers, { 'x-runner-uuid': runner.uuid, 'x-runner-token': runner.token });
+    let task;
+    while (!task) [{ task }] = await Promise.all([rpc('FetchTask', {}), sleep(50)]);
+    const time = new Date().toISOString();
+    await rpc('UpdateLog', { taskId: task.id, rows: lines.map((content) => ({ time, content })), noMore: true });
+    await rpc('UpdateTask', { state: { id: task.id, result: 'RESULT_FAILURE', stoppedAt: time } });
+  }
+
+  const basic = `Basic ${btoa(`author:${password}`)}`;
+  let lastToken;
   let count = 0;
   return {
     url,
@@ -110,9 +151,10 @@ export async function startGitea() {
     api,
     /** Another token of the author's, with only these scopes. */
     async tokenWith(scopes) {
-      const basic = `Basic ${btoa(`author:${password}`)}`;
-      return (await send(basic, 'POST', '/users/author/tokens', { name: `token-${++count}`, scopes })).sha1;
+      lastToken = await send(basic, 'POST', '/users/author/tokens', { name: `token-${++count}`, scopes });
+      return lastToken.sha1;
     },
+    revokeLastToken: () => send(basic, 'DELETE', `/users/author/tokens/${lastToken.id}`),
     /** `folder` is a clone on `main`. `api` takes a route within the repository, such as `/issues`. */
     async repository(files = { 'README.md': '# Shop\n' }, name = `shop-${++count}`) {
       const route = `/repos/author/${name}`;
@@ -129,6 +171,9 @@ export async function startGitea() {
         folder,
         name,
         url: address,
+        resolveThread: (commentId) => resolveThread(address, commentId),
+        /** Push a workflow with a job that `runs-on: test` first. */
+        failJob: (lines) => failJob(route, lines),
         api: (method, within, body, user) => api(method, `${route}${within}`, body, user),
       };
     },

@@ -28,6 +28,15 @@ async function readWhole({ body }: Response, host: string): Promise<string> {
   return Buffer.concat(chunks).toString();
 }
 
+function isJson({ text, headers }: Answer): boolean {
+  try {
+    JSON.parse(text);
+    return /json/.test(headers.get('content-type') ?? '');
+  } catch {
+    return false;
+  }
+}
+
 /** One login at one API. Nothing is ever retried. */
 export class Connection {
   readonly host: string;
@@ -61,7 +70,7 @@ export class Connection {
       const signal = AbortSignal.timeout(bounds.seconds * 1000);
       const response = await this.#follow(address, { ...init, headers, signal }, asked);
       const answer = response.status === 304 && kept ? kept : await this.#read(address, response, asked);
-      if (answer.text && !/json/.test(answer.headers.get('content-type') ?? '')) throw notAnApi(asked);
+      if (answer.text && !isJson(answer)) throw notAnApi(asked);
       // GraphQL reports its errors in an answer that says 200.
       const said = isQuery && parseObject(answer.text)?.errors ? saidIn(answer.text) : '';
       this.#limits.heed(new URL(address), response, said);

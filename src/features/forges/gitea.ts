@@ -120,8 +120,8 @@ export function giteaForge(repository: ForgeRepository, login: Login): Forge {
         known?.state === 'open'
           ? known
           : ((await search(branch, 'open', mostItems)) ??
-            known ??
-            (await search(branch, 'closed', closedPullsSearched)));
+            (await search(branch, 'closed', closedPullsSearched)) ??
+            known);
       if (found) numbers.set(key, found.number);
       return found && toPull(found.merged ? await asMerged(found) : found);
     },

@@ -1,7 +1,7 @@
 import type { forgeCommands } from '../../protocol/commands/forges.ts';
 import type { Handlers } from '../caller.ts';
 import { listAccounts, removeAccount } from './accounts.ts';
-import { forgeStanding } from './open-forge.ts';
+import { foldersOf, forgeStanding } from './open-forge.ts';
 import { remotesOf } from './remotes.ts';
 import { signIn } from './sign-in.ts';
 
@@ -12,7 +12,7 @@ export const forgeHandlers: Handlers<typeof forgeCommands> = {
 
   async 'forge.signIn'({ forFolder, sessionId, ...typed }, caller) {
     const folder = forFolder && caller.project.workdirOf(sessionId).root;
-    const remote = folder ? (await remotesOf(folder, [caller.project.root, folder])).target : undefined;
+    const remote = folder ? (await remotesOf(folder, foldersOf(caller.project, folder))).target : undefined;
     const account = await signIn(caller.keys, typed, remote);
     caller.broadcast({ channel: 'stale', topic: 'forge' });
     return account;

@@ -1,4 +1,5 @@
 // From a folder to its forge.
+import { topOf } from '../../platform/repository.ts';
 import type { ForgeKind, ForgeRepository, ForgeStanding } from '../../protocol/forge.ts';
 import { Problem } from '../../protocol/problem.ts';
 import type { Project } from '../projects/project.ts';
@@ -9,10 +10,13 @@ import { giteaForge } from './gitea.ts';
 import { ghLogin } from './own-programs.ts';
 import { remotesOf } from './remotes.ts';
 
+/** Where the agent may write. */
+export const foldersOf = ({ root }: Project, folder: string): string[] => [root, topOf(root), folder];
+
 /** The remote only chooses among the logins. Each token stays with the server that it was given for. */
 async function locate(project: Project, folder: string): Promise<{ standing: ForgeStanding; login?: Login }> {
   const { keys } = project.workdir;
-  const writable = [project.root, folder];
+  const writable = foldersOf(project, folder);
   const { target, source } = await remotesOf(folder, writable);
   if (!target) return { standing: { state: 'no-remote' } };
   const { addresses } = target;

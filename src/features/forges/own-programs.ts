@@ -2,7 +2,7 @@
 import os from 'node:os';
 import path from 'node:path';
 import { type Environment, loginEnvironment, without } from '../../platform/login-environment.ts';
-import { isInside } from '../../platform/paths.ts';
+import { isInside, resolvePath } from '../../platform/paths.ts';
 import { findProgram } from '../../platform/shell-programs.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { runUserProgram } from '../../workspace/shell/user-program.ts';
@@ -11,9 +11,10 @@ import { runUserProgram } from '../../workspace/shell/user-program.ts';
 async function ask(name: string, args: string[], login: Environment, writable: string[]) {
   // A project that is the home folder holds all that the user has installed there.
   const closed = writable.filter((folder) => !isInside(folder, os.homedir()));
+  const isClosed = (file: string) => closed.some((root) => isInside(root, resolvePath('/', file)));
   const PATH = (login.PATH ?? '')
     .split(path.delimiter)
-    .filter((folder) => path.isAbsolute(folder) && !closed.some((root) => isInside(root, folder)))
+    .filter((folder) => path.isAbsolute(folder) && !isClosed(folder) && !isClosed(path.join(folder, name)))
     .join(path.delimiter);
   const command = findProgram(name, PATH);
   return command

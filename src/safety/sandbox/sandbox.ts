@@ -15,7 +15,7 @@ import { type ForwardedPorts, ShellHost } from '../../workspace/shell/shell-host
 import { portsInUse } from '../../workspace/shell/tcp-table.ts';
 import { type ProtectedPaths, protectedPaths } from '../held-files/protected-paths.ts';
 import type { Rights } from '../policy/actions.ts';
-import { withoutForgeTokens } from '../secrets/forge-tokens.ts';
+import { isForgeToken, withoutForgeTokens } from '../secrets/forge-tokens.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import { bubblewrapFor } from './bubblewrap.ts';
 import type { ContainerDeclaration } from './container.ts';
@@ -227,8 +227,8 @@ export class Sandbox {
     const found = findProjectEnvironment(start.directory ?? this.#root, top, trustedPath(env, this.#root));
     const loads = start.projectEnvironment === true && !windows;
     const variables: Environment = {
-      // A host is started without the user's NODE_OPTIONS, and with a PATH of its own.
-      ...without(env, (name) => name !== 'NODE_OPTIONS'),
+      // A host is started without the user's NODE_OPTIONS and forges' tokens, and with a PATH of its own.
+      ...without(env, (name) => name !== 'NODE_OPTIONS' && !isForgeToken(name)),
       ...loadProjectEnvironment(loads ? found : {}, env, first, this.scratch.control),
       ...Object.fromEntries(['TMPDIR', ...['TMP', 'TEMP'].filter((name) => env[name])].map((name) => [name, temp])),
     };

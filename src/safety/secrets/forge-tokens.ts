@@ -14,8 +14,9 @@ export const forgeTokenVariables = [
   'FORGEJO_TOKEN',
 ];
 
-export const withoutForgeTokens = (env: Environment): Environment =>
-  without(env, (name) => forgeTokenVariables.includes(name.toUpperCase()));
+export const isForgeToken = (name: string): boolean => forgeTokenVariables.includes(name.toUpperCase());
+
+export const withoutForgeTokens = (env: Environment): Environment => without(env, isForgeToken);
 
 /** Where `gh` keeps its logins when it has no keyring. */
 export function ghLoginFile({ GH_CONFIG_DIR, XDG_CONFIG_HOME, APPDATA }: NodeJS.ProcessEnv): string {
