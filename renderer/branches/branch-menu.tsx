@@ -2,7 +2,7 @@ import './branches.css';
 import { Command } from 'cmdk';
 import { ArrowDown, ArrowUp, Check, GitBranch, type LucideIcon, Plus, RefreshCw } from 'lucide-react';
 import { Popover } from 'radix-ui';
-import { useEffect, useState } from 'react';
+import { useState } from 'react';
 import type { BranchState, ListedBranch } from '../../src/protocol/commands/branches.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
 import { ErrorText } from '../controls/callout.tsx';
@@ -11,11 +11,10 @@ import { keepWhileComposing } from '../controls/keys.ts';
 import { PopoverMenu } from '../controls/popover.tsx';
 import { useOffers } from '../state/device.ts';
 import { useEngineQuery } from '../state/use-engine-query.ts';
-import { dismissOutcome, onBranchChange, runGit, showBranchMenu, useBranch, useBranchWork } from './branch-work.ts';
+import { onBranchChange, runGit, showBranchMenu, useBranch, useBranchWork } from './branch-work.ts';
 import { GitActivity } from './git-activity.tsx';
 
 const mostShown = 100;
-const remarkMs = 8000;
 
 const choose: typeof runGit = (...request) => {
   showBranchMenu(false);
@@ -115,8 +114,8 @@ function Branches({ sessionId, state }: { sessionId?: string; state: BranchState
 function standingOf({ branch, head, upstream, ahead, behind }: BranchState) {
   const name = branch ?? `Detached at ${head?.slice(0, 7)}`;
   const words = [
-    ahead > 0 && `${counted(ahead, 'commit')} to push`,
-    behind > 0 && `${counted(behind, 'commit')} to pull from ${upstream}`,
+    ahead > 0 && `${counted(ahead, 'commit')} ahead`,
+    behind > 0 && `${counted(behind, 'commit')} behind ${upstream}`,
   ];
   const arrows = `${ahead > 0 ? ` ↑${ahead}` : ''}${behind > 0 ? ` ↓${behind}` : ''}`;
   return { name, arrows, label: [`Branch: ${name}`, ...words.filter(Boolean)].join(', ') };
@@ -125,13 +124,9 @@ function standingOf({ branch, head, upstream, ahead, behind }: BranchState) {
 /** The branch in the status bar. It opens a menu to switch, create, fetch, pull and push. */
 export function BranchMenu({ sessionId }: { sessionId?: string }) {
   const { value: state, problem } = useBranch(sessionId);
-  const { menuOpen = false, place, inChanges, done } = useBranchWork();
+  const { menuOpen = false, place, inChanges } = useBranchWork();
   const mayAct = useOffers('branch.switch');
   const showsActivity = place === 'menu' || !inChanges;
-  useEffect(() => {
-    const timer = showsActivity && done ? setTimeout(dismissOutcome, remarkMs) : undefined;
-    return () => clearTimeout(timer);
-  }, [showsActivity, done]);
   if (problem)
     return (
       <span className="asking" title={problem}>

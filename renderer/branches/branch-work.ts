@@ -26,7 +26,8 @@ interface BranchWork {
 
 export const useBranchWork = create<BranchWork>(() => ({}));
 
-export const dismissOutcome = (): void => useBranchWork.setState({ done: undefined, problem: undefined });
+export const dismissOutcome = (): void =>
+  useBranchWork.setState({ place: undefined, done: undefined, problem: undefined });
 
 export const showBranchMenu = (menuOpen = true): void => useBranchWork.setState({ menuOpen });
 
@@ -34,12 +35,13 @@ let latest: object | undefined;
 
 onSessionChange(() => {
   latest = undefined;
-  useBranchWork.setState({ place: undefined, pending: false, done: undefined, problem: undefined });
+  dismissOutcome();
+  useBranchWork.setState({ pending: false });
 });
 
 export function runGit<Name extends Action>(place: Place, name: Name, input: Omit<Input<Name>, 'sessionId'>): void {
   const request = { ...input, sessionId: useSession.getState().id };
-  const remote = 'remote' in input ? String(input.remote ?? '') || undefined : undefined;
+  const remote = 'remote' in input && typeof input.remote === 'string' ? input.remote : undefined;
   latest = request;
   useBranchWork.setState({ place, remote, pending: true, done: undefined, problem: undefined });
   const finish = (outcome: BranchWork) => {

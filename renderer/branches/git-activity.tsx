@@ -4,6 +4,7 @@ import { useEffect, useState } from 'react';
 import type { BranchOperation } from '../../src/protocol/commands/branches.ts';
 import { Button, IconButton, LinkButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
+import { useNarrow } from '../narrow/screen.ts';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { refresh } from '../state/use-engine-query.ts';
@@ -30,6 +31,8 @@ const doing = {
   push: 'Pushing…',
 };
 const progressMs = 700;
+/** What floats over the window goes sooner. */
+const remarkMs = { menu: 8000, changes: 60_000 };
 
 /** These are questions, and not failures. */
 const choices = ['branch.default', 'branch.which-remote', 'branch.diverged'];
@@ -100,7 +103,8 @@ function Running({ sessionId, kind, progress, question }: BranchOperation & { se
 function WaysOut({ sessionId, place, code }: Props & { code: string }) {
   const state = useBranch(sessionId).value;
   const remote = useBranchWork((work) => work.remote);
-  const newBranch = <Button onClick={() => showBranchMenu()}>New branch…</Button>;
+  // On a phone the status bar is in another sheet.
+  const newBranch = !useNarrow() && <Button onClick={() => showBranchMenu()}>New branch…</Button>;
   switch (code) {
     case 'branch.default':
       return (
@@ -136,13 +140,16 @@ function WaysOut({ sessionId, place, code }: Props & { code: string }) {
 export function GitActivity({ sessionId, place }: Props) {
   const operation = useOperation(sessionId);
   const { done, problem } = useBranchWork();
-  const isOver = done ?? problem;
-  if (!operation && !isOver) return null;
+  useEffect(() => {
+    const timer = done ? setTimeout(dismissOutcome, remarkMs[place]) : undefined;
+    return () => clearTimeout(timer);
+  }, [place, done]);
+  if (!operation && !done && !problem) return null;
   const isChoice = problem && choices.includes(problem.code);
   const remark = problem?.code === 'branch.cancelled' ? problem.message : done;
   return (
     <section className={`git-activity at-${place}`} aria-label="git">
-      {operation && !isOver && <Running sessionId={sessionId} {...operation} />}
+      {operation && <Running sessionId={sessionId} {...operation} />}
       {remark ? (
         <div className="row git-done">
           <span className="grow" role="status">

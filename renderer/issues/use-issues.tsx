@@ -31,6 +31,8 @@ export function useIssueSearch(
   // A word after `#` is often something else, so only a number or a bare `#` is told why nothing shows.
   if (!isSettled || issues?.length || /\D/.test(query)) return { issues: (isSettled && issues) || [] };
   if (standing?.state === 'signed-out') return { issues: [], status: `Issues need a login. ${standing.advice}` };
+  if (standing?.state === 'other' && !standing.service)
+    return { issues: [], status: `For issues, sign in to ${standing.repository.host} in the Changes tab.` };
   if (!search) return { issues: [] };
   return { issues: [], status: problem ?? (issues ? 'No issue matches.' : 'Looking for issues…') };
 }

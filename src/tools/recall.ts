@@ -11,11 +11,14 @@ const searched = ['user.message', 'model.replied', 'tool.finished', 'note.added'
 const mostHits = 12;
 const excerptLength = 400;
 
+/** An excerpt of a forge's text lacks the words around it that say whose it is. */
+const sourceOfNote = (text: string) => (/^<forge-text-\w+>$/m.test(text) ? say('foreign') : 'sightline');
+
 /** Who said what in an event. Recall's own calls and results are left out, or every search would find itself. */
 function recordOf(event: SessionEvent): { seq: number; source: string; text: string } | undefined {
   const { seq } = event;
   if (event.type === 'user.message') return { seq, source: 'user', text: event.text };
-  if (event.type === 'note.added') return { seq, source: 'sightline', text: event.text };
+  if (event.type === 'note.added') return { seq, source: sourceOfNote(event.text), text: event.text };
   if (event.type === 'tool.finished' && event.tool !== 'recall') return { seq, source: event.tool, text: event.output };
   if (event.type !== 'model.replied') return undefined;
   const parts = event.parts.filter(

@@ -85,6 +85,10 @@ export async function moveFiles(
     try {
       const text = await work((...args) => operation.git(...options, ...args));
       return hooks.length > 0 ? `${text} No hook was run, since this changed ${listed(hooks)}.` : text;
+    } catch (error) {
+      if (!signal.aborted) throw error;
+      const way = 'git had already begun, so see with git status how far it got.';
+      throw new Problem('branch.cancelled', `The ${kind} was cancelled. ${way}`);
     } finally {
       await noteMove(operation, kind, before);
     }

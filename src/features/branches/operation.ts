@@ -108,9 +108,9 @@ export class Operation {
     });
   };
 
-  /** The name in an address is dropped with the password, since a token often stands in its place. */
+  /** An address loses its name and its query with its password, since a token may stand in either. */
   #fitToShow(text: string): string {
-    const plain = stripVTControlCharacters(text).replace(/(?<=:\/\/)[^\s/]*@/g, '');
+    const plain = stripVTControlCharacters(text).replace(/:\/\/(?:\S*@)?([^\s?']*)(?:\?[^\s']*)?/g, '://$1');
     const redacted = this.workdir.secrets.knownRedactor()(plain);
     return this.#typed.reduce((rest, secret) => rest.replaceAll(secret, '***'), redacted);
   }
@@ -131,9 +131,11 @@ export async function operate<Result>(
   const operation = new Operation(kind, workdir, caller);
   running.set(workdir, operation);
   announce(caller);
+  caller.project.once('close', operation.cancel);
   try {
     return await work(operation);
   } finally {
+    caller.project.off('close', operation.cancel);
     running.delete(workdir);
     announce(caller);
   }

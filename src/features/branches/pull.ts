@@ -69,9 +69,11 @@ export const pullBranch = (caller: GitCaller, { sessionId, join }: { sessionId?:
     if (!source && state.remotes.length === 0) throw noRemote();
     if (!source) throw new Problem('branch.no-upstream', `${branch} follows no remote branch yet. Push it first.`);
     expectNoTurn(operation);
-    await fetchFrom(operation, source.remote, source.ref);
+    // A clone of a single branch would otherwise store no other.
+    if (source.local.startsWith('refs/remotes/'))
+      await fetchFrom(operation, source.remote, `+${source.ref}:${source.local}`);
 
-    const to = (await repository.resolve(source.local)) ?? (await line(repository.git(['rev-parse', 'FETCH_HEAD'])));
+    const to = await line(repository.git(['rev-parse', '--verify', source.local]));
     const name = source.local.replace(/^refs\/\w+\//, '');
     const text = await moveFiles(operation, { kind: 'pull', to }, async (git) => {
       const { branch: now, head } = (await readDetails(repository)).state;

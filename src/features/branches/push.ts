@@ -38,7 +38,8 @@ function refusal({ stdout, said: all }: GitResult, remote: string, target: strin
 /** Sends the current branch, and never forces. */
 export const pushBranch = (caller: GitCaller, { sessionId, remote: chosen, toDefault }: PushRequest) =>
   operate(caller, sessionId, 'push', async (operation) => {
-    const { state, lacksUpstream } = await readDetails(operation.repository, chosen);
+    const { repository } = operation;
+    const { state, lacksUpstream } = await readDetails(repository, chosen);
     const { branch, remote, remoteBranch } = targetOf(state);
     const target = `${remote}/${remoteBranch}`;
     const commits = counted(state.ahead, 'commit');
@@ -51,6 +52,9 @@ export const pushBranch = (caller: GitCaller, { sessionId, remote: chosen, toDef
     const options = ['--porcelain', '--progress', ...(lacksUpstream ? ['--set-upstream'] : [])];
     const result = await operation.git('push', ...options, '--', remote, refspec);
     if (!result.ok) throw refusal(result, remote, target);
+    // A clone of a single branch keeps no track of any other, and so would never count this one as pushed.
+    if (!(await repository.resolve(`refs/remotes/${target}`)))
+      await repository.git(['update-ref', `refs/remotes/${target}`, `refs/heads/${branch}`]);
     const flag = result.stdout.split('\n').find((row) => row.includes(`\t${refspec}\t`))?.[0];
     const sent = `Pushed ${state.ahead > 0 ? commits : branch} to ${flag === '*' ? 'the new branch ' : ''}${target}.`;
     return { text: flag === '=' ? `${target} already has every commit.` : sent, remote, remoteBranch };

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { z } from 'zod';
 import type { Skipped } from '../../protocol/commands/import-export.ts';
+import { forgeTextType } from '../../protocol/events/attachments.ts';
 import { type EventBody, eventBodySchema, eventTypes } from '../../protocol/events/events.ts';
 import { blobsNamedBy, type EmbeddedFiles, embeddedSchema } from './embedded-files.ts';
 import { records, type Watch } from './formats/log-file.ts';
@@ -49,7 +50,9 @@ function isSound(body: EventBody, seq: number): boolean {
   if (body.type === 'session.created') return seq === 1;
   if ('callId' in body && !/^[\w-]*$/.test(body.callId ?? '')) return false;
   return blobsNamedBy(body).every(
-    ({ blob, mediaType }) => /^[\da-f]{64}$/.test(blob) && /^(image\/(png|jpeg|gif|webp)|text\/plain)$/.test(mediaType),
+    ({ blob, mediaType }) =>
+      /^[\da-f]{64}$/.test(blob) &&
+      (mediaType === forgeTextType || /^(image\/(png|jpeg|gif|webp)|text\/plain)$/.test(mediaType)),
   );
 }
 

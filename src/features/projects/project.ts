@@ -32,7 +32,7 @@ export function resumedId(ledger: Ledger, root: string, name: string): string {
 
 /** An open folder and its sessions. */
 export class Project
-  extends EventEmitter<{ session: [SessionSummary]; events: [Session, SessionEvent[]] }>
+  extends EventEmitter<{ session: [SessionSummary]; events: [Session, SessionEvent[]]; close: [] }>
   implements SessionHost<Session>
 {
   /** A folder that is closed and opened again gets another. */
@@ -157,6 +157,7 @@ export class Project
   }
 
   async close(): Promise<void> {
+    this.emit('close');
     this.followers.close();
     await this.tasks.close();
     await Promise.all([...this.#sessions.values()].map((session) => session.close()));
