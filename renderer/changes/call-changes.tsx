@@ -7,7 +7,7 @@ import { ExactText } from '../controls/exact-text.tsx';
 import { attempt } from '../state/alert.ts';
 import { usePages } from '../state/pages.ts';
 import { useSession } from '../state/session.ts';
-import { viewFile } from '../viewer/file-viewer.tsx';
+import { viewFile } from '../viewer/viewing.ts';
 import { arrivalNote, named } from './revert-preview.tsx';
 import { askToRevert, redo } from './reverting.tsx';
 

@@ -1,11 +1,12 @@
 import { Folder, Link2 } from 'lucide-react';
 import { type RefObject, useEffect, useMemo, useRef } from 'react';
 import { foldersAbove, type GitMark } from '../../src/protocol/files.ts';
+import { showDiff } from '../changes/show-diff.tsx';
 import { Callout, LoadingOrError } from '../controls/callout.tsx';
 import { Empty } from '../controls/empty.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { onDisk, repeatedly } from '../state/polling.ts';
-import { onEvents, onFocus, onStale, useEngineQuery } from '../state/use-engine-query.ts';
+import { onEvents, onFocus, onStale, refresh, useEngineQuery } from '../state/use-engine-query.ts';
 import { remember, useView } from '../state/view.ts';
 import { useViewing } from '../viewer/viewing.ts';
 import { openFile } from './open-file.ts';
@@ -46,9 +47,15 @@ function useRows(sessionId: string | undefined) {
   );
   // Git is asked less often the longer it takes, so that a huge repository costs little of a core.
   const tookMs = useRef(0);
-  const resting = repeatedly(() => Math.max(2500, tookMs.current * 20));
-  const marked = useEngineQuery('files.marks', { sessionId }, { refreshOn: [onWork, onStale, onFocus, resting] });
+  const resting = repeatedly(() => Math.min(30_000, Math.max(2500, tookMs.current * 10)));
+  const onStaging = onDisk({ sessionId, paths: ['.git/index'] });
+  const marked = useEngineQuery(
+    'files.marks',
+    { sessionId },
+    { refreshOn: [onWork, onStale, onFocus, onStaging, resting] },
+  );
   tookMs.current = marked.problem ? 1000 : (marked.value?.tookMs ?? 0);
+  useEffect(() => listed.value && refresh('files.marks'), [listed.value]);
   const marks = marked.value?.marks;
   const index = useMemo(() => indexMarks(marks ?? []), [marks]);
   const rows = useMemo(() => listed.value && treeRows(new Map(listed.value), open, index), [listed.value, open, index]);
@@ -119,7 +126,10 @@ export function FileTree({ sessionId, tree }: { sessionId?: string; tree: RefObj
         draw={draw}
         tooltip={tooltip}
         onToggle={({ path, isOpen }) => setOpen([path], !isOpen)}
-        onOpen={({ path, isRemark }, how) => isRemark || openFile({ sessionId, path }, how)}
+        onOpen={({ path, mark, isRemark }, how) => {
+          if (mark === 'deleted') showDiff({ choice: 'uncommitted', path });
+          else if (!isRemark) openFile({ sessionId, path }, how);
+        }}
       />
     </>
   );

@@ -36,6 +36,7 @@ interface TreeListProps<Row> {
 }
 
 const typingMs = 700;
+const rowsAbove = 10;
 
 export function TreeList<Row extends Branch>(props: TreeListProps<Row>) {
   const { ref, label, rows, shown, draw, tooltip, onToggle, onOpen } = props;
@@ -44,6 +45,7 @@ export function TreeList<Row extends Branch>(props: TreeListProps<Row>) {
   const list = useRef<VirtuosoHandle>(null);
   const scroller = useRef<HTMLElement>(null);
   const [chosen, setChosen] = useState({ path: '', index: 0 });
+  const [start] = useState(() => Math.max(0, rows.findIndex(({ path }) => path === shown) - rowsAbove));
   const [drawn, setDrawn] = useState({ startIndex: 0, endIndex: -1 });
   // When its row goes, the keyboard stays at the same height.
   const found =
@@ -131,6 +133,7 @@ export function TreeList<Row extends Branch>(props: TreeListProps<Row>) {
       aria-label={label}
       aria-activedescendant={at >= drawn.startIndex && at <= drawn.endIndex ? `${id}-${at}` : undefined}
       data={rows}
+      initialTopMostItemIndex={start}
       fixedItemHeight={rowHeight}
       computeItemKey={(_index, { path }) => path}
       itemContent={item}

@@ -1,6 +1,7 @@
 import './viewer.css';
-import { ArrowLeft, ExternalLink, Link, Search } from 'lucide-react';
+import { ExternalLink, Link, Search, Undo2 } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
+import { splitPath } from '../../src/protocol/files.ts';
 import { showBeside, useBeside } from '../beside/beside.ts';
 import { BesideFrame } from '../beside/beside-frame.tsx';
 import { CopyButton, IconButton } from '../controls/buttons.tsx';
@@ -11,13 +12,12 @@ import { isMac, onChords } from '../controls/keys.ts';
 import { attempt } from '../state/alert.ts';
 import type { Result } from '../state/bridge.ts';
 import { onDisk } from '../state/polling.ts';
+import { useSession } from '../state/session.ts';
 import { onEvents, onFocus, useEngineQuery } from '../state/use-engine-query.ts';
 import { type Find, useFind } from './find-in-file.tsx';
 import { Picture, RenderedMarkdown } from './rendered.tsx';
 import { Source } from './source.tsx';
 import { changeVisit, edit, goBack, useViewing, type Visit } from './viewing.ts';
-
-export { openInEditor, viewFile } from './viewing.ts';
 
 type File = Result<'file.read'>;
 
@@ -101,7 +101,7 @@ function FileViewer({ visit, canGoBack }: { visit: Visit; canGoBack: boolean }) 
         />
       )}
       <span className="row viewer-tools">
-        {canGoBack && <IconButton icon={ArrowLeft} label="Previous file" onClick={goBack} />}
+        {canGoBack && <IconButton icon={Undo2} label="Previous file" onClick={goBack} />}
         {canFind && <IconButton icon={Search} label="Find in the file" onClick={find.open} />}
         <CopyButton icon={Link} text={path} label="Copy the path" />
         {file?.text && <CopyButton text={file.text} label={differs ? 'Copy what is shown' : 'Copy the file'} />}
@@ -119,8 +119,13 @@ function FileViewer({ visit, canGoBack }: { visit: Visit; canGoBack: boolean }) 
     ...(canGoBack && { [isMac ? 'Mod+[' : 'Alt+ArrowLeft']: goBack }),
   };
   const title = (
-    <span title={path}>
-      <ExactText text={path} />
+    <span className="viewer-title" title={path}>
+      <span className="clip dim">
+        <ExactText text={splitPath(path).folder} />
+      </span>
+      <span className="clip">
+        <ExactText text={splitPath(path).name} />
+      </span>
     </span>
   );
   return (
@@ -140,6 +145,13 @@ function FileViewer({ visit, canGoBack }: { visit: Visit; canGoBack: boolean }) 
   );
 }
 
+/** A first message closes the viewer and puts it back at once. Its files then belong to the new session. */
+function afterClosing(): void {
+  const sessionId = useSession.getState().id;
+  const kept = useBeside.getState().kind === 'file' ? useViewing.getState().visits : [];
+  useViewing.setState({ visits: kept.map((visit) => ({ ...visit, sessionId: visit.sessionId ?? sessionId })) });
+}
+
 /** Puts the viewed file beside the session. Returns the function that stops doing so. */
 export function showViewedFiles(): () => void {
   const stops = [
@@ -148,7 +160,7 @@ export function showViewedFiles(): () => void {
       if (visit) showBeside('file', <FileViewer visit={visit} canGoBack={visits.length > 1} />);
     }),
     useBeside.subscribe(({ kind }, before) => {
-      if (before.kind === 'file' && kind !== 'file') useViewing.setState({ visits: [] });
+      if (before.kind === 'file' && kind !== 'file') queueMicrotask(afterClosing);
     }),
   ];
   return () => {

@@ -6,6 +6,9 @@ import { FindRow } from '../search/find-row.tsx';
 import { selectedQuery } from '../search/finding.ts';
 import { bringIntoView, paintMatches } from '../search/highlights.ts';
 
+/** The list measures its rows for a few frames after a jump. */
+const settlingFrames = 5;
+
 export type Find = ReturnType<typeof useFind>;
 
 export function useFind(giveFocusBack: () => void) {
@@ -78,18 +81,22 @@ export function usePaintedMatches(
 ) {
   useEffect(() => {
     if (!root || !look) return;
-    let isShown = false;
+    let settling = settlingFrames;
+    let frame = 0;
     const paint = () => {
+      cancelAnimationFrame(frame);
       const { all, current } = look(root);
       paintMatches('viewer-', all, current);
-      if (current && !isShown) bringIntoView(current);
-      isShown ||= current !== undefined;
+      if (!current || settling-- <= 0) return;
+      bringIntoView(current);
+      frame = requestAnimationFrame(paint);
     };
     const changes = new MutationObserver(paint);
     changes.observe(root, { subtree: true, childList: true, characterData: true });
     paint();
     return () => {
       changes.disconnect();
+      cancelAnimationFrame(frame);
       paintMatches('viewer-', []);
     };
   }, [root, look]);

@@ -21,7 +21,7 @@ export function Picture({ image, path }: { image: string; path: string }) {
           onError={() => setDamaged(image)}
         />
       </div>
-      <figcaption className="dim figure">{size}</figcaption>
+      {!image.startsWith('data:image/svg') && <figcaption className="dim figure">{size}</figcaption>}
     </figure>
   );
 }

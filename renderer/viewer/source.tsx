@@ -18,7 +18,7 @@ import { lineAt, useLineSelection } from './use-line-selection.ts';
 import type { Visit } from './viewing.ts';
 
 const linesAbove = 5;
-const longestColoured = 300_000;
+const longestColoured = 100_000;
 /** Wrapping a line of a million characters takes seconds, so the rest of a long one is drawn when it is asked for. */
 const longestDrawn = 5000;
 const mostMatches = 10_000;

@@ -63,7 +63,8 @@ test(
     for (const name of ['new.ts added', 'old.ts deleted', 'docs holds modified files', 'build ignored'])
       await expect(item(page, name)).toBeVisible();
     await page.reload();
-    await expect(item(page, 'old.ts deleted')).toBeVisible();
+    await item(page, 'old.ts deleted').click();
+    await expect(page.locator('.beside')).toContainText('Value7');
     await button(page, 'Close all folders').click();
     await quickOpen(app, page, 'shpcart:200');
     await expect(page.locator('.sought')).toHaveText('200const value200 = 0;');
@@ -78,9 +79,10 @@ test(
     const { app, page, root } = await openWindow({ files });
     const { keyboard, mouse } = page;
     const box = textbox(page, 'Message');
-    await turn(page, server, 'Start.');
     await quickOpen(app, page, 'cart.ts:200');
     await expect(page.locator('.source')).toBeFocused();
+    await turn(page, server, 'Start.');
+    await page.locator('.source').focus();
     await expect(line(page, 200)).toBeInViewport();
     await keyboard.press('Shift+ArrowDown');
     const { y } = await line(page, 200).boundingBox();
@@ -157,7 +159,7 @@ test('Markdown is rendered, its links lead on and back, and find works in both f
   await expect(button(viewer, 'the guide')).toBeInViewport();
 
   await quickOpen(app, page, 'logo');
-  await expect(viewer).toContainText('40 × 30');
+  await expect(viewer.getByRole('img', { name: 'logo.svg' })).toHaveJSProperty('naturalWidth', 40);
   expect(await page.evaluate(() => window.ran)).toBeUndefined();
   await shortcut(app, page, 'p');
   await expect(page.getByRole('group', { name: 'Recent files' }).getByRole('option')).toHaveText([

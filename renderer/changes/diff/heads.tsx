@@ -14,7 +14,7 @@ import { isNarrow } from '../../narrow/screen.ts';
 import { attempt } from '../../state/alert.ts';
 import { call } from '../../state/bridge.ts';
 import { useOffers } from '../../state/device.ts';
-import { openInEditor, viewFile } from '../../viewer/file-viewer.tsx';
+import { openInEditor, viewFile } from '../../viewer/viewing.ts';
 import { PathLabel } from '../file-list.tsx';
 import { revert } from '../reverting.tsx';
 import { setViewed } from '../viewed.ts';
