@@ -34,7 +34,10 @@ export function DraftForm({ sessionId, branch }: { sessionId?: string; branch: s
   // As a sheet, the form covers the places where git's questions show.
   const isSheet = useNarrow();
   const draft = query.value;
-  const frame = { label: 'New pull request', title: `Pull request from ${branch}` };
+  // A remote named `upstream` decides where the text is posted, and the agent may have added one.
+  const { value: standing } = useEngineQuery('forge.standing', { sessionId }, { refreshOn: whenFactsChange });
+  const to = standing?.state === 'ready' ? ` to ${standing.repository.owner}/${standing.repository.name}` : '';
+  const frame = { label: 'New pull request', title: `Pull request from ${branch}${to}` };
   if (draft?.branch !== branch) {
     const switched =
       draft && `The folder is on ${draft.branch} now. Switch back to ${branch} to go on with this draft.`;

@@ -7,6 +7,7 @@ import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { loginWith } from '../features/forges/forge-rig.js';
 import { call, startSession, until } from '../support/engine.js';
 import { scratchFolder, scratchRepository, writeFiles } from '../support/scratch.js';
 
@@ -142,4 +143,16 @@ test.each([
     mode,
   );
   expect([exitCode, asked.length, sh(root, 'git log -2 --format=%G?')]).toEqual([0, approvals, 'G\nG']);
+});
+
+test("git's credential helper has GH_TOKEN, which the command that pushes lacks", async () => {
+  const { root, remote } = project();
+  loginWith({ GH_TOKEN: 'throwaway-token-0123' });
+  writeFiles(os.homedir(), {
+    '.gitconfig': '[credential]\nhelper = "!f() { echo username=me; echo password=$GH_TOKEN; }; f"\n',
+  });
+  sh(root, `git remote add origin http://${await httpServer(remote, process.env.GH_TOKEN)}/remote.git`);
+  const { output } = await inAutoMode(root, 'git push origin HEAD:fix; echo "token=[$GH_TOKEN]"');
+  expect(output).toContain('token=[]');
+  expect(sh(remote, 'git rev-parse fix')).toBe(sh(root, 'git rev-parse HEAD'));
 });
