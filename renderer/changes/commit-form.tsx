@@ -15,7 +15,7 @@ import { useDraft } from '../state/view.ts';
 import { CommitFiles, useTicks } from './commit-files.tsx';
 import { refreshChanges, whenFilesChange } from './refresh.ts';
 import { named } from './revert-preview.tsx';
-import { showChanges } from './review-choice.ts';
+import { showChanges, useHeldChoice } from './review-choice.ts';
 
 interface Reviewed {
   sessionId?: string;
@@ -170,6 +170,7 @@ const toBranch = (name?: string) => (name ? ` to ${name}` : '');
 
 function OpenForm({ onWiden, ...props }: Omit<FormProps, 'offer'> & { onWiden(): void }) {
   const { sessionId, scope, busy } = props;
+  useHeldChoice(sessionId);
   const { value, problem } = useEngineQuery(
     'changes.committable',
     { sessionId, scope },

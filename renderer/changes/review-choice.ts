@@ -17,7 +17,7 @@ interface ReviewChoice {
   choice?: string;
   /** Selects a later page of files, since the engine compares only so many at once. */
   paths?: string[];
-  /** The scope that was shown when the diff opened, which must not change under its reader. */
+  /** The scope that was shown when the diff or the commit form opened, which must not change under the user. */
   held?: string;
 }
 
@@ -77,10 +77,16 @@ function useChoice(sessionId?: string): string | undefined {
   return scopes[0] ?? 'session';
 }
 
-export function useHeldChoice(choice: string | undefined): void {
+let holders = 0;
+
+export function useHeldChoice(sessionId?: string): void {
+  const choice = useChoice(sessionId);
   useEffect(() => {
+    holders++;
     useReviewChoice.setState({ held: choice });
-    return () => useReviewChoice.setState({ held: undefined });
+    return () => {
+      if (--holders === 0) useReviewChoice.setState({ held: undefined });
+    };
   }, [choice]);
 }
 

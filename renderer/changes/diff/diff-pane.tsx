@@ -68,7 +68,7 @@ function GoToFile({ review: { changes, warned }, onPick }: { review: Review; onP
 export function DiffPane({ place: given }: { place: Place }) {
   const sessionId = useSession((session) => session.id);
   const review = useReview(sessionId);
-  useHeldChoice(review.choice);
+  useHeldChoice(sessionId);
   const [room, measured] = useRoom();
   const chosen = useView((view) => view.diffLayout);
   const layout = room === 0 ? 'unified' : (chosen ?? (room === 1 ? 'unified' : 'split'));
