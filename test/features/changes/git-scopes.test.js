@@ -224,3 +224,56 @@ longTest("a command's stash, merge or rename leaves each line with its writer", 
     lines(40).replace('line 3\n', 'mine\n').replace('line 30\n', 'agent\n'),
   ]);
 });
+
+longTest('autocrlf, a conflict, a name that is not UTF-8 and a flood of new files are all read', async () => {
+  const root = scratchRepository({ a: lines(30), b: 'b\n' });
+  git(root, 'config', 'core.autocrlf', 'true');
+  git(root, 'config', 'core.safecrlf', 'false');
+  fs.rmSync(path.join(root, 'a'));
+  git(root, 'checkout', '-q', 'a');
+  const s = await start({ root });
+  await s.does(edit('a', 'line 4\n', 'four\n'));
+  s.save('a', 'line 20', 'mine');
+  const changes = await s.changes(uncommitted);
+  expect([writers(changes), changedLines(changes.files[0])]).toEqual([
+    { a: ['agent', 'user'] },
+    ['-line 4', '+four', '-line 20', '+mine'],
+  ]);
+  await s.commit({ scope: uncommitted });
+  expect([git(root, 'show', 'HEAD:a'), (await s.changes()).files]).toEqual([s.text('a').replaceAll('\r', ''), []]);
+
+  git(root, 'switch', '-qc', 'topic');
+  commitAs(writeFiles(root, { b: 'theirs\n' }), 'Colleague');
+  git(root, 'switch', '-q', 'main');
+  commitAs(writeFiles(root, { b: 'ours\n' }), 'Colleague');
+  expect(() => git(root, 'merge', '-q', 'topic')).toThrow();
+  fs.writeFileSync(Buffer.from(`${root}/caf\xe9`, 'latin1'), 'x\n');
+  writeFiles(root, Object.fromEntries(Array.from({ length: 1010 }, (_, at) => [`new/${at}`, `${at}\n`])));
+  const { files, more, uncovered } = await s.changes(uncommitted);
+  expect([files.length, more.length, uncovered]).toEqual([1000, 11, ['caf\ufffd']]);
+  expect(changedLines(files[0])).toEqual(['+<<<<<<< HEAD', '+=======', '+theirs', '+>>>>>>> topic']);
+  expect((await s.call('changes.read', { scope: uncommitted, paths: more })).files).toHaveLength(11);
+  await expect(s.commit({ scope: uncommitted })).rejects.toMatchObject({ code: 'commit.busy' });
+});
+
+longTest(
+  "a fork counts its origin's changes as its own, and a worktree's session sees only its own folder",
+  async () => {
+    const s = await start({ root: scratchRepository({ a: 'a\n' }) });
+    await s.does(write('a', 'first\n'));
+    const fork = (await s.call('session.fork')).session.id;
+    const read = (sessionId, scope) => s.call('changes.read', { sessionId, scope });
+    expect(writers(await read(fork, uncommitted))).toEqual({ a: ['agent'] });
+    const other = await s.call('worktree.start', { config: { mode: 'auto' }, title: 'Other' });
+    const folder = git(s.root, 'worktree', 'list', '--porcelain')
+      .match(/^worktree .*/gm)[1]
+      .slice(9);
+    writeFiles(folder, { b: 'b\n' });
+    expect(await s.commit({ sessionId: other.id, scope: branch })).toMatchObject({
+      branch: other.branch,
+      paths: ['b'],
+    });
+    expect(writers(await read(other.id, branch))).toEqual({ b: ['user'] });
+    expect(writers(await read(s.id, branch))).toEqual({ a: ['agent'] });
+  },
+);

@@ -20,6 +20,8 @@ export interface Taken {
   of: number[];
   base?: Content;
   wanted?: Content;
+  /** The work tree holds just what is wanted, as a plain file. */
+  onDisk?: boolean;
 }
 
 export interface Prepared {

@@ -1,12 +1,13 @@
 // Commits parts of a session's changes, and leaves out whatever else those files hold.
 import path from 'node:path';
 import type { Session } from '../../../agent/session/session.ts';
-import { fromNulList, GitFailure, toNulList } from '../../../platform/git.ts';
+import { fromNulList, GitFailure, lineIfAny, toNulList } from '../../../platform/git.ts';
 import { displayPath } from '../../../platform/paths.ts';
 import { repositoryRoot, topOf } from '../../../platform/repository.ts';
 import type { KeptFile, Part, Scope } from '../../../protocol/events/changes.ts';
 import { Problem } from '../../../protocol/problem.ts';
 import { listed } from '../../../protocol/text/figures.ts';
+import { type Content, linkMode, sameContent } from '../../../workspace/checkpoints/files.ts';
 import { carryOver } from '../../../workspace/checkpoints/merge.ts';
 import { idOf, versionOfContent } from '../../../workspace/checkpoints/shadow-git.ts';
 import { diffFile } from '../../../workspace/edits/diff-file.ts';
@@ -24,11 +25,22 @@ function listing({ path, from, by }: NetChange, parts: Part[]): KeptFile[] {
   return [{ path, movedFrom: from?.path, by, mixed, edited, ids }];
 }
 
-/** Applies a change to the version `before` of the file. */
-async function applied(index: GitIndex, name: string, before: Entry | undefined, change: Taken) {
+const entryOf = (content?: Content) =>
+  content && { mode: content.mode.toString(8), id: idOf(versionOfContent(content)) };
+
+/** Stores files from the work tree with one run of git, and returns their ids. */
+async function storeAll({ git }: GitIndex, names: string[]): Promise<Set<string>> {
+  const rows = names.flatMap((name) => (/[\r\n]/.test(name) ? [] : `./${name}\n`)).join('');
+  return new Set((await lineIfAny(git(['hash-object', '-w', '--stdin-paths'], rows)))?.split('\n'));
+}
+
+/** Applies a change to the version `before` of the file. The blobs `stored` need no process of their own. */
+async function applied(index: GitIndex, name: string, before: Entry | undefined, change: Taken, stored: Set<string>) {
   const [base, wanted] = [asTracked(change.base), asTracked(change.wanted)];
-  const stored = base && { mode: base.mode.toString(8), id: idOf(versionOfContent(base)) };
-  if (sameEntry(stored, before)) return index.store(wanted, name);
+  if (sameEntry(entryOf(base), before)) {
+    const after = entryOf(wanted);
+    return stored.has(after?.id ?? '') ? after : index.store(wanted, name);
+  }
   // The work tree may hold the stored bytes, or what line-ending settings and filters make of them.
   for (const filtered of [undefined, name]) {
     const { content, conflict } = carryOver(base, wanted, await index.read(before, filtered));
@@ -59,13 +71,18 @@ async function prepare(root: string, all: Taken[], aside: GitIndex, index: GitIn
     throw new Problem('commit.empty', `This repository does not track ${listed(leftOut)}, and nothing else is chosen.`);
   }
   const [inHead, inIndex] = await Promise.all([aside.entries(), index.entries()]);
+  const stored = await storeAll(index, [...taken].filter(({ onDisk }) => onDisk).map(nameOf));
   const [committed, staged]: [Change[], Change[]] = [[], []];
   for (const change of taken) {
     const file = nameOf(change);
     const [before, own] = [inHead.get(file), inIndex.get(file)];
-    const after = await applied(aside, file, before, change);
+    const after = await applied(aside, file, before, change, stored);
     committed.push({ file, before, after });
-    staged.push({ file, before: own, after: sameEntry(own, before) ? after : await applied(index, file, own, change) });
+    staged.push({
+      file,
+      before: own,
+      after: sameEntry(own, before) ? after : await applied(index, file, own, change, stored),
+    });
   }
   await aside.set(committed);
   const files = [...taken];
@@ -88,7 +105,10 @@ export async function proposeSessionParts(session: Session, scope: Scope): Promi
     files
       .filter(({ parts }) => parts.some(({ id }) => ids.has(id)))
       .flatMap(({ change, without }) => bothNames({ ...change, tip: without(({ id }) => !ids.has(id)) }))
-      .map(({ path, of, base, tip }) => ({ path, of, base, wanted: tip }));
+      .map(({ path, of, base, tip, now }) => {
+        const onDisk = now !== 'uncovered' && !!now && now.mode !== linkMode && sameContent(tip, now);
+        return { path, of, base, wanted: tip, onDisk };
+      });
   const all = files.flatMap(({ change, parts }) => listing(change, parts));
   const kept = files.flatMap(({ change, parts }) =>
     listing(

@@ -156,16 +156,17 @@ async function sort(tree: WorkTree, candidates: Candidate[]): Promise<{ found: C
   let bytes = 0;
   await visitYielding(candidates, (candidate) => {
     const { name, before } = candidate;
-    const [path, stats] = [tree.pathOf(name), statsOf(tree.fileOf(name))];
+    const [path, isFull] = [tree.pathOf(name), compared.length >= mostCompared || bytes > mostBytes];
+    const stats = isFull ? undefined : statsOf(tree.fileOf(name));
     if (path.startsWith('../')) found.outside++;
+    else if (isFull) found.more.push(path);
     else if (name.includes('\ufffd') && !stats) found.uncovered.push(path);
     else if (isSecretPath(tree.fileOf(name), tree.workdir.home)) found.secret.push(path);
     else if (stats?.isFile() && stats.size > largestFile) {
       const after = { mode: before?.mode ?? '100644', id: `${stats.size}-${stats.mtimeMs}` };
       const diff: FileDiff = { path, change: kindOf(before, after), ...noLines, remark: 'The file is over 8 MB.' };
       found.changes.push({ diff, before, after, opaque: true });
-    } else if (compared.length >= mostCompared || bytes > mostBytes) found.more.push(path);
-    else if (stats?.isFile() && !isReadable(tree.fileOf(name))) found.uncovered.push(path);
+    } else if (stats?.isFile() && !isReadable(tree.fileOf(name))) found.uncovered.push(path);
     else {
       bytes += stats?.size ?? 0;
       compared.push(candidate);

@@ -42,7 +42,8 @@ export async function sessionSteps(workdir: Workdir, project: string, sessionId?
   const branch = sessionId && ledger.summary(sessionId)?.branch;
   const recent = [false, true].flatMap((archived) => ledger.sessions(project, mostSessions, undefined, archived));
   const others = recent.filter((one) => one.id !== sessionId && one.branch === branch).map(({ id }) => id);
-  const found = new Map<string, [file: string, Step]>();
+  const found: [file: string, Step][] = [];
+  const sources = new Map<string, string>();
   for (const id of sessionId ? [sessionId, ...others] : others) {
     for await (const event of ledger.scan(id, ['files.changed', 'files.reverted'])) {
       const { at, head, callId } = event;
@@ -50,15 +51,16 @@ export async function sessionSteps(workdir: Workdir, project: string, sessionId?
       for (const { path: file, before, after } of event.files) {
         const who =
           event.type === 'files.changed' ? ({ writer: agent, by: event.by } as const) : ({ writer: 'user' } as const);
-        // A fork holds copies of its origin's events.
-        const key = `${callId ?? at} ${before} ${after} ${file}`;
-        if (!found.has(key))
-          found.set(key, [file, { ...who, before, after, at, head, callIds: callId ? [callId] : [] }]);
+        // A fork holds copies of its origin's events, and a parent of its sub-agents'.
+        const key = `${before} ${after} ${file}`;
+        if ((sources.get(key) ?? id) !== id) continue;
+        sources.set(key, id);
+        found.push([file, { ...who, before, after, at, head, callIds: callId ? [callId] : [] }]);
       }
     }
   }
   const steps: Steps = new Map();
-  for (const [file, step] of [...found.values()].sort(([, a], [, b]) => a.at - b.at)) add(steps, file, step);
+  for (const [file, step] of found.sort(([, a], [, b]) => a.at - b.at)) add(steps, file, step);
   return steps;
 }
 

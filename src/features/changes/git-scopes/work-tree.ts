@@ -21,7 +21,7 @@ export interface Survey {
   /** The patch of the files that the pathspecs select. */
   patch(commit: string, pathspecs: string[]): Promise<Buffer>;
   /** Drops the candidates that were only touched. */
-  refresh(): Promise<unknown>;
+  refresh(): Promise<void>;
   /** Untracked folders that are repositories of their own. */
   nested: string[];
 }
@@ -106,18 +106,25 @@ export class WorkTree {
     const scratch = await fs.mkdtemp(path.join(this.workdir.home, 'review-'));
     try {
       const index = path.join(scratch, 'index');
-      await copyIndex(path.join(this.folder, 'index'), index);
+      const copy = () => copyIndex(path.join(this.folder, 'index'), index);
+      await copy();
       const git = this.#gitWith({ GIT_INDEX_FILE: index });
       const others = await git(['ls-files', '-z', '-o', '--exclude-standard', '--', literal(this.nameOf('.'))]);
       // Latin-1 lets a name that is not UTF-8 pass through. An entry without a date makes git read the file.
       const names = others.toString('latin1').split('\0').slice(0, -1);
       const { files = [], nested = [] } = Object.groupBy(names, (name) => (name.endsWith('/') ? 'nested' : 'files'));
       const rows = toNulList(files.map((name) => `100644 ${this.emptyBlob}\t${name}`));
-      if (rows) await git(['update-index', '-z', '--index-info'], Buffer.from(rows, 'latin1'));
+      const addUntracked = async () => rows && git(['update-index', '-z', '--index-info'], Buffer.from(rows, 'latin1'));
+      await addUntracked();
       return await work({
         candidates: async (commit) => candidatesIn(await git([...diffIndex, '-z', commit, '--'])),
         patch: (commit, pathspecs) => git([...diffIndex, ...patchOptions, commit, '--', ...pathspecs]),
-        refresh: () => git(['update-index', '-q', '--unmerged', '--ignore-submodules', '--refresh']),
+        // git would read every untracked file too, however large, so it starts from a copy without them.
+        async refresh() {
+          await copy();
+          await git(['update-index', '-q', '--unmerged', '--ignore-submodules', '--refresh']);
+          await addUntracked();
+        },
         nested: nested.map((name) => Buffer.from(name, 'latin1').toString()),
       });
     } finally {
@@ -146,7 +153,7 @@ export class WorkTree {
 /** The copy keeps the date, by which git knows which entries are too new to be trusted. */
 async function copyIndex(from: string, to: string): Promise<void> {
   const stats = await fs.stat(from).catch(() => undefined);
-  if (!stats) return;
+  if (!stats) return fs.rm(to, { force: true });
   await fs.copyFile(from, to);
   await fs.utimes(to, stats.atime, stats.mtime);
 }
