@@ -60,12 +60,12 @@ export async function startGitea() {
   const options = { ...nobody, cwd: home, env: { PATH: process.env.PATH, HOME: home } };
   const config = ['--config', path.join(home, 'app.ini')];
 
-  const server = spawn(program, ['web', ...config], options);
+  // Gitea ends when its input closes, as it does however the test's process dies.
+  const guarded = 'exec 3<&0; (read _ <&3; kill -KILL $$) >/dev/null 2>&1 & exec "$@"';
+  const server = spawn('/bin/sh', ['-c', guarded, 'sh', program, 'web', ...config], options);
   let said = '';
   for (const stream of [server.stdout, server.stderr]) stream.on('data', (text) => (said += text));
   const ended = once(server, 'exit');
-  const kill = () => server.kill('SIGKILL');
-  process.on('exit', kill);
   while (!(await fetch(`${url}/api/healthz`).catch(() => undefined))?.ok) {
     if (server.exitCode !== null) throw new Error(`Gitea did not start: ${said}`);
     await sleep(50);
@@ -178,8 +178,7 @@ export async function startGitea() {
       };
     },
     async close() {
-      process.off('exit', kill);
-      kill();
+      server.stdin.end();
       await ended;
       fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
     },
