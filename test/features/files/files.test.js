@@ -136,3 +136,17 @@ test('quick-open offers the recent files first, while they exist and fit', async
   expect(await call('files.search', { query: '', recent })).toEqual([...recent.slice(1), 'cart.ts']);
   expect(await call('files.search', { query: 'cart', recent })).toEqual([recent[2], 'cart.ts', recent[1]]);
 });
+
+test('a session in a worktree is shown its own files', async () => {
+  const { call, grep, marks } = open(scratchRepository({ a: 'shared' }));
+  const { id: sessionId } = await call('worktree.start', { config: { mode: 'ask' }, title: 'Apart' });
+  const { state } = await call('session.subscribe', { sessionId });
+  writeFiles(state.worktree.folder, { own: 'needle' });
+  expect((await call('files.marks', { sessionId })).marks).toEqual([['own', 'untracked']]);
+  expect(await call('files.list', { sessionId, folders: [''] })).toEqual([
+    ['', { entries: [{ name: 'a' }, { name: 'own' }] }],
+  ]);
+  expect(await call('files.search', { sessionId, query: 'own' })).toEqual(['own']);
+  expect(await grep('needle', { sessionId })).toEqual(['own:1 «needle»']);
+  expect([await grep('needle'), await marks()]).toEqual([[], {}]);
+});
