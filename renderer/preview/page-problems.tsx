@@ -33,10 +33,20 @@ export function BlockedHosts({ sessionId, blocked }: { sessionId?: string; block
 
 export const PageErrors = ({ errors }: { errors: string[] }) => (
   <ul className="plain-list preview-problems">
-    {errors.map((error) => (
-      <li key={error}>
-        <pre className="bad">{error}</pre>
-      </li>
-    ))}
+    {errors.map((error) => {
+      const [first, ...rest] = error.split('\n');
+      return (
+        <li key={error}>
+          {rest.length === 0 ? (
+            <span className="bad">{first}</span>
+          ) : (
+            <details>
+              <summary className="bad">{first}</summary>
+              <pre className="dim">{rest.map((line) => line.trim()).join('\n')}</pre>
+            </details>
+          )}
+        </li>
+      );
+    })}
   </ul>
 );

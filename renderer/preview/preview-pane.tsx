@@ -95,7 +95,7 @@ function Foot({ page }: { page: PageState }) {
         </span>
         <span className="grow clip dim">{driven ? 'The agent is using the page' : loading && 'Loading…'}</span>
         {problems && (
-          <LinkButton className="asking" aria-expanded={open} onClick={() => setOpen(!open)}>
+          <LinkButton aria-expanded={open} onClick={() => setOpen(!open)}>
             {problems}
           </LinkButton>
         )}

@@ -58,7 +58,7 @@ export const test = base.extend({
 export async function serve(app, page, server) {
   // Playwright would otherwise answer a page's dialogs itself.
   app.context().on('dialog', () => {});
-  const command = `node serve.mjs ${await freePort()}`;
+  const command = `${process.execPath} serve.mjs ${await freePort()}`;
   await turn(page, server, 'Serve it.', { calls: [{ name: 'shell', args: { command, wait_seconds: 1 } }] });
   const servers = async () => (await ask(page, 'preview.servers', {})).result;
   await expect.poll(servers, { timeout: 20_000 }).toHaveLength(1);
@@ -89,6 +89,11 @@ export async function playAgent(page, server) {
       await expect(region(page, 'Now')).toBeHidden();
     },
   };
+}
+
+export async function serveAndBrowse({ app, page }, server) {
+  const url = await serve(app, page, server);
+  return { app, page, url, ...(await playAgent(page, server)) };
 }
 
 /** Returns the reference on the line of the structure that begins with these words. */

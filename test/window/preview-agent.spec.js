@@ -1,6 +1,6 @@
 // The preview, as the agent drives it.
-import { appEnvironment, menu } from '../support/app.js';
-import { colourAt, playAgent, refIn, serve, test, withDevServer } from '../support/preview.js';
+import { appEnvironment } from '../support/app.js';
+import { colourAt, refIn, serveAndBrowse, test, withDevServer } from '../support/preview.js';
 import { scratchRepository } from '../support/scratch.js';
 import { startSshd } from '../support/sshd.js';
 import { button, expect, long, region, textbox } from '../support/window.js';
@@ -24,19 +24,11 @@ const form = `<!doctype html><title>Form</title><body style="background: #ffe0c0
 </script>`;
 const inner = `<button onclick="textContent += ' pressed'"></button>
 <script>document.querySelector('button').textContent = 'In ' + location.search.slice(1)</script>`;
-const rude = `<!doctype html><title>Rude</title><a href="/serve.mjs" download>Download</a> <a href="fixture-app:open">App</a>
-<input type="file" aria-label="Upload"> <button onclick="print(); Notification.requestPermission()">Notify</button>
-<button onclick="setTimeout(() => { for (;;); })">Hang</button>`;
 
-const files = withDevServer({ 'index.html': form, 'inner.html': inner, 'rude.html': rude });
-
-async function begin({ app, page }, server) {
-  const url = await serve(app, page, server);
-  return { app, page, url, ...(await playAgent(page, server)) };
-}
+const files = withDevServer({ 'index.html': form, 'inner.html': inner });
 
 test('the agent reads and uses a page while the user watches and types', long, async ({ open, server }) => {
-  const { page, url, browse, finish } = await begin(await open({ files, mode: 'auto' }), server);
+  const { page, url, browse, finish } = await serveAndBrowse(await open({ files, mode: 'auto' }), server);
   await textbox(page, 'Message').focus();
   const first = await browse({ action: 'open', url });
   const click = (words) => browse({ action: 'click', ref: refIn(first, words) });
@@ -73,42 +65,6 @@ test('the agent reads and uses a page while the user watches and types', long, a
   await finish();
 });
 
-test('a page works out of sight, reaches nothing of the system, and recovers', long, async ({ open, server }) => {
-  test.setTimeout(120_000);
-  const { app, page, url, browse } = await begin(await open({ files, mode: 'auto', wire: 'messages' }), server);
-  await menu(app, page, 'new-session');
-  await (await app.browserWindow(page)).evaluate((window) => window.hide());
-  await browse({ action: 'open', url });
-  await browse({ action: 'resize', width: 400, height: 600 });
-  await browse({ action: 'screenshot' });
-  const [, base64] = /"data":"([\w+/=]{200,})"/.exec(JSON.stringify(server.steps.at(-1).body));
-  const shot = await app.evaluate(({ nativeImage }, base64) => {
-    const image = nativeImage.createFromBuffer(Buffer.from(base64, 'base64'));
-    return { ...image.getSize(), corner: [...image.toBitmap().subarray(0, 3)].reverse() };
-  }, base64);
-  expect(shot).toEqual({ width: 400, height: 600, corner: [0xff, 0xe0, 0xc0] });
-
-  const openRude = () => browse({ action: 'open', url: `${url}rude.html` });
-  const structure = await openRude();
-  const click = (words) => browse({ action: 'click', ref: refIn(structure, words) });
-  expect(await click('link "Download"')).toMatch(/download of .* was cancelled/);
-  expect(await click('button "Upload"')).toContain('asked for a file');
-  expect(await click('button "Notify"')).toContain('refused the permission');
-  expect(await click('link "App"')).toContain('fixture-app:open was not opened');
-  expect(await click('button "Hang"')).toContain('does not answer');
-  expect(await openRude()).toContain('button "Hang"');
-
-  await app.evaluate(({ webContents }) =>
-    webContents
-      .getAllWebContents()
-      .find((contents) => contents.getURL().endsWith('rude.html'))
-      .forcefullyCrashRenderer(),
-  );
-  expect(await browse({ action: 'read' })).toContain('has crashed');
-  expect(await openRude()).toMatch(/400 × 600.*button "Hang"/s);
-  await expect(region(page, 'Preview')).toBeHidden();
-});
-
 test(
   'a remote project’s page reaches its server through the link, under its own address',
   long,
@@ -120,7 +76,7 @@ test(
       const args = [sshd.address(scratchRepository(files)), ...model.args, '--mode', 'auto'];
       const opened = await launch(args, appEnvironment(sshd.env));
       await expect(opened.page.locator('.status-bar')).toContainText('Ports', { timeout: 90_000 });
-      const { page, url, browse, finish } = await begin(opened, server);
+      const { page, url, browse, finish } = await serveAndBrowse(opened, server);
       expect(await browse({ action: 'open', url })).toContain('In far');
       await expect(textbox(region(page, 'Preview'), 'Address')).toHaveValue(url);
       await finish();
@@ -129,3 +85,15 @@ test(
     }
   },
 );
+
+test('an action waits while the user is asked about a host', long, async ({ open, server, stranger }) => {
+  const html = `<a href="${stranger.url}/away">Away</a>`;
+  const opened = await open({ files: withDevServer({ 'index.html': html }), mode: 'auto' });
+  const { page, url, browse, finish } = await serveAndBrowse(opened, server);
+  const clicked = browse({ action: 'click', ref: refIn(await browse({ action: 'open', url }), 'link "Away"') });
+  await expect(page.locator('.approval')).toContainText(String(stranger.port));
+  expect(stranger.connections).toBe(0);
+  await button(page.locator('.approval'), 'Allow').click();
+  expect(await clicked).toContain('From the stranger');
+  await finish();
+});

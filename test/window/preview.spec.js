@@ -1,6 +1,6 @@
 // The preview, as the user uses it.
 import { violationsIn } from '../support/accessibility.js';
-import { menu } from '../support/app.js';
+import { ask, menu, press } from '../support/app.js';
 import { colourAt, serve, test, withDevServer } from '../support/preview.js';
 import { button, expect, long, region, sentIn, textbox, turn } from '../support/window.js';
 
@@ -49,6 +49,9 @@ test('the user opens the dev server beside the session, and uses the page', long
   await expect(title).toHaveText('Hello Adå');
   await page.keyboard.press('F6');
   await expect(textbox(pane, 'Keys for the page. F6 leaves it.')).not.toBeFocused();
+  await click(35);
+  await press(app, page, 'L', process.platform === 'darwin' ? 'meta' : 'control');
+  await expect(textbox(page, 'Message')).toBeFocused();
 
   await click(135);
   await page.getByRole('menuitem', { name: 'M', exact: true }).click();
@@ -146,5 +149,31 @@ test(
     await expect
       .poll(() => stranger.requests)
       .toEqual(expect.arrayContaining(['/image', '/fetch', '/worker', '/socket']));
+  },
+);
+
+test(
+  'pages share no cookies, are bounded in number, and end with their session or window',
+  long,
+  async ({ openWindow, server }) => {
+    const html = `<script>document.title = 'Cookies: ' + document.cookie; document.cookie = 'seen=yes'</script>`;
+    const { app, page } = await openWindow({ files: withDevServer({ 'index.html': html }), mode: 'auto' });
+    const url = await serve(app, page, server);
+    await app.evaluate(({ session }, url) => session.defaultSession.cookies.set({ url, name: 'own', value: '1' }), url);
+    const pages = async () => (await ask(page, 'page.list', {})).result;
+    const countOpen = () =>
+      app.evaluate(({ webContents }) => webContents.getAllWebContents().filter((one) => one.isOffscreen()).length);
+    const ids = [];
+    for (let count = 0; count < 7; count++) {
+      const { id: sessionId } = (await ask(page, 'session.create', { config: { mode: 'auto' } })).result;
+      ids.push(sessionId);
+      await ask(page, 'page.open', { sessionId, url });
+      await expect.poll(async () => (await pages()).at(-1)).toMatchObject({ sessionId, title: 'Cookies:' });
+    }
+    expect((await pages()).map(({ sessionId }) => sessionId)).toEqual(ids.slice(1));
+    await ask(page, 'session.delete', { sessionId: ids[1] });
+    await expect.poll(countOpen).toBe(5);
+    await (await app.browserWindow(page)).evaluate((window) => window.destroy());
+    await expect.poll(countOpen).toBe(0);
   },
 );

@@ -104,10 +104,10 @@ async function screenshotOf(page: PreviewPage): Promise<PageReport['screenshot']
 async function reportOn(page: PreviewPage, { action }: BrowserAction, signal: AbortSignal): Promise<PageReport> {
   await page.settle(signal);
   if (page.fault) throw page.fault;
-  const seen =
-    action === 'screenshot' ? { screenshot: await screenshotOf(page) } : { structure: await page.structure.read() };
+  const screenshot = action === 'screenshot' ? await screenshotOf(page) : undefined;
+  const structure = await page.structure.read();
   const { url, title, viewport } = page.state;
-  return { url, title, viewport, status: page.status, ...seen, ...page.log.take() };
+  return { url, title, viewport, status: page.status, screenshot, structure, ...page.log.take() };
 }
 
 export async function act(

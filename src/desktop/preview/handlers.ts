@@ -24,7 +24,7 @@ export const previewPaneHandlers: HandlersOf<typeof previewPaneCommands, Caller>
 
   async 'page.move'({ sessionId, to }, { window }) {
     const page = window.previews?.find(sessionId);
-    if (to === 'reload') await page?.open(page.state.url);
+    if (to === 'reload') await page?.reload();
     else page?.contents.navigationHistory.goToOffset(to === 'back' ? -1 : 1);
   },
 

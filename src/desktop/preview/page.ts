@@ -112,6 +112,11 @@ export class PreviewPage {
     else ignoreFailure(this.contents.loadURL(url));
   }
 
+  async reload(): Promise<void> {
+    const { url } = this.#shown;
+    return isWebAddress(url) ? this.open(url) : this.contents.reload();
+  }
+
   async resize({ width, height }: Viewport, fitsPane = false): Promise<void> {
     this.#show({ viewport: { width: withinLimits(width), height: withinLimits(height) }, fitsPane });
     await this.ready;
@@ -243,7 +248,8 @@ export class PreviewPage {
 
   #follow(): void {
     const { contents, log } = this;
-    const arrive = (url: string) => url !== 'about:blank' && this.#show({ url });
+    // The blank page that it starts with has no address.
+    const arrive = (url: string) => this.#shown.url && this.#show({ url });
     contents.on('did-start-navigation', ({ isMainFrame, isSameDocument }) => {
       if (!isMainFrame || isSameDocument) return;
       log.shown = [];
@@ -265,7 +271,8 @@ export class PreviewPage {
       this.#changed();
     });
     contents.on('cursor-changed', (_event, type) => this.#show({ cursor: cssCursors[type] ?? type }));
-    contents.on('did-start-loading', this.#changed).on('did-stop-loading', this.#changed);
-    contents.on('page-title-updated', this.#changed);
+    // A load that is given up, as for a download, leaves the page where it was.
+    contents.on('did-stop-loading', () => (this.fault ? this.#changed() : arrive(contents.getURL())));
+    contents.on('did-start-loading', this.#changed).on('page-title-updated', this.#changed);
   }
 }

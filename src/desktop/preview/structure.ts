@@ -22,14 +22,14 @@ interface Item {
 }
 
 const mostFrames = 20;
-const mostText = 1000;
 const leftOut = new Set(['InlineTextBox', 'ListMarker', 'LineBreak']);
 /** These add nothing to their content, unless they have a name or take the focus. */
 const plainRoles = /^(none|generic|RootWebArea|LabelText|MenuListPopup|Legend|strong|emphasis|code|rowgroup|Layout.*)$/;
 const fieldRoles = /^(textbox|searchbox|spinbutton|slider|Date|DateTime|InputTime|ColorWell)$/;
 const states = ['checked', 'pressed', 'selected', 'expanded', 'disabled', 'required', 'invalid', 'focused', 'modal'];
 
-const quoted = (text: string) => JSON.stringify(text.length > mostText ? `${text.slice(0, mostText)}…` : text);
+/** No text is cut short here, since the engine must see a secret whole to hide it. */
+const quoted = (text: string) => JSON.stringify(text);
 const squeezed = (text: string) => text.replace(/\s+/g, ' ').trim();
 const keyOf = ({ frame, backendNodeId }: PageNode) => `${frame.id} ${backendNodeId}`;
 
@@ -39,7 +39,7 @@ function marksOf(role: string, properties: Record<string, unknown>): string[] {
     return value === 'false' ? [] : value === 'true' ? state : `${state}=${value}`;
   });
   if (role === 'heading') marks.push(`level=${properties.level}`);
-  if (role === 'link' && properties.url) marks.push(`url=${String(properties.url).slice(0, 200)}`);
+  if (role === 'link' && /^(?!data:)./.test(String(properties.url ?? ''))) marks.push(`url=${properties.url}`);
   return marks;
 }
 
