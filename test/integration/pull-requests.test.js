@@ -1,6 +1,6 @@
 // Pull requests from opening to merging, through the engine, against a real Gitea.
 import fs from 'node:fs';
-import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { beforeAll, expect, test, vi } from 'vitest';
 import { call, startSession } from '../support/engine.js';
 import { startGitea } from '../support/gitea.js';
 import { git, writeFiles } from '../support/scratch.js';
@@ -8,8 +8,8 @@ import { git, writeFiles } from '../support/scratch.js';
 let gitea;
 beforeAll(async () => {
   gitea = await startGitea();
-});
-afterAll(() => gitea.close());
+  return () => gitea.close();
+}, 120_000);
 
 const eventually = (look) => vi.waitFor(look, { timeout: 60_000, interval: 200 });
 const price = 'const rate = 1.2;\nexport const gross = (net) => net * rate;\n';
