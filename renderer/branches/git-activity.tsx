@@ -4,6 +4,7 @@ import { useEffect, useState } from 'react';
 import type { BranchOperation } from '../../src/protocol/commands/branches.ts';
 import { Button, IconButton, LinkButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
+import { ContinueButton } from '../controls/continue-button.tsx';
 import { useNarrow } from '../narrow/screen.ts';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
@@ -67,11 +68,7 @@ function Question({ sessionId, id, kind, text }: { sessionId?: string } & NonNul
             onChange={({ target }) => setTyped(target.value)}
           />
         )}
-        {kind !== 'notice' && (
-          <Button primary type="submit">
-            {kind === 'secret' ? 'Continue' : 'Yes, continue'}
-          </Button>
-        )}
+        <ContinueButton kind={kind} />
       </div>
     </form>
   );

@@ -2,6 +2,7 @@ import './remote.css';
 import { useState } from 'react';
 import type { Connecting } from '../../src/protocol/commands/desktop.ts';
 import { Button } from '../controls/buttons.tsx';
+import { ContinueButton } from '../controls/continue-button.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { remotePlace } from './place.ts';
@@ -36,11 +37,7 @@ export function PromptForm({ prompt: { id, kind, text } }: { prompt: Connecting[
       )}
       <div className="row remote-buttons">
         <Button onClick={() => answerPrompt(id)}>Cancel</Button>
-        {kind !== 'notice' && (
-          <Button primary type="submit">
-            {kind === 'secret' ? 'Continue' : 'Yes, continue'}
-          </Button>
-        )}
+        <ContinueButton kind={kind} />
       </div>
     </form>
   );

@@ -1,6 +1,7 @@
 import { ask, send } from '../support/app.js';
 import { startGitea } from '../support/gitea.js';
 import { git, writeFiles } from '../support/scratch.js';
+import { writePrograms } from '../support/sshd.js';
 import { button, expect, long, region, sentIn, test, textbox, turn } from '../support/window.js';
 
 let gitea;
@@ -48,6 +49,33 @@ test('a branch is created, pushed with a typed password, and left again', long, 
   await branch.click();
   await page.getByRole('option', { name: 'main', exact: true }).click();
   await expect(activity).toHaveText('Switched to main.');
+});
+
+test('a slow push is cancelled, and a rejected one leads to a pull', long, async ({ server, launchWindow }) => {
+  const { page, folder, api } = await openClone(server, launchWindow);
+  const branch = page.getByRole('button', { name: /^Branch: / });
+  const activity = region(page, 'git');
+  const push = async () => {
+    await branch.click();
+    await page.getByRole('option', { name: /^Push to origin/ }).click();
+    await button(activity, 'Yes, to main').click();
+  };
+  await api('POST', '/contents/theirs.txt', { content: btoa('Theirs') }, 'reviewer');
+  git(writeFiles(folder, { 'README.md': '# Changed\n' }), 'commit', '-qam', 'Change');
+  writePrograms(`${folder}/.git/hooks`, { 'pre-push': 'echo Running the tests; sleep 600' });
+  await push();
+  await expect(activity).toContainText('Running the tests');
+  await button(activity, 'Cancel').click();
+  await expect(activity).toHaveText('The push was cancelled.');
+
+  writePrograms(`${folder}/.git/hooks`, { 'pre-push': 'exit 0' });
+  await push();
+  await button(activity, 'Pull').click();
+  await expect(branch).toHaveText('main ↑1 ↓1');
+  await button(activity, 'Rebase').click();
+  await expect(branch).toHaveText('main ↑1');
+  await push();
+  await expect(activity).toHaveText('Pushed 1 commit to origin/main.');
 });
 
 test(

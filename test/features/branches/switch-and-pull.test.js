@@ -29,6 +29,23 @@ test('a switch is refused during a turn, and the agent hears of it once, even af
   ).toHaveLength(1);
 });
 
+longTest('a turn that begins during a switch reads no file until the switch is over', async () => {
+  const session = await startClone([call('read', { intent: 'Reading', path: 'a.txt' }), done]);
+  session.git('branch', 'topic');
+  const hook = 'echo Waiting; while [ ! -e stop.local ]; do sleep 0.05; done; echo settled > a.txt';
+  writeHook(session.root, 'post-checkout', hook);
+  const switching = session.call('branch.switch', { name: 'topic' });
+  await until(async () => (await session.call('branch.operation'))?.progress);
+  await session.send('Read it.');
+  await until(() => session.of('tool.called').length > 0);
+  writeFiles(session.root, { 'stop.local': '' });
+  await switching;
+  await session.idle();
+  expect(session.lastSent('tool')[0]).toContain('settled');
+  expect(session.lastSent().join()).toContain('switched to the branch topic');
+  expect(session.of('files.changed')).toEqual([]);
+});
+
 longTest('a remote branch is found by a fetch and followed, and uncommitted work is never overwritten', async () => {
   const session = await startClone();
   session.colleaguePushes({ 'a.txt': 'theirs\n', 'notes.local': 'theirs\n' }, 'topic');
