@@ -1,5 +1,6 @@
-// A previewed page that nobody looks at, and that misbehaves.
+// A previewed page that nobody looks at or that misbehaves, and a device that has no preview.
 import { menu } from '../support/app.js';
+import { pair, test as withPhone } from '../support/phone.js';
 import { refIn, serveAndBrowse, test, withDevServer } from '../support/preview.js';
 import { expect, long, region } from '../support/window.js';
 
@@ -46,4 +47,12 @@ test('a page works out of sight, reaches nothing of the system, and recovers', l
   expect(await browse({ action: 'read' })).toContain('has crashed');
   expect(await openRude()).toMatch(/400 × 600.*button "Hang"/s);
   await expect(region(page, 'Preview')).toBeHidden();
+});
+
+withPhone('a paired device has no Preview tab', long, async ({ serve, browse }) => {
+  const page = await browse((await serve({ files: { 'a.txt': '' } })).link);
+  await pair(page);
+  await page.setViewportSize({ width: 1400, height: 800 });
+  await expect(page.getByRole('tab', { name: 'Usage' })).toBeVisible();
+  await expect(page.getByRole('tab', { name: 'Preview' })).toHaveCount(0);
 });
