@@ -1,5 +1,6 @@
 // From the click that opens the Changes tab to the frame that shows all 500 files in its list and the first lines of
-// the diff beside the session. The app has just started with the side panel closed, so the engine has compared nothing.
+// the diff beside the session. The app has just started on the Summary tab. The engine has counted the files, and
+// keeps no diff from that.
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -36,7 +37,7 @@ async function processorMs(app) {
   });
 }
 
-async function timeOpening(button, count) {
+async function timeOpening(tab, count) {
   const startedAt = performance.now();
   const until = async (holds) => {
     while (!holds()) {
@@ -47,7 +48,7 @@ async function timeOpening(button, count) {
     await new Promise((painted) => setTimeout(painted));
     return performance.now() - startedAt;
   };
-  button.click();
+  tab.dispatchEvent(new MouseEvent('mousedown', { bubbles: true }));
   const list = await until(() => document.querySelectorAll('.changed-file').length === count);
   document.querySelector('.changes-bar .link').click();
   const lines = await until(
@@ -58,16 +59,18 @@ async function timeOpening(button, count) {
 
 async function measure(label, scope, place, args) {
   const prepare = async (page) => {
-    for (const [key, value] of Object.entries({ changesScope: scope, sidePanelTab: 'changes', sidePanelOpen: false }))
+    for (const [key, value] of Object.entries({ changesScope: scope, sidePanelTab: 'summary', sidePanelOpen: true }))
       await ask(page, 'view.save', { key, value });
   };
   await inWindow(place, args, ({ page }) => prepare(page));
   const results = [];
   for (let round = 0; round < rounds; round++) {
     await inWindow(place, args, async ({ app, page }) => {
+      const tab = page.getByRole('tab', { name: /^Changes \d/ });
+      await tab.waitFor({ timeout: 120_000 });
       await sleep(2000);
       const [stopWatching, before] = [await watchMain(app), await processorMs(app)];
-      const times = await page.getByRole('button', { name: 'Side panel' }).evaluate(timeOpening, fileCount);
+      const times = await tab.evaluate(timeOpening, fileCount);
       const [engine, drawing] = (await processorMs(app)).map((after, at) => after - before[at]);
       results.push({ ...times, engine, drawing, stall: await stopWatching() });
       await prepare(page);

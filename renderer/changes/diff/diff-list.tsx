@@ -83,20 +83,22 @@ export function DiffList({ review, layout, place }: DiffListProps) {
           )}
         </div>
         <Scroller value={list}>
-          {files.map((file) => (
-            <FileDiff
-              key={file.path}
-              sessionId={sessionId}
-              scope={scope}
-              file={file}
-              layout={layout}
-              viewed={isViewed(file)}
-              warnings={warned.get(file.path)}
-              comments={commentsOn.get(file.path)}
-              notes={notesOn.get(file.path)}
-              place={place.path === file.path ? place : undefined}
-            />
-          ))}
+          {/* Waiting for the list spares every file a second render. */}
+          {list &&
+            files.map((file) => (
+              <FileDiff
+                key={file.path}
+                sessionId={sessionId}
+                scope={scope}
+                file={file}
+                layout={layout}
+                viewed={isViewed(file)}
+                warnings={warned.get(file.path)}
+                comments={commentsOn.get(file.path)}
+                notes={notesOn.get(file.path)}
+                place={place.path === file.path ? place : undefined}
+              />
+            ))}
         </Scroller>
         <div className={files.length > 0 ? 'stack review-end review-tail' : 'stack review-end'}>
           {elsewhere.map((comment) => (
