@@ -40,14 +40,16 @@ const choices = ['branch.default', 'branch.which-remote', 'branch.diverged'];
 
 function Question({ sessionId, id, kind, text }: { sessionId?: string } & NonNullable<BranchOperation['question']>) {
   const [typed, setTyped] = useState('');
-  // Keys that are meant for a message must not end up in a password.
-  const [mayFocus] = useState(() => !document.activeElement?.matches('textarea, input'));
+  // The rest of a message that is being typed must not end up in a password, nor a password in the empty composer.
+  const [mayFocus] = useState(() => !document.activeElement?.matches(':is(textarea, input):not(:placeholder-shown)'));
   return (
     <form
       className="stack git-question"
       aria-label="git asks"
       onSubmit={(event) => {
         event.preventDefault();
+        // Until the next question comes the keys would go to the composer, and they may be the password.
+        event.currentTarget.parentElement?.focus();
         attempt(call('branch.answer', { sessionId, id, answer: kind === 'secret' ? typed : 'yes' }));
       }}
     >
@@ -80,7 +82,7 @@ function Running({ sessionId, kind, progress, question }: BranchOperation & { se
     return () => clearInterval(timer);
   }, []);
   return (
-    <div className="stack git-running">
+    <div className="stack git-running" tabIndex={-1}>
       <div className="row">
         <span className={question ? 'dot waiting' : 'dot running'} />
         <span className="grow" role="status">

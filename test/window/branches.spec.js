@@ -16,6 +16,16 @@ async function openClone(server, launchWindow) {
   return { ...repository, ...(await launchWindow([repository.folder, ...model.args], model.env)) };
 }
 
+async function logIn(page) {
+  const activity = region(page, 'git');
+  for (const [asked, answer] of Object.entries({ Username: 'author', Password: gitea.tokens.author })) {
+    await expect(activity).toContainText(`${asked} for`);
+    await expect(activity.getByLabel('Answer')).toBeFocused();
+    await page.keyboard.type(answer);
+    await page.keyboard.press('Enter');
+  }
+}
+
 test('a branch is created, pushed with a typed password, and left again', long, async ({ server, launchWindow }) => {
   const { page, folder, api } = await openClone(server, launchWindow);
   const branch = page.getByRole('button', { name: /^Branch: / });
@@ -36,12 +46,7 @@ test('a branch is created, pushed with a typed password, and left again', long, 
 
   git(folder, 'config', '--unset', 'credential.helper');
   await button(page, 'Push').click();
-  for (const [asked, answer] of Object.entries({ Username: 'author', Password: gitea.tokens.author })) {
-    await expect(activity).toContainText(`${asked} for`);
-    await expect(activity.getByLabel('Answer')).toBeFocused();
-    await page.keyboard.type(answer);
-    await page.keyboard.press('Enter');
-  }
+  await logIn(page);
   await expect(activity).toHaveText('Pushed 1 commit to the new branch origin/retry-webhooks.');
   await expect(branch).toHaveText('retry-webhooks');
   await expect.poll(async () => (await api('GET', '/branches')).length).toBe(2);
@@ -74,7 +79,9 @@ test('a slow push is cancelled, and a rejected one leads to a pull', long, async
   await expect(branch).toHaveText('main ↑1 ↓1');
   await button(activity, 'Rebase').click();
   await expect(branch).toHaveText('main ↑1');
+  git(folder, 'config', '--unset', 'credential.helper');
   await push();
+  await logIn(page);
   await expect(activity).toHaveText('Pushed 1 commit to origin/main.');
 });
 
