@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { causeOf, Problem } from '../protocol/problem.ts';
 import { type Environment, loginEnvironment, without } from './login-environment.ts';
+import { topOf } from './repository.ts';
 import { findProgram } from './shell-programs.ts';
 
 type GitConfig = Record<string, string>;
@@ -149,8 +150,9 @@ const inert: GitConfig = {
   'maintenance.auto': 'false',
 };
 
-/** git-lfs and git-crypt stay on, or large and secret files would be committed as they are. */
-const installedFilter = /^"?(\/\S*\/)?git-(lfs|crypt)"? /;
+/** The whole of a command that git-lfs or git-crypt sets up. The program's folder is dropped, so PATH finds it. */
+const installedFilter =
+  /^(?:"(?:[^"]*\/)?|\S*\/)?(git-(?:lfs|crypt))(?:\.exe)?"?( (?:clean|smudge|filter-process)(?: --[\w=-]*| %f)*)$/;
 const placeVariable = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|CONFIG_(PARAMETERS|COUNT))$/;
 
 /** Git as Sightline runs it outside the sandbox: it starts no program that an agent could have written. */
@@ -172,18 +174,30 @@ export function gitIn(cwd: string, variables: Environment = {}, settings: GitCon
 }
 
 /**
- * Settings that turn off the user's filters, whose commands may name a script in the working tree. With `all`, git-lfs
- * and git-crypt are off too, which suits a caller that only reads.
+ * Settings that turn off the user's filters, whose commands may name any program. A caller that stores files needs
+ * `keepInstalled`, which leaves git-lfs and git-crypt on, or large and secret files would be committed as they are.
  */
-export async function filtersOff(git: Git, { all = false } = {}): Promise<GitConfig> {
-  const off: GitConfig = {};
+export async function filtersOff(git: Git, { keepInstalled = false } = {}): Promise<GitConfig> {
+  const [kept, off]: [GitConfig, GitConfig] = [{}, {}];
   for (const entry of fromNulList(await git(['config', '--list', '-z']))) {
-    const [, filter, command = ''] = /^(filter\..+)\.(?:clean|smudge|process)\n(.*)/.exec(entry) ?? [];
-    if (!filter || (!all && installedFilter.test(command))) continue;
-    for (const stage of ['clean', 'smudge', 'process']) off[`${filter}.${stage}`] = '';
-    off[`${filter}.required`] = 'false';
+    const [, key, section = '', command = ''] =
+      /^(((?:filter|lfs\.extension)\.[^\n]*)\.(?:clean|smudge|process))\n(.*)/s.exec(entry) ?? [];
+    if (!key) continue;
+    const installed = keepInstalled && installedFilter.exec(command);
+    if (section.startsWith('lfs.')) off[key] = 'false';
+    else if (installed) kept[key] = installed.slice(1).join('');
+    else {
+      for (const stage of ['clean', 'smudge', 'process']) off[`${section}.${stage}`] = '';
+      off[`${section}.required`] = 'false';
+    }
   }
-  return off;
+  return { ...kept, ...off };
+}
+
+/** Git for looking at the files in `cwd`. It starts no filter, and no fetch of what a partial clone lacks. */
+export async function readingGit(cwd: string, seconds?: number): Promise<Git> {
+  const variables = { GIT_WORK_TREE: topOf(cwd), GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' };
+  return gitIn(cwd, variables, await filtersOff(gitIn(cwd)), seconds);
 }
 
 export const line = async (output: Promise<Buffer>): Promise<string> => (await output).toString().replace(/\n$/, '');

@@ -1,7 +1,7 @@
 // What a model is told as a turn begins: how the repository stands, which files are masked, and which are held.
 
 import { type Note, standingNote } from '../../context/notes.ts';
-import { filtersOff, fromNulList, gitIn } from '../../platform/git.ts';
+import { fromNulList, readingGit } from '../../platform/git.ts';
 import { isInside } from '../../platform/paths.ts';
 import { prompt } from '../../platform/prompt-files.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
@@ -19,7 +19,7 @@ const mostRows = 20;
 const statusMs = 2000;
 
 async function statusOf(root: string): Promise<{ branch: string; rows: string[] }> {
-  const git = gitIn(root, {}, await filtersOff(gitIn(root)));
+  const git = await readingGit(root);
   const status = ['status', '--porcelain', '--branch', '--no-renames', '--ignore-submodules=dirty', '-z'];
   const [branch = '', ...rows] = fromNulList(await git(status));
   return { branch: branch.slice(3), rows };

@@ -1,5 +1,5 @@
 // What `git status` says of a folder. It takes no lock, and starts no program that the repository's settings name.
-import { filtersOff, fromNulList, gitIn } from '../../platform/git.ts';
+import { fromNulList, readingGit } from '../../platform/git.ts';
 import { displayPath } from '../../platform/paths.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
 import type { GitMark } from '../../protocol/files.ts';
@@ -21,12 +21,10 @@ const letters: [RegExp, GitMark][] = [
   [/[AC]/, 'added'],
 ];
 
-async function statusRows(root: string, top: string): Promise<string[]> {
-  // A partial clone would fetch what it lacks, through whatever command its remote names.
-  const variables = { GIT_WORK_TREE: top, GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' };
+async function statusRows(root: string): Promise<string[]> {
   try {
-    const settings = await filtersOff(gitIn(root), { all: true });
-    return fromNulList(await gitIn(root, variables, settings, longestSeconds)(status.split(' ')));
+    const git = await readingGit(root, longestSeconds);
+    return fromNulList(await git(status.split(' ')));
   } catch (error) {
     const cause = error instanceof Problem && error.code === 'git.missing' ? 'git is not installed' : causeOf(error);
     throw new Problem('files.unmarked', `Changed files are not marked: ${cause}`);
@@ -38,7 +36,7 @@ export async function readMarks(root: string): Promise<[string, GitMark][]> {
   if (!top) return [];
   const prefix = top === root ? '' : `${displayPath(top, root)}/`;
   const marks = new Map<string, GitMark>();
-  const rows = (await statusRows(root, top)).values();
+  const rows = (await statusRows(root)).values();
   for (const row of rows) {
     const code = row.slice(0, 2);
     // The former name of a renamed or copied file follows in a row of its own.

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import type { Session } from '../../agent/session/session.ts';
 import type { Workdir } from '../../agent/session/workdir.ts';
-import { filtersOff, fromNulList, type Git, gitIn, line } from '../../platform/git.ts';
+import { fromNulList, type Git, line, readingGit } from '../../platform/git.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
 import type { BranchState } from '../../protocol/commands/branches.ts';
 import { Problem } from '../../protocol/problem.ts';
@@ -47,8 +47,7 @@ export async function expectBranch(project: Project, sessionId?: string): Promis
 }
 
 /** Git for looking at the folder's files, with the user's filters off. */
-export const filesGit = async ({ repository }: LocalBranch): Promise<Git> =>
-  gitIn(repository.top, {}, await filtersOff(repository.git));
+export const filesGit = ({ repository }: LocalBranch): Promise<Git> => readingGit(repository.top);
 
 export async function uncommittedIn(branch: LocalBranch): Promise<string[]> {
   if (branch.removed) return [];

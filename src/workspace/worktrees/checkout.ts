@@ -208,6 +208,6 @@ export class Checkout {
   /** The worktree's own `.git` file is never followed, since an agent could have replaced it. */
   async #git(variables = {}): Promise<Git> {
     const place = { GIT_DIR: await this.#dataFolder(), GIT_WORK_TREE: this.#top, ...variables };
-    return gitIn(this.#top, place, await filtersOff(gitIn(this.#top, place)));
+    return gitIn(this.#top, place, await filtersOff(gitIn(this.#top, place), { keepInstalled: true }));
   }
 }

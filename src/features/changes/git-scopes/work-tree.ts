@@ -3,7 +3,16 @@ import { hash } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Workdir } from '../../../agent/session/workdir.ts';
-import { fromBatch, fromNulList, type Git, gitIn, line, lineIfAny, toNulList } from '../../../platform/git.ts';
+import {
+  filtersOff,
+  fromBatch,
+  fromNulList,
+  type Git,
+  gitIn,
+  line,
+  lineIfAny,
+  toNulList,
+} from '../../../platform/git.ts';
 import { repositoryRoot } from '../../../platform/repository.ts';
 import { Problem } from '../../../protocol/problem.ts';
 import { guardedRepository } from '../../../safety/held-files/unseen-code.ts';
@@ -45,8 +54,8 @@ export class WorkTree {
     /** This work tree's own git folder. */
     readonly folder: string,
     readonly objectFormat: string,
-    /** The names of the filters that the user's own git would run. */
-    readonly filters: string[],
+    /** The settings that turn off the filters which the user's own git would run. */
+    readonly unfiltered: Record<string, string>,
   ) {
     this.git = this.#gitWith({});
   }
@@ -56,16 +65,15 @@ export class WorkTree {
       throw new Problem('changes.no-repository', 'This folder is not in a git repository. Run git init first.');
     }
     const repository = guardedRepository(workdir);
-    const [about, keys] = await Promise.all([
+    const [about, unfiltered] = await Promise.all([
       line(repository.git(['rev-parse', '--show-object-format', '--absolute-git-dir'])),
-      repository.git(['config', '--list', '--name-only', '-z']),
+      filtersOff(repository.git),
     ]).catch((error: Problem) => {
       if (error.code === 'git.missing') throw new Problem(error.code, 'This needs git. Install it, and try again.');
       throw error;
     });
     const [, format = '', folder = ''] = /^(\w+)\n(.*)$/s.exec(about) ?? [];
-    const filters = fromNulList(keys).flatMap((key) => /^filter\.(.+)\.(clean|process)$/s.exec(key)?.[1] ?? []);
-    return new WorkTree(workdir, repository, folder, format, [...new Set(filters)]);
+    return new WorkTree(workdir, repository, folder, format, unfiltered);
   }
 
   get emptyBlob(): string {
@@ -93,11 +101,11 @@ export class WorkTree {
   /** The filter that each of these files is stored through, if any. */
   async filtersOf(names: string[]): Promise<Map<string, string>> {
     const found = new Map<string, string>();
-    if (this.filters.length === 0 || names.length === 0) return found;
+    if (Object.keys(this.unfiltered).length === 0 || names.length === 0) return found;
     const fields = fromNulList(await this.git(['check-attr', '-z', '--stdin', 'filter'], toNulList(names)));
     for (let at = 0; at < fields.length; at += 3) {
       const [name = '', , filter = ''] = fields.slice(at, at + 3);
-      if (this.filters.includes(filter)) found.set(name, filter);
+      if (`filter.${filter}.clean` in this.unfiltered) found.set(name, filter);
     }
     return found;
   }
@@ -134,13 +142,9 @@ export class WorkTree {
 
   /** Even Git LFS is off, since a repository's settings can make it run anything. So is a partial clone's fetch. */
   #gitWith(variables: Record<string, string>): Git {
-    const off = this.filters.flatMap((name) => [
-      ...['clean', 'smudge', 'process'].map((stage) => [`filter.${name}.${stage}`, '']),
-      [`filter.${name}.required`, 'false'],
-    ]);
     const { top } = this.repository;
     const env = { GIT_WORK_TREE: top, GIT_ALLOW_PROTOCOL: '', GIT_LITERAL_PATHSPECS: '0', GIT_DIFF_OPTS: '' };
-    const git = gitIn(top, { ...env, ...variables }, { ...plainSettings, ...Object.fromEntries(off) }, seconds);
+    const git = gitIn(top, { ...env, ...variables }, { ...plainSettings, ...this.unfiltered }, seconds);
     return (args, input) =>
       git(args, input).catch((error: Problem) => {
         if (!/promisor remote|lazy fetching/.test(error.message)) throw error;
