@@ -1,4 +1,4 @@
-import { type ReactNode, useLayoutEffect } from 'react';
+import { type ReactNode, useLayoutEffect, useState } from 'react';
 import { Group, Panel, Separator, usePanelRef } from 'react-resizable-panels';
 import { ErrorBoundary } from '../controls/error-boundary.tsx';
 import { useCentre } from '../state/centre.ts';
@@ -21,13 +21,19 @@ const leastSession = 440;
 export function SessionAndBeside({ session }: { session: ReactNode }) {
   const isOpen = useBeside(({ kind }) => kind !== undefined);
   const panel = usePanelRef();
+  // Content that scrolls to a line as it mounts would miss it if its lines were then to wrap differently.
+  const [hasWidth, setHasWidth] = useState(false);
   useLayoutEffect(() => {
     if (!isOpen) return;
     // The group knows of its second panel only after this commit.
-    const frame = requestAnimationFrame(() =>
-      panel.current?.resize(useView.getState()['size:session'] ?? Math.max(leastSession, innerWidth * 0.3)),
-    );
-    return () => cancelAnimationFrame(frame);
+    const frame = requestAnimationFrame(() => {
+      panel.current?.resize(useView.getState()['size:session'] ?? Math.max(leastSession, innerWidth * 0.3));
+      setHasWidth(true);
+    });
+    return () => {
+      cancelAnimationFrame(frame);
+      setHasWidth(false);
+    };
   }, [isOpen, panel]);
   return (
     <Group
@@ -47,7 +53,7 @@ export function SessionAndBeside({ session }: { session: ReactNode }) {
         <>
           <Separator className="divider" aria-label="Resize what is beside the session" />
           <Panel id="beside" defaultSize="60%" minSize={320}>
-            <BesideHost />
+            {hasWidth && <BesideHost />}
           </Panel>
         </>
       )}
