@@ -1,6 +1,6 @@
 // One piece of work from its issue to its merge, with a real Gitea, git, sandbox and browser, and a scripted model.
 import fs from 'node:fs';
-import { appEnvironment, send } from '../support/app.js';
+import { appEnvironment } from '../support/app.js';
 import { filesHolding } from '../support/files-holding.js';
 import { startGitea } from '../support/gitea.js';
 import { colourAt, withDevServer } from '../support/preview.js';
