@@ -24,6 +24,10 @@ import { remember, showPanel, useView } from '../state/view.ts';
 import { showPage } from '../tasks/state.ts';
 import { setSidebarOpen, setSidePanelOpen, useSidebarOpen, useSidePanelOpen } from './outer-panes.ts';
 
+/** Leaving what stands beside the session can take several presses of Esc. One too many must not stop the turn. */
+const strayEscapeMs = 1000;
+let leftBesideAt = 0;
+
 /**
  * Esc interrupts the turn, unless something else has handled the key or a terminal has the focus. In a text box other
  * than the composer, it only moves the focus to the composer. Anywhere else but in the composer, it first
@@ -33,9 +37,12 @@ function interruptOnEscape(event: KeyboardEvent): void {
   if (chordOf(event) !== 'Escape' || event.defaultPrevented || event.repeat) return;
   const target = event.target instanceof Element ? event.target : undefined;
   if (target?.closest('.xterm')) return;
-  if (target?.matches('input.field, textarea') && target.id !== composerId) focusComposer();
-  else if (useBeside.getState().kind && target?.id !== composerId) closeBeside();
-  else interrupt();
+  const inComposer = target?.id === composerId;
+  const leavesBeside = useBeside.getState().kind && !inComposer;
+  if (leavesBeside) leftBesideAt = Date.now();
+  if (target?.matches('input.field, textarea') && !inComposer) focusComposer();
+  else if (leavesBeside) closeBeside();
+  else if (Math.abs(Date.now() - leftBesideAt) > strayEscapeMs) interrupt();
 }
 
 function goToPanel(id: string): void {

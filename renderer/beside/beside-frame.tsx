@@ -1,10 +1,11 @@
 import './beside.css';
 import { Maximize2, Minimize2, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { useSidebarOpen, useSidePanelOpen } from '../app/outer-panes.ts';
 import { IconButton } from '../controls/buttons.tsx';
 import { Modal } from '../modal/modal.tsx';
 import { useNarrow } from '../narrow/screen.ts';
-import { canWiden, closeBeside, isWidened, useBeside, widenBeside } from './beside.ts';
+import { closeBeside, useBeside, widenBeside } from './beside.ts';
 
 interface BesideFrameProps {
   /** The region's name for screen readers. */
@@ -16,8 +17,9 @@ interface BesideFrameProps {
 }
 
 function WidenButton() {
-  const wide = useBeside(isWidened);
-  if (wide && !canWiden()) return null;
+  const wide = useBeside(({ widened }) => widened);
+  const open = [useSidebarOpen(), useSidePanelOpen()];
+  if (!wide && !open.includes(true)) return null;
   return (
     <IconButton
       icon={wide ? Minimize2 : Maximize2}
@@ -27,8 +29,21 @@ function WidenButton() {
   );
 }
 
+/** When the frame closes with the keyboard in it, that goes back to where it came from. */
+function useFocusReturn(): void {
+  const [opener] = useState(document.activeElement);
+  useEffect(
+    () => () => {
+      if (document.activeElement === document.body && opener instanceof HTMLElement)
+        opener.focus({ preventScroll: true });
+    },
+    [opener],
+  );
+}
+
 /** A narrow screen has no room beside the session, so there it is a sheet. */
 export function BesideFrame({ label, title, tools, children }: BesideFrameProps) {
+  useFocusReturn();
   if (useNarrow())
     return (
       <Modal size="wide" title={title} tools={tools} onClose={closeBeside}>

@@ -1,14 +1,14 @@
-import { type ReactNode, useLayoutEffect, useState } from 'react';
+import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { Group, Panel, Separator, usePanelRef } from 'react-resizable-panels';
 import { ErrorBoundary } from '../controls/error-boundary.tsx';
 import { useCentre } from '../state/centre.ts';
 import { onSessionChange } from '../state/session.ts';
 import { remember, useView } from '../state/view.ts';
-import { closeBeside, fitBeside, useBeside } from './beside.ts';
+import { closeBeside, followWindowWidth, useBeside } from './beside.ts';
 
 onSessionChange(closeBeside);
 useCentre.subscribe(({ shows }) => shows === 'session' || closeBeside());
-addEventListener('resize', fitBeside);
+followWindowWidth();
 
 export function BesideHost() {
   const { kind, content } = useBeside();
@@ -17,28 +17,38 @@ export function BesideHost() {
 
 const leastSession = 440;
 
-/** The session keeps its width in pixels, and remembers it, so that room from a folded pane goes to what is beside it. */
+/** The session keeps its share of the whole window, so that room from a folded pane goes to what is beside it. */
 export function SessionAndBeside({ session }: { session: ReactNode }) {
   const isOpen = useBeside(({ kind }) => kind !== undefined);
   const panel = usePanelRef();
+  const group = useRef<HTMLDivElement>(null);
   // Content that scrolls to a line as it mounts would miss it if its lines were then to wrap differently.
   const [hasWidth, setHasWidth] = useState(false);
   useLayoutEffect(() => {
     if (!isOpen) return;
-    // The group knows of its second panel only after this commit.
-    const frame = requestAnimationFrame(() => {
-      panel.current?.resize(useView.getState()['size:session'] ?? Math.max(leastSession, innerWidth * 0.3));
-      setHasWidth(true);
-    });
-    return () => {
+    let frame = 0;
+    // The group knows of its second panel, or of its new width, only once that has been laid out.
+    const fit = () => {
       cancelAnimationFrame(frame);
+      frame = requestAnimationFrame(() => {
+        panel.current?.resize(Math.max(leastSession, innerWidth * (useView.getState().sessionShare ?? 0.3)));
+        setHasWidth(true);
+      });
+    };
+    fit();
+    const resizing = new ResizeObserver(fit);
+    if (group.current) resizing.observe(group.current);
+    return () => {
       setHasWidth(false);
+      resizing.disconnect();
+      cancelAnimationFrame(frame);
     };
   }, [isOpen, panel]);
   return (
     <Group
+      elementRef={group}
       onLayoutChanged={(_, { isUserInteraction }) =>
-        isUserInteraction && remember('size:session', panel.current?.getSize().inPixels)
+        isUserInteraction && panel.current && remember('sessionShare', panel.current.getSize().inPixels / innerWidth)
       }
     >
       <Panel

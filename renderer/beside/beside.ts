@@ -10,6 +10,8 @@ interface Beside {
   content?: ReactNode;
   /** The panes that have given way to it. They come back when it is closed. */
   folded: OuterPane[];
+  /** The user has folded both, so they stay away however wide the window grows. */
+  widened?: boolean;
 }
 
 export const useBeside = create<Beside>(() => ({ folded: [] }));
@@ -25,7 +27,7 @@ const lackingRoom = () => outerPanes.filter((pane) => innerWidth < widthToStay[p
 export const showBeside = (kind: string, content: ReactNode): void =>
   useBeside.setState((before) => ({ kind, content, folded: before.kind ? before.folded : lackingRoom() }));
 
-export const closeBeside = (): void => useBeside.setState({ kind: undefined, content: undefined, folded: [] });
+export const closeBeside = (): void => useBeside.setState({ folded: [] }, true);
 
 /** The user has asked for a pane. If it has given way, it comes back, and takes the place if there is no room for both. */
 export function unfold(wanted: OuterPane): void {
@@ -34,19 +36,19 @@ export function unfold(wanted: OuterPane): void {
   if (innerWidth < leastWidths[0]) closeBeside();
   else
     useBeside.setState({
+      widened: false,
       folded: (innerWidth < leastWidths[1] ? outerPanes : folded).filter((pane) => pane !== wanted),
     });
 }
 
-/** Folds whatever a window that has shrunk has no room for. */
-export const fitBeside = (): void =>
-  useBeside.setState(({ kind, folded }) => {
-    const due = kind && innerWidth < leastWidths[1] ? lackingRoom().filter((pane) => !folded.includes(pane)) : [];
-    return { folded: due.length > 0 ? [...folded, ...due] : folded };
-  });
+export const widenBeside = (widened: boolean): void =>
+  useBeside.setState({ widened, folded: widened ? outerPanes : lackingRoom() });
 
-export const isWidened = ({ folded }: Beside): boolean => folded.length === outerPanes.length;
-
-export const widenBeside = (wide: boolean): void => useBeside.setState({ folded: wide ? outerPanes : lackingRoom() });
-
-export const canWiden = (): boolean => lackingRoom().length < outerPanes.length;
+/** Panes give way as the window shrinks past these widths, and come back as it grows. */
+export function followWindowWidth(): void {
+  for (const width of [...Object.values(widthToStay), ...leastWidths])
+    matchMedia(`(width < ${width}px)`).addEventListener('change', () => {
+      const { kind, widened = false } = useBeside.getState();
+      if (kind) widenBeside(widened);
+    });
+}

@@ -1,13 +1,19 @@
-const fenceMark = /^\s*(`{3,}|~{3,})(.*)$/;
+/** What stands before a line's own text: its indent, and the marks of quotations and list items. */
+export const marginOf = (line: string): string => /^(?:[\s>]|[-+*]\s|\d+[.)]\s)*/.exec(line)?.[0] ?? '';
 
 /** For each line, whether a block of code is open as it begins. */
 export function insideFence(lines: string[]): boolean[] {
-  let fence: string | undefined;
+  let open: { mark: string; isQuoted: boolean } | undefined;
   return lines.map((line) => {
-    const inside = fence !== undefined;
-    const [, mark, rest = ''] = fenceMark.exec(line.trimEnd()) ?? [];
-    if (!fence) fence = mark;
-    else if (mark?.startsWith(fence) && !rest) fence = undefined;
-    return inside;
+    if (open?.isQuoted && !line.trimStart().startsWith('>')) open = undefined;
+    if (open) {
+      const text = (open.isQuoted ? line.replace(/^[\s>]*/, '') : line).trim();
+      if (text.startsWith(open.mark) && /^(`+|~+)$/.test(text)) open = undefined;
+      return true;
+    }
+    const margin = marginOf(line);
+    const [mark] = /^(`{3,}(?!.*`)|~{3,})/.exec(line.slice(margin.length)) ?? [];
+    if (mark) open = { mark, isQuoted: margin.includes('>') };
+    return false;
   });
 }

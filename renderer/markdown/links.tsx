@@ -7,7 +7,7 @@ import { onEvents, onFocus, useEngineQuery } from '../state/use-engine-query.ts'
 import { FileLink, LinkedText, useFilesIn } from '../viewer/file-links.tsx';
 import { pathFromDocument } from './document-paths.ts';
 
-const refreshOn = [onEvents('turn.ended', 'files.reverted'), onFocus];
+const refreshOn = [onEvents('files.changed', 'turn.ended', 'files.reverted'), onFocus];
 const nearby = { scrollMargin: '600px' } as IntersectionObserverInit;
 
 /** An image of the project, which is read when it comes near the view. `children` stand in its place until it is drawn. */
@@ -37,8 +37,9 @@ export const DocumentFolder = createContext<string | undefined>(undefined);
 
 function useFileAt(href: string) {
   const folder = use(DocumentFolder);
+  const written = href.replace(/^file:\/\//i, '');
   // The parser has escaped spaces and letters outside ASCII, and this undoes that without ever throwing.
-  const target = new URLSearchParams(`path=${href.replace(/[+&]/g, encodeURIComponent)}`).get('path') ?? '';
+  const target = new URLSearchParams(`path=${written.replace(/[+&]/g, encodeURIComponent)}`).get('path') ?? '';
   return useFilesIn(folder === undefined ? target : pathFromDocument(folder, target), true)[0];
 }
 

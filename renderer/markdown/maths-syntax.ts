@@ -3,11 +3,12 @@
 import type { Extension as TreeExtension } from 'mdast-util-from-markdown';
 import type { Extension, State, Tokenizer } from 'micromark-util-types';
 import type { Processor } from 'unified';
-import { insideFence } from './fences.ts';
+import { insideFence, marginOf } from './fences.ts';
 
 declare module 'micromark-util-types' {
   interface TokenTypeMap {
     formula: 'formula';
+    formulaCharacter: 'formulaCharacter';
   }
 }
 
@@ -29,18 +30,23 @@ export function readFormula(source: string): { tex: string; display: boolean } {
 
 /** Turns a formula whose marks stand on lines of their own into a `math` fence, since its lines may look like a list. */
 export function fenceFormulas(text: string): string {
-  if (!/^[ \t]*(\$\$|\\\[)\s*$/m.test(text)) return text;
+  if (!/\$\$|\\\[/.test(text)) return text;
   const lines = text.split('\n');
   const fenced = insideFence(lines);
-  let open: { at: number; mark: string } | undefined;
+  // A formula that opens amid other text has no `at`. It is followed only so that its end is not taken for a beginning.
+  let open: { at?: number; mark: string } | undefined;
   for (const [at, line] of lines.entries()) {
-    const mark = line.trim();
-    if (fenced[at]) open = undefined;
-    else if (open && mark === closers[open.mark]) {
-      lines[open.at] = lines[open.at]?.replace(open.mark, '```math') ?? '';
-      lines[at] = line.replace(mark, '```');
+    const own = line.slice(marginOf(line).length).trimEnd();
+    const closer = open && closers[open.mark];
+    if (fenced[at] || (!own && open?.at === undefined)) open = undefined;
+    else if (open && closer && own.includes(closer)) {
+      if (open.at !== undefined && own === closer) {
+        lines[open.at] = lines[open.at]?.replace(open.mark, '```math') ?? '';
+        lines[at] = line.replace(closer, '```');
+      }
       open = undefined;
-    } else if (mark === '$$' || mark === '\\[') open = { at, mark };
+    } else if (own === '$$' || own === '\\[') open = { at, mark: own };
+    else if (/^\$\$|\$\$$/.test(own) && own.split('$$').length === 2) open = { mark: '$$' };
   }
   return lines.join('\n');
 }
@@ -56,8 +62,9 @@ function isFormula(before: string, source: string, after: string): boolean {
   const touchesWord = /\w/.test(before) || /[\w${(]/.test(after);
   const isProse = !hasSigns && /\s\p{L}{2,}\s/u.test(tex);
   if (touchesWord || isProse) return false;
-  // A single dollar has its formula close against it.
-  return source.startsWith('$$') || !/^\s|[\s:/,;("]$/.test(tex);
+  if (source.startsWith('$$')) return hasSigns || !tex.includes('\n');
+  // A single dollar has its formula close against it, unless that is plainly TeX.
+  return /^ .*(\\[a-z]{2}|\w\^).* $/i.test(tex) || !/^([\s,;:)]|\.\s)|[\s:/,;("]$/.test(tex);
 }
 
 const longestInline = 1000;
@@ -76,9 +83,15 @@ const tokenize: Tokenizer = function (effects, ok, nok) {
       effects.exit('formula');
       return isFormula(before, source, character) ? ok(code) : nok(code);
     }
-    if (character === '\n' || character === '`' || source.length > (opener ? longestInline : 1)) return nok(code);
+    const endsLine = character === '\n';
+    if (code === null || character === '`' || source.length > (opener ? longestInline : 1)) return nok(code);
+    if (endsLine && opener.length < 2) return nok(code);
     source += character;
+    // The parser needs each end of a line in a token of its own.
+    const type = endsLine ? 'lineEnding' : 'formulaCharacter';
+    effects.enter(type);
     effects.consume(code);
+    effects.exit(type);
     return next;
   };
   return (code) => {
@@ -104,7 +117,7 @@ const tree: TreeExtension = {
   },
 };
 
-/** A remark plugin. A formula within a line becomes inline code of the class `language-math`, with its marks. */
+/** A remark plugin. A formula within a paragraph becomes inline code of the class `language-math`, with its marks. */
 export function inlineFormulas(this: Processor): void {
   const { micromarkExtensions = [], fromMarkdownExtensions = [] } = this.data();
   this.data({

@@ -16,6 +16,8 @@ interface View {
   /** Absent until the user has opened or closed it. */
   sidePanelOpen?: boolean;
   sidePanelTab?: string;
+  /** How much of the window's width the session keeps while something stands beside it. */
+  sessionShare?: number;
   diffLayout?: 'unified' | 'split';
   /** The scope that the user last chose in the Changes tab. */
   changesScope?: string;

@@ -1,6 +1,6 @@
 import './viewer.css';
 import { ExternalLink, Link, Search, Undo2 } from 'lucide-react';
-import { useEffect, useRef, useState } from 'react';
+import { useEffect, useRef } from 'react';
 import { splitPath } from '../../src/protocol/files.ts';
 import { showBeside, useBeside } from '../beside/beside.ts';
 import { BesideFrame } from '../beside/beside-frame.tsx';
@@ -57,10 +57,9 @@ function Body({ visit, file: { text, image }, shows, find }: BodyProps) {
   return <Text visit={visit} text={text} find={find} />;
 }
 
-/** The keyboard comes to the file once it is drawn, and goes back when the viewer closes. */
+/** The keyboard comes to the file once it is drawn. */
 function useViewerFocus({ id, keepFocus }: Visit, isDrawn: boolean) {
   const body = useRef<HTMLDivElement>(null);
-  const [opener] = useState(document.activeElement);
   const focus = () => (body.current?.querySelector<HTMLElement>('[role="document"]') ?? body.current)?.focus();
   const focused = useRef<number>(undefined);
   useEffect(() => {
@@ -68,12 +67,6 @@ function useViewerFocus({ id, keepFocus }: Visit, isDrawn: boolean) {
     focused.current = id;
     if (!keepFocus) focus();
   });
-  useEffect(
-    () => () => {
-      if (document.activeElement === document.body && opener instanceof HTMLElement) opener.focus();
-    },
-    [opener],
-  );
   return { body, focus };
 }
 

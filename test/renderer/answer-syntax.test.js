@@ -24,6 +24,14 @@ describe('maths', () => {
     ['| a |\n| - |\n| $x^2$ |', ['$x^2$']],
     ['$$\na\n=\n- b\n$$', ['a\n=\n- b\n']],
     ['1. Then\r\n   \\[\r\n   a\r\n   \\]\r\n', ['a\n']],
+    ['- $$\n  y\n  - z\n  $$', ['y\n- z\n']],
+    ['> $$\n> a\n> + b\n> $$\n>\n> \\[\n> c\n> \\]', ['a\n+ b\n', 'c\n']],
+    ['> $$a \\\\\n> b$$', ['$$a \\\\ b$$']],
+    ['\\[ x = 1 +\ny \\]', ['\\[ x = 1 + y \\]']],
+    ['$$\na = 1\n$$.\n\nThen\n\n$$\nb\n$$', ['$$ a = 1 $$', 'b\n']],
+    ['So $$\na = 1\n$$\n\nThen\n\n$$\nb\n$$', ['$$ a = 1 $$', 'b\n']],
+    ['- ```sh\n  ls\n  ```\n\n$$\na\n- b\n$$', ['a\n- b\n']],
+    ['Take $ x^2 $. Price: 5$ or 10$.', ['$ x^2 $']],
   ])('is found in %j', (text, expected) => expect(formulas(text)).toEqual(expected));
 
   test.each([
@@ -37,6 +45,8 @@ describe('maths', () => {
     'It is $5 with `$x` or `$y$`.',
     'An escaped \\$x$ and a note \\[1\\].',
     '```sh\n$$\necho $a$\n$$\n```',
+    '> ```sql\n> $$\n> select 1\n> $$\n> ```',
+    'Pay 5 $ or 10 $ now, in $. Or: 5$ later.',
   ])('is not found in %j', (text) => {
     expect(fenceFormulas(text)).toBe(text);
     expect(html(text)).toBe(html(text, [remarkGfm]));
