@@ -13,6 +13,8 @@ import { referencesIn } from './references.ts';
 
 /** Each request counts against the forge's limit, so one is made only when the typing pauses. */
 const pauseMs = 250;
+/** How long a message waits for numbers that may be no issues at all. */
+const patienceMs = 3000;
 
 /** `query` is what follows the `#`, if one is being typed. `status` stands in for an empty list. */
 export function useIssueSearch(
@@ -80,16 +82,17 @@ export function useIssueAttaching(sessionId: string | undefined) {
     setPending((numbers) => numbers.filter((other) => other !== number));
   }
 
-  /** Resolves to the reasons why some could not be read. A number that is no issue's is just text. */
-  async function readNamed(numbers: number[], signal: AbortSignal): Promise<string[]> {
+  /** Resolves to the reasons why any of `needed` could not be read. A number that is no issue's is just text. */
+  async function readNamed(numbers: number[], needed: number[], signal: AbortSignal): Promise<string[]> {
     const { state } = await call('forge.standing', { sessionId });
-    if (state === 'no-remote' || state === 'other') return [];
+    if (state !== 'ready') return [];
     const results = await Promise.allSettled(numbers.map(read));
     if (signal.aborted) return [];
     return results.flatMap((result, index) => {
+      const number = numbers[index] ?? 0;
       if (result.status === 'fulfilled') add(result.value);
-      else if (describeProblem(result.reason).code !== 'forge.missing')
-        return notAttached(numbers[index] ?? 0, result.reason);
+      else if (needed.includes(number) && describeProblem(result.reason).code !== 'forge.missing')
+        return notAttached(number, result.reason);
       return [];
     });
   }
@@ -99,15 +102,18 @@ export function useIssueAttaching(sessionId: string | undefined) {
     setHindrance(undefined);
     const isSettled = (name: string) =>
       declined.current.has(keyOf(name)) || attachmentsOf(sessionId).some((one) => one.name === name);
-    const numbers = [...new Set([...pending, ...referencesIn(text)])].filter((number) => !isSettled(nameOf(number)));
+    const { named, surely } = referencesIn(text);
+    const numbers = [...new Set([...pending, ...named])].filter((number) => !isSettled(nameOf(number)));
     if (numbers.length === 0) return true;
+    const needed = numbers.filter((number) => pending.includes(number) || surely.includes(number));
     const waiting = new AbortController();
     const skipped = Promise.withResolvers<string[]>();
     const reading = `Reading ${numbers.map((number) => `#${number}`).join(', ')}…`;
     const timer = setTimeout(setSlow, 600, { sessionId, text: reading, skip: () => skipped.resolve([]) });
-    const [why] = await Promise.race([readNamed(numbers, waiting.signal), skipped.promise]).catch((error) => [
-      notAttached(numbers[0] ?? 0, error),
-    ]);
+    if (needed.length === 0) setTimeout(skipped.resolve, patienceMs, []);
+    const [why] = await Promise.race([readNamed(numbers, needed, waiting.signal), skipped.promise]).catch((error) =>
+      needed.map((number) => notAttached(number, error)),
+    );
     waiting.abort();
     clearTimeout(timer);
     setSlow(undefined);

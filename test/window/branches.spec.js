@@ -110,9 +110,10 @@ test(
     await expect(button(region(page, 'Transcript'), 'Issue #2: Export invoices')).toBeVisible();
 
     await gitea.close();
-    await send(page, 'Now #1');
+    expect(sentIn(await turn(page, server, 'I prefer #1'))).toContain('I prefer #1');
+    await send(page, 'Now fix #1');
     await expect(page.getByText(/Issue #1 was not attached/)).toBeVisible();
-    await expect(box).toHaveValue('Now #1');
+    await expect(box).toHaveValue('Now fix #1');
     server.add({ text: 'Without it.' });
     await button(page, 'Send without it').click();
     await expect(region(page, 'Transcript')).toContainText('Without it.');

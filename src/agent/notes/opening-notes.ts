@@ -1,7 +1,7 @@
 // What a model is told as a turn begins: how the repository stands, which files are masked, and which are held.
 
 import { type Note, standingNote } from '../../context/notes.ts';
-import { fromNulList, readingGit } from '../../platform/git.ts';
+import { fromNulList, gitIn, line, readingGit } from '../../platform/git.ts';
 import { isInside } from '../../platform/paths.ts';
 import { prompt } from '../../platform/prompt-files.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
@@ -25,12 +25,30 @@ async function statusOf(root: string): Promise<{ branch: string; rows: string[] 
   return { branch: branch.slice(3), rows };
 }
 
-async function repositoryNote(root: string): Promise<Note[]> {
-  if (!repositoryRoot(root)) return [];
+async function repositoryNote(root: string): Promise<Note> {
   const late = new Promise<undefined>((resolve) => setTimeout(resolve, statusMs, undefined).unref());
   const status = await Promise.race([statusOf(root).catch(() => undefined), late]);
   const rows = status?.rows.slice(0, mostRows).map((row) => row.replace(/\p{Cc}/gu, '?'));
-  return [standingNote('repository', { ...status, rows, more: Math.max((status?.rows.length ?? 0) - mostRows, 0) })];
+  return standingNote('repository', { ...status, rows, more: Math.max((status?.rows.length ?? 0) - mostRows, 0) });
+}
+
+/** It cannot be had before the first commit. */
+async function headNote(root: string): Promise<Note | undefined> {
+  const asking = gitIn(root, {}, {}, statusMs / 1000)(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD']);
+  const [commit, ref] = (await line(asking).catch(() => '')).split('\n');
+  return commit
+    ? standingNote('head', { commit: commit.slice(0, 10), branch: ref?.split('refs/heads/')[1] })
+    : undefined;
+}
+
+/** The repository is described once. After that the model hears only that another branch or commit is checked out. */
+async function gitNotes({ log, workdir: { root } }: SessionScope): Promise<Note[]> {
+  if (!repositoryRoot(root)) return [];
+  const { told } = log.conversation;
+  const [head, first] = await Promise.all([headNote(root), !told.has('repository') && repositoryNote(root)]);
+  // The description's value stands for where git was then.
+  if (first) return [{ ...first, value: head?.value ?? first.value }];
+  return head && head.value !== (told.get('head') ?? told.get('repository')) ? [head] : [];
 }
 
 async function maskedNote(scope: SessionScope): Promise<Note[]> {
@@ -51,14 +69,8 @@ async function maskedNote(scope: SessionScope): Promise<Note[]> {
   return values.secrets || values.denied || log.conversation.told.has('masked') ? [standingNote('masked', values)] : [];
 }
 
-/** These open a turn. The repository is described only once, since the model then sees its own changes. */
 export async function openingNotes(scope: SessionScope): Promise<Note[]> {
-  const { told } = scope.log.conversation;
-  const notes = await Promise.all([
-    told.has('repository') ? [] : repositoryNote(scope.workdir.root),
-    maskedNote(scope),
-  ]);
-  return notes.flat();
+  return (await Promise.all([gitNotes(scope), maskedNote(scope)])).flat();
 }
 
 /** Tells the user and the model which protected files are held, including any that a crash left unchecked. */

@@ -11,7 +11,6 @@ import type { Tool } from '../../tools/tool.ts';
 import { howToTrust } from '../messages/templates.ts';
 import { inheritedPins, mcpOf, modeOf } from '../session/lineage.ts';
 import type { TurnScope } from '../session/scope.ts';
-import { branchMoveNotes } from './branch-moves.ts';
 import { openingNotes } from './opening-notes.ts';
 
 const systems: Record<string, string> = { darwin: 'macOS', win32: 'Windows', linux: 'Linux' };
@@ -43,7 +42,6 @@ export async function updateNotes(
   const notes = [
     standingNote('environment', { root: workdir.root, git: repositoryRoot(workdir.root), system, shell, ...quirks }),
     ...(opening ? await openingNotes(scope) : []),
-    ...branchMoveNotes(scope),
     ...(inContainer || told.has('container') ? [standingNote('container', { inContainer })] : []),
     ...(!scope.attended || told.has('attendance') ? [standingNote('attendance', { attended: scope.attended })] : []),
     standingNote('date', { date: new Date().toDateString() }),

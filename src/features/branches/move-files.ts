@@ -1,17 +1,14 @@
 // What a switch and a pull share: they replace files in a folder in which agents work.
 import os from 'node:os';
 import path from 'node:path';
-import { recordMove } from '../../agent/notes/branch-moves.ts';
 import { fromNulList, line } from '../../platform/git.ts';
 import { isInside, statsOf } from '../../platform/paths.ts';
 import { orAbort } from '../../platform/workers.ts';
-import type { BranchState } from '../../protocol/commands/branches.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { listed } from '../../protocol/text/figures.ts';
 import { surveyOf } from '../../safety/held-files/protected-paths.ts';
 import { failure } from './failures.ts';
 import type { GitResult, Operation } from './operation.ts';
-import { readDetails } from './read.ts';
 
 const unfinished = {
   MERGE_HEAD: 'merge',
@@ -64,10 +61,10 @@ export const inTheWay = (files: string[], nothingDone: string): Problem =>
  */
 export async function moveFiles(
   operation: Operation,
-  { kind, to }: { kind: 'switch' | 'pull'; to: string },
+  to: string,
   work: (git: Operation['git']) => Promise<string>,
 ): Promise<string> {
-  const { workdir, repository, signal } = operation;
+  const { workdir, repository, signal, kind, caller } = operation;
   expectNoTurn(operation);
   const locking = workdir.lock.acquire('write');
   try {
@@ -78,8 +75,7 @@ export async function moveFiles(
       const way = `Finish it, or run git ${busyWith} --abort.`;
       throw new Problem('branch.unfinished', `git is in the middle of a ${busyWith}. ${way}`);
     }
-    const { state: before } = await readDetails(repository);
-    const hooks = await changedHooks(operation, before.head, to);
+    const hooks = await changedHooks(operation, await repository.resolve('HEAD'), to);
     const options = hooks.length > 0 ? ['-c', `core.hooksPath=${os.devNull}`] : [];
     await workdir.checkpoints.settle();
     try {
@@ -90,17 +86,10 @@ export async function moveFiles(
       const way = 'git had already begun, so see with git status how far it got.';
       throw new Problem('branch.cancelled', `The ${kind} was cancelled. ${way}`);
     } finally {
-      await noteMove(operation, kind, before);
+      // A command that was left running would otherwise be taken for the author, once it ends.
+      if (caller.project.runningCommands.length > 0) await workdir.checkpoints.store.snapshot().catch(() => {});
     }
   } finally {
     void locking.then((unlock) => unlock());
   }
-}
-
-/** This follows a failure too, since git runs some hooks only after it has moved. */
-async function noteMove({ workdir, repository, caller }: Operation, kind: 'switch' | 'pull', before: BranchState) {
-  // A command that was left running would otherwise be taken for the author, once it ends.
-  if (caller.project.runningCommands.length > 0) await workdir.checkpoints.store.snapshot().catch(() => {});
-  const { branch, head } = (await readDetails(repository)).state;
-  if (branch && (branch !== before.branch || head !== before.head)) recordMove(workdir, { kind, branch, head });
 }

@@ -1,5 +1,6 @@
 // Runs the user's own git, with their settings, hooks and credentials, so that they can watch it, answer it and stop it.
 import { randomUUID } from 'node:crypto';
+import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Workdir } from '../../agent/session/workdir.ts';
 import { type Ask, serveAskpass } from '../../platform/askpass.ts';
@@ -78,8 +79,10 @@ export class Operation {
     await workdir.secrets.redactor();
     const login = await workdir.environment();
     const askpass = await serveAskpass(this.#ask, this.cancel);
+    // A relative folder would find a `git` or an `ssh` in the project, which an agent may have written.
+    const PATH = login.PATH?.split(path.delimiter).filter(path.isAbsolute).join(path.delimiter);
     // Failures are told apart by git's English words.
-    const env = { ...login, ...askpass.env, LANGUAGE: 'en', GIT_EDITOR: ':' };
+    const env = { ...login, ...askpass.env, PATH, LANGUAGE: 'en', GIT_EDITOR: ':' };
     this.#output = '';
     const { ok, stdout } = await watchedGit({ cwd: this.repository.top, env, signal }, args, (text) => {
       this.#output += text;

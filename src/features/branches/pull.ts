@@ -32,12 +32,30 @@ export const fetchRemotes = (caller: GitCaller, { sessionId }: { sessionId?: str
     return { text: `Fetched from ${listed(remotes)}.` };
   });
 
+const withFolders = (name: string): string[] => (name === '.' ? [] : [name, ...withFolders(path.posix.dirname(name))]);
+
+/** What stands where one of `files` or its folder would be written, and holds something untracked or ignored. */
+async function coveredBy({ repository: { git, top } }: Operation, files: string[]): Promise<string[]> {
+  const others = fromNulList(await git(['ls-files', '-z', '--others', '--directory']));
+  const untracked = new Set(others.map((name) => name.replace(/\/$/, '')));
+  const holding = new Set([...untracked].flatMap(withFolders));
+  const isAtRisk = (name: string) => holding.has(name) || withFolders(name).some((one) => untracked.has(one));
+  const stats = (name: string) => statsOf(path.join(top, name));
+  const standsInTheWay = (file: string) =>
+    withFolders(file).filter((name) => (name === file ? stats(name) : stats(name)?.isDirectory() === false));
+  return files.flatMap(standsInTheWay).filter(isAtRisk);
+}
+
 /** A merge or a rebase can be taken back only from a clean tree, and both would overwrite ignored files. */
-async function expectClean({ repository }: Operation, to: string): Promise<void> {
-  const changed = fromNulList(await repository.git(['status', '--porcelain', '-z', '--no-renames', '-uno']));
-  const covered = (await repository.changes('HEAD', to))
-    .filter(({ before, file }) => !before && statsOf(path.join(repository.top, file))?.isDirectory() === false)
-    .map(({ file }) => file);
+async function expectClean(operation: Operation, how: Join, to: string): Promise<void> {
+  const list = async (...args: string[]) => fromNulList(await operation.repository.git(args));
+  const changed = await list('status', '--porcelain', '-z', '--no-renames', '-uno', '--ignore-submodules');
+  const added = ['-r', '-z', '--name-only', '--no-renames', '--diff-filter=A'];
+  const incoming = await list('diff-tree', ...added, 'HEAD', to);
+  // A rebase also writes, and then removes, a file that one commit added by mistake and another took out of git.
+  const replayed =
+    how === 'rebase' ? await list('log', '--format=', '--no-show-signature', ...added, `${to}..HEAD`, '--') : [];
+  const covered = await coveredBy(operation, [...incoming, ...replayed]);
   const files = [...new Set([...changed.map((row) => row.slice(3)), ...covered])];
   if (files.length > 0) throw inTheWay(files, nothingDone);
 }
@@ -45,8 +63,8 @@ async function expectClean({ repository }: Operation, to: string): Promise<void>
 /** Whatever goes wrong, the branch is put back as it was. */
 async function joinWith(operation: Operation, git: Operation['git'], how: Join, to: string, name: string) {
   const { repository } = operation;
-  await expectClean(operation, to);
-  const command = how === 'merge' ? ['--no-ff', '--no-squash', '--commit', '-m', `Merge ${name}`] : [];
+  await expectClean(operation, how, to);
+  const command = how === 'merge' ? ['--no-ff', '--no-squash', '--commit', '-m', `Merge branch '${name}'`] : [];
   try {
     const { ok, said } = await git(how, '--no-autostash', ...command, to);
     if (ok) return;
@@ -75,7 +93,7 @@ export const pullBranch = (caller: GitCaller, { sessionId, join }: { sessionId?:
 
     const to = await line(repository.git(['rev-parse', '--verify', source.local]));
     const name = source.local.replace(/^refs\/\w+\//, '');
-    const text = await moveFiles(operation, { kind: 'pull', to }, async (git) => {
+    const text = await moveFiles(operation, to, async (git) => {
       const { branch: now, head } = (await readDetails(repository)).state;
       if (now !== branch) throw new Problem('branch.moved', `${nothingDone} ${branch} is no longer checked out.`);
       const count = async (range: string) => Number(await line(repository.git(['rev-list', '--count', range, '--'])));

@@ -43,7 +43,8 @@ export const pushBranch = (caller: GitCaller, { sessionId, remote: chosen, toDef
     const { branch, remote, remoteBranch } = targetOf(state);
     const target = `${remote}/${remoteBranch}`;
     const commits = counted(state.ahead, 'commit');
-    if (remoteBranch === state.defaultBranch && !toDefault && (state.ahead > 0 || !state.published)) {
+    // It asks even with nothing ahead, since that count is only as good as the last fetch.
+    if (remoteBranch === state.defaultBranch && !toDefault) {
       const what = state.ahead > 0 ? commits : branch;
       throw new Problem('branch.default', `${remoteBranch} is the default branch. Push ${what} straight to ${target}?`);
     }

@@ -1,6 +1,6 @@
-// Reads where a folder's branch stands from the repository alone. No remote is asked, and no hook runs.
+// Reads where a folder's branch stands from the repository alone. No remote is asked, even for what a partial clone lacks.
 import type { Workdir } from '../../agent/session/workdir.ts';
-import { fromNulList, line, lineIfAny } from '../../platform/git.ts';
+import { fromNulList, type Git, line, lineIfAny, readingGit } from '../../platform/git.ts';
 import { repositoryRoot } from '../../platform/repository.ts';
 import type { BranchState, ListedBranch } from '../../protocol/commands/branches.ts';
 import { guardedRepository } from '../../safety/held-files/unseen-code.ts';
@@ -19,7 +19,7 @@ interface Ref {
 }
 
 /** The latest comes first. */
-async function readRefs({ git }: Repository): Promise<Map<string, Ref>> {
+async function readRefs(git: Git): Promise<Map<string, Ref>> {
   const format = '--format=%(refname)%00%(objectname)%00%(HEAD)%00%(symref)%00%(upstream)%00%(worktreepath)';
   const rows = await line(git(['for-each-ref', '--sort=-committerdate', format, heads, tracking]));
   const refs = new Map<string, Ref>();
@@ -30,7 +30,7 @@ async function readRefs({ git }: Repository): Promise<Map<string, Ref>> {
   return refs;
 }
 
-async function readConfig({ git }: Repository): Promise<{ config: Map<string, string>; remotes: string[] }> {
+async function readConfig(git: Git): Promise<{ config: Map<string, string>; remotes: string[] }> {
   const entries = fromNulList(await git(['config', '--list', '-z']));
   const config = new Map(entries.map((entry) => entry.split('\n', 2) as [string, string]));
   return { config, remotes: [...config.keys()].flatMap((key) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []) };
@@ -65,16 +65,19 @@ export interface BranchDetails {
 
 /** `chosen` stands in for the remote that git's settings name. */
 export async function readDetails(repository: Repository, chosen?: string): Promise<BranchDetails> {
-  const { git } = repository;
+  const git = await readingGit(repository.top);
   const [refs, { config, remotes }, checkedOut] = await Promise.all([
-    readRefs(repository),
-    readConfig(repository),
+    readRefs(git),
+    readConfig(git),
     lineIfAny(git(['symbolic-ref', '-q', 'HEAD'])),
   ]);
   const common = { remotes, ...findDefault(refs, remotes, config.get('init.defaultbranch')) };
   const still = { published: false, ahead: 0, behind: 0 };
   if (!checkedOut)
-    return { state: { ...common, ...still, head: await repository.resolve('HEAD') }, lacksUpstream: true };
+    return {
+      state: { ...common, ...still, head: await lineIfAny(git(['rev-parse', '-q', '--verify', 'HEAD'])) },
+      lacksUpstream: true,
+    };
 
   const branch = shortName(checkedOut);
   const own = refs.get(checkedOut);
@@ -113,7 +116,8 @@ export async function readBranch(workdir: Workdir): Promise<BranchState | undefi
 }
 
 export async function listBranches(repository: Repository): Promise<ListedBranch[]> {
-  const [refs, { remotes }] = await Promise.all([readRefs(repository), readConfig(repository)]);
+  const git = await readingGit(repository.top);
+  const [refs, { remotes }] = await Promise.all([readRefs(git), readConfig(git)]);
   const local: ListedBranch[] = [];
   const elsewhere: ListedBranch[] = [];
   for (const [ref, { current, target, worktree }] of refs) {

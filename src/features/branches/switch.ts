@@ -1,4 +1,3 @@
-import { recordMove } from '../../agent/notes/branch-moves.ts';
 import { line, lineIfAny } from '../../platform/git.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { counted } from '../../protocol/text/figures.ts';
@@ -37,9 +36,8 @@ export const createBranch = (caller: GitCaller, { sessionId, name }: { sessionId
     expectOwnFolder(operation);
     await expectNewName(operation, name);
     const { said } = await operation.git('switch', '--quiet', '--no-track', '--create', name);
-    const { branch, head } = (await readDetails(operation.repository)).state;
+    const { branch } = (await readDetails(operation.repository)).state;
     if (branch !== name) throw failure('branch.failed', `${name} was not created.`, said);
-    recordMove(operation.workdir, { kind: 'create', branch, head });
     return { text: `Created ${name}, and switched to it.` };
   });
 
@@ -77,7 +75,7 @@ export const switchBranch = (caller: GitCaller, { sessionId, name, remote }: Swi
       throw new Problem('branch.elsewhere', `${name} is checked out in the worktree ${found.worktree}. ${way}`);
     }
     await expectNoLooseCommits(operation);
-    const text = await moveFiles(operation, { kind: 'switch', to }, async (git) => {
+    const text = await moveFiles(operation, to, async (git) => {
       const target = found.remote ? ['--create', name, '--track', ref] : ['--no-guess', name];
       const result = await git('switch', '--quiet', '--no-overwrite-ignore', ...target);
       if (result.ok) return `Switched to ${name}.`;

@@ -5,8 +5,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import { call, startSession, until } from '../../support/engine.js';
 import { longTest } from '../../support/length.js';
 import { git, scratchRepository } from '../../support/scratch.js';
-import { isRunning } from '../../support/sshd.js';
+import { isRunning, writePrograms } from '../../support/sshd.js';
 import { freePort } from '../../support/tcp-proxy.js';
+import { loginWith } from '../forges/forge-rig.js';
 import { addRemote, commit, startClone, writeHook } from './rig.js';
 
 test('a first push sets the upstream, and one to the default branch asks first', async () => {
@@ -114,7 +115,7 @@ longTest("the user's hook and the server's may refuse, and a hook that hangs is 
 longTest('closing the project ends a push that waits', async () => {
   const session = await startClone();
   writeHook(session.root, 'pre-push', 'echo "Waiting"; sleep 600');
-  const pushing = session.refusal('branch.push');
+  const pushing = session.refusal('branch.push', { toDefault: true });
   await until(async () => (await session.call('branch.operation'))?.progress);
   await session.restart();
   expect((await pushing).code).toBe('branch.cancelled');
@@ -129,7 +130,7 @@ longTest("a hook that appears while the agent's command runs is not run until th
   writeHook(session.root, 'pre-push', 'touch ran', '.husky');
   fs.writeFileSync(session.file('stop.local'), '');
   await session.idle();
-  expect((await session.refusal('branch.push')).code).toBe('held.git');
+  expect((await session.refusal('branch.push', { toDefault: true })).code).toBe('held.git');
   expect(fs.existsSync(session.file('ran'))).toBe(false);
 });
 
@@ -144,7 +145,7 @@ longTest('git asks for a login through the link, and neither it nor an address r
   const session = await startClone();
   const host = `127.0.0.1:${server.address().port}`;
   session.git('remote', 'set-url', 'origin', `http://token-as-name@${host}/shop.git`);
-  const pushing = session.refusal('branch.push');
+  const pushing = session.refusal('branch.push', { toDefault: true });
   const { id, text } = await session.question();
   expect(text).toBe(`Password for 'http://${host}':`);
   await session.call('branch.answer', { id, answer: 'typed-password' });
@@ -157,7 +158,7 @@ longTest('git asks for a login through the link, and neither it nor an address r
   await session.call('branch.cancel');
   expect((await asking).code).toBe('branch.cancelled');
   const unattended = session.engine.connect({ root: session.root });
-  await expect(unattended.call('branch.push', {})).rejects.toThrow('nobody is there to answer');
+  await expect(unattended.call('branch.push', { toDefault: true })).rejects.toThrow('nobody is there to answer');
 
   session.git('remote', 'set-url', 'origin', `http://me:stored-password@127.0.0.1:${await freePort()}/shop.git`);
   const offline = await session.refusal('branch.pull');
@@ -168,8 +169,36 @@ longTest('git asks for a login through the link, and neither it nor an address r
     'echo https://me:stored-password/x@host/a https://host/a?key=stored-password; exit 1',
   );
   session.git('remote', 'set-url', 'origin', session.bare);
-  const echoed = await session.refusal('branch.push');
+  const echoed = await session.refusal('branch.push', { toDefault: true });
   expect(echoed.message).toMatch(/https:\/\/host\/a https:\/\/host\/a$/);
   const shown = JSON.stringify([refused, offline, echoed, await session.call('branch.read'), session.pushes]);
   expect(shown).not.toMatch(/token-as-name|typed-password|stored-password/);
+});
+
+longTest('a push to the default branch asks even when it is thought to have every commit', async () => {
+  const session = await startClone();
+  commit(session.root, { 'a.txt': 'two\n' });
+  session.git('update-ref', 'refs/remotes/origin/main', 'HEAD');
+  expect((await session.refusal('branch.push')).code).toBe('branch.default');
+  expect(git(session.bare, 'show', 'main:a.txt')).toBe('one\n');
+});
+
+longTest("showing the branch runs no program that a repository's settings name", async () => {
+  const session = await startClone();
+  session.git('config', 'remote.origin.promisor', 'true');
+  session.git('config', 'remote.origin.uploadpack', `touch ${session.file('ran')}; false`);
+  fs.writeFileSync(session.file('.git/refs/heads/lacking'), `${'1'.repeat(40)}\n`);
+  for (const name of ['branch.read', 'branch.list']) await session.call(name).catch(() => {});
+  expect(fs.existsSync(session.file('ran'))).toBe(false);
+});
+
+longTest("a push runs no git that a relative folder on the user's PATH finds in the project", async () => {
+  loginWith({}, 'bin');
+  const session = await startClone();
+  writePrograms(session.file('bin'), { git: 'touch ran' });
+  await session.call('branch.create', { name: 'topic' }).catch(() => {});
+  await session.call('branch.push').catch(() => {});
+  fs.rmSync(session.file('bin'), { recursive: true });
+  expect(fs.existsSync(session.file('ran'))).toBe(false);
+  expect(git(session.bare, 'show', 'topic:a.txt')).toBe('one\n');
 });

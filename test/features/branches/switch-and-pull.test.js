@@ -8,9 +8,9 @@ import { commit, startClone, writeHook } from './rig.js';
 
 const done = { text: 'Done.' };
 
-test('a switch is refused during a turn, and the agent hears of it once, even after a restart', async () => {
+test('a switch is refused during a turn, and the agent hears of each once, even after a restart', async () => {
   const { promise: hold, resolve: release } = Promise.withResolvers();
-  const session = await startClone([{ ...done, hold }, done, done]);
+  const session = await startClone([{ ...done, hold }, done, done, done]);
   session.git('branch', 'topic');
   await session.send('Look around.');
   await until(() => session.server.steps.length === 1);
@@ -21,12 +21,14 @@ test('a switch is refused during a turn, and the agent hears of it once, even af
   await session.restart();
   await session.turn('Go on.');
   await session.turn('And on.');
+  session.git('switch', '-q', 'main');
+  await session.turn('After a switch in a terminal.');
   expect(
     session
       .lastSent()
       .join()
-      .match(/switched to the branch topic/g),
-  ).toHaveLength(1);
+      .match(/(?<=Git is now on the branch )\w+/g),
+  ).toEqual(['topic', 'main']);
 });
 
 longTest('a turn that begins during a switch reads no file until the switch is over', async () => {
@@ -42,7 +44,6 @@ longTest('a turn that begins during a switch reads no file until the switch is o
   await switching;
   await session.idle();
   expect(session.lastSent('tool')[0]).toContain('settled');
-  expect(session.lastSent().join()).toContain('switched to the branch topic');
   expect(session.of('files.changed')).toEqual([]);
 });
 
@@ -113,7 +114,7 @@ longTest("a pull is not the agent's change, though its command runs on and ends 
   await session.call('branch.pull');
   await session.turn('Go on.');
   expect(session.of('files.changed').flatMap(({ files }) => files.map((file) => file.path))).not.toContain('a.txt');
-  expect(session.lastSent().join()).toContain('pulled into main');
+  expect(session.lastSent().join()).toContain(`main, at ${session.git('rev-parse', 'HEAD').slice(0, 10)}`);
 });
 
 for (const join of ['merge', 'rebase']) {
@@ -159,4 +160,37 @@ longTest("a session's worktree keeps its branch, and a commit made there in a te
   git(state.worktree.folder, 'commit', '-q', '--allow-empty', '-m', 'By hand');
   await until(() => session.pushes.some(({ topic }) => topic === 'branch'));
   expect((await session.call('branch.read')).ahead).toBe(1);
+});
+
+for (const [what, file, prepare] of [
+  ['a folder', 'data.local/only-copy', (session) => session.colleaguePushes({ 'data.local': 'theirs\n' })],
+  ['a file', 'data.local', (session) => session.colleaguePushes({ 'data.local/new': 'theirs\n' })],
+  [
+    'a file, once committed by mistake,',
+    'data.local',
+    (session) => {
+      session.colleaguePushes({ 'b.txt': 'theirs\n' });
+      commit(session.root, { 'data.local': 'old\n' });
+      session.git('rm', '-q', '--cached', 'data.local');
+    },
+  ],
+])
+  longTest(`a rebase does not overwrite ${what} that is ignored`, async () => {
+    const session = await startClone();
+    prepare(session);
+    commit(session.root, { 'a.txt': 'mine\n' });
+    writeFiles(session.root, { [file]: 'precious\n' });
+    const outcome = await session.call('branch.pull', { join: 'rebase' }).catch(({ message }) => message);
+    expect(session.read(file)).toBe('precious\n');
+    expect(outcome).toContain('in the way, in data.local');
+  });
+
+longTest('neither work in a submodule nor an ignored file beside a new one holds up a merge', async () => {
+  const session = await startClone();
+  session.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', session.bare, 'sub');
+  commit(session.root, { 'a.txt': 'mine\n' });
+  session.colleaguePushes({ 'cache/.keep': '' });
+  writeFiles(session.root, { 'sub/a.txt': 'unsaved\n', 'cache/mine.local': 'ignored\n' });
+  await session.call('branch.pull', { join: 'merge' });
+  expect(['sub/a.txt', 'cache/mine.local', 'cache/.keep'].map(session.read)).toEqual(['unsaved\n', 'ignored\n', '']);
 });
