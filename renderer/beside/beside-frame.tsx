@@ -41,6 +41,11 @@ function useFocusReturn(): void {
   );
 }
 
+/** Otherwise the keyboard would fall to the message box, where Esc stops the turn. */
+function adoptFocus(frame: HTMLElement | null): void {
+  if (useBeside.getState().takesFocus && !frame?.contains(document.activeElement)) frame?.focus();
+}
+
 /** A narrow screen has no room beside the session, so there it is a sheet. */
 export function BesideFrame({ label, title, tools, children }: BesideFrameProps) {
   useFocusReturn();
@@ -51,7 +56,7 @@ export function BesideFrame({ label, title, tools, children }: BesideFrameProps)
       </Modal>
     );
   return (
-    <section className="pane beside" aria-label={label}>
+    <section ref={adoptFocus} className="pane beside" aria-label={label} tabIndex={-1}>
       <div className="row beside-head">
         <h2 className="grow clip">{title}</h2>
         {tools}

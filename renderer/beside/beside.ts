@@ -12,6 +12,8 @@ interface Beside {
   folded: OuterPane[];
   /** The user has folded both, so they stay away however wide the window grows. */
   widened?: boolean;
+  /** The keyboard was in a pane that has given way. */
+  takesFocus?: boolean;
 }
 
 export const useBeside = create<Beside>(() => ({ folded: [] }));
@@ -24,8 +26,12 @@ const outerPanes = Object.keys(widthToStay) as OuterPane[];
 const lackingRoom = () => outerPanes.filter((pane) => innerWidth < widthToStay[pane]);
 
 /** `content` draws a `BesideFrame`. It stays until it is closed or replaced, or the user goes to another session. */
-export const showBeside = (kind: string, content: ReactNode): void =>
-  useBeside.setState((before) => ({ kind, content, folded: before.kind ? before.folded : lackingRoom() }));
+export function showBeside(kind: string, content: ReactNode): void {
+  const before = useBeside.getState();
+  const folded = before.kind ? before.folded : lackingRoom();
+  const takesFocus = folded.some((pane) => document.activeElement?.closest(`.${pane}`));
+  useBeside.setState({ kind, content, folded, takesFocus });
+}
 
 export const closeBeside = (): void => useBeside.setState({ folded: [] }, true);
 

@@ -2,15 +2,20 @@
 import { create } from 'zustand';
 import type { ProjectOverview } from '../../src/protocol/commands/overview.ts';
 import type { WaitingApproval } from '../../src/protocol/commands/permissions.ts';
+import { isNarrow } from '../narrow/screen.ts';
 import { attempt } from '../state/alert.ts';
 import { call, onPush } from '../state/bridge.ts';
 import { useSessionList } from '../state/session-list.ts';
 import { unsentIn, type Waiting } from '../state/unsent-text.ts';
 import { useView } from '../state/view.ts';
+import { useViewing } from '../viewer/viewing.ts';
 
 export const useInbox = create<{ waiting: WaitingApproval[]; open: boolean }>(() => ({ waiting: [], open: false }));
 
 export const showInbox = (open: boolean): void => useInbox.setState({ open });
+
+// A file opens beside the session, which the Inbox would cover. On a narrow screen its sheet lies on top.
+useViewing.subscribe(({ visits }) => visits.length > 0 && !isNarrow() && showInbox(false));
 
 let waitingIds = '';
 

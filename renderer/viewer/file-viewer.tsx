@@ -65,7 +65,7 @@ function useViewerFocus({ id, keepFocus }: Visit, isDrawn: boolean) {
   useEffect(() => {
     if (!isDrawn || focused.current === id) return;
     focused.current = id;
-    if (!keepFocus) focus();
+    if (!keepFocus || useBeside.getState().takesFocus) focus();
   });
   return { body, focus };
 }

@@ -1,5 +1,5 @@
 import { send } from '../support/app.js';
-import { button, expect, long, region, test, turn } from '../support/window.js';
+import { button, expect, gate, long, region, test, turn } from '../support/window.js';
 
 const fence = (language, code) => `\`\`\`${language}\n${code}\n\`\`\``;
 
@@ -66,3 +66,19 @@ test(
     await expect(region(page, 'Proposed plan').getByRole('listitem')).toHaveCount(60);
   },
 );
+
+test('an image follows its file while the turn goes on', long, async ({ openWindow, server }) => {
+  const svg = (width) => `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="20"/>`;
+  const { page, root } = await openWindow({ files: { 'a chart.svg': svg(30) }, mode: 'auto' });
+  const drawnWidth = () => page.getByRole('img', { name: 'Chart' }).evaluate((image) => image.naturalWidth);
+  server.add({ text: `![Chart](file://${root}/a%20chart.svg)` });
+  await send(page, 'Show it.');
+  await expect.poll(drawnWidth).toBe(30);
+  await expect(region(page, 'Now')).toBeHidden();
+  const { hold, release } = gate();
+  const edit = { name: 'shell', args: { command: `echo '${svg(60)}' > 'a chart.svg'` } };
+  server.add({ calls: [edit] }, { text: 'Redrawn.', hold });
+  await send(page, 'Wider.');
+  await expect.poll(drawnWidth).toBe(60);
+  release();
+});

@@ -1,4 +1,4 @@
-import { resize, send } from '../support/app.js';
+import { menu, resize, send } from '../support/app.js';
 import { button, expect, gate, long, region, test, textbox } from '../support/window.js';
 
 test.use({ displaySize: '2000x1000' });
@@ -69,3 +69,22 @@ test(
     await expect(textbox(page, 'Message')).toHaveValue('Half a thought');
   },
 );
+
+test('a file that is opened from what then gives way has the keyboard', long, async ({ openWindow, server }) => {
+  const { app, page } = await openWindow({ mode: 'plan' });
+  const file = region(page, 'Viewer').getByRole('document');
+  server.add({ calls: [{ name: 'propose_plan', args: { plan: 'Change README.md.' } }] });
+  await send(page, 'Plan it.');
+  await resize(app, page, 1220, 800);
+  await page.waitForFunction(() => innerWidth === 1220);
+  await page.getByRole('tab', { name: 'Files' }).click();
+  await page.getByRole('treeitem', { name: 'README.md' }).click();
+  await expect(file).toBeFocused();
+  await page.keyboard.press('Escape');
+  await expect(file).toBeHidden();
+
+  await menu(app, page, 'inbox');
+  await button(page.getByRole('dialog'), 'README.md').click();
+  await expect(page.getByRole('dialog')).toBeHidden();
+  await expect(file).toBeFocused();
+});
