@@ -6,6 +6,7 @@ import { useChangesCount, useReview } from './review-choice.ts';
 import { ScopeMenu } from './scope-menu.tsx';
 import { ScopeNotes, ScopeTotal } from './scope-notes.tsx';
 import { showDiff } from './show-diff.tsx';
+import { aboutYours } from './writers.ts';
 
 const showFile = (path: string) => showDiff({ path });
 
@@ -23,6 +24,7 @@ export function ChangesPanel({ sessionId }: { sessionId?: string }) {
       </div>
       <FileList files={files} warned={review.warned} onPick={showFile} />
       <ScopeTotal review={review} />
+      {files.some(({ writers }) => writers?.includes('user')) && <small className="dim">{aboutYours}</small>}
       <NextSteps sessionId={sessionId} scope={review.scope} />
     </>
   );

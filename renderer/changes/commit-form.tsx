@@ -1,8 +1,9 @@
 import './commit.css';
-import { type ReactNode, useId, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
 import type { BranchState } from '../../src/protocol/commands/branches.ts';
 import { type Committable, isGitScope, type Scope } from '../../src/protocol/events/changes.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
+import { dismissOutcome, useBranchWork } from '../branches/branch-work.ts';
 import { Button, LinkButton } from '../controls/buttons.tsx';
 import { Callout, LoadingOrError } from '../controls/callout.tsx';
 import { Segments } from '../controls/choices.tsx';
@@ -10,7 +11,7 @@ import { ExactText } from '../controls/exact-text.tsx';
 import { onChords } from '../controls/keys.ts';
 import { call, type Input } from '../state/bridge.ts';
 import { useAction } from '../state/use-action.ts';
-import { onFocus, onStale, useEngineQuery } from '../state/use-engine-query.ts';
+import { onEvents, onFocus, onStale, useEngineQuery } from '../state/use-engine-query.ts';
 import { useDraft } from '../state/view.ts';
 import { CommitFiles, useTicks } from './commit-files.tsx';
 import { refreshChanges, whenFilesChange } from './refresh.ts';
@@ -192,12 +193,22 @@ function OpenForm({ onWiden, ...props }: Omit<FormProps, 'offer'> & { onWiden():
   );
 }
 
+/** What the last commit did. It is news until the next push or message. */
+function useOutcome() {
+  const [outcome, setOutcome] = useState<{ sessionId?: string; commit: string; text: string }>();
+  useEffect(() => onEvents('user.message')(() => setOutcome(undefined)), []);
+  useEffect(() => useBranchWork.subscribe(({ pending }) => pending && setOutcome(undefined)), []);
+  return [outcome, setOutcome] as const;
+}
+
 /** The form takes a line of its own, so this belongs in a row that wraps. It closes when the scope changes. */
 export function CommitButton({ sessionId, scope: shown }: Reviewed) {
   const { value: state } = useEngineQuery('branch.read', { sessionId }, { refreshOn: [onStale, onFocus] });
   const [, setTyped] = useDraft(`commit:${sessionId ?? ''}`);
   const [openFor, setOpenFor] = useState<string>();
-  const [outcome, setOutcome] = useState<{ sessionId?: string; commit: string; text: string }>();
+  const [outcome, setOutcome] = useOutcome();
+  const status = useEngineQuery('files.marks', state && { sessionId }, { refreshOn: [...whenFilesChange, onStale] });
+  const hasWork = status.value?.marks.some(([, mark]) => mark !== 'ignored');
   const { busy, problem, run, clearProblem } = useAction();
   const button = useRef<HTMLButtonElement>(null);
   if (!state) return null;
@@ -218,6 +229,7 @@ export function CommitButton({ sessionId, scope: shown }: Reviewed) {
       const { commit, paths, leftOut, branch } = made;
       const left = leftOut.length > 0 ? ` Left out as ignored, or as another repository’s: ${named(leftOut)}.` : '';
       const text = `Committed ${counted(paths.length, 'file')}${toBranch(branch)} as ${commit.slice(0, 7)}.${left}`;
+      dismissOutcome();
       setOutcome({ sessionId, commit, text });
       setTyped('');
       show();
@@ -231,7 +243,7 @@ export function CommitButton({ sessionId, scope: shown }: Reviewed) {
     <>
       <Button
         ref={button}
-        primary={!isOpen}
+        primary={hasWork && !isOpen}
         needs="changes.commit"
         aria-expanded={isOpen}
         onClick={() => show(isOpen ? undefined : scope)}

@@ -1,9 +1,10 @@
-import { memo } from 'react';
+import { type KeyboardEvent, memo } from 'react';
 import type { Warning } from '../../src/protocol/audit.ts';
 import type { WarningKind } from '../../src/protocol/events/audit.ts';
 import type { ChangedFile } from '../../src/protocol/events/changes.ts';
 import { DiffCounts } from '../code/diff-view.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
+import { onChords } from '../controls/keys.ts';
 import { useViewed } from './viewed.ts';
 import type { WarnedFiles } from './warned-files.ts';
 import { byWriters, writersTag } from './writers.ts';
@@ -21,6 +22,7 @@ interface RowProps {
   file: ChangedFile;
   warnings?: Warning[];
   viewed: boolean;
+  first?: boolean;
   onPick(path: string): void;
 }
 
@@ -29,9 +31,11 @@ export function PathLabel({ path }: { path: string }) {
   const nameAt = path.lastIndexOf('/') + 1;
   return (
     <span className="mono changed-path">
-      <span className="clip dim">
-        <ExactText text={path.slice(0, nameAt)} />
-      </span>
+      {nameAt > 0 && (
+        <span className="clip dim">
+          <ExactText text={path.slice(0, nameAt)} />
+        </span>
+      )}
       <span className="clip">
         <ExactText text={path.slice(nameAt)} />
       </span>
@@ -49,7 +53,19 @@ function Outcome({ file, warnings: [warning, ...others] = [], viewed }: Omit<Row
   return file.image && <small className="dim">image</small>;
 }
 
-const FileRow = memo(function FileRow({ onPick, ...props }: RowProps) {
+/** Tab stops once in a list, which may be hundreds of files long. The arrows move within it. */
+function moveInList(event: KeyboardEvent<HTMLElement>): void {
+  const row = event.currentTarget.parentElement;
+  const goTo = (other?: Element | null) => () => other?.querySelector('button')?.focus();
+  onChords({
+    ArrowDown: goTo(row?.nextElementSibling),
+    ArrowUp: goTo(row?.previousElementSibling),
+    Home: goTo(row?.parentElement?.firstElementChild),
+    End: goTo(row?.parentElement?.lastElementChild),
+  })(event);
+}
+
+const FileRow = memo(function FileRow({ onPick, first, ...props }: RowProps) {
   const { file, warnings, viewed } = props;
   const { path, movedFrom, change, writers, authors, parts } = file;
   const tags = [
@@ -68,6 +84,8 @@ const FileRow = memo(function FileRow({ onPick, ...props }: RowProps) {
         type="button"
         className="row list-item changed-file"
         title={hint.filter(Boolean).join('\n')}
+        tabIndex={first ? 0 : -1}
+        onKeyDown={moveInList}
         onClick={() => onPick(path)}
       >
         <span className={`dot ${warnings ? 'waiting' : viewed ? 'changed-viewed' : ''}`} />
@@ -93,12 +111,13 @@ export function FileList({ files, warned, onPick }: FileListProps) {
       <section aria-label={title}>
         <h2 className="caption">{title}</h2>
         <ul className="plain-list changed-files">
-          {listed.map((file) => (
+          {listed.map((file, at) => (
             <FileRow
               key={file.path}
               file={file}
               warnings={warned.get(file.path)}
               viewed={isViewed(file)}
+              first={at === 0}
               onPick={onPick}
             />
           ))}

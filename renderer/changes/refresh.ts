@@ -5,7 +5,7 @@ import { onEvents, onFocus, refresh } from '../state/use-engine-query.ts';
 
 /** Call this when the engine's answer to an action shows that the files are no longer as they were read. */
 export const refreshChanges = (): void =>
-  refresh('changes.read', 'changes.count', 'changes.committable', 'changes.preview', 'rewind.preview');
+  refresh('changes.read', 'changes.count', 'changes.committable', 'changes.preview', 'files.marks', 'rewind.preview');
 
 const quietMs = 700;
 /** A server that logs constantly never falls quiet, so the wait has a limit. */

@@ -63,17 +63,15 @@ export function useScopes(sessionId?: string): { value: string; label: string }[
   ].flatMap((scope) => scope || []);
 }
 
-/** Until the user chooses, the session's changes are shown while it has any, and otherwise the branch's. */
+/** The default does not depend on what has changed, so that no edit or commit swaps the list under the user. */
 function useChoice(sessionId?: string): string | undefined {
   const chosen = useReviewChoice(({ choice, held }) => choice ?? held);
   const remembered = useView((view) => view.changesScope);
   const { value: branch } = useBranchState(sessionId);
   const scopes = useScopes(sessionId)?.map(({ value }) => value);
-  const count = useChangesCount(sessionId);
   if (chosen || !scopes) return chosen;
   if (remembered && scopes.includes(remembered)) return remembered;
-  if (sessionId && count.value === undefined && !count.problem) return undefined;
-  if (!count.value && scopes.includes('branch') && branch?.branch !== branch?.defaultBranch) return 'branch';
+  if (!sessionId && scopes.includes('branch') && branch?.branch !== branch?.defaultBranch) return 'branch';
   return scopes[0] ?? 'session';
 }
 

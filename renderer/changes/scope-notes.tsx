@@ -8,7 +8,7 @@ import { Callout, LoadingOrError } from '../controls/callout.tsx';
 import { Empty } from '../controls/empty.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { GapNotes, named } from './revert-preview.tsx';
-import { type Review, showChanges } from './review-choice.ts';
+import { type Review, showChanges, useScopes } from './review-choice.ts';
 
 const nothingIn: Partial<Record<Scope['type'], string>> = {
   turn: 'Nothing to review in this turn.',
@@ -26,16 +26,18 @@ export function ScopeTotal({ review: { changes, paths } }: { review: Review }) {
   );
 }
 
-export function ScopeNotes({ review: { choice, scope, paths, changes, problem } }: { review: Review }) {
+export function ScopeNotes({ review: { sessionId, choice, scope, paths, changes, problem } }: { review: Review }) {
+  const hasBranch = useScopes(sessionId)?.some(({ value }) => value === 'branch');
   if (!changes) return <LoadingOrError problem={problem} />;
   const { files, more, committed, secret, remark } = changes;
+  const nothing = nothingIn[scope.type] ?? (committed && 'All of this session’s changes are committed.');
   return (
     <>
       {remark && <Callout level="info" text={remark} />}
       <GapNotes {...changes} />
       {files.length === 0 &&
-        (nothingIn[scope.type] ? (
-          <p className="dim">{nothingIn[scope.type]}</p>
+        (nothing ? (
+          <p className="dim">{nothing}</p>
         ) : (
           <Empty icon={FileDiff} title="No changes to review">
             Files that the agent changes appear here, for you to keep, revert or comment on.
@@ -47,6 +49,11 @@ export function ScopeNotes({ review: { choice, scope, paths, changes, problem } 
             Committed: <ExactText text={named(committed)} />
           </span>
           <LinkButton onClick={() => showChanges({ choice: 'all' })}>Show</LinkButton>
+        </small>
+      )}
+      {files.length === 0 && scope.type === 'session' && hasBranch && (
+        <small>
+          <LinkButton onClick={() => showChanges({ choice: 'branch' })}>Review the branch</LinkButton>
         </small>
       )}
       {secret && secret.length > 0 && (

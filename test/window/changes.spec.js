@@ -277,6 +277,30 @@ test(
   },
 );
 
+test(
+  'the keys land on the file that they go to, though the one above grows as it is drawn',
+  long,
+  async ({ openWindow }) => {
+    const names = ['a.txt', 'b.txt', 'c.txt'];
+    const { page, root } = await openWindow();
+    const { tab, panel, diff, save } = screenOf({ page, root });
+    for (const name of names) save(name, `${'A line that wraps. '.repeat(12)}\n`.repeat(300));
+    await tab.click();
+    await comeBack(page);
+    await panel.locator('.changed-file').first().press('ArrowDown');
+    await expect(panel.locator('.changed-file').nth(1)).toBeFocused();
+    await page.keyboard.press('Enter');
+    await expect(button(diff, 'View b.txt')).toBeVisible();
+    await page.keyboard.press('n');
+    await expect(diff.locator('[data-path="b.txt"] .diff-number', { hasText: '300' })).toBeVisible();
+    await expect(button(diff, 'View c.txt')).toBeInViewport();
+    await page.keyboard.press('Tab');
+    await expect(diff.locator('[data-path="c.txt"] .file-name')).toBeFocused();
+    await page.keyboard.press('v');
+    await expect(panel.locator('.changed-file')).toHaveText([/\+300/, /\+300/, /viewed/]);
+  },
+);
+
 test('a folder that is no repository has its session’s changes listed', long, async ({ launchWindow, server }) => {
   const model = server.model('chat');
   const { page } = await launchWindow([scratchFolder(), ...model.args, '--mode', 'full'], model.env);

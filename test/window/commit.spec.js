@@ -34,7 +34,29 @@ test(
     fs.rmSync(hook);
     await textbox(form, 'Commit message').press('ControlOrMeta+Enter');
     await expect(panel).toContainText(/Committed 2 files to add-limit as [0-9a-f]{7}/);
-    await expect(button(panel, 'Commit to add-limit…')).toBeVisible();
+    await expect(button(panel, 'Commit to add-limit…')).toHaveClass(/primary/);
     expect(git(root, 'log', '-1', '--format=%s') + git(root, 'status', '-s')).toBe('Add a limit\n M todo.txt\n');
   },
 );
+
+test('a commit leaves the scope as it is, and is news until the next message', long, async ({ openWindow, server }) => {
+  const { page, root } = await openWindow({ mode: 'full' });
+  git(root, 'switch', '-qc', 'feature/retry-failed-webhooks-with-a-backoff');
+  const args = { intent: 'Adding the limit.', path: 'limits.js', content: 'export const limit = 5;\n' };
+  await turn(page, server, 'Add a limit.', { calls: [{ name: 'write', args }] });
+  const panel = page.getByRole('tabpanel');
+  const commit = panel.getByRole('button', { name: /^Commit to feature/ });
+  await page.getByRole('tab', { name: /^Changes/ }).click();
+  await expect(commit).toHaveClass(/primary/);
+  expect((await button(panel, 'Push').boundingBox()).y).toBe((await commit.boundingBox()).y);
+  await commit.click();
+  await panel.getByRole('button', { name: /^Commit 1 file/ }).click();
+  await expect(panel).toContainText('Committed 1 file');
+  await expect(panel).toContainText('changes are committed');
+  await expect(commit).not.toHaveClass(/primary/);
+
+  await turn(page, server, 'Thanks.');
+  await expect(panel).not.toContainText('Committed 1 file');
+  await button(panel, 'Review the branch').click();
+  await expect(region(panel, 'Changed files')).toContainText('limits.js');
+});

@@ -10,7 +10,7 @@ import { setViewed, useViewed } from '../viewed.ts';
 import { CommentBox } from './comment-box.tsx';
 import { useComments } from './comments.ts';
 import { FileDiff } from './file-diff.tsx';
-import { bringToTop, currentFile, move, type Place, stops } from './moving.ts';
+import { currentFile, firstInView, goTo, move, type Place, stops } from './moving.ts';
 import type { Layout } from './rows.ts';
 import { Scroller } from './when-near.tsx';
 
@@ -52,10 +52,12 @@ export function DiffList({ review, layout, place }: DiffListProps) {
       const file = files.find(({ path }) => path === section?.dataset.path);
       if (!section || !file) return;
       const next = !isViewed(file) && section.nextElementSibling?.matches(stops.file) && section.nextElementSibling;
-      bringToTop(list, next || section);
+      goTo(list, next || section);
       setViewed(file, !isViewed(file));
     };
+    const entry = event.key === 'Tab' && event.target === list && firstInView(list);
     onChords({
+      ...(entry && { Tab: () => entry.focus() }),
       n: () => move(list, stops.file, 'next'),
       p: () => move(list, stops.file, 'previous'),
       j: () => move(list, stops.hunk, 'next'),

@@ -18,7 +18,7 @@ import { openInEditor, viewFile } from '../../viewer/viewing.ts';
 import { PathLabel } from '../file-list.tsx';
 import { revert } from '../reverting.tsx';
 import { setViewed } from '../viewed.ts';
-import { byWriters } from '../writers.ts';
+import { aboutYours, byWriters } from '../writers.ts';
 import { bringToTop, stops } from './moving.ts';
 import { type DiffRow, firstChange } from './rows.ts';
 import { Scroller } from './when-near.tsx';
@@ -142,13 +142,14 @@ export function FileFacts({ warnings, brief, ...head }: HeadProps & { warnings?:
   const { path, movedFrom, by, writers, authors, editedSince, remark, whole, parts } = head.file;
   const stuck = whole ? parts.find(({ standing }) => standing === 'conflict') : undefined;
   const inDoubt = by === 'command' && (writers?.includes('agent') ?? true);
+  const hint = inDoubt ? 'It may be a save of your own.' : writers?.includes('user') ? aboutYours : undefined;
   return (
     <div className="file-facts">
       {!brief && (
         <div className="row">
-          <small className="grow dim" title={inDoubt ? 'It may be a save of your own.' : undefined}>
+          <small className="grow dim" title={hint}>
             {writers ? byWriters(writers, authors) : inDoubt ? 'during a command' : 'by the agent'}
-            {writers && inDoubt && ' · during a command'}
+            {writers && inDoubt && ', or by you during a command'}
             {stuck ? <span className="asking"> · {conflictOf(stuck)}</span> : editedSince && ' · edited since'}
             {movedFrom && (
               <>

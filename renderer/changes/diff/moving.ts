@@ -29,7 +29,22 @@ export function move(list: HTMLElement, selector: string, direction: 'next' | 'p
     direction === 'next'
       ? all.find((one) => distanceTo(list, one) > slack)
       : all.findLast((one) => distanceTo(list, one) < -slack);
-  if (stop) bringToTop(list, stop);
+  if (stop) goTo(list, stop);
+}
+
+/** The focus leaves its button, which Enter would otherwise press out of sight. */
+export function goTo(list: HTMLElement, stop: Element): void {
+  list.focus({ preventScroll: true });
+  bringToTop(list, stop);
+}
+
+/** Where Tab leads from the list itself. The browser would go back to the first button that is drawn. */
+export function firstInView(list: HTMLElement): HTMLElement | undefined {
+  const top = list.getBoundingClientRect().top - slack;
+  return [...list.querySelectorAll<HTMLElement>('button:enabled:not([hidden], [tabindex="-1"])')].find(
+    // A file's head is in view wherever the reader is in that file.
+    (button) => (button.closest('.file-head')?.parentElement ?? button).getBoundingClientRect().top >= top,
+  );
 }
 
 /** The file at the top of the view. */

@@ -36,7 +36,7 @@ export function WhenNear({ estimate, always, children }: WhenNearProps) {
   useEffect(() => {
     if (!root || !box.current) return;
     return watch(root, box.current, ({ isIntersecting, target, boundingClientRect }) => {
-      if (target.hasChildNodes()) measured.current = boundingClientRect.height;
+      if (!target.firstElementChild?.matches('.diff-room')) measured.current = boundingClientRect.height;
       // The keys would stop working if the focus went with what is taken down.
       if (
         !isIntersecting &&
@@ -47,10 +47,10 @@ export function WhenNear({ estimate, always, children }: WhenNearProps) {
       setNear(isIntersecting);
     });
   }, [root]);
-  const drawn = near || always;
+  // The box itself gets no height, since the browser does not anchor to an element whose style has just changed.
   return (
-    <div ref={box} style={drawn ? undefined : { height: measured.current ?? estimate }}>
-      {drawn && children}
+    <div ref={box}>
+      {near || always ? children : <div className="diff-room" style={{ height: measured.current ?? estimate }} />}
     </div>
   );
 }
