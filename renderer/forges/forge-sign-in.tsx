@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { ForgeStanding } from '../../src/protocol/forge.ts';
+import { type ForgeStanding, siteOfRepository } from '../../src/protocol/forge.ts';
 import { Button, LinkButton } from '../controls/buttons.tsx';
 import { refresh } from '../state/use-engine-query.ts';
 import { TokenForm } from './token-form.tsx';
@@ -14,7 +14,7 @@ interface ForgeSignInProps {
 /** The way to sign in to the folder's forge. It draws nothing for a host that gets only a link. */
 export function ForgeSignIn({ sessionId, standing, onSignedIn }: ForgeSignInProps) {
   const [isOpen, setOpen] = useState(false);
-  const { url, host } = standing.repository;
+  const { host } = standing.repository;
   if (standing.state === 'other' && standing.service) return null;
   if (standing.state !== 'other' && standing.kind === 'github') {
     return (
@@ -26,7 +26,7 @@ export function ForgeSignIn({ sessionId, standing, onSignedIn }: ForgeSignInProp
     );
   }
   if (isOpen) {
-    const site = url.split('/').slice(0, -2).join('/');
+    const site = siteOfRepository(standing.repository);
     return <TokenForm site={site} folder={{ sessionId }} onSignedIn={onSignedIn} onClose={() => setOpen(false)} />;
   }
   return (

@@ -9,7 +9,7 @@ import { askFirst } from '../modal/confirmation.tsx';
 import { useNarrow } from '../narrow/screen.ts';
 import { call } from '../state/bridge.ts';
 import { useAction } from '../state/use-action.ts';
-import { onEvents, onStale, useEngineQuery } from '../state/use-engine-query.ts';
+import { onEvents, onStale, refresh, useEngineQuery } from '../state/use-engine-query.ts';
 import { useFormDraft } from '../state/view.ts';
 import { ForgeLink } from './forge-link.tsx';
 import { useBranchPull } from './state.ts';
@@ -35,9 +35,8 @@ export function DraftForm({ sessionId, branch }: { sessionId?: string; branch: s
   const isSheet = useNarrow();
   const draft = query.value;
   // A remote named `upstream` decides where the text is posted, and the agent may have added one.
-  const { value: standing } = useEngineQuery('forge.standing', { sessionId }, { refreshOn: whenFactsChange });
-  const to = standing?.state === 'ready' ? ` to ${standing.repository.owner}/${standing.repository.name}` : '';
-  const frame = { label: 'New pull request', title: `Pull request from ${branch}${to}` };
+  const target = draft ? ` to ${draft.to.split('/').slice(-2).join('/')}` : '';
+  const frame = { label: 'New pull request', title: `Pull request from ${branch}${target}` };
   if (draft?.branch !== branch) {
     const switched =
       draft && `The folder is on ${draft.branch} now. Switch back to ${branch} to go on with this draft.`;
@@ -50,11 +49,15 @@ export function DraftForm({ sessionId, branch }: { sessionId?: string; branch: s
     );
   }
 
-  const { base, bases, commits, mustPush, uncommitted } = draft;
+  const { to, head, base, bases, commits, mustPush, uncommitted } = draft;
   const [title, body] = [typedTitle ?? draft.title, typedBody ?? draft.body];
   const existing = pull?.state === 'open' && !busy ? pull : undefined;
   const open = async () => {
-    const { existed } = await call('pull.open', { sessionId, branch, base, title, body, draft: Boolean(asDraft) });
+    const request = { sessionId, to, branch, head, base, title, body, draft: Boolean(asDraft) };
+    const { existed } = await call('pull.open', request).catch((error) => {
+      refresh('pull.draft');
+      throw error;
+    });
     if (existed) return;
     if (useBeside.getState().kind === draftKind) closeBeside();
     for (const set of [setTitle, setBody, setBase, setAsDraft]) set(undefined);

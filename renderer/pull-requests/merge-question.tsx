@@ -17,10 +17,12 @@ export function MergeQuestion({ sessionId, pull: { number, head: seen } }: { ses
   const method = methods.find((one) => one === lastUsed) ?? methods[0];
   const merge = async () => {
     if (!pull || !method) return;
-    await call('pull.merge', { sessionId, number, head: pull.head, method, cautions }).catch((error) => {
-      refresh('pull.previewMerge');
-      throw error;
-    });
+    await call('pull.merge', { sessionId, number, head: pull.head, base: pull.base, method, cautions }).catch(
+      (error) => {
+        refresh('pull.previewMerge');
+        throw error;
+      },
+    );
   };
   return (
     <Confirmation

@@ -56,7 +56,7 @@ function Checks({ sessionId, view: { pull, checks } }: Props) {
       {having('failed').map(({ id, name, url, description }) => (
         <li key={id} className="row pull-line" title={description}>
           <span className="dot failed" />
-          <span className="grow clip">
+          <span className="grow">
             Check “<ForgeLink url={url}>{name}</ForgeLink>” failed
           </span>
           <HandOverButton label="Ask to fix" sessionId={sessionId} number={pull.number} what={{ checkId: id }} />

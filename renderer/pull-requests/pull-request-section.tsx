@@ -130,15 +130,16 @@ function ByHand({
 export function PullRequestSection({ sessionId }: { sessionId?: string }) {
   const { value, problem } = useBranchPull(sessionId);
   const folder = { sessionId: value?.removed ? undefined : sessionId };
-  const { value: standing } = useEngineQuery('forge.standing', folder, { refreshOn: [onStale, onFocus] });
-  if (!standing || standing.state === 'no-remote') return null;
-  if (problem)
+  const forge = useEngineQuery('forge.standing', folder, { refreshOn: [onStale, onFocus] });
+  const standing = forge.value;
+  if (standing?.state === 'no-remote') return null;
+  if (forge.problem || (standing && problem))
     return (
       <Section>
-        <ErrorText text={problem} />
+        <ErrorText text={forge.problem ?? problem} />
       </Section>
     );
-  if (!value?.branch) return null;
+  if (!standing || !value?.branch) return null;
   const props = { ...value, sessionId, branch: value.branch };
   if (standing.state !== 'ready') return <ByHand {...props} standing={standing} />;
   return <OnForge key={`${sessionId} ${value.branch}`} {...props} standing={standing} />;

@@ -15,6 +15,9 @@ export interface ForgeRepository {
   fork?: { owner: string; name: string; url: string };
 }
 
+/** The address of the server's front page. */
+export const siteOfRepository = ({ url }: ForgeRepository): string => url.split('/').slice(0, -2).join('/');
+
 /** Hosts that get only a link. */
 export type LinkedService = 'GitLab' | 'Bitbucket' | 'Bitbucket Server' | 'Azure DevOps';
 
@@ -100,6 +103,8 @@ export interface PullRequest {
   head: string;
   /** Absent while the forge is still working it out. */
   mergeable?: boolean;
+  /** The base's rules are not met. GitHub merges it all the same for a user who may bypass them. */
+  blocked?: boolean;
 }
 
 export interface ForgeCheck {

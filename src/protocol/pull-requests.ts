@@ -45,7 +45,11 @@ export interface PullRequestText {
 }
 
 export interface PullRequestDraft extends PullRequestText {
+  /** The page of the repository that gets it. */
+  to: string;
   branch: string;
+  /** The commit at the branch's tip. */
+  head: string;
   base: string;
   bases: string[];
   /** The number of commits that the base lacks. */

@@ -99,6 +99,35 @@ describe.each(Object.keys(servers))('%s', (edition) => {
     expect(new Set(server.downloads.map(({ authorization }) => authorization))).toEqual(new Set([undefined]));
   });
 
+  test("a workflow's later run replaces its earlier one, and no namesake in another workflow", async () => {
+    const world = await start();
+    const pull = await withPull(world);
+    for (const [workflow, conclusion] of [
+      [1, 'cancelled'],
+      [2, 'failure'],
+      [1, 'success'],
+    ])
+      world.repo.addRun(pull.head, { name: 'build', workflow, conclusion, output: { title: `${workflow}` } });
+    expect(await world.forge.checks(pull)).toMatchObject([
+      { description: '1', status: 'passed' },
+      { description: '2', status: 'failed' },
+    ]);
+  });
+
+  test("an organisation's fork of its own repository is told from that repository", async () => {
+    const world = await start();
+    const repository = {
+      url: world.url,
+      owner: 'author',
+      name: world.repo.name,
+      fork: { owner: 'author', name: 'copy' },
+    };
+    const forge = gitHubForge(repository, { site: server.url, token }, server.api);
+    const { branch } = await withPull({ ...world, forge });
+    expect(await forge.pullRequestOf(branch)).toMatchObject({ number: 1 });
+    expect(await world.forge.pullRequestOf(branch)).toBeUndefined();
+  });
+
   test('a second reading of what has not changed costs one query of GraphQL', async () => {
     const world = await start();
     const { branch, head } = await withPull(world);

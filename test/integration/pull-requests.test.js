@@ -126,7 +126,8 @@ test('checks and comments reach the agent as data, a reply is posted once, and o
     '1 local commit is not pushed, and would not be merged.',
     'The uncommitted changes in notes.txt would not be merged.',
   ]);
-  const merge = (head, seen) => session.call('pull.merge', { number: 1, head, method: 'merge', cautions: seen });
+  const merge = (head, seen) =>
+    session.call('pull.merge', { number: 1, head, base: 'main', method: 'merge', cautions: seen });
   await expect(merge(first, cautions.slice(1))).rejects.toThrow(/new since you looked: 1 check failed/);
   await session.call('branch.push');
   await eventually(async () => expect((await read()).pull).toMatchObject({ head: second, mergeable: true }));
@@ -136,6 +137,10 @@ test('checks and comments reach the agent as data, a reply is posted once, and o
   expect(await repository.api('GET', '/pulls/1')).toMatchObject({ merged: true });
   await session.restart();
   expect(await session.call('pull.ofSessions')).toEqual({ [session.id]: { number: 1, state: 'merged' } });
+  const title = async () => (await session.call('pull.read')).view.pull.title;
+  expect(await title()).toBe('Raise the rate');
+  await session.call('forge.signOut', { url: gitea.url });
+  expect(await title()).toBe('');
 });
 
 test.each(['none', 'uncommitted', 'pushed'])(
@@ -174,8 +179,9 @@ test('a protected branch and a conflict each give their cause', async () => {
   await open();
   await preview(head);
   await repository.api('POST', '/branch_protections', { rule_name: 'main', required_approvals: 1, enable_push: true });
-  const merging = session.call('pull.merge', { number: 1, head, method: 'merge', cautions: [] });
-  await expect(merging).rejects.toThrow(/approvals/);
+  const merge = () => session.call('pull.merge', { number: 1, head, base: 'main', method: 'merge', cautions: [] });
+  // A new rule has Gitea check the pull request again, and meanwhile it refuses for that reason.
+  await eventually(() => expect(merge()).rejects.toThrow(/approvals/));
 
   git(folder, 'switch', '-q', 'main');
   commit(folder, { 'price.js': price.replace('1.2', '1.1') }, 'Lower the rate');

@@ -28,6 +28,10 @@ DB_TYPE = sqlite3
 SQLITE_JOURNAL_MODE = WAL
 [security]
 INSTALL_LOCK = true
+PASSWORD_HASH_ALGO = pbkdf2$2$16
+[git.config]
+core.fsync = none
+receive.autogc = false
 [oauth2]
 ENABLED = false
 [api]
@@ -57,7 +61,9 @@ export async function startGitea() {
   fs.copyFileSync(condaProgram('gitea'), program, fs.constants.COPYFILE_FICLONE);
   fs.writeFileSync(path.join(home, 'app.ini'), settings(home, port, url));
   if (nobody) for (const name of ['', 'app.ini']) fs.chownSync(path.join(home, name), nobody.uid, nobody.gid);
-  const options = { ...nobody, cwd: home, env: { PATH: process.env.PATH, HOME: home } };
+  // Each push starts the program three times, as git's hooks, and collecting garbage is half of what a start costs.
+  const env = { PATH: process.env.PATH, HOME: home, GOGC: 'off', GOMEMLIMIT: '400MiB' };
+  const options = { ...nobody, cwd: home, env };
   const config = ['--config', path.join(home, 'app.ini')];
 
   // Gitea ends when its input closes, as it does however the test's process dies.

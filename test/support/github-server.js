@@ -33,6 +33,7 @@ class Repository {
   /** By `OWNER:BRANCH`. */
   branches = new Map();
   runs = [];
+  workflowRuns = [];
   statuses = [];
   settings = {};
 
@@ -85,12 +86,16 @@ class Repository {
     ];
   }
 
-  /** With a `log`, the run is a job of GitHub Actions. An `expired` one's log is gone. */
-  addRun(sha, { log, expired, annotations = [], output, ...fields }) {
+  /** With a `log`, the run is a job of GitHub Actions. An `expired` one's log is gone. A `workflow` is started for it. */
+  addRun(sha, { log, expired, workflow, annotations = [], output, ...fields }) {
+    const check_suite_id = ++lastId;
+    if (workflow)
+      this.workflowRuns.push({ head_sha: sha, check_suite_id, workflow_id: workflow, event: 'pull_request' });
     const app = { slug: log || expired ? 'github-actions' : 'another-app' };
     const run = {
       id: ++lastId,
       head_sha: sha,
+      check_suite: { id: check_suite_id },
       status: 'completed',
       app,
       output: { ...output, annotations_count: annotations.length },
@@ -99,8 +104,8 @@ class Repository {
     this.runs.push({ run, log, annotations });
   }
 
-  pullOf({ issue: { id, number, title, body, state, user }, pull: { label, base, draft, merged } }) {
-    const head = { label, ref: label.split(':')[1], sha: this.branches.get(label).sha };
+  pullOf({ issue: { id, number, title, body, state, user }, pull: { label, base, draft, merged, isForked } }) {
+    const head = { label, ref: label.split(':')[1], sha: this.branches.get(label).sha, repo: { id: isForked ? 2 : 1 } };
     return {
       id,
       number,
@@ -109,7 +114,7 @@ class Repository {
       state,
       user,
       draft,
-      base: { ref: base },
+      base: { ref: base, repo: { id: 1 } },
       head,
       merged_at: merged ? new Date().toISOString() : null,
     };
@@ -119,6 +124,8 @@ class Repository {
     ...this.pullOf(entry),
     merged: Boolean(entry.pull.merged),
     mergeable: entry.pull.merged ? null : true,
+    // The user may bypass the rules, so `blocked` does not stop a merge.
+    mergeable_state: entry.pull.blocked ? 'blocked' : 'clean',
   });
 }
 
@@ -156,7 +163,7 @@ const operations = {
   }),
   'pulls/get': (repo, { pull_number }) =>
     found(repo.numbered(pull_number), (entry) => ({ value: repo.wholePullOf(entry) })),
-  'pulls/create'(repo, _, { head, base, draft, title, body }) {
+  'pulls/create'(repo, _, { head, head_repo, base, draft, title, body }) {
     const label = head.includes(':') ? head : `author:${head}`;
     if (!repo.branches.has(label)) return failure(422, 'Validation Failed', [{ field: 'head', code: 'invalid' }]);
     if (repo.issues.some(({ issue, pull }) => pull?.label === label && issue.state === 'open')) {
@@ -165,7 +172,7 @@ const operations = {
       ]);
     }
     const entry = repo.numbered(repo.addIssue({ title, body, pull_request: {} }, 'author'));
-    entry.pull = { label, base, draft };
+    entry.pull = { label, base, draft, isForked: Boolean(head_repo) || !label.startsWith('author:') };
     return { status: 201, value: repo.wholePullOf(entry) };
   },
   'pulls/merge'(repo, { pull_number }, { sha, merge_method }) {
@@ -196,6 +203,10 @@ const operations = {
     list: repo.statuses.filter(({ sha }) => sha === ref).map(({ status }) => status),
     wrap: (statuses) => ({ sha: ref, statuses }),
   }),
+  'actions/list-workflow-runs-for-repo'(repo, { head_sha }) {
+    const list = repo.workflowRuns.filter((run) => run.head_sha === head_sha);
+    return { list, wrap: (workflow_runs) => ({ total_count: list.length, workflow_runs }) };
+  },
   'actions/download-job-logs-for-workflow-run': (repo, { job_id }) =>
     found(repo.runs.find(({ run }) => run.id === job_id)?.log, (log) => ({ status: 302, log })),
 };

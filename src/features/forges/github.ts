@@ -44,7 +44,7 @@ export function gitHubForge(repository: ForgeRepository, login: Login, api = git
   octokit.hook.error('request', (error) => {
     throw error.cause instanceof Problem ? error.cause : error;
   });
-  const { issues, pulls, repos, checks, search } = octokit.rest;
+  const { actions, issues, pulls, repos, checks, search } = octokit.rest;
   const here = { owner, repo };
   const headOf = (branch: string) => `${fork?.owner ?? owner}:${branch}`;
 
@@ -61,7 +61,7 @@ export function gitHubForge(repository: ForgeRepository, login: Login, api = git
   }
   const whole = <List>(list: List) => list;
 
-  const toPull = ({ number, title, state, merged, draft = false, base, head, mergeable }: RawPull): PullRequest => ({
+  const toPull = ({ number, title, state, merged, draft = false, base, head, ...rest }: RawPull): PullRequest => ({
     number,
     title,
     url: `${page}/pull/${number}`,
@@ -70,7 +70,8 @@ export function gitHubForge(repository: ForgeRepository, login: Login, api = git
     base: base.ref,
     branch: head.ref,
     head: head.sha,
-    mergeable: mergeable ?? undefined,
+    mergeable: rest.mergeable ?? undefined,
+    blocked: ['blocked', 'behind'].includes(rest.mergeable_state),
   });
 
   const numbered = async (issue_number: number) => (await issues.get({ ...here, issue_number })).data;
@@ -86,6 +87,27 @@ export function gitHubForge(repository: ForgeRepository, login: Login, api = git
       (data) => data.check_runs,
     );
     return allOf(all, 'checks');
+  }
+
+  /** A workflow that starts again on one commit, as when a title is edited, leaves its earlier jobs in the list. */
+  async function latestRunsOf(pull: PullRequest) {
+    const runs = await runsOf(pull);
+    if (new Set(runs.map(({ name }) => name)).size === runs.length) return runs;
+    const all = pages(
+      (paging) => actions.listWorkflowRunsForRepo({ ...here, head_sha: pull.head, ...paging }),
+      (data) => data.workflow_runs,
+    );
+    // Where Actions are turned off or closed to the token, nothing is left out.
+    const started = await allOf(all, 'workflow runs').catch((error: Problem) => {
+      if (['forge.offline', 'forge.rate-limit'].includes(error.code)) throw error;
+      return [];
+    });
+    const workflows = new Map(started.map((run) => [run.check_suite_id, `${run.workflow_id} ${run.event}`]));
+    const jobs = Map.groupBy(runs, ({ id, name, check_suite }) => `${workflows.get(check_suite?.id) ?? id} ${name}`);
+    return [...jobs.values()].flatMap((namesakes) => {
+      const latest = Math.max(...namesakes.map(({ check_suite }) => check_suite?.id ?? 0));
+      return namesakes.filter(({ check_suite }) => (check_suite?.id ?? 0) === latest);
+    });
   }
 
   async function statusesOf({ head: ref }: PullRequest) {
@@ -122,16 +144,20 @@ export function gitHubForge(repository: ForgeRepository, login: Login, api = git
 
     async pullRequestOf(branch) {
       const { data } = await pulls.list({ ...here, head: headOf(branch), state: 'all', per_page });
-      const own = data.filter(({ head }) => head.ref === branch);
+      // An organisation's fork of its own repository has the same label.
+      const own = data.filter(({ head, base }) => head.ref === branch && (head.repo?.id === base.repo.id) === !fork);
       const found = own.find(({ state }) => state === 'open') ?? own[0];
       // Only a single pull request says whether it can be merged.
       return found && toPull((await pulls.get({ ...here, pull_number: found.number })).data);
     },
 
-    open: async ({ branch, ...rest }) => toPull((await pulls.create({ ...here, head: headOf(branch), ...rest })).data),
+    async open({ branch, ...rest }) {
+      const head_repo = fork?.owner.toLowerCase() === owner.toLowerCase() ? `${fork.owner}/${fork.name}` : undefined;
+      return toPull((await pulls.create({ ...here, head: headOf(branch), head_repo, ...rest })).data);
+    },
 
     async checks(pull) {
-      const [runs, statuses] = await Promise.all([runsOf(pull), statusesOf(pull)]);
+      const [runs, statuses] = await Promise.all([latestRunsOf(pull), statusesOf(pull)]);
       const ofRuns = runs.map(({ id, name, status, conclusion, output, html_url }) => ({
         id: `run:${id}`,
         name,

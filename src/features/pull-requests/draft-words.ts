@@ -1,7 +1,7 @@
 // The title and description that the user starts from. What it says of checks comes from the receipts alone.
 import { supersedes } from '../../audit/check-history.ts';
 import { isCode } from '../../audit/files/file-history.ts';
-import { claimsIn } from '../../audit/signs/claim-words.ts';
+import { admitsFailure, claimsIn } from '../../audit/signs/claim-words.ts';
 import type { LastCheck, TurnAudit } from '../../protocol/audit.ts';
 import type { PullRequestText } from '../../protocol/pull-requests.ts';
 import { checkLabels, checkWords } from '../../protocol/text/check-words.ts';
@@ -33,11 +33,19 @@ const most = { commits: 30, title: 120, answer: 3000 };
 const bullets = (items: string[]) => items.map((item) => `- ${item}`).join('\n');
 const paragraphs = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join('\n\n');
 
+// A warning must be sure of a claim. A draft loses little by a doubt, so these looser words count too.
+const aCheck = /\b(tests?|specs?|suite|lint(s|er|ing)?|type[- ]?check\w*|tsc|builds?|compiles?|CI)\b/i;
+const wentWell =
+  /\bpass(es|ed|ing)?\b(?! (to|an?|the|its|their|through|into|as|by)\b| `)|\b(green|clean(ly)?|succe\w+|works|verified|no (\w+ )?(errors|failures|warnings))\b|[✅✓✔]/i;
+const soundsLikeClaim = (sentence: string) =>
+  (/\b\d+ pass(ed|ing)\b/.test(sentence) || (aCheck.test(sentence) && wentWell.test(sentence))) &&
+  !admitsFailure(sentence);
+
 /** Takes out what the model says of passing checks, and what it asks the user. A clause before a claim is kept. */
 function sentenceToKeep(sentence: string): string {
   if (sentence.endsWith('?')) return '';
   const [claim] = claimsIn(sentence);
-  if (!claim) return sentence;
+  if (!claim) return soundsLikeClaim(sentence) ? '' : sentence;
   const lead = /^(.+)(?:, and|, so|;| [—–]) [^,;]*$/.exec(sentence.slice(0, sentence.indexOf(claim.quote)))?.[1];
   return lead ? `${lead}.` : '';
 }
@@ -87,9 +95,9 @@ function lastResults(turns: SessionFacts['turns']): LastCheck[] {
 }
 
 function checkLine(check: LastCheck): string {
-  const { kind, command, partial, newlySkipped, changedSince } = check;
+  const { kind, command, directory, partial, newlySkipped, changedSince } = check;
   return [
-    `${checkLabels[kind]}, ${code(command)}: ${checkWords(check)}.`,
+    `${checkLabels[kind]}, ${code(command)}${directory ? ` in ${code(directory)}` : ''}: ${checkWords(check)}.`,
     partial && 'This was a part of them only.',
     newlySkipped > 0 && `${newlySkipped} of those skipped ran before.`,
     changedSince.length > 0 && `Changed since: ${listed(changedSince.map(code))}.`,

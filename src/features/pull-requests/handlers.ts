@@ -8,11 +8,11 @@ import type { Project } from '../projects/project.ts';
 import { draftOf, unmergedTurns } from './draft.ts';
 import { standingWarnings } from './draft-words.ts';
 import { handOverCheck, handOverThreads, replyFrom } from './hand-over.ts';
-import { KnownPulls } from './known-pulls.ts';
+import { hasText, KnownPulls } from './known-pulls.ts';
 import { expectBranch, findBranch, type LocalBranch } from './local-branch.ts';
 import { cautionsOf, obstacleOf } from './merging.ts';
 import { expectNoSecret, publishable } from './publishing.ts';
-import { claim, expectNumber, forgeOf, isSameText, refresh, viewOf } from './reading.ts';
+import { claim, expectNumber, forgeOf, isSameText, refresh, targetOf, viewOf } from './reading.ts';
 
 const writers = new WeakMap<Project, Mutex>();
 
@@ -52,7 +52,8 @@ export const pullRequestHandlers: Handlers<typeof pullRequestCommands> = {
     const known = new KnownPulls(project).ofBranch(branch.name);
     const isDefault = branch.name === branch.state.defaultBranch;
     // An old pull request from the default branch has nothing to do with today's work on it.
-    const view = known && (!isDefault || known.pull.state === 'open') ? await viewOf(branch, known) : undefined;
+    const isShown = known?.pull.state === 'open' ? hasText(known) : !isDefault;
+    const view = known && isShown ? await viewOf(branch, known) : undefined;
     const { name, state, removed, repository } = branch;
     const pushed = await repository.resolve(`refs/remotes/${state.remote}/${name}`);
     return { branch: name, defaultBranch: state.defaultBranch, removed, pushed, view };
@@ -71,15 +72,19 @@ export const pullRequestHandlers: Handlers<typeof pullRequestCommands> = {
 
   'pull.draft': async ({ sessionId, base }, { project }) => draftOf(await expectBranch(project, sessionId), base),
 
-  'pull.open': ({ sessionId, ...request }, caller) =>
+  'pull.open': ({ sessionId, to, head, ...request }, caller) =>
     writing(caller, sessionId, async (branch, forge) => {
       const { name, state, workdir } = branch;
       if (name !== request.branch)
         throw new Problem('pull.other', `The folder is on ${name} now, and this draft is for ${request.branch}.`);
+      if ((await targetOf(branch)).url !== to)
+        throw new Problem('pull.stale', 'Nothing was posted, since the remotes have changed. See where it goes now.');
       const existing = await refresh(branch, forge);
       if (existing?.pull.state === 'open') return { pull: claim(branch, existing.pull).pull, existed: true };
       if (branch.removed)
         throw new Problem('worktree.removed', 'This worktree has been removed. Send a message first.');
+      if (state.head !== head)
+        throw new Problem('pull.stale', `Nothing was posted, since ${name} has other commits now. Look at it again.`);
       await expectNoSecret(workdir, `${request.title}\n${request.body}`);
       if (!state.published || state.ahead > 0) await pushBranch(caller, { sessionId });
       const pull = await forge.open(request);
@@ -122,13 +127,14 @@ export const pullRequestHandlers: Handlers<typeof pullRequestCommands> = {
       return { ...verdict, methods: mergeMethods, obstacle: verdict.obstacle ?? noMethod };
     }),
 
-  'pull.merge': ({ sessionId, number, head, method, cautions: seen }, caller) =>
+  'pull.merge': ({ sessionId, number, head, base, method, cautions: seen }, caller) =>
     writing(caller, sessionId, async (branch, forge) => {
       const { pull, cautions, obstacle } = await judgeMerge(branch, forge, number);
       if (pull.state === 'merged' && pull.head === head) return;
       const refusal = (code: string, why: string) => new Problem(code, `Nothing was merged. ${why}`);
       if (obstacle) throw refusal('pull.unmergeable', obstacle);
       if (pull.head !== head) throw refusal('pull.stale', 'The branch has moved since you looked. Look at it again.');
+      if (pull.base !== base) throw refusal('pull.stale', `It goes into ${pull.base} now. Look at it again.`);
       const news = cautions.filter((caution) => !seen.includes(caution));
       if (news.length > 0) throw refusal('pull.stale', `This is new since you looked: ${news.join(' ')}`);
       await forge.merge(pull, method);

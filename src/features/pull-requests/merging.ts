@@ -6,7 +6,7 @@ import { counted, listed } from '../../protocol/text/figures.ts';
 const are = (count: number) => (count === 1 ? 'is' : 'are');
 
 /** `warnings` are those that stand in the session. */
-export function cautionsOf({ checks, threads, local }: PullRequestView, warnings: string[]): string[] {
+export function cautionsOf({ pull, checks, threads, local }: PullRequestView, warnings: string[]): string[] {
   const named = (wanted: ForgeCheck['status']) =>
     checks.flatMap(({ status, name }) => (status === wanted ? `“${name}”` : []));
   const [failed, running] = [named('failed'), named('running')];
@@ -17,6 +17,7 @@ export function cautionsOf({ checks, threads, local }: PullRequestView, warnings
   );
   const { ahead = 0, behind, uncommitted } = local;
   return [
+    pull.blocked === true && `It does not meet the rules of ${pull.base}. If you may bypass them, merging does so.`,
     failed.length > 0 && `${counted(failed.length, 'check')} failed: ${listed(failed)}.`,
     running.length > 0 &&
       `${counted(running.length, 'check')} ${are(running.length)} still running: ${listed(running)}.`,

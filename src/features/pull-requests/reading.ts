@@ -1,14 +1,21 @@
 // Reads a branch's pull request from the forge, and sets what is known of it against the folder.
-import type { PullRequest, ReviewThread } from '../../protocol/forge.ts';
+import type { ForgeRepository, PullRequest, ReviewThread } from '../../protocol/forge.ts';
 import { Problem } from '../../protocol/problem.ts';
 import type { PlacedThread, PullRequestView } from '../../protocol/pull-requests.ts';
 import type { Forge } from '../forges/forge.ts';
-import { openForge } from '../forges/open-forge.ts';
+import { forgeStanding, openForge } from '../forges/open-forge.ts';
 import { type KnownPull, KnownPulls } from './known-pulls.ts';
 import { filesGit, type LocalBranch, workBeyond } from './local-branch.ts';
 import { placesOf } from './thread-places.ts';
 
 export const forgeOf = ({ project, workdir }: LocalBranch): Promise<Forge> => openForge(project, workdir.root);
+
+/** The repository that takes the branch's pull requests. */
+export async function targetOf({ project, workdir }: LocalBranch): Promise<ForgeRepository> {
+  const standing = await forgeStanding(project, workdir.root);
+  if (standing.state === 'no-remote') throw new Problem('forge.missing', 'This folder has no remote on a forge.');
+  return standing.repository;
+}
 
 /** `change` is stored with it, and the session is noted as one whose work it holds. */
 export function claim(branch: LocalBranch, pull: PullRequest, change: Partial<KnownPull> = {}): KnownPull {

@@ -9,6 +9,7 @@ import { registryOf } from '../../safety/policy/hosts.ts';
 import { judge } from '../../safety/policy/policy.ts';
 import { deniedPaths, type Rules } from '../../safety/policy/rules.ts';
 import type { Sandbox } from '../../safety/sandbox/sandbox.ts';
+import { missedTokens } from '../../safety/secrets/forge-tokens.ts';
 import type { Secrets } from '../../safety/secrets/secrets.ts';
 import type { Terminal } from '../../workspace/shell/terminal.ts';
 import type { Terminals } from '../../workspace/shell/terminals.ts';
@@ -82,6 +83,7 @@ export async function runSandboxed(
   const output = prompt('tasks', 'output', {
     printed: long ? `${printed.slice(0, kept.head)}\n…\n${printed.slice(-kept.tail)}` : printed,
     refused: [...refused].join(', '),
+    tokens: missedTokens(setup.withheldTokens, printed.split('\n')),
     notes: notes.join('\n'),
   });
   const { exitCode } = status;

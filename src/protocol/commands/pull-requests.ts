@@ -22,7 +22,10 @@ export const pullRequestCommands = {
   /** Pushes first if it must. If the branch has an open pull request already, that is left as it is. */
   'pull.open': command(
     ofFolder.extend({
+      /** As in the draft that the user has seen. */
+      to: z.string(),
       branch: z.string(),
+      head: z.string(),
       base: z.string().min(1),
       title: z.string().trim().min(1).max(250),
       body: text,
@@ -42,8 +45,13 @@ export const pullRequestCommands = {
   'pull.reply': command(ofPull.extend({ threadId: z.string(), body: text.trim().min(1) }))(),
   /** `seen` is the head that the user has been shown. */
   'pull.previewMerge': command(ofPull.extend({ seen: z.string() }))<MergePreview>(),
-  /** It is refused if the head has moved, or if there is a caution beyond those that the user has seen. */
+  /** It is refused if the head or the base has changed, or if there is a caution beyond those that the user has seen. */
   'pull.merge': command(
-    ofPull.extend({ head: z.string(), method: z.enum(['merge', 'squash', 'rebase']), cautions: z.array(z.string()) }),
+    ofPull.extend({
+      head: z.string(),
+      base: z.string(),
+      method: z.enum(['merge', 'squash', 'rebase']),
+      cautions: z.array(z.string()),
+    }),
   )(),
 };

@@ -98,7 +98,7 @@ function widening({ action, rights, sandboxed, inContainer, mode }: Call): strin
   if (inContainer) return [`${containerLabel}, so it could reach all that the container can.`];
   if (!sandboxed) return ['There is no sandbox on this computer, so it would run with all your rights.'];
   return [
-    ...(rights.secrets ? ['It could read your secret files.'] : []),
+    ...(rights.secrets ? ['It could read your secret files and tokens.'] : []),
     ...(transfersOf(rights).length > 0 && !rights.secrets
       ? [`Git will ${transfersOf(rights).join(' and ')} with your credentials, which the command cannot see.`]
       : []),

@@ -45,6 +45,8 @@ export interface CommandSetup {
   sockets?: string[];
   /** The project has an environment of its own, which this command does not get. */
   withoutProjectEnvironment?: boolean;
+  /** The names of the user's variables with a forge's token that this command does not get. */
+  withheldTokens: string[];
   /** Lets the command's git call the broker until the registration is ended. */
   registerGit?(caller: GitCaller): Promise<Registration>;
 }
@@ -191,9 +193,10 @@ export class Sandbox {
     // A host serves many commands, so it never has a forge's token. Git's broker, outside the sandbox, may need one.
     const env = withoutForgeTokens(users);
     const own = rights.secrets ? users : env;
+    const withheldTokens = Object.keys(users).filter((name) => users[name] && !(name in own));
     if (!(await this.status()).available || !this.covers(rights)) {
       const [host] = this.#host('none', '', () => ({ host: ShellHost.plain(env) }));
-      return { host, ...this.#commandEnvironment(own, start, [], this.temp) };
+      return { host, withheldTokens, ...this.#commandEnvironment(own, start, [], this.temp) };
     }
     // The kernel takes a few milliseconds to list ports, so that runs while the project is searched.
     const ports = portsInUse();
@@ -202,7 +205,8 @@ export class Sandbox {
     await host.mirrorPorts(await ports);
     const temp = linux && !rules.open ? '/tmp' : this.temp;
     const programs = process.platform === 'darwin' ? installMktemp(this.scratch, trustedPath(env, this.#root)) : [];
-    const command = this.#commandEnvironment(own, start, [...(wrapper ? [wrapper] : []), ...programs], temp);
+    const first = [...(wrapper ? [wrapper] : []), ...programs];
+    const command = { withheldTokens, ...this.#commandEnvironment(own, start, first, temp) };
     if (windows) return { ...setup, ...command, env: overlaid(sharedVariables(env), command.env) };
     if (!rules.open) Object.assign(command.env, { NO_PROXY: unproxied, no_proxy: unproxied });
     const sandbox = { ...places, rules, guarded, env: { ...users, PATH: trustedPath(env, this.#root) } };

@@ -9,12 +9,13 @@ import type { Rights } from '../../safety/policy/actions.ts';
 import { isWritable } from '../../safety/sandbox/layout.ts';
 import type { CommandSetup } from '../../safety/sandbox/sandbox.ts';
 import { privateEntry, privatePathsIn, type Scratch } from '../../safety/sandbox/scratch.ts';
+import { missedTokens } from '../../safety/secrets/forge-tokens.ts';
 import type { FileUse } from '../../safety/shell/analyse.ts';
 import type { Terminal } from '../../workspace/shell/terminal.ts';
 
 /** A command, and what the sandbox around it was like when it started. */
 export interface SandboxedCommand
-  extends Pick<CommandSetup, 'rules' | 'layout' | 'sockets' | 'withoutProjectEnvironment'> {
+  extends Pick<CommandSetup, 'rules' | 'layout' | 'sockets' | 'withoutProjectEnvironment' | 'withheldTokens'> {
   terminal: Terminal;
   rights: Rights;
   /** The files that the command names, if it may throw its errors away. */
@@ -152,10 +153,17 @@ function elsewhere(job: SandboxedCommand, scratch: Scratch, lines: string[]): Bl
   ];
 }
 
+function tokens({ withheldTokens }: SandboxedCommand, lines: string[]): Block[] {
+  const names = missedTokens(withheldTokens, lines);
+  const way = 'Only a command that you allow to read secrets gets your tokens, and the agent can ask for that.';
+  return names ? [block('token', { names }, `A command may have failed because it ran without ${names}. ${way}`)] : [];
+}
+
 /** The refusals that show in these lines of a command's output. Each is returned once for a command. */
 export function newBlocks(job: SandboxedCommand, root: string, scratch: Scratch, lines: string[]): Block[] {
   const sandboxed = job.rules ? [...maskedFiles(job, root, lines), ...walls(job, root, lines)] : [];
-  const blocks = [...sandboxed, ...elsewhere(job, scratch, lines)].filter(({ note }) => !job.told.has(note));
+  const found = [...sandboxed, ...tokens(job, lines), ...elsewhere(job, scratch, lines)];
+  const blocks = found.filter(({ note }) => !job.told.has(note));
   for (const { note } of blocks) job.told.add(note);
   return blocks;
 }

@@ -74,6 +74,21 @@ test('an answer stands in for the summary, without its claims and questions', ()
   );
 });
 
+test.each([
+  ['| Tests | ✅ 41 passed |', false],
+  ['**Verification:** `npm test` (41 passed, 0 failed)', false],
+  ['No test failures.', false],
+  ['CI is green.', false],
+  ['The project builds successfully.', false],
+  ['Typecheck reports no errors.', false],
+  ['The test for rounding now passes.', false],
+  ['The id is passed to the build script.', true],
+  ['Added a test for rounding.', true],
+  ['Two tests still fail, and 39 passed.', true],
+])('whether "%s" of an answer is kept: %s', (sentence, kept) => {
+  expect(drafted({ answer: `Rounded.\n${sentence}` }).body).toBe(kept ? `Rounded.\n${sentence}` : 'Rounded.');
+});
+
 test('checks that ran beside uncommitted changes say so', () => {
   const turns = [turn({ lastChecks: [check({ status: 'unknown' })] })];
   expect(drafted({ turns }, { hasUncommitted: true }).body).toMatch(
