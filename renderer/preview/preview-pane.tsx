@@ -10,6 +10,7 @@ import { Empty } from '../controls/empty.tsx';
 import { onChords } from '../controls/keys.ts';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
+import { useSession } from '../state/session.ts';
 import { BlockedHosts, PageErrors, useBlocked } from './page-problems.tsx';
 import { PageView } from './page-view.tsx';
 import { addressFrom, usePage } from './pages.ts';
@@ -104,7 +105,8 @@ function Foot({ page }: { page: PageState }) {
   );
 }
 
-export function PreviewPane({ sessionId }: { sessionId?: string }) {
+export function PreviewPane() {
+  const sessionId = useSession(({ id }) => id);
   const page = usePage(sessionId);
   const [picking, setPicking] = useState(false);
   const move = (to: 'back' | 'forward' | 'reload') => () => attempt(call('page.move', { sessionId, to }));

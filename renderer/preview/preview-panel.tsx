@@ -7,10 +7,16 @@ import { Empty } from '../controls/empty.tsx';
 import { PanelSection } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call, onPush } from '../state/bridge.ts';
-import { useEngineQuery } from '../state/use-engine-query.ts';
+import { type Trigger, useEngineQuery } from '../state/use-engine-query.ts';
 import { BlockedHosts, PageErrors, useBlocked } from './page-problems.tsx';
 import { usePage } from './pages.ts';
 import { openInPreview, showPreview } from './show-preview.tsx';
+
+/** The engine does not watch the ports of the user's own shells. */
+const nowAndThen: Trigger = (changed) => {
+  const timer = setInterval(() => document.hidden || changed(), 3000);
+  return () => clearInterval(timer);
+};
 
 export function PreviewPanel({ sessionId }: { sessionId?: string }) {
   const page = usePage(sessionId);
@@ -18,10 +24,10 @@ export function PreviewPanel({ sessionId }: { sessionId?: string }) {
   const { value: servers, problem } = useEngineQuery(
     'preview.servers',
     { sessionId },
-    { refreshOn: [(changed) => onPush('terminals', changed)] },
+    { refreshOn: [(changed) => onPush('terminals', changed), nowAndThen] },
   );
   const [first] = servers ?? [];
-  const show = () => (page || !first ? showPreview(sessionId) : attempt(openInPreview(sessionId, first.url)));
+  const show = () => (page || !first ? showPreview() : attempt(openInPreview(sessionId, first.url)));
 
   return (
     <>

@@ -13,26 +13,29 @@ const putAway = new Set<string | undefined>();
 let lastShown: string | undefined;
 
 useBeside.subscribe(({ kind }, before) => {
-  if (before.kind === 'preview' && kind !== 'preview' && useSession.getState().id === lastShown) putAway.add(lastShown);
+  const { id } = useSession.getState();
+  if (kind === 'preview') {
+    lastShown = id;
+    putAway.delete(id);
+  } else if (before.kind === 'preview' && id === lastShown) putAway.add(id);
 });
 
-export function showPreview(sessionId: string | undefined): void {
-  lastShown = sessionId;
+export function showPreview(): void {
   showBeside(
     'preview',
     <Suspense>
-      <PreviewPane sessionId={sessionId} />
+      <PreviewPane />
     </Suspense>,
   );
 }
 
 export async function openInPreview(sessionId: string | undefined, url: string): Promise<void> {
-  showPreview(sessionId);
+  showPreview();
   await call('page.open', { sessionId, url });
 }
 
 usePages.subscribe((state) => {
   const { id } = useSession.getState();
   if (putAway.has(id) || !pageOf(id, state)?.driven) return;
-  if (!useBeside.getState().kind && useCentre.getState().shows === 'session' && !isNarrow()) showPreview(id);
+  if (!useBeside.getState().kind && useCentre.getState().shows === 'session' && !isNarrow()) showPreview();
 });

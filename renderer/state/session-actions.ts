@@ -63,6 +63,7 @@ async function createSession(text: string): Promise<string> {
   addAttachments(id, attachmentsOf(undefined));
   removeAttachments(undefined, attachmentsOf(undefined));
   useProject.setState({ picked: {} });
+  if (!branch && useDevice.getState().offers('page.adopt')) attempt(call('page.adopt', { sessionId: id }));
   const beside = useBeside.getState();
   const showing = showSession(id);
   // The user has gone nowhere, so what they were reading stays, unless the session has a worktree of its own.

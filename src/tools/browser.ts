@@ -52,7 +52,10 @@ async function admitted(address: string, { browser, policy }: Services, sessionI
     .admitNamed(url, policy)
     .catch((error) => {
       if (!(error instanceof Blocked)) throw error;
-      throw error.refusal ?? new ToolError(say('not-opened', { url, why: error.message }), 'not opened');
+      throw (
+        error.refusal ??
+        new ToolError(say('not-opened', { url, why: error.message, canAllow: !!error.grant }), 'not opened')
+      );
     });
   return url.href;
 }

@@ -46,6 +46,7 @@ test('the agent reads and uses a page while the user watches and types', long, a
   expect(await browse({ action: 'type', ref: refIn(first, 'Date "Day"'), text: '2031-04-05' })).toContain('2031-04-05');
   expect(await browse({ action: 'select', ref: refIn(first, 'combobox'), text: 'l' })).toMatch(/combobox.*: "Large"/);
 
+  expect(await click('option "Small"')).toContain('Use the action select');
   expect(await click('button "Locked"')).toContain('it is disabled');
   expect(await click('button "Under"')).toContain('another element covers it: <div#veil>');
   expect(await click('button "Once"')).toMatch(/Uncaught Error: It broke.*\/missing/s);

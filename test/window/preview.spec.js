@@ -1,7 +1,7 @@
 // The preview, as the user uses it.
 import { violationsIn } from '../support/accessibility.js';
 import { ask, menu, press } from '../support/app.js';
-import { colourAt, serve, test, withDevServer } from '../support/preview.js';
+import { colourAt, playAgent, serve, test, withDevServer } from '../support/preview.js';
 import { button, expect, long, region, sentIn, textbox, turn } from '../support/window.js';
 
 const shop = `<!doctype html><title>Shop</title>
@@ -82,6 +82,30 @@ test('the user opens the dev server beside the session, and uses the page', long
   await expect(page.getByRole('alert')).toContainText('only http and https');
   expect(await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows().length)).toBe(1);
 });
+
+test(
+  'a page that is opened before the first message goes on as the session’s',
+  long,
+  async ({ open, server, stranger }) => {
+    const html = `<title>Shop</title><script>fetch('${stranger.url}').then(() => { document.title = 'Reached'; })</script>`;
+    const { page } = await open({ files: withDevServer({ 'index.html': html }), mode: 'auto' });
+    await page.getByRole('tab', { name: 'Preview' }).click();
+    const { id: terminalId } = (await ask(page, 'terminal.open', { cols: 80, rows: 24 })).result;
+    await ask(page, 'terminal.write', { terminalId, data: `sleep 1; ${process.execPath} serve.mjs 0\r` });
+    await region(page, 'Servers').getByRole('button').click();
+    await button(region(page, 'Blocked'), `Allow ${stranger.url}`).click();
+    const pane = region(page, 'Preview');
+    await expect(pane.getByRole('heading')).toHaveText('Reached');
+
+    const { browse, finish } = await playAgent(page, server);
+    expect(await browse({ action: 'read' })).toContain('Title: Reached');
+    await browse({ action: 'open', url: await textbox(pane, 'Address').inputValue() });
+    expect(stranger.requests).toHaveLength(2);
+    await browse({ action: 'resize', width: 500, height: 400 });
+    await expect(pane).toContainText('500 × 400');
+    await finish();
+  },
+);
 
 test('a comment on an element goes as the user’s words, and the element as data', long, async ({ open, server }) => {
   const { page, url, pane, title, pointAt, click } = await openShop({ open, server });

@@ -1,5 +1,6 @@
 // The proxy through which a page makes every connection. Chromium also connects with no request, as for a preconnect or
 // WebRTC, so the gate opens only to where a request has been allowed. From there it follows Sightline's own proxy settings.
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -18,7 +19,12 @@ const endToEnd = (headers: http.IncomingHttpHeaders) =>
 
 const endpointOf = ({ hostname, port, protocol }: URL) => `${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`;
 
+const challenge =
+  'HTTP/1.1 407 Proxy Authentication Required\r\nProxy-Authenticate: Basic realm="Sightline"\r\nConnection: close\r\n\r\n';
+
 export class Gate {
+  /** Any program on this computer can connect to the gate, and only the page is given this name and password. */
+  readonly login = ['page', randomUUID()] as const;
   readonly #server = http.createServer({ requestTimeout: 0, maxHeaderSize: 256 * 1024 });
   /** By the host and port that the page names. `fault` says why the last connection failed. */
   readonly #open = new Map<string, Destination & { fault?: string }>();
@@ -27,10 +33,16 @@ export class Gate {
 
   /** Returns the proxy's address. */
   async listen(): Promise<string> {
-    this.#server.on('request', (request, response) => this.#pass(request, response).catch(() => response.destroy()));
-    this.#server.on('connect', ({ url = '' }, client, head) => {
+    const isPages = ({ headers }: http.IncomingMessage) =>
+      headers['proxy-authorization'] === `Basic ${btoa(this.login.join(':'))}`;
+    this.#server.on('request', (request, response) => {
+      if (isPages(request)) this.#pass(request, response).catch(() => response.destroy());
+      else request.socket.end(challenge);
+    });
+    this.#server.on('connect', (request, client, head) => {
       this.#tunnels.add(client.on('error', () => {}).once('close', () => this.#tunnels.delete(client)));
-      this.#tunnel(url, client, head).catch(() => client.end('HTTP/1.1 502 Bad Gateway\r\n\r\n'));
+      if (!isPages(request)) return client.end(challenge);
+      this.#tunnel(request.url ?? '', client, head).catch(() => client.end('HTTP/1.1 502 Bad Gateway\r\n\r\n'));
     });
     await once(this.#server.listen(0, '127.0.0.1').unref(), 'listening');
     return `127.0.0.1:${(this.#server.address() as AddressInfo).port}`;

@@ -31,6 +31,8 @@ export const previewPaneHandlers: HandlersOf<typeof previewPaneCommands, Caller>
   'page.resize': ({ sessionId, fitsPane, ...viewport }, { window }) =>
     window.previews?.find(sessionId)?.resize(viewport, fitsPane).catch(dropped),
 
+  'page.adopt': ({ sessionId }, { window }) => window.previews?.adopt(sessionId),
+
   'page.close': ({ sessionId }, { window }) => window.previews?.closePage(sessionId),
 
   'page.frame'({ sessionId, after }, { window }) {

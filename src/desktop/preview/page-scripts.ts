@@ -66,7 +66,7 @@ const tagOf = `(element) => '<' + element.localName + (element.id ? '#' + elemen
  */
 export const aim = `function (through) {
   if (this.matches(':disabled') || this.closest('[aria-disabled=true]')) return { cause: 'it is disabled' };
-  let cause = 'it is hidden, or outside the viewport';
+  let cause = this.matches('select option') ? 'it is an option. Use the action select on its combobox' : 'it is hidden, or outside the viewport';
   for (const target of [this, ...(this.labels ?? [])])
     for (const box of target.getClientRects()) {
       const [left, right] = [Math.max(box.left, 0), Math.min(box.right, innerWidth)];

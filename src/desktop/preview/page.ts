@@ -178,7 +178,7 @@ export class PreviewPage {
   }
 
   async #start(): Promise<void> {
-    await this.#traffic.start();
+    await this.#traffic.start(this.contents);
     await this.contents.loadURL('about:blank');
     await this.devtools.prepare();
     await this.#applyViewport();

@@ -52,13 +52,14 @@ export class Previews {
     const { PreviewPage } = await import('./page.ts');
     if (this.#isClosed) throw new Problem('preview.closed', 'The window has closed.');
     const { link, forward } = this.#window;
-    const judge = (url: string) => link.call('preview.judge', { sessionId, url });
     let page = this.find(sessionId);
     if (!page) {
       this.#makeRoom();
-      const made = new PreviewPage({ judge, forward }, () => this.#tell());
+      const entry = () => [...this.#pages].find(([, one]) => one === made);
+      const judge = (url: string) => link.call('preview.judge', { sessionId: entry()?.[0] ?? sessionId, url });
+      const made: PreviewPage = new PreviewPage({ judge, forward }, () => this.#tell());
       // A page may close itself, and one that could not start is of no use.
-      const drop = () => this.#pages.get(sessionId) === made && this.closePage(sessionId);
+      const drop = () => entry() && this.closePage(entry()?.[0]);
       made.contents.once('destroyed', drop);
       made.ready.catch(drop);
       page = made;
@@ -66,6 +67,15 @@ export class Previews {
     this.#pages.delete(sessionId);
     this.#pages.set(sessionId, page);
     return page;
+  }
+
+  async adopt(sessionId: string): Promise<void> {
+    const page = this.find(undefined);
+    if (!page || this.#pages.has(sessionId)) return;
+    this.#pages.delete(undefined);
+    this.#pages.set(sessionId, page);
+    await this.#window.link.call('preview.adopt', { sessionId });
+    this.#tell();
   }
 
   closePage(sessionId: SessionId): void {

@@ -1,6 +1,6 @@
 // A page's own session of Chromium, in memory, in which every request waits for the engine's verdict.
 import { randomUUID } from 'node:crypto';
-import { type Session, session } from 'electron';
+import { type Session, session, type WebContents } from 'electron';
 import { ignoreFailure } from '../../platform/workers.ts';
 import { loopbackPort } from '../../protocol/ports.ts';
 import { type OriginVerdict, verdictMs } from '../../protocol/preview.ts';
@@ -62,7 +62,13 @@ export class Traffic {
     });
   }
 
-  async start(): Promise<void> {
+  async start(contents: WebContents): Promise<void> {
+    // The gate is the session's only proxy, and Chromium keeps its login for the page's workers too.
+    contents.on('login', (event, _request, { isProxy }, answer) => {
+      if (!isProxy) return;
+      event.preventDefault();
+      answer(...this.#gate.login);
+    });
     // Chromium would otherwise connect to loopback addresses directly.
     await this.session.setProxy({ proxyRules: await this.#gate.listen(), proxyBypassRules: '<-loopback>' });
   }

@@ -41,6 +41,8 @@ export const previewHandlers: Handlers<typeof previewCommands> = {
     return gateOf(caller, sessionId).judge(url, pagePolicy(project.workdirOf(sessionId), session));
   },
 
+  'preview.adopt': ({ sessionId }, { project }) => project.workdirs.browser.adopt(project.session(sessionId).log.id),
+
   async 'preview.servers'({ sessionId }, { project }) {
     const servers = await project.workdirs.browser.servers();
     const isOwn = (server: { sessionId?: string }) => Number(sessionId !== undefined && server.sessionId === sessionId);

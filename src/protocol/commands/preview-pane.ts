@@ -96,6 +96,8 @@ export const previewPaneCommands = {
   'page.open': command(ofPage.extend({ url: z.string() }))(),
   'page.move': command(ofPage.extend({ to: z.enum(['back', 'forward', 'reload']) }))(),
   'page.resize': command(ofPage.extend({ width: z.int(), height: z.int(), fitsPane: z.boolean() }))(),
+  /** Gives a new session the page that was opened before its first message. */
+  'page.adopt': command(z.object({ sessionId: z.string() }))(),
   /** Forgets the page, with its cookies and storage. */
   'page.close': command(ofPage)(),
   /** Waits for a frame other than the one numbered `after`. It returns nothing if the page stays still for a while. */

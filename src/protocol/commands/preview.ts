@@ -23,6 +23,8 @@ export const previewCommands = {
    * WebSockets. During an action the answer may wait for the user. If the call fails, the request is refused.
    */
   'preview.judge': hostCommand(ofPage.extend({ url: z.string() }))<OriginVerdict>(),
+  /** The window has given this session the page that had none. */
+  'preview.adopt': hostCommand(z.object({ sessionId: z.string() }))(),
 
   /** The session's own come first, then the newest. The push `terminals` tells of all but those of the user's shells. */
   'preview.servers': command(ofPage)<OwnServer[]>(),

@@ -2,6 +2,7 @@
 import { Mutex } from 'async-mutex';
 import { loopbackPort } from '../../protocol/ports.ts';
 import type { BlockedOrigin, OriginVerdict } from '../../protocol/preview.ts';
+import { listed } from '../../protocol/text/figures.ts';
 import type { Action } from '../../safety/policy/actions.ts';
 import { endpointAt } from '../../safety/policy/call.ts';
 import { isPrivateHost } from '../../safety/policy/hosts.ts';
@@ -11,7 +12,7 @@ import type { Listener } from '../../workspace/shell/terminals.ts';
 import { Rejected, type ToolContext, ToolError } from '../tool.ts';
 import { locate } from '../web/download.ts';
 import { say } from './arguments.ts';
-import { serverAt } from './own-servers.ts';
+import { serverAt, usualLoopbackPort } from './own-servers.ts';
 
 type Fetch = Extract<Action, { type: 'fetch' }>;
 
@@ -52,6 +53,17 @@ export class Blocked extends Error {
   }
 }
 
+/** A page goes on asking for its dev server while that restarts. This is no cause for a question or a warning. */
+class Stopped extends Blocked {
+  constructor(grant: string, servers: Listener[]) {
+    const ports = servers.map(({ port }) => String(port));
+    super(
+      `The project’s server on this port has stopped.${ports.length > 0 ? ` Its servers now listen on ${listed(ports, 5)}.` : ''}`,
+      grant,
+    );
+  }
+}
+
 /** A yes covers a host's usual ports, or one other port. A yes to a name does not cover a private address behind it. */
 const grantFor = ({ url, privateAddress }: Fetch) => `${ruleForHost(endpointAt(url))} ${privateAddress}`;
 
@@ -67,6 +79,8 @@ export class PageGate {
   /** What the user has said no to. The page cannot have them asked again. */
   readonly #rejected = new Map<string, Blocked>();
   readonly #blocked = new Map<string, Blocked>();
+  /** The ports on which the page has reached a server of the project's. */
+  readonly #served = new Set<number | undefined>();
   /** The origins that have been refused since the model last heard, and all that the transcript has named. */
   readonly #untold = new Set<string>();
   readonly #named = new Set<string>();
@@ -91,7 +105,9 @@ export class PageGate {
   takeBlocked(): { origin: string; why: string; isNews: boolean }[] {
     const untold = [...this.#blocked].filter(([origin]) => this.#untold.has(origin));
     this.#untold.clear();
-    return untold.map(([origin, { message, refusal }]) => {
+    return untold.map(([origin, blocked]) => {
+      const { message, refusal } = blocked;
+      if (blocked instanceof Stopped) return { origin, why: message, isNews: false };
       if (refusal instanceof Rejected)
         return { origin, why: say('rejected', { reason: refusal.reason }), isNews: false };
       const isNews = !this.#named.has(origin);
@@ -172,10 +188,13 @@ export class PageGate {
     const url = new URL(address);
     const closed = new Blocked('This is Sightline’s own server.');
     if (this.#surroundings.isSightlines(url)) throw closed;
-    const server = loopbackPort(address) ? serverAt(url, await this.#surroundings.servers()) : undefined;
+    const servers = loopbackPort(address) ? await this.#surroundings.servers() : [];
+    const server = serverAt(url, servers);
+    if (server) this.#served.add(server.port);
     const privateAddress = isPrivateHost(url.hostname);
     const action: Fetch = { type: 'fetch', url: address, privateAddress, page: server ? 'own-server' : 'other' };
-    await this.#permit(action, judges);
+    const hasStopped = !server && this.#served.has(usualLoopbackPort(url));
+    await this.#permit(action, judges, hasStopped ? new Stopped(grantFor(action), servers) : undefined);
     if (privateAddress) return server?.inSandbox ? ['127.0.0.1'] : undefined;
 
     const found = await locate(url).catch(() => undefined);
@@ -189,7 +208,7 @@ export class PageGate {
     return unresolved ? undefined : addresses;
   }
 
-  async #permit(action: Fetch, { policy, asker }: Judges): Promise<void> {
+  async #permit(action: Fetch, { policy, asker }: Judges, insteadOfAsking?: Blocked): Promise<void> {
     const grant = grantFor(action);
     /** Returns the reason to ask, if there is one. A deny rule outranks an earlier yes. */
     const reasonToAsk = async () => {
@@ -202,7 +221,7 @@ export class PageGate {
     };
     const why = await reasonToAsk();
     if (why === undefined) return;
-    if (!asker) throw new Blocked(why, grant);
+    if (insteadOfAsking || !asker) throw insteadOfAsking ?? new Blocked(why, grant);
     await this.#questions.runExclusive(async () => {
       if ((await reasonToAsk()) === undefined) return;
       if (asker.withdrawn.aborted || asker.questionsLeft-- <= 0) throw new Blocked(why, grant);

@@ -95,6 +95,13 @@ export class SharedBrowser extends EventEmitter<{ blocked: [] }> {
     if (waiting && waiting.window === window) waiting.settle(answer);
   }
 
+  /** The page that had no session becomes this one's, with what the user has allowed it. */
+  adopt(sessionId: string): void {
+    this.#gates.set(sessionId, this.gateOf(undefined));
+    this.#gates.delete(undefined);
+    this.emit('blocked');
+  }
+
   closePage(sessionId: string): void {
     this.#shownIn.get(sessionId)?.send({ type: 'close', sessionId });
     this.#shownIn.delete(sessionId);

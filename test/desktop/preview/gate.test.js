@@ -22,11 +22,13 @@ async function startServer() {
   return { asked, port, url: new URL(`http://127.0.0.1:${port}`) };
 }
 
-async function startGate() {
+async function startGate(password) {
   const gate = new Gate();
   const { port } = new URL(`http://${await gate.listen()}`);
   onTestFinished(() => gate.close());
-  const request = (method, path) => http.request({ host: '127.0.0.1', port, method, path, agent: false }).end();
+  const headers = { 'proxy-authorization': `Basic ${btoa(`${gate.login[0]}:${password ?? gate.login[1]}`)}` };
+  const request = (method, path) =>
+    http.request({ host: '127.0.0.1', port, method, path, headers, agent: false }).end();
   return {
     gate,
     async get(url) {
@@ -50,6 +52,14 @@ test('the gate is open to an origin only from its allowance to its refusal', asy
   gate.set(url);
   await expect(get(url)).rejects.toThrow();
   expect(asked).toHaveLength(1);
+});
+
+test('a program without the page’s login gets nothing through the gate', async () => {
+  const [{ gate, get, connect }, { url, asked }] = await Promise.all([startGate('another'), startServer()]);
+  gate.set(url, await destinationHere(url));
+  expect(await get(url)).toEqual({ body: '' });
+  expect(await connect(url.host)).toBe(407);
+  expect(asked).toEqual([]);
 });
 
 test('requests and tunnels follow the user’s proxy', async () => {

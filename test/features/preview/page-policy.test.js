@@ -63,6 +63,14 @@ test.runIf(process.platform === 'linux')(
       expect(await allowed(session, `http://localhost:${port}/`)).toBe(false);
     }
     expect(await allowed(session, `http://localhost:${taken}/`)).toBe(false);
+
+    const stopped = new URL(servers[0].url).origin;
+    session.server.add(open(stopped), done);
+    await session.turn('Look again');
+    expect(results(session).at(-1).output).toContain('server on this port has stopped');
+    expect(session.of('approval.requested')).toEqual([]);
+    await session.call('preview.allow', { origin: stopped });
+    expect(await allowed(session, stopped)).toBe(true);
   },
 );
 
