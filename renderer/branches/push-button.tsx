@@ -1,8 +1,15 @@
 import { useEffect } from 'react';
 import { counted } from '../../src/protocol/text/figures.ts';
 import { Button } from '../controls/buttons.tsx';
-import { runGit, useBranch, useBranchWork, useOperation } from './branch-work.ts';
+import { onEvents } from '../state/use-engine-query.ts';
+import { dismissOutcome, runGit, useBranch, useBranchWork, useOperation } from './branch-work.ts';
 import { GitActivity } from './git-activity.tsx';
+
+/** A success that has been shown here is not shown again elsewhere, or after the next message. A failure stays. */
+function dismissNews(): void {
+  const { place, done } = useBranchWork.getState();
+  if (done && place === 'changes') dismissOutcome();
+}
 
 /** What git says takes a line of its own, so this belongs at the end of a row that wraps. */
 export function PushButton({ sessionId }: { sessionId?: string }) {
@@ -12,7 +19,12 @@ export function PushButton({ sessionId }: { sessionId?: string }) {
   const inChanges = Boolean(state ?? problem);
   useEffect(() => {
     useBranchWork.setState({ inChanges });
-    return () => useBranchWork.setState({ inChanges: false });
+    const stop = onEvents('user.message')(dismissNews);
+    return () => {
+      stop();
+      dismissNews();
+      useBranchWork.setState({ inChanges: false });
+    };
   }, [inChanges]);
   if (!inChanges) return null;
   const target = state?.remote && `${state.remote}/${state.remoteBranch}`;

@@ -1,9 +1,10 @@
+import { execFileSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { longTest } from '../../support/length.js';
-import { git, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch.js';
+import { cleanEnvironment, git, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch.js';
 import { branch, changedLines, edit, lines, shell, start, treeOf, uncommitted, write } from './rig.js';
 
 const byPath = ({ files }, show) => Object.fromEntries(files.map((file) => [file.path, show(file)]));
@@ -152,6 +153,23 @@ test("no program from the repository's settings runs, and an unchanged LFS file 
   expect(remarks).toEqual({ a: expect.stringContaining('"own"'), 'y.bin': 'Stored with Git LFS.' });
   await s.call('changes.committable', { scope: uncommitted });
   expect(fs.existsSync(ran)).toBe(false);
+});
+
+longTest("the user's commits stay theirs when the agent switches to them", async () => {
+  const root = scratchRepository({ a: lines(60), b: 'b\n', gone: 'x\n' });
+  git(root, 'switch', '-qc', 'topic');
+  writeFiles(root, { a: lines(60).replace('line 5\n', 'mine\n'), new: 'mine\n' });
+  git(root, 'rm', '-q', 'gone');
+  git(root, 'add', '.');
+  const env = { ...cleanEnvironment(), GIT_COMMITTER_DATE: '2020-01-01T00:00:00Z' };
+  execFileSync('git', ['commit', '-qm', 'Mine'], { cwd: root, env });
+  git(root, 'switch', '-q', 'main');
+  const s = await start({ root });
+  await s.does(shell('git switch topic'), edit('a', 'line 50\n', 'agent\n'), shell('echo more >> b; git commit -am B'));
+  const expected = { a: ['user', 'agent'], b: ['agent'], gone: ['user'], new: ['user'] };
+  expect(writers(await s.changes(branch))).toEqual(expected);
+  await s.does(shell('git switch main'), shell('git switch topic'));
+  expect(writers(await s.changes(branch))).toEqual(expected);
 });
 
 longTest('a subfolder, a first commit, a detached HEAD and a submodule work', async () => {

@@ -18,7 +18,7 @@ import { idFrom, occurrence } from '../parts.ts';
 import { noLongerShown, showSides } from '../sides.ts';
 import type { Mark } from './blame.ts';
 import { compare, contentsOf, type GitChange, looksLikeImage } from './compare.ts';
-import { foreignSteps, sessionSteps } from './steps.ts';
+import { readCommits, sessionSteps, withoutCheckouts } from './steps.ts';
 import { WorkTree } from './work-tree.ts';
 import { type Attribution, attribute } from './writers.ts';
 
@@ -123,10 +123,10 @@ export async function readGitScope({ workdir, project, sessionId }: Place, scope
     sessionSteps(workdir, project, sessionId),
   ]);
   const { from, head, base } = await startOf(tree, scope);
-  const { all, open, foreign } = await tree.survey(async (survey) => {
-    const [all, foreign, committed] = await Promise.all([
+  const { all, open, commits } = await tree.survey(async (survey) => {
+    const [all, commits, committed] = await Promise.all([
       compare(tree, survey, from, paths),
-      foreignSteps(tree, from, head),
+      readCommits(tree, from, head),
       from === head ? [] : tree.git(['diff-tree', '-r', '-z', '--name-only', from, head]).then(fromNulList),
     ]);
     // A file that no commit of the branch has changed has the same diff against HEAD.
@@ -136,10 +136,10 @@ export async function readGitScope({ workdir, project, sessionId }: Place, scope
       .filter((file) => open.delete(file) && steps.get(file)?.some(({ writer }) => writer === 'agent'));
     const againstHead = own.length > 0 ? (await compare(tree, survey, head, own)).changes : [];
     for (const change of againstHead) open.set(change.diff.path, change);
-    return { all, foreign, open };
+    return { all, commits, open };
   });
   const { changes, more, secret, uncovered, outside } = all;
-  const attributions = await attribute(tree, changes, steps, foreign);
+  const attributions = await attribute(tree, changes, withoutCheckouts(steps, commits.dates), commits.foreign);
   const files: ChangedFile[] = [];
   await visitYielding(changes.entries(), ([at, change]) => {
     const file = fileOf(change, attributions[at] as Attribution, open.get(change.diff.path));

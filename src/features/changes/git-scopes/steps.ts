@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { Workdir } from '../../../agent/session/workdir.ts';
 import { lineIfAny } from '../../../platform/git.ts';
 import type { Author, Writer } from '../../../protocol/events/changes.ts';
+import { idOf } from '../../../workspace/checkpoints/shadow-git.ts';
 import type { WorkTree } from './work-tree.ts';
 
 /** `before` and `after` are versions, as in a checkpoint. */
@@ -12,6 +13,8 @@ export interface Step {
   before?: string;
   after?: string;
   at: number;
+  /** When its turn began. */
+  since?: number;
   by?: Author;
   head?: string;
   callIds: string[];
@@ -45,7 +48,12 @@ export async function sessionSteps(workdir: Workdir, project: string, sessionId?
   const found: [file: string, Step][] = [];
   const sources = new Map<string, string>();
   for (const id of sessionId ? [sessionId, ...others] : others) {
-    for await (const event of ledger.scan(id, ['files.changed', 'files.reverted'])) {
+    let since: number | undefined;
+    for await (const event of ledger.scan(id, ['turn.started', 'files.changed', 'files.reverted'])) {
+      if (event.type === 'turn.started') {
+        since = event.at;
+        continue;
+      }
       const { at, head, callId } = event;
       const agent = id === sessionId ? 'agent' : 'session';
       for (const { path: file, before, after } of event.files) {
@@ -55,7 +63,7 @@ export async function sessionSteps(workdir: Workdir, project: string, sessionId?
         const key = `${before} ${after} ${file}`;
         if ((sources.get(key) ?? id) !== id) continue;
         sources.set(key, id);
-        found.push([file, { ...who, before, after, at, head, callIds: callId ? [callId] : [] }]);
+        found.push([file, { ...who, before, after, at, since, head, callIds: callId ? [callId] : [] }]);
       }
     }
   }
@@ -64,35 +72,55 @@ export async function sessionSteps(workdir: Workdir, project: string, sessionId?
   return steps;
 }
 
-/** The changes since `from` in commits whose author is not the user, with those of a merge in progress. */
-export async function foreignSteps(tree: WorkTree, from: string, head: string): Promise<Steps> {
-  const steps: Steps = new Map();
+/** By a file's version and path, when a commit first held it. */
+type Dates = Map<string, number>;
+const dateKey = (file: string, version = '') => `${idOf(version)} ${file}`;
+
+/** A command that left a file as a commit older than its turn has it, as `git switch` or `git pull` does, wrote nothing. */
+export function withoutCheckouts(steps: Steps, dates: Dates): Steps {
+  const isCheckout = (file: string, { by, since = 0, before = '', after = '' }: Step) =>
+    by === 'command' && idOf(before) !== idOf(after) && (dates.get(dateKey(file, after)) ?? Infinity) <= since;
+  return new Map([...steps].map(([file, all]) => [file, all.filter((step) => !isCheckout(file, step))]));
+}
+
+/** Reads the commits since `from`, with those of a merge in progress. The `foreign` steps are not by the user. */
+export async function readCommits(
+  tree: WorkTree,
+  from: string,
+  head: string,
+): Promise<{ foreign: Steps; dates: Dates }> {
+  const [foreign, dates]: [Steps, Dates] = [new Map(), new Map()];
   const merged = fs.existsSync(path.join(tree.folder, 'MERGE_HEAD')) ? ['MERGE_HEAD'] : [];
-  if (from === head && merged.length === 0) return steps;
+  if (from === head && merged.length === 0) return { foreign, dates };
+  const format = '--format=%H%x00%ae%x00%an%x00%ct';
   const [identity, listed] = await Promise.all([
     lineIfAny(tree.git(['var', 'GIT_AUTHOR_IDENT'])),
     tree.git([
-      ...['rev-list', '--no-merges', '--topo-order', '--reverse', `-${mostCommits}`, '--format=%H%x00%ae%x00%an'],
+      ...['rev-list', '--no-merges', '--topo-order', '--reverse', `-${mostCommits}`, format],
       ...[head, ...merged, `^${from}`, '--'],
     ]),
   ]);
-  const authors = new Map<string, string>();
+  const commits = new Map<string, { author?: string; at: number }>();
   for (const row of `${listed}`.split('\n')) {
-    const [commit = '', email, name = ''] = row.split('\0');
-    if (email !== undefined && !identity?.toLowerCase().includes(`<${email.toLowerCase()}>`)) authors.set(commit, name);
+    const [commit = '', email, name, seconds] = row.split('\0');
+    if (email === undefined) continue;
+    const isOwn = identity?.toLowerCase().includes(`<${email.toLowerCase()}>`);
+    // A commit's date is rounded down to a second.
+    commits.set(commit, { author: isOwn ? undefined : name, at: (Number(seconds) + 1) * 1000 });
   }
-  if (authors.size === 0) return steps;
-  const output = await tree.git(['diff-tree', '--stdin', '-r', '-z', '--root'], `${[...authors.keys()].join('\n')}\n`);
+  const output = await tree.git(['diff-tree', '--stdin', '-r', '-z', '--root'], `${[...commits.keys()].join('\n')}\n`);
   const fields = `${output}`.split('\0').values();
   const version = (mode?: string, id?: string) => (Number(mode) === 0 ? undefined : `${mode}:${id}`);
-  let author: string | undefined;
+  let commit: ReturnType<typeof commits.get>;
   for (const field of fields) {
-    if (!field.startsWith(':')) author = authors.get(field);
-    else {
+    if (!field.startsWith(':')) commit = commits.get(field);
+    else if (commit) {
       const [oldMode, newMode, oldId, newId] = field.slice(1).split(' ');
-      const sides = { before: version(oldMode, oldId), after: version(newMode, newId) };
-      add(steps, tree.pathOf(fields.next().value ?? ''), { writer: 'commit', ...sides, at: 0, callIds: [], author });
+      const [before, after] = [version(oldMode, oldId), version(newMode, newId)];
+      const file = tree.pathOf(fields.next().value ?? '');
+      for (const key of [dateKey(file, before), dateKey(file, after)]) if (!dates.has(key)) dates.set(key, commit.at);
+      if (commit.author !== undefined) add(foreign, file, { writer: 'commit', before, after, callIds: [], ...commit });
     }
   }
-  return steps;
+  return { foreign, dates };
 }
