@@ -50,7 +50,7 @@ export const grantSchema = z.enum(['changes', 'settings', 'keys', 'shell']);
 export type Grant = z.infer<typeof grantSchema>;
 
 export const grantWords: Record<Grant, { label: string; allows: string }> = {
-  changes: { label: 'Changes', allows: 'Revert, commit, merge and delete.' },
+  changes: { label: 'Changes', allows: 'Revert, commit, push with your git login, merge and delete.' },
   settings: { label: 'Settings', allows: 'Change settings, store “Always” rules and lift the rules of pins.' },
   keys: { label: 'Keys', allows: 'Save and remove keys, and choose where they are sent.' },
   shell: { label: 'Shell', allows: 'Use terminals and run commands. This reaches all that you can reach.' },

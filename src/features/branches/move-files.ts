@@ -80,7 +80,8 @@ export async function moveFiles(
     await workdir.checkpoints.settle();
     try {
       const text = await work((...args) => operation.git(...options, ...args));
-      return hooks.length > 0 ? `${text} No hook was run, since this changed ${listed(hooks)}.` : text;
+      if (hooks.length === 0) return text;
+      return `${text} No hook was run, since this changed ${listed(hooks)}. Look before you commit or push, when hooks run again.`;
     } catch (error) {
       if (!signal.aborted) throw error;
       const way = 'git had already begun, so see with git status how far it got.';
