@@ -5,7 +5,7 @@ import { useSidebarOpen, useSidePanelOpen } from '../app/outer-panes.ts';
 import { IconButton } from '../controls/buttons.tsx';
 import { Modal } from '../modal/modal.tsx';
 import { useNarrow } from '../narrow/screen.ts';
-import { closeBeside, useBeside, widenBeside } from './beside.ts';
+import { closeBeside, closeTopSheet, useBeside, widenBeside } from './beside.ts';
 
 interface BesideFrameProps {
   /** The region's name for screen readers. */
@@ -51,7 +51,7 @@ export function BesideFrame({ label, title, tools, children }: BesideFrameProps)
   useFocusReturn();
   if (useNarrow())
     return (
-      <Modal size="wide" title={title} tools={tools} onClose={closeBeside}>
+      <Modal size="wide" title={title} tools={tools} onClose={closeTopSheet}>
         {children}
       </Modal>
     );

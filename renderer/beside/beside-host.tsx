@@ -1,6 +1,7 @@
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { Group, Panel, Separator, usePanelRef } from 'react-resizable-panels';
 import { ErrorBoundary } from '../controls/error-boundary.tsx';
+import { useNarrow } from '../narrow/screen.ts';
 import { useCentre } from '../state/centre.ts';
 import { onSessionChange } from '../state/session.ts';
 import { remember, useView } from '../state/view.ts';
@@ -11,8 +12,9 @@ useCentre.subscribe(({ shows }) => shows === 'session' || closeBeside());
 followWindowWidth();
 
 export function BesideHost() {
-  const { kind, content } = useBeside();
-  return <ErrorBoundary key={kind}>{content}</ErrorBoundary>;
+  const top = useBeside();
+  const shown = useNarrow() && top.under ? [top.under, top] : [top];
+  return shown.map(({ kind = '', content }) => <ErrorBoundary key={kind}>{content}</ErrorBoundary>);
 }
 
 const leastSession = 440;

@@ -1,6 +1,7 @@
 // One thing at a time stands beside the session: a diff, a file or a page.
 import type { ReactNode } from 'react';
 import { create } from 'zustand';
+import { isNarrow } from '../narrow/screen.ts';
 
 export type OuterPane = 'sidebar' | 'side-panel';
 
@@ -8,6 +9,8 @@ interface Beside {
   /** Names what is shown. Content of the same kind is updated in place, and keeps its state. */
   kind?: string;
   content?: ReactNode;
+  /** On a narrow screen, the sheet that a file was opened from, which Back returns to. */
+  under?: Pick<Beside, 'kind' | 'content'>;
   /** The panes that have given way to it. They come back when it is closed. */
   folded: OuterPane[];
   /** The user has folded both, so they stay away however wide the window grows. */
@@ -30,10 +33,18 @@ export function showBeside(kind: string, content: ReactNode): void {
   const before = useBeside.getState();
   const folded = before.kind ? before.folded : lackingRoom();
   const takesFocus = folded.some((pane) => document.activeElement?.closest(`.${pane}`));
-  useBeside.setState({ kind, content, folded, takesFocus });
+  const covered = before.kind === kind ? before.under : before.kind && { kind: before.kind, content: before.content };
+  const under = (isNarrow() && kind === 'file' && covered) || undefined;
+  useBeside.setState({ kind, content, under, folded, takesFocus });
 }
 
 export const closeBeside = (): void => useBeside.setState({ folded: [] }, true);
+
+export function closeTopSheet(): void {
+  const { under } = useBeside.getState();
+  if (under) useBeside.setState({ ...under, under: undefined });
+  else closeBeside();
+}
 
 /** The user has asked for a pane. If it has given way, it comes back, and takes the place if there is no room for both. */
 export function unfold(wanted: OuterPane): void {
