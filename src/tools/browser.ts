@@ -1,5 +1,6 @@
 // The `browser` tool, which drives the session's page in a desktop window.
 import { prepareImage } from '../platform/images.ts';
+import { isInside } from '../platform/paths.ts';
 import type { ToolResult } from '../protocol/events/events.ts';
 import type { BrowserAction, PageReport } from '../protocol/preview.ts';
 import { browserNotice } from '../protocol/preview.ts';
@@ -7,7 +8,7 @@ import { causeOf } from '../protocol/problem.ts';
 import { oneLine } from '../protocol/text/wording.ts';
 import { type Redactor, redactJson } from '../safety/secrets/redact.ts';
 import { actionOf, browserSchema, say, subjectOf } from './browser/arguments.ts';
-import { asForwarded } from './browser/own-servers.ts';
+import { asForwarded, serverAt } from './browser/own-servers.ts';
 import { Blocked, type Policy } from './browser/page-gate.ts';
 import { blockedWords, pageOutcome, pageWords } from './browser/page-words.ts';
 import { type Answer, answerSeconds, type SharedBrowser } from './browser/shared-browser.ts';
@@ -44,9 +45,10 @@ async function drive(act: BrowserAction, { browser }: Services, { sessionId, sig
   return { report: { ...report, structure: read.structure, errors, failed } };
 }
 
-/** Returns where the address leads, once the policy has let it through. */
-async function admitted(address: string, { browser, policy }: Services, sessionId: string): Promise<string> {
-  const url = asForwarded(new URL(address), await browser.servers(), sessionId);
+/** Returns where the address leads, and what the model should know of that, once the policy has let it through. */
+async function admitted(address: string, { browser, policy }: Services, { sessionId, root }: ToolContext) {
+  const servers = await browser.servers();
+  const url = asForwarded(new URL(address), servers, sessionId);
   await browser
     .gateOf(sessionId)
     .admitNamed(url, policy)
@@ -57,7 +59,12 @@ async function admitted(address: string, { browser, policy }: Services, sessionI
         new ToolError(say('not-opened', { url, why: error.message, canAllow: !!error.grant }), 'not opened')
       );
     });
-  return url.href;
+  const folder = serverAt(url, servers)?.cwd ?? root;
+  const remarks = [
+    url.href === address ? '' : say('forwarded', { url }),
+    isInside(root, folder) ? '' : say('elsewhere', { folder }),
+  ];
+  return { url: url.href, remarks };
 }
 
 async function screenshotOf(
@@ -83,9 +90,9 @@ async function perform(wanted: BrowserAction, offset: number, services: Services
   const { report, fault } = await gate.asking(context.permit, async (withdraw) => {
     let act = wanted;
     if (act.action === 'open') {
-      const url = await admitted(act.url, services, sessionId);
-      if (url !== act.url) remarks.push(say('forwarded', { url }));
-      act = { ...act, url };
+      const place = await admitted(act.url, services, context);
+      remarks.push(...place.remarks);
+      act = { ...act, url: place.url };
     }
     const answer = await drive(act, services, context);
     if (!answer.report) withdraw();

@@ -48,7 +48,13 @@ export const previewHandlers: Handlers<typeof previewCommands> = {
     const isOwn = (server: { sessionId?: string }) => Number(sessionId !== undefined && server.sessionId === sessionId);
     return servers
       .toSorted((a, b) => isOwn(b) - isOwn(a))
-      .map(({ inSandbox: _, ...server }) => ({ ...server, url: `http://localhost:${server.port}/` }));
+      .map(({ port, terminalId, title, sessionId }) => ({
+        port,
+        terminalId,
+        title,
+        sessionId,
+        url: `http://localhost:${port}/`,
+      }));
   },
 
   'preview.blocked'({ sessionId }, caller) {

@@ -26,6 +26,8 @@ export class Terminal extends EventEmitter<{ change: [] }> implements TerminalHa
   readonly #startedAt = Date.now();
   status: Status = { state: 'running', ports: [] };
   changedAt = 0;
+  /** The folder in which it was started. */
+  cwd = '';
   /** Set by whoever can ask the user. */
   mayConnect: TerminalHandle['mayConnect'] = async () => false;
   /** The paths that deny rules had closed to it when it started. */

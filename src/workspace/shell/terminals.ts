@@ -29,6 +29,7 @@ const unattended = {
 /** A port on which a terminal listens. `inSandbox` is its number on the loopback of a sandbox that has its own. */
 export interface Listener extends Pick<TerminalInfo, 'title' | 'sessionId'> {
   terminalId: string;
+  cwd: string;
   port: number;
   inSandbox?: number;
 }
@@ -55,8 +56,8 @@ export class Terminals {
   async listeners(): Promise<Listener[]> {
     const live = [...this.#all.values()].filter((terminal) => terminal.live).reverse();
     const found = live.map(async (terminal) => {
-      const { id: terminalId, title, sessionId } = terminal;
-      return (await terminal.ports()).map((ports) => ({ ...ports, terminalId, title, sessionId }));
+      const { id: terminalId, title, sessionId, cwd } = terminal;
+      return (await terminal.ports()).map((ports) => ({ ...ports, terminalId, title, sessionId, cwd }));
     });
     return (await Promise.all(found)).flat();
   }
@@ -156,6 +157,7 @@ export class Terminals {
       terminal.forget();
       throw new Problem('terminal.failed', `The terminal could not be opened: ${causeOf(error)}.`);
     }
+    terminal.cwd = request.cwd;
     this.#all.set(terminal.id, terminal);
     terminal.on('change', () => this.#changed());
     this.#changed();

@@ -9,6 +9,7 @@ import { BrowserRedirect } from '../../../src/platform/browser-redirect.ts';
 import { defaultWebPort } from '../../../src/protocol/devices.ts';
 import { offerBrowser } from '../../support/browser-window.js';
 import { call, startSession } from '../../support/engine.js';
+import { scratchRepository } from '../../support/scratch.js';
 
 const done = { text: 'Done.' };
 const read = call('browser', { action: 'read' });
@@ -38,7 +39,9 @@ test.runIf(process.platform === 'linux')(
     const taken = stranger.address().port;
     // A sandbox's port of this number is always forwarded under another.
     const serve = call('shell', { command: serving(defaultWebPort), wait_seconds: 0 });
-    const session = await startSession([serve, done, open(`http://localhost:${defaultWebPort}/cart`), done]);
+    const session = await startSession([serve, done, open(`http://localhost:${defaultWebPort}/cart`), done], {
+      root: scratchRepository({ 'a.txt': '' }),
+    });
     const window = await offerBrowser(session);
     await session.turn('Serve');
     const shell = await session.call('terminal.open', { cols: 80, rows: 24 });
@@ -56,6 +59,16 @@ test.runIf(process.platform === 'linux')(
     expect(servers[0].port).not.toBe(defaultWebPort);
     expect(window.acts()).toEqual([{ action: 'open', url: `${servers[0].url}cart` }]);
     expect(results(session).at(-1).output).toContain(`reaches it at ${servers[0].url}cart`);
+    expect(results(session).at(-1).output).not.toContain('not your folder');
+
+    const { id: apart } = await session.client.call('worktree.start', { config: session.config, title: 'Apart' });
+    session.server.add(open(servers[0].url), done);
+    await session.client.call('session.send', { sessionId: apart, text: 'Look', delivery: 'queue' });
+    await vi.waitUntil(() => session.server.steps.length === 6, { timeout: 30_000 });
+    expect(session.server.steps[5].messages.at(-1).text).toContain(
+      `started in ${session.root}, which is not your folder`,
+    );
+
     for (const { port, terminalId } of servers) {
       expect(await allowed(session, `ws://localhost:${port}/hmr`)).toBe(true);
       expect(await allowed(session, `http://127.0.0.2:${port}/`)).toBe(false);
