@@ -20,7 +20,8 @@ export function ForgeSignIn({ sessionId, standing, onSignedIn }: ForgeSignInProp
     return (
       standing.state === 'signed-out' && (
         <p className="dim">
-          {standing.advice} <LinkButton onClick={() => refresh('forge.standing')}>Check again</LinkButton>
+          You are not signed in. {standing.advice}{' '}
+          <LinkButton onClick={() => refresh('forge.standing')}>Check again</LinkButton>
         </p>
       )
     );

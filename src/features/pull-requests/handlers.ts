@@ -88,7 +88,7 @@ export const pullRequestHandlers: Handlers<typeof pullRequestCommands> = {
       await expectNoSecret(workdir, `${request.title}\n${request.body}`);
       if (!state.published || state.ahead > 0) await pushBranch(caller, { sessionId });
       const pull = await forge.open(request);
-      claim(branch, pull);
+      claim(branch, pull, { readAt: Date.now() });
       tell(branch, `You opened pull request ${pull.number}.`);
       return { pull, existed: false };
     }),

@@ -12,7 +12,7 @@ export interface KnownPull {
   pull: PullRequest;
   checks: ForgeCheck[];
   threads: ReviewThread[];
-  /** It is 0 once the forge's text has been dropped. */
+  /** It is 0 before the first reading, and once the forge's text has been dropped. */
   readAt: number;
   /** When it was first seen to be merged. */
   mergedAt?: number;
@@ -91,17 +91,17 @@ export class KnownPulls {
   update(pull: PullRequest, change: (before: KnownPull) => Partial<KnownPull>): KnownPull {
     const all = this.all();
     const before = all.find((known) => known.pull.url === pull.url);
-    const start = before ?? { pull, checks: [], threads: [], readAt: Date.now(), sessions: [], replies: [] };
+    const start = before ?? { pull, checks: [], threads: [], readAt: 0, sessions: [], replies: [] };
     const after = { ...start, ...change(start) };
     if (after.pull.state === 'merged') after.mergedAt ??= Date.now();
     write(this.#file, [after, ...all.filter((known) => known !== before)]);
     return after;
   }
 
-  /** For a branch that turns out to have none, as after a change of remote. */
-  forgetOpen(branch: string): void {
+  /** For a branch that turns out to have none, as after a change of remote. What is newer than the reading stays. */
+  forgetOpen(branch: string, askedAt: number): void {
     const all = this.all();
-    const kept = all.filter(({ pull }) => pull.branch !== branch || pull.state !== 'open');
+    const kept = all.filter(({ pull, readAt }) => pull.branch !== branch || pull.state !== 'open' || readAt >= askedAt);
     if (kept.length < all.length) write(this.#file, kept);
   }
 }

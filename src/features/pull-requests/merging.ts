@@ -17,7 +17,7 @@ export function cautionsOf({ pull, checks, threads, local }: PullRequestView, wa
   );
   const { ahead = 0, behind, uncommitted } = local;
   return [
-    pull.blocked === true && `It does not meet the rules of ${pull.base}. If you may bypass them, merging does so.`,
+    pull.blocked === true && `It does not meet the rules of ${pull.base}, so merging bypasses them or is refused.`,
     failed.length > 0 && `${counted(failed.length, 'check')} failed: ${listed(failed)}.`,
     running.length > 0 &&
       `${counted(running.length, 'check')} ${are(running.length)} still running: ${listed(running)}.`,

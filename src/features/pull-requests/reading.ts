@@ -32,7 +32,7 @@ export async function refresh(branch: LocalBranch, forge: Forge): Promise<KnownP
   const readAt = Date.now();
   const pull = await forge.pullRequestOf(branch.name);
   if (!pull) {
-    known.forgetOpen(branch.name);
+    known.forgetOpen(branch.name, readAt);
     return undefined;
   }
   const [checks, threads] =

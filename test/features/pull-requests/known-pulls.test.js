@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { dropKeptText, hasText, KnownPulls } from '../../../src/features/pull-requests/known-pulls.ts';
+import { claim, refresh } from '../../../src/features/pull-requests/reading.ts';
 import { filesHolding } from '../../support/files-holding.js';
 import { scratchFolder } from '../../support/scratch.js';
 
@@ -26,4 +28,22 @@ test('beyond a size, only the pull requests that were read last keep their text'
   const home = scratchFolder();
   const [known] = [1, 2, 3].map((number) => keep(home, '/a', `https://one.example/${number}`, 'x'.repeat(1.1e6)));
   expect(known.all().map(hasText)).toEqual([true, true, false]);
+});
+
+const pull = { url: 'https://one.example/1', branch: 'fix', state: 'open' };
+const onBranch = () => ({ name: 'fix', project: { root: '/a', workdir: { home: scratchFolder() } } });
+
+test('the first reading of a pull request that was opened elsewhere has its checks and comments', async () => {
+  const forge = { pullRequestOf: () => sleep(5, pull), checks: () => ['check'], threads: () => ['thread'] };
+  expect(await refresh(onBranch(), forge)).toMatchObject({ checks: ['check'], threads: ['thread'] });
+});
+
+test('a reading that began before a pull request was opened does not forget it, and a later one does', async () => {
+  const branch = onBranch();
+  const known = new KnownPulls(branch.project);
+  await refresh(branch, { pullRequestOf: () => void claim(branch, pull, { readAt: Date.now() }) });
+  expect(known.all()).toHaveLength(1);
+  await sleep(5);
+  await refresh(branch, { pullRequestOf() {} });
+  expect(known.all()).toEqual([]);
 });
