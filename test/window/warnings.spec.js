@@ -79,7 +79,7 @@ test('a warning can be dismissed, taken back, told to the agent and settled', lo
   const card = warning(page, 'switched off');
   await inBothThemes(page, async (theme) => expect(await violationsIn(page, theme)).toEqual([]));
   await card.getByRole('button', { name: /^price\.test\.js/ }).click();
-  await expect(page.getByRole('dialog')).toContainText("test.skip('adds tax'");
+  await expect(page.locator('.beside')).toContainText("test.skip('adds tax'");
   await page.keyboard.press('Escape');
 
   await button(card, 'That’s fine').click();
