@@ -68,8 +68,11 @@ async function start(ownToken = token) {
 
 keepsTheContract(start);
 
+/** The tests of signing in change nothing in it. */
+const untouched = await gitea.repository();
+
 test('a token is checked, kept only among the keys, outlasts a restart, and can be removed', async () => {
-  const { folder, name } = await gitea.repository();
+  const { folder, name } = untouched;
   const { call, home, open } = engineOn(folder);
   const signIn = (input) => call('forge.signIn', { url, token, forFolder: true, ...input });
   expect(await call('forge.standing')).toMatchObject({ state: 'other' });
@@ -94,7 +97,7 @@ test('a token is checked, kept only among the keys, outlasts a restart, and can 
 });
 
 test('a server that git reaches under another name is asked only at the address that was entered', async () => {
-  const { name } = await gitea.repository();
+  const { name } = untouched;
   const other = await startTcpProxy(2);
   onTestFinished(() => other.close());
   const { call, open, home } = engineOn(withRemotes({ origin: `http://127.0.0.1:${other.port}/author/${name}.git` }));
@@ -110,7 +113,7 @@ test('a server that git reaches under another name is asked only at the address 
 });
 
 test('a server under a subpath is found from its remote', async () => {
-  const { name } = await gitea.repository();
+  const { name } = untouched;
   const front = http.createServer((request, response) => {
     if (!request.url.startsWith('/git/')) return response.writeHead(404).end();
     const options = { headers: request.headers };

@@ -146,12 +146,11 @@ test('checks and comments reach the agent as data, a reply is posted once, and o
 test.each(['none', 'uncommitted', 'pushed'])(
   'after a squash, removing the worktree keeps later work: %s',
   async (later) => {
-    const { session, repository, folder, open, read, preview } = await start([], { inWorktree: true });
+    const { session, repository, folder, open, read } = await start([], { inWorktree: true });
     const { branch } = session.state.worktree;
     const head = commit(folder, { 'a.txt': 'a\n' }, 'Add a');
     await open();
     expect((await session.call('worktree.review')).cautions).toEqual([expect.stringMatching(/request 1 is open/)]);
-    await preview(head);
     await eventually(() => repository.api('POST', '/pulls/1/merge', { Do: 'squash' }, 'reviewer'));
     if (later === 'uncommitted') writeFiles(folder, { 'later.txt': 'Later.\n' });
     if (later === 'pushed') {

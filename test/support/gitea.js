@@ -61,7 +61,7 @@ export async function startGitea() {
   fs.copyFileSync(condaProgram('gitea'), program, fs.constants.COPYFILE_FICLONE);
   fs.writeFileSync(path.join(home, 'app.ini'), settings(home, port, url));
   if (nobody) for (const name of ['', 'app.ini']) fs.chownSync(path.join(home, name), nobody.uid, nobody.gid);
-  // Each push starts the program three times, as git's hooks, and collecting garbage is half of what a start costs.
+  // Each push starts the program as git's hooks, and collecting garbage is much of what a start costs.
   const env = { PATH: process.env.PATH, HOME: home, GOGC: 'off', GOMEMLIMIT: '400MiB' };
   const options = { ...nobody, cwd: home, env };
   const config = ['--config', path.join(home, 'app.ini')];
@@ -166,6 +166,8 @@ export async function startGitea() {
       const route = `/repos/author/${name}`;
       const address = `${url}/author/${name}`;
       await api('POST', '/user/repos', { name, private: true, default_branch: 'main' });
+      // This hook only refuses pushes to refs/pull, and costs a start of the program at every push.
+      fs.rmSync(path.join(home, 'data/gitea-repositories/author', `${name}.git/hooks/update`));
       await api('PUT', `${route}/collaborators/reviewer`, { permission: 'write' });
       const folder = scratchRepository(files, name);
       connect(folder, address, 'author');
