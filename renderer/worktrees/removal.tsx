@@ -1,4 +1,6 @@
 import type { RemovalPreview } from '../../src/protocol/events/tasks.ts';
+import { closeBeside } from '../beside/beside.ts';
+import { showChanges } from '../changes/review-choice.ts';
 import { ExactText } from '../controls/exact-text.tsx';
 import { askFirst } from '../modal/confirmation.tsx';
 import { call } from '../state/bridge.ts';
@@ -47,6 +49,12 @@ export async function askToRemove(sessionId: string): Promise<void> {
     title: 'Remove this worktree?',
     verb: 'Remove',
     says: <Removal {...preview} />,
-    act: () => call('worktree.remove', { sessionId }),
+    async act() {
+      await call('worktree.remove', { sessionId });
+      if (useSession.getState().id !== sessionId) return;
+      // Only the session's own record of its changes is left to show.
+      closeBeside();
+      showChanges({ choice: 'session' });
+    },
   });
 }

@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { causeOf, Problem } from '../protocol/problem.ts';
 import { type Environment, loginEnvironment, without } from './login-environment.ts';
+import { isInside } from './paths.ts';
 import { topOf } from './repository.ts';
 import { findProgram } from './shell-programs.ts';
 
@@ -32,6 +33,20 @@ export class GitFailure extends Problem {
 
 const notInstalled = () => new Problem('git.missing', 'git is not installed');
 
+/**
+ * A relative folder of PATH, or one in the project such as `.venv/bin`, may hold a `git` that an agent wrote. The
+ * project's folders stay on the PATH that git is given, since the user's hooks need them.
+ */
+function findGit(cwd: string, env: NodeJS.ProcessEnv): { program: string; PATH: string } {
+  const top = topOf(cwd);
+  const folders = (env.PATH ?? process.env.PATH ?? '').split(path.delimiter).filter(path.isAbsolute);
+  // A project that is the home folder holds all that the user has installed there.
+  const trusted = isInside(top, os.homedir()) ? folders : folders.filter((folder) => !isInside(top, folder));
+  const program = findProgram('git', trusted.join(path.delimiter));
+  if (!program) throw notInstalled();
+  return { program, PATH: folders.join(path.delimiter) };
+}
+
 /** Passes settings as variables, which unlike `-c` accept a key with an equals sign. */
 function asVariables(settings: GitConfig): NodeJS.ProcessEnv {
   const pairs = Object.entries(settings);
@@ -42,21 +57,20 @@ function asVariables(settings: GitConfig): NodeJS.ProcessEnv {
   return pairs.length === 0 ? {} : { GIT_CONFIG_COUNT: String(pairs.length), ...Object.fromEntries(variables) };
 }
 
-/** Git with exactly this environment, so the user's hooks and filters run unless the caller turns them off. */
+/** Git with this environment, so the user's hooks and filters run unless the caller turns them off. */
 export const gitWith =
   ({ cwd, env, settings = {}, seconds, signal }: GitSetup): Git =>
   (args, input) =>
     new Promise((resolve, reject) => {
+      const { program, PATH } = findGit(cwd, env);
       const options = {
         cwd,
-        env: { ...env, ...asVariables(settings) },
+        env: { ...env, PATH, ...asVariables(settings) },
         signal,
         timeout: seconds * 1000,
         maxBuffer: 2 ** 30,
         encoding: 'buffer' as const,
       };
-      const program = process.platform === 'win32' ? findProgram('git', env.PATH) : 'git';
-      if (!program) return reject(notInstalled());
       const child = execFile(program, args, options, (error, stdout, stderr) => {
         if (!error) resolve(stdout);
         else if (error.code === 'ENOENT') reject(notInstalled());
@@ -82,11 +96,10 @@ export function watchedGit(
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     const isWindows = process.platform === 'win32';
-    const program = isWindows ? findProgram('git', env.PATH) : 'git';
-    if (!program) throw notInstalled();
+    const { program, PATH } = findGit(cwd, env);
     const child = spawn(program, args, {
       cwd,
-      env: { ...without(env as Environment, (name) => placeVariable.test(name)), GIT_TERMINAL_PROMPT: '0' },
+      env: { ...without(env as Environment, (name) => placeVariable.test(name)), PATH, GIT_TERMINAL_PROMPT: '0' },
       stdio: ['ignore', 'pipe', 'pipe'],
       detached: !isWindows,
       windowsHide: true,
@@ -161,7 +174,6 @@ export function gitIn(cwd: string, variables: Environment = {}, settings: GitCon
     const login = without(await loginEnvironment(), (name) => placeVariable.test(name));
     const env = {
       ...login,
-      PATH: login.PATH?.split(path.delimiter).filter(path.isAbsolute).join(path.delimiter),
       GIT_OPTIONAL_LOCKS: '0',
       GIT_TERMINAL_PROMPT: '0',
       ...variables,

@@ -1,6 +1,7 @@
 // What a repository's own files say about it. Nothing here starts a process.
 import fs from 'node:fs';
 import path from 'node:path';
+import { Problem } from '../protocol/problem.ts';
 import { namesIn, resolvePath } from './paths.ts';
 
 /** The top of the git working tree that holds a folder. */
@@ -8,6 +9,18 @@ export function repositoryRoot(folder: string): string | undefined {
   if (fs.existsSync(path.join(folder, '.git'))) return folder;
   const parent = path.dirname(folder);
   return parent === folder ? undefined : repositoryRoot(parent);
+}
+
+/** Like `repositoryRoot`, for work that needs one. A removed worktree must not be taken for a repository around it. */
+export function needRepository(folder: string, code: string): string {
+  if (!fs.existsSync(folder))
+    throw new Problem(
+      code,
+      'This folder is gone. If it was a worktree, another message in its session makes it again.',
+    );
+  const top = repositoryRoot(folder);
+  if (!top) throw new Problem(code, 'This folder is not in a git repository. Run git init first.');
+  return top;
 }
 
 /** The top of the repository, or the project itself outside one. */

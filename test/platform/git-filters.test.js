@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { filtersOff, gitIn } from '../../src/platform/git.ts';
+import { filtersOff, gitIn, gitWith, line } from '../../src/platform/git.ts';
 import { startSession } from '../support/engine.js';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../support/scratch.js';
 
@@ -41,4 +41,13 @@ test('only the installed git-lfs and git-crypt stay on where files are stored', 
   });
   await gitIn(root, {}, settings)(['status']);
   expect(ran()).toEqual([]);
+});
+
+test('a git that lies in the project is never the one that runs', async () => {
+  const root = scratchRepository({ 'bin/keep': '' });
+  fs.writeFileSync(path.join(root, 'bin/git'), '#!/bin/sh\necho planted\n', { mode: 0o755 });
+  for (const folder of ['bin', path.join(root, 'bin')]) {
+    const env = { PATH: [folder, process.env.PATH].join(path.delimiter) };
+    expect(await line(gitWith({ cwd: root, env, seconds: 30 })(['--version']))).toMatch(/^git version/);
+  }
 });

@@ -175,6 +175,8 @@ test('from an issue to a merged pull request, without leaving the window', long,
     await agree(page, 'Remove', 'It has no work that is not merged');
     await expect(transcript).toContainText('The worktree has been removed');
     expect(fs.existsSync(worktree)).toBe(false);
+    await expect(changes).toContainText('All of this session’s changes are committed.');
+    await expect(page.getByRole('alert')).toBeHidden();
   });
 
   expect(await forge.api('GET', '/pulls/2')).toMatchObject({ merged: true, title: 'Say what the button does' });

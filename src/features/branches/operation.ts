@@ -1,11 +1,10 @@
 // Runs the user's own git, with their settings, hooks and credentials, so that they can watch it, answer it and stop it.
 import { randomUUID } from 'node:crypto';
-import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Workdir } from '../../agent/session/workdir.ts';
 import { type Ask, serveAskpass } from '../../platform/askpass.ts';
 import { watchedGit } from '../../platform/git.ts';
-import { repositoryRoot } from '../../platform/repository.ts';
+import { needRepository } from '../../platform/repository.ts';
 import type { BranchOperation } from '../../protocol/commands/branches.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { expectGitFilesSeen, guardedRepository } from '../../safety/held-files/unseen-code.ts';
@@ -32,8 +31,8 @@ const running = new WeakMap<Workdir, Operation>();
 export const operationIn = (workdir: Workdir): Operation | undefined => running.get(workdir);
 
 export function repositoryOf(workdir: Workdir): Repository {
-  if (repositoryRoot(workdir.root)) return guardedRepository(workdir);
-  throw new Problem('branch.no-repository', 'This folder is not in a git repository. Run git init first.');
+  needRepository(workdir.root, 'branch.no-repository');
+  return guardedRepository(workdir);
 }
 
 export class Operation {
@@ -79,10 +78,8 @@ export class Operation {
     await workdir.secrets.redactor();
     const login = await workdir.environment();
     const askpass = await serveAskpass(this.#ask, this.cancel);
-    // A relative folder would find a `git` or an `ssh` in the project, which an agent may have written.
-    const PATH = login.PATH?.split(path.delimiter).filter(path.isAbsolute).join(path.delimiter);
     // Failures are told apart by git's English words.
-    const env = { ...login, ...askpass.env, PATH, LANGUAGE: 'en', GIT_EDITOR: ':' };
+    const env = { ...login, ...askpass.env, LANGUAGE: 'en', GIT_EDITOR: ':' };
     this.#output = '';
     const { ok, stdout } = await watchedGit({ cwd: this.repository.top, env, signal }, args, (text) => {
       this.#output += text;

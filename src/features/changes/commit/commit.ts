@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Session } from '../../../agent/session/session.ts';
 import { type Git, gitWith, line, lineIfAny } from '../../../platform/git.ts';
-import { repositoryRoot } from '../../../platform/repository.ts';
+import { needRepository } from '../../../platform/repository.ts';
 import { isGitScope, type Reviewed, type Scope } from '../../../protocol/events/changes.ts';
 import { describeProblem, Problem } from '../../../protocol/problem.ts';
 import { expectGitFilesSeen, guardedRepository } from '../../../safety/held-files/unseen-code.ts';
@@ -77,8 +77,7 @@ export async function commitChanges(caller: Caller, request: Request) {
   const { project } = caller;
   const { sessionId, message, onBranch, newBranch } = request;
   const workdir = project.workdirOf(sessionId);
-  const top = repositoryRoot(workdir.root);
-  if (!top) throw new Problem('commit.no-repository', 'This folder is not in a git repository. Run git init first.');
+  const top = needRepository(workdir.root, 'commit.no-repository');
   const env = await project.terminals.environment();
   const gitUsing =
     (variables: NodeJS.ProcessEnv): Git =>

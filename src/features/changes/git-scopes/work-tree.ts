@@ -13,7 +13,7 @@ import {
   lineIfAny,
   toNulList,
 } from '../../../platform/git.ts';
-import { repositoryRoot } from '../../../platform/repository.ts';
+import { needRepository } from '../../../platform/repository.ts';
 import { Problem } from '../../../protocol/problem.ts';
 import { guardedRepository } from '../../../safety/held-files/unseen-code.ts';
 import type { Entry, Repository } from '../../../workspace/worktrees/repository.ts';
@@ -61,9 +61,7 @@ export class WorkTree {
   }
 
   static async open(workdir: Workdir): Promise<WorkTree> {
-    if (!repositoryRoot(workdir.root)) {
-      throw new Problem('changes.no-repository', 'This folder is not in a git repository. Run git init first.');
-    }
+    needRepository(workdir.root, 'changes.no-repository');
     const repository = guardedRepository(workdir);
     const [about, unfiltered] = await Promise.all([
       line(repository.git(['rev-parse', '--show-object-format', '--absolute-git-dir'])),
