@@ -26,3 +26,8 @@ export function setSidePanelOpen(open: boolean): void {
   if (open) unfold('side-panel');
   remember('sidePanelOpen', open);
 }
+
+export function showPanel(id: string): void {
+  remember('sidePanelTab', id);
+  setSidePanelOpen(true);
+}

@@ -20,9 +20,9 @@ import { onPush } from '../state/bridge.ts';
 import { interrupt } from '../state/session-actions.ts';
 import { openNeighbour, openParent, openSibling } from '../state/session-list.ts';
 import { openShell, toggleTerminal } from '../state/terminals.ts';
-import { remember, showPanel, useView } from '../state/view.ts';
+import { remember, useView } from '../state/view.ts';
 import { showPage } from '../tasks/state.ts';
-import { setSidebarOpen, setSidePanelOpen, useSidebarOpen, useSidePanelOpen } from './outer-panes.ts';
+import { setSidebarOpen, setSidePanelOpen, showPanel, useSidebarOpen, useSidePanelOpen } from './outer-panes.ts';
 
 /** Leaving what stands beside the session can take several presses of Esc. One too many must not stop the turn. */
 const strayEscapeMs = 1000;

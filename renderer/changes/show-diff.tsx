@@ -1,9 +1,9 @@
 import type { TurnAudit } from '../../src/protocol/audit.ts';
+import { showPanel } from '../app/outer-panes.ts';
 import { showBeside } from '../beside/beside.ts';
 import { isNarrow } from '../narrow/screen.ts';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
-import { showPanel } from '../state/view.ts';
 import { DiffPane } from './diff/diff-pane.tsx';
 import type { Place } from './diff/moving.ts';
 import { showChanges } from './review-choice.ts';

@@ -1,9 +1,9 @@
 import { Problem } from '../../src/protocol/problem.ts';
 import { commandNameIn, nearestCommand } from '../../src/protocol/text/command-names.ts';
+import { showPanel } from '../app/outer-panes.ts';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { onStale, useEngineQuery } from '../state/use-engine-query.ts';
-import { showPanel } from '../state/view.ts';
 
 /** Finds the command that a message probably meant, if it begins with a near miss of a command's name. */
 export async function mistypedCommand(text: string): Promise<{ typed: string; meant: string } | undefined> {

@@ -1,9 +1,10 @@
 // What is typed into the search of the Files tab. It stays while the user is in another tab.
+
 import { flushSync } from 'react-dom';
 import { create } from 'zustand';
+import { showPanel } from '../app/outer-panes.ts';
 import { leaveOtherAgents } from '../other-agents/auditing.ts';
 import { selectedQuery } from '../search/finding.ts';
-import { showPanel } from '../state/view.ts';
 
 export interface Search {
   query: string;

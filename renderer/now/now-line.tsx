@@ -2,6 +2,7 @@ import './now.css';
 import { ListChecks } from 'lucide-react';
 import { runnerName } from '../../src/protocol/events/runner.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
+import { showPanel } from '../app/outer-panes.ts';
 import { LinkButton } from '../controls/buttons.tsx';
 import { ExactCode } from '../controls/exact-text.tsx';
 import { elapsed } from '../controls/figures.ts';
@@ -12,7 +13,6 @@ import { interrupt } from '../state/session-actions.ts';
 import { useOpenPath } from '../state/session-list.ts';
 import { isBusy } from '../state/session-tree.ts';
 import { showTerminal } from '../state/terminals.ts';
-import { showPanel } from '../state/view.ts';
 import { activityOf } from './activity.ts';
 
 function TodoProgress() {

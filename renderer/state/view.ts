@@ -5,7 +5,6 @@ import type { Attachment } from '../../src/protocol/events/attachments.ts';
 import type { TaskDraft } from '../../src/protocol/events/tasks.ts';
 import type { LineComment } from '../../src/protocol/text/line-comments.ts';
 import type { Detail } from '../../src/protocol/views/transcript-rows.ts';
-import { unfold } from '../beside/beside.ts';
 import { attempt } from './alert.ts';
 import { call } from './bridge.ts';
 
@@ -80,12 +79,6 @@ export function remember<Key extends keyof View>(key: Key, value: View[Key]): vo
   if (useView.getState()[key] === value) return;
   useView.setState((view) => ({ ...view, [key]: value }));
   attempt(save(key));
-}
-
-export function showPanel(id: string): void {
-  unfold('side-panel');
-  remember('sidePanelTab', id);
-  remember('sidePanelOpen', true);
 }
 
 export const useDetail = (): Detail => useView((view) => view.detail ?? 'actions');

@@ -1,6 +1,7 @@
 import './status-bar.css';
 import type { ComponentProps } from 'react';
 import { promptTokens } from '../../src/protocol/events/models.ts';
+import { showPanel } from '../app/outer-panes.ts';
 import { BranchMenu } from '../branches/branch-menu.tsx';
 import { PlanInUse, useOnPlan } from '../chatgpt/plan-usage.tsx';
 import { spentIn, tokens } from '../controls/figures.ts';
@@ -9,7 +10,6 @@ import { ForwardedPorts } from '../ports/forwarded-ports.tsx';
 import { percent } from '../side-panel/panel-parts.tsx';
 import { useSession } from '../state/session.ts';
 import { useTreeUsage } from '../state/session-list.ts';
-import { showPanel } from '../state/view.ts';
 import { useContextView } from '../usage/context-meter.tsx';
 import { Machine } from './machine.tsx';
 import { RunningCommands } from './running-commands.tsx';

@@ -1,6 +1,7 @@
 import './worktrees.css';
 import { GitBranch } from 'lucide-react';
 import { useState } from 'react';
+import { showPanel } from '../app/outer-panes.ts';
 import { CopyButton, LinkButton } from '../controls/buttons.tsx';
 import { ChipMenu, type Choice } from '../controls/choices.tsx';
 import { Modal } from '../modal/modal.tsx';
@@ -8,7 +9,6 @@ import { useSessionPull } from '../pull-requests/session-pulls.ts';
 import { useBranchPull } from '../pull-requests/state.ts';
 import { attempt } from '../state/alert.ts';
 import { useSession } from '../state/session.ts';
-import { showPanel } from '../state/view.ts';
 import { showPage, useTasks } from '../tasks/state.ts';
 import { usePlace } from './choice.ts';
 import { MergeReview } from './merge-review.tsx';
