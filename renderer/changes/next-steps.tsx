@@ -1,7 +1,7 @@
 import type { Scope } from '../../src/protocol/events/changes.ts';
 import { PushButton } from '../branches/push-button.tsx';
 import { PullRequestSection } from '../pull-requests/pull-request-section.tsx';
-import { CommitButton } from './commit-form.tsx';
+import { CommitButton } from './commit-button.tsx';
 
 interface NextStepsProps {
   sessionId?: string;

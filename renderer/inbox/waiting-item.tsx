@@ -9,11 +9,12 @@ import { ApprovalCard, ignoreInputMs } from '../approval/approval-view.tsx';
 import { Button, LinkButton } from '../controls/buttons.tsx';
 import { ErrorBoundary } from '../controls/error-boundary.tsx';
 import { ExactCode } from '../controls/exact-text.tsx';
+import { useSession } from '../state/session.ts';
 import { openSession, useSessionList } from '../state/session-list.ts';
 import { pathTo } from '../state/session-tree.ts';
 import { showTerminal } from '../state/terminals.ts';
 import { Sentence } from '../transcript/narration-row.tsx';
-import { OfOtherProject } from '../viewer/file-links.tsx';
+import { OfOtherSession } from '../viewer/file-links.tsx';
 import { showInbox, visitProject } from './state.ts';
 
 /** The commands that wait for the user to type, in all of the project's sessions. */
@@ -96,6 +97,7 @@ export function WaitingItem(props: WaitingApproval & From & { place?: number }) 
   const hasJustMoved = useHasJustMoved(place);
   const who = pathWords(path.map(({ title }) => title));
   const { sessionId } = approval;
+  const isOpenSession = useSession(({ id }) => id === sessionId && !project);
   const visit = () => {
     if (project) return visitProject(project, { sessionId });
     showInbox(false);
@@ -110,10 +112,10 @@ export function WaitingItem(props: WaitingApproval & From & { place?: number }) 
         </LinkButton>
       </div>
       <ErrorBoundary>
-        <OfOtherProject value={project !== undefined}>
+        <OfOtherSession value={!isOpenSession}>
           {narration && <Sentence narration={narration} />}
           <ApprovalCard sessionId={sessionId} approval={approval} project={project?.root} />
-        </OfOtherProject>
+        </OfOtherSession>
       </ErrorBoundary>
     </article>
   );

@@ -8,8 +8,8 @@ import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { openInEditor, viewFile } from './viewing.ts';
 
-/** Around the words of another project, whose paths would lead to the wrong files here. */
-export const OfOtherProject = createContext(false);
+/** Around the words of another session, whose paths could lead to the wrong files here. */
+export const OfOtherSession = createContext(false);
 
 const hint = `View the file. With ${isMac ? 'Command' : 'Ctrl'}, open it in your editor.`;
 
@@ -38,7 +38,7 @@ export function useFilesIn(text: string, whole?: boolean): FileMention[] {
   const mentions = useMemo(() => [(whole && wholeMention(text)) || [], fileMentions(text)].flat(), [text, whole]);
   const [existing, setExisting] = useState<string[]>([]);
   // The effect depends on the mentions' value, so streaming text asks again only when they change.
-  const named = JSON.stringify(use(OfOtherProject) ? [] : mentions);
+  const named = JSON.stringify(use(OfOtherSession) ? [] : mentions);
   useEffect(() => {
     let current = true;
     void thatExist(JSON.parse(named)).then(

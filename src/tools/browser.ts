@@ -7,7 +7,7 @@ import { browserNotice } from '../protocol/preview.ts';
 import { causeOf } from '../protocol/problem.ts';
 import { oneLine } from '../protocol/text/wording.ts';
 import { type Redactor, redactJson } from '../safety/secrets/redact.ts';
-import { actionOf, browserSchema, say, subjectOf } from './browser/arguments.ts';
+import { actionOf, type BrowserArguments, browserSchema, say, subjectOf } from './browser/arguments.ts';
 import { asForwarded, serverAt } from './browser/own-servers.ts';
 import { Blocked, type Policy } from './browser/page-gate.ts';
 import { blockedWords, pageOutcome, pageWords } from './browser/page-words.ts';
@@ -15,6 +15,7 @@ import { type Answer, answerSeconds, type SharedBrowser } from './browser/shared
 import { defineTool, roomIn, type Tool, type ToolContext, ToolError } from './tool.ts';
 
 interface Services {
+  sessionId: string;
   browser: SharedBrowser;
   policy: Policy;
   worthOffering(): boolean;
@@ -110,6 +111,7 @@ async function perform(wanted: BrowserAction, offset: number, services: Services
 
   if (report && !readable.test(report.url)) throw new ToolError(say('not-web'), 'not a web page', 'denied');
   const page = report && redactJson({ ...report, screenshot: undefined }, redact);
+  if (page?.structure) services.browser.structures.set(sessionId, page.structure);
   const room = roomIn(context) - told().length;
   if (fault || !page) {
     const { code, cause = '' } = fault ?? { code: 'failed' };
@@ -124,21 +126,24 @@ async function perform(wanted: BrowserAction, offset: number, services: Services
   return { output: told(output, pageWords({ ...page, structure: '' }, { room })), outcome, images };
 }
 
-export const browserTool = (services: Services): Tool =>
-  defineTool({
+export function browserTool(services: Services): Tool {
+  const subject = (args: Partial<BrowserArguments>) =>
+    subjectOf(args, services.browser.structures.get(services.sessionId));
+  return defineTool({
     name: 'browser',
     schema: browserSchema,
     access: 'none',
     unasked: true,
     worksWith: services.worthOffering,
-    subject: subjectOf,
+    subject,
     prepare(args, context) {
       const act = actionOf(args);
       if (!services.browser.isOffered) throw new ToolError(say('no-window'), faultOutcomes['no-window']);
       const offset = act.action === 'read' ? Math.max(args.offset ?? 0, 0) : 0;
       return {
-        action: { type: 'browser', act: act.action, subject: subjectOf(args) },
+        action: { type: 'browser', act: act.action, subject: subject(args) },
         run: async () => ({ status: 'ok', ...(await perform(act, offset, services, context)) }),
       };
     },
   });
+}

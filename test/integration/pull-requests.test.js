@@ -117,6 +117,15 @@ test('checks and comments reach the agent as data, a reply is posted once, and o
     { standing: 'answered', comments: [{}, { body: 'It is named now.' }] },
   ]);
 
+  await repository.api(
+    'POST',
+    '/pulls/1/reviews',
+    { event: 'COMMENT', commit_id: first, comments: [{ ...comments[0], body: 'Thanks.' }] },
+    'reviewer',
+  );
+  await session.call('pull.reply', { number: 1, threadId, body: 'Thanks.' });
+  expect((await read()).threads[0].comments.slice(2).map(({ author }) => author)).toEqual(['reviewer', 'author']);
+
   writeFiles(folder, { 'notes.txt': 'Later.\n' });
   const { cautions, methods } = await preview(first);
   expect(methods).toContain('squash');

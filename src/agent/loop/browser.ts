@@ -19,6 +19,7 @@ export const pagePolicy =
 export function browserFor(scope: TurnScope): Tool {
   const { workdir, log } = scope;
   return browserTool({
+    sessionId: log.id,
     browser: workdir.browser,
     policy: pagePolicy(workdir, scope),
     // Windows come and go, and taking the tool away would cost the epoch its cache.

@@ -14,6 +14,8 @@ import { cautionsOf, obstacleOf } from './merging.ts';
 import { expectNoSecret, publishable } from './publishing.ts';
 import { claim, expectNumber, forgeOf, isSameText, refresh, targetOf, viewOf } from './reading.ts';
 
+/** Without this, a reply would be dropped whenever someone else had just written the same words. */
+const triedReplies = new Set<string>();
 const writers = new WeakMap<Project, Mutex>();
 
 /** Tells every client once the work has ended, since even work that fails may have read something new. */
@@ -115,7 +117,10 @@ export const pullRequestHandlers: Handlers<typeof pullRequestCommands> = {
       if (!thread) throw new Problem('pull.thread-gone', 'That comment is gone, or the pull request has ended.');
       // An earlier try may have arrived although its answer did not.
       const last = (thread.path ? thread : threads.findLast(({ path }) => !path))?.comments.at(-1);
-      if (last === thread.comments[0] || !isSameText(last?.body, body)) await forge.reply(pull, thread, body);
+      const attempt = JSON.stringify([pull.url, threadId, body]);
+      const hasArrived = triedReplies.has(attempt) && last !== thread.comments[0] && isSameText(last?.body, body);
+      triedReplies.add(attempt);
+      if (!hasArrived) await forge.reply(pull, thread, body);
       new KnownPulls(branch.project).update(pull, ({ replies }) => ({ replies: [...replies, { threadId, body }] }));
     }),
 

@@ -2,6 +2,8 @@
 import { z } from 'zod';
 import { type PromptValues, prompt } from '../../platform/prompt-files.ts';
 import { type BrowserAction, browserActions } from '../../protocol/preview.ts';
+import { oneLine } from '../../protocol/text/wording.ts';
+import { redactionMarker } from '../../safety/secrets/redact.ts';
 import { ToolError } from '../tool.ts';
 
 export const say = (section: string, values?: PromptValues): string => prompt('tools/browser', section, values);
@@ -35,9 +37,11 @@ function pageAddress(given: string): string {
   throw new ToolError(say('address', { url: given }), 'not a web address', isClosed ? 'denied' : 'error');
 }
 
+const bareRef = (written = '') => written.replace(/^\s*\[?(ref=)?|\]?\s*$/g, '');
+
 /** Some models fill in every argument, so an empty one counts as absent. */
 export function actionOf({ action, url, text, width, height, offset, ...args }: BrowserArguments): BrowserAction {
-  const ref = args.ref?.replace(/^\s*\[?(ref=)?|\]?\s*$/g, '') || undefined;
+  const ref = bareRef(args.ref) || undefined;
   const key = args.key || undefined;
   const needed = <Value>(argument: string, value: Value | undefined): Value => {
     if (value !== undefined) return value;
@@ -61,7 +65,19 @@ export function actionOf({ action, url, text, width, height, offset, ...args }: 
   }
 }
 
-export function subjectOf({ action, url, ref, text, key, width, height }: Partial<BrowserArguments>): string {
+/** The role and name on the line of a page's structure that has this reference, as in `button "Save"`. */
+function elementIn(structure: string, ref: string): string | undefined {
+  for (const [, element = '', found] of structure.matchAll(
+    /^ *- (\S+(?: "(?:[^"\\\n]|\\.)*")?)[^"\n]* \[ref=(\w+)\]/gm,
+  ))
+    if (found === ref) return element.includes(redactionMarker) ? undefined : oneLine(element, 80);
+  return undefined;
+}
+
+/** A reference says nothing to the user, so its element is named from the `structure` that was last read. */
+export function subjectOf(args: Partial<BrowserArguments>, structure = ''): string {
+  const { action, url, text, key, width, height } = args;
+  const ref = args.ref && (elementIn(structure, bareRef(args.ref)) ?? args.ref);
   const size = action === 'resize' && width && `${width} × ${height || usualHeight}`;
   return [action, action === 'open' && url, ref, text && JSON.stringify(text), key, size].filter(Boolean).join(' ');
 }

@@ -25,6 +25,8 @@ export class SharedBrowser extends EventEmitter<{ blocked: [] }> {
   readonly #shownIn = new Map<string, BrowserWindow>();
   readonly #waiting = new Map<string, { window: BrowserWindow; settle(answer: Answer): void }>();
   readonly #surroundings: Surroundings;
+  /** By session, its page's structure as it was last read, cleared of secrets. */
+  readonly structures = new Map<string, string>();
 
   constructor({ servers, isSightlines }: Surroundings) {
     super();
@@ -47,7 +49,11 @@ export class SharedBrowser extends EventEmitter<{ blocked: [] }> {
     this.#windows.add(window);
     return () => {
       this.#windows.delete(window);
-      for (const [sessionId, shown] of this.#shownIn) if (shown === window) this.#shownIn.delete(sessionId);
+      for (const [sessionId, shown] of this.#shownIn) {
+        if (shown !== window) continue;
+        this.#shownIn.delete(sessionId);
+        this.structures.delete(sessionId);
+      }
       for (const waiting of this.#waiting.values())
         if (waiting.window === window) waiting.settle({ fault: { code: 'window-closed' } });
     };
@@ -106,5 +112,6 @@ export class SharedBrowser extends EventEmitter<{ blocked: [] }> {
     this.#shownIn.get(sessionId)?.send({ type: 'close', sessionId });
     this.#shownIn.delete(sessionId);
     this.#gates.delete(sessionId);
+    this.structures.delete(sessionId);
   }
 }

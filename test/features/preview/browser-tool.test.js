@@ -81,6 +81,25 @@ test('actions reach the window, and the page comes back fenced, bounded and with
   expect(JSON.stringify(session.events)).not.toContain(secret);
 });
 
+test('a call names its element, and not only its reference', async () => {
+  const clicks = ['e1', '[ref=e2]', 'e3', 'e9'].map((ref) => browse('click', { ref }));
+  const session = await startSession([browse('open', { url }), ...clicks, done], { settings });
+  const structure = [
+    '- text "Cancel [ref=e1]"',
+    '- button "Delete all" [disabled] [ref=e1]',
+    '  - textbox "Say \\"hi\\"" [ref=e2]: "[ref=e3]"',
+    '- checkbox [ref=e3]',
+  ].join('\n');
+  await offerBrowser(session, () => ({ structure }));
+  await session.turn('Look');
+  expect(
+    session
+      .of('tool.called')
+      .slice(1)
+      .map(({ subject }) => subject),
+  ).toEqual(['click button "Delete all"', 'click textbox "Say \\"hi\\""', 'click checkbox', 'click e9']);
+});
+
 test('the receipt has the last screenshot and what changed after it, also for a model that cannot see', async () => {
   const write = (name) => call('write', { path: name, content: 'a {}\n' });
   const script = [
