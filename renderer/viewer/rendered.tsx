@@ -41,6 +41,8 @@ export function RenderedMarkdown({
 }) {
   const [page, setPage] = useState<HTMLElement | null>(null);
   useLayoutEffect(() => page?.scrollTo({ top: scrolled.pixels }), [page, scrolled]);
+  // A link may be followed before the frame in which the last scrolling is reported.
+  const notePlace = () => Object.assign(scrolled, { pixels: page?.scrollTop });
 
   const { query, steps } = find;
   const [count, setCount] = useState(0);
@@ -64,7 +66,8 @@ export function RenderedMarkdown({
         aria-label={path}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
         tabIndex={0}
-        onScroll={({ currentTarget }) => Object.assign(scrolled, { pixels: currentTarget.scrollTop })}
+        onScroll={notePlace}
+        onClickCapture={notePlace}
       >
         <Markdown text={fenceFrontMatter(text)} folder={splitPath(path).folder} />
       </div>

@@ -52,9 +52,8 @@ export async function askToRemove(sessionId: string): Promise<void> {
     async act() {
       await call('worktree.remove', { sessionId });
       if (useSession.getState().id !== sessionId) return;
-      // Only the session's own record of its changes is left to show.
       closeBeside();
-      showChanges({ choice: 'session' });
+      showChanges({});
     },
   });
 }

@@ -1,11 +1,12 @@
 // The one place where the engine starts git.
 import { execFile, spawn } from 'node:child_process';
+import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { causeOf, Problem } from '../protocol/problem.ts';
 import { type Environment, loginEnvironment, without } from './login-environment.ts';
 import { isInside } from './paths.ts';
-import { topOf } from './repository.ts';
+import { folderIsGone, topOf } from './repository.ts';
 import { findProgram } from './shell-programs.ts';
 
 type GitConfig = Record<string, string>;
@@ -32,6 +33,8 @@ export class GitFailure extends Problem {
 }
 
 const notInstalled = () => new Problem('git.missing', 'git is not installed');
+/** The system gives the same code for a missing program and for a missing folder to run it in. */
+const notStarted = (cwd: string) => (fs.existsSync(cwd) ? notInstalled() : new Problem('git.no-folder', folderIsGone));
 
 /**
  * A relative folder of PATH, or one in the project such as `.venv/bin`, may hold a `git` that an agent wrote. The
@@ -73,7 +76,7 @@ export const gitWith =
       };
       const child = execFile(program, args, options, (error, stdout, stderr) => {
         if (!error) resolve(stdout);
-        else if (error.code === 'ENOENT') reject(notInstalled());
+        else if (error.code === 'ENOENT') reject(notStarted(cwd));
         else if (error.killed) reject(new Problem('git.slow', `git took more than ${seconds} seconds`));
         else reject(new GitFailure(`${stderr}${stdout}`.trim().slice(-4000) || causeOf(error), error.code));
       });
@@ -131,7 +134,7 @@ export function watchedGit(
       onOutput(text);
     });
     child.stderr.setEncoding('utf8').on('data', onOutput);
-    child.on('error', (error: NodeJS.ErrnoException) => reject(error.code === 'ENOENT' ? notInstalled() : error));
+    child.on('error', (error: NodeJS.ErrnoException) => reject(error.code === 'ENOENT' ? notStarted(cwd) : error));
     // A shared `ssh` connection or a hook's daemon may keep the pipes open long after git.
     child.on('close', finish).on('exit', () => {
       clearTimeout(timer);

@@ -11,13 +11,11 @@ export function repositoryRoot(folder: string): string | undefined {
   return parent === folder ? undefined : repositoryRoot(parent);
 }
 
+export const folderIsGone = 'This folder is gone. If it was a worktree, another message in its session makes it again.';
+
 /** Like `repositoryRoot`, for work that needs one. A removed worktree must not be taken for a repository around it. */
 export function needRepository(folder: string, code: string): string {
-  if (!fs.existsSync(folder))
-    throw new Problem(
-      code,
-      'This folder is gone. If it was a worktree, another message in its session makes it again.',
-    );
+  if (!fs.existsSync(folder)) throw new Problem(code, folderIsGone);
   const top = repositoryRoot(folder);
   if (!top) throw new Problem(code, 'This folder is not in a git repository. Run git init first.');
   return top;

@@ -175,7 +175,7 @@ test('from an issue to a merged pull request, without leaving the window', long,
     await agree(page, 'Remove', 'It has no work that is not merged');
     await expect(transcript).toContainText('The worktree has been removed');
     expect(fs.existsSync(worktree)).toBe(false);
-    await expect(changes).toContainText('All of this session’s changes are committed.');
+    await expect(changes).toContainText('This folder is gone.');
     await expect(page.getByRole('alert')).toBeHidden();
   });
 

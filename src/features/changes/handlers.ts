@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import { folderIsGone } from '../../platform/repository.ts';
 import type { changeCommands } from '../../protocol/commands/changes.ts';
 import { isGitScope } from '../../protocol/events/changes.ts';
 import { Problem } from '../../protocol/problem.ts';
@@ -15,6 +17,8 @@ import { previewRewind, rewind, undoRewind } from './rewind.ts';
 
 export const changeHandlers: Handlers<typeof changeCommands> = {
   async 'changes.read'({ sessionId, scope, paths }, { project }) {
+    if (!fs.existsSync(project.workdirOf(sessionId).root))
+      return { files: [], more: [], failed: [], uncovered: [], remark: folderIsGone };
     if (!isGitScope(scope)) return readChanges(sessionOf(project, sessionId), scope, paths);
     return (await readGitScope(placeOf(project, sessionId), scope, paths)).shown;
   },
