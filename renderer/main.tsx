@@ -5,6 +5,7 @@ import './base.css';
 import { createRoot } from 'react-dom/client';
 import { App } from './app/app.tsx';
 import { start } from './app/start.ts';
+import { Callout } from './controls/callout.tsx';
 import { ErrorBoundary } from './controls/error-boundary.tsx';
 
 /** To a page loaded from a file, `'self'` is every file on the computer. A policy that is added cannot be taken away. */
@@ -16,7 +17,14 @@ function forbidConnections(): void {
 async function show(container: HTMLElement): Promise<void> {
   const root = createRoot(container);
   if (window.sightline) forbidConnections();
-  else await (await import('./browser/enter.tsx')).enter(root);
+  else {
+    const browser = await import('./browser/enter.tsx').catch(() => undefined);
+    if (!browser)
+      return root.render(
+        <Callout level="error" text="This page did not load whole. Check the connection, and reload." />,
+      );
+    await browser.enter(root);
+  }
   const opened = await start();
   root.render(
     <ErrorBoundary>

@@ -32,7 +32,7 @@ export const test = base.extend({
     await use(async (address, device = handset) => {
       const context = await chromium.newContext(device);
       context.setDefaultTimeout(40_000);
-      context.on('weberror', (thrown) => errors.push(thrown.error().stack));
+      context.on('weberror', (thrown) => errors.push(thrown.error().stack || String(thrown.error())));
       const page = await context.newPage();
       await page.goto(address);
       return page;

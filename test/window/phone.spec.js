@@ -286,3 +286,11 @@ test(
     await expect(page).toHaveTitle(/^\(1\) Waiting for you/);
   },
 );
+
+test('a page whose connection drops while it loads says so', long, async ({ serve, browse }) => {
+  const page = await browse((await serve({ files: shop })).link);
+  await expect(button(page, 'Pair')).toBeVisible();
+  await page.route('**/enter-*.js', (route) => route.abort());
+  await page.reload();
+  await expect(page.getByRole('alert')).toContainText('This page did not load whole.');
+});
