@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { longTest } from '../../support/length.js';
 import { cleanEnvironment, git, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch.js';
@@ -168,6 +169,8 @@ longTest("the user's commits stay theirs when the agent switches to them", async
   await s.does(shell('git switch topic'), edit('a', 'line 50\n', 'agent\n'), shell('echo more >> b; git commit -am B'));
   const expected = { a: ['user', 'agent'], b: ['agent'], gone: ['user'], new: ['user'] };
   expect(writers(await s.changes(branch))).toEqual(expected);
+  // Git dates a commit to the second, so one from the second in which a turn begins may be that turn's own.
+  await sleep(1000);
   await s.does(shell('git switch main'), shell('git switch topic'));
   expect(writers(await s.changes(branch))).toEqual(expected);
 });
