@@ -59,8 +59,8 @@ export function runGit<Name extends Action>(place: Place, name: Name, input: Omi
 export const onBranchChange: Trigger = (changed) =>
   onPush('stale', ({ topic }) => (topic === 'branch' || topic === 'held') && changed());
 
-export const useBranch = (sessionId?: string) =>
-  useEngineQuery('branch.read', { sessionId }, { refreshOn: [onBranchChange, onFocus] });
+export const useBranch = (sessionId?: string, { reuse = false } = {}) =>
+  useEngineQuery('branch.read', { sessionId }, { refreshOn: [onBranchChange, onFocus], reuse });
 
 /** What git is doing in the folder, whichever window or feature has asked for it. */
 export function useOperation(sessionId?: string) {

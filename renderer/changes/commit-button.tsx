@@ -1,13 +1,13 @@
 import { useEffect, useRef, useState } from 'react';
 import { isGitScope, type Scope } from '../../src/protocol/events/changes.ts';
 import { counted } from '../../src/protocol/text/figures.ts';
-import { dismissOutcome, useBranchWork } from '../branches/branch-work.ts';
+import { dismissOutcome, useBranch, useBranchWork } from '../branches/branch-work.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import { call } from '../state/bridge.ts';
 import { useAction } from '../state/use-action.ts';
-import { onEvents, onFocus, onStale, useEngineQuery } from '../state/use-engine-query.ts';
+import { onEvents, onStale, useEngineQuery } from '../state/use-engine-query.ts';
 import { useDraft } from '../state/view.ts';
 import { OpenForm, type Request, type Reviewed, toBranch } from './commit-form.tsx';
 import { refreshChanges, whenFilesChange } from './refresh.ts';
@@ -24,7 +24,7 @@ function useOutcome() {
 
 /** The form takes a line of its own, so this belongs in a row that wraps. It closes when the scope changes. */
 export function CommitButton({ sessionId, scope: shown }: Reviewed) {
-  const { value: state } = useEngineQuery('branch.read', { sessionId }, { refreshOn: [onStale, onFocus] });
+  const { value: state } = useBranch(sessionId);
   const [, setTyped] = useDraft(`commit:${sessionId ?? ''}`);
   const [openFor, setOpenFor] = useState<string>();
   const [outcome, setOutcome] = useOutcome();

@@ -2,9 +2,9 @@
 import { useEffect, useMemo } from 'react';
 import { create } from 'zustand';
 import type { ChangedFile, Changes, Scope } from '../../src/protocol/events/changes.ts';
-import { onBranchChange } from '../branches/branch-work.ts';
+import { onBranchChange, useBranch } from '../branches/branch-work.ts';
 import { onSessionChange } from '../state/session.ts';
-import { onFocus, useEngineQuery } from '../state/use-engine-query.ts';
+import { useEngineQuery } from '../state/use-engine-query.ts';
 import { remember, useView } from '../state/view.ts';
 import { whenFilesChange } from './refresh.ts';
 import { useWarnedFiles, type WarnedFiles } from './warned-files.ts';
@@ -45,12 +45,9 @@ const whenGitChanges = [...whenFilesChange, onBranchChange];
 export const useChangesCount = (sessionId?: string) =>
   useEngineQuery('changes.count', sessionId && { sessionId }, { refreshOn: whenFilesChange, reuse: true });
 
-const useBranchState = (sessionId?: string) =>
-  useEngineQuery('branch.read', { sessionId }, { refreshOn: [onBranchChange, onFocus], reuse: true });
-
 /** The scopes that make sense in this folder, apart from single turns. It is undefined until that is known. */
 export function useScopes(sessionId?: string): { value: string; label: string }[] | undefined {
-  const { value: branch, answered } = useBranchState(sessionId);
+  const { value: branch, answered } = useBranch(sessionId, { reuse: true });
   if (!answered) return undefined;
   const { branch: name, base, defaultBranch } = branch ?? {};
   // On the default branch itself, the remote's name is what tells the two apart.
@@ -67,7 +64,7 @@ export function useScopes(sessionId?: string): { value: string; label: string }[
 function useChoice(sessionId?: string): string | undefined {
   const chosen = useReviewChoice(({ choice, held }) => choice ?? held);
   const remembered = useView((view) => view.changesScope);
-  const { value: branch } = useBranchState(sessionId);
+  const { value: branch } = useBranch(sessionId, { reuse: true });
   const scopes = useScopes(sessionId)?.map(({ value }) => value);
   if (chosen || !scopes) return chosen;
   if (remembered && scopes.includes(remembered)) return remembered;

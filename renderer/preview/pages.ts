@@ -5,20 +5,22 @@ import { attempt } from '../state/alert.ts';
 import { call, onPush } from '../state/bridge.ts';
 import { useDevice } from '../state/device.ts';
 
-export const usePages = create<{ pages: PageState[] }>(() => ({ pages: [] }));
+export const usePreviewedPages = create<{ pages: PageState[] }>(() => ({ pages: [] }));
 
-onPush('pages', ({ pages }) => usePages.setState({ pages }));
+onPush('pages', ({ pages }) => usePreviewedPages.setState({ pages }));
 
 /** The pages outlive a reload of the window. */
 export function loadPages(): void {
   if (useDevice.getState().offers('page.list'))
-    attempt(call('page.list', {}).then((pages) => usePages.setState({ pages })));
+    attempt(call('page.list', {}).then((pages) => usePreviewedPages.setState({ pages })));
 }
 
-export const pageOf = (sessionId: string | undefined, { pages } = usePages.getState()): PageState | undefined =>
-  pages.find((page) => page.sessionId === sessionId);
+export const pageOf = (
+  sessionId: string | undefined,
+  { pages } = usePreviewedPages.getState(),
+): PageState | undefined => pages.find((page) => page.sessionId === sessionId);
 
-export const usePage = (sessionId: string | undefined) => usePages((state) => pageOf(sessionId, state));
+export const usePage = (sessionId: string | undefined) => usePreviewedPages((state) => pageOf(sessionId, state));
 
 /** Makes an address of what the user has typed, which may be a port, a path on the page's server, or a bare host. */
 export function addressFrom(typed: string, current?: string): string {

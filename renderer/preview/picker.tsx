@@ -1,4 +1,5 @@
 // Pointing at an element to comment on it. This lies over the picture, so the page gets neither the pointer nor a click.
+
 import { type KeyboardEvent, useEffect, useRef, useState } from 'react';
 import type { PageState, PickedElement, Point } from '../../src/protocol/commands/preview-pane.ts';
 import { focusComposer } from '../composer/focus.ts';
@@ -10,7 +11,7 @@ import { addAttachments } from '../state/attachments.ts';
 import { call } from '../state/bridge.ts';
 import { useModelInfo } from '../state/session-actions.ts';
 import { useAction } from '../state/use-action.ts';
-import { draftKey, remember, useFormDraft, useView } from '../state/view.ts';
+import { addToDraft, useFormDraft } from '../state/view.ts';
 import { placeOf, pointOf } from './places.ts';
 
 const labelOf = ({ role, name }: PickedElement) => (name ? `${role} “${name}”` : role);
@@ -34,8 +35,7 @@ function Comment({ sessionId, element, atTop, onDone }: CommentProps) {
       const attachments = [await call('attachment.addElement', { sessionId, ...described })];
       if (picture && sees) attachments.push(await call('attachment.add', { name: 'Element.png', base64: picture }));
       addAttachments(sessionId, attachments);
-      const words = [useView.getState()[draftKey(sessionId)], comment].filter((text) => text?.trim());
-      remember(draftKey(sessionId), words.join('\n\n') || undefined);
+      addToDraft(sessionId, comment);
       setComment(undefined);
       onDone();
       focusComposer();

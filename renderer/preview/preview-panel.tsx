@@ -7,16 +7,14 @@ import { Empty } from '../controls/empty.tsx';
 import { PanelSection } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call, onPush } from '../state/bridge.ts';
-import { type Trigger, useEngineQuery } from '../state/use-engine-query.ts';
+import { repeatedly } from '../state/polling.ts';
+import { useEngineQuery } from '../state/use-engine-query.ts';
 import { BlockedHosts, PageErrors, useBlocked } from './page-problems.tsx';
 import { usePage } from './pages.ts';
 import { openInPreview, showPreview } from './show-preview.tsx';
 
 /** The engine does not watch the ports of the user's own shells. */
-const nowAndThen: Trigger = (changed) => {
-  const timer = setInterval(() => document.hidden || changed(), 3000);
-  return () => clearInterval(timer);
-};
+const nowAndThen = repeatedly(() => 3000);
 
 export function PreviewPanel({ sessionId }: { sessionId?: string }) {
   const page = usePage(sessionId);

@@ -4,7 +4,7 @@ import { isNarrow } from '../narrow/screen.ts';
 import { call } from '../state/bridge.ts';
 import { useCentre } from '../state/centre.ts';
 import { useSession } from '../state/session.ts';
-import { pageOf, usePages } from './pages.ts';
+import { pageOf, usePreviewedPages } from './pages.ts';
 
 const PreviewPane = lazy(async () => ({ default: (await import('./preview-pane.tsx')).PreviewPane }));
 
@@ -34,7 +34,7 @@ export async function openInPreview(sessionId: string | undefined, url: string):
   await call('page.open', { sessionId, url });
 }
 
-usePages.subscribe((state) => {
+usePreviewedPages.subscribe((state) => {
   const { id } = useSession.getState();
   if (putAway.has(id) || !pageOf(id, state)?.driven) return;
   if (!useBeside.getState().kind && useCentre.getState().shows === 'session' && !isNarrow()) showPreview();

@@ -1,8 +1,8 @@
 import { useState } from 'react';
 import { LinkButton } from '../controls/buttons.tsx';
 import { call, type Input } from '../state/bridge.ts';
-import { useProject } from '../state/project.ts';
 import { showSession, useSession } from '../state/session.ts';
+import { newSessionConfig } from '../state/session-actions.ts';
 import { useAction } from '../state/use-action.ts';
 
 type HandOver = Input<'pull.handOver'>;
@@ -12,8 +12,7 @@ async function handOver(request: HandOver): Promise<void> {
   const message = await call('pull.handOver', request);
   let { sessionId } = request;
   if (!sessionId) {
-    const { defaults, picked } = useProject.getState();
-    const config = { ...defaults, ...picked };
+    const config = newSessionConfig();
     await call('message.check', { config, text: message.text });
     sessionId = (await call('session.create', { config })).id;
   }

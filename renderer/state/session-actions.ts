@@ -18,10 +18,15 @@ import { draftKey, remember, useView } from './view.ts';
 
 const historyLimit = 100;
 
+/** The configuration of a session that is yet to be created. */
+export function newSessionConfig(): SessionConfig {
+  const { defaults, picked } = useProject.getState();
+  return { ...defaults, ...picked };
+}
+
 function currentConfig(): SessionConfig {
   const { id, state } = useSession.getState();
-  const { defaults, picked } = useProject.getState();
-  return id ? state.config : { ...defaults, ...picked };
+  return id ? state.config : newSessionConfig();
 }
 
 export function useConfig(): SessionConfig {

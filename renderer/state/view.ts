@@ -86,6 +86,12 @@ export const useDetail = (): Detail => useView((view) => view.detail ?? 'actions
 /** `owner` names a session or a form. It is undefined for a new session. */
 export const draftKey = (owner: string | undefined) => `draft:${owner ?? 'new'}` as const;
 
+/** Puts a text under whatever the user has typed. */
+export function addToDraft(owner: string | undefined, text: string): void {
+  const texts = [useView.getState()[draftKey(owner)], text].filter((one) => one?.trim());
+  remember(draftKey(owner), texts.join('\n\n') || undefined);
+}
+
 export function useDraft(owner: string | undefined): [string, (text: string) => void] {
   const key = draftKey(owner);
   return [useView((view) => view[key] ?? ''), (text) => remember(key, text || undefined)];

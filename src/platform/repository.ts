@@ -24,6 +24,18 @@ export function needRepository(folder: string, code: string): string {
 /** The top of the repository, or the project itself outside one. */
 export const topOf = (root: string): string => repositoryRoot(root) ?? root;
 
+const unfinished = {
+  MERGE_HEAD: 'merge',
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+};
+
+/** The merge, rebase or the like that git is in the middle of, by a work tree's own git folder. */
+export const unfinishedIn = (gitFolder: string): string | undefined =>
+  Object.entries(unfinished).find(([name]) => fs.existsSync(path.join(gitFolder, name)))?.[1];
+
 const branchCheckMs = 1000;
 
 const read = (folder: string, file: string) =>

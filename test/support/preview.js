@@ -1,8 +1,9 @@
 // A project with a dev server, a host that is none of its own, and ways to play the agent and the user on its pages.
+
 import { once } from 'node:events';
 import http from 'node:http';
-import net from 'node:net';
 import { ask, send } from './app.js';
+import { freePort } from './tcp-proxy.js';
 import { test as base, expect, region, turn } from './window.js';
 
 const devServer = `
@@ -27,14 +28,6 @@ http.createServer((request, response) => {
 `;
 
 export const withDevServer = (files) => ({ ...files, 'serve.mjs': devServer });
-
-async function freePort() {
-  const server = net.createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
 
 export const test = base.extend({
   /** A server that no command of the project has started. It counts bare connections as well as requests. */

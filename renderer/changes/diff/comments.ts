@@ -1,8 +1,9 @@
 // Comments on lines of the diff are stored with their session until they are sent.
+
 import { type LineComment, type NumberedLine, shifted, shiftOf } from '../../../src/protocol/text/line-comments.ts';
 import type { DiffLine } from '../../code/diff-lines.ts';
 import { call } from '../../state/bridge.ts';
-import { draftKey, remember, useView } from '../../state/view.ts';
+import { addToDraft, remember, useView } from '../../state/view.ts';
 
 const none: LineComment[] = [];
 const keyOf = (sessionId = 'new') => `comments:${sessionId}` as const;
@@ -99,8 +100,7 @@ export async function sendComments(sessionId: string | undefined): Promise<void>
   const written = await Promise.all(comments.filter(isWritten).map((comment) => upToDate(sessionId, comment)));
   const inOrder = written.sort((a, b) => a.path.localeCompare(b.path) || a.from - b.from);
   const text = inOrder.map(quoted).join('\n\n');
-  const draft = draftKey(sessionId);
   if (sessionId) await call('session.send', { sessionId, text, delivery: 'queue' });
-  else remember(draft, [useView.getState()[draft], text].filter(Boolean).join('\n\n'));
+  else addToDraft(sessionId, text);
   removeComments(sessionId, comments);
 }

@@ -2,21 +2,14 @@
 import os from 'node:os';
 import path from 'node:path';
 import { fromNulList, line } from '../../platform/git.ts';
-import { isInside, statsOf } from '../../platform/paths.ts';
+import { isInside } from '../../platform/paths.ts';
+import { unfinishedIn } from '../../platform/repository.ts';
 import { orAbort } from '../../platform/workers.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { listed } from '../../protocol/text/figures.ts';
 import { surveyOf } from '../../safety/held-files/protected-paths.ts';
 import { failure } from './failures.ts';
 import type { GitResult, Operation } from './operation.ts';
-
-const unfinished = {
-  MERGE_HEAD: 'merge',
-  'rebase-merge': 'rebase',
-  'rebase-apply': 'rebase',
-  CHERRY_PICK_HEAD: 'cherry-pick',
-  REVERT_HEAD: 'revert',
-};
 
 /** The ledger also knows the turns of other processes, which this process's lock does not hold back. */
 export function expectNoTurn({ caller: { project }, workdir, kind }: Operation): void {
@@ -28,8 +21,7 @@ export function expectNoTurn({ caller: { project }, workdir, kind }: Operation):
 
 /** The merge, rebase or the like that git is in the middle of. */
 export async function unfinishedWork({ repository }: Operation): Promise<string | undefined> {
-  const folder = await line(repository.git(['rev-parse', '--absolute-git-dir']));
-  return Object.entries(unfinished).find(([name]) => statsOf(path.join(folder, name)))?.[1];
+  return unfinishedIn(await line(repository.git(['rev-parse', '--absolute-git-dir'])));
 }
 
 /** A hook that comes with the other commit would run before anyone has seen it, and an agent may have committed it. */

@@ -29,7 +29,7 @@ const fatalCodes = ['checkpoint.large', 'git.slow', 'git.missing'];
 export const storeOf = (home: string, root: string): string =>
   path.join(home, 'checkpoints', hash('sha256', root).slice(0, 16));
 
-export const versionsIn = (files: FileChange[]): string[] => [
+export const versionsIn = (files: Omit<FileChange, 'path'>[]): string[] => [
   ...new Set(files.flatMap(({ before, after }) => [before ?? [], after ?? []].flat())),
 ];
 

@@ -1,9 +1,9 @@
 // The scopes "Uncommitted" and "Branch against its base".
+
 import { createHash } from 'node:crypto';
-import fs from 'node:fs';
-import path from 'node:path';
 import type { Workdir } from '../../../agent/session/workdir.ts';
 import { fromNulList, line, lineIfAny } from '../../../platform/git.ts';
+import { unfinishedIn } from '../../../platform/repository.ts';
 import type { ChangedFile, Changes, GitScope, Part, Sides, Writer } from '../../../protocol/events/changes.ts';
 import type { Hunk } from '../../../protocol/events/diff.ts';
 import { Problem } from '../../../protocol/problem.ts';
@@ -31,14 +31,6 @@ export interface Place {
 
 const writerOrder: Writer[] = ['agent', 'session', 'user', 'commit'];
 const inOrder = (writers: Writer[]) => writerOrder.filter((writer) => writers.includes(writer));
-
-const underWay = {
-  MERGE_HEAD: 'A merge',
-  CHERRY_PICK_HEAD: 'A cherry-pick',
-  REVERT_HEAD: 'A revert',
-  'rebase-merge': 'A rebase',
-  'rebase-apply': 'A rebase',
-};
 
 export const versionOf = ({ before, after }: GitChange): string => idFrom(before, after);
 
@@ -109,9 +101,9 @@ function fileOf(change: GitChange, attribution: Attribution, open?: GitChange): 
 }
 
 function remarkOn(tree: WorkTree, outside: number): string {
-  const [, work] = Object.entries(underWay).find(([name]) => fs.existsSync(path.join(tree.folder, name))) ?? [];
+  const work = unfinishedIn(tree.folder);
   const beyond = outside > 0 && `Not shown: ${counted(outside, 'changed file')} outside this project's folder.`;
-  return [work && `${work} is in progress, and its changes are among these.`, beyond].filter(Boolean).join(' ');
+  return [work && `A ${work} is in progress, and its changes are among these.`, beyond].filter(Boolean).join(' ');
 }
 
 /** Also returns what git made of each file, in the same order. */

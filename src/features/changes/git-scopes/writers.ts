@@ -1,10 +1,12 @@
 // Says who made each hunk of a git scope.
+
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Author, Writer } from '../../../protocol/events/changes.ts';
 import type { Hunk } from '../../../protocol/events/diff.ts';
 import { type Content, linkMode } from '../../../workspace/checkpoints/files.ts';
 import { editsBetween, linesOf } from '../../../workspace/checkpoints/merge.ts';
 import { idOf, versionOfContent } from '../../../workspace/checkpoints/shadow-git.ts';
+import { versionsIn } from '../../../workspace/checkpoints/store.ts';
 import type { Entry } from '../../../workspace/worktrees/repository.ts';
 import { blame, type Mark, type Version } from './blame.ts';
 import { contentsOf, type GitChange } from './compare.ts';
@@ -81,14 +83,13 @@ interface Evidence {
 }
 
 async function readLines(tree: WorkTree, batch: Evidence[]): Promise<void> {
-  const versionsIn = (steps: Step[]) => steps.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
   const textual = batch.filter(({ change }) => change.diff.hunks.length > 0);
   const [sides, stored, blobs] = await Promise.all([
     contentsOf(
       tree,
       batch.map(({ change }) => change),
     ),
-    tree.workdir.checkpoints.store.read([...new Set(textual.flatMap(({ steps }) => versionsIn(steps)))], 'existing'),
+    tree.workdir.checkpoints.store.read(versionsIn(textual.flatMap(({ steps }) => steps)), 'existing'),
     tree.blobs(textual.flatMap(({ commits }) => versionsIn(commits).map(idOf))),
   ]);
   const committed = (version = '') => {
