@@ -1,4 +1,5 @@
 import { Semaphore } from 'async-mutex';
+import type { CodeIndex } from '../../code-index/code-index.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { McpServers } from '../../mcp/servers.ts';
 import type { Keys } from '../../models/keys.ts';
@@ -26,6 +27,7 @@ export interface Workdir {
   terminals: Terminals;
   mcp: McpServers;
   browser: SharedBrowser;
+  codeIndex: CodeIndex;
   /** The ports on which the agent's running commands listen. */
   ownPorts(): number[];
   /** What a child process gets: the login environment without provider keys. */

@@ -1,6 +1,7 @@
 import { Checkpointing } from '../../agent/calls/checkpointing.ts';
 import type { Workdir } from '../../agent/session/workdir.ts';
 import { ReadWriteLock } from '../../agent/session/workdir.ts';
+import { CodeIndex } from '../../code-index/code-index.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { McpServers } from '../../mcp/servers.ts';
 import { headerKeyVariables } from '../../models/accounts/headers.ts';
@@ -129,6 +130,7 @@ export class Workdirs {
       declaration: this.declaration,
       environment: () => this.terminals.environment(),
     });
+    const codeIndex = new CodeIndex();
     return {
       root,
       home,
@@ -141,6 +143,7 @@ export class Workdirs {
       terminals: this.terminals,
       mcp: this.mcp,
       browser: this.browser,
+      codeIndex,
       lock: new ReadWriteLock(),
       tools: builtInTools(ledger, { terminals: this.terminals, sandbox, secrets }),
       ownPorts: () => this.terminals.list().flatMap(({ sessionId, ports }) => (sessionId ? ports : [])),
