@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { webSettingsSchema } from './devices.ts';
 import { modeSchema } from './events/approvals.ts';
 import { baseUrlSchema, effortSchema, modelNameSchema, wireSchema } from './events/models.ts';
+import { languageServersSchema } from './language-servers.ts';
 import { networkSettingsSchema } from './network.ts';
 import { webSearchSettingsSchema } from './web-search.ts';
 
@@ -103,6 +104,7 @@ export const settingsSchema = z.looseObject({
       switches: z.record(z.string(), z.boolean()).optional(),
     })
     .optional(),
+  languageServers: languageServersSchema.optional(),
   /** A new worktree gets a copy of the ignored files and folders with these names, and then `setUp` runs in it. */
   worktrees: z.strictObject({ copy: z.array(z.string().min(1)).optional(), setUp: z.string().optional() }).optional(),
   /** How many tasks may run at once. */

@@ -1,5 +1,6 @@
 import { Semaphore } from 'async-mutex';
 import type { CodeIndex } from '../../code-index/code-index.ts';
+import type { LanguageServers } from '../../language-servers/language-servers.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { McpServers } from '../../mcp/servers.ts';
 import type { Keys } from '../../models/keys.ts';
@@ -26,6 +27,7 @@ export interface Workdir {
   tools: Tool[];
   terminals: Terminals;
   mcp: McpServers;
+  languageServers: LanguageServers;
   browser: SharedBrowser;
   codeIndex: CodeIndex;
   /** The ports on which the agent's running commands listen. */

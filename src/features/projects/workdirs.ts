@@ -2,6 +2,7 @@ import { Checkpointing } from '../../agent/calls/checkpointing.ts';
 import type { Workdir } from '../../agent/session/workdir.ts';
 import { ReadWriteLock } from '../../agent/session/workdir.ts';
 import { CodeIndex } from '../../code-index/code-index.ts';
+import { WorkdirServers } from '../../language-servers/servers.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { McpServers } from '../../mcp/servers.ts';
 import { headerKeyVariables } from '../../models/accounts/headers.ts';
@@ -142,6 +143,7 @@ export class Workdirs {
       checkpoints: new Checkpointing({ root, home, terminals: this.terminals }),
       terminals: this.terminals,
       mcp: this.mcp,
+      languageServers: new WorkdirServers(),
       browser: this.browser,
       codeIndex,
       lock: new ReadWriteLock(),
