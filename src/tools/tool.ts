@@ -125,11 +125,12 @@ export function specOf(tool: Tool): ToolSpec {
 function describe({ name, schema, grammar }: Tool): ToolSpec {
   const { properties = {}, required = [] } = z.toJSONSchema(schema, {
     io: 'input',
-    // These bounds say nothing to a model, and cost tokens in every request.
+    // These bounds say next to nothing to a model, and cost tokens in every request. A call is still held to them.
     override: ({ jsonSchema }) => {
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
-      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      if ((jsonSchema.minimum ?? 0) <= 1) delete jsonSchema.minimum;
       delete jsonSchema.minLength;
+      delete jsonSchema.pattern;
     },
   });
   const described = Object.entries(properties).map(([argument, shape]) => {
