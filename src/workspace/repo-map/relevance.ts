@@ -3,7 +3,7 @@ const sideCode =
   /(^|\/)(tests?|__tests__|specs?|testdata|fixtures?|examples?|bench|benchmarks?)\/|[._](test|spec)\.\w+$|(^|\/)test_|[a-z]Tests?\.\w+$/;
 
 /** Crude stemming is enough to match "retries" with "retry", and "parsing" with "parser". */
-const stem = (word: string) =>
+export const stem = (word: string) =>
   word
     .replace(/ie[sd]$/, 'y')
     .replace(/(?<=.{3})(?<!s)s$/, '')
@@ -18,6 +18,8 @@ export function wordsOf(text: string): string[] {
     .map(stem);
 }
 
+export const isSideCode = (relative: string): boolean => sideCode.test(relative);
+
 /** Tests, examples and benchmarks count for little, unless the task is about tests. */
 export const pathWeight = (relative: string, task: ReadonlySet<string>): number =>
-  sideCode.test(relative) && !task.has('test') ? 0.05 : 1;
+  isSideCode(relative) && !task.has('test') ? 0.05 : 1;

@@ -1,0 +1,66 @@
+// Where a file is cut. Lines count from 0 here, and `end` is the line after the last.
+import type { Definition } from '../../workspace/repo-map/outline.ts';
+
+export interface Span {
+  start: number;
+  end: number;
+  /** What begins in it, or the definition that it continues, as in `Session.save`. */
+  names: string[];
+}
+
+/** Sizes are in characters, without indentation. */
+const largest = 1200;
+const smallest = 300;
+const preamble = /^\s*(\/\/|\/\*|\*|#|@|\[\w|(var|const|type) \($|template\b)/;
+
+/** Every line falls in one span. A definition starts a span, with its comment, unless it is small enough to share one. */
+export function spansOf(lines: string[], definitions: Definition[]): Span[] {
+  const offsets = [0];
+  for (const line of lines) offsets.push((offsets.at(-1) ?? 0) + line.trim().length);
+  const size = (start: number, end: number) => (offsets[end] ?? 0) - (offsets[start] ?? 0);
+
+  const joined: Span[] = [];
+  for (const span of atDefinitions(lines, definitions)) {
+    const last = joined.at(-1);
+    const fits = last && size(last.start, span.end) <= largest;
+    if (fits && (size(last.start, last.end) < smallest || size(span.start, span.end) < smallest / 4)) {
+      last.end = span.end;
+      last.names.push(...span.names);
+    } else joined.push(span);
+  }
+
+  return joined.flatMap(({ start, end, names }) => {
+    const windows: Span[] = [];
+    for (let from = start; from < end; ) {
+      const even = size(from, end) / Math.ceil(size(from, end) / largest);
+      let to = size(from, end) <= largest ? end : from + 1;
+      // A window ends at a blank line if there is one near its even share.
+      const isBreak = () => lines[to - 1]?.trim() === '' && size(from, to) >= even * 0.8;
+      while (to < end && size(from, to + 1) <= largest && !isBreak()) to++;
+      windows.push({ start: from, end: to, names });
+      from = to;
+    }
+    return windows;
+  });
+}
+
+function atDefinitions(lines: string[], definitions: Definition[]): Span[] {
+  const cuts = new Map<number, string[]>([[0, []]]);
+  let previous = 0;
+  for (const definition of definitions) {
+    let start = definition.line - 1;
+    while (start > previous && preamble.test(lines[start - 1] ?? '')) start--;
+    cuts.set(start, [fullName(definition, definitions)]);
+    previous = definition.line;
+    const end = definition.line - 1 + definition.length;
+    if (end < lines.length && !cuts.has(end)) cuts.set(end, []);
+  }
+  const starts = [...cuts.keys()].sort((a, b) => a - b);
+  return starts.map((start, i) => ({ start, end: starts[i + 1] ?? lines.length, names: cuts.get(start) ?? [] }));
+}
+
+function fullName({ name, parent, signature }: Definition, all: Definition[]): string {
+  const holder = all[parent ?? -1];
+  const owner = holder ? fullName(holder, all) : signature.match(/^func \((?:\w+ )?\*?(\w+)/)?.[1];
+  return owner ? `${owner}.${name}` : name;
+}
