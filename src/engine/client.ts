@@ -15,6 +15,7 @@ import { insightsHandlers } from '../features/insights/handlers.ts';
 import { issueHandlers } from '../features/issues/handlers.ts';
 import { lendingHandlers } from '../features/lent-keys/handlers.ts';
 import { localHandlers } from '../features/local-models/handlers.ts';
+import { memoryHandlers } from '../features/memory/handlers.ts';
 import { networkHandlers } from '../features/network/handlers.ts';
 import { holdContainer, permissionHandlers } from '../features/permissions/handlers.ts';
 import { portHandlers } from '../features/ports/handlers.ts';
@@ -60,6 +61,7 @@ const handlers: Handlers<EngineCommands> = {
   ...pullRequestHandlers,
   ...forgeHandlers,
   ...summaryHandlers,
+  ...memoryHandlers,
   ...contextHandlers,
   ...changeHandlers,
   ...branchHandlers,

@@ -113,6 +113,8 @@ export const settingsSchema = z.looseObject({
   network: networkSettingsSchema.optional(),
   /** Serving the page to a browser or phone. A project's is ignored. */
   web: webSettingsSchema.optional(),
+  /** False switches memory off. A project's settings can only switch it off. */
+  memory: z.boolean().optional(),
   exactEdits: z.boolean().optional(),
   /** How long a reply may stay silent before it is retried. */
   stallSeconds: z.number().positive().optional(),

@@ -27,6 +27,7 @@ const typesAddedSince = [
   'receipt.changed',
   'work.watched',
   'check.ran',
+  'memory.proposed',
 ];
 
 /** A copy of the fixture in which /fixture/project is `root`. Some folders are named by a hash of that path. */

@@ -91,6 +91,9 @@ export function sanitise(event: EventBody, { root, config, idOf }: ImportTarget)
       return event.rewound ? { ...event, reverted: undefined } : omitted(event.type);
     case 'files.reverted':
       return notice(`${event.undoes ? 'Took back a revert of' : 'Reverted changes to'} ${pathsOf(event.files)}.`);
+    // Its id could name a memory on this computer, which a card would then offer under a stranger's words.
+    case 'memory.proposed':
+      return notice(`Proposed to remember: ${event.text}`);
     case 'changes.committed':
       return notice(`Committed ${pathsOf(event.files)} as ${event.commit.slice(0, 7)}.`);
     default:

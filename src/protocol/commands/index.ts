@@ -26,6 +26,7 @@ import { issueCommands } from './issues.ts';
 import { lendingCommands } from './lent-keys.ts';
 import { localCommands } from './local-models.ts';
 import { mcpCommands } from './mcp.ts';
+import { memoryCommands } from './memory.ts';
 import { networkCommands } from './network.ts';
 import { permissionCommands } from './permissions.ts';
 import { previewCommands } from './preview.ts';
@@ -58,6 +59,7 @@ export const engineCommands = {
   ...pullRequestCommands,
   ...forgeCommands,
   ...summaryCommands,
+  ...memoryCommands,
   ...contextCommands,
   ...changeCommands,
   ...branchCommands,
@@ -140,6 +142,7 @@ export type Push =
         | 'permissions'
         | 'extensions'
         | 'held'
+        | 'memory'
         | 'branch'
         | 'devices'
         | 'forge'

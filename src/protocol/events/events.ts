@@ -9,6 +9,7 @@ import { changeEvents } from './changes.ts';
 import { imageRefSchema, replySchema, toolSpecSchema } from './conversation.ts';
 import { fileDiffSchema } from './diff.ts';
 import { hookResultSchema } from './extensions.ts';
+import { memoryEvents } from './memory.ts';
 import { effortSchema, modelChoiceSchema, originSchema, usageSchema } from './models.ts';
 import { runnerSchema } from './runner.ts';
 import { revisionSchema } from './summary.ts';
@@ -241,6 +242,7 @@ export const eventBodySchema = z.discriminatedUnion('type', [
 
   ...changeEvents,
   ...auditEvents,
+  ...memoryEvents,
   event('hook.started', { runId: z.string(), callId: z.string().optional(), event: z.string(), command: z.string() }),
   event('hook.finished', { runId: z.string(), callId: z.string().optional(), ...hookResultSchema.shape }),
 
