@@ -1,4 +1,3 @@
-import type { Ledger } from '../ledger/ledger.ts';
 import { applyPatchTool } from './apply-patch.ts';
 import { askUserTool } from './ask-user.ts';
 import { editTool } from './edit.ts';
@@ -6,7 +5,7 @@ import { globTool } from './glob.ts';
 import { grepTool } from './grep.ts';
 import { proposePlanTool } from './propose-plan.ts';
 import { readTool } from './read.ts';
-import { recallTool } from './recall.ts';
+import { type RecallServices, recallTool } from './recall.ts';
 import { repoMapTool } from './repo-map.ts';
 import type { ShellServices } from './shell/job.ts';
 import { shellTools } from './shell.ts';
@@ -18,12 +17,12 @@ import { writeTool } from './write.ts';
 export const fileTools: Tool[] = [readTool, grepTool, globTool, editTool, writeTool, applyPatchTool];
 
 /** In the order in which a model is told of them. A turn adds `agent`, `skill` and the tools of MCP servers. */
-export const builtInTools = (ledger: Ledger, shell: ShellServices): Tool[] => [
+export const builtInTools = (services: ShellServices & RecallServices): Tool[] => [
   ...fileTools,
   repoMapTool,
-  ...shellTools(shell),
+  ...shellTools(services),
   webFetchTool,
-  recallTool(ledger),
+  recallTool(services),
   todoTool,
   askUserTool,
   proposePlanTool,

@@ -97,7 +97,8 @@ const phrases = new Map<string, (args: Args) => string>(
     skill: (args: Args) => about('loading a skill', args.name),
     propose_plan: () => 'proposing a plan',
     agent: (args: Args) => about('starting a sub-agent', args.prompt),
-    recall: (args: Args) => about('looking back through this session', args.query ?? args.pattern),
+    recall: (args: Args) =>
+      about(`looking back through ${args.session ? 'earlier sessions' : 'this session'}`, args.query ?? args.pattern),
     repo_map: (args: Args) => `mapping the code${within(args.path)}`,
   } satisfies Record<ToolName, unknown>),
 );

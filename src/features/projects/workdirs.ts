@@ -23,6 +23,7 @@ import { builtInTools } from '../../tools/built-in.ts';
 import { Terminals } from '../../workspace/shell/terminals.ts';
 import { Loans } from '../lent-keys/loans.ts';
 import { isSightlines } from '../preview/sightline-servers.ts';
+import { earlierSessions } from '../search/earlier-sessions.ts';
 
 /** What all projects share. */
 export interface Stores {
@@ -147,7 +148,13 @@ export class Workdirs {
       browser: this.browser,
       codeIndex,
       lock: new ReadWriteLock(),
-      tools: builtInTools(ledger, { terminals: this.terminals, sandbox, secrets }),
+      tools: builtInTools({
+        ledger,
+        earlier: earlierSessions(home, this.#project),
+        terminals: this.terminals,
+        sandbox,
+        secrets,
+      }),
       ownPorts: () => this.terminals.list().flatMap(({ sessionId, ports }) => (sessionId ? ports : [])),
       environment: () => this.terminals.environment(),
       userSettings: () => settings.read(),

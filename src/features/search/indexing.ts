@@ -11,12 +11,15 @@ const pageSize = 100;
 
 interface Extent {
   id: string;
+  project: string;
   last: number;
 }
 
 /** What to index before the rest. */
 export interface Focus {
   project?: string;
+  /** Progress is then that of this project alone. */
+  projectAlone?: boolean;
   /** Progress is then that of this session alone. */
   sessionId?: string;
 }
@@ -24,7 +27,7 @@ export interface Focus {
 const extentsOf = ({ ledger }: Files, { project, sessionId }: Focus) =>
   ledger
     .prepare<unknown[], Extent>(
-      `SELECT id, (SELECT coalesce(max(seq), 0) FROM events WHERE session_id = sessions.id) AS last FROM sessions
+      `SELECT id, project, (SELECT coalesce(max(seq), 0) FROM events WHERE session_id = sessions.id) AS last FROM sessions
        ORDER BY id IS ? DESC, project IS ? DESC, updated_at DESC`,
     )
     .all(sessionId, project);
@@ -94,8 +97,8 @@ function indexSlice(files: Files, focus: Focus): number {
   const deadline = performance.now() + sliceMs;
   let [done, total] = [0, 0];
   let inTime = true;
-  for (const { id, last } of extents) {
-    if (focus.sessionId && id !== focus.sessionId) break;
+  for (const { id, project, last } of extents) {
+    if ((focus.sessionId && id !== focus.sessionId) || (focus.projectAlone && project !== focus.project)) break;
     let through = reached.get(id) ?? 0;
     while (through < last && inTime) {
       const after = through;

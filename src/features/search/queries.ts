@@ -15,7 +15,7 @@ const most = { titles: 8, hits: 40, hitsInSession: 5, matches: 5000, trigrams: 4
 /** In characters. */
 const context = { snippetBefore: 36, snippetAfter: 180, match: 32 };
 
-interface Candidate {
+export interface Candidate {
   id: number;
   sessionId: string;
   seq: number;
@@ -36,7 +36,7 @@ function trigramsOf(phrases: string[]): string {
 }
 
 /** The passages on a live branch that may hold all the phrases. `rest` ends the statement. */
-function candidates({ index }: Files, phrases: string[], rest: string, values: object): Iterable<Candidate> {
+export function candidates({ index }: Files, phrases: string[], rest: string, values: object): Iterable<Candidate> {
   const trigrams = trigramsOf(phrases);
   // Most Chinese words are too short for a trigram, but having no case they can be left to SQLite's quicker scan.
   const caseless = phrases.flatMap(wordsOf).find((word) => word.toLowerCase() === word.toUpperCase());
@@ -53,13 +53,13 @@ function candidates({ index }: Files, phrases: string[], rest: string, values: o
     .iterate({ trigrams, caseless, ...values });
 }
 
-function textReader({ index }: Files): (id: number) => string {
+export function textReader({ index }: Files): (id: number) => string {
   const read = index.prepare<[number], string>('SELECT text FROM texts WHERE id = ?').pluck();
   return (id) => read.get(id) ?? '';
 }
 
 /** Sorts the sessions of `project` first, and then the newest. */
-function allSessions({ ledger }: Files, project: string): FoundSession[] {
+export function allSessions({ ledger }: Files, project: string): FoundSession[] {
   return ledger
     .prepare<[string], Omit<FoundSession, 'archived' | 'subAgent'> & { archived: number; subAgent: number }>(
       `SELECT id, project, summary ->> 'title' AS title, updated_at AS updatedAt, summary ->> 'archived' AS archived,

@@ -1,5 +1,6 @@
 // The worker that keeps the search index and answers from it.
 import { serve } from '../../platform/workers.ts';
+import { readEarlier, searchEarlier } from './earlier-passages.ts';
 import { type Files, withFiles } from './index-file.ts';
 import { catchUp, forgetDeleted } from './indexing.ts';
 import { searchEverything, searchSession } from './queries.ts';
@@ -7,6 +8,8 @@ import { searchEverything, searchSession } from './queries.ts';
 const jobs = {
   catchUp,
   forgetDeleted,
+  searchEarlier,
+  readEarlier,
   everything: (files: Files, { project, query }: { project: string; query: string }) => ({
     indexed: catchUp(files, { project }),
     ...searchEverything(files, project, query),
