@@ -1,6 +1,7 @@
 // The shape of settings.json, the user's and a project's alike.
 import { z } from 'zod';
 import { webSettingsSchema } from './devices.ts';
+import { embeddingsSettingsSchema } from './embeddings.ts';
 import { modeSchema } from './events/approvals.ts';
 import { baseUrlSchema, effortSchema, modelNameSchema, wireSchema } from './events/models.ts';
 import { languageServersSchema } from './language-servers.ts';
@@ -72,6 +73,8 @@ export const settingsSchema = z.looseObject({
   titleModel: modelNameSchema.optional(),
   providers: z.record(z.string(), providerSettingsSchema).optional(),
   webSearch: webSearchSettingsSchema.optional(),
+  /** The model for search by meaning. A project's is ignored. */
+  embeddings: embeddingsSettingsSchema.optional(),
   /** The built-in model runner: how many threads it uses, and how long an unused model stays in memory. */
   local: z
     .strictObject({ threads: z.int().positive().optional(), idleMinutes: z.number().positive().max(10_000).optional() })

@@ -4,7 +4,7 @@ import ipaddr from 'ipaddr.js';
 import { inNetworkSettings, isSocks, noProxyAtAll, parseProxy, type WrittenProxy } from '../../protocol/network.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { environmentSettled, variableSource } from '../login-environment.ts';
-import { sources } from './sources.ts';
+import { type NetworkSnapshot, sources } from './sources.ts';
 
 export interface ProxyServer extends WrittenProxy {
   /** Where it was named, in words that follow "from". */
@@ -107,6 +107,13 @@ export async function usualProxy(): Promise<ProxyServer | undefined> {
 
 export const loginFor = async ({ origin, login }: ProxyServer): Promise<string | undefined> =>
   login ?? sources.savedLogin?.(origin);
+
+export async function snapshotFor(url: URL): Promise<NetworkSnapshot> {
+  const proxies = (await routeTo(url)).filter((way) => way !== 'direct');
+  const logins = await Promise.all(proxies.map(async (proxy) => [proxy.origin, await loginFor(proxy)]));
+  const systemProxy = proxies.length > 0 ? await sources.systemProxy?.(url.href) : undefined;
+  return { settings: sources.settings?.(), systemProxy, logins: Object.fromEntries(logins) };
+}
 
 export interface FixedProxies {
   /** Each is a URL with its login, or empty for none. */

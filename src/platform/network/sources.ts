@@ -21,3 +21,21 @@ export function provideNetworkSources(given: NetworkSources): () => void {
     }
   };
 }
+
+/** What the sources say about one address, as plain data, for a worker that has no sources of its own. */
+export interface NetworkSnapshot {
+  settings?: NetworkSettings;
+  systemProxy?: string;
+  /** By the proxy's origin. */
+  logins: Record<string, string | undefined>;
+}
+
+/** Does nothing in the engine's own thread, where the sources are live. Returns the function that takes them back. */
+export function adoptSnapshot({ settings, systemProxy = 'DIRECT', logins }: NetworkSnapshot): () => void {
+  if (sources.settings) return () => {};
+  return provideNetworkSources({
+    settings: () => settings,
+    savedLogin: async (origin) => logins[origin],
+    systemProxy: async () => systemProxy,
+  });
+}
