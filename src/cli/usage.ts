@@ -8,6 +8,8 @@ Usage:
   sightline stop ID | last               stop a turn, whichever process runs it; takes --project
   sightline audit [ID | last | FILE]     receipts and warnings, of another agent's log too; takes --project and --json
   sightline tasks FILE | - [options]     run a Markdown file's tasks, each until its check passes
+  sightline search QUERY                 find code by what it does; takes --project, --limit and --json
+  sightline index                        download the model for search by meaning, and index the project; takes --project and --json
   sightline held [accept | restore ID]   show the protected files that changed while a command ran; takes --project and --json
   sightline import [FILE | DIR ...]      bring in exports, or Claude Code, Codex, pi or Kimi Code logs; takes --project and --json
   sightline export [ID | last]           print a session; takes --project and --format markdown or jsonl
@@ -40,6 +42,7 @@ Options:
   --tries N              run: how many times --check may run (default: 3)
   --retry                tasks: give new tries to those that have used theirs up
   --allow-dirty          tasks: start from the last commit despite uncommitted changes
+  --limit N              search: how many hits to print (default: 10)
   --port N, --host IP    serve --web: where to listen (default: 7447 on loopback)
   --public-url URL       serve --web: the address that devices open, such as a tunnel's
   --certificate, --key   serve --web: PEM files, to serve HTTPS

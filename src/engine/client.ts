@@ -3,6 +3,7 @@ import { branchHandlers } from '../features/branches/handlers.ts';
 import type { Caller, Handlers, Subscription } from '../features/caller.ts';
 import { changeHandlers } from '../features/changes/handlers.ts';
 import { chatGptHandlers } from '../features/chatgpt/handlers.ts';
+import { codeSearchHandlers } from '../features/code-search/handlers.ts';
 import { contextHandlers } from '../features/context/handlers.ts';
 import { deviceHandlers } from '../features/devices/handlers.ts';
 import { doctorHandlers } from '../features/doctor/handlers.ts';
@@ -67,6 +68,7 @@ const handlers: Handlers<EngineCommands> = {
   ...branchHandlers,
   ...issueHandlers,
   ...fileHandlers,
+  ...codeSearchHandlers,
   ...auditHandlers,
   ...importExportHandlers,
   ...insightsHandlers,

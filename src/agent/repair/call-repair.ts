@@ -29,9 +29,9 @@ const schemaOf = ({ schema }: Tool): JsonSchema => {
   return json;
 };
 
-function findTool(written: string, tools: Tool[]): Tool | undefined {
+function findTool(written: string, input: string, tools: Tool[]): Tool | undefined {
   const names = tools.map(({ name }) => name);
-  const meant = toolMeant(written, names);
+  const meant = toolMeant(written, names, () => argumentsIn(input));
   // Models often call an unlisted tool by its own name, once a search has shown it to them.
   const unlisted = () => tools.flatMap((tool) => tool.dispatch?.({ tool: written })?.tool ?? [])[0];
   return tools.find(({ name }) => name === meant) ?? unlisted();
@@ -50,6 +50,14 @@ function glimpse(input: string, tool?: Tool): Args {
   } catch {
     return {};
   }
+}
+
+/** Enough of a call's arguments to tell its tool by, even if they are unfinished, or their JSON needs mending. */
+function argumentsIn(input: string): Args {
+  const start = input.slice(0, previewLength);
+  let reading = readJson(start);
+  if ('value' in reading && typeof reading.value === 'string') reading = readJson(reading.value);
+  return 'value' in reading && isRecord(reading.value) ? reading.value : glimpse(start);
 }
 
 function parseArguments(call: CallPart, tool: Tool | undefined, { repairs, faults }: Findings): Args | undefined {
@@ -119,7 +127,7 @@ export function readCall(call: CallPart, tools: Tool[]): CallReading {
 }
 
 function readDirectCall(call: CallPart, tools: Tool[]): CallReading {
-  const tool = findTool(call.name, tools);
+  const tool = findTool(call.name, call.input, tools);
   const schema = tool ? schemaOf(tool) : {};
   const findings: Findings = { repairs: [], faults: [] };
   const { repairs, faults } = findings;
@@ -170,7 +178,7 @@ export function previewCall(
   partialInput: string,
   tools: Tool[],
 ): { tool: string; narration: string; subject: string } {
-  const tool = findTool(name, tools);
+  const tool = findTool(name, partialInput, tools);
   const schema = tool ? schemaOf(tool) : {};
   const { intent, rest } = takeIntent(glimpse(partialInput, tool), schema, []);
   const args = tool ? fitArguments(rest, schema, { repairs: [], faults: [] }) : rest;

@@ -1,5 +1,5 @@
-import { toolFacts, toolsWith } from '../../protocol/tools.ts';
 // What other agents call our tools and their arguments. Models trained on those agents use their names here.
+import { toolFacts, toolsWith } from '../../protocol/tools.ts';
 
 /** Letter case and separators never tell two names apart. */
 export const fold = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
@@ -19,6 +19,7 @@ const argumentAliases: Aliases = {
   content: 'contents file_text file_content text',
   patch: 'input patch_text diff',
   pattern: 'regex query glob_pattern',
+  query: 'search_query information_request',
   glob: 'include include_pattern file_pattern',
   offset: 'start_line line_offset',
   limit: 'n_lines num_lines max_lines',
@@ -45,10 +46,26 @@ function meaning(written: string, known: string[], aliases: Aliases): string | u
   return candidates.length === 1 ? candidates[0] : undefined;
 }
 
-/** Also sees through what chat templates leak: `functions.read:0`, `default_api.read`, `read<|channel|>commentary`. */
-export const toolMeant = (written: string, known: string[]): string | undefined =>
-  meaning(written, known, toolAliases) ??
-  meaning(written.trim().replace(/^(?:functions|default_api|tools?)[.:]|:\d+$|<\|.*$/g, ''), known, toolAliases);
+/** Arguments that only a search for exact text has. */
+const grepArguments =
+  `pattern regex is_regexp glob include include_pattern file_pattern context context_lines -A -B -C -i -n
+  ignore_case case_sensitive case_insensitive output_mode multiline`
+    .split(/\s+/)
+    .map(fold);
+
+/**
+ * Also sees through what chat templates leak: `functions.read:0`, `default_api.read`, `read<|channel|>commentary`.
+ * Some agents call grep `search`, so that name is read by the arguments that come with it.
+ */
+export function toolMeant(written: string, known: string[], args: () => Record<string, unknown>): string | undefined {
+  const bare = written.trim().replace(/^(?:functions|default_api|tools?)[.:]|:\d+$|<\|.*$/g, '');
+  const meant = meaning(written, known, toolAliases) ?? meaning(bare, known, toolAliases);
+  if (fold(bare) !== 'search' || !known.includes('grep')) return meant;
+  const isForGrep = Object.entries(args()).some(
+    ([name, value]) => value !== null && grepArguments.includes(fold(name)),
+  );
+  return isForGrep ? 'grep' : meant;
+}
 
 export const argumentMeant = (written: string, known: string[]): string | undefined =>
   meaning(written, known, argumentAliases);

@@ -14,7 +14,7 @@ interface Translation {
   /** They are written as `fold` gives them. */
   from: string[];
   /** Undefined when the value has no such reading. */
-  value(written: unknown): number | boolean | undefined;
+  value(written: unknown): number | boolean | string | undefined;
 }
 
 const amount = (value: unknown) => (/^\d+(\.\d+)?$/.test(String(value)) ? Number(value) : undefined);
@@ -27,6 +27,15 @@ function seconds(written: unknown, unit?: string): number | undefined {
   // Agents differ on a bare `timeout`. Nobody waits for over an hour, or for a round 2,000 seconds, or for 600 ms.
   const isMs = given ? given === 'ms' : time > 3600 || (time >= 1000 && time % 500 === 0);
   return isMs ? time / 1000 : time * (given === 'm' ? 60 : 1);
+}
+
+/** The nearest folder that holds all of a list of folders or globs. An empty list is the whole project. */
+function commonFolder(written: unknown): string | undefined {
+  const folders = [written].flat();
+  if (!folders.every((folder) => typeof folder === 'string')) return undefined;
+  const [first = [], ...others] = folders.map((folder) => folder.replace(/^\.\//, '').split('/'));
+  const parting = first.findIndex((name, at) => /[*?{]/.test(name) || others.some((other) => other[at] !== name));
+  return (parting < 0 ? first : first.slice(0, parting)).join('/') || '.';
 }
 
 const backgroundSeconds = 2;
@@ -59,6 +68,7 @@ const translations: Translation[] = [
     from: ['casesensitive'],
     value: (value) => (flag(value) === undefined ? undefined : !flag(value)),
   },
+  { to: 'path', from: ['targetdirectories'], value: commonFolder },
 ];
 
 /** `known` are the tool's own arguments. */

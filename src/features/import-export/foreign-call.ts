@@ -15,7 +15,7 @@ const otherNames = new Map(Object.entries({ MultiEdit: 'edit', TodoList: 'todo',
 
 function renamed({ name, input }: Call): { tool: string; args: Args } {
   const written = typeof input === 'string' ? { input } : input;
-  const tool = otherNames.get(name) ?? toolMeant(name, toolsWith('args'));
+  const tool = otherNames.get(name) ?? toolMeant(name, toolsWith('args'), () => written);
   if (!tool) return { tool: name, args: written };
   const entries = Object.entries(written).map(([key, value]) => [
     argumentMeant(key, toolFacts(tool).args ?? []) ?? key,

@@ -1,6 +1,7 @@
 // The one map of what a client may ask of the engine, and what the engine pushes to it.
 
 import type { z } from 'zod';
+import type { IndexStatus } from '../code-index.ts';
 import type { SessionEvent } from '../events/events.ts';
 import type { Task } from '../events/tasks.ts';
 import type { LinkStatus } from '../link/status.ts';
@@ -12,6 +13,7 @@ import { auditCommands } from './audit.ts';
 import { branchCommands } from './branches.ts';
 import { changeCommands } from './changes.ts';
 import { chatGptCommands } from './chatgpt.ts';
+import { codeSearchCommands } from './code-search.ts';
 import { contextCommands } from './context.ts';
 import type { Command } from './define.ts';
 import { deviceCommands } from './devices.ts';
@@ -65,6 +67,7 @@ export const engineCommands = {
   ...branchCommands,
   ...issueCommands,
   ...fileCommands,
+  ...codeSearchCommands,
   ...auditCommands,
   ...importExportCommands,
   ...insightsCommands,
@@ -121,6 +124,8 @@ export type Push =
   /** `share` says how much of this client's `import.run` or `local.fetch` is done, from 0 to 1. */
   | { channel: 'importing'; share: number }
   | { channel: 'downloading'; share: number }
+  /** For the client that has sent `code.build`. */
+  | { channel: 'indexing'; status: IndexStatus }
   | { channel: 'terminals'; terminals: TerminalInfo[] }
   /** With `reset`, the client has fallen behind and `data` draws the whole screen afresh. */
   | { channel: 'terminal-data'; terminalId: string; subscription: number; data: string; reset?: boolean }

@@ -1,0 +1,106 @@
+// `sightline index` and `sightline search`.
+import { setTimeout as delay } from 'node:timers/promises';
+import { namedProject, parseFlags } from '../platform/launch-options.ts';
+import { statsOf } from '../platform/paths.ts';
+import type { CodeHit, CodeSearch, IndexStatus } from '../protocol/code-index.ts';
+import { mostCodeHits } from '../protocol/commands/code-search.ts';
+import type { EngineLink } from '../protocol/engine-link.ts';
+import { Problem } from '../protocol/problem.ts';
+import { longestQuery } from '../protocol/search.ts';
+import { excerptOf, extentOf, workOf } from '../protocol/text/code-hits.ts';
+import { type Launcher, openWindow } from './open-window.ts';
+import { ProgressLine } from './progress-line.ts';
+import { projectFlag } from './project-flag.ts';
+import { print, printError } from './stdio.ts';
+import { withLink } from './with-link.ts';
+
+const flags = { json: { type: 'boolean' }, project: { type: 'string' }, trust: { type: 'boolean' } } as const;
+const usualHits = 10;
+const linesOfEach = 3;
+/** How long a search waits for changed code to be embedded. More than that is work for `sightline index`. */
+const patienceMs = 3000;
+const pollMs = 100;
+
+/** Runs `work` on the project. Ctrl+C ends it, and what has been indexed or downloaded by then is kept. */
+function withIndex<Result>(
+  { project = '.', trust }: { project?: string; trust?: boolean },
+  work: (link: EngineLink, progress: ProgressLine) => Promise<Result>,
+): Promise<Result> {
+  const connection = { root: namedProject(project), options: { trust, lendKeys: false }, watchesOnly: true };
+  return withLink(connection, async (link) => {
+    const progress = new ProgressLine();
+    const stopped = Promise.withResolvers<never>();
+    const stop = () => stopped.reject(new Problem('interrupted', 'Interrupted. The next run goes on from here.'));
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop);
+    try {
+      return await Promise.race([stopped.promise, work(link, progress)]);
+    } finally {
+      progress.clear();
+    }
+  });
+}
+
+function showWork(progress: ProgressLine, status: IndexStatus): void {
+  const work = workOf(status);
+  if (work) progress.show(work.text, work.share);
+}
+
+const warn = (text?: string | false) => text && printError(`sightline: ${text}`);
+
+/** `sightline index`: fetches the model if need be, and indexes every file. Without the model, it still indexes words. */
+export async function index(args: string[]): Promise<number> {
+  const { values, positionals } = parseFlags(args, flags);
+  if (positionals.length > 0) throw new Problem('usage', 'index takes no argument. Name a folder with --project DIR.');
+  warn(statsOf('index')?.isDirectory() && 'To open the folder named index in a window, run `sightline ./index`.');
+  const status = await withIndex(values, (link, progress) => {
+    link.onPush((message) => message.channel === 'indexing' && showWork(progress, message.status));
+    return link.call('code.build', {});
+  });
+  print(values.json ? JSON.stringify(status, null, 2) : `${extentOf(status)}.`);
+  warn(status.bounded);
+  warn(status.modelProblem);
+  return status.modelProblem ? 1 : 0;
+}
+
+/** Asks until every file has been read, so that the answer does not depend on how fast the machine is. */
+async function searchAll(link: EngineLink, progress: ProgressLine, query: string, limit: number): Promise<CodeSearch> {
+  let giveUpAt = Infinity;
+  for (;;) {
+    const found = await link.call('code.search', { query, limit });
+    const { working } = found.status;
+    if (working === 'meaning') giveUpAt = Math.min(giveUpAt, performance.now() + patienceMs);
+    if (!working || (working === 'meaning' && performance.now() > giveUpAt)) return found;
+    if (working === 'words') showWork(progress, found.status);
+    await delay(pollMs);
+  }
+}
+
+function shown(hit: CodeHit, query: string): string {
+  const lines = excerptOf(hit, query, linesOfEach).map(({ line, text }) => `${String(line).padStart(6)}  ${text}`);
+  return [`${hit.path}:${hit.line}${hit.name ? `  ${hit.name}` : ''}`, ...lines].join('\n');
+}
+
+/** `sightline search`: brings the index up to date and prints the best hits. It downloads nothing. */
+export async function search(args: string[], launcher: Launcher): Promise<number> {
+  // With nothing to search for, `search` can only be the name of a folder to open.
+  if (args.length === 0 && statsOf('search')?.isDirectory()) return openWindow(['search'], launcher);
+  const { values, positionals } = parseFlags(args, { ...flags, limit: { type: 'string' } });
+  const query = positionals.join(' ').trim();
+  const limit = Number(values.limit ?? usualHits);
+  if (!query) throw new Problem('usage', 'Say what to look for, as in `sightline search where are retries counted`.');
+  if (query.length > longestQuery) throw new Problem('usage', `A query may have ${longestQuery} characters at most.`);
+  if (!Number.isInteger(limit) || limit < 1 || limit > mostCodeHits)
+    throw new Problem('usage', `--limit ${values.limit}: expected a whole number from 1 to ${mostCodeHits}.`);
+
+  const { hits, by, status } = await withIndex(values, (link, progress) => searchAll(link, progress, query, limit));
+  if (values.json) print(JSON.stringify(hits, null, 2));
+  else if (hits.length > 0) print(hits.map((hit) => shown(hit, query)).join('\n\n'));
+  else printError('Nothing matches.');
+
+  const command = `\`sightline index${values.project ? projectFlag(values.project) : ''}\``;
+  warn(status.bounded);
+  if (status.modelProblem) warn(`This search was by words alone. ${status.modelProblem}`);
+  else if (!status.hasModel) warn(`This search was by words alone. ${command} downloads a model to search by meaning.`);
+  else if (by === 'words' || status.embedded < status.chunks) warn(`${extentOf(status)}. ${command} does the rest.`);
+  return 0;
+}

@@ -1,0 +1,20 @@
+import { z } from 'zod';
+import type { CodeSearch, IndexStatus } from '../code-index.ts';
+import { longestQuery } from '../search.ts';
+import { command } from './define.ts';
+
+export const mostCodeHits = 100;
+
+/** With no session, it is the project's own folder. */
+const ofFolder = z.object({ sessionId: z.string().optional() });
+
+export const codeSearchCommands = {
+  /** Starts indexing if need be, and downloads nothing. While the status is `working`, asking again finds more. */
+  'code.search': command(
+    ofFolder.extend({ query: z.string().trim().min(1).max(longestQuery), limit: z.int().min(1).max(mostCodeHits) }),
+  )<CodeSearch>(),
+  /** Starts no indexing. */
+  'code.status': command(ofFolder)<IndexStatus>(),
+  /** Brings the whole index up to date, and pushes `indexing` meanwhile. It stops when the link closes. */
+  'code.build': command(ofFolder)<IndexStatus>(),
+};
