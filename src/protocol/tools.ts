@@ -27,6 +27,8 @@ const table = {
     names: ['Edit', 'MultiEdit', 'Write', 'patch', 'StrReplaceFile', 'WriteFile'], aliases: 'patch' },
   grep: { kind: 'search', label: 'Search', verb: 'Searching for', args: ['pattern', 'path', 'glob'],
     names: ['Grep'], aliases: 'search grep_search grep_files search_file_content ripgrep rg' },
+  search: { kind: 'search', label: 'Locate', verb: 'Looking for', args: ['query', 'path'], names: ['Grep', 'grep', 'SemanticSearch'],
+    aliases: 'codebase_search semantic_search search_codebase code_search codebase_retrieval' },
   glob: { kind: 'search', label: 'Find', verb: 'Finding', args: ['pattern', 'path'],
     names: ['Glob', 'LS', 'list'], aliases: 'find_files file_search glob_file_search' },
   shell: { kind: 'execute', label: 'Shell', verb: 'Running', args: ['command', 'directory'], names: ['Bash'],

@@ -1,3 +1,4 @@
+import type { CodeIndex } from '../code-index/code-index.ts';
 import { applyPatchTool } from './apply-patch.ts';
 import { askUserTool } from './ask-user.ts';
 import { editTool } from './edit.ts';
@@ -7,6 +8,7 @@ import { proposePlanTool } from './propose-plan.ts';
 import { readTool } from './read.ts';
 import { type RecallServices, recallTool } from './recall.ts';
 import { repoMapTool } from './repo-map.ts';
+import { searchTool } from './search.ts';
 import type { ShellServices } from './shell/job.ts';
 import { shellTools } from './shell.ts';
 import { todoTool } from './todo.ts';
@@ -17,8 +19,9 @@ import { writeTool } from './write.ts';
 export const fileTools: Tool[] = [readTool, grepTool, globTool, editTool, writeTool, applyPatchTool];
 
 /** In the order in which a model is told of them. A turn adds `agent`, `skill` and the tools of MCP servers. */
-export const builtInTools = (services: ShellServices & RecallServices): Tool[] => [
+export const builtInTools = (services: ShellServices & RecallServices & { codeIndex: CodeIndex }): Tool[] => [
   ...fileTools,
+  searchTool(services.codeIndex),
   repoMapTool,
   ...shellTools(services),
   webFetchTool,

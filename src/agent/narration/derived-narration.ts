@@ -99,6 +99,7 @@ const phrases = new Map<string, (args: Args) => string>(
     agent: (args: Args) => about('starting a sub-agent', args.prompt),
     recall: (args: Args) =>
       about(`looking back through ${args.session ? 'earlier sessions' : 'this session'}`, args.query ?? args.pattern),
+    search: (args: Args) => about(`looking through the code${within(args.path)}`, args.query),
     repo_map: (args: Args) => `mapping the code${within(args.path)}`,
   } satisfies Record<ToolName, unknown>),
 );

@@ -21,6 +21,8 @@ const renamed = new Map<string, Record<string, string>>([
   ['edit', filePath],
   ['write', filePath],
   ['grep', { context: '-C', ignore_case: '-i' }],
+  // A hook that guards Grep must also guard this other way to a file's lines.
+  ['search', { query: 'pattern' }],
   ['shell_input', { text: 'command' }],
   [patchTool, { patch: 'command' }],
   ['agent', { kind: 'subagent_type' }],

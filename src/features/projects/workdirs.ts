@@ -150,6 +150,7 @@ export class Workdirs {
       lock: new ReadWriteLock(),
       tools: builtInTools({
         ledger,
+        codeIndex,
         earlier: earlierSessions(home, this.#project),
         terminals: this.terminals,
         sandbox,

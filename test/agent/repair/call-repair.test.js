@@ -104,6 +104,36 @@ test.each([
   else expect([reading.error, reading.args]).toEqual([undefined, { ...main, ...meant }]);
 });
 
+const searching = [
+  tool('grep', { pattern: text, path: text.optional(), glob: text.optional(), ignore_case: z.boolean().optional() }),
+  tool('search', { query: text, path: text.optional() }),
+];
+
+test.each([
+  ['search', '{"query": "x"}', 'search', { query: 'x' }],
+  ['search', '{"query": "x", "pattern": null}', 'search', { query: 'x' }],
+  ['search', '{"pattern": "x", "path": "src"}', 'grep', { pattern: 'x', path: 'src' }],
+  ['functions.Search:0', "{regex: 'x'}", 'grep', { pattern: 'x' }],
+  ['search', '"{\\"pattern\\": \\"x\\"}"', 'grep', { pattern: 'x' }],
+  ['search', '{"query": "x", "include_pattern": "*.ts"}', 'grep', { pattern: 'x', glob: '*.ts' }],
+  ['search', '{"query": "x", "case_sensitive": false}', 'grep', { pattern: 'x', ignore_case: true }],
+  ['grep_search', '{"query": "x"}', 'grep', { pattern: 'x' }],
+  ['semantic_search', '{"query": "x"}', 'search', { query: 'x' }],
+  ['codebase-retrieval', '{"information_request": "x"}', 'search', { query: 'x' }],
+  ['codebase_search', '{"query": "x", "target_directories": []}', 'search', { query: 'x', path: '.' }],
+  ['codebase_search', '{"Query": "x", "TargetDirectories": ["/a/b"]}', 'search', { query: 'x', path: '/a/b' }],
+  ['SemanticSearch', '{"query": "x", "target_directories": ["a/b/**", "./a/c"]}', 'search', { query: 'x', path: 'a' }],
+])('%s with %s goes to %s', (name, input, meant, args) => {
+  const reading = readCall({ name, input }, searching);
+  expect([reading.error, reading.tool.name, reading.args]).toEqual([undefined, meant, args]);
+});
+
+test('search is grep where there is no other, and while a pattern is still streaming', () => {
+  expect(read('search', { query: 'x' })).toMatchObject({ tool: { name: 'grep' }, args: { pattern: 'x' } });
+  expect(previewCall('search', '{"pattern": "ret', searching).tool).toBe('grep');
+  expect(previewCall('search', '{"query": "ret', searching).tool).toBe('search');
+});
+
 test('a description is the intent, unless the tool may want it', () => {
   expect(read('shell', { command: 'ls', description: 'Listing' }).intent).toBe('Listing');
   const args = { title: 'Bug', description: 'It breaks' };
