@@ -8,6 +8,7 @@ import { searchInFiles } from '../files/searching.ts';
 import { exportSession } from '../import-export/export-menu.tsx';
 import { openImport } from '../import-export/importing.ts';
 import { showInbox } from '../inbox/state.ts';
+import { showMemory } from '../memory/show-memory.tsx';
 import { isNarrow } from '../narrow/screen.ts';
 import { leaveOtherAgents, showOtherAgents } from '../other-agents/auditing.ts';
 import { openFind, resumeFind } from '../search/finding.ts';
@@ -90,6 +91,7 @@ export function useShortcuts(): void {
       import: openImport,
       'other-agents': showOtherAgents,
       inbox: () => showInbox(true),
+      memory: () => attempt(showMemory()),
       'focus-composer': () => {
         leaveOtherAgents();
         focusComposer();

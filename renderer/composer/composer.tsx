@@ -20,7 +20,7 @@ import { AttachButton, AttachmentList } from './attachment-list.tsx';
 import { composerId, focusComposer } from './focus.ts';
 import { ModelPicker } from './model-picker.tsx';
 import { EffortPicker, ModePicker } from './pickers.tsx';
-import { commandIn, mistypedCommand, slashCommands, useSlashCommands } from './slash-commands.ts';
+import { commandIn, mistypedCommand, useSlashCommands } from './slash-commands.ts';
 import { useAttaching } from './use-attaching.ts';
 import { useSuggestions } from './use-suggestions.tsx';
 
@@ -72,7 +72,8 @@ export function Composer() {
   const [draft, setDraft] = useDraft(sessionId);
   const recall = useHistory(draft, setDraft);
   const issues = useIssueAttaching(sessionId);
-  const suggestions = useSuggestions(draft, setDraft, useSlashCommands(draft), { sessionId, attach: issues.attach });
+  const commands = useSlashCommands(draft);
+  const suggestions = useSuggestions(draft, setDraft, commands, { sessionId, attach: issues.attach });
   const attaching = useAttaching(sessionId);
   const [triedWithoutModel, setTriedWithoutModel] = useState(false);
   const [typo, setTypo] = useState<{ draft: string; delivery: Delivery; typed: string; meant: string }>();
@@ -99,7 +100,7 @@ export function Composer() {
   const send = (delivery: Delivery, waived: Waived = {}) => {
     if (unready || sending.current) return;
     suggestions.close();
-    const command = commandIn(draft, slashCommands);
+    const command = commandIn(draft, commands);
     if (command) {
       setDraft('');
       const key = draftKey(sessionId);

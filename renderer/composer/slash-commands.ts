@@ -1,6 +1,7 @@
 import { Problem } from '../../src/protocol/problem.ts';
 import { commandNameIn, nearestCommand } from '../../src/protocol/text/command-names.ts';
 import { showPanel } from '../app/outer-panes.ts';
+import { showMemory } from '../memory/show-memory.tsx';
 import { call } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
 import { onStale, useEngineQuery } from '../state/use-engine-query.ts';
@@ -10,7 +11,7 @@ export async function mistypedCommand(text: string): Promise<{ typed: string; me
   const typed = commandNameIn(text);
   if (!typed) return undefined;
   const [files, prompts] = await Promise.all([call('extensions.commands', {}), call('mcp.prompts', {})]);
-  const known = [...slashCommands, ...served, ...files, ...prompts].map(({ name }) => name);
+  const known = [...slashCommands, ...yielding, ...files, ...prompts].map(({ name }) => name);
   const meant = nearestCommand(typed, known);
   return meant && meant.toLowerCase() !== typed.toLowerCase() ? { typed, meant } : undefined;
 }
@@ -24,7 +25,7 @@ export function useSlashCommands(draft: string): SlashCommand[] {
     ...files,
     ...prompts.map(({ name, description, argumentHint: usage }) => ({ name, description, usage })),
   ];
-  users.push(...served.filter((own) => !users.some(({ name }) => name.toLowerCase() === own.name)));
+  users.push(...yielding.filter((own) => !users.some(({ name }) => name.toLowerCase() === own.name)));
   return [...slashCommands, ...users.filter(({ name }) => !slashCommands.some((own) => own.name === name))];
 }
 
@@ -44,14 +45,15 @@ async function compact(focus: string): Promise<void> {
   await call('session.compact', { sessionId, focus });
 }
 
-export const slashCommands: SlashCommand[] = [
+const slashCommands: SlashCommand[] = [
   { name: 'compact', usage: '[focus]', description: 'Replace the conversation so far with its summary', run: compact },
 ];
 
-/** The engine serves these, unless the user has a command of the same name. */
-const served: SlashCommand[] = [
+/** These give way to a command of the user's that has the same name. */
+const yielding: SlashCommand[] = [
   { name: 'review', usage: '[focus]', description: 'Have a sub-agent hold the work so far against your request' },
   { name: 'init', usage: '[wishes]', description: 'Study the project, and draft or improve its AGENTS.md' },
+  { name: 'memory', usage: '[fact]', description: 'Show what is remembered across sessions', run: showMemory },
 ];
 
 /** Returns the action that the window runs instead of sending this text, if the text names one. */

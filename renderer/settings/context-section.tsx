@@ -3,6 +3,12 @@ import { SwitchSetting, TextSetting } from './setting-rows.tsx';
 export function ContextSection() {
   return (
     <>
+      <SwitchSetting
+        label="Memory"
+        hint="Propose short facts to keep, and tell each session those that you have kept. While it is off, the files stay."
+        path={['memory']}
+        byDefault={true}
+      />
       <TextSetting
         label="Share of the window"
         hint="Room is made once this share is full, from 0.1 to 0.9."

@@ -5,6 +5,7 @@ import { Button, IconButton } from '../controls/buttons.tsx';
 import { shortcut } from '../controls/keys.ts';
 import { openImport } from '../import-export/importing.ts';
 import { InboxButton } from '../inbox/inbox.tsx';
+import { NewMemoriesButton } from '../memory/memory-links.tsx';
 import { SearchButton } from '../search/palette-host.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
@@ -45,6 +46,7 @@ export function Sidebar() {
       </Button>
       <SearchButton />
       <InboxButton />
+      <NewMemoriesButton />
       <SessionList />
       <TaskGroup />
       <OtherProjects />

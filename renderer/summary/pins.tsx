@@ -2,12 +2,12 @@ import { X } from 'lucide-react';
 import { useState } from 'react';
 import type { SummaryView } from '../../src/protocol/commands/summary.ts';
 import { IconButton, LinkButton } from '../controls/buttons.tsx';
-import { ExactCode, ExactText } from '../controls/exact-text.tsx';
 import { askFirst } from '../modal/confirmation.tsx';
 import { PanelSection } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { useFormDraft } from '../state/view.ts';
+import { Enforcement, RulesForm } from './pin-rules.tsx';
 import { TextForm } from './text-form.tsx';
 
 interface Pinned {
@@ -33,33 +33,6 @@ export const askToLift = (sessionId: string, { text, rules }: Pinned, lifted = r
     act: () => call('pin.enforce', { sessionId, text, rules: rules.filter((rule) => !lifted.includes(rule)) }),
   });
 
-/** What a pin's rules refuse, and what gets past them. */
-function Enforcement({ pin: { rules, suggestedRules, gaps } }: { pin: SummaryView['pins'][number] }) {
-  const enforced = rules.length > 0;
-  const shown = enforced ? rules : suggestedRules;
-  if (shown.length === 0) return null;
-  const [tone, words] = !enforced
-    ? ['dim', 'Not enforced. Suggested:']
-    : gaps.every(({ inherent }) => inherent)
-      ? ['pin-enforced', 'Enforced: refuses']
-      : ['pin-enforced asking', 'Only partly in force: refuses'];
-  return (
-    <>
-      <p className={tone}>
-        <small>{words}</small> <ExactCode text={shown.join(', ')} />
-      </p>
-      {gaps.map(({ text, inherent, terminalId }) => (
-        <p key={terminalId ?? text} className={inherent ? 'pin-gap dim' : 'pin-gap'}>
-          <ExactText text={text} />{' '}
-          {terminalId && (
-            <LinkButton onClick={() => attempt(call('terminal.stop', { terminalId }))}>Stop the command</LinkButton>
-          )}
-        </p>
-      ))}
-    </>
-  );
-}
-
 const origins = {
   user: 'You pinned this',
   auto: 'Pinned because it states a constraint',
@@ -84,7 +57,7 @@ function PinCard({ sessionId, pin }: { sessionId: string; pin: SummaryView['pins
       </div>
       {edited === undefined ? (
         <>
-          <Enforcement pin={pin} />
+          <Enforcement {...pin} />
           <div className="row panel-bar">
             {shown.length > 0 && (
               <LinkButton onClick={() => (enforced ? askToLift(sessionId, pin) : attempt(enforce(shown)))}>
@@ -100,21 +73,7 @@ function PinCard({ sessionId, pin }: { sessionId: string; pin: SummaryView['pins
           </div>
         </>
       ) : (
-        <TextForm
-          long
-          label="Deny rules"
-          hint={
-            <>
-              One a line, such as <code>edit(db/**)</code> or <code>shell(git push *)</code>. What matches is refused in
-              this session.
-            </>
-          }
-          action="Enforce"
-          text={edited}
-          onChange={setEdited}
-          save={() => enforce(edited.split('\n').flatMap((line) => line.trim() || []))}
-          onClose={() => setEdited(undefined)}
-        />
+        <RulesForm where="in this session" text={edited} onChange={setEdited} enforce={enforce} />
       )}
     </li>
   );

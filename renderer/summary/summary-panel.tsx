@@ -7,6 +7,7 @@ import { LoadingOrError } from '../controls/callout.tsx';
 import { Empty } from '../controls/empty.tsx';
 import { dollars } from '../controls/figures.ts';
 import { Markdown } from '../markdown/markdown.tsx';
+import { MemorySection } from '../memory/memory-links.tsx';
 import { PanelSection } from '../side-panel/panel-parts.tsx';
 import { attempt } from '../state/alert.ts';
 import { call, onPush } from '../state/bridge.ts';
@@ -117,6 +118,7 @@ function SessionSummary({ sessionId }: { sessionId: string }) {
         </PanelSection>
       )}
       <Pins sessionId={sessionId} pins={summary.pins} />
+      <MemorySection />
       <Todos />
       <Revisions sessionId={sessionId} revisions={summary.revisions} />
       {summary.request && <Actions sessionId={sessionId} updating={summary.updating} context={context} />}
@@ -133,9 +135,12 @@ function SessionSummary({ sessionId }: { sessionId: string }) {
 export function SummaryPanel({ sessionId }: { sessionId?: string }) {
   if (sessionId) return <SessionSummary sessionId={sessionId} />;
   return (
-    <Empty icon={NotebookText} title="Nothing to remember yet">
-      From your first message on, this shows what the agent will remember: your request, your constraints word for word,
-      its to-do list, and a summary that you can correct.
-    </Empty>
+    <>
+      <Empty icon={NotebookText} title="Nothing to summarise yet">
+        From your first message on, this shows what the agent will remember: your request, your constraints word for
+        word, its to-do list, and a summary that you can correct.
+      </Empty>
+      <MemorySection />
+    </>
   );
 }

@@ -6,7 +6,7 @@ import { useAction } from '../state/use-action.ts';
 
 interface TextFormProps {
   label: string;
-  hint: ReactNode;
+  hint?: ReactNode;
   /** The name of the button that saves. */
   action: string;
   text: string;
@@ -15,6 +15,10 @@ interface TextFormProps {
   maxLength?: number;
   /** In a long form, Enter adds a line and Mod+Enter saves. */
   long?: boolean;
+  /** It is false for a form that has come back with its draft, and that the user has not just opened. */
+  takesFocus?: boolean;
+  /** Further controls, beside the buttons. */
+  children?: ReactNode;
   onChange(text: string): void;
   save(): Promise<void>;
   onClose(): void;
@@ -29,6 +33,8 @@ export function TextForm({
   stored,
   maxLength,
   long,
+  takesFocus,
+  children,
   onChange,
   save,
   onClose,
@@ -37,7 +43,7 @@ export function TextForm({
   const box = useRef<HTMLTextAreaElement>(null);
   // A form that reappears because the user switched tab or session must not take the focus.
   useEffect(() => {
-    if (!document.activeElement?.matches('[role="tab"], textarea')) box.current?.focus();
+    if (takesFocus ?? !document.activeElement?.matches('[role="tab"], textarea')) box.current?.focus();
   }, []);
   const over = maxLength !== undefined && text.length > maxLength;
   const ready = text.trim() !== '' && !over && !busy;
@@ -63,17 +69,18 @@ export function TextForm({
         onChange={(event) => onChange(event.target.value)}
         onKeyDown={onChords({ [long ? 'Mod+Enter' : 'Enter']: submit, ...(!text.trim() && { Escape: onClose }) })}
       />
-      <small className="dim">{hint}</small>
+      {hint && <small className="dim">{hint}</small>}
       {fault && (
         <small className="bad" role="alert">
           {fault}
         </small>
       )}
-      <div className="row">
+      <div className="row summary-form-buttons">
         <Button primary disabled={!ready} onClick={submit}>
           {action}
         </Button>
         <Button onClick={cancel}>Cancel</Button>
+        {children}
       </div>
     </div>
   );

@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'react';
 import type { SessionEvent } from '../../src/protocol/events/events.ts';
+import { proposalWords } from '../../src/protocol/text/memory-words.ts';
 import { useAudits } from '../audit/turn-audits.ts';
 import { onPush } from '../state/bridge.ts';
 import { useSession } from '../state/session.ts';
@@ -10,6 +11,7 @@ const endings = { completed: 'The answer is ready.', interrupted: 'The turn was 
 
 function spokenFor(event: SessionEvent): string {
   if (event.type === 'tool.called') return event.narration.text;
+  if (event.type === 'memory.proposed') return proposalWords(event);
   return event.type === 'turn.ended' ? endings[event.outcome] : '';
 }
 

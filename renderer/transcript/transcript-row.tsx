@@ -9,6 +9,7 @@ import { Callout } from '../controls/callout.tsx';
 import { ErrorBoundary } from '../controls/error-boundary.tsx';
 import { tokens } from '../controls/figures.ts';
 import { HookView } from '../extensions/hook-view.tsx';
+import { Proposal } from '../memory/proposals.tsx';
 import { CommitMarker, RevertMarker, RewindMarker } from '../rewind/markers.tsx';
 import { AgentCard } from '../sub-agents/agent-card.tsx';
 import { Answer, Aside, Brief } from './messages.tsx';
@@ -69,6 +70,8 @@ function contentOf(row: ShownRow, warnings: Warning[]) {
       return <CheckRow ran={row.ran} />;
     case 'agent':
       return <AgentCard agent={row.agent} report={row.report} warnings={[]} />;
+    case 'memory':
+      return <Proposal proposed={row.proposed} />;
     case 'interrupted':
       return <Interruption rowKey={row.key} />;
     case 'failed':

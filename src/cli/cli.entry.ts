@@ -26,6 +26,7 @@ const subcommands: Record<string, (args: string[], launcher: Launcher) => Promis
   login: async (args) => (await import('./login.ts')).login(args),
   logout: async (args) => (await import('./login.ts')).logout(args),
   held: async (args) => (await import('./held.ts')).held(args),
+  memory: async (args) => (await import('./memory.ts')).memory(args),
   stats: async (args) => (await import('./stats.ts')).stats(args),
   dialect: async (args) => (await import('./dialect.ts')).dialect(args),
 };

@@ -1,8 +1,16 @@
 import type { EventOf, SessionEvent } from '../protocol/events/events.ts';
 import { answerWords } from '../protocol/text/answer-words.ts';
+import { howToAnswer, proposalWords } from '../protocol/text/memory-words.ts';
 import type { Live, LiveUpdate } from '../protocol/views/live.ts';
+import { projectFlag } from './project-flag.ts';
 
 const subjectLength = 160;
+
+/** The command that prints. Its own answers are not repeated to it, and its `--project` goes into commands to paste. */
+interface Client {
+  name?: string;
+  project?: string;
+}
 
 export function clipped(text: string): string {
   const line = text.replace(/\s+/g, ' ');
@@ -20,11 +28,11 @@ class SessionPrinter {
   /** What the model said in this step that no call has taken as its sentence. */
   #unsaid: string[] = [];
 
-  readonly #name?: string;
+  readonly #client: Client;
 
-  constructor(write: (line: string) => void, name?: string) {
+  constructor(write: (line: string) => void, client: Client) {
     this.#write = write;
-    this.#name = name;
+    this.#client = client;
   }
 
   tell(event: SessionEvent): void {
@@ -44,7 +52,7 @@ class SessionPrinter {
         this.#introduce(event.callId);
         break;
       case 'approval.resolved': {
-        const words = event.by !== this.#name && answerWords(event);
+        const words = event.by !== this.#client.name && answerWords(event);
         const reason = event.decision.verdict === 'reject' && event.decision.reason;
         if (words) this.#write(`    ${words}${reason ? `: ${clipped(reason)}` : '.'}`);
         break;
@@ -65,6 +73,10 @@ class SessionPrinter {
         break;
       case 'warning.raised':
         this.#write(`▲ ${event.text}`);
+        break;
+      case 'memory.proposed':
+        this.#write(`◆ ${proposalWords(event)}`);
+        this.#write(`    ${howToAnswer(event, this.#client.project && projectFlag(this.#client.project))}`);
         break;
       case 'turn.ended':
         this.#sayRest();
@@ -103,14 +115,14 @@ export class TurnPrinter {
   readonly #printers = new Map<string, SessionPrinter>();
   readonly #labels = new Map<string, string>();
 
-  readonly #name?: string;
+  readonly #client: Client;
   #rootId?: string;
 
-  /** Without `rootId`, the first event is the root's. The answers of the client called `name` are not repeated to it. */
-  constructor(write: (line: string) => void, { rootId, name }: { rootId?: string; name?: string } = {}) {
+  /** Without `rootId`, the first event is the root's. */
+  constructor(write: (line: string) => void, { rootId, ...client }: Client & { rootId?: string } = {}) {
     this.#write = write;
     this.#rootId = rootId;
-    this.#name = name;
+    this.#client = client;
   }
 
   tell(event: SessionEvent): void {
@@ -121,7 +133,7 @@ export class TurnPrinter {
     if (!isRoot && event.type === 'session.titled') this.#labels.set(sessionId, `  [${event.title}] `);
     const printer =
       this.#printers.get(sessionId) ??
-      new SessionPrinter((line) => this.#write((this.#labels.get(sessionId) ?? '') + line), this.#name);
+      new SessionPrinter((line) => this.#write((this.#labels.get(sessionId) ?? '') + line), this.#client);
     this.#printers.set(sessionId, printer);
     printer.tell(event);
   }

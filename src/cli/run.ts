@@ -86,7 +86,7 @@ async function followTurn(
   { sessionId, earlier, isResumed }: { sessionId: string; earlier: SessionEvent[]; isResumed: boolean },
   { text, check, strict, steers }: { text: string; check?: Check; strict?: boolean; steers?: boolean },
 ): Promise<number> {
-  const printer = new TurnPrinter(printError, { rootId: sessionId, name });
+  const printer = new TurnPrinter(printError, { rootId: sessionId, name, project: options.project });
   let answer = '';
   let from: number | undefined;
   const stopped = Promise.withResolvers<undefined>();

@@ -11,6 +11,7 @@ Usage:
   sightline search QUERY                 find code by what it does; takes --project, --limit and --json
   sightline index                        download the model for search by meaning, and index the project; takes --project and --json
   sightline held [accept | restore ID]   show the protected files that changed while a command ran; takes --project and --json
+  sightline memory [keep | drop ID]      list memories, or answer a proposal; also add TEXT, delete ID and restore ID
   sightline import [FILE | DIR ...]      bring in exports, or Claude Code, Codex, pi or Kimi Code logs; takes --project and --json
   sightline export [ID | last]           print a session; takes --project and --format markdown or jsonl
   sightline acp [options]                serve an editor over the Agent Client Protocol
@@ -40,6 +41,7 @@ Options:
   --strict               run: exit with 3 when the turn ends with an open warning
   --check CMD            run: feed this command's failure back to the model until it passes
   --tries N              run: how many times --check may run (default: 3)
+  --everywhere           memory add and keep: for all your projects, and not only this one
   --retry                tasks: give new tries to those that have used theirs up
   --allow-dirty          tasks: start from the last commit despite uncommitted changes
   --limit N              search: how many hits to print (default: 10)

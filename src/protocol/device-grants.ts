@@ -161,6 +161,7 @@ export const commandNeeds: Record<DeviceCommand, Need> = {
   'memory.keep': paired,
   'memory.edit': paired,
   'memory.drop': paired,
+  'memory.restore': paired,
   'memory.enforce': paired,
   'memory.record': changes,
   'context.read': paired,

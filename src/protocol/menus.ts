@@ -95,6 +95,7 @@ const table = {
       { id: 'quick-open', label: 'Go to File…', keys: 'CmdOrCtrl+P', also: 'quick open' },
       { id: 'focus-composer', label: 'Message Box', keys: 'CmdOrCtrl+L' },
       { id: 'inbox', label: 'Inbox', keys: 'CmdOrCtrl+I', also: 'approvals questions' },
+      { id: 'memory', label: 'Memory', also: 'remember memories preferences facts' },
       { id: 'tasks', label: 'Task Board', keys: 'CmdOrCtrl+Shift+T', also: 'tasks' },
     ],
     [

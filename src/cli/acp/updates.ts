@@ -3,6 +3,7 @@
 import type { SessionUpdate, ToolCall } from '@agentclientprotocol/sdk';
 import type { EngineLink } from '../../protocol/engine-link.ts';
 import type { SessionEvent } from '../../protocol/events/events.ts';
+import { howToAnswer, proposalWords } from '../../protocol/text/memory-words.ts';
 import type { LiveUpdate } from '../../protocol/views/live.ts';
 import type { SessionState, SessionSummary } from '../../protocol/views/session-state.ts';
 import { toolCall, toolResult } from './tool-calls.ts';
@@ -64,7 +65,7 @@ export class Updates {
     }
   }
 
-  /** For a sub-agent, only tool calls are sent, each labelled with the sub-agent's title. */
+  /** For a sub-agent, only proposed memories and tool calls are sent, each call labelled with the sub-agent's title. */
   tell(event: SessionEvent, own: boolean): void {
     switch (event.type) {
       case 'tool.called': {
@@ -84,6 +85,9 @@ export class Updates {
         this.#emit({ sessionUpdate: 'tool_call_update', ...toolResult(event, subject, this.root) });
         break;
       }
+      case 'memory.proposed':
+        this.aside(`${proposalWords(event)} ${howToAnswer(event)}`);
+        break;
       default:
         if (own) this.#tellOwn(event);
     }

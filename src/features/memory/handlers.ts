@@ -9,6 +9,7 @@ function unknown(): never {
 export const memoryHandlers: Handlers<typeof memoryCommands> = {
   'memory.list': () => ({
     enabled: true,
+    readAt: Date.now(),
     folders: { project: '', user: '' },
     memories: [],
     broken: [],
@@ -19,6 +20,7 @@ export const memoryHandlers: Handlers<typeof memoryCommands> = {
   'memory.keep': unknown,
   'memory.edit': unknown,
   'memory.drop': unknown,
+  'memory.restore': unknown,
   'memory.enforce': unknown,
   'memory.record': unknown,
 };

@@ -44,6 +44,8 @@ export interface MemoryCard extends Memory {
 export interface MemoryList {
   /** The setting `memory`. While it is off nothing is proposed, given or enforced, and the files stay. */
   enabled: boolean;
+  /** When the reading of the files began. A proposal that was made later may be missing. */
+  readAt: number;
   folders: Record<MemoryScope, string>;
   /** The project's and the user's, proposed and kept, newest first. */
   memories: MemoryCard[];
@@ -61,7 +63,12 @@ const text = z
   .min(1, 'expected some words')
   .max(longestMemory, `expected at most ${longestMemory} characters`);
 const ofMemory = z.object({ id: z.string().min(1) });
-const revised = ofMemory.extend({ text: text.optional(), scope: memoryScopeSchema.optional() });
+/** `was` is the text that the user saw. If the file now says something else, nothing changes: `memory.changed`. */
+const revised = ofMemory.extend({
+  text: text.optional(),
+  scope: memoryScopeSchema.optional(),
+  was: z.string().optional(),
+});
 
 export const memoryCommands = {
   'memory.list': command(z.object({}))<MemoryList>(),
@@ -73,6 +80,8 @@ export const memoryCommands = {
   'memory.edit': command(revised)<Memory>(),
   /** Drops a proposal or deletes a memory. It is not proposed again. */
   'memory.drop': command(ofMemory)(),
+  /** Undoes `memory.drop`: it comes back under the same id, with its state, source and rules. */
+  'memory.restore': command(ofMemory)<Memory>(),
   /** Makes a kept memory a pin in every session, or lifts that. `rules` are the suggested ones unless they are given. */
   'memory.enforce': command(
     ofMemory.extend({ enforced: z.boolean(), rules: z.array(z.string()).optional() }),

@@ -93,6 +93,7 @@ export type Row =
   | { kind: 'check'; key: string; ran: EventOf<'check.ran'> }
   /** A sub-agent that no call set to work, such as that of `/review`. */
   | { kind: 'agent'; key: string; agent: EventOf<'agent.started'>; report?: EventOf<'agent.finished'> }
+  | { kind: 'memory'; key: string; proposed: EventOf<'memory.proposed'> }
   | { kind: 'interrupted'; key: string }
   | { kind: 'failed'; key: string; problem?: ProblemData };
 

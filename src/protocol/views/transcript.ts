@@ -137,6 +137,9 @@ function apply(transcript: Transcript, event: SessionEvent): void {
       // The check of a task or of `run --check` has a notice of its own.
       if (event.of) rows.push({ kind: 'check', key, ran: event });
       break;
+    case 'memory.proposed':
+      rows.push({ kind: 'memory', key, proposed: event });
+      break;
     case 'turn.ended':
       if (event.outcome === 'interrupted') rows.push({ kind: 'interrupted', key });
       if (event.outcome === 'failed') rows.push({ kind: 'failed', key, problem: event.problem });
