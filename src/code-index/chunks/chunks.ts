@@ -1,17 +1,17 @@
 // Cuts a file into the pieces that are indexed. Parsing blocks, so this belongs in a worker.
 import { syntaxFor } from '../../workspace/repo-map/languages.ts';
 import { outlineOf } from '../../workspace/repo-map/outline.ts';
-import { spansOf } from './spans.ts';
-import { asProse, searchWords } from './words.ts';
+import { headingsOf, spansOf } from './spans.ts';
+import { asProse, definedWord, namesIn, searchWords } from './words.ts';
 
 /** Raise this when the same file would get different chunks. */
-export const chunksVersion = 1;
+export const chunksVersion = 2;
 
 export interface Chunk {
   /** The first and the last line, counted from 1. */
   line: number;
   endLine: number;
-  /** What it defines or lies in, as in `Session.open, Session.save`. It may be empty. */
+  /** What it defines or lies in, as in `Session.open, Session.save`, or its heading. It may be empty. */
   name: string;
   /** The lines as they are in the file. */
   text: string;
@@ -21,7 +21,7 @@ export interface Chunk {
   words: { path: string; name: string; body: string };
 }
 
-const longestPassage = 800;
+const longestPassage = 1100;
 
 /** `file` is relative to the project, with forward slashes. Text that cannot be parsed is cut into windows of lines. */
 export async function chunksOf(file: string, text: string): Promise<Chunk[]> {
@@ -30,7 +30,8 @@ export async function chunksOf(file: string, text: string): Promise<Chunk[]> {
   const lines = text.split(/\r?\n/);
   const place = file.replace(/(?<=[^/])\.\w+$/, '');
   const pathWords = searchWords(place).join(' ');
-  return spansOf(lines, outline?.definitions ?? []).flatMap(({ start, end, names }) => {
+  const landmarks = outline?.definitions ?? (/\.(mdx?|markdown)$/i.test(file) ? headingsOf(lines) : []);
+  return spansOf(lines, landmarks).flatMap(({ start, end, names, continued }) => {
     const own = lines.slice(start, end);
     const first = own.findIndex((line) => line.trim());
     const last = own.findLastIndex((line) => line.trim());
@@ -38,6 +39,7 @@ export async function chunksOf(file: string, text: string): Promise<Chunk[]> {
     const prose = asProse(body);
     if (!prose) return [];
     const name = names.join(', ');
+    const defined = continued || !outline ? [] : names.map((each) => definedWord(namesIn(each).at(-1) ?? ''));
     const passage = [asProse(place), asProse(name).slice(0, 120), prose].filter(Boolean).join(': ');
     return {
       line: start + first + 1,
@@ -45,7 +47,7 @@ export async function chunksOf(file: string, text: string): Promise<Chunk[]> {
       name,
       text: body,
       passage: passage.slice(0, longestPassage).toWellFormed(),
-      words: { path: pathWords, name: searchWords(name).join(' '), body: searchWords(body).join(' ') },
+      words: { path: pathWords, name: [...searchWords(name), ...defined].join(' '), body: searchWords(body).join(' ') },
     };
   });
 }

@@ -6,6 +6,8 @@ export interface Span {
   end: number;
   /** What begins in it, or the definition that it continues, as in `Session.save`. */
   names: string[];
+  /** Whether it is a later window of a long definition. */
+  continued?: boolean;
 }
 
 /** Sizes are in characters, without indentation. */
@@ -37,7 +39,7 @@ export function spansOf(lines: string[], definitions: Definition[]): Span[] {
       // A window ends at a blank line if there is one near its even share.
       const isBreak = () => lines[to - 1]?.trim() === '' && size(from, to) >= even * 0.8;
       while (to < end && size(from, to + 1) <= largest && !isBreak()) to++;
-      windows.push({ start: from, end: to, names });
+      windows.push({ start: from, end: to, names, continued: from > start });
       from = to;
     }
     return windows;
@@ -63,4 +65,17 @@ function fullName({ name, parent, signature }: Definition, all: Definition[]): s
   const holder = all[parent ?? -1];
   const owner = holder ? fullName(holder, all) : signature.match(/^func \((?:\w+ )?\*?(\w+)/)?.[1];
   return owner ? `${owner}.${name}` : name;
+}
+
+/** The sections of a Markdown file, which are cut as definitions are. */
+export function headingsOf(lines: string[]): Definition[] {
+  let fenced = false;
+  const headings = lines.flatMap((text, i) => {
+    if (/^\s*(```|~~~)/.test(text)) fenced = !fenced;
+    const name = fenced ? undefined : text.match(/^#{1,6} +(\S.{0,99})/)?.[1];
+    return name
+      ? [{ name: name.replaceAll('`', '').trim().toWellFormed(), line: i + 1, signature: '', hidden: false }]
+      : [];
+  });
+  return headings.map((each, i) => ({ ...each, length: (headings[i + 1]?.line ?? lines.length + 1) - each.line }));
 }
