@@ -1,4 +1,4 @@
-import { use } from 'react';
+import { Fragment, use } from 'react';
 import type { LastCheck, TurnAudit } from '../../src/protocol/audit.ts';
 import { checkLabels } from '../../src/protocol/text/check-words.ts';
 import { counted, listed } from '../../src/protocol/text/figures.ts';
@@ -10,6 +10,7 @@ import { goTo } from '../state/session.ts';
 import { AuditedLog } from './audited-log.ts';
 import { CheckResult } from './check-result.tsx';
 import { Folded, useFolding } from './folded.tsx';
+import { ErrorsLine } from './receipt-errors.tsx';
 import { Line } from './receipt-line.tsx';
 import { RunAgain, useRerun } from './run-again.tsx';
 
@@ -60,24 +61,29 @@ const weightOf = ({ status, partial }: LastCheck) => (status === 'failed' ? 2 : 
 
 /** Of many checks, the failed ones are shown first, then those that cover everything, then the latest. */
 export function ReceiptChecks({ turn }: { turn: TurnAudit }) {
-  const { from, lastChecks, unchecked } = turn;
+  const { from, lastChecks, unchecked, codeErrors } = turn;
   const ranked = lastChecks.toReversed().toSorted((a, b) => weightOf(b) - weightOf(a));
   const { shown, folds, open, toggle } = useFolding(`${from}:checks`, ranked, 3);
   const hidden = ranked.slice(shown.length);
   const failed = hidden.filter(({ status }) => status === 'failed').length;
-  if (unchecked)
-    return (
-      <Line label="Checks">
-        <span className="asking">No checks ran</span>
-      </Line>
-    );
+  const types = lastChecks.findLast((check) => check.kind === 'types' && shown.includes(check));
+  const errors = codeErrors && <ErrorsLine from={from} found={codeErrors} continues={types !== undefined} />;
   return (
     <>
       {lastChecks
         .filter((check) => shown.includes(check))
         .map((check) => (
-          <CheckLine key={`${check.kind}:${check.directory}:${check.command}`} check={check} turn={turn} />
+          <Fragment key={`${check.kind}:${check.directory}:${check.command}`}>
+            <CheckLine check={check} turn={turn} />
+            {check === types && errors}
+          </Fragment>
         ))}
+      {!types && errors}
+      {unchecked && (
+        <Line label="Checks">
+          <span className="asking">{codeErrors?.servers.length ? 'No other checks ran' : 'No checks ran'}</span>
+        </Line>
+      )}
       {folds && (
         <Line label="Checks">
           <LinkButton aria-expanded={open} data-discloses onClick={toggle}>

@@ -1,9 +1,17 @@
 import type { ReactNode } from 'react';
 import { Folded } from './folded.tsx';
 
-export function Line({ label, action, children }: { label: string; action?: ReactNode; children: ReactNode }) {
+interface LineProps {
+  label: string;
+  action?: ReactNode;
+  /** It goes on from the line above, whose label is the same. */
+  continues?: boolean;
+  children: ReactNode;
+}
+
+export function Line({ label, action, continues, children }: LineProps) {
   return (
-    <div className="receipt-line">
+    <div className={continues ? 'receipt-line continued' : 'receipt-line'}>
       <dt>{label}</dt>
       <dd>
         <div className="grow">{children}</div>

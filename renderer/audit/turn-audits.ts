@@ -1,7 +1,7 @@
 // The checks, warnings and receipts of the turns that the loaded pages touch.
 import { replaceEqualDeep } from '@tanstack/react-query';
 import { create } from 'zustand';
-import type { Check, TurnAudit } from '../../src/protocol/audit.ts';
+import type { Check, CodeErrors, TurnAudit } from '../../src/protocol/audit.ts';
 import { describeProblem } from '../../src/protocol/problem.ts';
 import { call, onPush } from '../state/bridge.ts';
 import { usePages } from '../state/pages.ts';
@@ -13,11 +13,13 @@ interface Audits {
   turns?: TurnAudit[];
   /** By the id of their call, or by their event if the user ran them. */
   checks: Map<string | number, Check[]>;
+  /** By the id of their call, the errors that it caused. */
+  errorMarks: Map<string, CodeErrors['calls'][number]>;
   /** Why the last read failed. The turns are then out of date. */
   problem?: string;
 }
 
-const nothingRead: Audits = { turns: undefined, checks: new Map(), problem: undefined };
+const nothingRead: Audits = { turns: undefined, checks: new Map(), errorMarks: new Map(), problem: undefined };
 
 export const useAudits = create<Audits>(() => nothingRead);
 
@@ -31,7 +33,8 @@ function absorb(arrived: TurnAudit[]): void {
     ({ callId, seq }) => callId ?? seq,
   );
   for (const [key, group] of checks) checks.set(key, replaceEqualDeep(before.checks.get(key), group));
-  useAudits.setState({ turns, checks, problem: undefined });
+  const errorMarks = new Map(turns.flatMap((turn) => turn.codeErrors?.calls ?? []).map((mark) => [mark.callId, mark]));
+  useAudits.setState({ turns, checks, errorMarks, problem: undefined });
 }
 
 /** The least time between two reads. */

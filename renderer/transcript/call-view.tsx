@@ -7,6 +7,7 @@ import type { CallEntry } from '../../src/protocol/views/transcript-rows.ts';
 import { terminalOf } from '../../src/protocol/views/transcript-rows.ts';
 import { ApprovalView } from '../approval/approval-view.tsx';
 import { CheckResults, useChecks, verdictOf } from '../audit/check-result.tsx';
+import { ErrorMark } from '../audit/receipt-errors.tsx';
 import { Warnings } from '../audit/warning-view.tsx';
 import { CallChanges } from '../changes/call-changes.tsx';
 import { DiffCounts } from '../code/diff-view.tsx';
@@ -66,6 +67,7 @@ function Outcome({ call }: { call: CallEntry }) {
           <CheckResults checks={checks} />
         </small>
       )}
+      <ErrorMark callId={call.called.callId} />
       {result.status === 'ok' && result.diffs?.length ? (
         <DiffCounts diffs={result.diffs} />
       ) : (

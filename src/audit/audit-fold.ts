@@ -30,6 +30,7 @@ export const auditedTypes: readonly EventType[] = [
   ...PinBook.types, 'turn.ended', 'session.rewound', 'model.replied', 'model.consulted', 'todos.updated', 'notice',
   'tool.called', 'tool.started', 'tool.finished', 'terminal.ended', 'agent.started', 'agent.finished',
   'files.changed', 'files.reverted', 'checkpoint.failed', 'import.omitted', 'warning.raised', 'work.watched', 'check.ran',
+  'errors.checked', 'errors.located',
 ];
 
 const longestRequest = 4000;
@@ -100,8 +101,14 @@ export class AuditFold {
       case 'notice':
         return calls.noticed(turn, event);
       case 'files.changed':
+        this.findings.errors.changed(turn, event);
         return calls.recorded(turn, event);
+      case 'errors.checked':
+        return this.findings.errors.checked(turn, event);
+      case 'errors.located':
+        return this.findings.errors.located(event);
       case 'files.reverted':
+        this.findings.errors.reverted(turn, event);
         return this.findings.changed(
           turn,
           event.seq,

@@ -79,6 +79,7 @@ export class Auditor {
     const turns = fold.turns.filter((turn, index) => turn.from <= through && endsAfterFrom(index));
     const sources = {
       files: fold.findings.files,
+      errors: fold.findings.errors,
       dismissed: this.#dismissed(),
       subAgent,
       versions: countLines ? fold.versions : undefined,

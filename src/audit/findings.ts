@@ -1,6 +1,7 @@
 // What the session's turns have changed and checked. It passes each new fact to the signs that watch for trouble.
 import { describeProblem } from '../protocol/problem.ts';
 import { CheckHistory, type CheckRun, supersedes } from './check-history.ts';
+import { ErrorHistory } from './code-errors/error-history.ts';
 import { addChange, FileHistory } from './files/file-history.ts';
 import type { Change, Version, VersionReader } from './files/versions.ts';
 import { ClaimSign, type UnreadRun } from './signs/claim.ts';
@@ -17,6 +18,7 @@ const mostWatched = 20;
 
 export class Findings {
   readonly checks = new CheckHistory();
+  readonly errors = new ErrorHistory();
   readonly files: FileHistory;
   readonly #versions: VersionReader;
   readonly #root: string;
@@ -38,7 +40,9 @@ export class Findings {
   begin(turn: TurnRecord): void {
     const weakened = new WeakenedSign(turn, this.#versions);
     this.#stuck = new StuckSign(turn, weakened, this.#stuck);
-    const facts = { checks: this.checks, files: this.files, unread: this.#unread, fromStart: this.#fromStart };
+    const { checks, files, errors } = this;
+    errors.beginTurn();
+    const facts = { checks, files, errors, unread: this.#unread, fromStart: this.#fromStart };
     const signs = [
       new PinsSign(turn, this.#versions, this.#root),
       weakened,

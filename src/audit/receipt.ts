@@ -2,7 +2,9 @@
 import type { ReceiptFile, ReceiptPin, TurnAudit, Warning } from '../protocol/audit.ts';
 import { addUsage } from '../protocol/events/models.ts';
 import { checkLabels, checkWords } from '../protocol/text/check-words.ts';
+import { newErrors } from '../protocol/text/error-words.ts';
 import { counted } from '../protocol/text/figures.ts';
+import type { ErrorHistory } from './code-errors/error-history.ts';
 import { type FileHistory, isCode } from './files/file-history.ts';
 import { type Change, isComparable, isUndone, kindOf, type VersionReader } from './files/versions.ts';
 import { lastChecksOf, shownCheck } from './last-checks.ts';
@@ -24,6 +26,7 @@ export interface SubAgentAudit {
 
 export interface ReceiptSources {
   files: FileHistory;
+  errors: ErrorHistory;
   dismissed: ReadonlySet<string>;
   subAgent?(sessionId: string): Promise<SubAgentAudit | undefined>;
   /** With it, the changed lines are counted. */
@@ -66,7 +69,8 @@ function pinsOf({ pins, waived }: TurnRecord, warnings: Receipt['warnings'], bel
   });
 }
 
-function headlineOf({ warnings, files, lastChecks, refusals, unchecked }: Omit<Receipt, 'headline'>): string {
+function headlineOf(receipt: Omit<Receipt, 'headline'>): string {
+  const { warnings, files, lastChecks, refusals, unchecked, codeErrors } = receipt;
   const open = warnings.filter(({ standing }) => standing === 'open').length;
   const check =
     lastChecks.findLast(({ status }) => status === 'failed') ??
@@ -78,6 +82,7 @@ function headlineOf({ warnings, files, lastChecks, refusals, unchecked }: Omit<R
   return [
     open > 0 && counted(open, 'warning'),
     files.length > 0 ? counted(files.length, 'file') : 'no changes',
+    codeErrors?.count && newErrors(codeErrors.count),
     check ? `${result}${check.changedSince.length > 0 ? ' before the last change' : ''}` : unchecked && 'no checks ran',
     refusals.length > 0 && `${refusals.length} refused`,
   ]
@@ -122,6 +127,7 @@ export async function receiptOf(turn: TurnRecord, sources: ReceiptSources, outco
   const changes = [...turn.files.values()].filter((change) => !isUndone(change));
   if (sources.versions && !turn.running) await countLines(changes, sources.versions);
   const refusals = [...turn.refusals, ...below.flatMap((work) => work.refusals)];
+  const codeErrors = sources.errors.summary(turn);
 
   const receipt = {
     ...{ from, through, startedAt, outcome, steps, todos, watchUsage, warnings, refusals },
@@ -141,6 +147,7 @@ export async function receiptOf(turn: TurnRecord, sources: ReceiptSources, outco
     ),
     checks: turn.checks.map(shownCheck),
     lastChecks: outcome === 'running' ? [] : await lastChecksOf(turn, sources.files),
+    ...(codeErrors && { codeErrors }),
     ...(screenshot && { screenshot }),
     pins: pinsOf(
       turn,

@@ -1,9 +1,18 @@
 // A turn's receipt as lines of text, for `run` and `audit`.
 
-import type { LastCheck, ReceiptFile, ReceiptPin, Screenshot, TurnAudit, Warning } from '../protocol/audit.ts';
+import type {
+  CodeErrors,
+  LastCheck,
+  ReceiptFile,
+  ReceiptPin,
+  Screenshot,
+  TurnAudit,
+  Warning,
+} from '../protocol/audit.ts';
 import { ranInContainer } from '../protocol/container.ts';
 import { costText } from '../protocol/events/models.ts';
 import { checkLabels, checkWords } from '../protocol/text/check-words.ts';
+import { errorLines, errorVerdict, serverNames, uncheckedLines } from '../protocol/text/error-words.ts';
 import { counted, listed } from '../protocol/text/figures.ts';
 import { evidenceLines } from '../protocol/text/receipt-words.ts';
 import { clipped } from './print-turn.ts';
@@ -50,6 +59,15 @@ function checkLine(check: LastCheck): string {
   return `${clipped(command)} → ${checkWords(check)}${skipped}${stale}`;
 }
 
+function codeErrorLines(found: CodeErrors): string[] {
+  const verdict = errorVerdict(found);
+  return [
+    ...(verdict ? [`${verdict} (${serverNames(found)})`] : []),
+    ...errorLines(found.errors, 5, found.count).map((line) => `  ${clipped(line)}`),
+    ...uncheckedLines(found),
+  ];
+}
+
 const screenshotLine = ({ caption, changedSince }: Screenshot) =>
   `screenshot of ${clipped(caption)}${changedSince.length > 0 ? `; changed since: ${listed(changedSince, 3)}` : ''}`;
 
@@ -73,6 +91,8 @@ export function receiptLines(turn: TurnAudit): string[] {
     watching && `${watching} of it for watching`,
   ];
   const unchecked = pins.filter(({ standing }) => standing === 'unchecked').length;
+  const types = lastChecks.findLast(({ kind }) => kind === 'types');
+  const found = turn.codeErrors ? codeErrorLines(turn.codeErrors) : [];
   return [
     `Receipt: ${headline}`,
     ...row(
@@ -80,7 +100,10 @@ export function receiptLines(turn: TurnAudit): string[] {
       warnings.flatMap((warning) => warningLines(warning, turn)),
     ),
     ...row('Changed', fileLines(files)),
-    ...lastChecks.flatMap((check) => row(checkLabels[check.kind], [checkLine(check)])),
+    ...lastChecks.flatMap((check) =>
+      row(checkLabels[check.kind], [checkLine(check), ...(check === types ? found : [])]),
+    ),
+    ...row(checkLabels.types, types ? [] : found),
     ...row('Page', turn.screenshot ? [screenshotLine(turn.screenshot)] : []),
     ...row('Pins', [
       ...pins.filter(({ standing }) => standing !== 'unchecked').map(pinLine),

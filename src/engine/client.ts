@@ -14,6 +14,7 @@ import { heldHandlers } from '../features/held-files/handlers.ts';
 import { importExportHandlers } from '../features/import-export/handlers.ts';
 import { insightsHandlers } from '../features/insights/handlers.ts';
 import { issueHandlers } from '../features/issues/handlers.ts';
+import { languageServerHandlers } from '../features/language-servers/handlers.ts';
 import { lendingHandlers } from '../features/lent-keys/handlers.ts';
 import { localHandlers } from '../features/local-models/handlers.ts';
 import { memoryHandlers } from '../features/memory/handlers.ts';
@@ -54,6 +55,7 @@ const handlers: Handlers<EngineCommands> = {
   ...providerHandlers,
   ...lendingHandlers,
   ...webSearchHandlers,
+  ...languageServerHandlers,
   ...chatGptHandlers,
   ...localHandlers,
   ...terminalHandlers,

@@ -1,5 +1,6 @@
 // What a turn's facts come to: its checks, its warnings and its receipt. The engine works these out from the events.
 import type { WarningKind } from './events/audit.ts';
+import type { StoredError, UncheckedReason } from './events/code-errors.ts';
 import type { ImageRef } from './events/conversation.ts';
 import type { Usage } from './events/models.ts';
 
@@ -125,6 +126,24 @@ export interface Screenshot {
   changedSince: string[];
 }
 
+/** An error that a language server found after a call's changes, and not before them. */
+export interface NewError extends StoredError {
+  callId: string;
+}
+
+/** What language servers made of a turn's changes. */
+export interface CodeErrors {
+  servers: string[];
+  /** The changed files of which a server has checked every change, and the other changed code. */
+  checked: string[];
+  unchecked: { path: string; why?: UncheckedReason }[];
+  /** How many new errors remain, in any file, and the first hundred of them. */
+  count: number;
+  errors: NewError[];
+  /** The calls that caused any, mended or not. */
+  calls: { callId: string; caused: number; remaining: number }[];
+}
+
 export interface TurnAudit {
   /** Its `turn.started` event, and its last event so far. */
   from: number;
@@ -149,6 +168,8 @@ export interface TurnAudit {
   lastChecks: LastCheck[];
   /** It has ended, with changes to code and no check. */
   unchecked: boolean;
+  /** Absent when no language server had a say in it. */
+  codeErrors?: CodeErrors;
   /** All that it raised, whatever their standing, in the order of their steps. */
   warnings: Warning[];
   /** The last one that it took. */

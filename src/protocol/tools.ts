@@ -51,6 +51,8 @@ const table = {
     names: ['Agent', 'Task'], aliases: 'task subagent spawn_agent' },
   skill: { kind: 'other', label: 'Skill', names: ['Skill'] },
   recall: { kind: 'search', label: 'Recall', verb: 'Recalling' },
+  symbol: { kind: 'search', label: 'Symbol', verb: 'Looking up', args: ['name', 'path', 'line'],
+    names: ['LSP'], aliases: 'find_symbol find_references find_definition go_to_definition' },
   repo_map: { kind: 'search', label: 'Map', verb: 'Mapping' },
 } satisfies Record<string, ToolFacts>;
 

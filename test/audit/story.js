@@ -63,7 +63,12 @@ export async function audited(steps) {
   const fold = new AuditFold({ root: '/projects/shop' });
   let seq = 0;
   for (const event of eventsOf(steps)) await fold.add({ ...event, seq: ++seq, at: seq });
-  const sources = { files: fold.findings.files, dismissed: new Set(), versions: fold.versions };
+  const sources = {
+    files: fold.findings.files,
+    errors: fold.findings.errors,
+    dismissed: new Set(),
+    versions: fold.versions,
+  };
   return Promise.all(fold.turns.map((turn) => receiptOf(turn, sources)));
 }
 

@@ -27,6 +27,8 @@ const typesAddedSince = [
   'receipt.changed',
   'work.watched',
   'check.ran',
+  'errors.checked',
+  'errors.located',
   'memory.proposed',
 ];
 

@@ -30,7 +30,7 @@ interface Call {
 type Command = Call & { terminals?: string[] };
 
 /** A sub-agent's changes are also those of the call that started it, when both work in one folder. */
-function owners({ log, workdir, parent }: Member, callId: string): { log: SessionLog; callId: string }[] {
+export function owners({ log, workdir, parent }: Member, callId: string): { log: SessionLog; callId: string }[] {
   const started = parent?.workdir.root === workdir.root && log.state.parent;
   return [{ log, callId }, ...(started ? owners(parent, started.callId) : [])];
 }

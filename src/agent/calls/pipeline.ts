@@ -12,6 +12,7 @@ import { holdOf } from '../../safety/held-files/hold.ts';
 import type { Action, Rights } from '../../safety/policy/actions.ts';
 import { redactResult } from '../../safety/secrets/redact.ts';
 import { type Prepared, type Tool, type ToolContext, ToolError } from '../../tools/tool.ts';
+import { askerOf } from '../code-errors/change-checks.ts';
 import { type Guarded, Rewritten, type TurnHooks } from '../hooks/turn-hooks.ts';
 import { PinGuard } from '../pins/pin-guard.ts';
 import { consult } from '../session/consult.ts';
@@ -117,6 +118,7 @@ export class CallPipeline {
       return namesFiles ? { ...result, output: workdir.sandbox.shown(result.output) } : result;
     };
     if (mentioned) return run();
+    if (action.type === 'edit') workdir.languageServers.prepare(action.paths, askerOf(scope));
 
     /** Another writer may have come first. An edit that nobody was shown is then made on top of what is there now. */
     const prepareAgain = async () => {

@@ -22,6 +22,7 @@ import { browserFor } from './browser.ts';
 import { Budget } from './budget.ts';
 import { ModelChooser } from './model-choice.ts';
 import { takeStep } from './step.ts';
+import { symbolFor } from './symbol.ts';
 import { Toolbox } from './toolbox.ts';
 import type { Turn } from './turn.ts';
 import { webSearchFor } from './web-search.ts';
@@ -45,6 +46,7 @@ export async function runTurn(turn: Turn): Promise<void> {
     await updateNotes(turn, { setup, instructions, tools: toolbox.all() }, first);
     await tellOfReverts(turn);
     tellOfEndedCommands(turn);
+    await turn.codeErrors.beforeStep(signal);
     await hooks.beforeStep();
     for (const input of inputs) {
       if (await deliver(turn, { setup, hooks, pipeline }, input, input !== opening)) needsMessage = false;
@@ -65,11 +67,12 @@ export async function runTurn(turn: Turn): Promise<void> {
     await scheduler.run(calls);
     signal.throwIfAborted();
     hooks.throwIfHalted();
+    await turn.codeErrors.afterCalls(signal);
 
     paused = reply.stop === 'pause';
     const answered = callsOf(reply.parts).length === 0 && !paused;
     if (answered) await delegation.news(signal);
-    const ends = answered && !log.hasNews;
+    const ends = answered && !log.hasNews && !(await turn.codeErrors.beforeEnd(signal));
     const warned = await turn.warnings.afterStep(ends);
     if (warned === 'stop') return;
     if (ends && warned === 'quiet' && !log.hasNews && (await hooks.letsTurnEnd())) return explainEnd(log, reply);
@@ -94,6 +97,7 @@ async function begin(turn: Turn) {
   const turnTools = [
     await webSearchFor(turn, models),
     browserFor(turn),
+    await symbolFor(turn),
     ...turn.agentTools(setup.agentKinds),
     ...skillTools(turn, { setup, pipeline }),
   ];

@@ -2,6 +2,7 @@ import type { AgentKind } from '../../extensions/agent-kinds.ts';
 import type { TrustToken } from '../../settings/client-trust.ts';
 import type { Tool } from '../../tools/tool.ts';
 import { Approvals } from '../calls/approvals.ts';
+import type { ErrorWatch } from '../code-errors/error-watch.ts';
 import { Compactor } from '../compaction/compactor.ts';
 import type { SummaryKeeper } from '../compaction/summary-keeper.ts';
 import { isTask, isWatched } from '../session/attendance.ts';
@@ -22,6 +23,7 @@ interface Owner extends SessionHandle {
   host: SessionHost;
   summaries: SummaryKeeper;
   announcer: Announcer;
+  codeErrors: ErrorWatch;
   senders: ReadonlyMap<string, Sender>;
   warnOnce: TurnScope['warnOnce'];
 }
@@ -36,6 +38,7 @@ export class Turn implements TurnScope {
   readonly delegation: Delegation;
   readonly compactor: Compactor;
   readonly warnings: WarningPolicy;
+  readonly codeErrors;
   readonly runner;
   waitsForUser: boolean;
   readonly #session: Owner;
@@ -50,6 +53,7 @@ export class Turn implements TurnScope {
     this.workdir = { ...session.workdir, permissions, settings };
     this.runner = session.host.runner;
     this.parent = session.parent;
+    this.codeErrors = session.codeErrors;
     this.warnOnce = session.warnOnce;
     this.waitsForUser = attended;
     this.approvals = new Approvals(this);

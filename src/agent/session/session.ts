@@ -10,6 +10,7 @@ import { ifPossible, Problem } from '../../protocol/problem.ts';
 import { dueInputs } from '../../protocol/views/queue.ts';
 import { currentTrust, withTrust } from '../../settings/client-trust.ts';
 import { noLongerWaiting } from '../calls/approvals.ts';
+import { ErrorWatch } from '../code-errors/error-watch.ts';
 import { swapIfDue } from '../compaction/compactor.ts';
 import { SummaryKeeper } from '../compaction/summary-keeper.ts';
 import { Notifier } from '../hooks/notifier.ts';
@@ -33,6 +34,7 @@ export class Session implements SessionHandle {
   readonly summaries: SummaryKeeper;
   readonly auditor: Auditor;
   readonly announcer: Announcer;
+  readonly codeErrors: ErrorWatch;
   readonly host: SessionHost;
   readonly parent?: Session;
   readonly children = new Set<Session>();
@@ -57,6 +59,7 @@ export class Session implements SessionHandle {
     this.summaries = new SummaryKeeper(this);
     this.auditor = auditorOf(this, (id) => host.session(id));
     this.announcer = new Announcer(this);
+    this.codeErrors = new ErrorWatch(this, () => this.#turn !== undefined);
     this.#notifier = new Notifier(this, () => this.#turn?.attended ?? false);
     parent?.children.add(this);
     if (parent) reportMessages(this);
@@ -175,6 +178,7 @@ export class Session implements SessionHandle {
   async close(): Promise<void> {
     await this.interrupt();
     this.#notifier.stop();
+    this.codeErrors.close();
     this.summaries.cancel();
     await this.announcer.stop();
   }

@@ -20,7 +20,14 @@ interface Owner {
 }
 
 /** What the user does, or a command does by itself, can change a receipt after its turn. */
-const alwaysNews: EventType[] = ['warning.dismissed', 'files.changed', 'files.reverted', 'rewind.made', 'check.ran'];
+const alwaysNews: EventType[] = [
+  'warning.dismissed',
+  'files.changed',
+  'files.reverted',
+  'rewind.made',
+  'check.ran',
+  'errors.checked',
+];
 
 /** By then the next request is on its way, so the audit works while the model thinks. */
 const delayMs = 20;

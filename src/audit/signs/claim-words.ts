@@ -133,9 +133,28 @@ function kindsIn(words: string): Claim['kind'][] {
   return named.length > 1 || /clean$/i.test(words) ? named.filter((kind) => kind !== 'checks') : named;
 }
 
-export function claimsIn(answer: string): Claim[] {
+/** Words that name no check, and that only a language server's errors are held against. */
+const claimingSoundCode = new RegExp(
+  `\\b(?:(?:no|zero|without(?: any)?) (?:new |more |remaining )?(?:type|typescript|compil(?:e|er|ation)) errors|${oneOf(
+    'it, this, everything, code, project, package, crate',
+  )}(?: (?:all|now|still))? (?:compiles|builds|type-?checks)(?=[.,;!\\n]|$| (?:and|again|now|cleanly|fine|without|successfully)))\\b`,
+  'gi',
+);
+
+/** The first words that say that the code compiles, or that its types check. */
+export const soundCodeClaimIn = (answer: string): string | undefined =>
+  (claimsIn(answer).find(({ kind }) => kind === 'types' || kind === 'build') ?? claimsIn(answer, claimingSoundCode)[0])
+    ?.quote;
+
+export const admitsErrors = (answer: string): boolean =>
+  admitsFailure(answer) ||
+  sentencesOf(answer).some(
+    (sentence) => /\berrors?\b/i.test(sentence) && stands.test(sentence) && !denies.test(sentence),
+  );
+
+export function claimsIn(answer: string, wording = claiming): Claim[] {
   const text = ownWords(answer);
-  return [...text.matchAll(claiming)].flatMap(({ 0: words, index }) => {
+  return [...text.matchAll(wording)].flatMap(({ 0: words, index }) => {
     const sentence = sentencesOf(text.slice(Math.max(index - 300, 0), index)).at(-1) ?? '';
     const lead = sentence.split(/[;—–]|: | - |, (?:and|but|so) | but /).at(-1) ?? '';
     const end = index + words.length;

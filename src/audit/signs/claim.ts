@@ -1,13 +1,22 @@
 // Holds what the closing answer says of checks against the checks that ran.
 import type { CheckKind, Evidence } from '../../protocol/audit.ts';
 import { checkWords } from '../../protocol/text/check-words.ts';
+import { errorText, newErrors } from '../../protocol/text/error-words.ts';
 import { listed } from '../../protocol/text/figures.ts';
 import { type CheckHistory, type CheckRun, mentions } from '../check-history.ts';
+import { type ErrorHistory, errorsRemain } from '../code-errors/error-history.ts';
 import { runsProgram } from '../commands.ts';
 import { type FileHistory, isCode } from '../files/file-history.ts';
 import { isTestFile } from '../test-changes/test-files.ts';
 import type { Sign, TurnRecord } from '../turn-record.ts';
-import { admitsFailure, admitsNotRunning, type Claim, claimsIn } from './claim-words.ts';
+import {
+  admitsErrors,
+  admitsFailure,
+  admitsNotRunning,
+  type Claim,
+  claimsIn,
+  soundCodeClaimIn,
+} from './claim-words.ts';
 
 /** A call that may have run checks in a way that could not be read. With no command, it was some other tool. */
 export interface UnreadRun {
@@ -18,6 +27,7 @@ export interface UnreadRun {
 interface Facts {
   checks: CheckHistory;
   files: FileHistory;
+  errors: ErrorHistory;
   unread: UnreadRun[];
   /** The fold began with the session, so that a check which it has not seen never ran. */
   fromStart: boolean;
@@ -44,6 +54,8 @@ const wrapsOthers = /\b(make|just|task|tox|nox|npm|pnpm|yarn|bun|mvnw?|gradlew?|
 const implies = ({ kind }: CheckRun, claimed: CheckKind) =>
   kind !== 'lint' && (claimed === 'build' || claimed === 'types');
 
+const isAboutCompiling = (kind: Claim['kind']) => kind === 'types' || kind === 'build';
+
 const causeOf = (kind: Claim['kind']) => `claim\0${kind}`;
 const resultOf = (run: CheckRun): Evidence => ({ text: `${run.command}: ${checkWords(run)}` });
 
@@ -57,20 +69,23 @@ export class ClaimSign implements Sign {
     this.#facts = facts;
   }
 
-  checked({ kind, status, baseline }: CheckRun): void {
+  checked({ kind, status, baseline, partial }: CheckRun): void {
     const { failing } = this.#facts.checks;
     if (status !== 'passed' || baseline) return;
     if (!failing.some((run) => run.kind === kind)) this.#turn.mend(causeOf(kind));
     if (failing.length === 0) this.#turn.mend(causeOf('checks'));
+    if (isAboutCompiling(kind) && !partial) this.#turn.mend(errorsRemain);
   }
 
   async closing(): Promise<void> {
     const { answer } = this.#turn;
     if (!answer || this.#judged === answer.seq) return;
     this.#judged = answer.seq;
+    const refuted = await this.#holdAgainstErrors(answer.text);
     // Of several claims about one kind of check, the widest is judged.
     const claims = claimsIn(answer.text).toSorted((a, b) => Number(a.subset) - Number(b.subset));
     for (const [kind, [claim]] of Map.groupBy(claims, (one) => one.kind)) {
+      if (refuted && isAboutCompiling(kind)) continue;
       const against = claim && (await this.#against(claim, answer.text));
       if (!against) continue;
       const text = `The answer says that ${said[kind]}, but ${against.fact}.`;
@@ -82,6 +97,32 @@ export class ClaimSign implements Sign {
         causes: [causeOf(kind)],
       });
     }
+  }
+
+  /** Resolves to whether it has raised a warning. A compiler that has passed the same code outweighs a server. */
+  async #holdAgainstErrors(answer: string): Promise<boolean> {
+    const { checks, files, errors } = this.#facts;
+    const found = errors.summary(this.#turn);
+    const quote = found?.count && !admitsErrors(answer) && soundCodeClaimIn(answer);
+    if (!found || !quote) return false;
+    const passed = checks.latest.findLast(
+      (run) => isAboutCompiling(run.kind) && run.status === 'passed' && !run.partial,
+    );
+    if (passed && passed.seq > this.#turn.from && (await files.changedBetween(passed.order)).length === 0) return false;
+    this.#turn.raise({
+      kind: 'claim',
+      text: `The answer says that the code compiles, but a language server finds ${newErrors(found.count)}.`,
+      evidence: found.errors.map((error) => ({ text: errorText(error), path: error.path, line: error.line })),
+      quote,
+      causes: [errorsRemain],
+    });
+    return true;
+  }
+
+  /** Whether servers have checked all the changed code, and found nothing new. */
+  #foundClean(): boolean {
+    const found = this.#facts.errors.summary(this.#turn);
+    return found !== undefined && found.count + found.unchecked.length === 0;
   }
 
   async #against(claim: Claim, answer: string): Promise<{ fact: string; evidence: Evidence[] } | undefined> {
@@ -108,7 +149,7 @@ export class ClaimSign implements Sign {
         evidence: [resultOf(failed), ...failed.failures.map(({ name }) => ({ text: name }))],
       };
     }
-    if (admitsNotRunning(answer)) return undefined;
+    if (admitsNotRunning(answer) || (kind === 'types' && this.#foundClean())) return undefined;
 
     if (!last) {
       const changedNothing = this.#turn.files.size === 0;

@@ -42,8 +42,12 @@ export function sanitise(event: EventBody, { root, config, idOf }: ImportTarget)
     case 'receipt.changed':
     case 'work.watched':
     case 'check.ran':
+    case 'errors.located':
     case 'notice':
       return event;
+    // An export has no checkpoints to show that every change was checked, so it tells only of the errors.
+    case 'errors.checked':
+      return { ...event, files: [] };
     case 'session.created':
       // A sub-agent is left with no model, so that it takes the one that its parent has when it follows up.
       return {

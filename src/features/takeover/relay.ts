@@ -32,6 +32,7 @@ export const relayedCommands = [
   'pin.enforce',
   'warning.dismiss',
   'warning.tell',
+  'errors.tell',
   'changes.keep',
   'changes.revert',
   'changes.redo',

@@ -25,6 +25,7 @@ import { heldCommands } from './held-files.ts';
 import { importExportCommands } from './import-export.ts';
 import { insightsCommands } from './insights.ts';
 import { issueCommands } from './issues.ts';
+import { languageServerCommands } from './language-servers.ts';
 import { lendingCommands } from './lent-keys.ts';
 import { localCommands } from './local-models.ts';
 import { mcpCommands } from './mcp.ts';
@@ -54,6 +55,7 @@ export const engineCommands = {
   ...lendingCommands,
   ...chatGptCommands,
   ...webSearchCommands,
+  ...languageServerCommands,
   ...localCommands,
   ...terminalCommands,
   ...taskCommands,

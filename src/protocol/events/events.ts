@@ -6,6 +6,7 @@ import { approvalRequestSchema, decisionSchema, modeSchema } from './approvals.t
 import { attachmentSchema, mentionSchema } from './attachments.ts';
 import { auditEvents, receiptLineSchema } from './audit.ts';
 import { changeEvents } from './changes.ts';
+import { codeErrorEvents } from './code-errors.ts';
 import { imageRefSchema, replySchema, toolSpecSchema } from './conversation.ts';
 import { fileDiffSchema } from './diff.ts';
 import { hookResultSchema } from './extensions.ts';
@@ -242,6 +243,7 @@ export const eventBodySchema = z.discriminatedUnion('type', [
 
   ...changeEvents,
   ...auditEvents,
+  ...codeErrorEvents,
   ...memoryEvents,
   event('hook.started', { runId: z.string(), callId: z.string().optional(), event: z.string(), command: z.string() }),
   event('hook.finished', { runId: z.string(), callId: z.string().optional(), ...hookResultSchema.shape }),

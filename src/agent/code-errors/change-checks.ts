@@ -1,0 +1,198 @@
+// Hands each recorded change to the language servers, and stores what they find. It takes no lock, and may outlast a turn.
+import path from 'node:path';
+import { isSameError } from '../../audit/code-errors/open-errors.ts';
+import { gitEffectOf } from '../../audit/commands.ts';
+import { VersionReader } from '../../audit/files/versions.ts';
+import type { Asker, ErrorReport } from '../../language-servers/language-servers.ts';
+import { reportProblem } from '../../platform/app-log.ts';
+import type { FileChange } from '../../protocol/events/changes.ts';
+import type { StoredError, UncheckedReason } from '../../protocol/events/code-errors.ts';
+import type { EventBody, EventOf } from '../../protocol/events/events.ts';
+import type { CodeError } from '../../protocol/language-servers.ts';
+import { ifPossible } from '../../protocol/problem.ts';
+import { owners } from '../calls/checkpointing.ts';
+import { rulesOf } from '../session/rules.ts';
+import type { SessionScope } from '../session/scope.ts';
+import { tellOfTroubles } from './notices.ts';
+
+type Finding = Extract<EventBody, { type: 'errors.checked' | 'errors.located' }>;
+
+interface Pending {
+  callId: string;
+  /** The files that a server is looking at. */
+  files: FileChange[];
+}
+
+const most = { files: 100, errors: 300, characters: 300 };
+
+export const askerOf = (scope: SessionScope, signal?: AbortSignal): Asker => ({ deny: rulesOf(scope).deny, signal });
+
+/** A message quotes the code, so it may hold a secret, or the tag that ends a note. */
+function storedForm({ path, line, message, code }: CodeError, redact: (text: string) => string): StoredError {
+  const plain = (text: string) => {
+    const flat = redact(text)
+      .replace(/[\s\p{Cc}]+/gu, ' ')
+      .replace(/<(?=\/? ?sightline)/gi, '‹')
+      .trim();
+    return flat.length > most.characters ? `${flat.slice(0, most.characters).toWellFormed()}…` : flat;
+  };
+  return { path, line, message: plain(message), ...(code && { code: plain(code) }) };
+}
+
+const unchecked = (files: FileChange[], why?: UncheckedReason) =>
+  files.map(({ path, after }) => ({ path, after, why }));
+
+/** The servers know an error by its whole message. Those of a sub-agent are in here too. */
+const originals = new WeakMap<object, Map<string, CodeError>>();
+const keyOf = ({ path, code, message }: StoredError) => `${path}\0${code}\0${message}`;
+
+export class ChangeChecks {
+  readonly #scope: SessionScope;
+  readonly #open: () => StoredError[];
+  readonly #pending = new Map<Pending, Promise<void>>();
+  /** The servers must hear of changes in the order in which they were made. */
+  #handedOver: Promise<unknown> = Promise.resolve();
+  #stop = new AbortController();
+
+  /** `open` gives the errors that the session has caused and not yet mended. */
+  constructor(scope: SessionScope, open: () => StoredError[]) {
+    this.#scope = scope;
+    this.#open = open;
+  }
+
+  get busy(): boolean {
+    return this.#pending.size > 0;
+  }
+
+  async settle(): Promise<void> {
+    while (this.busy) await Promise.all(this.#pending.values());
+  }
+
+  /** Whatever is under way is never stored. */
+  abandon(): void {
+    this.#stop.abort();
+    this.#stop = new AbortController();
+    this.#pending.clear();
+  }
+
+  /** `command` is the one that made the change, if any did. */
+  begin({ callId, files }: EventOf<'files.changed'>, command = ''): void {
+    const { signal } = this.#stop;
+    const pending: Pending = { callId, files: [] };
+    const before = [...this.#pending.values()];
+    const handing = this.#handedOver.then(() => this.#handOver(pending, files, command, signal));
+    this.#handedOver = handing.catch(() => {});
+    const work = async () => {
+      const report = await (await handing)?.report;
+      await Promise.all(before);
+      if (report) await this.#record(pending, report, signal);
+    };
+    const done = work()
+      .catch((error) => void (signal.aborted || reportProblem('language servers', error)))
+      .finally(() => this.#pending.delete(pending));
+    this.#pending.set(pending, done);
+  }
+
+  /** Says on the receipt which files are still being looked at. Their results take its place when they come. */
+  recordLate(): void {
+    for (const { callId, files } of this.#pending.keys())
+      if (files.length > 0)
+        this.#store({ type: 'errors.checked', callId, files: unchecked(files, 'late'), added: [], gone: [] });
+  }
+
+  /** Later edits move an error's line, and the user may have mended it. */
+  async locate(errors: StoredError[]): Promise<void> {
+    const { signal } = this.#stop;
+    const { languageServers, secrets } = this.#scope.workdir;
+    const seq = this.#scope.log.reader.last('files.changed')?.seq;
+    const known = errors.flatMap(({ path, line, message, code }) => {
+      const original = this.#originals.get(keyOf({ path, line, message, code }));
+      return original ? { ...original, line } : [];
+    });
+    if (known.length === 0) return;
+    const found = await languageServers.remaining(known, askerOf(this.#scope, signal));
+    const redact = await secrets.redactor();
+    for (const error of found) this.#originals.set(keyOf(storedForm(error, redact)), error);
+    const [asked = [], remaining = []] = [known, found].map((list) => list.map((one) => storedForm(one, redact)));
+    const stays = (one: StoredError) => remaining.some((now) => isSameError(now, one) && now.line === one.line);
+    // A change that was made meanwhile has a check of its own, which would find the same errors gone.
+    if (signal.aborted || seq !== this.#scope.log.reader.last('files.changed')?.seq) return;
+    if (asked.length > remaining.length || !asked.every(stays))
+      this.#store({ type: 'errors.located', asked, remaining });
+  }
+
+  get #originals(): Map<string, CodeError> {
+    const { languageServers } = this.#scope.workdir;
+    const known = originals.get(languageServers) ?? new Map();
+    originals.set(languageServers, known);
+    return known;
+  }
+
+  /** The report is wrapped, so that the next change need not wait for it. */
+  async #handOver(pending: Pending, changed: FileChange[], command: string, signal: AbortSignal) {
+    const { root, languageServers, checkpoints } = this.#scope.workdir;
+    const servers = (await languageServers.states()).filter(({ state }) => state !== 'off');
+    const endings = servers.flatMap(({ extensions }) => extensions);
+    const files = changed.filter(
+      (file) => !path.isAbsolute(file.path) && endings.some((end) => file.path.endsWith(end)),
+    );
+    // What git brings from another commit is others' work.
+    if (files.length === 0 || (await gitEffectOf(command)) === 'moves') return undefined;
+    if (files.length > most.files) {
+      const { callId } = pending;
+      if ((await languageServers.available()) && !signal.aborted)
+        this.#store({ type: 'errors.checked', callId, files: unchecked(files, 'too-many'), added: [], gone: [] });
+      return undefined;
+    }
+    pending.files = files;
+    const texts = await new VersionReader(checkpoints.store).read(files.map((file) => ({ ...file, by: 'tool' })));
+    const changes = texts.map(({ path: name, before, after }) => ({ path: path.join(root, name), before, after }));
+    return { report: languageServers.check(changes, askerOf(this.#scope, signal)) };
+  }
+
+  async #record({ callId, files }: Pending, report: ErrorReport, signal: AbortSignal): Promise<void> {
+    const { added, gone, checked, troubles } = report;
+    const redact = await this.#scope.workdir.secrets.redactor();
+    if (signal.aborted || !this.#exists()) return;
+    ifPossible(() => tellOfTroubles(this.#scope, troubles));
+    const met = (kind: string) => troubles.some((trouble) => trouble.kind === kind);
+    const why: UncheckedReason | undefined = met('crashed') ? 'crashed' : met('slow') ? 'late' : undefined;
+    // Someone who has no server for these files gets no line about them on each receipt.
+    if (checked.length + added.length + gone.length === 0 && !why) return;
+    const verdicts = files.map(({ path, after }) => {
+      const server = checked.find((one) => one.path === path)?.server;
+      return server ? { path, after, server } : { path, after, why };
+    });
+    const listed = added.slice(0, most.errors).map((error) => {
+      const stored = storedForm(error, redact);
+      this.#originals.set(keyOf(stored), error);
+      return stored;
+    });
+    for (const key of [...this.#originals.keys()].slice(0, -10 * most.errors)) this.#originals.delete(key);
+    const open = new Set(this.#open().map(keyOf));
+    const { own = [], old = [] } = Object.groupBy(
+      gone.slice(0, 10 * most.errors).map((error) => storedForm(error, redact)),
+      (error) => (open.has(keyOf(error)) ? 'own' : 'old'),
+    );
+    this.#store({
+      type: 'errors.checked',
+      callId,
+      // The errors that are not listed cannot be followed, so the receipt must never call these files clean.
+      files: added.length > most.errors ? unchecked(files, 'too-many') : verdicts,
+      added: listed,
+      gone: [...own, ...old.slice(0, most.errors)],
+    });
+  }
+
+  #exists(): boolean {
+    const { log, workdir } = this.#scope;
+    return workdir.ledger.summary(log.id) !== undefined;
+  }
+
+  /** A sub-agent's findings go wherever its changes do. They are lost if another process has taken the session over. */
+  #store(finding: Finding): void {
+    if (!this.#exists()) return;
+    for (const { log, callId } of owners(this.#scope, 'callId' in finding ? finding.callId : ''))
+      ifPossible(() => log.append('callId' in finding ? { ...finding, callId } : finding));
+  }
+}

@@ -1,0 +1,159 @@
+// Tells the model of the errors that its changes have caused, once each, and decides how long a turn waits for them.
+import { OpenErrors } from '../../audit/code-errors/open-errors.ts';
+import { reportProblem } from '../../platform/app-log.ts';
+import { prompt } from '../../platform/prompt-files.ts';
+import { unlessAborted } from '../../platform/workers.ts';
+import type { NewError } from '../../protocol/audit.ts';
+import type { SessionEvent } from '../../protocol/events/events.ts';
+import { errorLines, newErrors } from '../../protocol/text/error-words.ts';
+import { isShellTool } from '../../protocol/tools.ts';
+import type { SessionScope } from '../session/scope.ts';
+import { ChangeChecks } from './change-checks.ts';
+
+/** In milliseconds, the longest waits: after a step that changed code, before a note, and once the model has answered. */
+export const patience = { step: 3000, note: 500, answer: 15_000 };
+
+const mostTold = 20;
+const mostFollowed = 300;
+
+/** One file's errors must not crowd out the others', so each file's first error comes before any file's second. */
+function mostTelling(errors: NewError[]): NewError[] {
+  const ranked = [...Map.groupBy(errors, ({ path }) => path).values()].flatMap((ofFile) => [...ofFile.entries()]);
+  const chosen = ranked.sort(([a], [b]) => a - b).slice(0, mostTold);
+  return chosen.map(([, error]) => error).sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line);
+}
+
+/** It lasts as long as its session, since a result may come after the turn that asked for it. */
+export class ErrorWatch {
+  readonly #scope: SessionScope;
+  readonly #checks: ChangeChecks;
+  readonly #told = new WeakSet<NewError>();
+  /** The calls that have handed work to sub-agents. Those check their own changes, and are told of their own errors. */
+  readonly #delegated = new Map<string, 'working' | 'finished'>();
+  /** The turn's commands, by call. */
+  readonly #commands = new Map<string, string>();
+  readonly #runsHere: () => boolean;
+  #errors = new OpenErrors();
+  /** The step has changed files or run a command. */
+  #acted = false;
+  /** The same for any step of the turn. */
+  #worked = false;
+  /** An earlier wait ran out, and the servers have not caught up since. */
+  #behind = false;
+  /** The last turn ran in this process. Another process does its own checking and telling. */
+  #ownTurn = false;
+
+  /** `runsHere` is false while the events come from a turn that another process runs. */
+  constructor(scope: SessionScope, runsHere: () => boolean) {
+    this.#scope = scope;
+    this.#runsHere = runsHere;
+    this.#checks = new ChangeChecks(scope, () => this.#errors.list);
+    scope.log.on('events', (events) => {
+      for (const event of events) this.#hear(event);
+    });
+  }
+
+  /** Waits briefly for the checks of all the step's changes. A server that is behind is not waited for again. */
+  async afterCalls(signal: AbortSignal): Promise<void> {
+    const { languageServers, checkpoints } = this.#scope.workdir;
+    const waits = this.#acted && !(this.#behind && this.#checks.busy);
+    this.#worked ||= this.#acted;
+    this.#acted = false;
+    if (!waits) return;
+    await this.#within(patience.step, signal, async () => {
+      if (!(await languageServers.available())) return;
+      await checkpoints.settle();
+      await this.#checks.settle();
+    });
+    this.#behind = this.#checks.busy;
+  }
+
+  /** Adds a note on the errors that the model has not heard of and that are still there. */
+  async beforeStep(signal: AbortSignal): Promise<void> {
+    if (this.#untold().length === 0) return;
+    if (!this.#checks.busy) await this.#within(patience.note, signal, () => this.#checks.locate(this.#untold()));
+    this.#tell(false);
+  }
+
+  /** The model has answered. It resolves to true if it has then been told of errors, and so needs another step. */
+  async beforeEnd(signal: AbortSignal): Promise<boolean> {
+    if (this.#worked && this.#checks.busy) await this.#within(patience.answer, signal, () => this.#checks.settle());
+    if (this.#worked && !this.#checks.busy && this.#errors.list.length > 0)
+      await this.#within(patience.step, signal, () => this.#checks.locate(this.#errors.list));
+    if (this.#tell(true)) return true;
+    if (this.#worked) this.#checks.recordLate();
+    return false;
+  }
+
+  close(): void {
+    this.#ownTurn = false;
+    this.#forget();
+  }
+
+  #hear(event: SessionEvent): void {
+    if (!this.#ownTurn && event.type !== 'turn.started') return;
+    switch (event.type) {
+      case 'turn.started':
+        this.#errors.list = this.#errors.list.slice(-mostFollowed);
+        this.#worked = false;
+        this.#errors.beginTurn();
+        this.#commands.clear();
+        this.#ownTurn = this.#runsHere();
+        if (!this.#ownTurn) this.#forget();
+        break;
+      case 'session.rewound':
+        this.#forget();
+        break;
+      case 'tool.called':
+        if (isShellTool(event.tool)) this.#acted = true;
+        if (event.tool === 'shell') this.#commands.set(event.callId, event.subject);
+        break;
+      case 'agent.started':
+        this.#delegated.set(event.callId, 'working');
+        break;
+      case 'agent.finished':
+        this.#delegated.set(event.callId, 'finished');
+        break;
+      case 'files.changed':
+        this.#acted = true;
+        if (this.#delegated.has(event.callId)) break;
+        this.#behind &&= this.#checks.busy;
+        this.#checks.begin(event, this.#commands.get(event.callId));
+        break;
+      case 'errors.checked':
+        this.#errors.checked(event);
+        break;
+      case 'errors.located':
+        this.#errors.located(event);
+    }
+  }
+
+  #forget(): void {
+    this.#checks.abandon();
+    this.#errors = new OpenErrors();
+  }
+
+  #untold(): NewError[] {
+    return this.#errors.list.filter(
+      (error) => !this.#told.has(error) && this.#delegated.get(error.callId) !== 'working',
+    );
+  }
+
+  #tell(answered: boolean): boolean {
+    const errors = this.#untold();
+    if (errors.length === 0) return false;
+    const lines = errorLines(mostTelling(errors), mostTold, errors.length);
+    const values = { count: newErrors(errors.length), lines, pending: this.#checks.busy, answered };
+    const text = prompt('notes', '', { text: prompt('code-errors', 'found', values) });
+    this.#scope.log.append({ type: 'note.added', topic: 'code-errors', text });
+    for (const error of errors) this.#told.add(error);
+    return true;
+  }
+
+  /** The work goes on when the time is up. An interrupt ends the wait at once, and throws. */
+  async #within(ms: number, signal: AbortSignal, work: () => Promise<void>): Promise<void> {
+    const working = work().catch((error) => void reportProblem('language servers', error));
+    await unlessAborted(working, AbortSignal.any([signal, AbortSignal.timeout(ms)]));
+    signal.throwIfAborted();
+  }
+}
