@@ -17,7 +17,7 @@ function run(command, commandArgs, env) {
     throw new Error('There is no display and no Xvfb. On Debian or Ubuntu: sudo apt install xvfb xauth');
   }
   if (error?.code === 'ENOENT' && command === 'micromamba') {
-    throw new Error('The tests need gitea and gh. Put both on PATH, or install micromamba, which fetches them.');
+    throw new Error('The tests need gitea, gh and gopls. Put them on PATH, or install micromamba, which fetches them.');
   }
   if (error) throw error;
   if (status !== 0) process.exit(status ?? 1);

@@ -11,6 +11,7 @@ export const packages = {
   // Debian 12's plain `cargo` is too old for sparse registries.
   'cargo-web': 'cargo --version',
   chromium: 'command -v chromium',
+  clangd: 'command -v clangd',
   direnv: 'command -v direnv',
   fish: 'command -v fish',
   gnupg: 'command -v gpg',
@@ -30,10 +31,17 @@ export const packages = {
 };
 
 /** Programs that Debian lacks, and GitHub's description of its API, as their makers publish them on npm. */
-export const npmPackages = ['mise@2026.9.15', '@devcontainers/cli@0.91.0', '@octokit/openapi@24.0.0'];
+export const npmPackages = [
+  'mise@2026.9.15',
+  '@devcontainers/cli@0.91.0',
+  '@octokit/openapi@24.0.0',
+  'pyright@1.1.414',
+  'typescript@5.9.3',
+  'typescript-language-server@5.3.0',
+];
 
 /** Programs from conda-forge, with their versions. One that is on PATH is used as it is. */
-export const condaPackages = { gitea: '1.25', gh: '2' };
+export const condaPackages = { gitea: '1.25', gh: '2', gopls: '0.20' };
 
 /** Where the packages from npm and conda-forge are installed. */
 export const prefix = fileURLToPath(new URL('../../node_modules/.cache/integration', import.meta.url));

@@ -62,6 +62,7 @@ export function cleanEnvironment(extra = {}) {
     SHELL: '/bin/bash',
     HOME: home,
     SIGHTLINE_HOME: sightlineHome,
+    SIGHTLINE_LANGUAGE_SERVERS: 'named',
     NODE_COMPILE_CACHE: compileCache,
     ...noCloudMetadata,
     ...(process.platform === 'win32' && { ...ofWindows, USERPROFILE: home }),

@@ -33,6 +33,8 @@ export interface Stores {
   settings: UserSettings;
 }
 
+type OwnWorkdir = Workdir & { languageServers: WorkdirServers };
+
 /** A workdir for a project's folder and for each of its worktrees. They share its permissions and its terminals. */
 export class Workdirs {
   readonly terminals: Terminals;
@@ -44,7 +46,7 @@ export class Workdirs {
   readonly #project: string;
   readonly #stores: Stores;
   readonly #permissions: Permissions;
-  readonly #workdirs = new Map<string, Workdir>();
+  readonly #workdirs = new Map<string, OwnWorkdir>();
   readonly #keyVariables = new Set(keyVariables);
 
   constructor(root: string, stores: Stores) {
@@ -84,6 +86,7 @@ export class Workdirs {
     this.isClosed = true;
     this.loans.end(() => true);
     await Promise.all([...this.#workdirs.values()].map(({ checkpoints }) => checkpoints.close()));
+    await Promise.all([...this.#workdirs.values()].map(({ languageServers }) => languageServers.close()));
     await Promise.all([this.terminals.dispose(), this.mcp.close()]);
     await Promise.all([...this.#workdirs.values()].map(({ sandbox }) => sandbox.dispose()));
     await Promise.all([...this.#workdirs.values()].map((workdir) => holdOf(workdir).close()));
@@ -119,7 +122,7 @@ export class Workdirs {
     return secret.filter((name) => !ofIdle.includes(name) || ofHeaders.includes(name));
   }
 
-  #build(root: string): Workdir {
+  #build(root: string): OwnWorkdir {
     const { home, ledger, keys, settings } = this.#stores;
     const permissions = this.#permissions;
     const secrets = new Secrets({ root, project: this.#project, home, ownKeys: () => this.#ownKeys() });
@@ -144,7 +147,17 @@ export class Workdirs {
       checkpoints: new Checkpointing({ root, home, terminals: this.terminals }),
       terminals: this.terminals,
       mcp: this.mcp,
-      languageServers: new WorkdirServers(),
+      languageServers: new WorkdirServers({
+        root,
+        home,
+        project: this.#project,
+        sandbox,
+        secrets,
+        environment: () => this.terminals.environment(),
+        trusted: () => permissions.trustState().trusted,
+        userSettings: () => settings.read(),
+        settings: () => permissions.settingsInForce(settings.read()),
+      }),
       browser: this.browser,
       codeIndex,
       lock: new ReadWriteLock(),

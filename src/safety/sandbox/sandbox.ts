@@ -1,5 +1,6 @@
 // A project's shell hosts, one for each set of rights in use, each inside the operating system's sandbox.
 
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -11,7 +12,8 @@ import { overlaid } from '../../platform/variables.ts';
 import type { ContainerChoice } from '../../protocol/container.ts';
 import type { SandboxStatus } from '../../protocol/events/approvals.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
-import { type ForwardedPorts, ShellHost } from '../../workspace/shell/shell-host.ts';
+import type { ProgramRequest } from '../../workspace/shell/hosted-program.ts';
+import { type ForwardedPorts, type PipedProgram, ShellHost } from '../../workspace/shell/shell-host.ts';
 import { portsInUse } from '../../workspace/shell/tcp-table.ts';
 import { type ProtectedPaths, protectedPaths } from '../held-files/protected-paths.ts';
 import type { Rights } from '../policy/actions.ts';
@@ -213,6 +215,25 @@ export class Sandbox {
     return { ...setup, ...command, registerGit: (caller) => this.#broker.register(sandbox, caller) };
   }
 
+  /**
+   * Starts a program that writes only temporary files, reaches no network, and sees neither secrets nor what is
+   * `denied`. It goes without the sandbox only where the container is one. `describe` is told its temporary folder.
+   */
+  async startReader(denied: string[], describe: (temp: string) => ProgramRequest): Promise<PipedProgram> {
+    const env = withoutForgeTokens(await this.#environment());
+    const isPlain = await this.isContainer();
+    const temp = linux && !isPlain ? '/tmp' : this.temp;
+    const request = describe(temp);
+    this.scratch.share(request.file);
+    const rights: Rights = { level: 'read-only', secrets: false, denied: { write: [], read: denied } };
+    const [host] = isPlain
+      ? this.#host(randomUUID(), '', () => ({ host: ShellHost.plain(env) }))
+      : [(await this.#hostWith(rights, env, randomUUID())).host];
+    const { env: variables } = this.#commandEnvironment(env, {}, [], temp);
+    const shared = windows ? sharedVariables(env) : {};
+    return host.pipe({ ...request, env: overlaid(shared, { ...variables, ...request.env }) });
+  }
+
   /** Ends every host. The next command starts another. */
   async retire(): Promise<void> {
     await Promise.all([...this.#hosts.keys()].map((host) => host.retire()));
@@ -239,7 +260,8 @@ export class Sandbox {
     return { env: variables, withoutProjectEnvironment: !loads && Object.values(found).some(Boolean) };
   }
 
-  async #hostWith(rights: Rights, env: Environment) {
+  /** A host with an `owner` is shared with no command. */
+  async #hostWith(rights: Rights, env: Environment, owner?: string) {
     const [guarded, secrets, sockets, proxies] = await Promise.all([
       protectedPaths(this.#root),
       rights.secrets ? [] : this.#secrets.paths(env),
@@ -256,7 +278,7 @@ export class Sandbox {
     }
     const caches = rules.writable.length > 0 ? this.#caches : [];
     const places = { root: this.#root, home: this.#home, git: guarded.git, caches };
-    const key = JSON.stringify([rights.level, rights.secrets, rights.checkout === true, rights.denied ?? {}]);
+    const key = JSON.stringify([rights.level, rights.secrets, rights.checkout === true, rights.denied ?? {}, owner]);
 
     const start = async (layers: boolean) => {
       const machine = { env, sockets, layers };

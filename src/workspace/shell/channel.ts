@@ -1,6 +1,7 @@
 // What the engine and a shell host say to each other: one JSON object a line, over the host's standard streams.
 import type { ToolResult } from '../../protocol/events/events.ts';
 import type { TerminalInfo } from '../../protocol/terminals.ts';
+import type { ProgramEnd, ProgramRequest } from './hosted-program.ts';
 import type { ListedProcess } from './process-tree.ts';
 import type { TcpSocket } from './tcp-table.ts';
 import type { TunnelApi } from './tunnels.ts';
@@ -58,6 +59,9 @@ export interface HostApi extends TunnelApi {
   connectedTo(ports: number[]): Promise<string[]>;
   /** Listens on exactly these ports, and passes each connection to the engine. */
   mirror(ports: number[]): Promise<void>;
+  /** Runs the host's one program on pipes, and resolves when it has ended. */
+  runProgram(request: ProgramRequest): Promise<ProgramEnd>;
+  feedProgram(base64: string): Promise<void>;
 }
 
 /** What a host on macOS cannot see for itself. */
@@ -71,4 +75,5 @@ export interface EngineApi extends TunnelApi, Outside {
   /** The command has printed something since the last `peek`. */
   printed(id: string): void;
   draw(viewer: number, data: string, reset: boolean): void;
+  programWrote(base64: string): void;
 }

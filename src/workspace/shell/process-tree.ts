@@ -61,7 +61,7 @@ function describe(pid: number): Process[] {
   return localPid ? [{ pid, localPid, parent: Number(parent), group: own('NSsid'), name, state: state.charAt(0) }] : [];
 }
 
-function trySignal(pid: number, signal: NodeJS.Signals): void {
+export function trySignal(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(pid, signal);
   } catch {

@@ -4,6 +4,7 @@ import { without } from '../../platform/login-environment.ts';
 import { overlaid } from '../../platform/variables.ts';
 import { type Channel, ignoreFailure, streamChannel } from '../../platform/workers.ts';
 import type { EngineApi, HostApi, Status } from './channel.ts';
+import { HostedProgram } from './hosted-program.ts';
 import { HostedTerminal } from './hosted-terminal.ts';
 import { hostVariable, killLeftovers } from './process-tree.ts';
 import { proxySocketVariable, relayToProxy } from './proxy-relay.ts';
@@ -16,6 +17,7 @@ const hostId = environment[hostVariable] ?? randomUUID();
 if (mac) environment[hostVariable] = hostId;
 const relaying = relayToProxy(process.env[proxySocketVariable]);
 const terminals = new Map<string, HostedTerminal>();
+const program = new HostedProgram();
 const tunnels: Tunnels = new Tunnels(
   () => engine,
   () => true,
@@ -61,12 +63,15 @@ const api: HostApi = {
     return connected;
   },
   mirror: async (ports) => void (await tunnels.expose(ports, 'skip')),
+  runProgram: (request) => program.run({ ...request, env: overlaid(environment, request.env) }, engine.programWrote),
+  feedProgram: (base64) => program.feed(base64),
 };
 
 const engine: Channel<EngineApi, HostApi> = streamChannel(api, process.stdin, process.stdout);
 
 process.on('exit', () => {
   for (const one of terminals.values()) one.kill();
+  program.kill();
   if (mac) killLeftovers(hostId);
 });
 process.stdin.on('close', () => process.exit());

@@ -1,12 +1,13 @@
 // The engine's end of one shell host.
 import { type ChildProcess, spawn } from 'node:child_process';
-import type { Readable, Writable } from 'node:stream';
+import { PassThrough, type Readable, Writable } from 'node:stream';
 import { entryPath } from '../../platform/app-paths.ts';
 import { onlyStreams } from '../../platform/inherited-files.ts';
 import { type Environment, without } from '../../platform/login-environment.ts';
 import { type Channel, ignoreFailure, streamChannel } from '../../platform/workers.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
 import type { EngineApi, HostApi, Status } from './channel.ts';
+import type { ProgramEnd, ProgramRequest } from './hosted-program.ts';
 import { macProcesses } from './mac-processes.ts';
 import { markVariable } from './process-tree.ts';
 import { macSockets } from './tcp-table.ts';
@@ -23,6 +24,15 @@ export interface TerminalHandle {
   /** Keeps its last screen, since the host is about to close. */
   preserve(): Promise<void>;
   hostEnded(): void;
+}
+
+/** A program that has a host to itself. */
+export interface PipedProgram {
+  input: Writable;
+  output: Readable;
+  ended: Promise<ProgramEnd>;
+  /** Kills it and all that it has started. */
+  end(): Promise<void>;
 }
 
 export type HostProcess = ChildProcess & { stdin: Writable; stdout: Readable; stderr: Readable };
@@ -52,6 +62,7 @@ export class ShellHost {
   readonly #listening = new Map<string, number[]>();
   #forwards = new Map<number, number>();
   #mirrored = '';
+  #programOutput?: PassThrough;
   #updates = Promise.resolve();
 
   /** A host with no sandbox around it. */
@@ -82,6 +93,7 @@ export class ShellHost {
       printed: (id) => this.terminals.get(id)?.printed(),
       // Deferred, so that whoever attached has its first screen before anything that follows it.
       draw: (viewer, data, reset) => void setImmediate(() => this.viewers.get(viewer)?.(data, reset)),
+      programWrote: (base64) => void this.#programOutput?.write(base64, 'base64'),
     };
     this.api = streamChannel(engine, child.stdout, child.stdin);
     let complaint = '';
@@ -102,7 +114,22 @@ export class ShellHost {
 
   /** Whether the host can be closed without losing output. */
   get idle(): boolean {
-    return [...this.terminals.values()].every((terminal) => terminal.settled);
+    return !this.#programOutput && [...this.terminals.values()].every((terminal) => terminal.settled);
+  }
+
+  /** Gives the host over to one program. It has no terminal that could ask for a connection, so all are refused. */
+  pipe(request: ProgramRequest): PipedProgram {
+    const output = new PassThrough();
+    this.#programOutput = output;
+    const input = new Writable({
+      write: (chunk, _encoding, done) => {
+        ignoreFailure(this.api.feedProgram(chunk.toString('base64')));
+        done();
+      },
+    });
+    const ended = this.api.runProgram(request).catch((error) => ({ said: causeOf(error) }));
+    void ended.then(() => this.close());
+    return { input, output, ended, end: () => this.close() };
   }
 
   /** Asks permission for the command that is connected to one of the ports `through`, or else for the newest. */

@@ -1,0 +1,64 @@
+// Real language servers in the real sandbox.
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { brief, openServers, placesOf } from '../support/language-servers.js';
+import { writeFiles } from '../support/scratch.js';
+import { cases, prepare } from './language-servers-cases.js';
+
+const listing = (root) => fs.readdirSync(root, { recursive: true }).filter((name) => !name.startsWith('node_modules'));
+
+describe.each(cases)('$title', (one) => {
+  const { name, library, user, files, breaks, brokenLine, comment } = one;
+
+  test('reports what an edit breaks in another file, and neither old errors nor those of others', async () => {
+    const { root, env } = prepare(one);
+    const { servers, edit, stateOf } = openServers({}, { [name]: true }, { root, env });
+    const atFirst = listing(root);
+    const broken = [`${user}:${brokenLine}`];
+    expect(await stateOf(name)).toMatchObject({ state: 'idle' });
+
+    // The server is not running yet, and both files have an old error.
+    const first = await edit({ [library]: breaks });
+    expect(brief(first)).toEqual({ added: broken, gone: [] });
+    expect(first.checked).toContainEqual({ path: user, server: name });
+    expect(await stateOf(name)).toMatchObject({ state: 'running' });
+
+    expect(brief(await edit({ [user]: [/^/, `${comment} A line.\n`] }))).toEqual({ added: [], gone: [] });
+    expect(placesOf(await servers.remaining(first.added, { deny: [] }))).toContain(`${user}:${brokenLine + 1}`);
+
+    writeFiles(root, { [user]: files[user], [library]: files[library] });
+    expect(await servers.remaining(first.added, { deny: [] })).toEqual([]);
+
+    const line = files[user].split('\n')[brokenLine - 1];
+    const at = { path: user, line: brokenLine, column: line.indexOf(one.symbol) + 1 };
+    const [definition] = (await servers.find('definition', at, { deny: [] })).places;
+    expect(definition).toMatchObject({ path: library, text: expect.stringContaining(one.symbol) });
+    expect(placesOf((await servers.find('references', definition, { deny: [] })).places)).toContain(broken[0]);
+
+    // The user breaks it in their editor, and the agent then edits something else.
+    writeFiles(root, { [library]: files[library].replace(...breaks) });
+    expect(brief(await edit({ [user]: [/$/, `${comment} The end.\n`] }))).toEqual({ added: [], gone: [] });
+    expect(brief(await edit({ [library]: breaks.toReversed() }))).toEqual({ added: [], gone: broken });
+    expect(listing(root)).toEqual(atFirst);
+  });
+
+  test.each(one.deletes ? ['cold', 'warm'] : [])('reports what deleting a file breaks, when %s', async (state) => {
+    const { root, env } = prepare(one);
+    const { servers, edit } = openServers({}, { [name]: true }, { root, env });
+    if (state === 'warm') await edit({ [user]: [/$/, `${comment} The end.\n`] });
+    const { added } = await edit({ [library]: null });
+    expect(placesOf(added)).toContain(`${user}:${one.deletes}`);
+    const again = await edit({ [library]: files[library].replace(...breaks) });
+    expect(brief(again).added).toContain(`${user}:${brokenLine}`);
+    expect(await servers.remaining(added, { deny: [] })).toEqual([]);
+  });
+});
+
+test('a project with TypeScript 5 and no server is told what to install', async () => {
+  const { root } = prepare(cases[0]);
+  const { edit } = openServers({}, { typescript: true }, { root, env: { PATH: path.join(root, 'nowhere') } });
+  const { troubles, checked } = await edit({ [cases[0].library]: cases[0].breaks });
+  expect(checked).toEqual([]);
+  expect(troubles).toMatchObject([{ kind: 'missing', text: expect.stringContaining('typescript-language-server') }]);
+});
