@@ -127,8 +127,8 @@ test("a sub-agent file's tool limits hold for its own sub-agents too, and its mo
   await session.turn('Start');
   const children = session.server.steps.slice(1, -1);
   for (const { body } of children) expect(body.model).toMatch(/^claude-haiku-/);
-  expect(children[0].body.tools.map(({ name }) => name)).toEqual(['read', 'grep', 'agent']);
-  expect(children[2].body.tools.map(({ name }) => name)).toEqual(['read', 'grep']);
+  expect(children[0].body.tools.map(({ name }) => name)).toEqual(['read', 'grep', 'search', 'agent']);
+  expect(children[2].body.tools.map(({ name }) => name)).toEqual(['read', 'grep', 'search']);
   expect(fs.readdirSync(session.root)).toEqual(['.claude']);
 });
 

@@ -109,7 +109,7 @@ export function stepOf(row: ShownRow): number {
 
 export type Detail = 'narration' | 'actions' | 'everything';
 
-const readingTools = new Set(['read', 'grep', 'glob']);
+const readingTools = new Set(['read', 'grep', 'search', 'glob']);
 
 /** A read that failed or asked the user keeps a row of its own. */
 const isPlainRead = ({ called, approvals, result }: CallEntry): boolean =>
