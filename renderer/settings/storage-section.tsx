@@ -7,7 +7,8 @@ import { Button, IconButton, LinkButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { age } from '../controls/figures.ts';
 import { askToDelete } from '../sidebar/manage-session.tsx';
-import { onPush } from '../state/bridge.ts';
+import { attempt } from '../state/alert.ts';
+import { call, onPush } from '../state/bridge.ts';
 import { engineNow } from '../state/link.ts';
 import { useSessionList } from '../state/session-list.ts';
 import { isBusy } from '../state/session-tree.ts';
@@ -22,6 +23,10 @@ const kinds: Record<StorageKind, { label: string; hint: string }> = {
   worktrees: { label: 'Worktrees', hint: 'Remove one from its session or task' },
   models: { label: 'Local models', hint: 'Remove one under Models' },
   search: { label: 'Search index', hint: 'Made again from the conversations if search.db is deleted' },
+  codeIndex: {
+    label: 'Code index',
+    hint: 'For searching your projects’ code, in code-index. It is made again when needed',
+  },
   logs: { label: 'Logs', hint: 'In logs' },
   setAside: { label: 'Set-aside files', hint: 'Files that were moved out of harm’s way, in set-aside and recovery' },
   damaged: { label: 'Damaged database', hint: 'A ledger that could not be read and was set aside' },
@@ -39,13 +44,24 @@ const size = (bytes: number) => (bytes === 0 ? 'None' : byteSize(bytes));
 const measureAgain = () => refresh('storage.measure');
 const refreshOn: Trigger[] = [onFocus, (changed) => onPush('session', ({ session }) => isBusy(session) || changed())];
 
+function ClearCodeIndex() {
+  const clear = () => attempt(call('storage.clearCodeIndex', {}).finally(measureAgain));
+  return (
+    <LinkButton needs="storage.clearCodeIndex" aria-label="Clear the code index" onClick={clear}>
+      Clear
+    </LinkButton>
+  );
+}
+
 function Kinds({ report: { bytes, total } }: { report: StorageReport }) {
   const shown = storageKinds.filter((kind) => kind !== 'damaged' || bytes.damaged > 0);
   return (
     <dl className="storage-kinds">
       {shown.map((kind) => (
         <div key={kind} className="row" title={kinds[kind].hint}>
-          <dt className="grow clip">{kinds[kind].label}</dt>
+          <dt className="grow clip">
+            {kinds[kind].label} {kind === 'codeIndex' && bytes.codeIndex > 0 && <ClearCodeIndex />}
+          </dt>
           <dd className={bytes[kind] > 0 ? 'row figure' : 'row figure dim'}>
             {size(bytes[kind])}
             <span className="storage-share" aria-hidden>

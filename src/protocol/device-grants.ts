@@ -54,6 +54,7 @@ export const commandNeeds: Record<DeviceCommand, Need> = {
   'attachment.addElement': paired,
   'blob.read': paired,
   'storage.measure': settings,
+  'storage.clearCodeIndex': settings,
   'search.everything': paired,
   'search.session': paired,
   'insights.read': paired,

@@ -8,6 +8,7 @@ export const storageKinds = [
   'worktrees',
   'models',
   'search',
+  'codeIndex',
   'logs',
   'setAside',
   'damaged',

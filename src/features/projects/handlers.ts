@@ -45,7 +45,9 @@ export const projectHandlers: Handlers<typeof projectCommands> = {
   },
 
   async 'project.describe'({ promptly }, caller) {
-    const { root } = caller.project;
+    const { root, workdir } = caller.project;
+    // Only a window that is opening asks promptly.
+    if (promptly) workdir.codeIndex.warm();
     const isNamed = caller.options.model ?? tolerantSettings(caller).merged.model;
     const isLate = promptly && !isNamed && !(await settlesWithin(profileMs));
     const [branch, config] = await Promise.all([currentBranch(root), isLate ? undefined : newConfig(caller)]);

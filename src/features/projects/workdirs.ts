@@ -2,10 +2,12 @@ import { Checkpointing } from '../../agent/calls/checkpointing.ts';
 import type { Workdir } from '../../agent/session/workdir.ts';
 import { ReadWriteLock } from '../../agent/session/workdir.ts';
 import { CodeIndex } from '../../code-index/code-index.ts';
+import { IndexProcess } from '../../code-index/index-process.ts';
 import { WorkdirServers } from '../../language-servers/servers.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { McpServers } from '../../mcp/servers.ts';
 import { headerKeyVariables } from '../../models/accounts/headers.ts';
+import { embedderOf } from '../../models/embeddings/choice.ts';
 import type { Keys } from '../../models/keys.ts';
 import { isIdleCloud, keyVariables, providers } from '../../models/providers.ts';
 import { searchKeyVariable, searchServices } from '../../models/web-search/services.ts';
@@ -42,6 +44,7 @@ export class Workdirs {
   readonly declaration: ContainerDeclaration;
   readonly loans: Loans;
   readonly browser: SharedBrowser;
+  readonly indexProcess = new IndexProcess();
   isClosed = false;
   readonly #project: string;
   readonly #stores: Stores;
@@ -87,7 +90,7 @@ export class Workdirs {
     this.loans.end(() => true);
     await Promise.all([...this.#workdirs.values()].map(({ checkpoints }) => checkpoints.close()));
     await Promise.all([...this.#workdirs.values()].map(({ languageServers }) => languageServers.close()));
-    await Promise.all([this.terminals.dispose(), this.mcp.close()]);
+    await Promise.all([this.terminals.dispose(), this.mcp.close(), this.indexProcess.close()]);
     await Promise.all([...this.#workdirs.values()].map(({ sandbox }) => sandbox.dispose()));
     await Promise.all([...this.#workdirs.values()].map((workdir) => holdOf(workdir).close()));
   }
@@ -135,7 +138,11 @@ export class Workdirs {
       declaration: this.declaration,
       environment: () => this.terminals.environment(),
     });
-    const codeIndex = new CodeIndex();
+    const codeIndex = new CodeIndex({ root, project: this.#project, home }, this.indexProcess, {
+      deny: () => permissions.rules(settings.read()).deny,
+      secretValues: () => secrets.knownValues(),
+      embedder: () => embedderOf(home, keys),
+    });
     return {
       root,
       home,

@@ -8,6 +8,7 @@ import type { SessionConfig } from '../../protocol/events/events.ts';
 import { ifPossible, Problem } from '../../protocol/problem.ts';
 import { type Caller, type Handlers, subscribe } from '../caller.ts';
 import { inWorker } from '../in-worker.ts';
+import { clearCodeIndex } from '../storage/clear-code-index.ts';
 import { deleteSession, resumeDeletions } from '../storage/delete-session.ts';
 import { expectStillRunning } from '../takeover/relay.ts';
 import { worksHere } from '../takeover/runner-link.ts';
@@ -152,4 +153,6 @@ export const sessionHandlers: Handlers<typeof sessionCommands> = {
   'session.delete': ({ sessionId }, caller) => deleteSession(caller, sessionId),
 
   'storage.measure': (_, { home }) => inWorker('measure', home),
+
+  'storage.clearCodeIndex': (_, caller) => clearCodeIndex(caller),
 };

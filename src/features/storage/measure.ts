@@ -11,6 +11,7 @@ const kinds: [RegExp, StorageKind][] = [
   [/^damaged$/, 'damaged'],
   [/^ledger\.db/, 'conversations'],
   [/^search\.db/, 'search'],
+  [/^code-index$/, 'codeIndex'],
   [/^blobs$/, 'images'],
   [/^outputs$/, 'output'],
   [/^checkpoints$/, 'checkpoints'],

@@ -123,10 +123,11 @@ export class Worktrees implements WorktreeHost<Session> {
     await Promise.all(inIt.map(({ id }) => terminals.stop(id)));
   }
 
-  /** Ends a worktree's commands and shell hosts, before its folder is removed. */
+  /** Ends a worktree's commands and shell hosts, and takes it out of the index, before its folder is removed. */
   async dismiss(worktree: Worktree): Promise<void> {
     await this.stopCommands(worktree);
-    await this.#project.workdirs.at(worktree.folder).sandbox.retire();
+    const { sandbox, codeIndex } = this.#project.workdirs.at(worktree.folder);
+    await Promise.all([sandbox.retire(), codeIndex.forget()]);
   }
 
   #run(session: SessionScope, job: Command): Promise<CheckResult> {

@@ -89,4 +89,6 @@ export const sessionCommands = {
   'session.delete': command(ofSession)(),
   /** Measures the data of all projects. */
   'storage.measure': command(z.object({}))<StorageReport>(),
+  /** Deletes the code index of every project. Each is made again when it is next needed. */
+  'storage.clearCodeIndex': command(z.object({}))(),
 };

@@ -105,9 +105,14 @@ export class Secrets {
 
   /** Like `redactor`, but synchronous: it uses the secret files as they were last found. */
   knownRedactor(): Redactor {
+    return redactorOf(this.knownValues());
+  }
+
+  /** The values that `knownRedactor` hides, for a worker that has to hide them too. */
+  knownValues(): string[] {
     const ofForges = forgeTokenVariables.flatMap((name) => process.env[name] ?? []);
     for (const key of [...this.#ownKeys(), ...ofForges]) if (key.length >= shortestOwnKey) this.#values.add(key);
-    return redactorOf(this.#values);
+    return [...this.#values];
   }
 
   #scratchFinder(folder: string): FileFinder {

@@ -1,0 +1,25 @@
+// The process that keeps a project's index and answers from it. It is the only place where an embedding model is loaded.
+import { serve } from '../platform/workers.ts';
+import type { Question } from './checkout.ts';
+import { Indexer } from './indexer.ts';
+import type { Place, Setup } from './setup.ts';
+
+const indexer = new Indexer((root): Promise<Setup> => engine.setupOf(root));
+
+const api = {
+  start: (place: Place) => indexer.with(place, (checkout) => checkout.start()),
+  build: (place: Place) => indexer.with(place, (checkout) => checkout.build()),
+  search: (place: Place, question: Question) => indexer.with(place, (checkout) => checkout.search(question)),
+  status: (place: Place) => indexer.with(place, (checkout) => checkout.status()),
+  paths: (place: Place) => indexer.with(place, async (checkout) => checkout.paths()),
+  forget: (place: Place) => indexer.forget(place),
+  isBusy: () => indexer.isBusy,
+};
+export type IndexApi = typeof api;
+
+const engine = serve<{ setupOf(root: string): Promise<Setup> }>(api);
+
+// An ordinary exit would wait for the model and the watcher. A transaction that is cut short leaves no trace.
+process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
+// Ctrl+C reaches the whole process group, and is the engine's to act on.
+process.on('SIGINT', () => {});
