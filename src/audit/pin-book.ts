@@ -15,7 +15,7 @@ export class PinBook {
   readonly #preserved = new Preserved();
 
   get pins(): Pin[] {
-    return [...this.#preserved.pins.values()];
+    return this.#preserved.guarding;
   }
 
   /** Returns whether the event may have changed the pins. */

@@ -26,12 +26,15 @@ export class Preserved {
     'approval.resolved',
     'pin.set',
     'pin.removed',
+    'memory.enforced',
     'summary.revised',
     'context.compacted',
   ] as const;
 
   readonly words: Words[] = [];
   readonly pins = new Map<string, Pin>();
+  /** The enforced memories. They guard like pins, but the model has them in the note on memories. */
+  memoryPins: Pin[] = [];
   /** Pins that the user has removed, which the summariser may not bring back. */
   readonly unpinned = new Set<string>();
   readonly revisions: Revision[] = [];
@@ -50,8 +53,13 @@ export class Preserved {
     return this.words.find(({ text, expansion }) => expansion || text.trim() !== '/clear');
   }
 
+  /** All that calls and receipts are held to. */
+  get guarding(): Pin[] {
+    return [...this.pins.values(), ...this.memoryPins];
+  }
+
   get rules(): string[] {
-    return [...this.pins.values()].flatMap((pin) => pin.rules);
+    return this.guarding.flatMap((pin) => pin.rules);
   }
 
   add(event: EventOf<(typeof Preserved.types)[number]>): void {
@@ -86,6 +94,9 @@ export class Preserved {
         this.#unpin(event.text);
         this.unpinned.add(event.text);
         this.corrected = true;
+        break;
+      case 'memory.enforced':
+        this.memoryPins = event.pins.map((pin) => ({ ...pin, source: 'user' }));
         break;
       case 'summary.revised': {
         const { text, author, cause, through, focus, cost, carried } = event;

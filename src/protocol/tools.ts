@@ -53,6 +53,7 @@ const table = {
   recall: { kind: 'search', label: 'Recall', verb: 'Recalling' },
   symbol: { kind: 'search', label: 'Symbol', verb: 'Looking up', args: ['name', 'path', 'line'],
     names: ['LSP'], aliases: 'find_symbol find_references find_definition go_to_definition' },
+  remember: { kind: 'other', label: 'Remember', args: ['text'], aliases: 'save_memory create_memory' },
   repo_map: { kind: 'search', label: 'Map', verb: 'Mapping' },
 } satisfies Record<string, ToolFacts>;
 

@@ -30,6 +30,7 @@ const typesAddedSince = [
   'errors.checked',
   'errors.located',
   'memory.proposed',
+  'memory.enforced',
 ];
 
 /** A copy of the fixture in which /fixture/project is `root`. Some folders are named by a hash of that path. */

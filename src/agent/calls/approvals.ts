@@ -6,6 +6,7 @@ import { answerWords } from '../../protocol/text/answer-words.ts';
 import { faultsIn } from '../../protocol/text/form-answers.ts';
 import { oneLine } from '../../protocol/text/wording.ts';
 import { redactJson } from '../../safety/secrets/redact.ts';
+import { proposeReason } from '../memory/proposals.ts';
 import type { SessionScope, TurnScope } from '../session/scope.ts';
 
 /** A client that reloads, or moves to a sub-agent, is gone for a moment. So it must be missed this many times. */
@@ -39,10 +40,11 @@ export class Approvals {
     if (!this.#scope.attended) this.#refuse(approvalId, request);
     const watch = this.#scope.waitsForUser ? undefined : this.#refuseOnceAlone(approvalId, request);
     const listener = withdrawn && addAbortListener(withdrawn, () => this.#withdraw(approvalId));
-    return decided.finally(() => {
-      listener?.[Symbol.dispose]();
-      clearInterval(watch);
-    });
+    const decision = await decided;
+    listener?.[Symbol.dispose]();
+    clearInterval(watch);
+    if (decision.verdict === 'reject') await proposeReason(this.#scope, request, decision.reason, callId);
+    return decision;
   }
 
   /** Throws a Problem, and goes on waiting, when the answers do not fit the request's form. */

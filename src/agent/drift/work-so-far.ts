@@ -5,11 +5,12 @@ import type { SessionLog } from '../session/session-log.ts';
 
 const most = { messages: 10, message: 4000, sentence: 300, subject: 200 };
 
-/** The first request, the latest of the user's words, and the plan that they approved. */
-export function requestOf({ preserved }: SessionLog) {
+/** The first request, the latest of the user's words, the plan that they approved, and their memories. */
+export function requestOf({ preserved, conversation }: SessionLog) {
   const own = preserved.words.filter(({ byAgent }) => !byAgent);
   const lastRequest = own.findLast(({ kind }) => kind === 'request');
   const shown = own.filter((words, at) => at === 0 || words === lastRequest || at >= own.length - most.messages);
+  const memories = conversation.entries.findLast((entry) => entry.role === 'user' && entry.topic === 'memory');
   return {
     userWords: shown.map(({ kind, text, expansion, about }) => ({
       kind,
@@ -17,6 +18,7 @@ export function requestOf({ preserved }: SessionLog) {
       about: about && oneLine(about, most.subject),
     })),
     plan: preserved.plan && shorten(preserved.plan, most.message),
+    memories: memories?.role === 'user' ? memories.text : undefined,
   };
 }
 

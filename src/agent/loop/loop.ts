@@ -9,6 +9,7 @@ import { CallPipeline } from '../calls/pipeline.ts';
 import { Scheduler } from '../calls/scheduler.ts';
 import { watchForDrift } from '../drift/watcher.ts';
 import { TurnHooks } from '../hooks/turn-hooks.ts';
+import { rememberTools } from '../memory/remember-tool.ts';
 import { deliver } from '../messages/delivery.ts';
 import { skillTools } from '../messages/templates.ts';
 import { tellOfEndedCommands } from '../notes/ended-commands.ts';
@@ -98,6 +99,7 @@ async function begin(turn: Turn) {
     await webSearchFor(turn, models),
     browserFor(turn),
     await symbolFor(turn),
+    ...rememberTools(turn),
     ...turn.agentTools(setup.agentKinds),
     ...skillTools(turn, { setup, pipeline }),
   ];

@@ -1,5 +1,6 @@
 // Hands the user's messages to the model, each after the files that go with it.
 
+import { pinsIn } from '../../context/constraints.ts';
 import { type Note, note } from '../../context/notes.ts';
 import type { AgentKind } from '../../extensions/agent-kinds.ts';
 import type { Setup } from '../../extensions/setup.ts';
@@ -13,6 +14,7 @@ import type { Tool } from '../../tools/tool.ts';
 import { type CallPipeline, imageViewer } from '../calls/pipeline.ts';
 import { reviewFocusIn, runReview } from '../drift/review-command.ts';
 import type { TurnHooks } from '../hooks/turn-hooks.ts';
+import { proposeRepeatedPins } from '../memory/proposals.ts';
 import { mcpOf } from '../session/lineage.ts';
 import type { TurnScope } from '../session/scope.ts';
 import { forgeTextNote } from './forge-text.ts';
@@ -53,7 +55,9 @@ export async function deliver(
     // The user may have changed or removed it meanwhile, or begun to edit it.
     if (queued() !== current) continue;
     scope.log.append(...events);
-    return events.some(({ type }) => type === 'user.message');
+    const isSent = events.some(({ type }) => type === 'user.message');
+    if (isSent && !input.byAgent) await proposeRepeatedPins(scope, pinsIn(input.text));
+    return isSent;
   }
   return false;
 }

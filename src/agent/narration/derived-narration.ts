@@ -101,6 +101,7 @@ const phrases = new Map<string, (args: Args) => string>(
       about(`looking back through ${args.session ? 'earlier sessions' : 'this session'}`, args.query ?? args.pattern),
     search: (args: Args) => about(`looking through the code${within(args.path)}`, args.query),
     symbol: (args: Args) => `looking up ${text(args.name) ? quoted(text(args.name)) : 'a symbol'}${within(args.path)}`,
+    remember: (args: Args) => about('proposing a memory', args.text),
     repo_map: (args: Args) => `mapping the code${within(args.path)}`,
   } satisfies Record<ToolName, unknown>),
 );

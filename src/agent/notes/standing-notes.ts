@@ -8,6 +8,7 @@ import { repositoryRoot } from '../../platform/repository.ts';
 import type { Extension } from '../../protocol/events/extensions.ts';
 import { settingWarnings } from '../../settings/warnings.ts';
 import type { Tool } from '../../tools/tool.ts';
+import { updateMemories } from '../memory/memory-note.ts';
 import { howToTrust } from '../messages/templates.ts';
 import { inheritedPins, mcpOf, modeOf } from '../session/lineage.ts';
 import type { TurnScope } from '../session/scope.ts';
@@ -15,7 +16,7 @@ import { openingNotes } from './opening-notes.ts';
 
 const systems: Record<string, string> = { darwin: 'macOS', win32: 'Windows', linux: 'Linux' };
 
-/** Tells the model whatever has changed since it was last told: the place, the date, the mode, the instructions. */
+/** Tells the model whatever has changed since it was last told: the place, the date, the mode, the instructions, the memories. */
 export async function updateNotes(
   scope: TurnScope,
   { setup, instructions: files, tools }: { setup: Setup; instructions: Instructions; tools: Tool[] },
@@ -34,6 +35,8 @@ export async function updateNotes(
   if (opening && !parent)
     for (const text of settingWarnings({ root: log.project, home: workdir.home })) scope.warnOnce(text);
 
+  // This comes first, since an enforced memory's rules may close files that the other notes name.
+  const memories = await updateMemories(scope, instructions);
   const shell = shellName();
   const { platform } = process;
   const system = systems[platform] ?? platform;
@@ -46,6 +49,7 @@ export async function updateNotes(
     ...(!scope.attended || told.has('attendance') ? [standingNote('attendance', { attended: scope.attended })] : []),
     standingNote('date', { date: new Date().toDateString() }),
     ...instructionNotes(instructions, [...told.keys()]),
+    ...memories,
     ...(skills.length > 0 || told.has('skills') ? [standingNote('skills', { skills })] : []),
     ...(kinds.length > 0 ? [standingNote('agent-kinds', { kinds })] : []),
     ...mcpNotes(mcpOf(scope), told.has('mcp-servers')),

@@ -91,7 +91,7 @@ export class PinGuard {
   rejected(held: HeldPin[], { reason, enforce }: { reason: string; enforce?: boolean }): ToolError {
     for (const { log } of enforce ? lineage(this.#scope) : []) {
       for (const { text, rules } of held) {
-        const pin = log.preserved.pins.get(text);
+        const pin = log.preserved.guarding.find((one) => one.text === text);
         if (pin) log.append({ type: 'pin.set', ...pin, rules: [...new Set([...pin.rules, ...rules])] });
       }
     }
@@ -101,7 +101,7 @@ export class PinGuard {
 
   #pins(): Pin[] {
     // A pin that was stated in a sub-agent is the root's too, and only there may it have rules.
-    const all = lineage(this.#scope).flatMap(({ log }) => [...log.preserved.pins.values()]);
+    const all = lineage(this.#scope).flatMap(({ log }) => log.preserved.guarding);
     return all.filter((pin, at) => isCheckable(pin) && all.findIndex(({ text }) => text === pin.text) === at);
   }
 

@@ -27,7 +27,7 @@ export interface Surroundings {
 const plainSettings: string[] = [
   ...(['model', 'effort', 'mode', 'fallbackModel', 'repairModel', 'reviewModel', 'watchModel', 'titleModel'] as const),
   ...(['warnings', 'titles', 'local', 'permissions', 'budget', 'compaction', 'agents', 'tasks'] as const),
-  ...(['exactEdits', 'stallSeconds', 'theme', 'notifications', 'reopenWindows'] as const),
+  ...(['exactEdits', 'stallSeconds', 'theme', 'notifications', 'reopenWindows', 'memory'] as const),
 ] satisfies (keyof Settings)[];
 
 /** What it takes to see a setting. Changing it takes the grant for settings too. */
@@ -110,6 +110,12 @@ async function liftingNeed(
   return lifts ? ['settings'] : [];
 }
 
+/** The user's memories reach beyond the device's project, and any change to an enforced one may lift its rules. */
+async function memoryNeed({ id, scope }: { id?: string; scope?: string }, { link }: Surroundings): Promise<Need> {
+  const memory = (await link.call('memory.list', {})).memories.find((one) => one.id === id);
+  return scope === 'user' || memory?.scope === 'user' || memory?.enforced ? ['settings'] : [];
+}
+
 type SideDoors = {
   [Name in DeviceCommand]?: (input: InputOf<EngineCommands[Name]>, around: Surroundings) => Need | Promise<Need>;
 };
@@ -132,6 +138,11 @@ export const sideDoors: SideDoors & Required<Pick<SideDoors, Configuring>> = {
   'input.edit': messageNeed,
   'pin.enforce': liftingNeed,
   'pin.remove': liftingNeed,
+  'memory.add': memoryNeed,
+  'memory.keep': memoryNeed,
+  'memory.edit': memoryNeed,
+  'memory.drop': memoryNeed,
+  'memory.enforce': memoryNeed,
 
   async 'approval.resolve'({ sessionId, decision }, around) {
     if (decision.verdict !== 'allow') return [];

@@ -1,18 +1,16 @@
-import fs from 'node:fs';
 import path from 'node:path';
+import { proposeRepeatedPins } from '../../agent/memory/proposals.ts';
 import type { Session } from '../../agent/session/session.ts';
 import { rulesToEnforce } from '../../audit/pins/pin-rules.ts';
 import { Conversation } from '../../context/conversation.ts';
 import { entryText } from '../../context/entries.ts';
 import { withoutBlocking } from '../../ledger/event-reader.ts';
-import { readTextFile } from '../../platform/json-file.ts';
-import { resolvePath } from '../../platform/paths.ts';
 import type { summaryCommands } from '../../protocol/commands/summary.ts';
 import type { Pin } from '../../protocol/events/summary.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { holdOf } from '../../safety/held-files/hold.ts';
 import { checkRules } from '../../settings/project-settings.ts';
 import type { Handlers } from '../caller.ts';
+import { addInstruction } from '../memory/instruction-file.ts';
 import type { Project } from '../projects/project.ts';
 import { gapsOf } from './pin-gaps.ts';
 
@@ -36,7 +34,7 @@ export const summaryHandlers: Handlers<typeof summaryCommands> = {
     const card = async (pin: Pin) => ({
       ...pin,
       suggestedRules: await rulesToEnforce(pin.text, root),
-      gaps: await gapsOf(session, pin.rules),
+      gaps: await gapsOf(session.workdir, pin.rules, session),
     });
     return {
       request: firstRequest?.text,
@@ -73,9 +71,11 @@ export const summaryHandlers: Handlers<typeof summaryCommands> = {
   'session.compact': async ({ sessionId, focus }, { project }) =>
     (await loaded(project, sessionId)).compact(focus?.trim() || undefined),
 
-  'pin.add'({ sessionId, text }, { project }) {
-    const { log } = project.session(sessionId);
+  async 'pin.add'({ sessionId, text }, { project }) {
+    const session = project.session(sessionId);
+    const { log } = session;
     log.append({ type: 'pin.set', text, source: 'user', rules: log.preserved.pins.get(text)?.rules ?? [] });
+    await proposeRepeatedPins(session, [text]);
   },
 
   'pin.remove'({ sessionId, text }, { project }) {
@@ -91,12 +91,7 @@ export const summaryHandlers: Handlers<typeof summaryCommands> = {
 
   async 'pin.record'({ sessionId, text }, { project }) {
     const file = path.join(project.root, 'AGENTS.md');
-    const before = readTextFile(file) ?? '';
-    const newline = before.includes('\r\n') ? '\r\n' : '\n';
-    const line = `- ${pinned(project.session(sessionId), text).text.replace(/\r?\n/g, `${newline}  `)}`;
-    if (before.includes(line)) return file;
-    const added = `${/(?:^|\n)$/.test(before) ? '' : newline}${line}${newline}`;
-    await holdOf(project.workdir).approved([resolvePath('/', file)], async () => fs.appendFileSync(file, added));
+    await addInstruction(project.workdir, file, pinned(project.session(sessionId), text).text);
     return file;
   },
 };

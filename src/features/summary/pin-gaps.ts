@@ -2,6 +2,7 @@
 
 import { mcpOf, treeOf } from '../../agent/session/lineage.ts';
 import type { Session } from '../../agent/session/session.ts';
+import type { Workdir } from '../../agent/session/workdir.ts';
 import { isInside } from '../../platform/paths.ts';
 import type { Gap } from '../../protocol/commands/summary.ts';
 import { containerLabel } from '../../protocol/container.ts';
@@ -9,19 +10,20 @@ import { deniedPaths, ofKind } from '../../safety/policy/rules.ts';
 
 const inherent = (text: string): Gap => ({ text, inherent: true });
 
-export async function gapsOf(session: Session, rules: string[]): Promise<Gap[]> {
+/** With a `session`, also what its running commands and servers can reach. */
+export async function gapsOf(workdir: Workdir, rules: string[], session?: Session): Promise<Gap[]> {
   const onPaths = ofKind(rules, 'read', 'edit');
-  const gaps = onPaths.length > 0 ? await pathGaps(session, onPaths) : [];
+  const gaps = onPaths.length > 0 ? await pathGaps(workdir, onPaths, session) : [];
   if (ofKind(rules, 'shell').length > 0)
     gaps.push(inherent('Commands are judged by their text, so a script may still run this one.'));
-  if (ofKind(rules, 'host').length > 0 && (await session.workdir.sandbox.isContainer()))
+  if (ofKind(rules, 'host').length > 0 && (await workdir.sandbox.isContainer()))
     gaps.push({ text: `${containerLabel}, so a command can still reach this host.` });
   return gaps;
 }
 
 /** The gate refuses a call that names the path. Scripts are stopped only by the sandbox, fixed when a command starts. */
-async function pathGaps(session: Session, rules: ReturnType<typeof ofKind>): Promise<Gap[]> {
-  const { root, sandbox, terminals } = session.workdir;
+async function pathGaps(workdir: Workdir, rules: ReturnType<typeof ofKind>, session?: Session): Promise<Gap[]> {
+  const { root, sandbox, terminals } = workdir;
   const gaps: Gap[] = [];
   const [write, read]: [string[], string[]] = [[], []];
   for (const { rule, kind, pattern } of rules) {
@@ -39,6 +41,7 @@ async function pathGaps(session: Session, rules: ReturnType<typeof ofKind>): Pro
     return [...gaps, { text: `${containerLabel}, so a script can still reach these files.` }];
   if (!(await sandbox.status()).available)
     return [...gaps, { text: 'This computer has no sandbox, so a script can still reach these files.' }];
+  if (!session) return gaps;
 
   const covered = (files: string[], walls: string[] = []) =>
     files.every((file) => walls.some((wall) => isInside(wall, file)));

@@ -1,4 +1,4 @@
-// Every change, by any process or by hand, is followed by the push `stale` with the topic `memory`.
+// A client that has sent `memory.list` hears of every change, by any process or by hand, as `stale` with the topic `memory`.
 // No command here writes to a session, so each works while a turn runs in another process.
 import { z } from 'zod';
 import { type MemoryCause, type MemoryScope, memoryScopeSchema } from '../events/memory.ts';
@@ -80,7 +80,7 @@ export const memoryCommands = {
   'memory.edit': command(revised)<Memory>(),
   /** Drops a proposal or deletes a memory. It is not proposed again. */
   'memory.drop': command(ofMemory)(),
-  /** Undoes `memory.drop`: it comes back under the same id, with its state, source and rules. */
+  /** Undoes `memory.drop` within a week: it comes back under the same id, with its state, source and rules. */
   'memory.restore': command(ofMemory)<Memory>(),
   /** Makes a kept memory a pin in every session, or lifts that. `rules` are the suggested ones unless they are given. */
   'memory.enforce': command(

@@ -1,4 +1,4 @@
-// Memories are files in Sightline's folder. A session records only that it gave rise to one.
+// Memories are files in Sightline's folder. A session records only which it proposed, and which it was held to.
 import { z } from 'zod';
 
 /** A project's memories are shared by its worktrees. The user's hold in every project. */
@@ -23,5 +23,10 @@ export const memoryEvents = [
     kept: z.boolean(),
     /** A sentence that says why the user should look closely, and why full mode did not keep it. */
     caution: z.string().optional(),
+  }),
+  /** The enforced memories, which are pins in this session until the next such event. */
+  z.object({
+    type: z.literal('memory.enforced'),
+    pins: z.array(z.object({ text: z.string(), rules: z.array(z.string()) })),
   }),
 ] as const;
