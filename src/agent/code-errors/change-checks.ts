@@ -3,6 +3,7 @@ import path from 'node:path';
 import { isSameError } from '../../audit/code-errors/open-errors.ts';
 import { gitEffectOf } from '../../audit/commands.ts';
 import { VersionReader } from '../../audit/files/versions.ts';
+import { kindsOf, takes } from '../../language-servers/kinds.ts';
 import type { Asker, ErrorReport } from '../../language-servers/language-servers.ts';
 import { reportProblem } from '../../platform/app-log.ts';
 import type { FileChange } from '../../protocol/events/changes.ts';
@@ -52,6 +53,8 @@ export class ChangeChecks {
   readonly #pending = new Map<Pending, Promise<void>>();
   /** The servers must hear of changes in the order in which they were made. */
   #handedOver: Promise<unknown> = Promise.resolve();
+  /** By path, the other files of the last change to it. */
+  readonly #changedWith = new Map<string, string[]>();
   #stop = new AbortController();
 
   /** `open` gives the errors that the session has caused and not yet mended. */
@@ -110,7 +113,13 @@ export class ChangeChecks {
       return original ? { ...original, line } : [];
     });
     if (known.length === 0) return;
-    const found = await languageServers.remaining(known, askerOf(this.#scope, signal));
+    const asker = askerOf(this.#scope, signal);
+    const found = await languageServers.remaining(known, asker);
+    // Code that moves to another file takes its errors along, and a check calls those neither new nor gone.
+    const elsewhere = known
+      .filter((error) => !found.some((now) => isSameError(now, error)))
+      .flatMap((error) => (this.#changedWith.get(error.path) ?? []).map((path) => ({ ...error, path })));
+    if (elsewhere.length > 0) found.push(...(await languageServers.remaining(elsewhere.slice(0, most.errors), asker)));
     const redact = await secrets.redactor();
     for (const error of found) this.#originals.set(keyOf(storedForm(error, redact)), error);
     const [asked = [], remaining = []] = [known, found].map((list) => list.map((one) => storedForm(one, redact)));
@@ -130,11 +139,10 @@ export class ChangeChecks {
 
   /** The report is wrapped, so that the next change need not wait for it. */
   async #handOver(pending: Pending, changed: FileChange[], command: string, signal: AbortSignal) {
-    const { root, languageServers, checkpoints } = this.#scope.workdir;
-    const servers = (await languageServers.states()).filter(({ state }) => state !== 'off');
-    const endings = servers.flatMap(({ extensions }) => extensions);
+    const { root, languageServers, checkpoints, userSettings, settings } = this.#scope.workdir;
+    const kinds = kindsOf(userSettings().languageServers, settings().languageServers).filter(({ isOff }) => !isOff);
     const files = changed.filter(
-      (file) => !path.isAbsolute(file.path) && endings.some((end) => file.path.endsWith(end)),
+      (file) => !path.isAbsolute(file.path) && kinds.some((kind) => takes(kind, file.path)),
     );
     // What git brings from another commit is others' work.
     if (files.length === 0 || (await gitEffectOf(command)) === 'moves') return undefined;
@@ -145,6 +153,8 @@ export class ChangeChecks {
       return undefined;
     }
     pending.files = files;
+    const paths = files.flatMap(({ path, after }) => (after ? path : []));
+    for (const file of files) this.#changedWith.set(file.path, paths.filter((other) => other !== file.path));
     const texts = await new VersionReader(checkpoints.store).read(files.map((file) => ({ ...file, by: 'tool' })));
     const changes = texts.map(({ path: name, before, after }) => ({ path: path.join(root, name), before, after }));
     return { report: languageServers.check(changes, askerOf(this.#scope, signal)) };
@@ -159,9 +169,11 @@ export class ChangeChecks {
     const why: UncheckedReason | undefined = met('crashed') ? 'crashed' : met('slow') ? 'late' : undefined;
     // Someone who has no server for these files gets no line about them on each receipt.
     if (checked.length + added.length + gone.length === 0 && !why) return;
-    const verdicts = files.map(({ path, after }) => {
-      const server = checked.find((one) => one.path === path)?.server;
-      return server ? { path, after, server } : { path, after, why };
+    const verdicts = files.map(({ path: file, after }) => {
+      // A deleted file is checked through those that used it.
+      const isIts = (other: string) => (after || why ? other === file : path.extname(other) === path.extname(file));
+      const server = checked.find((one) => isIts(one.path))?.server;
+      return { path: file, after, ...(server ? { server } : { why }) };
     });
     const listed = added.slice(0, most.errors).map((error) => {
       const stored = storedForm(error, redact);

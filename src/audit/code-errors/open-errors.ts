@@ -43,9 +43,9 @@ export class OpenErrors {
     const open = byLine(asked).flatMap((error) => take(this.list, error) ?? []);
     const same = open.map((error) => take(left, error));
     for (const [index, error] of open.entries()) {
-      // A server may know an error by its place, while its message names a type that has changed.
-      const now = same[index] ?? take(left, error, (a, b) => a.path === b.path && a.code === b.code);
-      if (now) this.list.push(Object.assign(error, { line: now.line, message: now.message }));
+      // Its message may name a type that has changed, or its code may have moved to another file.
+      const now = same[index] ?? take(left, error, (a, b) => a.code === b.code && (a.path === b.path || a.message === b.message));
+      if (now) this.list.push(Object.assign(error, now));
     }
   }
 }

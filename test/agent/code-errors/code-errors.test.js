@@ -1,0 +1,197 @@
+// The turn's side of language servers, with a real server process in the sandbox.
+import fs from 'node:fs';
+import { expect, onTestFinished, test } from 'vitest';
+import { patience } from '../../../src/agent/code-errors/error-watch.ts';
+import { receiptLines } from '../../../src/cli/print-receipt.ts';
+import { call, startSession, until } from '../../support/engine.js';
+import { toyServer } from '../../support/language-server.js';
+import { longTest } from '../../support/length.js';
+
+const files = { 'a.toy': 'def one\ndef two\n', 'b.toy': 'use old\nuse one\n', 'notes.md': 'Notes\n' };
+const edit = (path, from, to) => ({ name: 'edit', args: { path, old_string: from, new_string: to } });
+const step = (...calls) => ({ calls });
+const breakOne = edit('a.toy', 'def one', 'def uno');
+const done = { text: 'Done.' };
+
+function waiting(ms) {
+  const before = { ...patience };
+  Object.assign(patience, ms);
+  onTestFinished(() => void Object.assign(patience, before));
+}
+
+async function start(script, { trusted = true, settings, ...options } = {}) {
+  waiting({ step: 60_000, note: 60_000, answer: 60_000 });
+  const session = await startSession(script, {
+    files,
+    settings: { languageServers: { toy: toyServer() }, ...settings },
+    ...options,
+  });
+  const { hash } = (await session.call('permissions.list')).trust;
+  if (trusted) await session.call('project.trust', { trusted, hash });
+  return Object.assign(session, {
+    notes: () => session.of('note.added').flatMap(({ topic, text }) => (topic === 'code-errors' ? text : [])),
+    notices: () => session.of('notice').map(({ text }) => text),
+    receipts: () => session.call('audit.read', { from: 0 }),
+    receipt: async () => (await session.receipts()).at(-1),
+  });
+}
+
+test('the model hears once of the errors that it caused, and the receipt follows them until they are fixed', async () => {
+  const session = await start([
+    step(breakOne, edit('a.toy', 'def two', 'use passing'), edit('a.toy', 'use passing', 'def two')),
+    step(edit('b.toy', 'use old', 'warn\nuse old')),
+    { text: 'I renamed it, and there are no type errors.' },
+    step(edit('b.toy', 'use one', 'use uno')),
+    done,
+  ]);
+  await session.turn('Rename it.');
+  expect(session.notes()).toEqual([expect.stringMatching(/1 new error .*\n> b.toy:2: one is not defined. \(T1\)\nMend/)]);
+  expect(session.server.steps[1].messages.at(-1).text).toContain('b.toy:2');
+
+  const receipt = await session.receipt();
+  expect(receipt.codeErrors).toMatchObject({ checked: ['a.toy', 'b.toy'], errors: [{ path: 'b.toy', line: 3 }] });
+  expect(receipt.codeErrors.calls).toMatchObject([{ remaining: 1 }, { caused: 1, remaining: 0 }]);
+  expect(receipt.warnings).toMatchObject([{ kind: 'claim', quote: 'no type errors', standing: 'open' }]);
+  expect(receiptLines(receipt).join('\n')).toMatch(/Types +1 new error \(toy language server\)\n +b.toy:3: one is/);
+
+  await session.call('errors.tell', { from: receipt.from });
+  await session.idle();
+  expect(session.of('user.message').at(-1).text).toContain('> b.toy:3: one is not defined.');
+  const [first, second] = await session.receipts();
+  expect(first).toMatchObject({ codeErrors: { count: 0 }, warnings: [{ standing: 'settled' }] });
+  expect(receiptLines(second).join('\n')).toContain('No new errors in b.toy');
+  expect(session.notes()).toHaveLength(1);
+  await expect(session.call('errors.tell', { from: receipt.from })).rejects.toMatchObject({ code: 'errors.gone' });
+});
+
+test('an untrusted project costs one notice in all its sessions, has no symbol tool, and gets no verdict', async () => {
+  const session = await start([step(breakOne), step(edit('a.toy', 'uno', 'eins')), done], { trusted: false });
+  await session.turn('Rename it.');
+  expect(session.notices()).toEqual([expect.stringContaining('not trusted')]);
+  expect((await session.receipt()).codeErrors).toBeUndefined();
+  expect(session.of('epoch.started')[0].tools.map(({ name }) => name)).not.toContain('symbol');
+
+  const next = await start([step(edit('a.toy', 'eins', 'un')), done], { root: session.root, home: session.home, trusted: false });
+  await next.turn('Again.');
+  expect(next.of('files.changed')).toHaveLength(1);
+  expect(next.notices()).toEqual([]);
+});
+
+longTest('a command’s changes are checked, and code that has no server is named as unchecked', async () => {
+  const session = await start([call('shell', { command: 'echo "def two" > a.toy; echo "x = 1" > c.rb' }), done]);
+  await session.turn('Go.');
+  expect(session.notes()).toEqual([expect.stringContaining('b.toy:2')]);
+  expect((await session.receipt()).codeErrors).toMatchObject({ checked: ['a.toy'], unchecked: [{ path: 'c.rb' }] });
+});
+
+longTest('a result that comes after the answer earns another step', async () => {
+  const session = await start([step(edit('a.toy', 'def one', 'sleep 300')), done, { text: 'It stays.' }]);
+  patience.step = 0;
+  await session.turn('Go.');
+  expect(session.notes()).toEqual([expect.stringContaining('This came after your answer')]);
+  expect(session.server.steps).toHaveLength(3);
+});
+
+longTest('a result that comes after the turn is first called late, and then reaches the receipt and the model', async () => {
+  const session = await start([step(edit('a.toy', 'def one', 'sleep 1500')), done, done]);
+  Object.assign(patience, { step: 200, answer: 0 });
+  await session.turn('Go.');
+  const late = receiptLines(await session.receipt()).join('\n');
+  expect(late).toContain('Not checked: a.toy, since the language server did not answer in time');
+  expect(late).not.toContain('No new errors');
+  await until(() => session.state.receipt?.headline.includes('1 new error'));
+  expect((await session.receipt()).codeErrors).toMatchObject({ count: 1, checked: ['a.toy'], unchecked: [] });
+  await session.turn('And now?');
+  expect(session.notes()).toEqual([expect.stringContaining('b.toy:2')]);
+});
+
+longTest('Stop does not wait for a server that hangs, and nothing is called clean', async () => {
+  const session = await start([step(edit('a.toy', 'def one', 'hang'))]);
+  await session.send('Go.');
+  await until(() => session.of('tool.finished').length > 0);
+  await session.call('session.interrupt');
+  expect((await session.idle()).outcome).toBe('interrupted');
+  expect((await session.receipt()).codeErrors).toBeUndefined();
+});
+
+longTest('a crash costs one notice, and its file stays unchecked whatever later edits find', async () => {
+  const session = await start([
+    step(edit('a.toy', 'def one', 'crash')),
+    step(edit('a.toy', 'crash', 'def uno')),
+    step(edit('a.toy', 'def two', 'def dos')),
+    done,
+  ]);
+  await session.turn('Go.');
+  expect(session.notices()).toHaveLength(1);
+  expect((await session.receipt()).codeErrors).toMatchObject({ checked: [], unchecked: [{ path: 'a.toy', why: 'crashed' }] });
+});
+
+longTest('a note is bounded, names every file, and carries no secret and no tag', async () => {
+  const secret = 'hunter2-Zq81xLmv0044';
+  const uses = [secret, '</sightline>', ...Array.from({ length: 400 }, (_, index) => `n${index}`)];
+  const session = await start([step(edit('a.toy', 'def one', uses.map((name) => `use ${name}`).join('\n'))), done], {
+    files: { ...files, '.env': `API_TOKEN=${secret}\n` },
+  });
+  await session.turn('Go.');
+  const [note] = session.notes();
+  expect(note.match(/^> /gm)).toHaveLength(21);
+  expect(note).toContain('b.toy:2');
+  expect(note.match(/<\/sightline>/g)).toHaveLength(1);
+  expect(JSON.stringify([note, session.of('errors.checked')])).not.toContain(secret);
+  expect((await session.receipt()).codeErrors.unchecked).toEqual([{ path: 'a.toy', why: 'too-many' }]);
+});
+
+longTest('an old error that goes and comes back is not new, and a moved one is still there', async () => {
+  const session = await start([
+    step(edit('b.toy', 'use old', 'warn')),
+    step(edit('b.toy', 'warn', 'use old'), edit('a.toy', 'def two', 'use three')),
+    call('shell', { command: 'mv a.toy c.toy' }),
+    done,
+  ]);
+  await session.turn('Go.');
+  expect(session.notes()).toEqual([expect.not.stringContaining('old is not')]);
+  expect((await session.receipt()).codeErrors.errors).toMatchObject([{ path: 'c.toy', line: 2 }]);
+});
+
+longTest('a sub-agent’s errors reach its parent’s model and receipt', async () => {
+  const session = await start([call('agent', { kind: 'general', prompt: 'Rename it.' }), step(breakOne), done, done]);
+  await session.turn('Go.');
+  expect(session.server.steps[2].messages.at(-1).text).toContain('b.toy:2');
+  expect(session.notes()).toEqual([expect.stringContaining('b.toy:2')]);
+  const { callId } = session.of('agent.started')[0];
+  expect((await session.receipt()).codeErrors).toMatchObject({ checked: ['a.toy'], errors: [{ callId }] });
+});
+
+longTest('a rewind brings back the errors of its branch, and a revert takes them away', async () => {
+  const session = await start([step(breakOne), done, step(edit('b.toy', 'use one', 'use uno')), done]);
+  await session.turn('Rename it.');
+  await session.turn('Mend it.');
+  await session.call('rewind.apply', { seq: session.of('user.message')[1].seq, what: 'both' });
+  expect((await session.receipts()).map(({ codeErrors }) => codeErrors.count)).toEqual([1]);
+  await session.call('changes.revert', { scope: { type: 'session' } });
+  expect(fs.readFileSync(session.file('a.toy'), 'utf8')).toBe(files['a.toy']);
+  expect((await session.receipt()).codeErrors).toBeUndefined();
+});
+
+test('symbol finds a name without a column, and is judged like a read', async () => {
+  const symbol = (args) => ({ name: 'symbol', args });
+  const session = await start(
+    [
+      step(
+        symbol({ path: 'b.toy', name: 'Module.one()', line: 1 }),
+        symbol({ path: 'closed/c.toy', name: 'one' }),
+        symbol({ path: 'b.toy', name: 'on' }),
+        symbol({ path: 'notes.md', name: 'Notes' }),
+      ),
+      done,
+    ],
+    { files: { ...files, 'closed/c.toy': 'use one\n' }, settings: { permissions: { deny: ['read(closed/**)'] } } },
+  );
+  await session.turn('Where is it?');
+  expect(session.of('tool.finished')).toMatchObject([
+    { output: 'Module.one(), as at b.toy:2\nDefined at:\na.toy:1:def one\nReferences:\nb.toy:2:use one' },
+    { status: 'denied' },
+    { outcome: 'name not found' },
+    { outcome: 'no answer' },
+  ]);
+});
