@@ -85,7 +85,10 @@ function Trust() {
     <>
       <Callout level={asks ? 'info' : 'warning'} text={text}>
         {!asks && (
-          <Button needs="project.trust" onClick={() => attempt(call('project.trust', { trusted: true, hash: trust.hash }))}>
+          <Button
+            needs="project.trust"
+            onClick={() => attempt(call('project.trust', { trusted: true, hash: trust.hash }))}
+          >
             Trust this project
           </Button>
         )}
@@ -127,7 +130,10 @@ export function LanguageServersSection() {
       {servers.map((server) => (
         <ServerRow key={server.name} server={server} />
       ))}
-      <SettingRow label="Restart" hint="Ends the servers and forgets their crashes. Each starts again when it is needed.">
+      <SettingRow
+        label="Restart"
+        hint="Ends the servers and forgets their crashes. Each starts again when it is needed."
+      >
         <Button
           needs="languageServers.restart"
           disabled={restarting || !any('starting', 'running', 'failed')}

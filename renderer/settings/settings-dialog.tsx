@@ -1,5 +1,6 @@
 import './settings.css';
 import {
+  Braces,
   Cpu,
   GitPullRequest,
   Globe,
@@ -24,6 +25,7 @@ import { keepWhileComposing } from '../controls/keys.ts';
 import { DevicesSection } from '../devices/devices-section.tsx';
 import { ExtensionsSection } from '../extensions/extensions-section.tsx';
 import { ForgesSection } from '../forges/forges-section.tsx';
+import { LanguageServersSection } from '../language-servers/language-servers-section.tsx';
 import { LentKeysSection } from '../lent-keys/lent-keys-section.tsx';
 import { useBackGesture } from '../narrow/back-gesture.ts';
 import { PermissionsSection } from '../permissions/permissions-section.tsx';
@@ -45,6 +47,7 @@ const sections: { id: string; label: string; icon: LucideIcon; Content: Componen
   { id: 'agent', label: 'Agent', icon: Cpu, Content: AgentSection },
   { id: 'context', label: 'Context', icon: Layers, Content: ContextSection },
   { id: 'web-search', label: 'Web search', icon: Search, Content: WebSearchSection },
+  { id: 'language-servers', label: 'Language servers', icon: Braces, Content: LanguageServersSection },
   { id: 'permissions', label: 'Permissions', icon: ShieldCheck, Content: PermissionsSection },
   { id: 'extensions', label: 'Extensions', icon: Puzzle, Content: ExtensionsSection },
   { id: 'forges', label: 'Forges', icon: GitPullRequest, Content: ForgesSection },

@@ -265,7 +265,8 @@ export function kindsOf(user: Chosen, inForce: Chosen, env: NodeJS.ProcessEnv = 
     const [entry, base] = [entries[name], builtIn.find((kind) => kind.name === name)];
     const kind = base && typeof entry !== 'object' ? base : configured(name, Object(entry), base);
     const isUnasked = entry === undefined && env.SIGHTLINE_LANGUAGE_SERVERS === 'named';
-    return { ...kind, isOff: isUnasked || [user, inForce, own?.[name], entry].includes(false) };
+    const switches = [own?.[name], entry].map((one) => (typeof one === 'object' ? one.enabled : one));
+    return { ...kind, isOff: isUnasked || [user, inForce, ...switches].includes(false) };
   });
 }
 

@@ -2,6 +2,8 @@
 import { z } from 'zod';
 
 const serverSettingsSchema = z.strictObject({
+  /** With `false`, the server is off and the rest is kept. */
+  enabled: z.boolean().optional(),
   command: z.string().trim().min(1).optional(),
   args: z.array(z.string()).optional(),
   extensions: z.array(z.string().regex(/^\.[^\s/\\*]+$/, 'expected the end of a file name, such as .rb')).optional(),

@@ -40,6 +40,13 @@ function storedForm({ path, line, message, code }: CodeError, redact: (text: str
   return { path, line, message: plain(message), ...(code && { code: plain(code) }) };
 }
 
+/** One file's errors must not crowd out the others', so each file's first error is chosen before any file's second. */
+export function mostTelling<Listed extends StoredError>(errors: Listed[], count: number): Listed[] {
+  const ranked = [...Map.groupBy(errors, ({ path }) => path).values()].flatMap((ofFile) => [...ofFile.entries()]);
+  const chosen = ranked.sort(([a], [b]) => a - b).slice(0, count);
+  return chosen.map(([, error]) => error).sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line);
+}
+
 const unchecked = (files: FileChange[], why?: UncheckedReason) =>
   files.map(({ path, after }) => ({ path, after, why }));
 
@@ -141,9 +148,7 @@ export class ChangeChecks {
   async #handOver(pending: Pending, changed: FileChange[], command: string, signal: AbortSignal) {
     const { root, languageServers, checkpoints, userSettings, settings } = this.#scope.workdir;
     const kinds = kindsOf(userSettings().languageServers, settings().languageServers).filter(({ isOff }) => !isOff);
-    const files = changed.filter(
-      (file) => !path.isAbsolute(file.path) && kinds.some((kind) => takes(kind, file.path)),
-    );
+    const files = changed.filter((file) => !path.isAbsolute(file.path) && kinds.some((kind) => takes(kind, file.path)));
     // What git brings from another commit is others' work.
     if (files.length === 0 || (await gitEffectOf(command)) === 'moves') return undefined;
     if (files.length > most.files) {
@@ -154,7 +159,11 @@ export class ChangeChecks {
     }
     pending.files = files;
     const paths = files.flatMap(({ path, after }) => (after ? path : []));
-    for (const file of files) this.#changedWith.set(file.path, paths.filter((other) => other !== file.path));
+    for (const file of files)
+      this.#changedWith.set(
+        file.path,
+        paths.filter((other) => other !== file.path),
+      );
     const texts = await new VersionReader(checkpoints.store).read(files.map((file) => ({ ...file, by: 'tool' })));
     const changes = texts.map(({ path: name, before, after }) => ({ path: path.join(root, name), before, after }));
     return { report: languageServers.check(changes, askerOf(this.#scope, signal)) };
@@ -175,7 +184,7 @@ export class ChangeChecks {
       const server = checked.find((one) => isIts(one.path))?.server;
       return { path: file, after, ...(server ? { server } : { why }) };
     });
-    const listed = added.slice(0, most.errors).map((error) => {
+    const listed = mostTelling(added, most.errors).map((error) => {
       const stored = storedForm(error, redact);
       this.#originals.set(keyOf(stored), error);
       return stored;

@@ -8,20 +8,13 @@ import type { SessionEvent } from '../../protocol/events/events.ts';
 import { errorLines, newErrors } from '../../protocol/text/error-words.ts';
 import { isShellTool } from '../../protocol/tools.ts';
 import type { SessionScope } from '../session/scope.ts';
-import { ChangeChecks } from './change-checks.ts';
+import { ChangeChecks, mostTelling } from './change-checks.ts';
 
 /** In milliseconds, the longest waits: after a step that changed code, before a note, and once the model has answered. */
 export const patience = { step: 3000, note: 500, answer: 15_000 };
 
 const mostTold = 20;
 const mostFollowed = 300;
-
-/** One file's errors must not crowd out the others', so each file's first error comes before any file's second. */
-function mostTelling(errors: NewError[]): NewError[] {
-  const ranked = [...Map.groupBy(errors, ({ path }) => path).values()].flatMap((ofFile) => [...ofFile.entries()]);
-  const chosen = ranked.sort(([a], [b]) => a - b).slice(0, mostTold);
-  return chosen.map(([, error]) => error).sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line);
-}
 
 /** It lasts as long as its session, since a result may come after the turn that asked for it. */
 export class ErrorWatch {
@@ -142,7 +135,7 @@ export class ErrorWatch {
   #tell(answered: boolean): boolean {
     const errors = this.#untold();
     if (errors.length === 0) return false;
-    const lines = errorLines(mostTelling(errors), mostTold, errors.length);
+    const lines = errorLines(mostTelling(errors, mostTold), mostTold, errors.length);
     const values = { count: newErrors(errors.length), lines, pending: this.#checks.busy, answered };
     const text = prompt('notes', '', { text: prompt('code-errors', 'found', values) });
     this.#scope.log.append({ type: 'note.added', topic: 'code-errors', text });

@@ -44,7 +44,8 @@ export class OpenErrors {
     const same = open.map((error) => take(left, error));
     for (const [index, error] of open.entries()) {
       // Its message may name a type that has changed, or its code may have moved to another file.
-      const now = same[index] ?? take(left, error, (a, b) => a.code === b.code && (a.path === b.path || a.message === b.message));
+      const now =
+        same[index] ?? take(left, error, (a, b) => a.code === b.code && (a.path === b.path || a.message === b.message));
       if (now) this.list.push(Object.assign(error, now));
     }
   }

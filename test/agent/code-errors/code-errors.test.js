@@ -45,7 +45,9 @@ test('the model hears once of the errors that it caused, and the receipt follows
     done,
   ]);
   await session.turn('Rename it.');
-  expect(session.notes()).toEqual([expect.stringMatching(/1 new error .*\n> b.toy:2: one is not defined. \(T1\)\nMend/)]);
+  expect(session.notes()).toEqual([
+    expect.stringMatching(/1 new error .*\n> b.toy:2: one is not defined. \(T1\)\nMend/),
+  ]);
   expect(session.server.steps[1].messages.at(-1).text).toContain('b.toy:2');
 
   const receipt = await session.receipt();
@@ -71,7 +73,11 @@ test('an untrusted project costs one notice in all its sessions, has no symbol t
   expect((await session.receipt()).codeErrors).toBeUndefined();
   expect(session.of('epoch.started')[0].tools.map(({ name }) => name)).not.toContain('symbol');
 
-  const next = await start([step(edit('a.toy', 'eins', 'un')), done], { root: session.root, home: session.home, trusted: false });
+  const next = await start([step(edit('a.toy', 'eins', 'un')), done], {
+    root: session.root,
+    home: session.home,
+    trusted: false,
+  });
   await next.turn('Again.');
   expect(next.of('files.changed')).toHaveLength(1);
   expect(next.notices()).toEqual([]);
@@ -92,18 +98,21 @@ longTest('a result that comes after the answer earns another step', async () => 
   expect(session.server.steps).toHaveLength(3);
 });
 
-longTest('a result that comes after the turn is first called late, and then reaches the receipt and the model', async () => {
-  const session = await start([step(edit('a.toy', 'def one', 'sleep 1500')), done, done]);
-  Object.assign(patience, { step: 200, answer: 0 });
-  await session.turn('Go.');
-  const late = receiptLines(await session.receipt()).join('\n');
-  expect(late).toContain('Not checked: a.toy, since the language server did not answer in time');
-  expect(late).not.toContain('No new errors');
-  await until(() => session.state.receipt?.headline.includes('1 new error'));
-  expect((await session.receipt()).codeErrors).toMatchObject({ count: 1, checked: ['a.toy'], unchecked: [] });
-  await session.turn('And now?');
-  expect(session.notes()).toEqual([expect.stringContaining('b.toy:2')]);
-});
+longTest(
+  'a result that comes after the turn is first called late, and then reaches the receipt and the model',
+  async () => {
+    const session = await start([step(edit('a.toy', 'def one', 'sleep 1500')), done, done]);
+    Object.assign(patience, { step: 200, answer: 0 });
+    await session.turn('Go.');
+    const late = receiptLines(await session.receipt()).join('\n');
+    expect(late).toContain('Not checked: a.toy, since the language server did not answer in time');
+    expect(late).not.toContain('No new errors');
+    await until(() => session.state.receipt?.headline.includes('1 new error'));
+    expect((await session.receipt()).codeErrors).toMatchObject({ count: 1, checked: ['a.toy'], unchecked: [] });
+    await session.turn('And now?');
+    expect(session.notes()).toEqual([expect.stringContaining('b.toy:2')]);
+  },
+);
 
 longTest('Stop does not wait for a server that hangs, and nothing is called clean', async () => {
   const session = await start([step(edit('a.toy', 'def one', 'hang'))]);
@@ -123,7 +132,10 @@ longTest('a crash costs one notice, and its file stays unchecked whatever later 
   ]);
   await session.turn('Go.');
   expect(session.notices()).toHaveLength(1);
-  expect((await session.receipt()).codeErrors).toMatchObject({ checked: [], unchecked: [{ path: 'a.toy', why: 'crashed' }] });
+  expect((await session.receipt()).codeErrors).toMatchObject({
+    checked: [],
+    unchecked: [{ path: 'a.toy', why: 'crashed' }],
+  });
 });
 
 longTest('a note is bounded, names every file, and carries no secret and no tag', async () => {
@@ -173,7 +185,7 @@ longTest('a rewind brings back the errors of its branch, and a revert takes them
   expect((await session.receipt()).codeErrors).toBeUndefined();
 });
 
-test('symbol finds a name without a column, and is judged like a read', async () => {
+longTest('symbol finds a name without a column, and is judged like a read', async () => {
   const symbol = (args) => ({ name: 'symbol', args });
   const session = await start(
     [
