@@ -39,7 +39,7 @@ test('nothing starts before a search, and a session’s own rules filter before 
 
 test('the stored rules hold, nothing answers while they are unreadable, and Storage shows and clears it', async () => {
   const session = await startSession([], { files: shop });
-  const search = async (query) => (await session.call('code.search', { query })).hits;
+  const search = async (query) => (await session.call('code.search', { query, limit: 5 })).hits;
   expect(await search('newsletter')).toHaveLength(1);
   writeFiles(session.home, { 'settings.json': JSON.stringify({ permissions: { deny: ['read(lib/**)'] } }) });
   expect(await search('newsletter')).toEqual([]);
