@@ -1,17 +1,14 @@
 // This build of the engine, with the packages that it needs on the far side's system.
-import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
-import os from 'node:os';
 import path from 'node:path';
-import { promisify } from 'node:util';
 import { appRoot } from '../platform/app-paths.ts';
 import { inUseFile, type ShippedPackage, thisBuild } from '../platform/build.ts';
-import { loginEnvironment } from '../platform/login-environment.ts';
+import { downloadPackage, npmRegistry, unpack } from '../platform/runtimes/packages.ts';
 import { withFolder } from '../platform/temporary-folder.ts';
 import { describeProblem, Problem } from '../protocol/problem.ts';
 import { type Archive, pack } from './archive.ts';
-import { download, type Errand, unpackChecked } from './downloads.ts';
+import { type Errand, transferOf } from './downloads.ts';
 import { type FarSystem, isLikeThisComputer } from './far-system.ts';
 
 const ownFiles = ['package.json', 'bin', 'dist/node', 'prompts', 'scripts/electron-runtime.js'];
@@ -49,33 +46,19 @@ function copyHere({ name, version }: ShippedPackage, system: FarSystem): string 
   return isLocked && fs.existsSync(path.join(folder, partFor(system)[name] ?? '')) ? folder : undefined;
 }
 
-async function registry(): Promise<string> {
-  const env = await loginEnvironment();
-  const configured =
-    process.env.npm_config_registry ??
-    (await promisify(execFile)('npm', ['config', 'get', 'registry'], {
-      env,
-      cwd: os.homedir(),
-      shell: process.platform === 'win32',
-    }).then(
-      ({ stdout }) => stdout.trim(),
-      () => env.npm_config_registry ?? env.NPM_CONFIG_REGISTRY,
-    ));
-  return (configured || 'https://registry.npmjs.org').replace(/\/$/, '');
-}
-
 export function buildArchive(system: FarSystem, errand: Errand): Promise<Archive> {
   return withFolder(async (fetched) => {
     const sources = new Map(ownFiles.map((name) => [name, path.join(appRoot, name)]));
     let from: string | undefined;
     for (const shipped of thisBuild().packages.filter((candidate) => isFor(system, candidate))) {
-      const { name, version, integrity } = shipped;
+      const { name } = shipped;
       const here = copyHere(shipped, system);
       try {
         if (!here) {
-          from ??= await registry();
-          const bytes = await download(`${from}/${name}/-/${path.posix.basename(name)}-${version}.tgz`, name, errand);
-          await unpackChecked(bytes, integrity, name, path.join(fetched, name));
+          from ??= await npmRegistry();
+          const archive = path.join(fetched, `${name}.tgz`);
+          await downloadPackage(from, shipped, archive, transferOf(name, errand));
+          await unpack(archive, path.join(fetched, name), errand.signal);
         }
         sources.set(`node_modules/${name}`, here ?? path.join(fetched, name));
       } catch (error) {

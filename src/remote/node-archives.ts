@@ -3,11 +3,13 @@ import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import { downloadFile, sha256Integrity } from '../platform/downloads.ts';
 import { loginEnvironment } from '../platform/login-environment.ts';
+import { unpack } from '../platform/runtimes/packages.ts';
 import { withFolder } from '../platform/temporary-folder.ts';
-import { Problem } from '../protocol/problem.ts';
+import { describeProblem, Problem } from '../protocol/problem.ts';
 import { type Archive, pack } from './archive.ts';
-import { download, type Errand, unpackChecked } from './downloads.ts';
+import { type Errand, transferOf } from './downloads.ts';
 import type { FarSystem } from './far-system.ts';
 
 const releases = 'latest-v24.x';
@@ -17,17 +19,26 @@ export async function officialNode({ platform, arch }: FarSystem, errand: Errand
   const mirror =
     process.env.NODEJS_ORG_MIRROR || env.NODEJS_ORG_MIRROR || env.NVM_NODEJS_ORG_MIRROR || 'https://nodejs.org/dist';
   const folder = `${mirror.replace(/\/$/, '')}/${releases}`;
-  const sums = String(await download(`${folder}/SHASUMS256.txt`, 'Node’s list of checksums', errand));
-  const [, sum, name] =
-    new RegExp(`^([\\da-f]{64}) +(node-v[\\d.]+-${platform}-${arch})\\.tar\\.gz$`, 'm').exec(sums) ?? [];
-  if (!sum) throw new Problem('remote.download', `Node’s list of checksums has no build for ${platform} on ${arch}.`);
-  const bytes = await download(`${folder}/${name}.tar.gz`, 'Node', errand);
   return withFolder(async (scratch) => {
-    const unpacked = path.join(scratch, 'node');
-    await unpackChecked(bytes, `sha256-${Buffer.from(sum, 'hex').toString('base64')}`, 'Node', unpacked, [
-      `${name}/bin/node`,
-    ]);
-    return pack(new Map([['node', path.join(unpacked, 'bin/node')]]), errand.signal);
+    const download = async (name: string, what: string, integrity?: string) => {
+      const file = path.join(scratch, name);
+      await downloadFile({ url: `${folder}/${name}`, file, what, integrity }, transferOf(what, errand)).catch((error) => {
+        throw new Problem('remote.download', describeProblem(error).message);
+      });
+      return file;
+    };
+    const sums = fs.readFileSync(await download('SHASUMS256.txt', 'Node’s list of checksums'), 'utf8');
+    const [, sum, name] =
+      new RegExp(`^([\\da-f]{64}) +(node-v[\\d.]+-${platform}-${arch}\\.tar\\.gz)$`, 'm').exec(sums) ?? [];
+    if (!sum || !name)
+      throw new Problem('remote.download', `Node’s list of checksums has no build for ${platform} on ${arch}.`);
+    await unpack(
+      await download(name, 'Node', sha256Integrity(sum)),
+      scratch,
+      errand.signal,
+      (file) => file === 'bin/node',
+    );
+    return pack(new Map([['node', path.join(scratch, 'bin/node')]]), errand.signal);
   });
 }
 

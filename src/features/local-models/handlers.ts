@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { download, type Progress, receivedOf, removeDownload } from '../../models/local/download.ts';
+import { download } from '../../models/local/download.ts';
 import { expectGguf, findOffer, fitsIn, type Offer, offerFile, offers } from '../../models/local/offers.ts';
 import { findRuntime } from '../../models/local/runner.ts';
+import { type Progress, receivedOf, removeDownload } from '../../platform/downloads.ts';
 import type { localCommands } from '../../protocol/commands/local-models.ts';
 import type { LocalOffer } from '../../protocol/events/models.ts';
 import { describeProblem } from '../../protocol/problem.ts';
@@ -23,7 +24,7 @@ function describeOffer(home: string, offer: Offer): LocalOffer {
   const { id, label, note, bytes, memory } = offer;
   const file = offerFile(home, offer);
   const transfer = transfers.get(file);
-  const progress = transfer?.progress ?? { received: receivedOf(home, offer), bytes };
+  const progress = transfer?.progress ?? { received: receivedOf(file), bytes };
   const resting = fs.existsSync(file) ? 'ready' : progress.received > 0 ? 'paused' : 'absent';
   const state = transfer ? 'downloading' : resting;
   return {
@@ -44,7 +45,7 @@ function startTransfer(home: string, offer: Offer): Transfer {
   const onProgress = (progress: Progress) => {
     transfer.progress = progress;
   };
-  const done = download(home, offer, stop.signal, onProgress)
+  const done = download(home, offer, { signal: stop.signal, onProgress })
     .then(() => true)
     .catch((error) => {
       if (!stop.signal.aborted) problems.set(file, describeProblem(error).message);
@@ -81,7 +82,7 @@ export const localHandlers: Handlers<typeof localCommands> = {
 
   async 'local.remove'({ id }, { home }) {
     await stopTransfer(home, findOffer(id));
-    await removeDownload(home, findOffer(id));
+    await removeDownload(offerFile(home, findOffer(id)));
   },
 
   async 'local.nameFile'({ file }) {
@@ -95,7 +96,8 @@ export const localHandlers: Handlers<typeof localCommands> = {
   },
 
   'local.fetch': ({ id }, { home, push }) =>
-    download(home, findOffer(id), new AbortController().signal, ({ received, bytes }) =>
-      push({ channel: 'downloading', share: received / bytes }),
-    ),
+    download(home, findOffer(id), {
+      signal: new AbortController().signal,
+      onProgress: ({ received, bytes }) => push({ channel: 'downloading', share: received / bytes }),
+    }),
 };

@@ -1,6 +1,7 @@
 // Which embedder the user has chosen, and whether it is ready.
 import os from 'node:os';
 import path from 'node:path';
+import { sha256Integrity } from '../../platform/downloads.ts';
 import { readJsonFile } from '../../platform/json-file.ts';
 import { snapshotFor } from '../../platform/network/proxies.ts';
 import { resolvePath, targetStatsOf } from '../../platform/paths.ts';
@@ -34,8 +35,12 @@ export const missingFiles = (home: string, model: HubModel): HubModel['files'] =
 
 function hubModelSpec(home: string, model: HubModel): OnnxSpec {
   const spec = describeFolder(hubModelFolder(home, model), runtimeFolder(home, onnxRuntime), model.reading);
+  const downloaded = model.files.map(({ name, sha256 }) => ({
+    file: path.join(spec.folder, name),
+    integrity: sha256Integrity(sha256),
+  }));
   // The checksums name it, so that an index outlives a removal and a second download.
-  return { ...spec, label: model.label, id: idOf(model.files, model.reading) };
+  return { ...spec, label: model.label, id: idOf(model.files, model.reading), downloaded };
 }
 
 export function folderSpec(home: string, { folder, queryPrefix, passagePrefix }: EmbeddingsSettings): OnnxSpec {
@@ -59,7 +64,7 @@ export function endpointOf(settings: Settings): Endpoint {
   throw new Problem('embeddings.settings', `${label} has no embeddings API. Choose another provider, or an address.`);
 }
 
-async function endpointSpec(settings: Settings, keys: Keys): Promise<EndpointSpec> {
+export async function endpointSpec(settings: Settings, keys: Keys): Promise<EndpointSpec> {
   const { provider, model = '', queryPrefix = '', passagePrefix = '' } = settings.embeddings ?? {};
   const endpoint = endpointOf(settings);
   const { baseUrl } = endpoint;

@@ -35,6 +35,8 @@ export interface OnnxSpec extends Described {
   /** A folder whose node_modules has onnxruntime-node. */
   runtime: string;
   threads?: number;
+  /** The files that Sightline has downloaded. One that has been damaged since is deleted on opening. */
+  downloaded?: { file: string; integrity: string }[];
 }
 
 /** It holds a key, so it goes to a worker in a message, and never into arguments, a log or a page. */

@@ -5,7 +5,8 @@ const ownBuild = `bin/napi-v6/${process.platform}/${process.arch}/`;
 
 /** The package's other dependencies serve only its install script, which fetches libraries for CUDA. */
 export const onnxRuntime: Runtime = {
-  id: `onnxruntime-${version}`,
+  name: 'onnxruntime',
+  version,
   label: 'ONNX Runtime',
   systems: {
     'darwin-arm64': 91_300_000,
@@ -29,4 +30,5 @@ export const onnxRuntime: Runtime = {
     },
   ],
   keeps: (file) => file.startsWith(ownBuild) || /^(package\.json|LICENSE.*|dist\/.*\.js(on)?)$/.test(file),
+  otherwise: 'Search by words still works, and an embeddings endpoint in Settings adds meaning.',
 };

@@ -5,6 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { Tokenizer } from '@huggingface/tokenizers';
 import type * as Onnx from 'onnxruntime-common';
+import { hasIntegrity } from '../../platform/downloads.ts';
 import { causeOf, Problem } from '../../protocol/problem.ts';
 import { type Embedder, type OnnxSpec, type Pooling, toUnitLength } from './embedder.ts';
 
@@ -126,8 +127,23 @@ const unusable = ({ folder }: OnnxSpec, error: unknown) =>
     `The model in ${folder} cannot be used (${causeOf(error)}). In Settings, under Code search, download it again or choose another.`,
   );
 
+/** Damaged weights may load, and give vectors that mean nothing. */
+async function expectIntact({ label, downloaded = [] }: OnnxSpec): Promise<void> {
+  for (const { file, integrity } of downloaded) {
+    if (await hasIntegrity(file, integrity)) continue;
+    await fs.promises.rm(file, { force: true });
+    throw new Problem(
+      'embeddings.model',
+      `A file of ${label} was damaged. Download it again in Settings, under Code search, or with \`sightline index\`.`,
+    );
+  }
+}
+
 export async function openOnnx(spec: OnnxSpec): Promise<Embedder> {
-  return load(spec, loadRuntime(spec.runtime)).catch((error) => {
-    throw unusable(spec, error);
-  });
+  try {
+    await expectIntact(spec);
+    return await load(spec, loadRuntime(spec.runtime));
+  } catch (error) {
+    throw error instanceof Problem ? error : unusable(spec, error);
+  }
 }
