@@ -66,7 +66,12 @@ export function EndpointForm({ status: { keySource } }: { status: EmbeddingsStat
       {!provider.given && (
         <>
           <SettingRow label="Address" hint="A server with OpenAI’s embeddings API.">
-            <input aria-label="Address" placeholder="http://localhost:8080/v1" {...address.props} onKeyDown={onKeyDown} />
+            <input
+              aria-label="Address"
+              placeholder="http://localhost:8080/v1"
+              {...address.props}
+              onKeyDown={onKeyDown}
+            />
           </SettingRow>
           <SettingRow label="Key" hint={keySource ? `It is saved in ${keyPlace}.` : 'Only if the server wants one.'}>
             {keySource && <LinkButton onClick={removeKey}>Remove the key</LinkButton>}
@@ -75,10 +80,18 @@ export function EndpointForm({ status: { keySource } }: { status: EmbeddingsStat
         </>
       )}
       <SettingRow label="Model" hint="As the server names it.">
-        <input aria-label="Embedding model" placeholder="text-embedding-3-small" {...model.props} onKeyDown={onKeyDown} />
+        <input
+          aria-label="Embedding model"
+          placeholder="text-embedding-3-small"
+          {...model.props}
+          onKeyDown={onKeyDown}
+        />
       </SettingRow>
       <div className="embedding-endpoint">
-        <Callout level="warning" text={`The code of every project that you open, and each search, is sent to ${host}.`} />
+        <Callout
+          level="warning"
+          text={`The code of every project that you open, and each search, is sent to ${host}.`}
+        />
         <div className="row">
           <Button needs="embeddings.useEndpoint" disabled={busy} onClick={save}>
             Test and use

@@ -16,6 +16,7 @@ import { insightsHandlers } from '../features/insights/handlers.ts';
 import { issueHandlers } from '../features/issues/handlers.ts';
 import { languageServerHandlers } from '../features/language-servers/handlers.ts';
 import { lendingHandlers } from '../features/lent-keys/handlers.ts';
+import { embeddingsHandlers } from '../features/local-models/embeddings.ts';
 import { localHandlers } from '../features/local-models/handlers.ts';
 import { memoryHandlers } from '../features/memory/handlers.ts';
 import { networkHandlers } from '../features/network/handlers.ts';
@@ -55,6 +56,7 @@ const handlers: Handlers<EngineCommands> = {
   ...providerHandlers,
   ...lendingHandlers,
   ...webSearchHandlers,
+  ...embeddingsHandlers,
   ...languageServerHandlers,
   ...chatGptHandlers,
   ...localHandlers,

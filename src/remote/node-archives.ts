@@ -22,9 +22,11 @@ export async function officialNode({ platform, arch }: FarSystem, errand: Errand
   return withFolder(async (scratch) => {
     const download = async (name: string, what: string, integrity?: string) => {
       const file = path.join(scratch, name);
-      await downloadFile({ url: `${folder}/${name}`, file, what, integrity }, transferOf(what, errand)).catch((error) => {
-        throw new Problem('remote.download', describeProblem(error).message);
-      });
+      await downloadFile({ url: `${folder}/${name}`, file, what, integrity }, transferOf(what, errand)).catch(
+        (error) => {
+          throw new Problem('remote.download', describeProblem(error).message);
+        },
+      );
       return file;
     };
     const sums = fs.readFileSync(await download('SHASUMS256.txt', 'Node’s list of checksums'), 'utf8');

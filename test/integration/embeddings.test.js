@@ -18,7 +18,10 @@ const home = path.join(prefix, 'embeddings');
 
 /** Each question has no word of its answer. */
 const pairs = [
-  ['try a failed request again after a while', 'function retryWithBackoff(send) { await sleep(delay * 2 ** attempt); }'],
+  [
+    'try a failed request again after a while',
+    'function retryWithBackoff(send) { await sleep(delay * 2 ** attempt); }',
+  ],
   ['make a photo smaller', 'def resize_image(image, width, height): return image.thumbnail((width, height))'],
   ['is the user allowed to log in', 'func verifyPassword(account, password) bool { return bcrypt.Compare(hash) }'],
 ];
@@ -39,7 +42,9 @@ async function embedderScript() {
     console.log(JSON.stringify({ near, length: Math.hypot(...answers[0]), electron: 'electron' in process.versions }));`;
 }
 
-test('the default model puts a question nearest to its answer, on Node and on Electron', { timeout: 600_000 }, async () => {
+test('the default model puts a question nearest to its answer, on Node and on Electron', {
+  timeout: 600_000,
+}, async () => {
   for (const [name, value] of Object.entries(JSON.parse(process.env.SIGHTLINE_TEST_NETWORK))) vi.stubEnv(name, value);
   onTestFinished(() => vi.unstubAllEnvs());
   await downloadEmbeddings(home, 'default', { signal: new AbortController().signal, onProgress() {} });

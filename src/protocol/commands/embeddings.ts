@@ -14,7 +14,9 @@ export const embeddingsCommands = {
   'embeddings.remove': command(z.object({}))(),
   /** Has the endpoint embed one word, and only then saves it as the user's choice, with the `key` if one is given. */
   'embeddings.useEndpoint': command(
-    embeddingsSettingsSchema.pick({ provider: true, baseUrl: true, model: true }).extend({ key: z.string().optional() }),
+    embeddingsSettingsSchema
+      .pick({ provider: true, baseUrl: true, model: true })
+      .extend({ key: z.string().optional() }),
   )<{ dimensions: number }>(),
   'embeddings.removeKey': command(z.object({}))(),
 };

@@ -18,6 +18,7 @@ import { contextCommands } from './context.ts';
 import type { Command } from './define.ts';
 import { deviceCommands } from './devices.ts';
 import { doctorCommands } from './doctor.ts';
+import { embeddingsCommands } from './embeddings.ts';
 import { extensionCommands } from './extensions.ts';
 import { fileCommands } from './files.ts';
 import { forgeCommands } from './forges.ts';
@@ -55,6 +56,7 @@ export const engineCommands = {
   ...lendingCommands,
   ...chatGptCommands,
   ...webSearchCommands,
+  ...embeddingsCommands,
   ...languageServerCommands,
   ...localCommands,
   ...terminalCommands,
@@ -120,6 +122,8 @@ export type Push =
   | { channel: 'projects' }
   /** What `mcp.list` and `mcp.prompts` return has changed. */
   | { channel: 'mcp' }
+  /** What `embeddings.status` returns has changed. */
+  | { channel: 'embeddings' }
   /** What `pull.read` and `pull.ofSessions` return may have changed. */
   | { channel: 'pulls' }
   | { channel: 'tasks'; tasks: Task[] }

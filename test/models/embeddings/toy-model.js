@@ -72,7 +72,11 @@ export async function serveToys() {
   const tarball = archive();
   const integrity = `sha512-${hash('sha512', tarball, 'base64')}`;
   pin(onnxRuntime, { packages: [{ name: 'onnxruntime-node', version: '1.0.0', integrity, bytes: tarball.length }] });
-  const files = Object.entries(model).map(([name, body]) => ({ name, bytes: body.length, sha256: hash('sha256', body) }));
+  const files = Object.entries(model).map(([name, body]) => ({
+    name,
+    bytes: body.length,
+    sha256: hash('sha256', body),
+  }));
   pin(defaultModel, { label: 'toy', repository: 'maker/toy', revision: 'c0ffee', files, reading: {} });
   const served = {
     ...Object.fromEntries(Object.entries(model).map(([name, body]) => [`/hub/maker/toy/resolve/c0ffee/${name}`, body])),
