@@ -11,6 +11,7 @@ import {
   type LucideIcon,
   Puzzle,
   Search,
+  SearchCode,
   ShieldCheck,
   SlidersHorizontal,
   Smartphone,
@@ -19,6 +20,7 @@ import {
 import { Dialog, Tabs } from 'radix-ui';
 import type { ComponentType } from 'react';
 import { useEffect } from 'react';
+import { CodeSearchSection } from '../code-search/code-search-section.tsx';
 import { IconButton } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
 import { keepWhileComposing } from '../controls/keys.ts';
@@ -47,6 +49,7 @@ const sections: { id: string; label: string; icon: LucideIcon; Content: Componen
   { id: 'agent', label: 'Agent', icon: Cpu, Content: AgentSection },
   { id: 'context', label: 'Context', icon: Layers, Content: ContextSection },
   { id: 'web-search', label: 'Web search', icon: Search, Content: WebSearchSection },
+  { id: 'code-search', label: 'Code search', icon: SearchCode, Content: CodeSearchSection },
   { id: 'language-servers', label: 'Language servers', icon: Braces, Content: LanguageServersSection },
   { id: 'permissions', label: 'Permissions', icon: ShieldCheck, Content: PermissionsSection },
   { id: 'extensions', label: 'Extensions', icon: Puzzle, Content: ExtensionsSection },

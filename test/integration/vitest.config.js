@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import { defineConfig } from 'vitest/config';
 import engine from '../../vitest.config.js';
@@ -18,11 +19,19 @@ const refuseSkips = {
 
 const sampled = fs.globSync('test/**/*.test.js').filter((file) => fs.readFileSync(file, 'utf8').includes('/length.js'));
 
+/** Each test file starts with a cleared environment. One that downloads needs to know the machine's way out. */
+const network = {
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => /^(HF_ENDPOINT|NODE_EXTRA_CA_CERTS|\w+_proxy)$/i.test(name)),
+  ),
+  npm_config_registry: execSync('npm config get registry', { encoding: 'utf8' }).trim(),
+};
+
 export default defineConfig({
   test: {
     ...engine.test,
     include: ['test/integration/**/*.test.js', ...sampled],
-    env: { SIGHTLINE_TEST_AT_LENGTH: '1' },
+    env: { SIGHTLINE_TEST_AT_LENGTH: '1', SIGHTLINE_TEST_NETWORK: JSON.stringify(network) },
     exclude: [],
     reporters: ['default', refuseSkips],
   },
