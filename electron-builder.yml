@@ -24,6 +24,7 @@ files:
   - "!**/node_modules/**/*.{map,ts,cts,mts,pdb,gyp}"
   - "!**/node_modules/node-addon-api/**"
   - "!**/node_modules/zod/src/**"
+  - "!**/node_modules/@parcel/watcher/{scripts,src}/**"
   - "!**/node_modules/better-sqlite3/{build,deps,src}/**"
   - "!**/node_modules/better-sqlite3/prebuilds/!(${platform}-${arch}.node)"
   - "!**/node_modules/node-pty/{scripts,src,third_party}/**"

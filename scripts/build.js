@@ -67,11 +67,14 @@ async function buildPrograms() {
   describeBuild();
 }
 
-/** Writes what src/platform/build.ts reads. The packages' own dependencies are bundled, or serve only to compile them. */
+/** The file watcher loads these. The other packages' own dependencies are bundled, or serve only to compile them. */
+const ofWatcher = ['detect-libc', 'is-extglob', 'is-glob', 'picomatch'];
+
+/** Writes what src/platform/build.ts reads. */
 function describeBuild() {
   const locked = JSON.parse(fs.readFileSync(path.join(root, 'package-lock.json'), 'utf8')).packages;
   const entry = (name) => locked[`node_modules/${name}`];
-  const packages = Object.keys(manifest.dependencies)
+  const packages = [...Object.keys(manifest.dependencies), ...ofWatcher]
     .flatMap((name) => [name, ...Object.keys(entry(name).optionalDependencies ?? {}).filter(entry)])
     .map((name) => {
       const { version, integrity, os, cpu, libc } = entry(name);
