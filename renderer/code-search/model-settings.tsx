@@ -1,4 +1,4 @@
-import { type EmbeddingsStatus, type EmbeddingsUse, embeddingsUse } from '../../src/protocol/embeddings.ts';
+import type { EmbeddingsStatus, EmbeddingsUse } from '../../src/protocol/embeddings.ts';
 import { byteSize } from '../../src/protocol/text/figures.ts';
 import { Button } from '../controls/buttons.tsx';
 import { LoadingOrError } from '../controls/callout.tsx';
@@ -38,10 +38,10 @@ export function ModelSettings() {
   const { value: status, problem } = useModelStatus();
   const saved = useSettings(({ settings }) => settings.embeddings);
   if (!status) return <LoadingOrError problem={problem} />;
-  const use = embeddingsUse(saved);
+  const { use } = status;
   // A form that is still empty is no fault.
   const isBlank = (use === 'folder' && !saved?.folder) || (use === 'endpoint' && !saved?.model);
-  const fault = status.state === 'unusable' && status.use === use && !isBlank ? status.problem : undefined;
+  const fault = status.state === 'unusable' && !isBlank ? status.problem : undefined;
   return (
     <>
       <SettingRow label="Search by meaning" hint={summaryOf(status)} problem={fault}>

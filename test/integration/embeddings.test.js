@@ -58,5 +58,7 @@ test('the default model puts a question nearest to its answer, on Node and on El
     const { near, length, electron } = JSON.parse((await promisify(execFile)(program, args, { env })).stdout);
     expect(near.map((row) => row.indexOf(Math.max(...row)))).toEqual([0, 1, 2]);
     expect([length, electron]).toEqual([expect.closeTo(1, 4), program !== 'node']);
+    // The library's telemetry would keep its id and its queue there.
+    expect(fs.readdirSync(env.HOME)).toEqual(['.gitconfig']);
   }
 });

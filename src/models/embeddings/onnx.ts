@@ -58,6 +58,8 @@ function pooled({ data, dims }: Onnx.Tensor, row: number, length: number, poolin
 }
 
 function loadRuntime(folder: string): typeof Onnx {
+  // Without this, the library stores an id for the computer and reports its use to Microsoft.
+  process.env.ORT_DISABLE_TELEMETRY = '1';
   try {
     return createRequire(import.meta.url)(path.join(folder, 'node_modules/onnxruntime-node'));
   } catch (error) {
