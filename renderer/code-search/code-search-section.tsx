@@ -1,6 +1,12 @@
+import { IndexSetting } from './index-setting.tsx';
 import { ModelSettings } from './model-settings.tsx';
 
-/** The section "Code search" of Settings. What concerns this project's index goes below the model. */
+/** The section "Code search" of Settings. */
 export function CodeSearchSection() {
-  return <ModelSettings />;
+  return (
+    <>
+      <ModelSettings />
+      <IndexSetting />
+    </>
+  );
 }

@@ -89,6 +89,8 @@ export interface PaletteItem {
   key: string;
   content: ReactNode;
   take(): Promise<void>;
+  /** Puts it in the message that the user is writing. */
+  add?(): Promise<void>;
 }
 
 function applies({ id, needs }: MenuEntry): boolean {

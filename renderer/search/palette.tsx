@@ -3,6 +3,8 @@ import { Search } from 'lucide-react';
 import { Dialog } from 'radix-ui';
 import { useEffect, useRef, useState } from 'react';
 import { longestQuery } from '../../src/protocol/search.ts';
+import { useCodeHits } from '../code-search/code-hits.tsx';
+import { CodeNote } from '../code-search/code-note.tsx';
 import { focusComposer } from '../composer/focus.ts';
 import { Button } from '../controls/buttons.tsx';
 import { Callout } from '../controls/callout.tsx';
@@ -29,7 +31,9 @@ function noteFocus(): () => void {
   };
 }
 
-function Contents({ only, onTake }: { only?: 'files'; onTake(item: PaletteItem): void }) {
+type Taken = Pick<PaletteItem, 'take'>;
+
+function Contents({ only, onTake }: { only?: 'files'; onTake(item: Taken): void }) {
   const [typed, setTyped] = useState('');
   const query = typed.trim();
   const everything = useSearch(only ? askNothing : ask, query);
@@ -38,11 +42,16 @@ function Contents({ only, onTake }: { only?: 'files'; onTake(item: PaletteItem):
   const groups = only
     ? fileGroups(query, files.answer)
     : withFiles(groupsFor(query, everything.answer), query, files.answer);
-  const keys = groups.flatMap(([, items]) => items.map(({ key }) => key));
   // Until the user moves, the first row is the chosen one, also when results arrive above it.
   const [moved, setMoved] = useState<string>();
+  const code = useCodeHits(only ? '' : query, moved?.startsWith('code:') === true, onTake);
+  // It is the slowest group, so it comes last, where its arrival moves no other row.
+  if (code.items.length > 0) groups.push(['In the code', code.items]);
+  const rows = groups.flatMap(([, items]) => items);
+  const keys = rows.map(({ key }) => key);
   const isMoving = useRef(false);
   const chosen = moved && keys.includes(moved) ? moved : keys[0];
+  const add = rows.find(({ key }) => key === chosen)?.add;
   const type = (text: string) => {
     isMoving.current = false;
     setMoved(undefined);
@@ -54,7 +63,7 @@ function Contents({ only, onTake }: { only?: 'files'; onTake(item: PaletteItem):
     retry();
   };
   const indexed = answer?.found?.indexed ?? 1;
-  const isSettled = answer?.query === query && indexed === 1;
+  const isSettled = answer?.query === query && indexed === 1 && code.isSettled;
   // A name that is typed quickly and entered at once must open its own file, and not the first of the older list.
   const [entered, setEntered] = useState<string>();
   useEffect(() => {
@@ -66,7 +75,10 @@ function Contents({ only, onTake }: { only?: 'files'; onTake(item: PaletteItem):
   return (
     <Command
       label={only ? 'Go to a file' : 'Search everything'}
-      onKeyDown={only && !isSettled && !moved ? onChords({ Enter: () => setEntered(query) }) : undefined}
+      onKeyDown={onChords({
+        ...(only && !isSettled && !moved && { Enter: () => setEntered(query) }),
+        ...(add && { 'Shift+Enter': () => onTake({ take: add }) }),
+      })}
       shouldFilter={false}
       vimBindings={false}
       loop
@@ -87,7 +99,7 @@ function Contents({ only, onTake }: { only?: 'files'; onTake(item: PaletteItem):
           value={typed}
           onValueChange={type}
           maxLength={longestQuery}
-          placeholder={only ? 'Go to a file by its name' : 'Search sessions and files, or type a command'}
+          placeholder={only ? 'Go to a file by its name' : 'Search sessions, files and code, or type a command'}
         />
       </div>
       {answer?.problem && (
@@ -122,8 +134,11 @@ function Contents({ only, onTake }: { only?: 'files'; onTake(item: PaletteItem):
           </div>
         )}
       </div>
+      <CodeNote status={code.status} problem={code.problem} onDone={() => box.current?.focus()} />
       <small className="row dim palette-foot">
-        <span className="grow clip">↑ ↓ to choose · Enter to open · Esc to close</span>
+        <span className="grow clip">
+          ↑ ↓ to choose · Enter to open · {add ? 'Shift+Enter to add to your message' : 'Esc to close'}
+        </span>
         {indexed < 1 ? (
           <>
             <progress className="thin-progress" aria-label="Indexing" value={indexed} />
@@ -139,14 +154,14 @@ function Contents({ only, onTake }: { only?: 'files'; onTake(item: PaletteItem):
 
 export function Palette({ only, onClose }: { only?: 'files'; onClose(): void }) {
   const [giveFocusBack] = useState(noteFocus);
-  const taken = useRef<PaletteItem>(undefined);
+  const taken = useRef<Taken>(undefined);
   // What was chosen runs after the focus has gone back, since it may take the focus itself.
   const afterClosing = (event: Event) => {
     event.preventDefault();
     giveFocusBack();
     if (taken.current) attempt(taken.current.take());
   };
-  const take = (item: PaletteItem) => {
+  const take = (item: Taken) => {
     taken.current = item;
     onClose();
   };

@@ -14,11 +14,13 @@ export const codeSearchHandlers: Handlers<typeof codeSearchCommands> = {
 
   'code.status': ({ sessionId }, caller) => indexOf(caller, sessionId).status(),
 
-  async 'code.build'({ sessionId }, caller) {
+  async 'code.build'({ sessionId, afresh }, caller) {
+    const index = indexOf(caller, sessionId);
+    if (afresh) await index.forget();
     const [id, left] = [randomUUID(), new AbortController()];
     subscribe(caller, id, { detach: () => left.abort() });
     try {
-      return await indexOf(caller, sessionId).build({
+      return await index.build({
         signal: left.signal,
         onProgress: (status) => caller.push({ channel: 'indexing', status }),
       });

@@ -15,6 +15,6 @@ export const codeSearchCommands = {
   )<CodeSearch>(),
   /** Starts no indexing. */
   'code.status': command(ofFolder)<IndexStatus>(),
-  /** Brings the whole index up to date, and pushes `indexing` meanwhile. It stops when the link closes. */
-  'code.build': command(ofFolder)<IndexStatus>(),
+  /** Brings the whole index up to date, and pushes `indexing` meanwhile. `afresh` first erases this folder's part. */
+  'code.build': command(ofFolder.extend({ afresh: z.boolean().optional() }))<IndexStatus>(),
 };
