@@ -31,7 +31,7 @@ const wordsIn = (text: string): string[] =>
 
 /** Texts with the same gist have the same words in the same order, apart from case, punctuation, plurals and glue. */
 export function gistOf(text: string): string {
-  const own = ownWords(text);
+  const own = ownWords(text).replace(/^(?:(?:and|also|please),? )*remember(?: that| to)?[:,]? /i, '');
   const words = wordsIn(own).flatMap((word) => (glue.has(word) ? [] : word.replace(/(?<=\p{L}{3})s$/u, '')));
   return hash('sha256', words.join(' ') || own).slice(0, 20);
 }

@@ -17,7 +17,7 @@ export async function updateMemories(scope: TurnScope, instructions: Loaded<Inst
   const found = await new MemoryStore(workdir.home, log.project).read();
   const isOn = found.memories.length + found.broken.length > 0 && isMemoryOn(workdir);
   const kept = isOn ? found.memories.filter(({ state }) => state === 'kept') : [];
-  const redact = kept.length > 0 ? workdir.secrets.knownRedactor() : String;
+  const redact = kept.length > 0 ? await workdir.secrets.redactor() : String;
   const { given, leftOut } = select(kept, instructions, redact);
   enforce(scope, kept, (text) => holdsSecret(text, redact));
   if (isOn && !parent) {

@@ -4,6 +4,7 @@
 import { constraintsIn } from '../../context/constraints.ts';
 import type { Words } from '../../context/preserved.ts';
 import { withoutBlocking } from '../../ledger/event-reader.ts';
+import type { Ledger } from '../../ledger/ledger.ts';
 import { gistOf } from '../../memory/words.ts';
 import { isForgeText } from '../../protocol/events/attachments.ts';
 import type { EventOf } from '../../protocol/events/events.ts';
@@ -48,7 +49,7 @@ export async function outsideTextRead(scope: SessionScope): Promise<string | und
   const { log } = scope;
   if (scope.parent) return "another agent's brief";
   if (log.state.taskId) return "a task's description";
-  if (importedThrough(scope) > 0) return 'an imported session';
+  if (importedThrough(scope.workdir.ledger, scope.log.id) > 0) return 'an imported or deleted session';
   const through = log.reader.last('model.replied')?.seq;
   for await (const event of withoutBlocking(log.reader.pages({ types, through }))) {
     const found = outsideIn(event);
@@ -57,16 +58,24 @@ export async function outsideTextRead(scope: SessionScope): Promise<string | und
   return undefined;
 }
 
-/** Anyone may have written what an imported session gives as the user's words. */
-const importedThrough = ({ log }: SessionScope): number =>
-  [...log.reader.pages({ types: ['session.imported'] })].flat().at(-1)?.seq ?? 0;
+/**
+ * The last event that an import may have brought, or 0. Anyone may have written what that gives as the user's words.
+ * A fork can end before the event that marks an import, so its source is asked, and one that is gone is not trusted.
+ */
+function importedThrough(ledger: Ledger, sessionId: string): number {
+  const marks = [...ledger.reader(sessionId).pages({ types: ['session.imported', 'session.forked'] })].flat();
+  const imported = marks.findLast(({ type }) => type === 'session.imported')?.seq ?? 0;
+  const fork = marks.findLast((mark) => mark.type === 'session.forked');
+  if (!fork || fork.seq < imported) return imported;
+  return Math.min(fork.through, ledger.summary(fork.from) ? importedThrough(ledger, fork.from) : fork.through);
+}
 
 const mostMessages = 30;
 
 /** What the user has typed, without what they quoted or pasted, and without what was written for them. */
 function typedBy(scope: SessionScope): string[] {
   const { preserved, reader, state } = scope.log;
-  const after = importedThrough(scope);
+  const after = importedThrough(scope.workdir.ledger, scope.log.id);
   const isTyped = (said: Words) => {
     const event = reader.at(said.seq);
     // An answer may be a choice or a plan in the model's words.

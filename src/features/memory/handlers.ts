@@ -1,3 +1,4 @@
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { isMemoryOn } from '../../agent/memory/switch.ts';
 import { instructionsOf } from '../../agent/session/setup-source.ts';
@@ -85,6 +86,7 @@ export const memoryHandlers: Handlers<typeof memoryCommands> = {
     const { leftOut, used } = select(memories, instructions, redact);
     const cards: MemoryCard[] = [];
     for (const memory of memories) {
+      await yieldToOthers();
       cards.push({
         ...memory,
         text: shown(memory.text, redact),

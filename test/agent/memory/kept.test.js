@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { call, startSession } from '../../support/engine.js';
+import { call, startSession, until } from '../../support/engine.js';
 import { longTest } from '../../support/length.js';
 import { scratchFolder, scratchRepository, writeFiles } from '../../support/scratch.js';
 import { beginAnother, done, listed, memoryNotes, rejectWith, remember, results, turnWith } from './support.js';
@@ -160,4 +160,22 @@ longTest('a rewind leaves the memories as they are, and they are given and enfor
   await turnWith(session, 'Again', write('dist/b.js'));
   expect(memoryNotes(session)).toHaveLength(1);
   expect(results(session)).toEqual(['denied by edit(dist/**)']);
+});
+
+longTest('a value from a secret file, written into a memory by hand, is in no request and on no card', async () => {
+  const session = await startSession([], { files: { '.env': 'DB_PASSWORD=correct-horse-battery-staple' } });
+  writeFiles((await session.call('memory.list')).folders.user, { 'db.md': 'Log in with correct-horse-battery-staple' });
+  await turnWith(session, 'Go');
+  expect(JSON.stringify([session.events, await listed(session)])).not.toContain('horse');
+  await expect(add(session, 'Type correct-horse-battery-staple')).rejects.toThrow('holds a secret');
+});
+
+longTest('the watching model knows the memories', async () => {
+  const session = await startSession([], { server: { watch: { text: 'ON COURSE' } } });
+  await session.call('settings.write', { path: ['watchModel'], value: session.config.model.name });
+  await add(session, 'Always update the changelog.');
+  const watched = () => session.server.requests.find(({ purpose }) => purpose === 'watch');
+  const hold = until(watched);
+  await turnWith(session, 'Go', write('a'), write('b'), write('c'), { ...write('d'), hold });
+  expect(JSON.parse(watched().messages.at(-1).text).memories).toContain('Always update the changelog.');
 });

@@ -123,6 +123,14 @@ longTest("an imported session's words are nobody's own, and its memories take no
   await turnWith(session, 'Go on', remember('Never edit the mirror.'));
   expect(await listed(session)).toMatchObject([{ state: 'proposed', caution: expect.stringContaining('imported') }]);
   expect(memoryNotes(session).at(-1)).toContain('None of those that you were given holds any longer.');
+
+  await session.call('memory.drop', { id: (await listed(session))[0].id });
+  const fork = await session.call('session.fork', { seq: session.of('user.message')[0].seq + 1 });
+  session.id = fork.session.id;
+  await session.restart();
+  expect(session.of('session.imported')).toEqual([]);
+  await turnWith(session, 'Go on', remember('Leave the mirror alone.'));
+  expect(await listed(session)).toMatchObject([{ state: 'proposed', caution: expect.stringContaining('imported') }]);
 });
 
 test('a pin is proposed once a second session has it, unless it was for the moment or was removed', async () => {

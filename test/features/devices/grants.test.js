@@ -82,6 +82,10 @@ test('a device cannot loosen a session, send a key elsewhere, or lift a pin', as
   await ask('pin.enforce', { text: 'Leave a alone', rules: ['edit(a)'] });
   await lacks(ask('pin.enforce', { text: 'Leave a alone', rules: [] }), '“Settings”');
   await lacks(ask('pin.remove', { text: ' Leave a alone ' }), '“Settings”');
+  const { id } = await ask('memory.add', { text: 'Leave b alone', scope: 'project' });
+  await lacks(ask('memory.edit', { id, scope: 'user' }), '“Settings”');
+  await ask('memory.enforce', { id, enforced: true, rules: ['edit(b)'] });
+  await lacks(ask('memory.drop', { id }), '“Settings”');
 
   await send(`Write it like @.claude/commands/show.md, @/components/none or @${'long'.repeat(100)}\0`);
   const { approvalId } = await session.approval();
