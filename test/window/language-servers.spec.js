@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { violationsIn } from '../support/accessibility.js';
 import { send } from '../support/app.js';
 import { toyServer } from '../support/language-server.js';
@@ -10,16 +12,17 @@ const edit = (path, old_string, new_string) => ({
 test(
   'a server is trusted and switched in Settings, and its errors lead from the receipt to a fix',
   long,
-  async ({ openWindow, server }) => {
+  async ({ open, server }) => {
     const done = { text: 'Done.' };
     // A result that comes after an answer earns another step, so the script answers by what it was last told.
     const edits = [edit('a.toy', 'one', 'uno')];
     server.add(...Array.from({ length: 6 }, () => () => edits.shift() ?? done));
-    const { page } = await openWindow({
+    const { page, env } = await open({
       files: { 'a.toy': 'def one\n', 'b.toy': 'use old\nuse one\n' },
-      settings: { languageServers: { toy: toyServer() } },
       mode: 'auto',
     });
+    const settings = JSON.stringify({ languageServers: { toy: toyServer() } });
+    fs.writeFileSync(path.join(env.SIGHTLINE_HOME, 'settings.json'), settings);
     const section = page.getByRole('tabpanel', { name: 'Language servers' });
     const openSection = async () => {
       await button(page, 'Settings').click();
