@@ -45,6 +45,7 @@ export function activityOf(
     return { doing: seconds > 0 ? `Retrying in ${seconds}s` : 'Retrying', cause: `${why} (attempt ${attempt})` };
   }
   if (live.summarisingSince) return { doing: 'Making room', awaited: 'by summarising the conversation' };
+  if (live.checking) return { doing: 'Checking for new errors', awaited: 'with a language server' };
   const ownCall = state.openCalls.find(({ tool, callId }) => tool !== 'agent' && state.startedCalls.includes(callId));
   const part = live.parts.findLast(Boolean);
   const ownWork = ownCall ?? part ?? live.waitingSince;

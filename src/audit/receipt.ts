@@ -83,7 +83,9 @@ function headlineOf(receipt: Omit<Receipt, 'headline'>): string {
     open > 0 && counted(open, 'warning'),
     files.length > 0 ? counted(files.length, 'file') : 'no changes',
     codeErrors?.count && newErrors(codeErrors.count),
-    check ? `${result}${check.changedSince.length > 0 ? ' before the last change' : ''}` : unchecked && 'no checks ran',
+    check
+      ? `${result}${check.changedSince.length > 0 ? ' before the last change' : ''}`
+      : unchecked && !codeErrors?.count && 'no checks ran',
     refusals.length > 0 && `${refusals.length} refused`,
   ]
     .filter(Boolean)

@@ -61,14 +61,18 @@ async function read(place: Place, context: ToolContext): Promise<string> {
 
 async function lookUp(args: Args, place: Place, source: SymbolSource, context: ToolContext): Promise<ToolResult> {
   const { root, home, signal } = context;
-  const candidates = occurrences(await read(place, context), args).slice(0, most.tries);
+  const content = await read(place, context);
+  const candidates = occurrences(content, args).slice(0, most.tries);
   if (candidates.length === 0) throw refusal('name-not-found', { ...args, ...place });
   const readable = context.readable();
   const redact = await source.redactor();
-  const ask = async (what: 'definition' | 'references', { line, column }: { line: number; column: number }) => {
+  const ask = async (what: 'definition' | 'references', { line, column }: Omit<CodePlace, 'path'>, known = false) => {
     const { places, troubles } = await orAbort(source.find(what, { path: place.real, line, column }), signal);
     if (!places) throw refusal('no-answer', { ...place, why: troubles[0]?.kind });
-    const rows = places.flatMap((found) => {
+    // Some servers leave the place that was asked about out of its own references.
+    const here = { path: place.path, line, text: content.split('\n')[line - 1] ?? '' };
+    const isLeftOut = what === 'references' && !places.some((one) => one.path === here.path && one.line === line);
+    const rows = [...places, ...(isLeftOut && known ? [here] : [])].flatMap((found) => {
       const real = resolvePath(root, found.path);
       if (!readable(real) || isSecretPath(real, home)) return [];
       // The policy has judged a read in the project, so a file elsewhere is only named.
@@ -82,7 +86,7 @@ async function lookUp(args: Args, place: Place, source: SymbolSource, context: T
   // The name may first stand in a string or a comment, of which a server knows nothing.
   for (const at of candidates) {
     const definitions = await ask('definition', at);
-    const all = (await ask('references', at)).filter((row) => !definitions.includes(row));
+    const all = (await ask('references', at, definitions.length > 0)).filter((row) => !definitions.includes(row));
     if (definitions.length + all.length === 0) continue;
     const references = firstRows(all, most.references, context);
     const output = prompt('tools/symbol', 'found', {

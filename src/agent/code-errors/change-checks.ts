@@ -74,6 +74,10 @@ export class ChangeChecks {
     return this.#pending.size > 0;
   }
 
+  get pendingCalls(): string[] {
+    return [...this.#pending.keys()].map(({ callId }) => callId);
+  }
+
   async settle(): Promise<void> {
     while (this.busy) await Promise.all(this.#pending.values());
   }

@@ -7,12 +7,15 @@ import type { NewError } from '../../protocol/audit.ts';
 import type { SessionEvent } from '../../protocol/events/events.ts';
 import { errorLines, newErrors } from '../../protocol/text/error-words.ts';
 import { isShellTool } from '../../protocol/tools.ts';
+import { nothingLive } from '../../protocol/views/live.ts';
 import type { SessionScope } from '../session/scope.ts';
 import { ChangeChecks, mostTelling } from './change-checks.ts';
 
 /** In milliseconds, the longest waits: after a step that changed code, before a note, and once the model has answered. */
 export const patience = { step: 3000, note: 500, answer: 15_000 };
 
+/** A shorter wait is not worth a word to the user. */
+const unnoticedMs = 300;
 const mostTold = 20;
 const mostFollowed = 300;
 
@@ -23,8 +26,9 @@ export class ErrorWatch {
   readonly #told = new WeakSet<NewError>();
   /** The calls that have handed work to sub-agents. Those check their own changes, and are told of their own errors. */
   readonly #delegated = new Map<string, 'working' | 'finished'>();
-  /** The turn's commands, by call. */
-  readonly #commands = new Map<string, string>();
+  /** The turn's calls, each with the reply that made it, and its text if it is a command. */
+  readonly #calls = new Map<string, { step: number; command?: string }>();
+  #step = 0;
   readonly #runsHere: () => boolean;
   #errors = new OpenErrors();
   /** The step has changed files or run a command. */
@@ -90,16 +94,22 @@ export class ErrorWatch {
         this.#errors.list = this.#errors.list.slice(-mostFollowed);
         this.#worked = false;
         this.#errors.beginTurn();
-        this.#commands.clear();
+        this.#calls.clear();
         this.#ownTurn = this.#runsHere();
         if (!this.#ownTurn) this.#forget();
         break;
       case 'session.rewound':
         this.#forget();
         break;
+      case 'model.replied':
+        this.#step = event.seq;
+        break;
       case 'tool.called':
         if (isShellTool(event.tool)) this.#acted = true;
-        if (event.tool === 'shell') this.#commands.set(event.callId, event.subject);
+        this.#calls.set(event.callId, {
+          step: this.#step,
+          command: event.tool === 'shell' ? event.subject : undefined,
+        });
         break;
       case 'agent.started':
         this.#delegated.set(event.callId, 'working');
@@ -111,7 +121,7 @@ export class ErrorWatch {
         this.#acted = true;
         if (this.#delegated.has(event.callId)) break;
         this.#behind &&= this.#checks.busy;
-        this.#checks.begin(event, this.#commands.get(event.callId));
+        this.#checks.begin(event, this.#calls.get(event.callId)?.command);
         break;
       case 'errors.checked':
         this.#errors.checked(event);
@@ -126,9 +136,15 @@ export class ErrorWatch {
     this.#errors = new OpenErrors();
   }
 
+  /** A step's errors wait until all its changes are checked, since a later one may have mended them. */
   #untold(): NewError[] {
+    const stepOf = (callId: string) => this.#calls.get(callId)?.step;
+    const unsettled = this.#checks.pendingCalls.map(stepOf);
     return this.#errors.list.filter(
-      (error) => !this.#told.has(error) && this.#delegated.get(error.callId) !== 'working',
+      (error) =>
+        !this.#told.has(error) &&
+        this.#delegated.get(error.callId) !== 'working' &&
+        !unsettled.includes(stepOf(error.callId)),
     );
   }
 
@@ -146,7 +162,11 @@ export class ErrorWatch {
   /** The work goes on when the time is up. An interrupt ends the wait at once, and throws. */
   async #within(ms: number, signal: AbortSignal, work: () => Promise<void>): Promise<void> {
     const working = work().catch((error) => void reportProblem('language servers', error));
+    const { log } = this.#scope;
+    const saying = setTimeout(() => log.show({ type: 'reset', live: { ...nothingLive, checking: true } }), unnoticedMs);
     await unlessAborted(working, AbortSignal.any([signal, AbortSignal.timeout(ms)]));
+    clearTimeout(saying);
+    if (log.live.checking) log.show({ type: 'reset', live: nothingLive });
     signal.throwIfAborted();
   }
 }

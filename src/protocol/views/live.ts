@@ -12,6 +12,8 @@ export interface Live {
   waitingSince?: number;
   /** Set while the next step waits for a summary to make room. */
   summarisingSince?: number;
+  /** Set while the turn waits for a language server to check its changes. */
+  checking?: boolean;
   /** Set once the model has sent nothing for a while. */
   quietSince?: number;
   retry?: { why: string; attempt: number; at: number };

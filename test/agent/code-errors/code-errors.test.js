@@ -114,6 +114,20 @@ longTest(
   },
 );
 
+longTest('a step’s errors are held back while a later edit of that step is being checked', async () => {
+  const firstChecked = Promise.withResolvers();
+  const session = await start([
+    step(breakOne, edit('a.toy', 'def uno', 'def one\nsleep 700')),
+    { ...call('read', { path: 'a.toy' }), hold: firstChecked.promise },
+    done,
+  ]);
+  firstChecked.resolve(until(() => session.of('errors.checked').length > 0));
+  patience.step = 0;
+  await session.turn('Go.');
+  expect(session.of('errors.checked').map(({ added }) => added.length)).toEqual([1, 0]);
+  expect(session.notes()).toEqual([]);
+});
+
 longTest('Stop does not wait for a server that hangs, and nothing is called clean', async () => {
   const session = await start([step(edit('a.toy', 'def one', 'hang'))]);
   await session.send('Go.');
