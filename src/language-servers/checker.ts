@@ -1,6 +1,7 @@
 // Asks one server what a change did. The server is shown the old text and then the new, with all else held still, so
 // the first edit has a baseline too, and nothing that others have changed is laid at the edit's door.
 import fs from 'node:fs/promises';
+import { statsOf } from '../platform/paths.ts';
 import type { CodeError, CodePlace } from '../protocol/language-servers.ts';
 import type { Connection } from './connection.ts';
 import { dependantsOf, largestFile, moduleName } from './dependants.ts';
@@ -11,6 +12,7 @@ import { compareErrors, onSameText, pairOff, type SeenError } from './new-errors
 import type { Server } from './server.ts';
 
 const mostDependants = 40;
+const longFile = 50_000;
 const mostOpen = 80;
 const mostRemembered = 2000;
 /** A baseline takes no more dependants once it has taken this long. */
@@ -74,7 +76,12 @@ export class Checker {
     const wanted = (file: string) => takes(kind, file) && !changes.some(({ path }) => path === file);
     const most = kind.mostDependants ?? mostDependants;
     const likeliest = (await dependantsOf(changes, launch.folder, wanted)).slice(0, 10 * most);
-    return likeliest.filter(this.mayRead).slice(0, most);
+    const chosen = likeliest.filter(this.mayRead).slice(0, most);
+    // One long file must not use up the time of many short ones.
+    const { short = [], long = [] } = Object.groupBy(chosen, (file) =>
+      (statsOf(file)?.size ?? 0) > longFile ? 'long' : 'short',
+    );
+    return [...short, ...long];
   }
 
   /** Brings the server up to date with the disk, but for the texts that are `held`. Returns those `files` now open. */

@@ -38,11 +38,13 @@ export function moduleName(file: string): string {
 }
 
 /** The outermost lines come first, since they hold the names that other files can use. */
-function wordsOf(changes: FileChange[]): string[] {
-  const lines = changes
+const codeLinesOf = (changes: FileChange[]) =>
+  changes
     .flatMap(({ before = '', after = '' }) => [...touchedLines(before, after), ...touchedLines(after, before)])
-    .filter((line) => !/^\s*(\/\/|\/?\*|# )/.test(line))
+    .filter((line) => !/^\s*(\/\/|\* |# )/.test(line))
     .sort((a, b) => indentOf(a) - indentOf(b));
+
+function wordsOf(lines: string[]): string[] {
   const words = new Set(lines.flatMap((line) => line.slice(0, 500).match(/[\p{L}_][\p{L}\d_]*/gu) ?? []));
   return [...words].filter((word) => !keywords.has(word)).slice(0, mostWords);
 }
@@ -50,8 +52,9 @@ function wordsOf(changes: FileChange[]): string[] {
 /** The `wanted` files in a folder that name a changed module or a word of the change, the likeliest first. */
 export async function dependantsOf(changes: FileChange[], folder: string, wanted: (file: string) => boolean) {
   const modules = new Set(changes.map((change) => moduleName(change.path)).filter(Boolean));
-  const words = [...new Set([...modules, ...wordsOf(changes)])].sort((a, b) => b.length - a.length);
-  if (words.length === 0) return [];
+  const lines = codeLinesOf(changes);
+  if (lines.length === 0 && changes.every(({ before, after }) => before && after)) return [];
+  const words = [...new Set([...modules, ...wordsOf(lines)])].sort((a, b) => b.length - a.length);
   const pattern = words.map((word) => word.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&')).join('|');
   const query = { pattern, wholeWord: true, largest: largestFile, mostSpans: 10 };
   const users = new Map<string, Set<string>>();

@@ -101,6 +101,8 @@ const typescript: Kind = {
       const initializationOptions = { disableAutomaticTypingAcquisition: true, tsserver };
       return { ...common, program, args: ['--stdio'], initializationOptions };
     }
+    const preview = findIn(around, ['tsgo']);
+    if (preview) return native(preview);
     // Another major version than the project's own would report errors that its compiler does not.
     const tsc = own ? undefined : findIn(around, ['tsc']);
     return tsc && majorVersion(path.join(resolvePath('/', tsc), '../..')) >= 7 ? native(tsc) : undefined;

@@ -212,7 +212,7 @@ export class WorkdirServers implements LanguageServers {
     const { sandbox } = this.#setup;
     const unchecked = `The ${name} language server was not started, so edits are not checked for errors.`;
     if (!this.#isTrusted()) {
-      const wayOut = 'Trust it in Settings, under Permissions, or with --trust.';
+      const wayOut = 'Trust it in Settings, under Language servers, or with --trust.';
       const text = `${unchecked} A server can run a project's code, and this project is not trusted. ${wayOut}`;
       return { server: name, kind: 'untrusted', text };
     }

@@ -1,0 +1,71 @@
+// Real language servers behind a real turn.
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { patience } from '../../src/agent/code-errors/error-watch.ts';
+import { commandLine } from '../support/command.js';
+import { call, startSession, until } from '../support/engine.js';
+import { git, scratchRepository, writeFiles } from '../support/scratch.js';
+import { cases, prepare } from './language-servers-cases.js';
+
+const done = { text: 'Done.' };
+const breaking = ({ library, breaks }) => call('edit', { path: library, old_string: breaks[0], new_string: breaks[1] });
+
+async function start(one, root, script) {
+  const before = { ...patience };
+  Object.assign(patience, { step: 90_000, note: 90_000 });
+  for (const [name, value] of Object.entries(one.env ?? {})) vi.stubEnv(name, value);
+  onTestFinished(() => {
+    Object.assign(patience, before);
+    vi.unstubAllEnvs();
+  });
+  const session = await startSession(script, { root, settings: { languageServers: { [one.name]: true } } });
+  await session.call('project.trust', { trusted: true });
+  return session;
+}
+
+const errorsTold = (session) => [
+  ...new Set(session.lastSent().flatMap((text) => text?.match(/(?<=^> )\S+:\d+/gm) ?? [])),
+];
+
+test.each(cases)('the model and the receipt hear from $title of the error in another file', async (one) => {
+  const session = await start(one, prepare(one).root, [call('read', { path: one.library }), breaking(one), done]);
+  await session.turn('Add a parameter.');
+  expect(errorsTold(session)).toEqual([`${one.user}:${one.brokenLine}`]);
+  const [{ codeErrors }] = await session.call('audit.read', { from: 0 });
+  expect(codeErrors.errors).toMatchObject([{ path: one.user, line: one.brokenLine }]);
+});
+
+test("a worktree of a monorepo is checked with the Python environment of the user's checkout", async () => {
+  const python = cases.find(({ name }) => name === 'python');
+  const files = Object.fromEntries(Object.entries(python.files).map(([name, text]) => [`api/${name}`, text]));
+  const root = scratchRepository({ ...files, '.gitignore': '.venv\n' });
+  python.setUp(path.join(root, 'api'));
+  const one = { ...python, library: `api/${python.library}` };
+  const session = await start(one, root, [call('read', { path: one.library }), breaking(one), done]);
+  session.id = (await session.client.call('worktree.start', { config: session.config, title: 'Tax' })).id;
+  session.events = (await session.call('session.subscribe', { after: 0 })).events;
+  await session.turn('Add a parameter.');
+  expect(errorsTold(session)).toEqual([`api/${one.user}:${one.brokenLine}`]);
+  expect(git(root, 'status', '--porcelain')).toBe('');
+});
+
+test('a server that ignores its input still dies when Sightline is killed', async () => {
+  const script = [call('write', { path: 'a.toy', content: 'def one\n' }), done];
+  const { start: run, env } = await commandLine(script, { files: {} });
+  const mark = `600.${process.pid}`;
+  const toy = { command: 'sleep', args: [mark], extensions: ['.toy'] };
+  writeFiles(env.SIGHTLINE_HOME, { 'settings.json': JSON.stringify({ languageServers: { toy } }) });
+  const isServer = (pid) => {
+    try {
+      return fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').endsWith(`sleep\0${mark}\0`);
+    } catch {
+      return false;
+    }
+  };
+  const { child } = run('--trust', '--mode', 'auto', 'Write it.');
+  onTestFinished(() => void child.kill('SIGKILL'));
+  const pid = await until(() => fs.readdirSync('/proc').find(isServer));
+  child.kill('SIGKILL');
+  await until(() => !isServer(pid));
+});
