@@ -108,7 +108,7 @@ export function PermissionsSection() {
         {sessionId && <PinRules sessionId={sessionId} />}
       </ul>
       <p className="dim no-rules">There are no rules yet, so the mode alone decides what is asked.</p>
-      {value.trust.wants.length > 0 && <TrustCard trust={value.trust} />}
+      <TrustCard trust={value.trust} />
     </>
   );
 }

@@ -60,7 +60,8 @@ function TrustRequests({ wants }: { wants: string[] }) {
   );
 }
 
-function headline({ trusted, changed }: TrustState): string {
+function headline({ trusted, changed, wants }: TrustState): string {
+  if (wants.length === 0) return trusted ? 'You trust this project.' : 'You have not trusted this project.';
   if (trusted) return 'You trust this project, which turns on:';
   return changed
     ? 'What this project asks for has changed since you trusted it. Trusting it again turns on:'
@@ -69,12 +70,14 @@ function headline({ trusted, changed }: TrustState): string {
 
 /** `children` are extra buttons. */
 export function TrustCard({ trust, children }: { trust: TrustState; children?: ReactNode }) {
+  const asks = trust.wants.length > 0;
   return (
-    <section className={trust.trusted ? 'callout trust' : 'callout warning trust'} aria-label="Project trust">
+    <section className={trust.trusted || !asks ? 'callout trust' : 'callout warning trust'} aria-label="Project trust">
       <ShieldQuestionMark />
       <div className="grow">
         <p>{headline(trust)}</p>
-        <TrustRequests key={trust.hash} wants={[...new Set(trust.wants)]} />
+        {asks && <TrustRequests key={trust.hash} wants={[...new Set(trust.wants)]} />}
+        <p>Trust {asks && 'also '}lets language servers run the project’s code in the sandbox, to check edits.</p>
         <div className="row">
           {!trust.trusted && (
             <Button onClick={() => attempt(call('project.trust', { trusted: true, hash: trust.hash }))}>

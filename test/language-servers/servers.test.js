@@ -29,7 +29,9 @@ async function expectOnlyOwnErrors({ root, edit }) {
 test('each edit answers for its own errors, and not for those of the past, the user or a rename', () =>
   expectOnlyOwnErrors(open()));
 
-longTest('the same holds for a server that pushes its errors', () => expectOnlyOwnErrors(open({}, toyServer('--push'))));
+longTest('the same holds for a server that pushes its errors', () =>
+  expectOnlyOwnErrors(open({}, toyServer('--push'))),
+);
 
 test('nothing starts without trust, without a sandbox, when switched off or when missing', async () => {
   const outcome = async ({ edit, servers, stateOf }) => {
@@ -80,7 +82,7 @@ longTest('a crashed server starts again, but only so often', async () => {
     expect(brief(await edit({ 'c.toy': [/$/, '\ncrash'] }))).toMatchObject({ troubles: [{ kind: 'crashed' }] });
   };
   await crash();
-  expect(brief(await edit({ 'a.toy': 'def two' , 'c.toy': 'use two'})).troubles).toHaveLength(1);
+  expect(brief(await edit({ 'a.toy': 'def two', 'c.toy': 'use two' })).troubles).toHaveLength(1);
   expect(brief(await edit({ 'a.toy': 'def one\ndef two' })).gone).toEqual(['b.toy:2']);
   await crash();
   expect(await stateOf('toy')).toMatchObject({ state: 'failed', problem: expect.stringContaining('exit code 3') });
