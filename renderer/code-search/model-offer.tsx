@@ -37,6 +37,7 @@ export function ModelDownload({ status }: { status: EmbeddingsStatus }) {
   const downloading = state === 'downloading';
   const left = bytes - received;
   const isBegun = left < missing.reduce((sum, part) => sum + part.bytes, 0);
+  const resume = left > 0 ? `Resume, ${byteSize(left)} left` : 'Resume';
   const progress = left > 0 ? `${byteSize(received)} of ${byteSize(bytes)}` : 'Checking and unpacking…';
   return (
     <section className="embedding-offer" aria-label="Model for search by meaning">
@@ -49,7 +50,7 @@ export function ModelDownload({ status }: { status: EmbeddingsStatus }) {
           needs="embeddings.download"
           onClick={() => attempt(call(downloading ? 'embeddings.cancel' : 'embeddings.download', {}))}
         >
-          {downloading ? 'Stop' : isBegun ? `Resume, ${byteSize(left)} left` : `Download ${byteSize(left)}`}
+          {downloading ? 'Stop' : isBegun ? resume : `Download ${byteSize(left)}`}
         </Button>
       </div>
       {downloading && <progress className="thin-progress" aria-label="Download" value={received} max={bytes} />}

@@ -79,8 +79,8 @@ export async function downloadEmbeddings(home: string, need: Need, { signal, onP
     const { missing, received, bytes } = downloadState(home, need);
     if (missing.length > 0) onProgress({ received, bytes });
   };
-  const reporting = setInterval(report, waitingMs);
   let release = tryLock(home, lockName);
+  const reporting = setInterval(report, waitingMs);
   try {
     report();
     for (; !release; release = tryLock(home, lockName)) await sleep(waitingMs, undefined, { signal });

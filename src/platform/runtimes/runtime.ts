@@ -1,9 +1,10 @@
 // Native packages that are too large to ship. Each is fetched from npm's registry when a user first wants it.
 import fs from 'node:fs';
 import path from 'node:path';
-import { Problem } from '../../protocol/problem.ts';
+import { ifPossible, Problem } from '../../protocol/problem.ts';
 import { parseObject } from '../../protocol/text/parse-object.ts';
 import { expectRoom, hasIntegrity, receivedOf, type Transfer } from '../downloads.ts';
+import { readTextFile } from '../json-file.ts';
 import { namesIn, statsOf } from '../paths.ts';
 import { downloadPackage, npmRegistry, type PinnedPackage, unpack } from './packages.ts';
 
@@ -40,8 +41,7 @@ const archiveOf = (folder: string, { name }: PinnedPackage) => path.join(folder,
 /** False too when a file has been lost or cut short since. */
 export function hasRuntime(home: string, runtime: Runtime): boolean {
   const folder = runtimeFolder(home, runtime);
-  const file = path.join(folder, inventory);
-  const sizes = statsOf(file) && parseObject(fs.readFileSync(file, 'utf8'));
+  const sizes = parseObject(ifPossible(() => readTextFile(path.join(folder, inventory))) ?? '');
   return !!sizes && Object.entries(sizes).every(([name, size]) => statsOf(path.join(folder, name))?.size === size);
 }
 
