@@ -287,6 +287,8 @@ export class Checkout {
     while (queue.length > 0) {
       const batch = queue.splice(0, batchSizes[spec.kind]);
       const texts = batch.map(([, { text }]) => text);
+      // No code leaves once the user has switched the endpoint off.
+      if (spec.kind === 'endpoint') await this.#setup();
       const made = await model.embedPassages(spec, texts);
       this.#closed.signal.throwIfAborted();
       if (!made) {

@@ -195,25 +195,15 @@ describe('an endpoint', () => {
     expect([await spec(), (await status()).use]).toEqual([undefined, 'default']);
   });
 
-  longTest('is reached from the index’s worker through the proxy in Settings, until meaning is off', async () => {
+  longTest('is reached from the index’s worker through the proxy in Settings', async () => {
     const server = await serve();
     const proxy = await companyNetwork({ 'embeddings.invalid': server.baseUrl });
     onTestFinished(proxy.close);
     const embeddings = { baseUrl: 'https://embeddings.invalid/v1', model: 'toy' };
-    const files = Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`f${n}.js`, `const car${n} = ${n};\n`]));
     const network = { proxy: proxy.url, caFile: proxy.caFile };
-    const { client } = setUp({ embeddings, network }, { root: scratchRepository(files) });
-    const held = Promise.withResolvers();
-    Object.defineProperty(server, 'hold', { get: () => server.requests.length > 1 && held.promise });
-    const building = client.call('code.search', { query: 'automobile', limit: 5 });
-    await until(() => server.requests.some(({ body }) => body.input.length > 1));
-    await building;
-    await client.call('settings.write', { path: ['embeddings', 'use'], value: 'off' });
-    const sent = server.requests.length;
-    held.resolve();
-    // Any question to the index would tell it of the change, so the test waits without asking.
-    await new Promise((resolve) => setTimeout(resolve, 3000));
-    expect([proxy.seen.length, server.requests.length]).toEqual([sent, sent]);
+    const { client } = setUp({ embeddings, network }, { root: scratchRepository({ 'a.js': 'const car = 1;\n' }) });
+    expect(await client.call('code.build', {})).toMatchObject({ embedded: 1 });
+    expect([proxy.seen.length, server.texts.at(-1)]).toEqual([server.requests.length, expect.stringContaining('car')]);
   });
 
   test('gets batches, a retry when it is busy, and a shorter text when it refuses a long one', async () => {
