@@ -15,7 +15,7 @@ import { reveal } from '../state/session.ts';
 import { openSession } from '../state/session-list.ts';
 import { useFormDraft } from '../state/view.ts';
 import { Enforcement, RulesForm } from '../summary/pin-rules.tsx';
-import { changeMemory } from './memories.ts';
+import { changeMemory, needToChange } from './memories.ts';
 import { MemoryView } from './memory-view.tsx';
 
 async function goToSource({ project, sessionId, seq }: NonNullable<MemoryCard['source']>): Promise<void> {
@@ -49,8 +49,7 @@ function WhatIsHeld({ memory: { enforced, checkable, suggestedRules, gaps } }: {
     return enforced && <p className="pin-enforced asking">Pinned, but code cannot tell what breaks it. Add a rule.</p>;
   return (
     <p className={enforced ? 'pin-enforced' : 'dim memory-remark'}>
-      {enforced ? 'Enforced: a call that would break it waits' : 'Not enforced. A call that would break it could wait'}{' '}
-      for your approval.
+      {enforced ? 'Enforced: holds' : 'Not enforced. Like a pin, it could hold'} a call that would break it.
     </p>
   );
 }
@@ -81,11 +80,11 @@ export function ListedMemory({ memory, list }: { memory: MemoryCard; list: Memor
   const links = (
     <>
       {(enforced || checkable || rules.length > 0) && (
-        <LinkButton needs="memory.enforce" onClick={enforced ? lift : () => attempt(enforce(rules))}>
+        <LinkButton needs={needToChange(memory)} onClick={enforced ? lift : () => attempt(enforce(rules))}>
           {enforced ? 'Lift' : 'Enforce'}
         </LinkButton>
       )}
-      <LinkButton needs="memory.enforce" onClick={() => setEdited(edited ?? rules.join('\n'))}>
+      <LinkButton needs={needToChange(memory)} onClick={() => setEdited(edited ?? rules.join('\n'))}>
         {rules.length > 0 ? 'Edit rules' : 'Add a rule'}
       </LinkButton>
       {memory.leftOut !== 'instructions' && memory.leftOut !== 'secret' && (
@@ -110,9 +109,9 @@ export function ListedMemory({ memory, list }: { memory: MemoryCard; list: Memor
       links={links}
     >
       {edited === undefined ? (
-        <WhatIsHeld memory={memory} />
+        list.enabled && <WhatIsHeld memory={memory} />
       ) : (
-        <RulesForm where="in every session that is told it" text={edited} onChange={setEdited} enforce={enforce} />
+        <RulesForm where="in every session" text={edited} onChange={setEdited} enforce={enforce} />
       )}
     </MemoryView>
   );

@@ -4,9 +4,10 @@ import { longestMemory, type MemoryCard } from '../../src/protocol/commands/memo
 import type { MemoryScope } from '../../src/protocol/events/memory.ts';
 import { Callout } from '../controls/callout.tsx';
 import { type Choice, Segments } from '../controls/choices.tsx';
+import { useOffers } from '../state/device.ts';
 import { useFormDraft } from '../state/view.ts';
 import { TextForm } from '../summary/text-form.tsx';
-import { changeMemory } from './memories.ts';
+import { changeMemory, needToChange } from './memories.ts';
 
 const scopes: Choice<MemoryScope>[] = [
   { value: 'project', label: 'This project' },
@@ -14,6 +15,7 @@ const scopes: Choice<MemoryScope>[] = [
 ];
 
 export function ScopeChoice(props: { value: MemoryScope; onChange(scope: MemoryScope): void }) {
+  if (!useOffers(needToChange({ scope: 'user' }))) return null;
   return <Segments label="Remember it for" choices={scopes} {...props} />;
 }
 
@@ -25,26 +27,26 @@ export const editOwner = (place: EditPlace, id: string): string => `memory-${pla
 export function useMemoryEdit(place: EditPlace, id: string) {
   const [text, setText] = useFormDraft(editOwner(place, id));
   const [from, setFrom] = useFormDraft(`from:${editOwner(place, id)}`);
+  const [scope, setScope] = useFormDraft(`scope:${editOwner(place, id)}`);
   const [openedHere, setOpenedHere] = useState(false);
-  /** Without a text, it closes the form. */
-  const open = (stored?: string) => {
+  /** With nothing to begin from, it closes the form. */
+  const open = (stored?: { text: string; scope: MemoryScope }) => {
     setOpenedHere(true);
-    setFrom(stored);
-    setText(stored);
+    setFrom(stored?.text);
+    setScope(stored?.scope);
+    setText(stored?.text);
   };
-  return { text, from, openedHere, setText, open };
+  return { text, from, scope: (scope ?? 'project') as MemoryScope, openedHere, setText, setScope, open };
 }
 
 interface MemoryEditProps {
   /** Absent once it has been deleted. */
   memory?: MemoryCard;
   edit: ReturnType<typeof useMemoryEdit>;
-  scope: MemoryScope;
-  onScope(scope: MemoryScope): void;
 }
 
-export function MemoryEdit({ memory, edit, scope, onScope }: MemoryEditProps) {
-  const { text = '', from, openedHere, setText, open } = edit;
+export function MemoryEdit({ memory, edit }: MemoryEditProps) {
+  const { text = '', from, scope, openedHere, setText, setScope, open } = edit;
   const clashes = memory && memory.text !== from && memory.text !== text.trim();
   const isProposal = memory?.state === 'proposed';
   const save = () =>
@@ -66,7 +68,7 @@ export function MemoryEdit({ memory, edit, scope, onScope }: MemoryEditProps) {
         save={save}
         onClose={() => open()}
       >
-        <ScopeChoice value={scope} onChange={onScope} />
+        <ScopeChoice value={scope} onChange={setScope} />
       </TextForm>
     </>
   );

@@ -25,7 +25,7 @@ export function NewMemoriesButton() {
   );
 }
 
-function standing({ enabled, memories }: MemoryList): string {
+function standing({ enabled, memories, broken }: MemoryList): string {
   if (!enabled) return 'Memory is switched off.';
   const kept = Map.groupBy(
     memories.filter(({ state }) => state === 'kept'),
@@ -33,8 +33,11 @@ function standing({ enabled, memories }: MemoryList): string {
   );
   const counts = [...kept].sort().map(([scope, { length }]) => `${length} ${scopeWords[scope]}`);
   const waiting = memories.filter(({ state }) => state === 'proposed').length;
+  const enforced = memories.filter((memory) => memory.enforced).length;
   const sentences = [
     counts.length > 0 && `Kept: ${counts.join(', ')}.`,
+    enforced > 0 && `${counted(enforced, 'is', 'are')} enforced.`,
+    broken.length > 0 && `${counted(broken.length, 'file')} cannot be read.`,
     waiting > 0 && `${counted(waiting, 'proposal waits', 'proposals wait')} for you.`,
   ];
   return sentences.filter(Boolean).join(' ') || 'Short facts that you keep are told to every later session.';

@@ -14,7 +14,7 @@ import { openSettings } from '../state/settings.ts';
 import { draftKey, useFormDraft, useView } from '../state/view.ts';
 import { TextForm } from '../summary/text-form.tsx';
 import { ListedMemory, OpenFile } from './listed-memory.tsx';
-import { changeMemory, newMemoryOwner, useDeleted, useMemories } from './memories.ts';
+import { changeMemory, needToChange, newMemoryOwner, useDeleted, useMemories } from './memories.ts';
 import { editOwner } from './memory-edit.tsx';
 import { MemoryView } from './memory-view.tsx';
 
@@ -43,7 +43,7 @@ function Kept({ scope, ...listed }: Listed & { scope: MemoryScope }) {
     <PanelSection
       title={title}
       action={
-        <LinkButton needs="memory.add" onClick={add}>
+        <LinkButton needs={needToChange({ scope })} onClick={add}>
           Add a memory
         </LinkButton>
       }
@@ -100,14 +100,9 @@ function Room({ list: { room, memories } }: { list: MemoryList }) {
   );
 }
 
-function Files({ list: { folders, broken } }: { list: MemoryList }) {
+function Files({ list: { folders } }: { list: MemoryList }) {
   return (
     <PanelSection title="Files">
-      {broken.map(({ file, problem }) => (
-        <Callout key={file} level="warning" text={problem}>
-          <OpenFile file={file} />
-        </Callout>
-      ))}
       <p className="dim">Each memory is a plain file, which you may edit or delete by hand.</p>
       {(['project', 'user'] as const).map((scope) => (
         <div key={scope} className="copyable memory-folder">
@@ -137,6 +132,11 @@ function Contents({ list }: { list: MemoryList }) {
           </Button>
         </Callout>
       )}
+      {list.broken.map(({ file, problem }) => (
+        <Callout key={file} level="warning" text={`A memory is neither given nor enforced. ${problem}`}>
+          <OpenFile file={file} />
+        </Callout>
+      ))}
       <OrphanedEdits shown={shown} />
       {groups.fresh && (
         <PanelSection title="New">
@@ -155,7 +155,10 @@ export function MemoryPane() {
   useEffect(() => () => useDeleted.setState({ deleted: [] }), []);
   return (
     <BesideFrame label="Memory" title="Memory">
-      <div className="memory-pane">{list ? <Contents list={list} /> : <LoadingOrError problem={problem} />}</div>
+      <div className="memory-pane">
+        {(!list || problem) && <LoadingOrError problem={problem} />}
+        {list && <Contents list={list} />}
+      </div>
     </BesideFrame>
   );
 }

@@ -7,15 +7,14 @@ import { leftOutWords, scopeWords } from '../../src/protocol/text/memory-words.t
 import { Button, LinkButton } from '../controls/buttons.tsx';
 import { ErrorText } from '../controls/callout.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
-import { useOffers } from '../state/device.ts';
 import { useAction } from '../state/use-action.ts';
-import { changeMemory, deleteMemory } from './memories.ts';
+import { changeMemory, deleteMemory, needToChange, restoreMemory } from './memories.ts';
 import { type EditPlace, MemoryEdit, ScopeChoice, useMemoryEdit } from './memory-edit.tsx';
 
 function standingOf(memory: MemoryCard | undefined) {
   if (!memory) return { name: 'gone', Icon: BookmarkX, words: 'Not in memory' };
   if (memory.state === 'proposed') return { name: 'proposed', Icon: Bookmark, words: 'Remember this?' };
-  const words = `Kept ${scopeWords[memory.scope]}${memory.keptByMode ? ', as full mode does' : ''}`;
+  const words = `Kept ${scopeWords[memory.scope]}${memory.keptByMode ? ' by Full mode' : ''}`;
   return { name: memory.keptByMode ? 'unseen' : 'kept', Icon: BookmarkCheck, words };
 }
 
@@ -38,17 +37,14 @@ export function MemoryView({ id, place, memory, last, origin, links, children }:
   const edit = useMemoryEdit(place, id);
   const [chosen, choose] = useState<MemoryScope>();
   const { problem, run } = useAction();
-  const mayKeep = useOffers('memory.keep');
+  const needs = needToChange(memory ?? last);
   const { name, Icon, words } = standingOf(memory);
   const isEdited = edit.text !== undefined;
   const { text, scope: stored } = memory ?? last;
-  const scope = ((isEdited || name === 'proposed') && chosen) || stored;
+  const scope = (name === 'proposed' && chosen) || stored;
   const keep = () => run(() => changeMemory('memory.keep', { id, scope, was: text }));
   const drop = () => memory && run(() => deleteMemory(memory));
-  const beginEdit = () => {
-    choose(scope);
-    edit.open(text);
-  };
+  const beginEdit = () => edit.open({ text, scope });
   // The list has a heading for each scope.
   const hasHead = place === 'transcript' || name !== 'kept';
   return (
@@ -57,11 +53,11 @@ export function MemoryView({ id, place, memory, last, origin, links, children }:
         <div className="row memory-head">
           <Icon />
           <b>{words}</b>
-          <span className="dim">{origin}</span>
+          {origin && <span className="dim">· {origin}</span>}
         </div>
       )}
       {isEdited ? (
-        <MemoryEdit memory={memory} edit={edit} scope={scope} onScope={choose} />
+        <MemoryEdit memory={memory} edit={edit} />
       ) : (
         <p className="memory-text">
           <ExactText text={text} />
@@ -76,20 +72,16 @@ export function MemoryView({ id, place, memory, last, origin, links, children }:
       )}
       {!isEdited && name === 'proposed' && (
         <div className="row memory-answers">
-          <Button needs="memory.keep" onClick={keep}>
+          <Button needs={needs} onClick={keep}>
             Keep
           </Button>
-          <Button needs="memory.keep" onClick={beginEdit}>
+          <Button needs={needs} data-discloses onClick={beginEdit}>
             Edit
           </Button>
-          <Button needs="memory.drop" onClick={drop}>
+          <Button needs={needs} onClick={drop}>
             Drop
           </Button>
-          {mayKeep ? (
-            <ScopeChoice value={scope} onChange={choose} />
-          ) : (
-            <small className="dim">This device may not keep it. It waits for you on the computer.</small>
-          )}
+          <ScopeChoice value={scope} onChange={choose} />
         </div>
       )}
       {!isEdited && memory?.state === 'kept' && (
@@ -97,14 +89,14 @@ export function MemoryView({ id, place, memory, last, origin, links, children }:
           {children}
           <div className="row panel-bar">
             {memory.keptByMode && (
-              <LinkButton needs="memory.keep" onClick={keep}>
+              <LinkButton needs={needs} onClick={keep}>
                 That’s fine
               </LinkButton>
             )}
-            <LinkButton needs="memory.edit" onClick={beginEdit}>
+            <LinkButton needs={needs} data-discloses onClick={beginEdit}>
               Edit
             </LinkButton>
-            <LinkButton needs="memory.drop" onClick={drop}>
+            <LinkButton needs={needs} onClick={drop}>
               {memory.keptByMode ? 'Undo' : 'Delete'}
             </LinkButton>
             {links}
@@ -113,7 +105,7 @@ export function MemoryView({ id, place, memory, last, origin, links, children }:
       )}
       {!isEdited && !memory && (
         <div className="row panel-bar">
-          <LinkButton needs="memory.restore" onClick={() => run(() => changeMemory('memory.restore', { id }))}>
+          <LinkButton needs={needs} onClick={() => run(() => restoreMemory(id, last))}>
             Bring it back
           </LinkButton>
         </div>

@@ -41,12 +41,12 @@ export function resumeFind(): void {
   if (!useFinding.getState().sessionId) openFind();
 }
 
-/** Opens a session of this project, with the bar at the match if there is one. */
+/** Opens a session of this project, with the bar at the match if that has a phrase. */
 export async function goTo({ sessionId, terminalId, match }: SessionPlace): Promise<void> {
   const revealing = match && reveal(sessionId, match.seq);
   openSession(sessionId);
   if (terminalId) showTerminal(terminalId);
   await revealing;
-  if (match && useSession.getState().id === sessionId)
+  if (match?.phrase && useSession.getState().id === sessionId)
     openFind({ query: match.phrase, place: { seq: match.seq, nth: 0 } });
 }

@@ -9,7 +9,6 @@ import { CopyButton, LinkButton } from '../controls/buttons.tsx';
 import { ExactCode, ExactText } from '../controls/exact-text.tsx';
 import { costOrTokens } from '../controls/figures.ts';
 import { Markdown } from '../markdown/markdown.tsx';
-import { SubAgentProposals } from '../memory/proposals.tsx';
 import { openSession, useSessionList } from '../state/session-list.ts';
 import type { SessionNode } from '../state/session-tree.ts';
 import { useDisclosure } from '../transcript/use-disclosure.ts';
@@ -108,7 +107,6 @@ export function AgentCard({ agent, report, warnings }: AgentCardProps) {
       </div>
       <Warnings warnings={warnings} />
       {report && <Outcome report={report} />}
-      <SubAgentProposals sessionId={agent.childId} />
     </article>
   );
 }

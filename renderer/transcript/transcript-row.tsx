@@ -9,7 +9,7 @@ import { Callout } from '../controls/callout.tsx';
 import { ErrorBoundary } from '../controls/error-boundary.tsx';
 import { tokens } from '../controls/figures.ts';
 import { HookView } from '../extensions/hook-view.tsx';
-import { Proposal } from '../memory/proposals.tsx';
+import { Proposal } from '../memory/proposal.tsx';
 import { CommitMarker, RevertMarker, RewindMarker } from '../rewind/markers.tsx';
 import { AgentCard } from '../sub-agents/agent-card.tsx';
 import { Answer, Aside, Brief } from './messages.tsx';

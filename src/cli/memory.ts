@@ -4,6 +4,7 @@ import type { EngineLink } from '../protocol/engine-link.ts';
 import type { MemoryScope } from '../protocol/events/memory.ts';
 import { Problem } from '../protocol/problem.ts';
 import { causeWords, leftOutWords, scopeWords } from '../protocol/text/memory-words.ts';
+import { memoryCommand } from './memory-hint.ts';
 import { projectFlag } from './project-flag.ts';
 import { print, printError } from './stdio.ts';
 import { withLink } from './with-link.ts';
@@ -89,7 +90,10 @@ export async function memory(args: string[]): Promise<number> {
       for (const memory of await named(link, words)) {
         await link.call('memory.drop', { id: memory.id });
         const verb = memory.state === 'proposed' ? 'Dropped' : 'Deleted';
-        tell(memory, `${verb} ${memory.id}: ${memory.text}\nTo undo that: ${command} restore ${memory.id}`);
+        tell(
+          memory,
+          `${verb} ${memory.id}: ${memory.text}\nUndo that with ${memoryCommand('restore', memory.id, values.project)}.`,
+        );
       }
     }
     if (!(await link.call('memory.list', {})).enabled)

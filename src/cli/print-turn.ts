@@ -1,8 +1,8 @@
 import type { EventOf, SessionEvent } from '../protocol/events/events.ts';
 import { answerWords } from '../protocol/text/answer-words.ts';
-import { howToAnswer, proposalWords } from '../protocol/text/memory-words.ts';
+import { proposalWords } from '../protocol/text/memory-words.ts';
 import type { Live, LiveUpdate } from '../protocol/views/live.ts';
-import { projectFlag } from './project-flag.ts';
+import { howToAnswer } from './memory-hint.ts';
 
 const subjectLength = 160;
 
@@ -76,7 +76,7 @@ class SessionPrinter {
         break;
       case 'memory.proposed':
         this.#write(`◆ ${proposalWords(event)}`);
-        this.#write(`    ${howToAnswer(event, this.#client.project && projectFlag(this.#client.project))}`);
+        this.#write(`    ${howToAnswer(event, this.#client.project)}`);
         break;
       case 'turn.ended':
         this.#sayRest();

@@ -127,10 +127,15 @@ export class MemoryStore {
     });
   }
 
+  /** Where a memory was before it was dropped, for as long as that can be undone. */
+  droppedFrom(id: string): Place | undefined {
+    return places.find((one) => fs.existsSync(this.#dropped(one, id)));
+  }
+
   /** Undoes a drop. */
   restore(id: string): Promise<Memory> {
     return this.#changing(async (memories) => {
-      const place = places.find((one) => fs.existsSync(this.#dropped(one, id)));
+      const place = this.droppedFrom(id);
       const contents = place && (await readMemoryFile(this.#dropped(place, id), Date.now()));
       if (!contents) throw new Problem('memory.unknown', 'That memory cannot be brought back any more. Add it again.');
       expectNoTwin(contents.text, memories);

@@ -276,3 +276,11 @@ longTest('an editor that loads a run’s session is asked, and its prompt waits 
     by: 'an editor',
   });
 });
+
+longTest('an editor hears of a proposed memory, and how to answer it', async () => {
+  const setup = await commandLine([call('remember', { intent: 'Noting it.', text: 'Use pnpm.' }), { text: 'Noted.' }]);
+  const { agent, prompt, said } = await startEditor(setup);
+  const { sessionId } = await agent.request('session/new', { cwd: setup.root, mcpServers: [] });
+  expect(await prompt(sessionId, 'Look around')).toBe('end_turn');
+  expect(said('agent_message')).toMatch(/Proposed for memory: “Use pnpm\.” Answer with `sightline memory keep \S+`/);
+});

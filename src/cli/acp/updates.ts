@@ -3,9 +3,10 @@
 import type { SessionUpdate, ToolCall } from '@agentclientprotocol/sdk';
 import type { EngineLink } from '../../protocol/engine-link.ts';
 import type { SessionEvent } from '../../protocol/events/events.ts';
-import { howToAnswer, proposalWords } from '../../protocol/text/memory-words.ts';
+import { proposalWords } from '../../protocol/text/memory-words.ts';
 import type { LiveUpdate } from '../../protocol/views/live.ts';
 import type { SessionState, SessionSummary } from '../../protocol/views/session-state.ts';
+import { howToAnswer } from '../memory-hint.ts';
 import { toolCall, toolResult } from './tool-calls.ts';
 
 const planStatus = { pending: 'pending', active: 'in_progress', done: 'completed' } as const;

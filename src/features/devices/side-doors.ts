@@ -1,10 +1,12 @@
 // The inputs with which a command that a device may send would do what only a grant allows.
+
 import fs from 'node:fs';
 import { invocationIn } from '../../agent/messages/templates.ts';
 import type { Workdir } from '../../agent/session/workdir.ts';
 import { mentionsIn } from '../../context/mentions.ts';
 import { valuesOf } from '../../extensions/loading.ts';
 import { inlineCommands, loadTemplates } from '../../extensions/templates/templates.ts';
+import { MemoryStore } from '../../memory/store.ts';
 import { isInside, resolvePath } from '../../platform/paths.ts';
 import type { EngineCommands, InputOf } from '../../protocol/commands/index.ts';
 import { type DeviceCommand, modeNeed, type Need } from '../../protocol/device-grants.ts';
@@ -143,6 +145,8 @@ export const sideDoors: SideDoors & Required<Pick<SideDoors, Configuring>> = {
   'memory.edit': memoryNeed,
   'memory.drop': memoryNeed,
   'memory.enforce': memoryNeed,
+  'memory.restore': ({ id }, { project }) =>
+    new MemoryStore(project.workdir.home, project.root).droppedFrom(id)?.scope === 'user' ? ['settings'] : [],
 
   async 'approval.resolve'({ sessionId, decision }, around) {
     if (decision.verdict !== 'allow') return [];

@@ -18,17 +18,9 @@ export const leftOutWords: Record<NonNullable<MemoryCard['leftOut']>, string> = 
 };
 
 export function proposalWords({ text, scope, kept, caution }: EventOf<'memory.proposed'>): string {
-  const lead = kept ? `Kept in memory ${scopeWords[scope]}, as full mode does` : 'Proposed for memory';
+  const lead = kept ? `Kept in memory ${scopeWords[scope]} by Full mode` : 'Proposed for memory';
   return `${lead}: “${text}”${caution ? ` ${caution}` : ''}`;
 }
 
 /** Whether the user has yet to answer it, or to see that full mode has kept it. */
 export const isNew = ({ state, keptByMode }: MemoryCard): boolean => state === 'proposed' || keptByMode === true;
-
-/** How to answer a proposal where there is no card. `flag` names the project, if that is not the current folder. */
-export function howToAnswer({ memoryId, kept }: EventOf<'memory.proposed'>, flag = ''): string {
-  const command = (action: string) => `\`sightline memory ${action} ${memoryId}${flag}\``;
-  return kept
-    ? `Undo that with ${command('delete')}.`
-    : `Answer with ${command('keep')}, or \`drop\`, or in the window.`;
-}

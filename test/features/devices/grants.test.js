@@ -86,6 +86,9 @@ test('a device cannot loosen a session, send a key elsewhere, or lift a pin', as
   await lacks(ask('memory.edit', { id, scope: 'user' }), '“Settings”');
   await ask('memory.enforce', { id, enforced: true, rules: ['edit(b)'] });
   await lacks(ask('memory.drop', { id }), '“Settings”');
+  const everywhere = await session.call('memory.add', { text: 'Be brief', scope: 'user' });
+  await session.call('memory.drop', { id: everywhere.id });
+  await lacks(ask('memory.restore', { id: everywhere.id }), '“Settings”');
 
   await send(`Write it like @.claude/commands/show.md, @/components/none or @${'long'.repeat(100)}\0`);
   const { approvalId } = await session.approval();
