@@ -25,7 +25,7 @@ const smallBatch = 200;
 /** A search waits up to a second for this few vectors, such as those of a file that was just saved. */
 const fewVectors = 64;
 /** A model on this computer holds the process while it works, so it gets few passages at a time. */
-const batchSizes = { onnx: 2, endpoint: 64 };
+const batchSizes = { onnx: 2, endpoint: 32 };
 
 export interface Question {
   query: string;
