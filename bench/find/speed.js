@@ -47,13 +47,15 @@ function copySources(root, count) {
     const stats = fs.statSync(path.join('node_modules', name));
     if (stats.isFile() && stats.size > 4000 && stats.size < 16_000) wanted.push(name);
   }
-  for (let number = 0, copied = 0; copied < count; number++) {
+  const copies = [];
+  for (let number = 0; copies.length < count; number++) {
     const name = wanted[number % wanted.length];
     const text = fs.readFileSync(path.join('node_modules', name), 'utf8');
     if (text.length > 100 * text.split('\n').length) continue;
-    writeFiles(root, { [`part${Math.floor(number / wanted.length)}/${name.replaceAll('node_modules', 'in')}`]: text });
-    copied++;
+    copies.push(`part${Math.floor(number / wanted.length)}/${name.replaceAll('node_modules', 'in')}`);
+    writeFiles(root, { [copies.at(-1)]: text });
   }
+  return copies;
 }
 
 /** Embedding them all would take a quarter of an hour, and a scan costs the same whatever the vectors hold. */
@@ -88,7 +90,7 @@ await downloadEmbeddings(data, 'default', { signal: new AbortController().signal
 const spec = await embedderOf(data);
 
 const root = scratchFolder();
-copySources(root, Number(values.files));
+const names = copySources(root, Number(values.files));
 git(root, 'init', '-q');
 const place = { root, project: root, home: scratchFolder() };
 const worker = new IndexProcess();
@@ -148,12 +150,9 @@ const [{ path: existing }] = (await index.search(questions[0])).hits;
 await timeSaves('A changed file is found, and embedded', () => existing, isEmbedded);
 await timeSaves('A new file is found, and embedded', (animal) => `${animal}.js`, isEmbedded);
 
-// A copy of a folder has new paths, so all of it has to be embedded.
-const folders = Object.groupBy(fs.globSync('part0/*/**/*.js', { cwd: root }), (name) => name.split(path.sep)[1]);
-const backlog = Object.values(folders).flat().slice(0, 1000);
+// A copy has a new path, so all of it has to be embedded.
 delay.disable();
-for (const name of backlog) fs.cpSync(path.join(root, name), path.join(root, 'copy', name));
-delay.enable();
+for (const name of names.slice(0, 1000)) fs.cpSync(path.join(root, name), path.join(root, 'copy', name));
 while ((await index.search(questions[0])).status.working !== 'meaning') await sleep(200);
 await timeSearches('Search while the model embeds other files', 'meaning');
 await timeSaves('A new file is found while the model embeds others', (animal) => `${animal}-too.js`, Boolean);

@@ -53,6 +53,7 @@ export class Checkout {
   #ticker?: NodeJS.Timeout;
   #timer?: NodeJS.Timeout;
   #lookMs = 0;
+  #failure: unknown;
   #batchSince?: number;
   #reading?: Promise<void>;
   #embedding?: Promise<void>;
@@ -104,12 +105,14 @@ export class Checkout {
   /** Resolves when there is nothing left to do that can be done. */
   async build(): Promise<IndexStatus> {
     this.host.model.tryAgain();
+    this.#failure = undefined;
     this.#sync.note();
     await this.start();
     do await this.#sync.readSome();
     while (this.#sync.waiting > 0);
     while (this.isBusy) await (this.#reading ?? this.#embedding);
     this.#closed.signal.throwIfAborted();
+    if (this.#failure) throw this.#failure;
     return this.status();
   }
 
@@ -118,7 +121,7 @@ export class Checkout {
     await model.ahead(this.#catchUp());
     const { chunks, embedded } = this.#counts();
     if (model.isUsable && chunks > embedded && chunks - embedded <= fewVectors)
-      await Promise.race([Promise.resolve(this.#reading).then(() => this.#embedding), sleep(1000)]);
+      await Promise.race([this.#startEmbedding(), sleep(1000)]);
     return model.ahead(this.#answer(question));
   }
 
@@ -140,7 +143,11 @@ export class Checkout {
   }
 
   async #setup(): Promise<Setup> {
-    const setup = await this.host.setup();
+    const setup = await this.host.setup().catch((error) => {
+      // Nothing more is embedded while the rules cannot be read.
+      this.host.model.use(undefined);
+      throw error;
+    });
     this.#closed.signal.throwIfAborted();
     this.host.model.use(setup.embedder);
     return setup;
@@ -184,7 +191,8 @@ export class Checkout {
       if (stale.length > 0) this.#sync.note(stale);
       if (stale.length === 0 || tries === 1) {
         const { embedder, modelProblem = model.problem } = this.#sync.setup;
-        return { hits, by: vector ? 'meaning' : 'words', status: this.#status(embedder, modelProblem) };
+        const status = this.#status(embedder, modelProblem);
+        return { hits, by: vector && status.embedded > 0 ? 'meaning' : 'words', status };
       }
       await this.#catchUp();
     }
@@ -226,21 +234,30 @@ export class Checkout {
   }
 
   #inBackground(work: Promise<void>): Promise<void> {
-    return work.catch((error) => void (this.#closed.signal.aborted || this.host.failed(error)));
+    return work.catch((error) => {
+      if (this.#closed.signal.aborted) return;
+      this.#failure = error;
+      this.host.failed(error);
+    });
   }
 
   async #read(): Promise<void> {
     try {
-      const isLarge = this.#sync.waiting > smallBatch;
-      do await this.#sync.readSome();
-      while (this.#sync.waiting > 0);
-      if (isLarge) this.host.store.tidy();
-      this.#batchSince = undefined;
-      if (this.host.model.isUsable)
-        this.#embedding ??= this.#inBackground(this.#embed()).finally(() => (this.#embedding = undefined));
+      if (this.#sync.waiting > smallBatch) this.host.store.tidy();
+      do {
+        await this.#sync.readSome();
+        if (this.#sync.waiting > 0) continue;
+        this.#batchSince = undefined;
+        if (this.host.model.isUsable) void this.#startEmbedding();
+      } while (!this.#sync.isDone);
     } finally {
       this.#reading = undefined;
     }
+  }
+
+  #startEmbedding(): Promise<void> {
+    this.#embedding ??= this.#inBackground(this.#embed()).finally(() => (this.#embedding = undefined));
+    return this.#embedding;
   }
 
   /** One process embeds for an index at a time, so that no passage is embedded twice. */

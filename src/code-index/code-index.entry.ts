@@ -13,6 +13,7 @@ const api = {
   status: (place: Place) => indexer.with(place, (checkout) => checkout.status()),
   paths: (place: Place) => indexer.with(place, async (checkout) => checkout.paths()),
   forget: (place: Place) => indexer.forget(place),
+  scrub: (ms: number) => indexer.scrub(ms),
   isBusy: () => indexer.isBusy,
 };
 export type IndexApi = typeof api;

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
 import { Mutex } from 'async-mutex';
+import { reportProblem } from '../platform/app-log.ts';
 import { statsOf } from '../platform/paths.ts';
 import { headCommit } from '../platform/repository.ts';
 import { byteSize, counted } from '../protocol/text/figures.ts';
@@ -14,7 +15,7 @@ import type { FileChange, Store } from './store.ts';
 import { FolderWatcher } from './watcher.ts';
 
 /** Files are read for this long at a time, and a search gets in between. */
-const sliceMs = 50;
+const sliceMs = 30;
 /** A folder with so few files is scanned before every search, which is surer than the watcher. */
 const fewFiles = 1000;
 const ignoreFile = /(^|\/)\.(git|rg)?ignore$/;
@@ -33,7 +34,10 @@ export class FileSync {
   /** The last job is done first. */
   #queue: [string, Job][] = [];
   readonly #written = new Set<string>();
+  /** The stamps of the files that the guards keep out. Not even their names are stored. */
+  readonly #withheld = new Map<string, string>();
   #needsScan = true;
+  #isScrubbed = false;
   #listed = 0;
   /** The marks of the guards that every stored file has passed. */
   #passed?: Set<string>;
@@ -53,6 +57,10 @@ export class FileSync {
 
   get waiting(): number {
     return this.#queue.length;
+  }
+
+  get isDone(): boolean {
+    return this.#queue.length === 0 && this.#isScrubbed;
   }
 
   /** Notes that these files were written, or without any, that anything may have changed. */
@@ -82,14 +90,15 @@ export class FileSync {
     });
   }
 
-  /** Does a slice of the queue. */
+  /** Does a slice of the queue, or after that of the store's scrubbing. */
   readSome(): Promise<void> {
     return this.#turns.runExclusive(async () => {
       await pause(undefined, { signal: this.host.signal });
+      const end = performance.now() + sliceMs;
       const changes: FileChange[] = [];
       try {
         // An erasure takes its time in the transaction, so the count is bounded too.
-        for (const end = performance.now() + sliceMs; performance.now() < end && changes.length < 40; ) {
+        while (performance.now() < end && changes.length < 40) {
           const next = this.#queue.pop();
           if (!next) break;
           changes.push(await this.#changeOf(...next));
@@ -107,16 +116,27 @@ export class FileSync {
         this.#passed = new Set(this.guards.marks);
         this.#reread = undefined;
       }
-      this.store.flush();
+      this.#isScrubbed = this.store.scrub(end - performance.now());
     });
   }
 
   async #changeOf(name: string, job: Job): Promise<FileChange> {
-    const source = job === 'read' ? this.guards?.read(name) : undefined;
-    if (!source) return { path: name, erase: job !== 'leave' };
-    const { stamp, hash, text } = source;
-    const isNew = hash && text !== undefined && !this.store.versionOf(hash);
-    return { path: name, stamp, hash, chunks: isNew ? await safeChunks(name, text) : undefined };
+    if (job !== 'read') return { path: name, erase: job === 'erase' };
+    const stats = statsOf(path.join(this.place.root, name));
+    const source = this.guards?.read(name);
+    if (!source) {
+      if (stats) this.#withheld.set(name, stampOf(stats));
+      return { path: name, erase: true };
+    }
+    const { stamp, hash, text = '' } = source;
+    if (!hash || this.store.versionOf(hash)) return { path: name, stamp, hash };
+    try {
+      return { path: name, stamp, hash, chunks: await safeChunks(name, text) };
+    } catch (error) {
+      // One file that trips the parser must not hold up the rest.
+      reportProblem('cutting a file into chunks', error);
+      return { path: name, stamp };
+    }
   }
 
   async #scan(): Promise<void> {
@@ -163,6 +183,7 @@ export class FileSync {
     this.guards = new Guards(this.place, { deny: this.setup.deny, values, secrets });
     const { marks } = this.guards;
     if (before === marks.join()) return;
+    this.#withheld.clear();
     this.#passed ??= new Set(this.store.checkout(this.checkout)?.guards.split(' '));
     const passed = this.#passed;
     if (marks.some((mark) => !passed.has(mark))) this.#reread = new Set();
@@ -183,7 +204,8 @@ export class FileSync {
       if (stats.size <= largestFile) bytes += stats.size;
       leftOut ||= bytes > mostBytes;
       if (bytes > mostBytes) break;
-      if (stored.get(name) !== stampOf(stats) || this.#reread?.has(name) === false) changed.push([name, stats.ctimeMs]);
+      const known = stored.get(name) ?? this.#withheld.get(name);
+      if (known !== stampOf(stats) || this.#reread?.has(name) === false) changed.push([name, stats.ctimeMs]);
       stored.delete(name);
     }
     return { changed: changed.sort(([, a], [, b]) => a - b).map(([name]) => name), leftOut };

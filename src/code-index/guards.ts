@@ -27,12 +27,14 @@ export class Guards {
   /** A short hash of each rule, secret value and secret file. It is too short to give a secret away. */
   readonly marks: string[];
   readonly #folders: Folders;
+  readonly #holdsData: boolean;
   readonly #deny: string[];
   readonly #redact: Redactor;
 
   constructor(folders: Folders, { deny, values, secrets }: Record<'deny' | 'values' | 'secrets', string[]>) {
     const { root } = folders;
     this.#folders = folders;
+    this.#holdsData = isInside(root, folders.home);
     this.#deny = ofKind(deny, 'read').map(({ rule }) => rule);
     this.#redact = redactorOf(values);
     const own = secrets.filter((file) => isInside(root, file)).map((file) => displayPath(root, file));
@@ -44,6 +46,8 @@ export class Guards {
     const { root, home } = this.#folders;
     const file = path.join(root, name);
     if (isSecretPath(file, home) || pathRule(this.#deny, ['read'], root, file)) return undefined;
+    // Sightline's own folder may lie in the project, and holds other sessions' output and worktrees.
+    if (this.#holdsData && isInside(home, file)) return undefined;
     let descriptor: number | undefined;
     try {
       descriptor = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);

@@ -9,6 +9,8 @@ import { causeOf, Problem } from '../protocol/problem.ts';
 import type { IndexApi } from './code-index.entry.ts';
 import type { Setup } from './setup.ts';
 
+/** How long a project that is closing lets the worker finish an erasure. */
+const closingMs = 1500;
 const usualIdleMs = 10 * 60_000;
 /** After a crash the worker does without the model for this long, since that is the likeliest cause. */
 const withoutModelMs = 5 * 60_000;
@@ -56,9 +58,11 @@ export class IndexProcess {
     if (child.kill('SIGKILL')) await once(child, 'exit');
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
+    const scrubbing = this.#running && this.ask((api) => api.scrub(closingMs), AbortSignal.timeout(closingMs));
     this.#isClosed = true;
-    return this.end('The project was closed.');
+    await scrubbing?.catch(() => {});
+    await this.end('The project was closed.');
   }
 
   #count(change: number): void {

@@ -42,6 +42,11 @@ export class Indexer {
     }
   }
 
+  /** Finishes an erasure that is under way, if that can be done in `ms`. */
+  scrub(ms: number): void {
+    this.#open?.store.scrub(ms);
+  }
+
   close({ damaged = false } = {}): void {
     for (const checkout of this.#checkouts.values()) checkout.close();
     this.#checkouts.clear();
@@ -88,7 +93,7 @@ export class Indexer {
     const store = this.#open?.store ?? new Store(indexFileOf(home, project));
     try {
       store.tidy(root);
-      store.flush();
+      store.scrub(Number.POSITIVE_INFINITY);
     } finally {
       if (!this.#open) store.close();
     }

@@ -9,17 +9,19 @@ import { deleteIndexFile, unusedMs } from './index-file.ts';
 import { wordWeights } from './ranking/query.ts';
 
 /** Raise the first number when the tables change, or what is hidden from them. */
-const format = 1 * 1000 + chunksVersion;
+const format = 2 * 1000 + chunksVersion;
 
 /** A chunk's id is its version's id times this, plus its place in the file. */
 export const chunksPerVersion = 4096;
 /** The vectors of text that was edited away, or is on another branch, are spares. They are kept this long. */
 const spareMs = 14 * 24 * 3_600_000;
 const mostSpares = 50_000;
+const mergedPages = 100;
 
 /**
  * A version is one text at one path, whichever checkouts have it. A file without one cannot be indexed, such as a
  * binary file. A passage is a text to embed, known only by its hash, and its origin is a hash of its file's path.
+ * Deleted words stay in the word index until all of it is merged. `residue` has a row while some are there that must go.
  */
 const tables = `
   CREATE TABLE checkouts (
@@ -43,7 +45,7 @@ const tables = `
   ) STRICT;
   CREATE INDEX chunks_by_passage ON chunks (passage);
   CREATE VIRTUAL TABLE words USING fts5 (path, name, body);
-  INSERT INTO words (words, rank) VALUES ('secure-delete', 1);
+  CREATE TABLE residue (present INTEGER PRIMARY KEY) STRICT;
   CREATE TABLE passages (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     hash TEXT NOT NULL UNIQUE,
@@ -171,6 +173,8 @@ export class Store {
     this.#write(() => {
       const all = this.#rows<{ id: number; guards: string }>('SELECT id, guards FROM checkouts');
       const known = new Set(all.flatMap(({ guards }) => guards.split(' ')));
+      const own = this.checkout(checkout)?.guards.split(' ');
+      if (marks.some((mark) => !own?.includes(mark))) this.#noteResidue();
       if (marks.some((mark) => !known.has(mark))) {
         for (const { id } of all) if (id !== checkout) this.#empty(id);
         this.#run('DELETE FROM passages WHERE spareSince IS NOT NULL');
@@ -216,6 +220,7 @@ export class Store {
         else this.#run('REPLACE INTO files VALUES (?, ?, ?, ?)', checkout, name, stamp, version);
         if (typeof old === 'number') this.#release(old);
         if (erase) this.#run('DELETE FROM passages WHERE origin = ? AND spareSince IS NOT NULL', shortHash(name));
+        if (old && !version) this.#noteResidue();
       }
       return missed;
     });
@@ -238,22 +243,47 @@ export class Store {
     this.#run(`DELETE FROM passages WHERE id IN (${spares} ORDER BY spareSince DESC LIMIT -1 OFFSET ${mostSpares})`);
   }
 
-  /** What was deleted stays in the log, and in the file's old pages, until this has been done. */
-  flush(): void {
-    if (!this.#hasLog) return;
-    const [outcome] = this.#database.pragma('wal_checkpoint(TRUNCATE)') as { busy: number }[];
-    this.#hasLog = outcome?.busy !== 0;
+  /**
+   * Overwrites what erased files have left behind, for about `ms`, and returns true once nothing is left. FTS5's own secure
+   * deletion would do this at once, but takes half a minute for the thousand files of a change of branch.
+   */
+  scrub(ms: number): boolean {
+    const end = performance.now() + ms;
+    const merge = () => {
+      const changes = () => this.#value('SELECT total_changes()') as number;
+      const before = changes();
+      this.#run(`INSERT INTO words (words, rank) VALUES ('merge', -${mergedPages})`);
+      if (changes() - before < 2) this.#run('DELETE FROM residue');
+      this.#hasLog = true;
+    };
+    // A small index takes two steps, one that merges and one that finds nothing left.
+    for (let steps = 0; this.#value('SELECT 1 FROM residue'); steps++) {
+      if (steps >= 2 && performance.now() > end) return false;
+      this.#database.transaction(merge).immediate();
+    }
+    // The log, and the file's pages that it replaces, hold what was deleted too.
+    if (this.#hasLog) this.#hasLog = this.#value('PRAGMA wal_checkpoint(TRUNCATE)') !== 0;
+    return true;
   }
 
-  /** The ids and scores of the best chunks among these versions. */
-  match(expression: string, versions: number[], limit: number): { id: number; score: number }[] {
+  /** How many chunks of any checkout have a word, counted up to `most`. */
+  countOf(word: string, most: number): number {
+    return this.#value(
+      'SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)',
+      `"${word}"`,
+      most,
+    ) as number;
+  }
+
+  /** The ids and scores of the best chunks among these versions. With `needed`, only those that match it too count. */
+  match(expression: string, versions: number[], limit: number, needed?: string): { id: number; score: number }[] {
     return this.#rows(
       `SELECT rowid AS id, -bm25(words, ${wordWeights.path}, ${wordWeights.name}, ${wordWeights.body}) AS score
-       FROM words WHERE words MATCH ? AND rowid / ${chunksPerVersion} IN (SELECT value FROM json_each(?))
-       ORDER BY score DESC LIMIT ?`,
-      expression,
-      JSON.stringify(versions),
-      limit,
+       FROM words WHERE words MATCH @expression
+       ${needed ? 'AND +rowid IN (SELECT rowid FROM words WHERE words MATCH @needed)' : ''}
+       AND rowid / ${chunksPerVersion} IN (SELECT value FROM json_each(@versions))
+       ORDER BY score DESC LIMIT @limit`,
+      { expression, needed, versions: JSON.stringify(versions), limit },
     );
   }
 
@@ -319,6 +349,10 @@ export class Store {
     this.#run('DELETE FROM files WHERE checkout = ?', checkout);
     for (const [version] of versions) this.#release(version);
     this.#run('UPDATE checkouts SET scanned = 0 WHERE id = ?', checkout);
+  }
+
+  #noteResidue(): void {
+    this.#run('REPLACE INTO residue VALUES (1)');
   }
 
   #isElsewhere(checkout: number, name: string): boolean {

@@ -27,7 +27,7 @@ function openCodeIndex(root, { home = scratchFolder(), idleMs } = {}) {
   return { worker, index: new CodeIndex({ root, project: root, home }, worker, sources) };
 }
 
-test('nothing starts before a search, and a session’s own rules filter before the limit', async () => {
+longTest('nothing starts before a search, and a session’s own rules filter before the limit', async () => {
   const { worker, index } = openCodeIndex(scratchFolder({ ...shop, ...many(250) }));
   expect(await index.status()).toMatchObject({ files: 0, hasModel: false });
   expect(worker.pid).toBeUndefined();
@@ -43,6 +43,7 @@ test('the stored rules hold, nothing answers while they are unreadable, and Stor
   expect(await search('newsletter')).toHaveLength(1);
   writeFiles(session.home, { 'settings.json': JSON.stringify({ permissions: { deny: ['read(lib/**)'] } }) });
   expect(await search('newsletter')).toEqual([]);
+  await session.restart();
   expect(filesHolding(indexFolder(session.home), 'newsletter')).toEqual([]);
   writeFiles(session.home, { 'settings.json': '{' });
   await expect(search('price')).rejects.toThrow('settings.json');
