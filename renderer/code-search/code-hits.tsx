@@ -5,7 +5,6 @@ import { useEffect, useState } from 'react';
 import type { CodeHit } from '../../src/protocol/code-index.ts';
 import { splitPath } from '../../src/protocol/files.ts';
 import { excerptOf } from '../../src/protocol/text/code-hits.ts';
-import { IconButton } from '../controls/buttons.tsx';
 import { ExactText } from '../controls/exact-text.tsx';
 import type { PaletteItem } from '../search/palette-groups.tsx';
 import { useSearch } from '../search/use-search.ts';
@@ -37,12 +36,13 @@ function usePaused(query: string): string {
 }
 
 function itemFor(hit: CodeHit, query: string, onTake: (item: Pick<PaletteItem, 'take'>) => void): PaletteItem {
-  const { path, line, text, name } = hit;
+  const { path, name } = hit;
+  const [{ line, text } = hit] = excerptOf(hit, query, 1);
   const place = { sessionId: useSession.getState().id, path, line };
-  const add = () => sendLines(place, line, text.split(/\r?\n/));
+  const add = () => sendLines(place, hit.line, hit.text.split(/\r?\n/));
   const { folder, name: file } = splitPath(path);
   return {
-    key: `code:${encodeURIComponent(path.toWellFormed())}:${line}`,
+    key: `code:${encodeURIComponent(path.toWellFormed())}:${hit.line}`,
     take: async () => viewFile(place),
     add,
     content: (
@@ -50,7 +50,7 @@ function itemFor(hit: CodeHit, query: string, onTake: (item: Pick<PaletteItem, '
         <Braces />
         <div className="grow">
           <p className="clip mono">
-            <ExactText text={excerptOf(hit, query, 1)[0]?.text ?? name ?? file} />
+            <ExactText text={text} />
           </p>
           <small className="row dim code-hit-place">
             <span className="clip">
@@ -61,16 +61,18 @@ function itemFor(hit: CodeHit, query: string, onTake: (item: Pick<PaletteItem, '
             </span>
           </small>
         </div>
-        <IconButton
-          className="code-hit-add"
-          icon={MessageSquarePlus}
-          label="Add to message"
-          tabIndex={-1}
+        {/* An option may hold no control, so this serves the pointer alone. The keyboard has Shift+Enter. */}
+        <span
+          className="icon-button code-hit-add"
+          title="Add to message"
+          aria-hidden
           onClick={(event) => {
             event.stopPropagation();
             onTake({ take: add });
           }}
-        />
+        >
+          <MessageSquarePlus />
+        </span>
       </>
     ),
   };
@@ -85,7 +87,7 @@ export function useCodeHits(typed: string, isHeld: boolean, onTake: (item: Pick<
   const version = status?.hasModel ? (status.working === 'meaning' ? 1 : 2) : 0;
   const { answer } = useSearch(ask, paused, version);
   const [shown, setShown] = useState(answer);
-  if (answer !== shown && !isHeld) setShown(answer);
+  if (answer !== shown && !(isHeld && answer?.query === shown?.query)) setShown(answer);
   const hits = (query && shown?.found?.hits) || [];
   return {
     items: hits.map((hit) => itemFor(hit, shown?.query ?? '', onTake)),

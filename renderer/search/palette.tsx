@@ -134,7 +134,9 @@ function Contents({ only, onTake }: { only?: 'files'; onTake(item: Taken): void 
           </div>
         )}
       </div>
-      <CodeNote status={code.status} problem={code.problem} onDone={() => box.current?.focus()} />
+      {(code.status || code.problem) && (
+        <CodeNote status={code.status} problem={code.problem} onDone={() => box.current?.focus()} />
+      )}
       <small className="row dim palette-foot">
         <span className="grow clip">
           ↑ ↓ to choose · Enter to open · {add ? 'Shift+Enter to add to your message' : 'Esc to close'}

@@ -47,14 +47,21 @@ async function search(index: CodeIndex, query: string, place: Place, context: To
   return {
     status: 'ok',
     output: [...(rows.length > 0 ? rows : [say('none')]), say('gaps', gaps)].join('\n').trimEnd(),
-    outcome: [hits, gaps.byWords && 'by words', (gaps.unread || gaps.unembedded) && 'index unfinished']
+    outcome: [
+      hits,
+      gaps.byWords && 'by words',
+      (gaps.unread || gaps.unembedded || gaps.meaningLater) && 'index unfinished',
+    ]
       .filter(Boolean)
       .join(', '),
   };
 }
 
 function rowOf(hit: CodeHit, query: string): string {
-  const lines = excerptOf(hit, query, linesOfEach).map(({ line, text }) => `${line}: ${text}`);
+  // Lines that were left out are marked, or the rest would read as other code.
+  const lines = excerptOf(hit, query, linesOfEach).map(
+    ({ line, text }, at, all) => `${line > (all[at - 1]?.line ?? line) + 1 ? '…\n' : ''}${line}: ${text}`,
+  );
   return [`${hit.path}:${hit.line}-${hit.endLine}${hit.name ? ` ${hit.name}` : ''}`, ...lines, ''].join('\n');
 }
 
@@ -63,6 +70,7 @@ const gapsIn = ({ by, status }: CodeSearch) => ({
   byWords: by === 'words',
   unread: status.waiting > 0 || status.working === 'words',
   unembedded: by === 'meaning' && status.embedded < status.chunks,
+  meaningLater: by === 'words' && status.hasModel && status.working !== undefined && !status.modelProblem,
   share: Math.floor((100 * status.embedded) / Math.max(status.chunks, 1)),
   bounded: status.bounded !== undefined,
 });

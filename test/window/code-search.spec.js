@@ -8,11 +8,11 @@ const files = {
   'terminal.py': 'def open_terminal():\n    pass\n',
 };
 
-function paletteOf({ app, page }) {
+function paletteOf({ page }) {
   const palette = page.getByRole('dialog', { name: 'Command palette' });
   const query = palette.getByRole('combobox');
   const find = async (text) => {
-    await press(app, page, 'K', 'control');
+    await button(page, 'Search everything').click();
     await query.fill(text);
   };
   return { palette, query, find, hits: palette.getByRole('group', { name: 'In the code' }).getByRole('option') };
@@ -29,6 +29,11 @@ test('a hit in the code opens at its line or joins the message, and the model is
   await expect(palette.getByRole('button', { name: /^Download \d/ })).toBeVisible();
   await query.press('Shift+Enter');
   await expect(textbox(page, 'Message')).toHaveValue('@hooks/send.py:1-2 ');
+
+  await find('open a terminal');
+  await hits.first().hover();
+  await hits.first().getByTitle('Add to message').click();
+  await expect(textbox(page, 'Message')).toHaveValue('@hooks/send.py:1-2 @terminal.py:1-2 ');
 
   await find('sum of prices');
   await hits.first().click();
@@ -57,12 +62,13 @@ test('hits by meaning arrive late without moving the choice, and Settings rebuil
     await expect(palette.getByRole('option', { selected: true })).toHaveText(chosen);
 
     await query.press('Escape');
+    await expect(palette).toBeHidden();
     await press(opened.app, page, ',', 'control');
     await page.getByRole('tab', { name: 'Code search' }).click();
     await expect(page.getByText('3 files are indexed, by words and by meaning.')).toBeVisible();
     const sent = endpoint.texts.length;
     await button(page, 'Rebuild').click();
-    await expect.poll(() => endpoint.texts.slice(sent).join()).toContain('resend_webhook');
+    await expect.poll(() => endpoint.texts.slice(sent).join()).toContain('resend webhook');
   } finally {
     endpoint.close();
   }

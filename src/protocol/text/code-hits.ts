@@ -3,6 +3,9 @@ import type { CodeHit, IndexStatus } from '../code-index.ts';
 import { counted } from './figures.ts';
 
 const longestLine = 160;
+const fillers = new Set(
+  'the and for are was not how what when where which who why that this with from into does has have too its'.split(' '),
+);
 
 const wordsOf = (text: string) =>
   text
@@ -11,22 +14,23 @@ const wordsOf = (text: string) =>
     .match(/[\p{L}\p{N}]{3,}/gu) ?? [];
 
 /**
- * The lines that say most of a hit, in order, without their common indentation: the one that holds its name, then those
+ * The lines that say most of a hit, in order, without their common indentation: those that first give its names, then those
  * that share most words with the query, then the first ones.
  */
 export function excerptOf(hit: CodeHit, query: string, most: number): { line: number; text: string }[] {
   // Words are compared by their beginnings, so that "retried" finds "retry".
-  const stems = [...new Set(wordsOf(query).flatMap((word) => (word.length > 3 ? word.slice(0, 4) : [])))];
+  const stems = [...new Set(wordsOf(query).flatMap((word) => (fillers.has(word) ? [] : word.slice(0, 4))))];
   const lines = hit.text
     .split(/\r?\n/)
     .map((text, index) => ({ line: hit.line + index, text: text.trimEnd() }))
     .filter(({ text }) => /[\p{L}\p{N}]/u.test(text));
-  const name = hit.name?.split(/[.:#\s]+/).at(-1);
-  const code = lines.filter(({ text }) => !/^\s*(\/[/*]|\*|# )/.test(text));
-  const head = name && code.find(({ text }) => text.includes(name));
+  const code = lines.filter(({ text }) => !/^\s*(\/[/*]|\*|# |@)/.test(text));
+  const names = hit.name?.split(', ').map((name) => name.split(/[.:#]/).at(-1) || name) ?? [];
+  const heads = names.map((name) => code.find(({ text }) => text.includes(name)));
   const worth = (line: (typeof lines)[number]) => {
     const words = wordsOf(line.text.slice(0, longestLine));
-    return line === head ? Infinity : stems.filter((stem) => words.some((word) => word.startsWith(stem))).length;
+    const shared = stems.filter((stem) => words.some((word) => word.startsWith(stem))).length;
+    return shared + (heads.includes(line) ? stems.length + 1 : 0);
   };
   const chosen = lines
     .map((line) => ({ ...line, worth: worth(line) }))
