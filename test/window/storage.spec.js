@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { menu, resize, send } from '../support/app.js';
+import { ask, menu, resize, send } from '../support/app.js';
 import { writeFiles } from '../support/scratch.js';
 import { button, expect, gate, long, region, test, textbox, turn } from '../support/window.js';
 
@@ -96,4 +96,16 @@ test('the session on show is renamed from the menu, and deleted with a key', lon
   await button(page, 'Delete').click();
   await expect(heading).toHaveText('New session');
   await expect(titles).toHaveCount(0);
+});
+
+test('Storage shows the code index, and clears it', long, async ({ open }) => {
+  const { page, env } = await open({ files: { 'cart.js': 'export const totalPrice = () => 0;' } });
+  await ask(page, 'code.build', {});
+  await button(page.getByRole('navigation', { name: 'Sessions' }), 'Settings').click();
+  await page.getByRole('tab', { name: 'Storage' }).click();
+  const panel = page.getByRole('tabpanel', { name: 'Storage' });
+  await expect(panel).toContainText(/Code index Clear\d+ .B/);
+  await button(panel, 'Clear the code index').click();
+  await expect(panel).toContainText('Code index None');
+  expect(fs.existsSync(path.join(env.SIGHTLINE_HOME, 'code-index'))).toBe(false);
 });
