@@ -6,7 +6,7 @@ import type { CodeError, CodePlace } from '../protocol/language-servers.ts';
 import type { Connection } from './connection.ts';
 import { dependantsOf, largestFile, moduleName } from './dependants.ts';
 import type { DiskChange } from './disk-state.ts';
-import { takes } from './kinds.ts';
+import { isSourceOf } from './kinds.ts';
 import type { FileChange } from './language-servers.ts';
 import { compareErrors, onSameText, pairOff, type SeenError } from './new-errors.ts';
 import type { Server } from './server.ts';
@@ -73,7 +73,8 @@ export class Checker {
 
   async #dependants(changes: FileChange[]): Promise<string[]> {
     const { kind, launch } = this.server;
-    const wanted = (file: string) => takes(kind, file) && !changes.some(({ path }) => path === file);
+    const wanted = (file: string) =>
+      isSourceOf(kind, launch.folder, file) && !changes.some(({ path }) => path === file);
     const most = kind.mostDependants ?? mostDependants;
     const likeliest = (await dependantsOf(changes, launch.folder, wanted)).slice(0, 10 * most);
     const chosen = likeliest.filter(this.mayRead).slice(0, most);
@@ -119,15 +120,20 @@ export class Checker {
     const others = onDisk.filter(({ file }) => !deleted.includes(file));
     const shown = (await this.#catchUp(connection, others, files, held)).filter((file) => !created.includes(file));
 
-    // The first answer waits for the project to load, which is not counted against the dependants.
-    await connection.errorsIn(connection.pushes ? shown : shown.filter((file) => paths.includes(file)));
-    const before = await connection.errorsIn(shown, Date.now() + baselineMs / this.server.jobs);
+    const baseline = async () => {
+      // The first answer waits for the project to load, which is not counted against the dependants.
+      await connection.errorsIn(connection.pushes ? shown : shown.filter((file) => paths.includes(file)));
+      return connection.errorsIn(shown, Date.now() + baselineMs / this.server.jobs);
+    };
+    // A server that is late goes on running, so it has to hear of the changes all the same.
+    const before = await baseline().finally(() => {
+      for (const { path, after } of changes) {
+        if (after === undefined) connection.close(path);
+        else connection.show(path, withoutMark(after));
+      }
+      connection.changedOnDisk(deleted.map((file) => ({ file, how: 'deleted' })));
+    });
     for (const file of created) before.set(file, []);
-    for (const { path, after } of changes) {
-      if (after === undefined) connection.close(path);
-      else connection.show(path, withoutMark(after));
-    }
-    connection.changedOnDisk(deleted.map((file) => ({ file, how: 'deleted' })));
     const after = await connection.errorsIn([...before.keys()].filter((file) => !deleted.includes(file)));
 
     // Some servers resolve no import to a file that is only open, so the baseline lacked the deleted file too.

@@ -161,7 +161,10 @@ const go: Kind = {
     const installed = [...(GOBIN ? [GOBIN] : []), ...below(GOPATH.split(path.delimiter), 'bin')];
     const program = findIn(around, ['gopls']) ?? findIn(around, ['gopls'], installed);
     if (!program) return undefined;
-    const options = { pullDiagnostics: true };
+    // These give only warnings, for which they would first work through every dependency.
+    const costly = ['printf', 'deprecated', 'lostcancel', 'nilness', 'gofix', 'inline', 'unusedwrite', 'yield'];
+    const analyses = Object.fromEntries(costly.map((name) => [name, false]));
+    const options = { pullDiagnostics: true, staticcheck: false, analyses };
     const start = { program, args: [], folder: around.root, initializationOptions: options };
     return { ...start, env: { GOPROXY: 'off' }, caches: ['GOCACHE', 'GOPLSCACHE'], settings: { gopls: options } };
   },
@@ -273,6 +276,10 @@ export function kindsOf(user: Chosen, inForce: Chosen, env: NodeJS.ProcessEnv = 
 }
 
 export const takes = (kind: Kind, file: string): boolean => Object.hasOwn(kind.languages, path.extname(file));
+
+/** Installed packages are not the project's sources, even where git is not told to ignore them. */
+export const isSourceOf = (kind: Kind, folder: string, file: string): boolean =>
+  takes(kind, file) && !/[\\/](node_modules|site-packages)[\\/]/.test(file.slice(folder.length));
 
 export const isMarked = (kind: Kind, { above }: Surroundings): boolean =>
   kind.isConfigured === true || holding(above, kind.markers).length > 0;

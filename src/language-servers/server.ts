@@ -11,14 +11,14 @@ import type { Secrets } from '../safety/secrets/secrets.ts';
 import type { PipedProgram } from '../workspace/shell/shell-host.ts';
 import type { Connection } from './connection.ts';
 import { changesBetween, type DiskChange, type DiskState, readDiskState } from './disk-state.ts';
-import { type Kind, type Launch, takes } from './kinds.ts';
+import { isSourceOf, type Kind, type Launch } from './kinds.ts';
 
 export interface ServerSetup {
   root: string;
   sandbox: Sandbox;
   secrets: Secrets;
   /** How long one answer may take. */
-  patienceMs: number;
+  patienceMs(): number;
 }
 
 interface Run {
@@ -28,6 +28,7 @@ interface Run {
   /** The files that were hidden from it when it started. */
   masks: string;
   disk: DiskState;
+  wasLate?: boolean;
 }
 
 /** `onDisk` is what has changed since the last job. The job has to tell the server. */
@@ -103,7 +104,7 @@ export class Server {
   async #current(): Promise<{ run: Run; onDisk: DiskChange[] }> {
     const { root, secrets } = this.setup;
     const { folder, installs = [] } = this.launch;
-    const isSource = (file: string) => takes(this.kind, file);
+    const isSource = (file: string) => isSourceOf(this.kind, folder, file);
     const wanted = (file: string) => isSource(file) || this.kind.manifests.test(path.basename(file));
     const [disk, secret, denied] = await Promise.all([
       readDiskState(folder, wanted, installs),
@@ -137,7 +138,7 @@ export class Server {
     }));
     const ended = new AbortController();
     void program.ended.then(() => ended.abort());
-    const patience = () => AbortSignal.any([ended.signal, AbortSignal.timeout(patienceMs)]);
+    const patience = () => AbortSignal.any([ended.signal, AbortSignal.timeout(patienceMs())]);
     const run = { ...seen, program, ended, connection: new Connection(program, this.kind, this.launch, patience) };
     this.#run = run;
     if (this.#isRetired) throw new Error('It was stopped.');
@@ -150,13 +151,15 @@ export class Server {
     const run = this.#run;
     const isLate = [error, Object(error).cause].some((one) => Object(one).name === 'TimeoutError');
     const hasEnded = run?.ended.signal.aborted;
-    await this.rest();
+    // It may be loading a large project, which it would never finish if it always had to start again.
+    if (run && isLate && this.#isReady && !run.wasLate) run.wasLate = true;
+    else await this.rest();
     if (this.#isRetired) return undefined;
     const name = `The ${this.kind.name} language server (${path.basename(this.launch.program)})`;
     const { code, said = '' } = (hasEnded && (await run.program.ended)) || {};
     const lastWords = this.setup.secrets.knownRedactor()(said).trim().split('\n').slice(-3).join(' ').slice(-300);
     const what = isLate
-      ? `did not answer within ${Math.ceil(this.setup.patienceMs / 1000)} seconds`
+      ? `did not answer within ${Math.ceil(this.setup.patienceMs() / 1000)} seconds`
       : hasEnded
         ? `ended${code === undefined ? '' : ` with exit code ${code}`}${lastWords && ` and said: ${lastWords}`}`
         : `failed: ${causeOf(error)}`;
@@ -164,6 +167,7 @@ export class Server {
     const text = `${name} ${what.replace(/\.$/, '')}. ${wayOut}`;
     const trouble: ServerTrouble = { server: this.kind.name, kind: isLate ? 'slow' : 'crashed', text };
     this.#failures.push({ at: Date.now(), trouble });
+    if (this.givenUp) await this.rest();
     return trouble;
   }
 }

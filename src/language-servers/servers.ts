@@ -26,7 +26,7 @@ interface Setup extends Omit<ServerSetup, 'patienceMs'> {
   trusted(): boolean;
   userSettings(): Settings;
   settings(): Settings;
-  patienceMs?: number;
+  patienceMs?(): number;
   idleMs?: number;
 }
 
@@ -36,7 +36,7 @@ const longestMessage = 1000;
 const sweepMs = 5000;
 
 export class WorkdirServers implements LanguageServers {
-  readonly #setup: Setup & { patienceMs: number; idleMs: number };
+  readonly #setup: Required<Setup>;
   readonly #checkers = new Map<string, Checker>();
   /** Changes must reach their servers in the order in which they came. */
   readonly #inOrder = new Mutex();
@@ -44,7 +44,7 @@ export class WorkdirServers implements LanguageServers {
   #isClosed = false;
 
   constructor(setup: Setup) {
-    this.#setup = { patienceMs: 90_000, idleMs: 10 * 60_000, ...setup };
+    this.#setup = { patienceMs: () => 90_000, idleMs: 10 * 60_000, ...setup };
   }
 
   async available(): Promise<boolean> {

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { patience } from '../../src/agent/code-errors/error-watch.ts';
+import { forgetLoginEnvironment } from '../../src/platform/login-environment.ts';
 import { commandLine } from '../support/command.js';
 import { call, startSession, until } from '../support/engine.js';
 import { git, scratchRepository, writeFiles } from '../support/scratch.js';
@@ -15,13 +16,21 @@ async function start(one, root, script) {
   const before = { ...patience };
   Object.assign(patience, { step: 90_000, note: 90_000 });
   for (const [name, value] of Object.entries(one.env ?? {})) vi.stubEnv(name, value);
+  forgetLoginEnvironment();
   onTestFinished(() => {
     Object.assign(patience, before);
     vi.unstubAllEnvs();
+    forgetLoginEnvironment();
   });
   const session = await startSession(script, { root, settings: { languageServers: { [one.name]: true } } });
   await session.call('project.trust', { trusted: true });
   return session;
+}
+
+/** A server's first start can take longer than the usual wait for a turn. */
+async function turn(session) {
+  await session.send('Add a parameter.');
+  await vi.waitUntil(() => session.of('turn.ended')[0], { timeout: 100_000 });
 }
 
 const errorsTold = (session) => [
@@ -30,7 +39,7 @@ const errorsTold = (session) => [
 
 test.each(cases)('the model and the receipt hear from $title of the error in another file', async (one) => {
   const session = await start(one, prepare(one).root, [call('read', { path: one.library }), breaking(one), done]);
-  await session.turn('Add a parameter.');
+  await turn(session);
   expect(errorsTold(session)).toEqual([`${one.user}:${one.brokenLine}`]);
   const [{ codeErrors }] = await session.call('audit.read', { from: 0 });
   expect(codeErrors.errors).toMatchObject([{ path: one.user, line: one.brokenLine }]);
@@ -45,7 +54,7 @@ test("a worktree of a monorepo is checked with the Python environment of the use
   const session = await start(one, root, [call('read', { path: one.library }), breaking(one), done]);
   session.id = (await session.client.call('worktree.start', { config: session.config, title: 'Tax' })).id;
   session.events = (await session.call('session.subscribe', { after: 0 })).events;
-  await session.turn('Add a parameter.');
+  await turn(session);
   expect(errorsTold(session)).toEqual([`api/${one.user}:${one.brokenLine}`]);
   expect(git(root, 'status', '--porcelain')).toBe('');
 });

@@ -93,8 +93,21 @@ longTest('a crashed server starts again, but only so often', async () => {
 });
 
 longTest('a server that never answers is called slow', async () => {
-  const { edit } = open({ patienceMs: 200 }, { command: 'sleep', args: ['600'], extensions: ['.toy'] });
+  const { edit } = open({ patienceMs: () => 200 }, { command: 'sleep', args: ['600'], extensions: ['.toy'] });
   expect(await edit({ 'a.toy': 'def uno' })).toMatchObject({ checked: [], troubles: [{ kind: 'slow' }] });
+});
+
+longTest('a server that is late once goes on loading, and starts anew the second time', async () => {
+  let patienceMs = 60_000;
+  const { edit, stateOf } = open({ patienceMs: () => patienceMs });
+  await edit({ 'c.toy': 'use two\nwarn' });
+  patienceMs = 200;
+  expect((await edit({ 'c.toy': 'hang' })).troubles).toMatchObject([{ kind: 'slow' }]);
+  expect(await stateOf('toy')).toMatchObject({ state: 'running' });
+  expect((await edit({ 'c.toy': 'use two' })).troubles).toMatchObject([{ kind: 'slow' }]);
+  expect(await stateOf('toy')).toMatchObject({ state: 'idle' });
+  patienceMs = 60_000;
+  expect(brief(await edit({ 'a.toy': 'def one' }))).toEqual({ added: ['c.toy:1'], gone: [] });
 });
 
 longTest('an idle server stops, and the next edit starts it again', async () => {
