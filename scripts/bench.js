@@ -8,8 +8,9 @@ const [name = 'window', ...args] = process.argv.slice(2);
 const run = ([command, ...rest], env) => spawnSync(command, rest, { stdio: 'inherit', env }).status ?? 1;
 
 const isWindow = name === 'window';
+const script = name === 'find' && args[0] === 'speed' ? 'find/speed' : name;
 const electron = findElectron();
-const bench = [electron, '--experimental-transform-types', '--no-warnings', `bench/${name}.js`, ...args];
+const bench = [electron, '--experimental-transform-types', '--no-warnings', `bench/${script}.js`, ...args];
 process.exitCode =
   run([process.execPath, 'scripts/build.js', ...(isWindow ? [] : ['node'])], process.env) ||
   run(isWindow ? onDisplay(bench) : bench, {
