@@ -12,7 +12,7 @@ import { onFocus, onStale, refresh, type Trigger, useEngineQuery } from '../stat
 const progressMs = 400;
 
 /** The model has arrived or gone, or another has been chosen. */
-export const onModelChange: Trigger = (changed) => onPush('embeddings', changed);
+const onModelChange: Trigger = (changed) => onPush('embeddings', changed);
 
 export function useModelStatus() {
   const refreshOn = [onModelChange, onStale, onFocus];
@@ -57,10 +57,4 @@ export function ModelDownload({ status }: { status: EmbeddingsStatus }) {
       <ErrorText text={problem} />
     </section>
   );
-}
-
-/** It shows only while there is something to download. */
-export function ModelOffer() {
-  const { value: status } = useModelStatus();
-  return status && status.missing.length > 0 ? <ModelDownload status={status} /> : null;
 }

@@ -13,8 +13,8 @@ import { type FarSystem, isLikeThisComputer } from './far-system.ts';
 
 const ownFiles = ['package.json', 'bin', 'dist/node', 'prompts', 'scripts/electron-runtime.js'];
 
-/** Without these the engine runs, but scales no images and keeps keys in a file. */
-const dispensable = /^@napi-rs\/(image|keyring)-/;
+/** Without these the engine runs, but scales no images, keeps keys in a file, and finds changed code by scanning. */
+const dispensable = /^@(napi-rs\/(image|keyring)|parcel\/watcher)-/;
 
 /** These hold a part for each system. The packaged app has only its own. */
 const partFor = ({ platform, arch }: FarSystem): Record<string, string> => ({

@@ -46,7 +46,7 @@ test('fetches another system’s packages from the registry, and refuses one tha
   expect((await client.failure()).message).toContain('@vscode/ripgrep-darwin-arm64 does not match its checksum');
   expect(client.progress).toContainEqual(expect.stringMatching(/image-darwin-arm64.*will do without it/));
   expect(asked.map((url) => url.replace(/[\d.]+tgz$/, ''))).toEqual(
-    ['@napi-rs/image', '@napi-rs/keyring', '@vscode/ripgrep'].map(
+    ['@napi-rs/image', '@napi-rs/keyring', '@parcel/watcher', '@vscode/ripgrep'].map(
       (name) => `/npm/${name}-darwin-arm64/-/${path.basename(name)}-darwin-arm64-`,
     ),
   );

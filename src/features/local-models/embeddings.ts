@@ -12,8 +12,6 @@ import {
 } from '../../models/embeddings/download.ts';
 import { openEmbedder } from '../../models/embeddings/open.ts';
 import { checkedKey } from '../../models/keys.ts';
-import type { Progress } from '../../platform/downloads.ts';
-import { orAbort } from '../../platform/workers.ts';
 import type { embeddingsCommands } from '../../protocol/commands/embeddings.ts';
 import { type EmbeddingsStatus, embeddingsUse } from '../../protocol/embeddings.ts';
 import { describeProblem, Problem } from '../../protocol/problem.ts';
@@ -24,7 +22,6 @@ interface Download {
   need: Need;
   stop: AbortController;
   done: Promise<void>;
-  watchers: Set<(progress: Progress) => void>;
 }
 
 /** Both maps are keyed by the home. A download outlives the window that started it. */
@@ -36,12 +33,8 @@ const changed = ({ broadcast }: Caller) => broadcast({ channel: 'embeddings' });
 function startDownload(need: Need, caller: Caller): Download {
   const { home } = caller;
   const stop = new AbortController();
-  const watchers: Download['watchers'] = new Set();
-  const onProgress = (progress: Progress) => {
-    for (const watcher of watchers) watcher(progress);
-  };
   problems.delete(home);
-  const done = downloadEmbeddings(home, need, { signal: stop.signal, onProgress })
+  const done = downloadEmbeddings(home, need, { signal: stop.signal, onProgress() {} })
     .catch((error) => {
       if (!stop.signal.aborted) problems.set(home, describeProblem(error).message);
       throw error;
@@ -50,29 +43,22 @@ function startDownload(need: Need, caller: Caller): Download {
       downloads.delete(home);
       changed(caller);
     });
-  const download = { need, stop, done, watchers };
+  const download = { need, stop, done };
   downloads.set(home, download);
   changed(caller);
   return download;
 }
 
-/**
- * The user has agreed to whatever their choice of model needs. It joins a download that is under way, and does nothing
- * for an endpoint or while meaning is off. The signal ends only the wait. A failure is a Problem.
- */
-export async function fetchEmbeddingModel(
-  caller: Caller,
-  { onProgress = () => {}, signal }: { onProgress?: (progress: Progress) => void; signal?: AbortSignal } = {},
-): Promise<void> {
+/** Fetches whatever the user's choice of model needs, or joins the download that is under way. */
+async function fetchEmbeddingModel(caller: Caller): Promise<void> {
   const { embeddings = {} } = ownSettings(caller.home);
   const use = embeddingsUse(embeddings);
   if (use === 'off' || use === 'endpoint') return;
   // A folder that cannot be used is not worth a runtime.
   if (use === 'folder') folderSpec(caller.home, embeddings);
-  const { need, done, watchers } = downloads.get(caller.home) ?? startDownload(use, caller);
-  watchers.add(onProgress);
-  await orAbort(done, signal).finally(() => watchers.delete(onProgress));
-  if (need === 'folder' && use === 'default') await fetchEmbeddingModel(caller, { onProgress, signal });
+  const { need, done } = downloads.get(caller.home) ?? startDownload(use, caller);
+  await done;
+  if (need === 'folder' && use === 'default') await fetchEmbeddingModel(caller);
 }
 
 async function stopDownload({ home }: Caller): Promise<void> {

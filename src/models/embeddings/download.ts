@@ -70,21 +70,16 @@ async function fetchModel(home: string, transfer: Transfer): Promise<void> {
 }
 
 /**
- * Fetches what is missing or damaged, and resumes an earlier attempt. While another process is at it, this one waits
- * and reports that one's progress. Throws the signal's reason when aborted, and otherwise a Problem.
+ * Fetches what is missing or damaged, and resumes an earlier attempt. While another process is at it, this one waits.
+ * The progress is that of the part at hand, and `downloadState` has the whole. Throws the signal's reason when aborted,
+ * and otherwise a Problem.
  */
-export async function downloadEmbeddings(home: string, need: Need, { signal, onProgress }: Transfer): Promise<void> {
+export async function downloadEmbeddings(home: string, need: Need, transfer: Transfer): Promise<void> {
   expectBuild(onnxRuntime);
-  const report = () => {
-    const { missing, received, bytes } = downloadState(home, need);
-    if (missing.length > 0) onProgress({ received, bytes });
-  };
+  const { signal } = transfer;
   let release = tryLock(home, lockName);
-  const reporting = setInterval(report, waitingMs);
   try {
-    report();
     for (; !release; release = tryLock(home, lockName)) await sleep(waitingMs, undefined, { signal });
-    const transfer = { signal, onProgress() {} };
     // The model is the smaller, and the hub the more likely to be out of reach.
     if (need === 'default') await fetchModel(home, transfer);
     await fetchRuntime(home, onnxRuntime, transfer);
@@ -93,7 +88,6 @@ export async function downloadEmbeddings(home: string, need: Need, { signal, onP
     const { code, message } = describeProblem(error);
     throw new Problem(code === 'unexpected' ? 'download.failed' : code, message);
   } finally {
-    clearInterval(reporting);
     release?.();
   }
 }
