@@ -14,7 +14,7 @@ export interface Candidate {
   score: number;
 }
 
-const meaningShare = 0.45;
+const meaningShare = 0.5;
 const weights = { sideCode: 0.5, prose: 0.55, namedInQuery: 1.3 };
 /** A file's second hit adds `first` of its score to the file, and each further one `fade` times as much. */
 const support = { first: 0.35, fade: 0.8 };
