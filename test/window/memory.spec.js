@@ -3,6 +3,7 @@ import path from 'node:path';
 import { violationsIn } from '../support/accessibility.js';
 import { ask, comeBack, menu, quit, resize, send } from '../support/app.js';
 import { overflowing, pair, test as phoneTest, tapSend } from '../support/phone.js';
+import { scratchRepository } from '../support/scratch.js';
 import { agree, button, expect, gate, long, region, sentIn, test, textbox, turn } from '../support/window.js';
 
 const files = { 'js/helpers.js': 'export const delay = 1;\n' };
@@ -159,6 +160,29 @@ test('the list adds, edits, enforces, records and deletes, with no session', lon
   await page.getByRole('switch', { name: 'Memory' }).click();
   await button(page, 'Close Settings').click();
   await expect(pane).toContainText('Memory is switched off');
+});
+
+test('another project’s window leads to the source, or says that it is gone', long, async ({ open, server }) => {
+  const { app, page } = await open({ files: { '.claude/commands/memory.md': 'Say what you know.' } });
+  server.add(remember(fact), { text: 'Noted.' });
+  await send(page, '/memory');
+  await page.getByRole('radio', { name: 'Me, everywhere' }).click();
+  // The user's own command of that name has run.
+  expect(sentIn(server.steps[0])).toContain('Say what you know.');
+  await button(cardOf(page, fact), 'Keep').click();
+  await expect(region(page, 'Transcript')).toContainText('Kept for all your projects');
+  await menu(app, page, 'new-session');
+
+  const opened = app.waitForEvent('window');
+  await ask(page, 'window.openProject', { root: scratchRepository(files, 'second') });
+  const second = await opened;
+  await button(second, 'Open memory').click();
+  await button(cardOf(second, fact), '/memory').click();
+  await expect(page.locator('[data-revealed]')).toContainText(fact);
+  const [{ source }] = (await ask(page, 'memory.list', {})).result.memories;
+  await ask(page, 'session.delete', { sessionId: source.sessionId });
+  await comeBack(second);
+  await expect(cardOf(second, fact)).toContainText('in a session that is gone');
 });
 
 phoneTest(
