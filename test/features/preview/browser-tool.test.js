@@ -4,6 +4,7 @@ import { receiptLines } from '../../../src/cli/print-receipt.ts';
 import { answerSeconds, SharedBrowser } from '../../../src/tools/browser/shared-browser.ts';
 import { offerBrowser } from '../../support/browser-window.js';
 import { call, startSession, until } from '../../support/engine.js';
+import { toyServer } from '../../support/language-server.js';
 
 const url = 'http://localhost:4100/';
 const settings = { permissions: { allow: ['host(localhost:4100)'] } };
@@ -31,16 +32,23 @@ test('the tool is offered only with a window, and a window that comes or goes st
 });
 
 test('the first request stays under 14 KB with every tool', async () => {
-  const files = { '.agents/skills/tidy/SKILL.md': '---\nname: tidy\ndescription: Tidies.\n---\nTidy up.\n' };
+  const files = {
+    '.agents/skills/tidy/SKILL.md': '---\nname: tidy\ndescription: Tidies.\n---\nTidy up.\n',
+    'a.toy': '',
+  };
   const session = await startSession([done], {
     wire: 'messages',
     files,
-    settings: { webSearch: { service: 'searxng', addresses: { searxng: url } } },
+    settings: { webSearch: { service: 'searxng', addresses: { searxng: url } }, languageServers: { toy: toyServer() } },
   });
+  const { hash } = (await session.call('permissions.list')).trust;
+  await session.call('project.trust', { trusted: true, hash });
   await offerBrowser(session);
   await session.turn('Hello');
   const { body } = session.server.steps[0];
-  expect(body.tools.map(({ name }) => name)).toEqual(expect.arrayContaining(['browser', 'web_search', 'skill']));
+  expect(body.tools.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(['browser', 'web_search', 'skill', 'search', 'remember', 'symbol']),
+  );
   expect(JSON.stringify(body).length).toBeLessThan(14 * 1024);
 });
 
