@@ -12,6 +12,8 @@ import { compareErrors, onSameText, pairOff, type SeenError } from './new-errors
 import type { Server } from './server.ts';
 
 const mostDependants = 40;
+/** So many are checked however long that takes. */
+const fewestDependants = 12;
 const longFile = 50_000;
 const mostOpen = 80;
 const mostRemembered = 2000;
@@ -121,8 +123,8 @@ export class Checker {
     const shown = (await this.#catchUp(connection, others, files, held)).filter((file) => !created.includes(file));
 
     const baseline = async () => {
-      // The first answer waits for the project to load, which is not counted against the dependants.
-      await connection.errorsIn(connection.pushes ? shown : shown.filter((file) => paths.includes(file)));
+      // The first answers wait for the project to load, so the clock starts after them.
+      await connection.errorsIn(connection.pushes ? shown : shown.slice(0, paths.length + fewestDependants));
       return connection.errorsIn(shown, Date.now() + baselineMs / this.server.jobs);
     };
     // A server that is late goes on running, so it has to hear of the changes all the same.

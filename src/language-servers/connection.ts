@@ -62,6 +62,7 @@ export class Connection {
   #isLoading = false;
   #givesVersions = false;
   #hasNewFiles = false;
+  #hasLostFiles = false;
   #version = 0;
 
   /** Every wait ends when the signal that `patience` gives has aborted. */
@@ -163,6 +164,7 @@ export class Connection {
   changedOnDisk(changes: DiskChange[]): void {
     if (changes.length === 0) return;
     this.#hasNewFiles ||= changes.some(({ how }) => how === 'created');
+    this.#hasLostFiles ||= changes.some(({ how }) => how === 'deleted');
     if (changes.some(({ file, how }) => how !== 'changed' || !this.#documents.has(file))) this.#known.clear();
     this.#notify('workspace/didChangeWatchedFiles', {
       changes: changes.map(({ file, how }) => ({ uri: uriOf(file), type: changeTypes[how] })),
@@ -171,6 +173,8 @@ export class Connection {
 
   /** The errors of those open files for which the server answers. After `until`, it is asked about no more of them. */
   async errorsIn(files: string[], until = Number.POSITIVE_INFINITY): Promise<Map<string, SeenError[]>> {
+    if (this.#hasLostFiles) await sleep(this.kind.deletionMs ?? 0);
+    this.#hasLostFiles = false;
     await this.#waitUntil(() => !this.#isLoading);
     const unknown = files.filter((file) => !this.#known.has(file));
     if (this.pushes && unknown.length > 0) await this.#awaitPublished(unknown);

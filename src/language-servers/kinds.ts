@@ -48,6 +48,8 @@ export interface Kind {
   mostDependants?: number;
   /** What stands in for a file that did not exist yet. By default it is empty. */
   blank?(text: string): string;
+  /** How long it is given to notice a deleted file, which it does in the background and without a word. */
+  deletionMs?: number;
   isOff?: boolean;
   isConfigured?: boolean;
 }
@@ -161,10 +163,7 @@ const go: Kind = {
     const installed = [...(GOBIN ? [GOBIN] : []), ...below(GOPATH.split(path.delimiter), 'bin')];
     const program = findIn(around, ['gopls']) ?? findIn(around, ['gopls'], installed);
     if (!program) return undefined;
-    // These give only warnings, for which they would first work through every dependency.
-    const costly = ['printf', 'deprecated', 'lostcancel', 'nilness', 'gofix', 'inline', 'unusedwrite', 'yield'];
-    const analyses = Object.fromEntries(costly.map((name) => [name, false]));
-    const options = { pullDiagnostics: true, staticcheck: false, analyses };
+    const options = { pullDiagnostics: true, staticcheck: false };
     const start = { program, args: [], folder: around.root, initializationOptions: options };
     return { ...start, env: { GOPROXY: 'off' }, caches: ['GOCACHE', 'GOPLSCACHE'], settings: { gopls: options } };
   },
@@ -184,6 +183,7 @@ const rust: Kind = {
   manifests: /^(Cargo\.(toml|lock)|rust-toolchain(\.toml)?)$/,
   markers: ['Cargo.toml'],
   advice: 'Install one with: rustup component add rust-analyzer rust-src.',
+  deletionMs: 1500,
   locate(around) {
     const program = findIn(around, ['rust-analyzer']);
     const crates = holding(around.above, ['Cargo.toml']);

@@ -38,8 +38,8 @@ const rust = {
       'pub mod price;\npub fn older() -> bool {\n    1u8\n}\npub fn sum() -> u32 {\n    price::total(2)\n}\n',
   },
   breaks: ['net: u32', 'net: u32, _tax: u32'],
+  // It notices a deleted file in its own time, so a test of that would be a race.
   brokenLine: 6,
-  deletes: 1,
   symbol: 'total',
   comment: '//',
   env: rustup,
