@@ -24,8 +24,11 @@ const patienceMs = 4000;
 const smallBatch = 200;
 /** A search waits up to a second for this few vectors, such as those of a file that was just saved. */
 const fewVectors = 64;
-/** A model on this computer holds the process while it works, so it gets few passages at a time. */
-const batchSizes = { onnx: 2, endpoint: 32 };
+/**
+ * The guards are renewed before each round of passages, so for an endpoint a round is one request. A model on this
+ * computer holds its process while it works, so it gets few passages at a time.
+ */
+const sizes = { onnx: { round: 64, batch: 2 }, endpoint: { round: 32, batch: 32 } };
 
 export interface Question {
   query: string;
@@ -285,27 +288,29 @@ export class Checkout {
   /** The index holds no text, so the passages are cut from the files again. Resolves to whether any was embedded. */
   async #embedSome(): Promise<boolean> {
     const { model, store, vectors } = this.host;
+    // No code leaves once the user has denied or ignored it, or has switched the endpoint off.
+    await this.start();
+    await this.#sync.readSome();
     const { spec } = model;
-    if (!spec) return false;
+    if (!spec || this.#sync.waiting > 0) return false;
+    const { round, batch: batchSize } = sizes[spec.kind];
     const wanted = new Map<number, { text: string; version: number }>();
     for (const file of this.#unembedded()) {
-      if (wanted.size >= fewVectors) break;
+      if (wanted.size >= round) break;
       const text = this.#textOf(file);
       if (text === undefined) this.#sync.note([file.path]);
       const chunks = text === undefined ? [] : await safeChunks(file.path, text);
       for (const [place, { passage }] of file.chunks.entries()) {
         const chunk = chunks[place];
-        if (chunk && !vectors.has(passage) && wanted.size < fewVectors)
+        if (chunk && !vectors.has(passage) && wanted.size < round)
           wanted.set(passage, { text: chunk.passage, version: file.version });
       }
     }
     // Texts of like length need the least padding.
     const queue = [...wanted].sort(([, a], [, b]) => a.text.length - b.text.length);
     while (queue.length > 0) {
-      const batch = queue.splice(0, batchSizes[spec.kind]);
+      const batch = queue.splice(0, batchSize);
       const texts = batch.map(([, { text }]) => text);
-      // No code leaves once the user has switched the endpoint off.
-      if (spec.kind === 'endpoint') await this.#setup();
       const made = await model.embedPassages(spec, texts);
       this.#closed.signal.throwIfAborted();
       if (!made) {

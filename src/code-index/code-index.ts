@@ -25,8 +25,8 @@ export interface BuildOptions {
 }
 
 interface Sources {
-  /** The stored deny rules. While they cannot be read, nothing is indexed or answered. */
-  deny(): string[];
+  /** The deny rules that every session has. While they cannot be read, nothing is indexed or answered. */
+  deny(): string[] | Promise<string[]>;
   secretValues(): string[];
   embedder(): Promise<EmbedderSpec | undefined>;
 }
@@ -47,7 +47,7 @@ export class CodeIndex {
     this.#place = { root: resolvePath('/', root), project, home: resolvePath('/', home) };
     worker.setups.set(this.#place.root, async () => ({
       ...(await this.#model()),
-      deny: sources.deny(),
+      deny: await sources.deny(),
       values: sources.secretValues(),
     }));
   }

@@ -1,12 +1,14 @@
 // Every file is read through here, whether to be indexed, embedded or shown.
 import fs from 'node:fs';
 import path from 'node:path';
-import { displayPath, type Folders, isInside } from '../platform/paths.ts';
+import { displayPath, isInside } from '../platform/paths.ts';
 import { ofKind, pathRule } from '../safety/policy/rules.ts';
 import { type Redactor, redactionMarker, redactorOf } from '../safety/secrets/redact.ts';
 import { isSecretPath } from '../safety/secrets/secret-files.ts';
 import { secretValues } from '../safety/secrets/secret-values.ts';
+import { declaredEncoding } from '../workspace/edits/file-text.ts';
 import { type Chunk, chunksOf } from './chunks/chunks.ts';
+import type { Place } from './setup.ts';
 import { shortHash } from './store.ts';
 
 export const largestFile = 512 * 1024;
@@ -26,15 +28,15 @@ export const stampOf = ({ size, mtimeMs, ctimeMs }: fs.Stats): string => `${size
 export class Guards {
   /** A short hash of each rule, secret value and secret file. It is too short to give a secret away. */
   readonly marks: string[];
-  readonly #folders: Folders;
+  readonly #place: Place;
   readonly #holdsData: boolean;
   readonly #deny: string[];
   readonly #redact: Redactor;
 
-  constructor(folders: Folders, { deny, values, secrets }: Record<'deny' | 'values' | 'secrets', string[]>) {
-    const { root } = folders;
-    this.#folders = folders;
-    this.#holdsData = isInside(root, folders.home);
+  constructor(place: Place, { deny, values, secrets }: Record<'deny' | 'values' | 'secrets', string[]>) {
+    const { root, home } = place;
+    this.#place = place;
+    this.#holdsData = isInside(root, home);
     this.#deny = ofKind(deny, 'read').map(({ rule }) => rule);
     this.#redact = redactorOf(values);
     const own = secrets.filter((file) => isInside(root, file)).map((file) => displayPath(root, file));
@@ -43,9 +45,11 @@ export class Guards {
 
   /** Undefined for a file that is secret, denied, gone, unreadable, or reached through a link. */
   read(name: string): Source | undefined {
-    const { root, home } = this.#folders;
+    const { root, project, home } = this.#place;
     const file = path.join(root, name);
-    if (isSecretPath(file, home) || pathRule(this.#deny, ['read'], root, file)) return undefined;
+    // A rule may name the project's file by its whole path, and a worktree holds the same text.
+    const isDeniedIn = (folder: string) => pathRule(this.#deny, ['read'], folder, path.join(folder, name));
+    if (isSecretPath(file, home) || [...new Set([root, project])].some(isDeniedIn)) return undefined;
     // Sightline's own folder may lie in the project, and holds other sessions' output and worktrees.
     if (this.#holdsData && isInside(home, file)) return undefined;
     let descriptor: number | undefined;
@@ -56,8 +60,9 @@ export class Guards {
       const stamp = stampOf(stats);
       if (stats.size > largestFile) return { stamp };
       const bytes = fs.readFileSync(descriptor);
-      if (bytes.includes(0)) return { stamp };
-      const text = this.#redact(new TextDecoder().decode(bytes));
+      const whole = new TextDecoder(declaredEncoding(bytes)).decode(bytes);
+      if (whole.includes('\0')) return { stamp };
+      const text = this.#redact(whole);
       const isMinified = text.length > 2000 && !prose.test(name) && text.length > longLine * text.split('\n').length;
       return isMinified ? { stamp } : { stamp, text, hash: shortHash(`${name}\0${text}`) };
     } catch {

@@ -1,6 +1,9 @@
 // Which of a folder's files are worth indexing, by their names.
 import os from 'node:os';
+import path from 'node:path';
+import { fromNulList, gitWith, toNulList } from '../platform/git.ts';
 import { displayPath, isInside, resolvePath } from '../platform/paths.ts';
+import { repositoryRoot } from '../platform/repository.ts';
 import { unsearched } from '../safety/held-files/protected-names.ts';
 import { listFiles } from '../workspace/files/ripgrep.ts';
 
@@ -23,6 +26,31 @@ export const isIndexedName = (name: string): boolean =>
 /** A home folder holds mail, browser profiles and shell histories, which no list of secret files could name. */
 export const holdsHome = (root: string): boolean => isInside(root, resolvePath('/', os.homedir()));
 
+/**
+ * ripgrep reads ignore files a little differently from git. It stops at a line in Latin-1, for one, and knows nothing of
+ * a repository's own `core.excludesFile`. So each repository is asked too. Where git cannot answer, ripgrep's word stands.
+ */
+async function ignoredByGit(root: string, names: string[], signal: AbortSignal): Promise<Set<string>> {
+  const byFolder = Map.groupBy(names, (name) => path.posix.dirname(name));
+  const byRepository = Map.groupBy(byFolder, ([folder]) => repositoryRoot(path.join(root, folder)));
+  const ignored = new Set<string>();
+  for (const [top, folders] of byRepository) {
+    if (!top) continue;
+    // The leading dot keeps a name such as `:(x)` from being read as a pattern.
+    const spelling = (name: string) => `./${displayPath(top, path.join(root, name))}`;
+    const asked = new Map(folders.flatMap(([, own]) => own).map((name) => [spelling(name), name]));
+    if (root !== top && isInside(top, root)) asked.set(spelling(''), '');
+    const env = { ...process.env, GIT_DIR: undefined, GIT_WORK_TREE: top, GIT_FLUSH: '0' };
+    const git = gitWith({ cwd: top, env, settings: { 'core.fsmonitor': 'false' }, seconds: 60, signal });
+    const asking = git(['check-ignore', '--no-index', '--stdin', '-z'], toNulList([...asked.keys()]));
+    const found = (await asking.then(fromNulList, () => [])).flatMap((one) => asked.get(one) ?? []);
+    // Whoever opens an ignored folder as a project means to search it.
+    if (!found.includes('')) for (const name of found) ignored.add(name);
+  }
+  signal.throwIfAborted();
+  return ignored;
+}
+
 /** The paths of the files that nothing ignores, those nearest the top first. Links are left out. */
 export async function listNames(root: string, { mostListed }: Bounds, signal: AbortSignal) {
   const byDepth: string[][] = [];
@@ -35,5 +63,7 @@ export async function listNames(root: string, { mostListed }: Bounds, signal: Ab
     byDepth[depth] ??= [];
     byDepth[depth].push(name);
   }
-  return { names: byDepth.flatMap((names) => names.sort()), isWhole: listed <= mostListed };
+  const names = byDepth.flatMap((level) => level.sort());
+  const ignored = await ignoredByGit(root, names, signal);
+  return { names: names.filter((name) => !ignored.has(name)), isWhole: listed <= mostListed };
 }

@@ -8,7 +8,7 @@ export interface Place extends Folders {
 
 /** What the engine knows and the worker needs. The worker asks again before each change, so that it is never stale. */
 export interface Setup {
-  /** The stored deny rules. */
+  /** The deny rules that every session has. */
   deny: string[];
   /** The secret values that the engine knows of. The worker finds those in files for itself. */
   values: string[];

@@ -37,12 +37,17 @@ longTest('nothing starts before a search, and a session’s own rules filter bef
   expect(os.getPriority(worker.pid)).toBeGreaterThan(0);
 });
 
-test('the stored rules hold, nothing answers while they are unreadable, and Storage shows and clears it', async () => {
+test('stored and remembered rules hold, nothing answers while they are unreadable, and Storage shows and clears it', async () => {
   const session = await startSession([], { files: shop });
   const search = async (query) => (await session.call('code.search', { query, limit: 5 })).hits;
   expect(await search('newsletter')).toHaveLength(1);
   writeFiles(session.home, { 'settings.json': JSON.stringify({ permissions: { deny: ['read(lib/**)'] } }) });
   expect(await search('newsletter')).toEqual([]);
+  expect(await search('vehicle')).toHaveLength(1);
+  writeFiles(session.home, {
+    'memory/user/garage.md': '---\nrules: ["read(src/garage.js)"]\n---\nKeep out of the garage.',
+  });
+  expect(await search('vehicle')).toEqual([]);
   await session.restart();
   expect(filesHolding(indexFolder(session.home), 'newsletter')).toEqual([]);
   writeFiles(session.home, { 'settings.json': '{' });

@@ -52,6 +52,60 @@ test('it holds no secret, ignored, denied, binary, huge, minified or lock file, 
   expect([index.holds('wombat'), index.holds('quokka')]).toEqual([true, false]);
 });
 
+test('it leaves out what git ignores, also where ripgrep reads the rules otherwise', async () => {
+  const root = scratchRepository({ 'plain.txt': 'quokka', 'tracked.txt': 'quokka' });
+  const inner = ['inner/kept.txt', ':(odd).txt', 'scratch/opened.txt'];
+  const ignored = ['latin/a.txt', 'class/a.txt', '{{x}}/a.txt', 'undone/a.txt', 'local/a.txt', 'inner/own/a.txt'];
+  writeFiles(root, {
+    ...Object.fromEntries([...inner, ...ignored].map((name) => [name, 'quokka'])),
+    '.gitignore': 'tracked.txt\n{{x}}\nscratch\n',
+    'latin/.gitignore': Buffer.from('# données\na.txt\n', 'latin1'),
+    'class/.gitignore': '[[:alpha:]].txt',
+    'undone/.gitignore': 'a.txt',
+    'undone/.ignore': '!a.txt',
+  });
+  const excludes = path.join(scratchFolder({ 'my rules': 'local', 'inner rules': 'own' }), 'my rules');
+  git(root, 'config', 'core.excludesFile', excludes);
+  git(root, 'init', '-q', 'inner');
+  git(path.join(root, 'inner'), 'config', 'core.excludesFile', excludes.replace('my rules', 'inner rules'));
+  expect((await openIndex(root).paths('quokka')).sort()).toEqual([':(odd).txt', 'inner/kept.txt', 'plain.txt']);
+  expect(await openIndex(path.join(root, 'scratch')).paths('quokka')).toEqual(['opened.txt']);
+  expect(await openIndex(path.join(root, 'latin')).paths('quokka')).toEqual([]);
+});
+
+test('UTF-16 is read like any text, and its secrets are kept like any', async () => {
+  const wide = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');
+  const index = openIndex(
+    scratchFolder({
+      'little.ps1': wide('\r\nFeed-Café "wombat-wombat-wombat-1"\r\n'),
+      'big.sql': wide('\n\nselect café').swap16(),
+      '.env': wide('API_KEY=wombat-wombat-wombat-1\r\n'),
+      'prod.env': wide('CAFÉ=quokka\r\n'),
+    }),
+  );
+  expect((await index.search('café')).hits.toSorted((a, b) => a.line - b.line)).toMatchObject([
+    { path: 'little.ps1', line: 2, text: 'Feed-Café "[secret hidden by Sightline]"' },
+    { path: 'big.sql', line: 3, text: 'select café' },
+  ]);
+  expect([index.holds('wombat'), index.holds('quokka')]).toEqual([false, false]);
+});
+
+test('a rule that is added while an endpoint embeds holds from the next request', async () => {
+  const server = await embeddingsServer();
+  const files = Array.from({ length: 70 }, (_, number) => [`private/${number}.txt`, `quokka ${number}`]);
+  const index = openIndex(scratchFolder(Object.fromEntries(files)), { server });
+  const sent = () => server.texts.filter((text) => text.includes('quokka')).length;
+  // The server reads this at each request.
+  Object.defineProperty(server, 'hold', {
+    get() {
+      if (server.requests.at(-1).body.input.length > 1) index.setup.deny = ['read(private)'];
+      return undefined;
+    },
+  });
+  expect(await index.build()).toMatchObject({ files: 0 });
+  expect(sent()).toBe(32);
+});
+
 test('a file that is deleted, or becomes ignored, denied or secret, is erased with its vectors', async () => {
   const animals = { 'a.txt': 'quokka', 'b.txt': 'wombat', 'c.txt': 'numbat', 'd.pem': 'dunnart' };
   const index = openIndex(scratchRepository(animals), { server: await embeddingsServer() });
@@ -133,14 +187,14 @@ test('nothing is embedded twice across edits, branches and worktrees, and each w
   expect(index.holds('quokka')).toBe(false);
 });
 
-test('a new deny rule also erases the file from a worktree that is not in use', async () => {
+test('a new deny rule holds for a worktree that is not in use, though it names the project’s own file', async () => {
   const root = scratchRepository({ ...shop, 'pay.txt': 'quokka' });
   const folder = path.join(scratchFolder(), 'tree');
   git(root, 'worktree', 'add', '-q', folder);
   const index = openIndex(root);
   await index.at(folder).build();
   index.indexer.close();
-  index.setup.deny = ['read(pay.txt)'];
+  index.setup.deny = [`read(${root}/pay.txt)`];
   await index.build();
   expect(index.holds('quokka')).toBe(false);
   expect(await index.at(folder).paths('quokka price')).toEqual(['src/cart.js']);

@@ -1,4 +1,5 @@
 import { Checkpointing } from '../../agent/calls/checkpointing.ts';
+import { isMemoryOn } from '../../agent/memory/switch.ts';
 import type { Workdir } from '../../agent/session/workdir.ts';
 import { ReadWriteLock } from '../../agent/session/workdir.ts';
 import { CodeIndex } from '../../code-index/code-index.ts';
@@ -6,6 +7,7 @@ import { IndexProcess } from '../../code-index/index-process.ts';
 import { WorkdirServers } from '../../language-servers/servers.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { McpServers } from '../../mcp/servers.ts';
+import { MemoryStore } from '../../memory/store.ts';
 import { headerKeyVariables } from '../../models/accounts/headers.ts';
 import { embedderOf } from '../../models/embeddings/choice.ts';
 import type { Keys } from '../../models/keys.ts';
@@ -125,6 +127,15 @@ export class Workdirs {
     return secret.filter((name) => !ofIdle.includes(name) || ofHeaders.includes(name));
   }
 
+  /** The deny rules that every session has: the stored ones, and those of enforced memories. */
+  async #standingDenials(): Promise<string[]> {
+    const { home, settings } = this.#stores;
+    const { memories } = await new MemoryStore(home, this.#project).read();
+    const remembered = memories.flatMap(({ state, enforced }) => (state === 'kept' && enforced?.rules) || []);
+    const { deny } = this.#permissions.rules(settings.read());
+    return remembered.length > 0 && isMemoryOn(this.at(this.#project)) ? [...deny, ...remembered] : deny;
+  }
+
   #build(root: string): OwnWorkdir {
     const { home, ledger, keys, settings } = this.#stores;
     const permissions = this.#permissions;
@@ -139,7 +150,7 @@ export class Workdirs {
       environment: () => this.terminals.environment(),
     });
     const codeIndex = new CodeIndex({ root, project: this.#project, home }, this.indexProcess, {
-      deny: () => permissions.rules(settings.read()).deny,
+      deny: () => this.#standingDenials(),
       secretValues: () => secrets.knownValues(),
       embedder: () => embedderOf(home, keys),
     });

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isInside, resolvePath, targetStatsOf } from '../../platform/paths.ts';
+import { declaredEncoding } from '../../workspace/edits/file-text.ts';
 import { isFixture } from './fixtures.ts';
 
 /** Folders, wherever they are, that hold nothing but keys and tokens. */
@@ -104,14 +105,22 @@ const login =
 
 const largestSecret = 256 * 1024;
 
-/** The text of a small regular file, and '' for anything else. */
-export function readSmallFile(file: string): string {
+function smallBytes(file: string): Uint8Array {
   try {
     const stats = fs.statSync(file);
-    return stats.isFile() && stats.size <= largestSecret ? new TextDecoder().decode(fs.readFileSync(file)) : '';
+    return stats.isFile() && stats.size <= largestSecret ? fs.readFileSync(file) : new Uint8Array();
   } catch {
-    return '';
+    return new Uint8Array();
   }
+}
+
+/** The text of a small regular file, and '' for anything else. */
+export const readSmallFile = (file: string): string => new TextDecoder().decode(smallBytes(file));
+
+/** Like `readSmallFile`, but it also reads UTF-16, which Windows PowerShell writes and the model's tools read. */
+export function readSecretFile(file: string): string {
+  const bytes = smallBytes(file);
+  return new TextDecoder(declaredEncoding(bytes)).decode(bytes);
 }
 
 const isFolder = (file: string) => targetStatsOf(file)?.isDirectory();
@@ -149,7 +158,7 @@ export function confirmSecret(file: string): string | undefined {
 
 function holdsSecret(file: string): boolean {
   const sign = byName(file);
-  return typeof sign === 'boolean' ? sign : sign.test(readSmallFile(file));
+  return typeof sign === 'boolean' ? sign : sign.test(readSecretFile(file));
 }
 
 /** Whether no model may read this path. `home` is Sightline's data folder. */

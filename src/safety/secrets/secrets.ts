@@ -17,7 +17,14 @@ import {
 } from './fixtures.ts';
 import { forgeTokenVariables, ghLoginFile } from './forge-tokens.ts';
 import { type Redactor, redactorOf } from './redact.ts';
-import { confirmSecret, homeSecretNames, isSecretPath, mayBeSecret, readSmallFile } from './secret-files.ts';
+import {
+  confirmSecret,
+  homeSecretNames,
+  isSecretPath,
+  mayBeSecret,
+  readSecretFile,
+  readSmallFile,
+} from './secret-files.ts';
 import { secretValues } from './secret-values.ts';
 
 /** A file tool may create a `.env` file, which is then a fixture, but no other secret. */
@@ -95,7 +102,7 @@ export class Secrets {
 
   async redactor(): Promise<Redactor> {
     for (const file of (await this.paths()).flatMap((found) => this.#filesAt(found))) {
-      const text = readSmallFile(file);
+      const text = readSecretFile(file);
       if (this.#texts.get(file) === text) continue;
       this.#texts.set(file, text);
       for (const value of secretValues(text)) this.#values.add(value);
