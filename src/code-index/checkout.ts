@@ -311,7 +311,7 @@ export class Checkout {
     while (queue.length > 0) {
       const batch = queue.splice(0, batchSize);
       const texts = batch.map(([, { text }]) => text);
-      const made = await model.embedPassages(spec, texts);
+      const made = await model.embedPassages(spec, texts, wanted.size === round);
       this.#closed.signal.throwIfAborted();
       if (!made) {
         for (const [, { version }] of batch) this.#refused.add(version);

@@ -1,7 +1,7 @@
-// The process that keeps a project's index and answers from it. It is the only place where an embedding model is loaded.
-import { serve } from '../platform/workers.ts';
+// The process that keeps a project's index and answers from it.
 import type { Question } from './checkout.ts';
 import { Indexer } from './indexer.ts';
+import { serveParent } from './processes.ts';
 import type { Place, Setup } from './setup.ts';
 
 const indexer = new Indexer((root): Promise<Setup> => engine.setupOf(root));
@@ -18,9 +18,4 @@ const api = {
 };
 export type IndexApi = typeof api;
 
-const engine = serve<{ setupOf(root: string): Promise<Setup> }>(api);
-
-// An ordinary exit would wait for the model and the watcher. A transaction that is cut short leaves no trace.
-process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
-// Ctrl+C reaches the whole process group, and is the engine's to act on.
-process.on('SIGINT', () => {});
+const engine = serveParent<{ setupOf(root: string): Promise<Setup> }>(api);

@@ -1,12 +1,10 @@
 // The engine's side of a project's worker. It starts when it is asked something, and ends when it has long been idle.
-import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
-import os from 'node:os';
 import { keyVariables } from '../models/providers.ts';
-import { entryPath } from '../platform/app-paths.ts';
-import { type Channel, ignoreFailure, messageChannel, orAbort } from '../platform/workers.ts';
-import { causeOf, Problem } from '../protocol/problem.ts';
+import { type Channel, ignoreFailure, orAbort } from '../platform/workers.ts';
+import { Problem } from '../protocol/problem.ts';
 import type { IndexApi } from './code-index.entry.ts';
+import { type Started, startProcess } from './processes.ts';
 import type { Setup } from './setup.ts';
 
 /** How long a project that is closing lets the worker finish an erasure. */
@@ -18,7 +16,7 @@ const withoutModelMs = 5 * 60_000;
 export class IndexProcess {
   /** What the worker is told about each folder. */
   readonly setups = new Map<string, () => Promise<Setup>>();
-  #running?: { child: ChildProcess; api: Channel<IndexApi> };
+  #running?: Started<IndexApi>;
   #waiting = 0;
   #idle?: NodeJS.Timeout;
   #crash?: { at: number; how: string };
@@ -86,32 +84,16 @@ export class IndexProcess {
     return { ...setup, embedder: undefined, modelProblem };
   }
 
-  #start() {
-    const withheld = Object.fromEntries([...keyVariables, 'NODE_OPTIONS'].map((name) => [name, undefined]));
-    const child = fork(entryPath('code-index'), {
-      env: { ...process.env, ...withheld, ELECTRON_RUN_AS_NODE: '1' },
-      execArgv: [],
-      cwd: os.tmpdir(),
-      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-    });
-    try {
-      // On Linux a thread takes its priority from the one that starts it, so this cannot be left to the worker.
-      if (child.pid) os.setPriority(child.pid, os.constants.priority.PRIORITY_BELOW_NORMAL);
-    } catch {
-      // The engine's own priority is lower still.
-    }
+  #start(): Started<IndexApi> {
     const offered = { setupOf: (root: string) => this.#setupOf(root) };
-    const api = messageChannel<IndexApi>(offered, child, (message) => child.send(message, () => {}));
-    const lost = (how: string) => {
-      if (this.#running?.child !== child) return;
+    const started = startProcess<IndexApi>('code-index', { offered, withheld: keyVariables }, (how) => {
+      if (this.#running !== started) return;
       this.#running = undefined;
       this.#crash = { at: Date.now(), how };
       const way = 'Try again, or clear the code index in Settings, under Storage.';
-      api.$close(new Problem('index.crashed', `The indexing process ended with ${how}. ${way}`));
-    };
-    child.on('exit', (code, signal) => lost(signal ?? `exit code ${code}`));
-    child.on('error', (error) => lost(causeOf(error)));
-    this.#running = { child, api };
-    return this.#running;
+      started.api.$close(new Problem('index.crashed', `The indexing process ended with ${how}. ${way}`));
+    });
+    this.#running = started;
+    return started;
   }
 }

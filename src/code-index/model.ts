@@ -4,6 +4,7 @@ import type { Embedder, EmbedderSpec, TextRole } from '../models/embeddings/embe
 import { openEmbedder } from '../models/embeddings/open.ts';
 import { reportProblem } from '../platform/app-log.ts';
 import { ignoreFailure, unlessAborted } from '../platform/workers.ts';
+import { BulkEmbedding } from './bulk-embedding.ts';
 
 /** A model that has failed is left alone for this long, so that searches do not wait for it. */
 const restMs = 30_000;
@@ -16,6 +17,7 @@ export class Model {
   #spec?: EmbedderSpec;
   #opened?: Promise<Embedder>;
   #replaced = new AbortController();
+  readonly #bulk = new BulkEmbedding();
   readonly #searches = new Set<Promise<unknown>>();
 
   get spec(): EmbedderSpec | undefined {
@@ -30,6 +32,7 @@ export class Model {
     if (JSON.stringify(spec) === JSON.stringify(this.#spec)) return;
     this.#replaced.abort();
     this.#replaced = new AbortController();
+    this.#bulk.end();
     if (this.#opened) ignoreFailure(this.#opened.then((embedder) => embedder.close()));
     [this.#spec, this.#opened] = [spec, undefined];
     this.tryAgain();
@@ -56,21 +59,19 @@ export class Model {
   }
 
   /** Undefined when the model has failed, or has been replaced. */
-  async embedPassages(spec: EmbedderSpec, texts: string[]): Promise<Float32Array[] | undefined> {
+  async embedPassages(spec: EmbedderSpec, texts: string[], areMany: boolean): Promise<Float32Array[] | undefined> {
     await pause();
     await Promise.allSettled(this.#searches);
-    return spec === this.#spec ? this.#embed(texts, 'passage') : undefined;
+    return spec === this.#spec ? this.#embed(texts, 'passage', areMany && spec.kind === 'onnx') : undefined;
   }
 
-  async #embed(texts: string[], role: TextRole): Promise<Float32Array[] | undefined> {
+  async #embed(texts: string[], role: TextRole, inBulk = false): Promise<Float32Array[] | undefined> {
     if (!this.#spec || !this.isUsable) return undefined;
     const { signal } = this.#replaced;
     try {
-      this.#opened ??= openEmbedder(this.#spec, signal).catch((error) => {
-        if (!signal.aborted) this.#opened = undefined;
-        throw error;
-      });
-      const vectors = await (await this.#opened).embed(texts, role, signal);
+      const vectors = inBulk
+        ? await this.#bulk.embed(this.#spec, texts)
+        : await (await this.#open(this.#spec, signal)).embed(texts, role, signal);
       if (signal.aborted) return undefined;
       this.tryAgain();
       return vectors;
@@ -78,6 +79,14 @@ export class Model {
       if (!signal.aborted) this.#fail(reportProblem('embedding code', error).message);
       return undefined;
     }
+  }
+
+  #open(spec: EmbedderSpec, signal: AbortSignal): Promise<Embedder> {
+    this.#opened ??= openEmbedder(spec, signal).catch((error) => {
+      if (!signal.aborted) this.#opened = undefined;
+      throw error;
+    });
+    return this.#opened;
   }
 
   #fail(problem: string): void {

@@ -8,6 +8,7 @@ import { CodeIndex } from '../../src/code-index/code-index.ts';
 import { indexFolder } from '../../src/code-index/index-file.ts';
 import { IndexProcess } from '../../src/code-index/index-process.ts';
 import { embedderOf } from '../../src/models/embeddings/choice.ts';
+import { graphFile, runtimeFiles, tokenizerFile } from '../models/embeddings/toy-model.js';
 import { startSession, until } from '../support/engine.js';
 import { filesHolding } from '../support/files-holding.js';
 import { longTest } from '../support/length.js';
@@ -19,10 +20,10 @@ const many = (count) =>
 
 const isAlive = (pid) => /^\d+ \(.*\) [^Z]/.test(fs.existsSync(`/proc/${pid}`) && fs.readFileSync(`/proc/${pid}/stat`));
 
-function openCodeIndex(root, { home = scratchFolder(), idleMs } = {}) {
+function openCodeIndex(root, { home = scratchFolder(), idleMs, model } = {}) {
   const worker = new IndexProcess(idleMs);
   onTestFinished(() => worker.close());
-  const embedder = () => embedderOf(home, { get: async () => undefined });
+  const embedder = async () => model ?? embedderOf(home, { get: async () => undefined });
   const sources = { deny: () => [], secretValues: () => [], embedder };
   return { worker, index: new CodeIndex({ root, project: root, home }, worker, sources) };
 }
@@ -34,7 +35,6 @@ longTest('nothing starts before a search, and a session’s own rules filter bef
   await index.build();
   const { hits } = await index.search('note price', { limit: 1, readable: (file) => !file.includes('notes') });
   expect(hits).toMatchObject([{ path: 'src/cart.js' }]);
-  expect(os.getPriority(worker.pid)).toBeGreaterThan(0);
 });
 
 test('stored and remembered rules hold, nothing answers while they are unreadable, and Storage shows and clears it', async () => {
@@ -81,6 +81,20 @@ longTest('a worker that is killed in the middle is replaced, and what it had don
   expect(await building).toMatchObject({ files: 400, modelProblem: expect.stringContaining('SIGKILL') });
   expect(await openCodeIndex(root, { home }).index.build()).toMatchObject({ embedded: 400 });
   expect(server.texts.length).toBeLessThan(400 + 70);
+});
+
+longTest('only the embedding of many passages has a low priority, in a process that ends with the worker', async () => {
+  const runtime = scratchFolder({ 'tokenizer.json': tokenizerFile, 'model.onnx': graphFile() });
+  writeFiles(`${runtime}/node_modules/onnxruntime-node`, runtimeFiles);
+  const reading = { pooling: 'mean', mostTokens: 64, prefixes: { query: '', passage: '' } };
+  const model = { kind: 'onnx', id: 'toy', folder: runtime, graph: `${runtime}/model.onnx`, runtime, ...reading };
+  const { worker, index } = openCodeIndex(scratchFolder({ ...many(127), 'sky.txt': 'blue' }), { model });
+  expect(await index.build()).toMatchObject({ chunks: 128, embedded: 128 });
+  const [bulk] = fs.readFileSync(`/proc/${worker.pid}/task/${worker.pid}/children`, 'utf8').split(' ').map(Number);
+  expect([worker.pid, bulk].map((pid) => os.getPriority(pid))).toEqual([os.getPriority(), 10]);
+  expect(await index.search('blue')).toMatchObject({ by: 'meaning', hits: { 0: { path: 'sky.txt' } } });
+  await worker.end();
+  await until(() => !isAlive(bulk));
 });
 
 longTest('a window that opens starts the index once there is a model', async () => {
