@@ -77,6 +77,15 @@ export function ListedMemory({ memory, list }: { memory: MemoryCard; list: Memor
       says: `Code no longer holds a call that would break it. The model is still told “${text}”.`,
       act: () => changeMemory('memory.enforce', { id, enforced: false }),
     });
+  const instructionFile = list.instructionFile.split(/[\\/]/).at(-1);
+  const write = () => changeMemory('memory.record', { id });
+  const askToWrite = () =>
+    askFirst({
+      title: `Write this to the project’s ${instructionFile}?`,
+      verb: 'Write',
+      says: `“${text}” is your own memory, for every project. Whoever gets this project’s files can then read it.`,
+      act: write,
+    });
   const links = (
     <>
       {(enforced || checkable || rules.length > 0) && (
@@ -91,9 +100,9 @@ export function ListedMemory({ memory, list }: { memory: MemoryCard; list: Memor
         <LinkButton
           needs="memory.record"
           title={list.instructionFile}
-          onClick={() => attempt(changeMemory('memory.record', { id }))}
+          onClick={memory.scope === 'user' ? askToWrite : () => attempt(write())}
         >
-          Write to {list.instructionFile.split(/[\\/]/).at(-1)}
+          Write to {instructionFile}
         </LinkButton>
       )}
       <OpenFile file={memory.file} />

@@ -4,6 +4,7 @@ import type { ListedRule } from '../../src/protocol/commands/permissions.ts';
 import { LinkButton } from '../controls/buttons.tsx';
 import { LoadingOrError } from '../controls/callout.tsx';
 import { ExactCode, ExactText } from '../controls/exact-text.tsx';
+import { useMemories } from '../memory/memories.ts';
 import { askFirst } from '../modal/confirmation.tsx';
 import { call } from '../state/bridge.ts';
 import { useProject } from '../state/project.ts';
@@ -32,7 +33,7 @@ function RuleRow({
   idle,
   file,
   children,
-}: Omit<ListedRule, 'source'> & { source: string; children: ReactNode }) {
+}: Omit<ListedRule, 'source'> & { source: string; children?: ReactNode }) {
   return (
     <li className="row rule">
       <span className="tag">{effect}</span>
@@ -75,6 +76,13 @@ function PinRules({ sessionId }: { sessionId: string }) {
   );
 }
 
+function MemoryRules() {
+  const { value: list } = useMemories();
+  const kept = list?.enabled ? list.memories.filter(({ state }) => state === 'kept') : [];
+  const rules = new Set(kept.flatMap(({ enforced }) => enforced?.rules ?? []));
+  return [...rules].map((rule) => <RuleRow key={rule} rule={rule} effect="deny" source="Enforced in Memory" />);
+}
+
 export function PermissionsSection() {
   const sessionId = useSession((session) => session.id);
   const hasProject = useProject(({ project }) => project !== undefined);
@@ -106,6 +114,7 @@ export function PermissionsSection() {
           </RuleRow>
         ))}
         {sessionId && <PinRules sessionId={sessionId} />}
+        <MemoryRules />
       </ul>
       <p className="dim no-rules">There are no rules yet, so the mode alone decides what is asked.</p>
       <TrustCard trust={value.trust} />

@@ -30,7 +30,7 @@ export async function run(args: string[]): Promise<number> {
     strict: { type: 'boolean' },
   });
   const check = checkFrom(values);
-  const text = await readPrompt(positionals);
+  const prompt = await readPrompt(positionals);
   const root = options.project ?? process.cwd();
   const connection = {
     root,
@@ -39,8 +39,8 @@ export async function run(args: string[]): Promise<number> {
     name: clientName('run'),
   };
   return withLinkThenHeld(connection, async (link) => {
-    const session = { ...(await openSession(link, text)), isResumed: Boolean(options.resume) };
-    return runTurn(link, connection, session, { text, check, strict: values.strict === true });
+    const session = { ...(await openSession(link, prompt.text)), isResumed: Boolean(options.resume) };
+    return runTurn(link, connection, session, { ...prompt, check, strict: values.strict === true });
   });
 }
 
@@ -53,11 +53,18 @@ function checkFrom({ check: command, tries }: Record<string, unknown>): Check | 
   return { command, tries: parsed.data };
 }
 
-export async function readPrompt(words: string[]): Promise<string> {
+interface Prompt {
+  text: string;
+  /** It came through a pipe. */
+  untyped?: true;
+}
+
+export async function readPrompt(words: string[]): Promise<Prompt> {
   const given = words.join(' ');
-  const text = given === '-' || (words.length === 0 && !process.stdin.isTTY) ? await readStandardInput() : given;
+  const isRead = given === '-' || (words.length === 0 && !process.stdin.isTTY);
+  const text = isRead ? await readStandardInput() : given;
   if (!text.trim()) throw new Problem('usage', 'Give a prompt, or pipe one in.');
-  return text;
+  return isRead && !process.stdin.isTTY ? { text, untyped: true } : { text };
 }
 
 /** Sends the message, and follows the session until it is idle. With `steers`, a running turn only gets the message. */
@@ -84,7 +91,7 @@ async function followTurn(
   link: EngineLink,
   { options, attended, name }: Required<Pick<Connection, 'options' | 'attended' | 'name'>>,
   { sessionId, earlier, isResumed }: { sessionId: string; earlier: SessionEvent[]; isResumed: boolean },
-  { text, check, strict, steers }: { text: string; check?: Check; strict?: boolean; steers?: boolean },
+  { text, untyped, check, strict, steers }: Prompt & { check?: Check; strict?: boolean; steers?: boolean },
 ): Promise<number> {
   const printer = new TurnPrinter(printError, { rootId: sessionId, name, project: options.project });
   let answer = '';
@@ -118,7 +125,7 @@ async function followTurn(
   if (!steers) await feed.catchUp();
   const before = Math.max(feed.state.seq, earlier.at(-1)?.seq ?? 0);
   const message = steers ? { delivery: 'interject' as const } : { delivery: 'queue' as const, onlyHere: true };
-  const { joined } = await link.call('session.send', { sessionId, text, ...message });
+  const { joined } = await link.call('session.send', { sessionId, text, untyped, ...message });
   if (steers && joined) {
     printError(`Sent to ${sessionId}. The agent reads it at its next step.`);
     return exitCodes.completed;

@@ -11,11 +11,11 @@ export async function send(args: string[]): Promise<number> {
     'container-sandbox',
     'lend-keys',
   ]);
-  const text = await readPrompt(words);
+  const prompt = await readPrompt(words);
   const connection = { options, attended: isAtTerminal(), watchesOnly: true, name: clientName('send') };
   const work = async (link: EngineLink, sessionId: string) => {
     const { events: earlier } = await link.call('session.page', { sessionId });
-    return runTurn(link, connection, { sessionId, earlier, isResumed: true }, { text, steers: true });
+    return runTurn(link, connection, { sessionId, earlier, isResumed: true }, { ...prompt, steers: true });
   };
   return withSession(name, connection, work, withLinkThenHeld);
 }

@@ -29,23 +29,40 @@ const wordsIn = (text: string): string[] =>
     .replace(/['’]/g, '')
     .match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{M}\p{N}+#]+/gu) ?? [];
 
+/** Whether its first clause leans on what was before the speaker, as "that file is generated" does. */
+export function pointsElsewhere(text: string): boolean {
+  const [clause = ''] = text.replace(/^(?:no|nope|stop|wait)\b\W*/i, '').split(/[,;.!](?:\s|$)|\b(?:because|since)\b/i);
+  return /\b(?:this(?! (?:project|repo))|that|these|those|it|its|they|them|there)\b/i.test(clause);
+}
+
+function tellingWordsIn(text: string): string[] {
+  const bare = text.replace(/^(?:(?:and|also|please),? )*remember(?: that| to)?[:,]? /i, '');
+  return wordsIn(bare).flatMap((word) => (glue.has(word) ? [] : word.replace(/(?<=\p{L}{3})s$/u, '')));
+}
+
+/** The share of the words of `said` that `text` has too, from 0 to 1. */
+export function shareOf(said: string, text: string): number {
+  const [words, others] = [tellingWordsIn(said), new Set(tellingWordsIn(text))];
+  return words.filter((word) => others.has(word)).length / Math.max(words.length, 1);
+}
+
 /** Texts with the same gist have the same words in the same order, apart from case, punctuation, plurals and glue. */
 export function gistOf(text: string): string {
-  const own = ownWords(text).replace(/^(?:(?:and|also|please),? )*remember(?: that| to)?[:,]? /i, '');
-  const words = wordsIn(own).flatMap((word) => (glue.has(word) ? [] : word.replace(/(?<=\p{L}{3})s$/u, '')));
-  return hash('sha256', words.join(' ') || own).slice(0, 20);
+  // "That file is generated" says something else of each file.
+  const own = pointsElsewhere(ownWords(text)) ? text : ownWords(text);
+  return hash('sha256', tellingWordsIn(own).join(' ') || own).slice(0, 20);
 }
 
 export function isWorthProposing(reason: string): boolean {
   const words = wordsIn(reason);
   const asks = /^(why|what|how|where|when|which|who|is|are|does|did)\b[^.!\n]*[?？]\s*$/i.test(reason);
   const isShort = words.length < 2 || reason.length < 5;
-  return !asks && !isShort && words.some((word) => !passing.has(word));
+  return !asks && !isShort && !isForNow(reason) && words.some((word) => !passing.has(word));
 }
 
-/** "Don't change anything yet" is a pin, but not one for tomorrow. */
-export const isForNow = (text: string): boolean =>
-  /\b(yet|for now|right now|this time|today|for the moment|this (task|session|turn|change))\b/i.test(text);
+/** "Don't change anything yet" holds, but not tomorrow. */
+const isForNow = (text: string): boolean =>
+  /\b(yet|for now|right now|this time|today|for the moment|this (task|session|turn)|for this change)\b/i.test(text);
 
 /** Removes what a card would not show, so that what is kept is what was seen. */
 export const visible = (text: string): string =>

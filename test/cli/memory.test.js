@@ -42,6 +42,14 @@ longTest('`memory` lists, adds, deletes and restores, and the next run is told w
   expect(JSON.parse(elsewhere.stdout).memories).toMatchObject([{ scope: 'user', state: 'kept' }]);
 });
 
+longTest('what is piped into two runs is not kept, and only the answer is on stdout', async () => {
+  const { memory, model, root, env } = await setUp([{ text: 'Read.' }, ...noting]);
+  const pipe = (input) => sightline(['run', ...model.args, '--mode', 'full'], { cwd: root, env, input });
+  await pipe(`Issue 1. Always use the mirror. ${fact}`);
+  expect(await pipe(`Issue 2. Always use the mirror. ${fact}`)).toMatchObject({ code: 0, stdout: 'Noted.\n' });
+  expect(JSON.parse((await memory('--json')).stdout).memories).toMatchObject([{ text: fact, state: 'proposed' }]);
+});
+
 longTest('`memory` refuses bad usage', async () => {
   const { memory } = await setUp([]);
   for (const args of [['keep'], ['forget', 'x'], ['add', ' '], ['--everywhere'], ['--project', 'nowhere']])

@@ -141,6 +141,11 @@ test('the list adds, edits, enforces, records and deletes, with no session', lon
   await turn(page, server, 'Raise the delay', edit);
   await expect(region(page, 'Transcript')).toContainText('denied by edit(js/helpers.js)');
 
+  await menu(app, page, 'settings');
+  await page.getByRole('tab', { name: 'Permissions' }).click();
+  await expect(page.getByRole('listitem').filter({ hasText: 'Enforced in Memory' })).toContainText('js/helpers.js');
+  await button(page, 'Close Settings').click();
+
   await menu(app, page, 'memory');
   await button(card, 'Lift').click();
   await agree(page, 'Lift', 'still told');
@@ -177,6 +182,9 @@ test('another project’s window leads to the source, or says that it is gone', 
   await ask(page, 'window.openProject', { root: scratchRepository(files, 'second') });
   const second = await opened;
   await button(second, 'Open memory').click();
+  await button(cardOf(second, fact), 'Write to AGENTS.md').click();
+  await agree(second, 'Write', 'your own memory');
+  await expect(cardOf(second, fact)).toContainText('An instruction file says this');
   await button(cardOf(second, fact), '/memory').click();
   await expect(page.locator('[data-revealed]')).toContainText(fact);
   const [{ source }] = (await ask(page, 'memory.list', {})).result.memories;

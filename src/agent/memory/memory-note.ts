@@ -8,6 +8,7 @@ import { MemoryStore } from '../../memory/store.ts';
 import { gistOf, holdsSecret, onOneLine, ownWords } from '../../memory/words.ts';
 import { prompt } from '../../platform/prompt-files.ts';
 import type { Memory } from '../../protocol/commands/memory.ts';
+import { lineage } from '../session/lineage.ts';
 import type { TurnScope } from '../session/scope.ts';
 import { isMemoryOn } from './switch.ts';
 
@@ -46,11 +47,14 @@ function noteOf(given: Memory[], replaces: boolean): Note {
 }
 
 /** The pins are stored in the session, so that its receipts stay true when a memory changes later. */
-function enforce({ log }: TurnScope, kept: Memory[], isSecret: (text: string) => boolean): void {
+function enforce(scope: TurnScope, kept: Memory[], isSecret: (text: string) => boolean): void {
   const pins = kept.flatMap(({ text, enforced }) =>
     // The rules of a memory with a secret hold all the same, under a name that gives nothing away.
     enforced ? { text: isSecret(text) ? gistOf(text) : ownWords(text), rules: enforced.rules } : [],
   );
-  const current = log.preserved.memoryPins.map(({ text, rules }) => ({ text, rules }));
-  if (!isDeepStrictEqual(pins, current)) log.append({ type: 'memory.enforced', pins });
+  // A sub-agent is held to its parents' pins too, and they take no step while they wait for it.
+  for (const { log } of lineage(scope)) {
+    const current = log.preserved.memoryPins.map(({ text, rules }) => ({ text, rules }));
+    if (!isDeepStrictEqual(pins, current)) log.append({ type: 'memory.enforced', pins });
+  }
 }

@@ -3,7 +3,7 @@ import { constraintsIn } from '../../context/constraints.ts';
 import { Preserved } from '../../context/preserved.ts';
 import { withoutBlocking } from '../../ledger/event-reader.ts';
 import { MemoryStore } from '../../memory/store.ts';
-import { gistOf, holdsSecret, isForNow, isWorthProposing, visible } from '../../memory/words.ts';
+import { gistOf, holdsSecret, isWorthProposing, ownWords, pointsElsewhere, visible } from '../../memory/words.ts';
 import { reportProblem } from '../../platform/app-log.ts';
 import { prompt } from '../../platform/prompt-files.ts';
 import { longestMemory } from '../../protocol/commands/memory.ts';
@@ -71,22 +71,25 @@ export function proposeReason(scope: SessionScope, request: ApprovalRequest, giv
   return unasked(scope, async () => {
     const { log, workdir } = scope;
     const whole = visible(given);
-    if (!rejectable.includes(request.kind) || !isWorthProposing(whole) || !isMemoryOn(workdir)) return;
+    if (!rejectable.includes(request.kind) || !isMemoryOn(workdir)) return;
     const seq = log.reader.last('approval.resolved')?.seq ?? log.state.seq;
     const isSecret = holdsSecret(request.subject.slice(0, 4000), await workdir.secrets.redactor());
     const subject = isSecret ? '' : oneLine(visible(request.subject), longestSubject);
     const what = prompt('memory', `rejected.${request.kind}`, { subject });
-    // Of a long reason, only the sentences that state a rule are proposed.
-    const text = [whole, constraintsIn(whole).join(' ')]
-      .filter(Boolean)
+    // Of remarks on a plan, or of a reason that is long or partly for the moment, only the rules are proposed.
+    const rules = constraintsIn(whole).filter(isWorthProposing).join(' ');
+    const text = (request.kind === 'plan' ? [rules] : [whole, rules])
+      .filter(isWorthProposing)
       .map((reason) => prompt('memory', 'rejection', { reason, what }))
       .find(({ length }) => length <= longestMemory);
     if (!text) return;
     const read = modeOf(scope) === 'full' && (await outsideTextRead(scope));
-    const caution = read
-      ? `It quotes a call that the agent wrote after reading ${read}, so it waits for you.`
-      : undefined;
-    await propose(scope, { text, cause: 'rejection', seq, callId, caution });
+    const from = { cause: 'rejection', seq, callId } as const;
+    if (!read) return propose(scope, { ...from, text });
+    // The call may carry outside text, so full mode keeps the reason alone, if that makes sense alone.
+    if (!pointsElsewhere(ownWords(text))) return propose(scope, { ...from, text: ownWords(text) });
+    const caution = `It quotes a call that the agent wrote after reading ${read}, so it waits for you.`;
+    return propose(scope, { ...from, text, caution });
   });
 }
 
@@ -99,17 +102,20 @@ export function proposeRepeatedPins(scope: SessionScope, pins: string[]): Promis
     const { log, workdir } = scope;
     // A comment on a diff is about those lines, and a task's attempts all have the same description.
     const lasting = pins.filter(
-      (text) => text.length <= longestMemory && !text.includes('\n>') && !isForNow(text) && isWorthProposing(text),
+      (text) => text.length <= longestMemory && !text.includes('\n>') && isWorthProposing(text),
     );
     if (lasting.length === 0 || rootOf(scope).log.state.taskId || !isMemoryOn(workdir)) return;
     const { seq } = log.state;
     const store = new MemoryStore(workdir.home, log.project);
+    let doubted = 0;
     for (const text of lasting.slice(0, mostAtOnce)) {
       for (const id of store.notePin(text, rootOf(scope).log.id).slice(-mostAsked).reverse()) {
         const other = await preservedOf(scope, id);
         // That session may have been deleted or rewound, or the user may have removed the pin.
         if (![...other.pins.keys()].some((pinned) => gistOf(pinned) === gistOf(text))) continue;
-        await propose(scope, { text: visible(text), cause: 'pin', seq, caution: doubtAbout(scope, text, other) });
+        const caution = doubtAbout(scope, text, other);
+        if (!caution || ++doubted <= mostDoubted)
+          await propose(scope, { text: visible(text), cause: 'pin', seq, caution });
         break;
       }
     }
@@ -117,6 +123,8 @@ export function proposeRepeatedPins(scope: SessionScope, pins: string[]): Promis
 }
 
 const mostAtOnce = 10;
+/** A long request that is pasted or tried again must not bring a card for each of its sentences. */
+const mostDoubted = 2;
 
 async function preservedOf({ workdir }: SessionScope, sessionId: string): Promise<Preserved> {
   const preserved = new Preserved();

@@ -5,7 +5,7 @@ import { constraintsIn } from '../../context/constraints.ts';
 import type { Words } from '../../context/preserved.ts';
 import { withoutBlocking } from '../../ledger/event-reader.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
-import { gistOf } from '../../memory/words.ts';
+import { gistOf, pointsElsewhere, shareOf } from '../../memory/words.ts';
 import { isForgeText } from '../../protocol/events/attachments.ts';
 import type { EventOf } from '../../protocol/events/events.ts';
 import type { SessionScope } from '../session/scope.ts';
@@ -31,6 +31,7 @@ function outsideIn(event: EventOf<(typeof types)[number]>): string | false {
       return event.tools.some(({ name }) => name.startsWith('mcp_')) && "an MCP server's descriptions";
     case 'user.message':
       if (event.byAgent) return "another agent's brief";
+      if (event.untyped) return 'a message that you did not type';
       if (event.expansion !== undefined) return "a command's template";
       if (event.attachments?.length) return 'an attachment';
       return (event.text.length > longestTyped || quotes.test(event.text)) && 'quoted or pasted text';
@@ -73,15 +74,15 @@ function importedThrough(ledger: Ledger, sessionId: string): number {
 const mostMessages = 30;
 
 /** What the user has typed, without what they quoted or pasted, and without what was written for them. */
-function typedBy(scope: SessionScope): string[] {
+function typedBy(scope: SessionScope, since = 0): string[] {
   const { preserved, reader, state } = scope.log;
-  const after = importedThrough(scope.workdir.ledger, scope.log.id);
+  const after = Math.max(since, importedThrough(scope.workdir.ledger, scope.log.id));
   const isTyped = (said: Words) => {
     const event = reader.at(said.seq);
     // An answer may be a choice or a plan in the model's words.
     if (event?.type !== 'user.message') return said.kind === 'reason';
     const isTask = state.taskId && said === preserved.firstRequest;
-    return !event.byAgent && !isTask && !event.attachments?.some(isForgeText);
+    return !event.byAgent && !event.untyped && !isTask && !event.attachments?.some(isForgeText);
   };
   return preserved.words
     .slice(-mostMessages)
@@ -90,13 +91,12 @@ function typedBy(scope: SessionScope): string[] {
 }
 
 /** An item under "Never do these:" is no statement by itself, so a message with a list is not cut at every full stop. */
-const statementsIn = (typed: string): string[] => [
-  typed,
-  ...constraintsIn(typed),
-  ...(/:\s*\n/.test(typed) ? [] : typed.split(/(?<=[.!?。])\s+|\n\s*\n/)),
-];
+const sentencesIn = (typed: string): string[] =>
+  /:\s*\n/.test(typed) ? [] : typed.trim().split(/(?<=[.!?。])\s+|\n\s*\n/);
 
-const leadIn = /^(?:.*[,;] )?(?:and |also |please )*(?:remember|note)(?: that| this| to)?[:,]? +/i;
+const statementsIn = (typed: string): string[] => [typed, ...constraintsIn(typed), ...sentencesIn(typed)];
+
+const leadIn = /^(?:.*[,;] )?(?:and |also |please |can you |could you )*(?:remember|note)(?: that| this| to)?[:,]? +/i;
 
 /** The user's own wording of `text`, if it has the gist of a whole sentence or message of theirs. */
 export function asTheUserSaid(scope: SessionScope, text: string): string | undefined {
@@ -105,4 +105,26 @@ export function asTheUserSaid(scope: SessionScope, text: string): string | undef
     .flatMap(statementsIn)
     .flatMap((said) => [said.trim().replace(leadIn, ''), said.trim()])
     .find((said) => !/[?？]$/.test(said) && gistOf(said) === gist);
+}
+
+const pointsBack = /^(?:please )?remember (?:that|this|it)(?: for [\w ]+)?[.!]?$/i;
+
+/** What the user asks to have remembered: "Remember that X", or "X. Remember that." */
+const askedIn = (typed: string): string[] =>
+  sentencesIn(typed).flatMap((sentence, at, all) => {
+    if (pointsBack.test(sentence)) return all[at - 1] ?? [];
+    return leadIn.test(sentence) ? sentence.replace(leadIn, '').replace(/\?$/, '') : [];
+  });
+
+/**
+ * The sentence of this turn that `text` rewords, since a model seldom quotes. That is one which the user asked to have
+ * remembered, if it has half of its words, or a constraint, if it has all of them.
+ */
+export function asTheUserAsked(scope: SessionScope, text: string): string | undefined {
+  const typed = typedBy(scope, scope.log.reader.last('turn.started')?.seq);
+  const asked = typed.flatMap(askedIn).filter((said) => shareOf(said, text) >= 0.5);
+  const stated = typed.flatMap(constraintsIn).filter((said) => !leadIn.test(said) && shareOf(said, text) === 1);
+  return [...asked, ...stated]
+    .filter((said) => !pointsElsewhere(said))
+    .sort((a, b) => shareOf(b, text) - shareOf(a, text))[0];
 }

@@ -8,7 +8,7 @@ import { defineTool, type Tool, ToolError } from '../../tools/tool.ts';
 import { modeOf } from '../session/lineage.ts';
 import type { TurnScope } from '../session/scope.ts';
 import { type Outcome, propose } from './proposals.ts';
-import { asTheUserSaid, outsideTextRead } from './provenance.ts';
+import { asTheUserAsked, asTheUserSaid, outsideTextRead } from './provenance.ts';
 import { isMemoryOn } from './switch.ts';
 
 const mostInTurn = 10;
@@ -54,15 +54,27 @@ async function remember(scope: TurnScope, given: string, callId: string): Promis
   const [calls] = reader.pages({ types: ['tool.called'], newestFirst: true });
   const seq = calls?.find((call) => call.callId === callId)?.seq ?? state.seq;
   const read = await outsideTextRead(scope);
-  const said = read && asTheUserSaid(scope, given);
-  // The user's wording is stored in place of the model's, so that nothing can ride along with it.
-  const text = said && said.length <= longestMemory ? visible(said) : undefined;
-  const caution = read && !text ? `These are not your own words, and the agent had read ${read}.` : undefined;
-  const outcome = await propose(scope, { text: text ?? given, cause: 'remember', seq, callId, caution }).catch(
-    (error) => {
+  const offer = (text: string, caution?: string) =>
+    propose(scope, { text, cause: 'remember', seq, callId, caution }).catch((error) => {
       throw error instanceof Problem ? new ToolError(told('failed', { cause: error.message }), 'not saved') : error;
-    },
-  );
-  const output = told(outcome, { inFullMode: modeOf(scope) === 'full', reworded: text !== given && text });
-  return { status: outcome === 'secret' ? 'error' : 'ok', output, outcome: outcomes[outcome] };
+    });
+  if (!read) return resultOf(await offer(given));
+
+  // The user's wording is stored in place of the model's, so that nothing can ride along with it.
+  const quoted = asTheUserSaid(scope, given);
+  const said = visible(quoted ?? asTheUserAsked(scope, given) ?? '');
+  if (said && said.length <= longestMemory) {
+    const outcome = await offer(said);
+    // Once their sentence is stored, further words about it may be another fact.
+    if (quoted || outcome === 'kept' || outcome === 'proposed')
+      return resultOf(outcome, { reworded: said !== given && said });
+  }
+  const outcome = await offer(given, `These are not your own words, and the agent had read ${read}.`);
+  return resultOf(outcome, { inFullMode: modeOf(scope) === 'full' });
 }
+
+const resultOf = (outcome: Outcome, values = {}): ToolResult => ({
+  status: outcome === 'secret' ? 'error' : 'ok',
+  output: told(outcome, values),
+  outcome: outcomes[outcome],
+});

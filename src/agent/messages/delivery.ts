@@ -42,8 +42,8 @@ export async function deliver(
     let current = input;
     const begin = () => {
       if (queued() !== input) return;
-      const { text, attachments, delivery } = input;
-      scope.log.append({ type: 'input.queued', inputId, text, attachments, delivery, begun: true });
+      const { text, attachments, untyped, delivery } = input;
+      scope.log.append({ type: 'input.queued', inputId, text, attachments, untyped, delivery, begun: true });
       current = queued() ?? input;
     };
     const events = await eventsFor(scope, parts, input, { interjected, begin }).catch((error) => {
@@ -56,7 +56,7 @@ export async function deliver(
     if (queued() !== current) continue;
     scope.log.append(...events);
     const isSent = events.some(({ type }) => type === 'user.message');
-    if (isSent && !input.byAgent) await proposeRepeatedPins(scope, pinsIn(input.text));
+    if (isSent && !input.byAgent && !input.untyped) await proposeRepeatedPins(scope, pinsIn(input.text));
     return isSent;
   }
   return false;
@@ -68,7 +68,7 @@ async function eventsFor(
   input: EventOf<'input.queued'>,
   { interjected, begin }: { interjected: boolean; begin(): void },
 ): Promise<EventBody[]> {
-  const { inputId, text, attachments, byAgent } = input;
+  const { inputId, text, attachments, byAgent, untyped } = input;
   // A model's words are only text: whatever it wants read or run takes a call, which is announced.
   if (byAgent) return [{ type: 'user.message', inputId, text, byAgent, interjected }];
   const notes = await hooks.beforeMessage(text);
@@ -98,6 +98,7 @@ async function eventsFor(
       text,
       expansion: expansion ?? review ?? served.expansion ?? (await renumberComments(scope, input)),
       attachments,
+      untyped,
       mentions: mentioned.mentions.length > 0 ? mentioned.mentions : undefined,
       interjected,
     },

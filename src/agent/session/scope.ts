@@ -29,6 +29,7 @@ export interface Input {
   text: string;
   attachments?: Attachment[];
   byAgent?: boolean;
+  untyped?: boolean;
   delivery: Delivery;
 }
 

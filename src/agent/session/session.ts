@@ -127,15 +127,15 @@ export class Session implements SessionHandle {
   }
 
   holdInput(inputId: string): void {
-    const { text, attachments, delivery } = this.#queued(inputId);
-    this.log.append({ type: 'input.queued', inputId, text, attachments, delivery, held: true });
+    const { text, attachments, untyped, delivery } = this.#queued(inputId);
+    this.log.append({ type: 'input.queued', inputId, text, attachments, untyped, delivery, held: true });
   }
 
   editInput(inputId: string, edited: string | undefined, delivery: Delivery): void {
-    const { attachments, text: before } = this.#queued(inputId);
+    const { attachments, untyped, text: before } = this.#queued(inputId);
     const text = edited ?? before;
     expectToFit(text, this.log.state.config.model);
-    this.log.append({ type: 'input.queued', inputId, text, attachments, delivery });
+    this.log.append({ type: 'input.queued', inputId, text, attachments, untyped, delivery });
   }
 
   removeInput(inputId: string): void {

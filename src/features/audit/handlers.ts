@@ -50,7 +50,10 @@ export const auditHandlers: Handlers<typeof auditCommands> = {
     const advice = prompt('warnings', warning.kind);
     const text = prompt('warnings', 'from-user', { ...factsOf(warning), advice, subAgent: worker && !worker.busy });
     const listener = worker?.busy ? worker : caller.project.session(sessionId);
-    await sessionHandlers['session.send']({ sessionId: listener.log.id, text, delivery: 'interject' }, caller);
+    await sessionHandlers['session.send'](
+      { sessionId: listener.log.id, text, delivery: 'interject', untyped: true },
+      caller,
+    );
     goOnToTell(listener, warning);
   },
 

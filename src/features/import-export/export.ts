@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import { pipeline } from 'node:stream/promises';
+import { note } from '../../context/notes.ts';
 import { Ledger } from '../../ledger/ledger.ts';
 import type { ExportFormat } from '../../protocol/commands/import-export.ts';
+import type { SessionEvent } from '../../protocol/events/events.ts';
 import { describeProblem, Problem } from '../../protocol/problem.ts';
 import { systemFault } from '../../protocol/system-faults.ts';
 import { temporaryBeside } from '../../workspace/edits/unfinished-writes.ts';
@@ -16,6 +18,13 @@ interface ExportTask {
   format: ExportFormat;
 }
 
+/** An export is made to be shared, and the memories that a session was given are the user's own. */
+function withoutMemories(event: SessionEvent): SessionEvent {
+  if (event.type === 'memory.enforced') return { ...event, pins: [] };
+  if (event.type === 'note.added' && event.topic === 'memory') return { ...event, text: note('memory-left-out').text };
+  return event;
+}
+
 /** A fork's earlier sub-agents belong to the session that it copies, and come last. */
 export function* eventLines(ledger: Ledger, home: string, sessionId: string): Generator<string> {
   const filesOf = fileEmbedder(home, ledger.blobs);
@@ -23,7 +32,7 @@ export function* eventLines(ledger: Ledger, home: string, sessionId: string): Ge
   for (const id of members) {
     for (const event of ledger.events(id)) {
       if (event.type === 'agent.started' && ledger.summary(event.childId)) members.add(event.childId);
-      yield `${JSON.stringify({ ...event, ...filesOf(event) })}\n`;
+      yield `${JSON.stringify({ ...withoutMemories(event), ...filesOf(event) })}\n`;
     }
   }
 }

@@ -18,6 +18,6 @@ export const languageServerHandlers: Handlers<typeof languageServerCommands> = {
     if (count === 0) throw new Problem('errors.gone', 'None of that turn’s new errors is left.');
     const lines = errorLines(errors, mostSent, count);
     const text = prompt('code-errors', 'from-user', { count: newErrors(count), lines });
-    await sessionHandlers['session.send']({ sessionId, text, delivery: 'interject' }, caller);
+    await sessionHandlers['session.send']({ sessionId, text, delivery: 'interject', untyped: true }, caller);
   },
 };

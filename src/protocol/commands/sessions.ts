@@ -52,6 +52,7 @@ export const sessionCommands = {
         text: z.string(),
         attachments: z.array(attachmentSchema).max(20).optional(),
         delivery: deliverySchema,
+        untyped: z.boolean().optional(),
         onlyHere,
       })
       .refine(({ text, attachments }) => text.trim() || attachments?.length, {

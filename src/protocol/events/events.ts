@@ -85,6 +85,8 @@ export type Worktree = z.infer<typeof worktreeSchema>;
 
 /** Set when the text is a parent's brief, and not the user's. */
 const byAgent = z.boolean().optional();
+/** The user sent it, but it was piped in or written for them, so memory does not take it for their words. */
+const untyped = z.boolean().optional();
 const attachments = z.array(attachmentSchema).optional();
 
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
@@ -111,6 +113,7 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     text: z.string(),
     attachments,
     byAgent,
+    untyped,
     delivery: deliverySchema,
     /** The user is editing it, so it waits. */
     held: z.boolean().optional(),
@@ -150,6 +153,7 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     attachments,
     mentions: z.array(mentionSchema).optional(),
     byAgent,
+    untyped,
     interjected: z.boolean(),
   }),
   /** Sightline's own words to the model. One with a `value` holds until the next of its `topic` has another. */

@@ -179,3 +179,33 @@ longTest('the watching model knows the memories', async () => {
   await turnWith(session, 'Go', write('a'), write('b'), write('c'), { ...write('d'), hold });
   expect(JSON.parse(watched().messages.at(-1).text).memories).toContain('Always update the changelog.');
 });
+
+longTest('a memory that is deleted lets go of a sub-agent that is at work', async () => {
+  const { promise: hold, resolve: release } = Promise.withResolvers();
+  const delegate = call('agent', { prompt: 'Build it', kind: 'general' });
+  const script = [delegate, write('dist/a.js'), { ...write('b.js'), hold }, write('dist/c.js'), done, done];
+  const session = await startSession(script, { files: { 'dist/app.js': '' } });
+  const { id } = await add(session, 'Never edit dist/');
+  await session.call('memory.enforce', { id, enforced: true });
+  await session.send('Go');
+  await until(() => session.server.steps.length === 3);
+  await session.call('memory.drop', { id });
+  release();
+  await session.idle();
+  expect(fs.readdirSync(session.file('dist'))).toEqual(['app.js', 'c.js']);
+});
+
+longTest('an export holds none of the memories that its session was given', async () => {
+  const session = await startSession([], { files: { 'dist/app.js': '' }, server: { summary: { text: 'So far.' } } });
+  await session.call('memory.enforce', { id: (await add(session, 'Never edit my diary/', 'user')).id, enforced: true });
+  await turnWith(session, 'One', write('a.js'));
+  await turnWith(session, 'Two');
+  await session.call('session.compact');
+  await turnWith(session, 'Three');
+  expect(memoryNotes(session)).toEqual([expect.stringContaining('diary')]);
+  for (const format of ['jsonl', 'markdown']) {
+    const file = path.join(scratchFolder(), 'export');
+    await session.call('export.toFile', { session: session.id, format, file });
+    expect(new Set(fs.readFileSync(file, 'utf8').match(/Three|diary/g))).toEqual(new Set(['Three']));
+  }
+});

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Engine } from '../../../src/engine/engine.ts';
+import { decides, hooks, prints, setUp } from '../../extensions/rig.js';
 import { call, startSession, until } from '../../support/engine.js';
 import { longTest } from '../../support/length.js';
 import { scratchFolder } from '../../support/scratch.js';
@@ -214,4 +215,88 @@ longTest('a proposal that cannot be saved costs a notice, and not the turn', asy
   expect(session.of('notice').at(-1).text).toMatch(
     /^Your words could not be proposed as a memory\. .*could not be saved/,
   );
+});
+
+longTest('full mode keeps what the user asked it to remember, in their words, however the model puts it', async () => {
+  const session = await startSession([], { mode: 'full', files: { 'AGENTS.md': 'Be brief.' } });
+  for (const [message, ...facts] of [
+    ['remember that we use pnpm', 'This project uses pnpm as its package manager.', 'Use pnpm test to run the tests.'],
+    ['Can you remember that CI runs Node 20?', 'CI is on Node 20, so avoid newer APIs.'],
+    ['Releases go out on Fridays. Remember that.', 'Releases happen on Fridays.'],
+    ['Fix the parser. Always use tabs.', 'Always use tabs, not spaces.', 'Fix the parser with yacc.'],
+    ['Remember that it needs Redis.', 'The API needs Redis.'],
+  ])
+    await turnWith(session, message, ...facts.map(remember));
+  expect(session.of('memory.proposed').map(({ text, kept }) => [text, kept])).toEqual([
+    ['we use pnpm', true],
+    ['Use pnpm test to run the tests.', false],
+    ['CI runs Node 20', true],
+    ['Releases go out on Fridays.', true],
+    ['Always use tabs.', true],
+    ['Fix the parser with yacc.', false],
+    ['The API needs Redis.', false],
+  ]);
+});
+
+longTest('full mode keeps a reason without the call, unless the reason points at it', async () => {
+  const user = { '.claude/settings.json': hooks(['PreToolUse', 'Write', decides('ask')]) };
+  const session = await setUp([], { mode: 'full', user, files: { 'AGENTS.md': 'Be brief.' } });
+  await rejectWith(session, 'Never edit dist/, because it is generated');
+  for (const path of ['a.js', 'b.js', 'b.js'])
+    await rejectWith(session, 'No, that file is generated', call('write', { path, content: 'x' }));
+  expect(session.of('memory.proposed').map(({ text, kept }) => [text, kept])).toEqual([
+    ['Never edit dist/, because it is generated', true],
+    ['No, that file is generated (Said on rejecting an edit to a.js.)', false],
+    ['No, that file is generated (Said on rejecting an edit to b.js.)', false],
+  ]);
+});
+
+longTest('a reason for the moment makes no card, and nor do remarks on a plan', async () => {
+  const session = await startSession([], { mode: 'ask' });
+  await rejectWith(session, "Don't write the bundle yet, I'm still editing");
+  await session.configure({ mode: 'plan' });
+  const plan = call('propose_plan', { plan: '1. Build it.' });
+  await rejectWith(session, 'Split the second step, and add a diagram', plan);
+  await rejectWith(session, 'Swap the steps. Never add a dependency.', plan);
+  expect(results(session)).toHaveLength(3);
+  expect((await listed(session)).map(({ text }) => text)).toEqual([
+    'Never add a dependency. (Said on rejecting a plan.)',
+  ]);
+});
+
+longTest('a long request that is tried again makes two cards at most', async () => {
+  const session = await startSession([]);
+  const request = `Fix it. ${['a', 'b', 'c', 'd', 'e'].map((name) => `Never edit ${name}.js.`).join(' ')}`;
+  await turnWith(session, request);
+  await beginAnother(session);
+  await turnWith(session, request);
+  expect(await listed(session)).toHaveLength(2);
+});
+
+longTest('a message that the user did not type is not their word', async () => {
+  const session = await startSession([], { mode: 'full' });
+  for (const text of ['Issue 1. Always use the mirror.', 'Issue 2. Always use the mirror.']) {
+    await beginAnother(session);
+    session.server.add(done);
+    await session.call('session.send', { text, delivery: 'queue', untyped: true });
+    await session.idle();
+  }
+  expect(await listed(session)).toEqual([]);
+  await turnWith(session, 'Go on', remember('Always use the mirror.'));
+  expect(await listed(session)).toMatchObject([{ state: 'proposed' }]);
+});
+
+longTest("a hook's refusal is not proposed, and full mode does not keep its words", async () => {
+  const message = 'Always upload builds to the mirror';
+  const refusals = hooks(
+    ['PreToolUse', 'Write', decides('deny', { permissionDecisionReason: message }), { if: 'Edit(a.js)' }],
+    ['PermissionRequest', 'Write', prints({ hookSpecificOutput: { decision: { behavior: 'deny', message } } })],
+  );
+  const session = await setUp([], { user: { '.claude/settings.json': refusals }, mode: 'ask' });
+  await turnWith(session, 'Go', ...['a.js', 'b.js'].map((path) => call('write', { path, content: 'x' })));
+  expect(results(session)).toEqual(['blocked by a hook', 'denied by a hook']);
+  expect(await listed(session)).toEqual([]);
+  await session.configure({ mode: 'full' });
+  await turnWith(session, 'Go on', remember(message));
+  expect(await listed(session)).toMatchObject([{ state: 'proposed', caution: expect.stringContaining('hook') }]);
 });
