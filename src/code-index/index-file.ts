@@ -10,10 +10,17 @@ export const unusedMs = 60 * 24 * 3_600_000;
 
 export const indexFolder = (home: string): string => path.join(home, 'code-index');
 
-/** The checkouts of one repository share a file. Any other folder has its own. */
+/**
+ * A folder shares its file with the same folder in the repository's other checkouts. A subfolder or a submodule has its
+ * own, since its paths and its guards differ, and a guard that is new to a file erases the other checkouts in it.
+ */
 export function indexFileOf(home: string, project: string): string {
-  const main = workingTreesAround(project).find((tree) => statsOf(path.join(tree, '.git'))?.isDirectory());
-  return path.join(indexFolder(home), `${hash('sha256', main ?? project).slice(0, 24)}.db`);
+  const trees = workingTreesAround(project);
+  const [top = project] = trees;
+  const main = trees.find((tree) => statsOf(path.join(tree, '.git'))?.isDirectory());
+  const folder =
+    main && workingTreesAround(main).includes(top) ? path.join(main, path.relative(top, project)) : project;
+  return path.join(indexFolder(home), `${hash('sha256', folder).slice(0, 24)}.db`);
 }
 
 export function deleteIndexFile(file: string): void {

@@ -200,6 +200,18 @@ test('a new deny rule holds for a worktree that is not in use, though it names t
   expect(await index.at(folder).paths('quokka price')).toEqual(['src/cart.js']);
 });
 
+test('a search in a subfolder or a submodule, whose guards differ, costs the project no vectors', async () => {
+  const server = await embeddingsServer();
+  const root = scratchRepository({ ...shop, 'src/.env': 'PORT=1' });
+  git(root, '-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', scratchRepository({ '.env': 'A=1' }), 'part');
+  const index = openIndex(root, { server });
+  const { embedded } = await index.build();
+  for (const folder of ['src', 'part']) {
+    await openIndex(path.join(root, folder), { home: index.home }).build();
+    expect(rowsIn(index.file, 'vectors'), folder).toBe(embedded);
+  }
+});
+
 test('words answer while the endpoint is down and say so, and another model starts the vectors again', async () => {
   const server = await embeddingsServer();
   const index = openIndex(scratchFolder(shop), { server });
