@@ -8,7 +8,7 @@ import { dependantsOf, largestFile, moduleName } from './dependants.ts';
 import type { DiskChange } from './disk-state.ts';
 import { isSourceOf } from './kinds.ts';
 import type { FileChange } from './language-servers.ts';
-import { compareErrors, onSameText, pairOff, type SeenError } from './new-errors.ts';
+import { compareErrors, isCutShort, onSameText, pairOff, type SeenError } from './new-errors.ts';
 import type { Server } from './server.ts';
 
 const mostDependants = 40;
@@ -16,6 +16,7 @@ const mostDependants = 40;
 const fewestDependants = 12;
 const longFile = 50_000;
 const mostOpen = 80;
+const mostTries = 3;
 const mostRemembered = 2000;
 /** A baseline takes no more dependants once it has taken this long. */
 const baselineMs = 20_000;
@@ -34,6 +35,8 @@ export class Checker {
   #reported: SeenError[] = [];
   /** Old errors that vanished as others appeared, as type errors do behind a syntax error. They may come back. */
   #hidden: SeenError[] = [];
+  /** Changed files that were no part of the project. A later change may bring them in, as Rust's `mod` does. */
+  #strays: string[] = [];
 
   /** `mayRead` must hold for a file to be shown to the server. */
   constructor(
@@ -43,8 +46,16 @@ export class Checker {
 
   async check(changes: FileChange[], signal?: AbortSignal) {
     this.#unchecked.push(changes);
-    const job = (connection: Connection, onDisk: DiskChange[]) => this.#compare(connection, onDisk, changes);
-    const outcome = await this.server.work(job, signal);
+    const outcome = await this.server.work(async (connection, onDisk) => {
+      for (let tries = 1; ; tries++) {
+        const { added, gone, ...rest } = await this.#compare(connection, onDisk, changes);
+        // A server may read a file that is not open at any moment, so what was saved meanwhile may be the real cause.
+        const saved = added.length > 0 && tries < mostTries ? await this.server.changedSinceJobBegan() : [];
+        if (saved.every(({ file }) => connection.open.includes(file)))
+          return { ...this.#remember(added, gone), ...rest };
+        onDisk = saved;
+      }
+    }, signal);
     this.#unchecked.splice(this.#unchecked.indexOf(changes), 1);
     return outcome;
   }
@@ -66,25 +77,26 @@ export class Checker {
     return this.server.work(async (connection, onDisk) => {
       const line = (await readSource(at.path))?.split('\n')[at.line - 1] ?? '';
       // A server searches only the projects that it has loaded, and clangd only the files that are open.
-      const users = what === 'references' ? await this.#dependants([{ path: at.path, after: line }]) : [];
+      const users = what === 'references' ? (await this.#dependants([{ path: at.path, after: line }])).chosen : [];
       const shown = await this.#catchUp(connection, onDisk, [at.path, ...users]);
       if (connection.pushes) await connection.errorsIn(shown);
       return shown.includes(at.path) ? connection.find(what, at) : undefined;
     }, signal);
   }
 
-  async #dependants(changes: FileChange[]): Promise<string[]> {
+  async #dependants(changes: FileChange[]) {
     const { kind, launch } = this.server;
     const wanted = (file: string) =>
       isSourceOf(kind, launch.folder, file) && !changes.some(({ path }) => path === file);
     const most = kind.mostDependants ?? mostDependants;
-    const likeliest = (await dependantsOf(changes, launch.folder, wanted)).slice(0, 10 * most);
-    const chosen = likeliest.filter(this.mayRead).slice(0, most);
+    const { likeliest, users } = await dependantsOf(changes, launch.folder, wanted, most);
+    const likely = likeliest.slice(0, 10 * most);
+    const chosen = likely.filter(this.mayRead).slice(0, most);
     // One long file must not use up the time of many short ones.
     const { short = [], long = [] } = Object.groupBy(chosen, (file) =>
       (statsOf(file)?.size ?? 0) > longFile ? 'long' : 'short',
     );
-    return [...short, ...long];
+    return { chosen: [...short, ...long], users };
   }
 
   /** Brings the server up to date with the disk, but for the texts that are `held`. Returns those `files` now open. */
@@ -105,7 +117,7 @@ export class Checker {
   }
 
   async #compare(connection: Connection, onDisk: DiskChange[], changes: FileChange[]) {
-    const dependants = await this.#dependants(changes);
+    const { chosen, users } = await this.#dependants(changes);
     // Later changes are on disk already. The earliest text of each file is what it held at the time.
     const held = new Map(
       this.#unchecked
@@ -118,7 +130,7 @@ export class Checker {
     const created = changes.flatMap(({ path, before }) => (before === undefined ? path : []));
     const deleted = changes.flatMap(({ path, after }) => (after === undefined ? path : []));
     const troubled = [...new Set(this.#reported.map(({ path }) => path))].slice(-mostDependants);
-    const files = [...new Set([...paths, ...troubled, ...dependants])];
+    const files = [...new Set([...paths, ...troubled, ...this.#strays, ...chosen])];
     const others = onDisk.filter(({ file }) => !deleted.includes(file));
     const shown = (await this.#catchUp(connection, others, files, held)).filter((file) => !created.includes(file));
 
@@ -137,6 +149,12 @@ export class Checker {
     });
     for (const file of created) before.set(file, []);
     const after = await connection.errorsIn([...before.keys()].filter((file) => !deleted.includes(file)));
+    // Where the baseline was cut short, the old errors that it lacks cannot be told from new ones.
+    for (const [file, errors] of before) if (isCutShort(errors) && after.get(file)?.length) after.delete(file);
+    this.#strays = [...new Set([...this.#strays, ...paths])]
+      .filter((file) => connection.strays.has(file))
+      .slice(-fewestDependants);
+    const checked = [...after.keys()].filter((file) => !connection.strays.has(file));
 
     // Some servers resolve no import to a file that is only open, so the baseline lacked the deleted file too.
     const missesDeleted = ({ message }: CodeError) =>
@@ -151,10 +169,12 @@ export class Checker {
       [...after.values()].flat(),
       texts,
     );
-    return { ...this.#remember(found), checked: [...after.keys()] };
+    const refused = paths.find((file) => connection.refusals.has(file));
+    const refusal = refused && { file: refused, reason: connection.refusals.get(refused) };
+    return { ...found, checked, partial: users.some((file) => !after.has(file)), refusal };
   }
 
-  #remember({ added, gone }: { added: SeenError[]; gone: SeenError[] }) {
+  #remember(added: SeenError[], gone: SeenError[]) {
     const ours = pairOff(this.#reported, gone, [onSameText, ({ path, code, message }) => [path, code, message]]);
     const back = gone.length > 0 ? pairOff(this.#hidden, added, [onSameText]) : { gone: this.#hidden, added };
     this.#hidden = [...back.gone, ...(added.length > 0 ? ours.added : [])].slice(-mostRemembered);

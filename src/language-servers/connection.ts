@@ -9,7 +9,7 @@ import type { CodePlace } from '../protocol/language-servers.ts';
 import type { PipedProgram } from '../workspace/shell/shell-host.ts';
 import type { DiskChange } from './disk-state.ts';
 import type { Kind, Launch } from './kinds.ts';
-import type { SeenError } from './new-errors.ts';
+import { mostErrorsOfFile, type SeenError } from './new-errors.ts';
 
 interface Document {
   text: string;
@@ -41,7 +41,6 @@ const tryAgain: number[] = [
 ];
 /** A server that pushes its errors may send them in parts. Without a version, the first may even be stale. */
 const quietMs = { versioned: 150, unversioned: 1000 };
-const mostErrorsOfFile = 1000;
 
 const uriOf = (file: string) => pathToFileURL(file).href;
 const fileOf = (uri: string) => (uri.startsWith('file:') ? fileURLToPath(uri) : undefined);
@@ -52,6 +51,10 @@ const placeOf = (file: string, { line, character }: lsp.Position) => ({
 });
 
 export class Connection {
+  /** The open files that the server takes for no part of the project, and in which it therefore finds nothing. */
+  readonly strays = new Set<string>();
+  /** By open file, why the server would not check it. */
+  readonly refusals = new Map<string, string>();
   readonly #rpc: lsp.ProtocolConnection;
   readonly #documents = new Map<string, Document>();
   /** Holds errors until anything changes, so that one edit's result is the next one's baseline. */
@@ -60,6 +63,8 @@ export class Connection {
   readonly #progress = new Set<lsp.ProgressToken>();
   #way: 'pull' | 'push' | 'tsserver' = 'push';
   #isLoading = false;
+  /** Why the project could not be loaded. The server then answers that there are no errors. */
+  #loadFault?: string;
   #givesVersions = false;
   #hasNewFiles = false;
   #hasLostFiles = false;
@@ -96,7 +101,8 @@ export class Connection {
       if (value?.kind === 'end') this.#progress.delete(token);
       this.#news.emit('news');
     });
-    rpc.onNotification('experimental/serverStatus', ({ quiescent }) => {
+    rpc.onNotification('experimental/serverStatus', ({ quiescent, health, message }) => {
+      this.#loadFault = health === 'error' ? (message ?? 'It could not load the project.') : undefined;
       this.#isLoading = !quiescent;
       this.#news.emit('news');
     });
@@ -158,6 +164,7 @@ export class Connection {
   close(file: string): void {
     if (!this.#documents.delete(file)) return;
     this.#known.clear();
+    this.#forget(file);
     this.#notify('textDocument/didClose', { textDocument: { uri: uriOf(file) } });
   }
 
@@ -181,7 +188,14 @@ export class Connection {
     for (const file of unknown) {
       if (Date.now() > until) break;
       const document = this.#documents.get(file);
-      const found = this.pushes ? document?.published?.diagnostics : await this.#pull(file).catch(unlessRefused);
+      const refuse = (reason: string) => void this.refusals.set(file, reason);
+      this.#forget(file);
+      const found = this.#loadFault
+        ? refuse(this.#loadFault)
+        : this.pushes
+          ? document?.published?.diagnostics
+          : await this.#pull(file).catch((error) => unlessRefused(error) ?? refuse(error.message));
+      if (found?.some(({ code }) => code === 'unlinked-file')) this.strays.add(file);
       if (found && document) this.#known.set(file, this.#errorsOf(file, document.text, found));
     }
     return new Map([...this.#known].filter(([file]) => files.includes(file)));
@@ -207,6 +221,11 @@ export class Connection {
 
   dispose(): void {
     this.#rpc.dispose();
+  }
+
+  #forget(file: string): void {
+    this.strays.delete(file);
+    this.refusals.delete(file);
   }
 
   #errorsOf(file: string, text: string, found: lsp.Diagnostic[]): SeenError[] {

@@ -13,6 +13,8 @@ const keywords = new Set(
   the this throw to true True try type typedef undefined use var void while`.split(/\s+/),
 );
 
+const importing = /\b(import|from|require|include|use|mod)\b|^\s*(\w+ )?"/;
+
 const indentOf = (line: string) => line.search(/\S/);
 
 /** The lines that `other` lacks, and the heads of the blocks around them, such as a type's name above a new field. */
@@ -49,32 +51,53 @@ function wordsOf(lines: string[]): string[] {
   return [...words].filter((word) => !keywords.has(word)).slice(0, mostWords);
 }
 
-/** The `wanted` files in a folder that name a changed module or a word of the change, the likeliest first. */
-export async function dependantsOf(changes: FileChange[], folder: string, wanted: (file: string) => boolean) {
-  const modules = new Set(changes.map((change) => moduleName(change.path)).filter(Boolean));
-  const lines = codeLinesOf(changes);
-  if (lines.length === 0 && changes.every(({ before, after }) => before && after)) return [];
-  const words = [...new Set([...modules, ...wordsOf(lines)])].sort((a, b) => b.length - a.length);
+export type Wanted = (file: string) => boolean;
+
+/** By word, the files that have it, and those that import one of the `modules`. */
+async function search(modules: string[], others: string[], folder: string, wanted: Wanted) {
+  const words = [...new Set([...modules, ...others])].filter(Boolean).sort((a, b) => b.length - a.length);
   const pattern = words.map((word) => word.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&')).join('|');
   const query = { pattern, wholeWord: true, largest: largestFile, mostSpans: 10 };
-  const users = new Map<string, Set<string>>();
+  const byWord = new Map<string, Set<string>>();
   const importers = new Set<string>();
   let count = 0;
   for await (const { file, text = '', spans = [] } of searchFiles(query, folder, wanted, AbortSignal.timeout(30_000))) {
     for (const word of spans.map((span) => text.slice(...span))) {
-      users.set(word, (users.get(word) ?? new Set<string>()).add(file));
-      if (modules.has(word) && /\b(import|from|require|include|use|mod)\b|^\s*(\w+ )?"/.test(text)) importers.add(file);
+      byWord.set(word, (byWord.get(word) ?? new Set<string>()).add(file));
+      if (modules.includes(word) && importing.test(text)) importers.add(file);
     }
     if (++count > mostLines) break;
   }
+  return { byWord, importers };
+}
+
+/**
+ * `likeliest` are the `wanted` files in a folder that name a changed module or a word of the change, in order, and then
+ * those that import it through others. `users` import it in either way or lie beside it, and are sought up to `enough`.
+ */
+export async function dependantsOf(changes: FileChange[], folder: string, wanted: Wanted, enough: number) {
+  const lines = codeLinesOf(changes);
+  if (lines.length === 0 && changes.every(({ before, after }) => before && after)) return { likeliest: [], users: [] };
+  const paths = changes.map((change) => change.path);
+  const { byWord, importers } = await search(paths.map(moduleName), wordsOf(lines), folder, wanted);
   // A rare word says more than a common one.
   const scores = new Map<string, number>();
-  for (const files of users.values()) {
+  for (const files of byWord.values()) {
     for (const file of files) scores.set(file, (scores.get(file) ?? 0) + 1 / files.size);
   }
-  const folders = new Set(changes.map((change) => path.dirname(change.path)));
-  const rank = ([file, score]: [string, number]) =>
-    score * (importers.has(file) ? 8 : folders.has(path.dirname(file)) ? 3 : 1);
-  const ranked = [...scores].map((entry) => ({ file: entry[0], rank: rank(entry) }));
-  return ranked.sort((a, b) => b.rank - a.rank || (a.file < b.file ? -1 : 1)).map(({ file }) => file);
+  const folders = new Set(paths.map(path.dirname));
+  const nearness = (file: string) => (importers.has(file) ? 8 : folders.has(path.dirname(file)) ? 3 : 1);
+  const ranked = [...scores]
+    .map(([file, score]) => ({ file, rank: score * nearness(file) }))
+    .sort((a, b) => b.rank - a.rank || (a.file < b.file ? -1 : 1))
+    .map(({ file }) => file);
+
+  // An inferred type, a re-export or a header carries a change to files that name nothing of it.
+  const users = new Set(ranked.filter((file) => nearness(file) > 1));
+  for (let last = [...importers]; last.length > 0 && users.size <= enough; ) {
+    const found = await search(last.map(moduleName), [], folder, (file) => wanted(file) && !importers.has(file));
+    last = [...found.importers].sort();
+    for (const file of last) for (const known of [importers, users]) known.add(file);
+  }
+  return { likeliest: [...new Set([...ranked, ...users])], users: [...users] };
 }

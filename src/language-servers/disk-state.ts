@@ -1,6 +1,7 @@
 // Notices what has changed on disk since a server was last asked, whoever changed it. It needs no watcher.
 import fs from 'node:fs/promises';
 import { listFiles } from '../workspace/files/ripgrep.ts';
+import type { Wanted } from './dependants.ts';
 
 /** A stamp for each file that exists. */
 export type DiskState = Map<string, string>;
@@ -11,11 +12,29 @@ export interface DiskChange {
 }
 
 const batch = 200;
+/** Installed packages are noticed in other ways, and bundlers write JavaScript all the time. */
+const passedOver = ['node_modules', 'site-packages', 'target', '*.js', '*.mjs', '*.cjs'];
+const mostGenerated = 20_000;
+const generatedMs = 1000;
 
-/** `also` are looked at even if git ignores them. */
-export async function readDiskState(folder: string, wanted: (file: string) => boolean, also: string[]) {
-  const files = [...also];
-  for await (const file of listFiles(folder, AbortSignal.timeout(30_000))) if (wanted(file)) files.push(file);
+/** Sources that git ignores, such as a sibling package's built types, may lie among millions of files. */
+async function generatedIn(folder: string, wanted: Wanted, listed: Set<string>) {
+  const found: string[] = [];
+  try {
+    for await (const file of listFiles(folder, AbortSignal.timeout(generatedMs), passedOver))
+      if (!listed.has(file) && wanted(file) && found.push(file) >= mostGenerated) break;
+  } catch {
+    // What was found in time has to do.
+  }
+  return found;
+}
+
+/** `also` are looked at whether or not they are found. */
+export async function readDiskState(folder: string, isSource: Wanted, isManifest: Wanted, also: string[]) {
+  const listed = new Set(also);
+  for await (const file of listFiles(folder, AbortSignal.timeout(30_000)))
+    if (isSource(file) || isManifest(file)) listed.add(file);
+  const files = [...listed, ...(await generatedIn(folder, isSource, listed))];
   const state: DiskState = new Map();
   const stamp = async (file: string) => {
     const stats = await fs.stat(file).catch(() => undefined);

@@ -27,6 +27,8 @@ export interface ErrorReport extends Answer {
   gone: CodeError[];
   /** The files that a server really checked, both before and after. */
   checked: { path: string; server: string }[];
+  /** Some of the files that use the changed code were not checked. */
+  partial?: boolean;
 }
 
 export interface Found extends Answer {
@@ -36,7 +38,7 @@ export interface Found extends Answer {
 
 /** No method rejects because of a server, and none needs the workdir's lock. */
 export interface LanguageServers {
-  /** Whether a server would answer for any file here. It starts nothing. */
+  /** Whether a server would answer for any file here. It starts none, and does not wait for the sandbox. */
   available(): Promise<boolean>;
   /** Starts the servers for files that are about to change. This only saves time. */
   prepare(paths: string[], asker: Asker): void;

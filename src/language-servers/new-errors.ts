@@ -6,6 +6,12 @@ export interface SeenError extends CodeError {
   text: string;
 }
 
+export const mostErrorsOfFile = 1000;
+
+/** Whether a file has more errors than these. clang gives up after 20, and says so. */
+export const isCutShort = (errors: SeenError[]): boolean =>
+  errors.length >= mostErrorsOfFile || errors.some(({ code }) => code === 'fatal_too_many_errors');
+
 type Likeness<Of = SeenError> = (error: Of) => unknown[] | undefined;
 
 /** Pairs errors off, the most alike first, and returns those that are left on each side. */

@@ -101,13 +101,27 @@ export class Server {
     await this.rest();
   }
 
+  /** The sources that have changed on disk. The next job hears of them too. */
+  async changedSinceJobBegan(): Promise<DiskChange[]> {
+    const before = this.#run?.disk;
+    return before ? changesBetween(before, await this.#readDisk()).filter(({ file }) => this.#isSource(file)) : [];
+  }
+
+  #isSource(file: string): boolean {
+    return isSourceOf(this.kind, this.launch.folder, file);
+  }
+
+  #readDisk(): Promise<DiskState> {
+    const { folder, installs = [] } = this.launch;
+    const isManifest = (file: string) => this.kind.manifests.test(path.basename(file));
+    const known = [...installs, ...(this.#run?.disk.keys() ?? [])];
+    return readDiskState(folder, (file) => this.#isSource(file), isManifest, known);
+  }
+
   async #current(): Promise<{ run: Run; onDisk: DiskChange[] }> {
     const { root, secrets } = this.setup;
-    const { folder, installs = [] } = this.launch;
-    const isSource = (file: string) => isSourceOf(this.kind, folder, file);
-    const wanted = (file: string) => isSource(file) || this.kind.manifests.test(path.basename(file));
     const [disk, secret, denied] = await Promise.all([
-      readDiskState(folder, wanted, installs),
+      this.#readDisk(),
       secrets.paths(),
       deniedPaths({ deny: this.deny }, root),
     ]);
@@ -117,7 +131,7 @@ export class Server {
       // It has ended by itself since the last job. That counts, but costs this job nothing.
       if (run.ended.signal.aborted) await this.#failed(undefined);
       const onDisk = changesBetween(run.disk, disk);
-      const isCurrent = onDisk.length <= mostChangesOnDisk && onDisk.every(({ file }) => isSource(file));
+      const isCurrent = onDisk.length <= mostChangesOnDisk && onDisk.every(({ file }) => this.#isSource(file));
       if (this.#run && isCurrent && run.masks === masks) return { run: Object.assign(run, { disk }), onDisk };
       await this.rest();
     }
@@ -157,12 +171,13 @@ export class Server {
     if (this.#isRetired) return undefined;
     const name = `The ${this.kind.name} language server (${path.basename(this.launch.program)})`;
     const { code, said = '' } = (hasEnded && (await run.program.ended)) || {};
-    const lastWords = this.setup.secrets.knownRedactor()(said).trim().split('\n').slice(-3).join(' ').slice(-300);
+    const redact = this.setup.secrets.knownRedactor();
+    const lastWords = redact(said).trim().split('\n').slice(-3).join(' ').slice(-300);
     const what = isLate
       ? `did not answer within ${Math.ceil(this.setup.patienceMs() / 1000)} seconds`
       : hasEnded
         ? `ended${code === undefined ? '' : ` with exit code ${code}`}${lastWords && ` and said: ${lastWords}`}`
-        : `failed: ${causeOf(error)}`;
+        : `failed: ${redact(causeOf(error))}`;
     const wayOut = `Edits go on unchecked until it works. After ${mostFailures} failures it is left alone for a while. To switch it off, set languageServers.${this.kind.name} to false.`;
     const text = `${name} ${what.replace(/\.$/, '')}. ${wayOut}`;
     const trouble: ServerTrouble = { server: this.kind.name, kind: isLate ? 'slow' : 'crashed', text };

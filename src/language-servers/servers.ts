@@ -1,10 +1,12 @@
 // A workdir's language servers: which one takes a file, whether it may run, and what of its answers may come out.
 import fs from 'node:fs';
 import path from 'node:path';
+import { setImmediate as pause } from 'node:timers/promises';
 import { Mutex } from 'async-mutex';
 import type { Environment } from '../platform/login-environment.ts';
 import { displayPath, isInside, resolvePath } from '../platform/paths.ts';
 import { topOf } from '../platform/repository.ts';
+import { unlessAborted } from '../platform/workers.ts';
 import type { CodeError, CodePlace, LanguageServerState, ServerTrouble } from '../protocol/language-servers.ts';
 import { ifPossible } from '../protocol/problem.ts';
 import type { Settings } from '../protocol/settings.ts';
@@ -34,6 +36,8 @@ const mostRunning = 6;
 const mostPlaces = 1000;
 const longestMessage = 1000;
 const sweepMs = 5000;
+/** A sandbox takes far longer than this to start, and that it cannot is mostly known at once. */
+const probeMs = 20;
 
 export class WorkdirServers implements LanguageServers {
   readonly #setup: Required<Setup>;
@@ -64,7 +68,7 @@ export class WorkdirServers implements LanguageServers {
       const around = places.find((place) => isUsed(one, place));
       return around && one.locate(around);
     });
-    return kind !== undefined && !(await this.#obstacle(kind));
+    return kind !== undefined && !(await unlessAborted(this.#unsandboxed(kind), AbortSignal.timeout(probeMs)));
   }
 
   prepare(paths: string[], asker: Asker): void {
@@ -91,6 +95,8 @@ export class WorkdirServers implements LanguageServers {
       report.added.push(...(await this.#shown(result.added)));
       report.gone.push(...(await this.#shown(result.gone)));
       const server = checker.server.kind.name;
+      if (result.partial) report.partial = true;
+      if (result.refusal) troubles.push(await this.#refused(server, result.refusal));
       report.checked.push(...result.checked.map((file) => ({ path: displayPath(this.#setup.root, file), server })));
     };
     await Promise.all([...groups].map(checkWith));
@@ -145,6 +151,7 @@ export class WorkdirServers implements LanguageServers {
     const env = await this.#setup.environment();
     const kinds = this.#kinds();
     const files = kinds.some(({ isOff }) => !isOff) ? await projectFiles(root).catch(() => []) : [];
+    const isTrusted = this.#isTrusted();
     const stateOf = async (kind: Kind): Promise<Omit<LanguageServerState, 'name' | 'extensions'>> => {
       if (kind.isOff) return { state: 'off' };
       const server = this.#servers.find((one) => one.kind.name === kind.name && one.state !== 'idle');
@@ -153,16 +160,16 @@ export class WorkdirServers implements LanguageServers {
       const folders = [root, path.join(root, path.dirname(sample))];
       const [launch] = folders.flatMap((folder) => kind.locate(this.#around(folder, env)) ?? []);
       if (!launch) return { state: 'missing', problem: missing(kind).text };
-      const obstacle = await this.#obstacle(kind);
+      const obstacle = isTrusted ? await this.#unsandboxed(kind) : untrusted(kind);
       return { state: obstacle?.kind ?? 'idle', program: launch.program, problem: obstacle?.text };
     };
-    return Promise.all(
-      kinds.map(async (kind) => ({
-        name: kind.name,
-        extensions: Object.keys(kind.languages),
-        ...(await stateOf(kind)),
-      })),
-    );
+    const states: LanguageServerState[] = [];
+    for (const kind of kinds) {
+      // Each may go through all the project's files and along PATH.
+      await pause();
+      states.push({ name: kind.name, extensions: Object.keys(kind.languages), ...(await stateOf(kind)) });
+    }
+    return states;
   }
 
   async stop(): Promise<void> {
@@ -208,17 +215,17 @@ export class WorkdirServers implements LanguageServers {
     return { root, above: foldersAbove(folder, topOf(root)), twins, env };
   }
 
-  async #obstacle({ name }: Kind): Promise<(ServerTrouble & { kind: 'untrusted' | 'unsandboxed' }) | undefined> {
+  async #refused(server: string, { file, reason = '' }: { file: string; reason?: string }): Promise<ServerTrouble> {
+    const said = (await this.#setup.secrets.redactor())(reason).replace(/\s+/g, ' ').trim().slice(0, 300);
+    const text = `The ${server} language server could not check ${displayPath(this.#setup.root, file)}. It said: ${said}`;
+    return { server, kind: 'refused', text };
+  }
+
+  async #unsandboxed({ name }: Kind): Promise<(ServerTrouble & { kind: 'unsandboxed' }) | undefined> {
     const { sandbox } = this.#setup;
-    const unchecked = `The ${name} language server was not started, so edits are not checked for errors.`;
-    if (!this.#isTrusted()) {
-      const wayOut = 'Trust it in Settings, under Language servers, or with --trust.';
-      const text = `${unchecked} A server can run a project's code, and this project is not trusted. ${wayOut}`;
-      return { server: name, kind: 'untrusted', text };
-    }
     const status = await sandbox.status();
     if (status.available || (await sandbox.isContainer())) return undefined;
-    const text = `${unchecked} Servers run only in the sandbox. ${sandbox.explainAbsence(status.problem)}`;
+    const text = `${notStarted(name)} Servers run only in the sandbox. ${sandbox.explainAbsence(status.problem)}`;
     return { server: name, kind: 'unsandboxed', text };
   }
 
@@ -235,7 +242,8 @@ export class WorkdirServers implements LanguageServers {
       if (!kind || !this.#mayRead(file, deny)) continue;
       const around = this.#around(path.dirname(file), await this.#setup.environment());
       const launch = kind.locate(around);
-      if (launch && !obstacles.has(kind)) obstacles.set(kind, await this.#obstacle(kind));
+      if (launch && !obstacles.has(kind))
+        obstacles.set(kind, this.#isTrusted() ? await this.#unsandboxed(kind) : untrusted(kind));
       const trouble = launch ? obstacles.get(kind) : isMarked(kind, around) && missing(kind);
       if (trouble) troubles.set(kind.name, trouble);
       if (!launch || trouble || this.#isClosed) continue;
@@ -278,6 +286,15 @@ export class WorkdirServers implements LanguageServers {
       message: redact(error.message).slice(0, longestMessage).toWellFormed(),
     }));
   }
+}
+
+const notStarted = (name: string) =>
+  `The ${name} language server was not started, so edits are not checked for errors.`;
+
+function untrusted({ name }: Kind): ServerTrouble & { kind: 'untrusted' } {
+  const wayOut = 'Trust it in Settings, under Language servers, or with --trust.';
+  const text = `${notStarted(name)} A server can run a project's code, and this project is not trusted. ${wayOut}`;
+  return { server: name, kind: 'untrusted', text };
 }
 
 function missing({ name, advice }: Kind): ServerTrouble {

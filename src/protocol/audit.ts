@@ -137,6 +137,8 @@ export interface CodeErrors {
   /** The changed files of which a server has checked every change, and the other changed code. */
   checked: string[];
   unchecked: { path: string; why?: UncheckedReason }[];
+  /** Some of the files that use the changed code were not checked. */
+  partial?: boolean;
   /** How many new errors remain, in any file, and the first hundred of them. */
   count: number;
   errors: NewError[];

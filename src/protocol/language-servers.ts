@@ -52,7 +52,7 @@ export interface LanguageServerState {
 /** Something that the user should hear of once. */
 export interface ServerTrouble {
   server: string;
-  kind: 'missing' | 'untrusted' | 'unsandboxed' | 'slow' | 'crashed';
+  kind: 'missing' | 'untrusted' | 'unsandboxed' | 'slow' | 'crashed' | 'refused';
   /** Whole sentences, with the way out. */
   text: string;
 }

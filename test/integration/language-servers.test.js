@@ -55,6 +55,61 @@ describe.each(cases)('$title', (one) => {
   });
 });
 
+const caseOf = (title) => cases.find((one) => one.title.includes(title));
+
+function openWith(one, files) {
+  const { root, env } = prepare({ ...one, files: { ...one.files, ...files } });
+  return openServers({}, { [one.name]: true }, { root, env });
+}
+
+test('an error is found in a file that imports the change only through others', async () => {
+  const { edit } = openWith(caseOf('TypeScript 7'), {
+    'src/lib/rate.ts': 'export const rate = () => 1;\n',
+    'src/lib/index.ts': "export * from './rate';\n",
+    'src/near.ts': "import { rate } from './lib';\nexport const wrapped = () => rate();\n",
+    'src/far.ts': "import { wrapped } from './near';\nexport const far: number = wrapped();\n",
+  });
+  const report = await edit({ 'src/lib/rate.ts': ['1', "'1'"] });
+  expect([brief(report).added, report.partial]).toEqual([['src/far.ts:2'], undefined]);
+});
+
+test.each(['TypeScript 7', 'typescript-language-server'])('%s hears of a build that git ignores', async (title) => {
+  const { root, edit } = openWith(caseOf(title), {
+    '.gitignore': 'dist\n',
+    'dist/built.d.ts': 'export declare const a: number;\n',
+    'src/use.ts': "import { a } from '../dist/built';\nexport const n: number = a;\n",
+  });
+  await edit({ 'src/use.ts': [/$/, '// A line.\n'] });
+  writeFiles(root, { 'dist/built.d.ts': 'export declare const a: string, b: number;\n' });
+  const report = await edit({ 'src/use.ts': [/$/, "export { b } from '../dist/built';\n"] });
+  expect([report.added, report.checked[0].path]).toEqual([[], 'src/use.ts']);
+});
+
+test('the old errors behind the twenty at which clang stops are not called new, nor their file clean', async () => {
+  const broken = Array.from({ length: 30 }, (_, n) => `int f${n}(void) { return unknown${n}; }\n`).join('');
+  const { added, checked } = await openWith(caseOf('clangd'), { 'many.c': broken }).edit({
+    'many.c': ['unknown0', '0'],
+  });
+  expect([added, checked.filter(({ path }) => path === 'many.c')]).toEqual([[], []]);
+});
+
+const unloadable = { go: { 'go.mod': 'module shop\n\ngo 1.999\n' }, rust: { 'Cargo.toml': '[package\n' } };
+
+test.each(cases.filter(({ name }) => unloadable[name]))('$title says that it cannot load a project', async (one) => {
+  const report = await openWith(one, unloadable[one.name]).edit({ [one.library]: one.breaks });
+  expect(report).toMatchObject({ checked: [], troubles: [{ kind: 'refused' }] });
+});
+
+test.each(cases.filter(({ name }) => name === 'rust'))(
+  'a new Rust file is checked once a mod names it',
+  async (one) => {
+    const { edit } = openWith(one, {});
+    const { checked } = await edit({ 'src/tax.rs': 'pub fn rate() -> u32 {\n    true\n}\n' });
+    expect(checked.map(({ path }) => path)).not.toContain('src/tax.rs');
+    expect(brief(await edit({ 'src/lib.rs': [/$/, 'pub mod tax;\n'] })).added).toEqual(['src/tax.rs:2']);
+  },
+);
+
 test('a project with TypeScript 5 and no server is told what to install', async () => {
   const { root } = prepare(cases[0]);
   const { edit } = openServers({}, { typescript: true }, { root, env: { PATH: path.join(root, 'nowhere') } });

@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Connection } from '../../src/language-servers/connection.ts';
 import { until } from '../support/engine.js';
 import { toyServer } from '../support/language-server.js';
 import { brief, openServers, placesOf } from '../support/language-servers.js';
@@ -44,6 +45,23 @@ test('nothing starts without trust, without a sandbox, when switched off or when
   expect(await outcome(open({ trusted: () => false }))).toEqual([0, 'untrusted', 'untrusted', false]);
   expect(await outcome(open({}, false))).toEqual([0, undefined, 'off', false]);
   expect(await outcome(open({}, { ...toyServer(), command: 'no-such' }))).toEqual([0, 'missing', 'missing', false]);
+});
+
+test('the first request does not wait for the sandbox to start', async () => {
+  const { servers, sandbox } = open();
+  sandbox.status = () => new Promise(() => {});
+  expect(await servers.available()).toBe(true);
+});
+
+longTest('what the user saves between the baseline and the verdict is not blamed on the edit', async () => {
+  const { root, edit } = open();
+  const { show } = Connection.prototype;
+  const spy = vi.spyOn(Connection.prototype, 'show').mockImplementation(function (file, text, ...rest) {
+    if (text.includes('three')) writeFiles(root, { 'a.toy': 'def one' });
+    show.call(this, file, text, ...rest);
+  });
+  onTestFinished(() => spy.mockRestore());
+  expect(brief(await edit({ 'c.toy': 'use two\nuse three' }))).toEqual({ added: ['c.toy:2'], gone: [] });
 });
 
 longTest('denied and secret files are neither seen nor named, even when they appear later', async () => {

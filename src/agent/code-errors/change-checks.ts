@@ -206,6 +206,7 @@ export class ChangeChecks {
       files: added.length > most.errors ? unchecked(files, 'too-many') : verdicts,
       added: listed,
       gone: [...own, ...old.slice(0, most.errors)],
+      partial: report.partial,
     });
   }
 

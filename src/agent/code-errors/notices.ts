@@ -15,6 +15,7 @@ const kinds: Record<ServerTrouble['kind'], { about: ('server' | 'project')[]; qu
   untrusted: { about: ['project'], quietMs: Number.POSITIVE_INFINITY },
   unsandboxed: { about: [], quietMs: Number.POSITIVE_INFINITY },
   slow: { about: ['server', 'project'], quietMs: week },
+  refused: { about: ['server', 'project'], quietMs: week },
   crashed: { about: ['server', 'project'], quietMs: week },
 };
 

@@ -15,6 +15,7 @@ interface Findings {
   caused: Map<NewError, string[]>;
   /** A server has spoken of the turn. */
   heard?: boolean;
+  partial?: boolean;
 }
 
 /** The cause of a warning that is settled once its turn has no new errors left. */
@@ -54,6 +55,7 @@ export class ErrorHistory {
     const { callId, files } = event;
     const turn = this.#owners.get(callId) ?? last;
     const findings = Object.assign(this.#of(turn), { heard: true });
+    findings.partial ||= event.partial;
     for (const { path, after, server, why } of files)
       this.#verdictsOn(turn, path).set(`${callId} ${after}`, { server, why });
     const paths = files.map(({ path }) => path);
@@ -89,6 +91,7 @@ export class ErrorHistory {
       servers: [...servers],
       checked,
       unchecked,
+      partial: findings.partial,
       count: open.length,
       errors: open.slice(0, mostListed).map((error) => ({ ...error })),
       calls: [...new Set(caused.map(({ callId }) => callId))].map((callId) => ({

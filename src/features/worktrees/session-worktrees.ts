@@ -123,10 +123,11 @@ export class Worktrees implements WorktreeHost<Session> {
     await Promise.all(inIt.map(({ id }) => terminals.stop(id)));
   }
 
-  /** Ends a worktree's commands and shell hosts, and takes it out of the index, before its folder is removed. */
+  /** Ends a worktree's commands, servers and shell hosts, and takes it out of the index, before its folder is removed. */
   async dismiss(worktree: Worktree): Promise<void> {
     await this.stopCommands(worktree);
-    const { sandbox, codeIndex } = this.#project.workdirs.at(worktree.folder);
+    const { sandbox, codeIndex, languageServers } = this.#project.workdirs.at(worktree.folder);
+    await languageServers.stop();
     await Promise.all([sandbox.retire(), codeIndex.forget()]);
   }
 

@@ -32,6 +32,8 @@ export const codeErrorEvents = [
     /** The errors that came and went with these changes, in any file. */
     added: errors,
     gone: errors,
+    /** Some of the files that use the changed code were not checked. */
+    partial: z.boolean().optional(),
   }),
   /** The servers were asked about some errors again. Those that remain have their present lines. */
   z.object({ type: z.literal('errors.located'), asked: errors, remaining: errors }),

@@ -31,8 +31,10 @@ const reasons: Record<UncheckedReason, string> = {
   'too-many': 'too much changed at once',
 };
 
-export const uncheckedLines = ({ unchecked }: CodeErrors): string[] =>
-  [...Map.groupBy(unchecked, ({ why }) => why)].map(([why, files]) => {
+export const uncheckedLines = ({ unchecked, partial }: CodeErrors): string[] => [
+  ...[...Map.groupBy(unchecked, ({ why }) => why)].map(([why, files]) => {
     const paths = files.map(({ path }) => path);
     return `Not checked: ${listed(paths, 3)}${why ? `, since ${reasons[why]}` : ''}`;
-  });
+  }),
+  ...(partial ? ['Not checked: some of the files that use the changed code'] : []),
+];

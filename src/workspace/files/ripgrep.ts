@@ -54,9 +54,10 @@ function spansOf(data: Data, submatches: Submatch[]): Span[] {
   ]);
 }
 
-/** The absolute path of each file under a folder. */
-export async function* listFiles(folder: string, signal: AbortSignal): AsyncGenerator<string> {
-  for await (const names of ripgrep(['--files', '--null'], folder, '\0', signal)) yield* names.map(({ text }) => text);
+/** The absolute path of each file under a folder. With `allBut`, ignored files count, and only those names do not. */
+export async function* listFiles(folder: string, signal: AbortSignal, allBut?: string[]): AsyncGenerator<string> {
+  const args = ['--files', '--null', ...(allBut ? ['--no-ignore', ...allBut.map((name) => `--glob=!${name}`)] : [])];
+  for await (const names of ripgrep(args, folder, '\0', signal)) yield* names.map(({ text }) => text);
 }
 
 /** The matching lines of those files at or under `target` that are `wanted`. A bad pattern is a Problem. */

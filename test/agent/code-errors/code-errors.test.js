@@ -66,6 +66,15 @@ test('the model hears once of the errors that it caused, and the receipt follows
   await expect(session.call('errors.tell', { from: receipt.from })).rejects.toMatchObject({ code: 'errors.gone' });
 });
 
+longTest('the receipt says so when the changed code has more users than were checked', async () => {
+  const users = Array.from({ length: 41 }, (_, n) => [`user-${n}.toy`, 'use two\n']);
+  const session = await start([step(edit('a.toy', 'def two', 'def two too')), done], {
+    files: { ...files, ...Object.fromEntries(users) },
+  });
+  await session.turn('Change it.');
+  expect(receiptLines(await session.receipt()).join('\n')).toMatch(/No new errors in a.toy.*\n +Not checked: some of/);
+});
+
 test('an untrusted project costs one notice in all its sessions, has no symbol tool, and gets no verdict', async () => {
   const session = await start([step(breakOne), step(edit('a.toy', 'uno', 'eins')), done], { trusted: false });
   await session.turn('Rename it.');
