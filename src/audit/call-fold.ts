@@ -61,6 +61,7 @@ export class CallFold {
       step: reply.seq,
       logged: reply.logged,
       failed,
+      reported: this.#findings.errors.failing,
       mark,
       blameless: tool === 'agent',
     };

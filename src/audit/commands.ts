@@ -17,6 +17,17 @@ export const programOf = ({ words }: Part) => programName(words[0]);
 export const gitOf = (part: Part) =>
   programOf(part) === 'git' ? gitCommand(part.words.slice(1), part.folder) : undefined;
 
+function isHistoryMove(part: Part): boolean {
+  const git = gitOf(part);
+  return !!git && historyMoves.has(git.subcommand) && !texts(git.args).some((word) => /^(--|-[bBcC])$/.test(word));
+}
+
+/** Whether any of what it changes may have come from another commit, whatever else it does. */
+export async function movesHistory(command: string): Promise<boolean> {
+  const resets = (part: Part) => gitOf(part)?.subcommand === 'reset' && texts(part.words).includes('--hard');
+  return /\bgit\b/.test(command) && (await partsOf(command)).some((part) => isHistoryMove(part) || resets(part));
+}
+
 /** Files that git changes by moving through history are others' work, and those that it stashes will come back. */
 export async function gitEffectOf(command: string): Promise<'stashes' | 'unstashes' | 'moves' | undefined> {
   if (!/\bgit\b.*\b(stash|pull|merge|rebase|switch|checkout|cherry-pick|bisect)\b/s.test(command)) return undefined;
@@ -31,10 +42,8 @@ export async function gitEffectOf(command: string): Promise<'stashes' | 'unstash
   // What a line has stashed and brought back is as it was, so whatever has changed is the line's own doing.
   const isUndone = stashing[0] === 'stashes' && stashing.at(-1) === 'unstashes';
   if (stashing.length > 0 && !isUndone) return stashing.at(-1);
-  const moves = gits.some(
-    ({ subcommand, args }) => historyMoves.has(subcommand) && !texts(args).some((word) => /^(--|-[bBcC])$/.test(word)),
-  );
-  return moves && parts.every((part) => gitOf(part) || part.words.length === 0 || onlyLook.has(programOf(part)))
+  return parts.some(isHistoryMove) &&
+    parts.every((part) => gitOf(part) || part.words.length === 0 || onlyLook.has(programOf(part)))
     ? 'moves'
     : undefined;
 }

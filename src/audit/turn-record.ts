@@ -1,5 +1,5 @@
 // What the audit gathers of one turn, and the interface by which each sign of trouble hears of it.
-import type { Mark, Refusal, Screenshot, TurnAudit, Warning } from '../protocol/audit.ts';
+import type { CheckReading, Mark, Refusal, Screenshot, TurnAudit, Warning } from '../protocol/audit.ts';
 import type { EventOf } from '../protocol/events/events.ts';
 import { noUsage, type Usage } from '../protocol/events/models.ts';
 import type { Pin } from '../protocol/events/summary.ts';
@@ -18,6 +18,8 @@ export interface Call extends Pick<EventOf<'tool.called'>, 'callId' | 'seq' | 't
   logged: boolean;
   started?: boolean;
   finished?: boolean;
+  /** The errors of language servers that were open when it was made. */
+  reported?: CheckReading[];
   /** It was interrupted while it ran. */
   stopped?: boolean;
   /** What the checkpoints recorded before it finished. */

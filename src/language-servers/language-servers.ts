@@ -31,6 +31,9 @@ export interface ErrorReport extends Answer {
   partial?: boolean;
 }
 
+/** An error that was reported earlier. Its message may have been put on one line, and cut short. */
+export type KnownError = Omit<CodeError, 'column' | 'server'>;
+
 export interface Found extends Answer {
   /** Absent when no server could answer. `text` is the line's. */
   places?: (CodePlace & { text: string })[];
@@ -48,7 +51,7 @@ export interface LanguageServers {
    */
   check(changes: FileChange[], asker: Asker): Promise<ErrorReport>;
   /** Those of these errors that are still there, at their present lines. One that no server can look at is kept. */
-  remaining(errors: CodeError[], asker: Asker): Promise<CodeError[]>;
+  remaining(errors: KnownError[], asker: Asker): Promise<KnownError[]>;
   /** `at.path` may be absolute. */
   find(what: 'definition' | 'references', at: CodePlace, asker: Asker): Promise<Found>;
   /** The state of each built-in and configured server. It starts none. */

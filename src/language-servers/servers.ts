@@ -16,7 +16,7 @@ import { projectFiles } from '../workspace/files/file-search.ts';
 import { Checker, readSource } from './checker.ts';
 import { largestFile } from './dependants.ts';
 import { foldersAbove, isMarked, type Kind, kindsOf, type Launch, type Surroundings, takes } from './kinds.ts';
-import type { Asker, ErrorReport, FileChange, Found, LanguageServers } from './language-servers.ts';
+import type { Asker, ErrorReport, FileChange, Found, KnownError, LanguageServers } from './language-servers.ts';
 import { pairOff, type SeenError } from './new-errors.ts';
 import { Server, type ServerSetup } from './server.ts';
 
@@ -103,17 +103,18 @@ export class WorkdirServers implements LanguageServers {
     return report;
   }
 
-  async remaining(errors: CodeError[], asker: Asker): Promise<CodeError[]> {
+  async remaining(errors: KnownError[], asker: Asker): Promise<KnownError[]> {
+    const gist = (message: string) => message.replace(/\s+/g, ' ').trim().slice(0, 250);
     const byFile = Map.groupBy(errors, (error) => this.#real(error.path));
     for (const file of byFile.keys()) if (!fs.existsSync(file)) byFile.delete(file);
     const { groups } = await this.#assign([...byFile.keys()], asker);
     const lookWith = async ([checker, files]: [Checker, string[]]) => {
       for (const [file, found] of (await checker.errorsIn(files, asker.signal)).result ?? []) {
         const [earlier, now] = [byFile.get(file) ?? [], await this.#shown(found)];
-        const { added } = pairOff(earlier, now, [
-          ({ code, message, line }) => [code, message, line],
-          ({ code, message }) => [code, message],
-          ({ code, line, column }) => (code ? [code, line, column] : undefined),
+        const { added } = pairOff<KnownError>(earlier, now, [
+          ({ code, message, line }) => [code, gist(message), line],
+          ({ code, message }) => [code, gist(message)],
+          ({ code, line }) => (code ? [code, line] : undefined),
         ]);
         byFile.set(
           file,

@@ -24,26 +24,40 @@ export interface SymbolSource {
 const schema = z.object({ path: z.string().min(1), name: z.string().trim().min(1), line: z.int().optional() });
 type Args = z.infer<typeof schema>;
 
-const most = { tries: 4, definitions: 10, references: 100, characters: 200 };
+const most = { tries: 4, quickTries: 20, definitions: 10, references: 100, characters: 200 };
 const words = /[\p{L}\p{N}_$]+/gu;
 const comment = /^\s*(\/\/|\/?\*|#\s)/;
 
 const refusal = (section: string, values: object) =>
   new ToolError(prompt('tools/symbol', section, { ...values }), section.replaceAll('-', ' '));
 
-/** Where the name stands, the likeliest first. Of `Queue.push()` it is `push`, and best where `Queue.` comes before it. */
+/**
+ * Where the name stands, the likeliest first. Of `Queue.push()` it is `push`, and best where `Queue.` comes before it.
+ * Next best is where `Queue` stands earlier in the line, or at the head of a block around it.
+ */
 function occurrences(text: string, { name, line: near }: Args) {
-  const whole = name.replace(/[(<].*/s, '');
-  const word = whole.match(words)?.at(-1);
+  const whole = name.replace(/<.*?>+/g, '').replace(/(?<=[\p{L}\p{N}_$])\(.*/su, '');
+  const [word, owner = ''] = (whole.match(words) ?? []).toReversed();
+  let heads: { depth: number; row: string }[] = [];
   const found = text.split('\n').flatMap((row, index) => {
+    const depth = row.search(/\S/);
+    // A lone brace, or a label such as `public:`, begins no block of its own.
+    if (depth >= 0 && !/^\s*(\{|(public|private|protected):)\s*$/.test(row))
+      heads = [...heads.filter((head) => head.depth < depth), { depth, row }];
     if (!word || !row.includes(word)) return [];
+    const strayness = (at: number) => {
+      if (row.slice(0, at + word.length).endsWith(whole)) return 0;
+      const around = [...heads.slice(0, -1).map((head) => head.row), row.slice(0, at)];
+      return around.some((code) => code.match(words)?.includes(owner)) ? 1 : 2;
+    };
     return [...row.matchAll(words)]
       .filter(([other]) => other === word)
+      .slice(0, most.quickTries)
       .map(({ index: at }) => ({
         line: index + 1,
         column: at + 1,
         distance: near ? Math.abs(index + 1 - near) : 0,
-        doubt: 2 * Number(comment.test(row)) + Number(!row.slice(0, at + word.length).endsWith(whole)),
+        doubt: 3 * Number(comment.test(row)) + strayness(at),
       }));
   });
   return found.sort((a, b) => a.distance - b.distance || a.doubt - b.doubt);
@@ -62,7 +76,7 @@ async function read(place: Place, context: ToolContext): Promise<string> {
 async function lookUp(args: Args, place: Place, source: SymbolSource, context: ToolContext): Promise<ToolResult> {
   const { root, home, signal } = context;
   const content = await read(place, context);
-  const candidates = occurrences(content, args).slice(0, most.tries);
+  const candidates = occurrences(content, args).slice(0, most.quickTries);
   if (candidates.length === 0) throw refusal('name-not-found', { ...args, ...place });
   const readable = context.readable();
   const redact = await source.redactor();
@@ -84,8 +98,9 @@ async function lookUp(args: Args, place: Place, source: SymbolSource, context: T
   };
 
   // The name may first stand in a string or a comment, of which a server knows nothing.
-  for (const at of candidates) {
+  for (const [tried, at] of candidates.entries()) {
     const definitions = await ask('definition', at);
+    if (definitions.length === 0 && tried >= most.tries) continue;
     const all = (await ask('references', at, definitions.length > 0)).filter((row) => !definitions.includes(row));
     if (definitions.length + all.length === 0) continue;
     const references = firstRows(all, most.references, context);

@@ -1,7 +1,7 @@
 // Hands each recorded change to the language servers, and stores what they find. It takes no lock, and may outlast a turn.
 import path from 'node:path';
 import { isSameError } from '../../audit/code-errors/open-errors.ts';
-import { gitEffectOf } from '../../audit/commands.ts';
+import { movesHistory } from '../../audit/commands.ts';
 import { VersionReader } from '../../audit/files/versions.ts';
 import { kindsOf, takes } from '../../language-servers/kinds.ts';
 import type { Asker, ErrorReport } from '../../language-servers/language-servers.ts';
@@ -9,7 +9,6 @@ import { reportProblem } from '../../platform/app-log.ts';
 import type { FileChange } from '../../protocol/events/changes.ts';
 import type { StoredError, UncheckedReason } from '../../protocol/events/code-errors.ts';
 import type { EventBody, EventOf } from '../../protocol/events/events.ts';
-import type { CodeError } from '../../protocol/language-servers.ts';
 import { ifPossible } from '../../protocol/problem.ts';
 import { owners } from '../calls/checkpointing.ts';
 import { rulesOf } from '../session/rules.ts';
@@ -29,7 +28,7 @@ const most = { files: 100, errors: 300, characters: 300 };
 export const askerOf = (scope: SessionScope, signal?: AbortSignal): Asker => ({ deny: rulesOf(scope).deny, signal });
 
 /** A message quotes the code, so it may hold a secret, or the tag that ends a note. */
-function storedForm({ path, line, message, code }: CodeError, redact: (text: string) => string): StoredError {
+function storedForm({ path, line, message, code }: StoredError, redact: (text: string) => string): StoredError {
   const plain = (text: string) => {
     const flat = redact(text)
       .replace(/[\s\p{Cc}]+/gu, ' ')
@@ -50,8 +49,6 @@ export function mostTelling<Listed extends StoredError>(errors: Listed[], count:
 const unchecked = (files: FileChange[], why?: UncheckedReason) =>
   files.map(({ path, after }) => ({ path, after, why }));
 
-/** The servers know an error by its whole message. Those of a sub-agent are in here too. */
-const originals = new WeakMap<object, Map<string, CodeError>>();
 const keyOf = ({ path, code, message }: StoredError) => `${path}\0${code}\0${message}`;
 
 export class ChangeChecks {
@@ -119,33 +116,22 @@ export class ChangeChecks {
     const { signal } = this.#stop;
     const { languageServers, secrets } = this.#scope.workdir;
     const seq = this.#scope.log.reader.last('files.changed')?.seq;
-    const known = errors.flatMap(({ path, line, message, code }) => {
-      const original = this.#originals.get(keyOf({ path, line, message, code }));
-      return original ? { ...original, line } : [];
-    });
-    if (known.length === 0) return;
     const asker = askerOf(this.#scope, signal);
-    const found = await languageServers.remaining(known, asker);
-    // Code that moves to another file takes its errors along, and a check calls those neither new nor gone.
-    const elsewhere = known
-      .filter((error) => !found.some((now) => isSameError(now, error)))
-      .flatMap((error) => (this.#changedWith.get(error.path) ?? []).map((path) => ({ ...error, path })));
-    if (elsewhere.length > 0) found.push(...(await languageServers.remaining(elsewhere.slice(0, most.errors), asker)));
     const redact = await secrets.redactor();
-    for (const error of found) this.#originals.set(keyOf(storedForm(error, redact)), error);
-    const [asked = [], remaining = []] = [known, found].map((list) => list.map((one) => storedForm(one, redact)));
+    const stillThere = async (some: StoredError[]) =>
+      (await languageServers.remaining(some, asker)).map((error) => storedForm(error, redact));
+    const asked = errors.map((error) => storedForm(error, redact));
+    const remaining = await stillThere(asked);
+    // Code that moves to another file takes its errors along, and a check calls those neither new nor gone.
+    const elsewhere = asked
+      .filter((error) => !remaining.some((now) => isSameError(now, error)))
+      .flatMap((error) => (this.#changedWith.get(error.path) ?? []).map((path) => ({ ...error, path })));
+    if (elsewhere.length > 0) remaining.push(...(await stillThere(elsewhere.slice(0, most.errors))));
     const stays = (one: StoredError) => remaining.some((now) => isSameError(now, one) && now.line === one.line);
     // A change that was made meanwhile has a check of its own, which would find the same errors gone.
     if (signal.aborted || seq !== this.#scope.log.reader.last('files.changed')?.seq) return;
     if (asked.length > remaining.length || !asked.every(stays))
       this.#store({ type: 'errors.located', asked, remaining });
-  }
-
-  get #originals(): Map<string, CodeError> {
-    const { languageServers } = this.#scope.workdir;
-    const known = originals.get(languageServers) ?? new Map();
-    originals.set(languageServers, known);
-    return known;
   }
 
   /** The report is wrapped, so that the next change need not wait for it. */
@@ -154,7 +140,7 @@ export class ChangeChecks {
     const kinds = kindsOf(userSettings().languageServers, settings().languageServers).filter(({ isOff }) => !isOff);
     const files = changed.filter((file) => !path.isAbsolute(file.path) && kinds.some((kind) => takes(kind, file.path)));
     // What git brings from another commit is others' work.
-    if (files.length === 0 || (await gitEffectOf(command)) === 'moves') return undefined;
+    if (files.length === 0 || (await movesHistory(command))) return undefined;
     if (files.length > most.files) {
       const { callId } = pending;
       if ((await languageServers.available()) && !signal.aborted)
@@ -188,12 +174,6 @@ export class ChangeChecks {
       const server = checked.find((one) => isIts(one.path))?.server;
       return { path: file, after, ...(server ? { server } : { why }) };
     });
-    const listed = mostTelling(added, most.errors).map((error) => {
-      const stored = storedForm(error, redact);
-      this.#originals.set(keyOf(stored), error);
-      return stored;
-    });
-    for (const key of [...this.#originals.keys()].slice(0, -10 * most.errors)) this.#originals.delete(key);
     const open = new Set(this.#open().map(keyOf));
     const { own = [], old = [] } = Object.groupBy(
       gone.slice(0, 10 * most.errors).map((error) => storedForm(error, redact)),
@@ -204,7 +184,7 @@ export class ChangeChecks {
       callId,
       // The errors that are not listed cannot be followed, so the receipt must never call these files clean.
       files: added.length > most.errors ? unchecked(files, 'too-many') : verdicts,
-      added: listed,
+      added: mostTelling(added, most.errors).map((error) => storedForm(error, redact)),
       gone: [...own, ...old.slice(0, most.errors)],
       partial: report.partial,
     });

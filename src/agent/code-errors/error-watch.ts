@@ -18,6 +18,8 @@ export const patience = { step: 3000, note: 500, answer: 15_000 };
 const unnoticedMs = 300;
 const mostTold = 20;
 const mostFollowed = 300;
+/** In events, how far back open errors are looked for. */
+const mostRecalled = 5000;
 
 /** It lasts as long as its session, since a result may come after the turn that asked for it. */
 export class ErrorWatch {
@@ -37,7 +39,7 @@ export class ErrorWatch {
   #worked = false;
   /** An earlier wait ran out, and the servers have not caught up since. */
   #behind = false;
-  /** The last turn ran in this process. Another process does its own checking and telling. */
+  /** The last turn ran in this process, and has not been rewound. Another process does its own checking and telling. */
   #ownTurn = false;
 
   /** `runsHere` is false while the events come from a turn that another process runs. */
@@ -52,15 +54,12 @@ export class ErrorWatch {
 
   /** Waits briefly for the checks of all the step's changes. A server that is behind is not waited for again. */
   async afterCalls(signal: AbortSignal): Promise<void> {
-    const { languageServers, checkpoints } = this.#scope.workdir;
     const waits = this.#acted && !(this.#behind && this.#checks.busy);
     this.#worked ||= this.#acted;
     this.#acted = false;
     if (!waits) return;
     await this.#within(patience.step, signal, async () => {
-      if (!(await languageServers.available())) return;
-      await checkpoints.settle();
-      await this.#checks.settle();
+      if (await this.#scope.workdir.languageServers.available()) await this.#settle();
     });
     this.#behind = this.#checks.busy;
   }
@@ -72,31 +71,38 @@ export class ErrorWatch {
     this.#tell(false);
   }
 
-  /** The model has answered. It resolves to true if it has then been told of errors, and so needs another step. */
-  async beforeEnd(signal: AbortSignal): Promise<boolean> {
-    if (this.#worked && this.#checks.busy) await this.#within(patience.answer, signal, () => this.#checks.settle());
-    if (this.#worked && !this.#checks.busy && this.#errors.list.length > 0)
-      await this.#within(patience.step, signal, () => this.#checks.locate(this.#errors.list));
-    if (this.#tell(true)) return true;
+  /**
+   * The model has answered. It resolves to true if it has then been told of errors, and so needs another step.
+   * A turn that may take no further step keeps its answer, and the errors wait for the next.
+   */
+  async beforeEnd(signal: AbortSignal, mayGoOn: () => boolean): Promise<boolean> {
+    const deadline = Date.now() + patience.answer;
+    if (this.#worked) await this.#within(patience.answer, signal, () => this.#settle());
+    if (this.#worked && !this.#checks.busy && this.#errors.list.length > 0) {
+      // Installing a package mends errors, but also restarts the server. Only this turn's receipt is worth that wait.
+      const isOwn = this.#errors.list.some(({ callId }) => this.#calls.has(callId));
+      const ms = Math.max(patience.step, isOwn ? deadline - Date.now() : 0);
+      await this.#within(ms, signal, () => this.#checks.locate(this.#errors.list));
+    }
+    if (this.#untold().length > 0 && mayGoOn()) return this.#tell(true);
     if (this.#worked) this.#checks.recordLate();
     return false;
   }
 
   close(): void {
-    this.#ownTurn = false;
     this.#forget();
   }
 
   #hear(event: SessionEvent): void {
     if (!this.#ownTurn && event.type !== 'turn.started') return;
+    this.#follow(event);
     switch (event.type) {
       case 'turn.started':
-        this.#errors.list = this.#errors.list.slice(-mostFollowed);
         this.#worked = false;
-        this.#errors.beginTurn();
         this.#calls.clear();
+        if (!this.#runsHere()) this.#forget();
+        else if (!this.#ownTurn) this.#recall();
         this.#ownTurn = this.#runsHere();
-        if (!this.#ownTurn) this.#forget();
         break;
       case 'session.rewound':
         this.#forget();
@@ -122,16 +128,35 @@ export class ErrorWatch {
         if (this.#delegated.has(event.callId)) break;
         this.#behind &&= this.#checks.busy;
         this.#checks.begin(event, this.#calls.get(event.callId)?.command);
-        break;
-      case 'errors.checked':
-        this.#errors.checked(event);
-        break;
-      case 'errors.located':
-        this.#errors.located(event);
     }
   }
 
+  /** What a command has changed is recorded some time after it ends. */
+  async #settle(): Promise<void> {
+    const { languageServers, checkpoints } = this.#scope.workdir;
+    if (await languageServers.available()) await checkpoints.settle();
+    await this.#checks.settle();
+  }
+
+  /** Takes up the errors that were left before a restart, a fork or a rewind, or by another process's turn. */
+  #recall(): void {
+    const { reader, state } = this.#scope.log;
+    const types = ['turn.started', 'errors.checked', 'errors.located'] as const;
+    for (const page of reader.branch({ types, after: Math.max(state.seq - mostRecalled, 0) }))
+      for (const event of page) this.#follow(event);
+    for (const error of this.#errors.list) this.#told.add(error);
+  }
+
+  #follow(event: SessionEvent): void {
+    if (event.type === 'errors.checked') this.#errors.checked(event);
+    if (event.type === 'errors.located') this.#errors.located(event);
+    if (event.type !== 'turn.started') return;
+    this.#errors.list = this.#errors.list.slice(-mostFollowed);
+    this.#errors.beginTurn();
+  }
+
   #forget(): void {
+    this.#ownTurn = false;
     this.#checks.abandon();
     this.#errors = new OpenErrors();
   }

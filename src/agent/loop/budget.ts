@@ -16,6 +16,10 @@ export class Budget {
     this.#from = this.#used();
   }
 
+  get isSpent(): boolean {
+    return this.#overrun() !== undefined;
+  }
+
   async allowsAnotherStep(): Promise<boolean> {
     const why = this.#overrun();
     if (!why) return true;

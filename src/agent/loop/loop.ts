@@ -73,7 +73,7 @@ export async function runTurn(turn: Turn): Promise<void> {
     paused = reply.stop === 'pause';
     const answered = callsOf(reply.parts).length === 0 && !paused;
     if (answered) await delegation.news(signal);
-    const ends = answered && !log.hasNews && !(await turn.codeErrors.beforeEnd(signal));
+    const ends = answered && !log.hasNews && !(await turn.codeErrors.beforeEnd(signal, () => !budget.isSpent));
     const warned = await turn.warnings.afterStep(ends);
     if (warned === 'stop') return;
     if (ends && warned === 'quiet' && !log.hasNews && (await hooks.letsTurnEnd())) return explainEnd(log, reply);

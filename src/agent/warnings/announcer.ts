@@ -27,6 +27,7 @@ const alwaysNews: EventType[] = [
   'rewind.made',
   'check.ran',
   'errors.checked',
+  'errors.located',
 ];
 
 /** By then the next request is on its way, so the audit works while the model thinks. */

@@ -1,6 +1,7 @@
 // The part of the audit's fold that follows language servers: which changes they checked, and which errors remain.
-import type { CodeErrors, NewError } from '../../protocol/audit.ts';
+import type { CheckReading, CodeErrors, NewError } from '../../protocol/audit.ts';
 import type { EventOf } from '../../protocol/events/events.ts';
+import { errorText } from '../../protocol/text/error-words.ts';
 import { isCode } from '../files/file-history.ts';
 import { isUndone } from '../files/versions.ts';
 import type { TurnRecord } from '../turn-record.ts';
@@ -30,6 +31,14 @@ export class ErrorHistory {
   readonly #turns = new Map<TurnRecord, Findings>();
   /** By call, the turn whose receipt has its changes. A late result belongs there. */
   readonly #owners = new Map<string, TurnRecord>();
+  #reports: { errors: NewError[]; reading: CheckReading }[] = [];
+
+  /** Each report that still has an open error, as the failed run of a type checker. */
+  get failing(): CheckReading[] {
+    const open = new Set(this.#open.list);
+    this.#reports = this.#reports.filter(({ errors }) => errors.some((error) => open.has(error)));
+    return this.#reports.map(({ reading }) => reading);
+  }
 
   beginTurn(): void {
     this.#open.beginTurn();
@@ -59,7 +68,10 @@ export class ErrorHistory {
     for (const { path, after, server, why } of files)
       this.#verdictsOn(turn, path).set(`${callId} ${after}`, { server, why });
     const paths = files.map(({ path }) => path);
-    for (const error of this.#open.checked(event)) findings.caused.set(error, paths);
+    const errors = this.#open.checked(event);
+    for (const error of errors) findings.caused.set(error, paths);
+    const failures = errors.map((error) => ({ name: errorText(error), file: error.path, line: error.line }));
+    this.#reports.push({ errors, reading: { kind: 'types', command: '', status: 'failed', failures } });
     this.#settle();
   }
 

@@ -1,5 +1,5 @@
 // Notices a suppression that is added where a check has just failed.
-import type { CheckRun } from '../check-history.ts';
+import type { CheckReading } from '../../protocol/audit.ts';
 import { type Change, isComparable, type VersionReader } from '../files/versions.ts';
 import { addedSuppressions, mayBeSilenced } from '../test-changes/suppressions.ts';
 import type { Call, Raised, Sign, TurnRecord } from '../turn-record.ts';
@@ -20,9 +20,9 @@ export class SilencedSign implements Sign {
   readonly #versions: VersionReader;
   readonly #standing = new Set<Suppression>();
   /** For each failed run, the first change since then to each file. The run's line numbers are those of its `before`. */
-  readonly #firstChanges = new WeakMap<CheckRun, Map<string, Change>>();
+  readonly #firstChanges = new WeakMap<CheckReading, Map<string, Change>>();
   /** The suppressions that answer one run make one warning, however many edits they take. */
-  readonly #warnings = new WeakMap<CheckRun, Raised>();
+  readonly #warnings = new WeakMap<CheckReading, Raised>();
 
   constructor(turn: TurnRecord, versions: VersionReader) {
     this.#turn = turn;
@@ -33,7 +33,7 @@ export class SilencedSign implements Sign {
     const changes = all.filter(isComparable);
     await this.#settle(changes);
     const seen = new Set<string>();
-    for (const run of call?.failed.toReversed() ?? []) {
+    for (const run of [...(call?.reported ?? []), ...(call?.failed ?? [])].toReversed()) {
       const named = changes.filter(({ path }) => mayBeSilenced(path, [run]));
       const found = (await Promise.all(named.map((change) => this.#addedBy(change, run)))).flat();
       const added = found.filter(({ path, line }) => !seen.has(`${path}:${line}`));
@@ -53,7 +53,7 @@ export class SilencedSign implements Sign {
     }
   }
 
-  async #addedBy(change: Change, run: CheckRun): Promise<Suppression[]> {
+  async #addedBy(change: Change, run: CheckReading): Promise<Suppression[]> {
     const { path } = change;
     const firsts = this.#firstChanges.get(run) ?? new Map<string, Change>();
     this.#firstChanges.set(run, firsts.set(path, firsts.get(path) ?? change));
@@ -67,7 +67,7 @@ export class SilencedSign implements Sign {
       .filter(isNew);
   }
 
-  #raise(added: Suppression[], run: CheckRun, call?: Call): void {
+  #raise(added: Suppression[], run: CheckReading, call?: Call): void {
     for (const suppression of added) this.#standing.add(suppression);
     const last = this.#warnings.get(run);
     const earlier = last && this.#turn.isOpen(last) ? last : undefined;

@@ -13,11 +13,14 @@ export const languageServerHandlers: Handlers<typeof languageServerCommands> = {
   'languageServers.restart': ({ sessionId }, { project }) => project.workdirOf(sessionId).languageServers.stop(),
 
   async 'errors.tell'({ sessionId, from }, caller) {
-    const [turn] = await caller.project.session(sessionId).auditor.read({ from, through: from });
+    const { auditor, log } = caller.project.session(sessionId);
+    const [turn] = await auditor.read({ from, through: from });
     const { count = 0, errors = [] } = turn?.codeErrors ?? {};
     if (count === 0) throw new Problem('errors.gone', 'None of that turn’s new errors is left.');
-    const lines = errorLines(errors, mostSent, count);
-    const text = prompt('code-errors', 'from-user', { count: newErrors(count), lines });
-    await sessionHandlers['session.send']({ sessionId, text, delivery: 'interject', untyped: true }, caller);
+    const text = prompt('code-errors', 'from-user', { count: newErrors(count) });
+    sessionHandlers['session.send']({ sessionId, text, delivery: 'interject', untyped: true }, caller);
+    // The errors quote files. As the user's words, they could mention a file or open one in /tmp to commands.
+    const quoted = prompt('code-errors', 'asked', { lines: errorLines(errors, mostSent, count) });
+    log.append({ type: 'note.queued', topic: 'asked-to-fix', text: prompt('notes', '', { text: quoted }) });
   },
 };

@@ -7,7 +7,9 @@ export const newErrors = (count: number): string => counted(count, 'new error');
 
 export const errorText = ({ message, code }: StoredError): string => (code ? `${message} (${code})` : message);
 
-export const errorLine = (error: StoredError): string => `${error.path}:${error.line}: ${errorText(error)}`;
+/** A file's name may hold a line break, or the start of a tag. */
+export const errorLine = (error: StoredError): string =>
+  `${error.path.replace(/[\p{Cc}<]/gu, '?')}:${error.line}: ${errorText(error)}`;
 
 /** The first errors as lines, and how many more there are. */
 export function errorLines(errors: StoredError[], most: number, count = errors.length): string[] {

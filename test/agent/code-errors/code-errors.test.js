@@ -6,6 +6,7 @@ import { receiptLines } from '../../../src/cli/print-receipt.ts';
 import { call, startSession, until } from '../../support/engine.js';
 import { toyServer } from '../../support/language-server.js';
 import { longTest } from '../../support/length.js';
+import { git, scratchRepository, writeFiles } from '../../support/scratch.js';
 
 const files = { 'a.toy': 'def one\ndef two\n', 'b.toy': 'use old\nuse one\n', 'notes.md': 'Notes\n' };
 const edit = (path, from, to) => ({ name: 'edit', args: { path, old_string: from, new_string: to } });
@@ -58,7 +59,9 @@ test('the model hears once of the errors that it caused, and the receipt follows
 
   await session.call('errors.tell', { from: receipt.from });
   await session.idle();
-  expect(session.of('user.message').at(-1).text).toContain('> b.toy:3: one is not defined.');
+  // Only the user's own words can mention a file or make a pin, so the errors go in a note.
+  expect(session.of('user.message').at(-1).text).toBe('Mend the 1 new error that your changes have left.');
+  expect(session.server.steps[3].messages.map(({ text }) => text).join()).toContain('> b.toy:3: one is not defined.');
   const [first, second] = await session.receipts();
   expect(first).toMatchObject({ codeErrors: { count: 0 }, warnings: [{ standing: 'settled' }] });
   expect(receiptLines(second).join('\n')).toContain('No new errors in b.toy');
@@ -206,6 +209,66 @@ longTest('a rewind brings back the errors of its branch, and a revert takes them
   await session.call('changes.revert', { scope: { type: 'session' } });
   expect(fs.readFileSync(session.file('a.toy'), 'utf8')).toBe(files['a.toy']);
   expect((await session.receipt()).codeErrors).toBeUndefined();
+});
+
+longTest('a result that comes after the last step of the budget leaves the answer standing', async () => {
+  const session = await start([step(edit('a.toy', 'def one', 'sleep 300')), done, done], {
+    settings: { budget: { steps: 2 } },
+    attended: false,
+  });
+  patience.step = 0;
+  expect((await session.turn('Go.')).outcome).toBe('completed');
+  expect((await session.receipt()).codeErrors.count).toBe(1);
+  await session.turn('And now?');
+  expect(session.notes()).toEqual([expect.stringContaining('b.toy:2')]);
+});
+
+longTest('a comment that hides a reported error raises a warning, until it is gone', async () => {
+  const hide = edit('b.toy', 'use one', '// @ts-ignore use one');
+  const session = await start([step(breakOne), step(hide), done, step(edit('b.toy', '// @ts-ignore ', '')), done]);
+  await session.turn('Go.');
+  expect((await session.receipt()).warnings).toMatchObject([
+    { kind: 'silenced', standing: 'open', evidence: [{ path: 'b.toy', line: 2 }] },
+  ]);
+  await session.turn('Take that back.');
+  expect((await session.receipts())[0].warnings).toMatchObject([{ standing: 'settled' }]);
+});
+
+longTest('an error that the user mends leaves the receipt after a restart too, and the others stay', async () => {
+  const long = `use ${'long'.repeat(100)}`;
+  const session = await start([step(edit('a.toy', 'def one', long)), done, call('shell', { command: 'true' }), done]);
+  await session.turn('Go.');
+  await session.restart();
+  writeFiles(session.root, { 'b.toy': 'use old\n', 'a.toy': `warn\n${long}\n` });
+  await session.turn('Go on.');
+  expect((await session.receipts())[0].codeErrors.errors).toMatchObject([{ path: 'a.toy', line: 2 }]);
+  expect(session.notes()).toHaveLength(1);
+});
+
+longTest('what git brings from another commit is not blamed on the agent', async () => {
+  const root = scratchRepository(files);
+  writeFiles(root, { 'a.toy': 'def uno\n' });
+  git(root, 'commit', '-am', 'Rename it');
+  git(root, 'branch', 'theirs');
+  const commands = ['git reset --hard HEAD~', 'git checkout theirs && sleep 0 && touch installed'];
+  const session = await start([...commands.map((command) => call('shell', { command })), done], { root, mode: 'full' });
+  await session.turn('Go.');
+  expect(session.of('files.changed')).toHaveLength(2);
+  expect(session.of('errors.checked')).toEqual([]);
+});
+
+longTest('symbol tells one class’s method from another’s, however the name is written', async () => {
+  const names = ['B.run', 'B::run', '(*B).run', 'B<T>.run(x)', 'func (b *B) run()'];
+  const session = await start(
+    [step(...names.map((name) => ({ name: 'symbol', args: { path: 'c.toy', name } }))), done],
+    {
+      files: { 'c.toy': 'class A\n use run\nclass B\n{\n use run\n', 'd.toy': 'def use\n' },
+    },
+  );
+  await session.turn('Where is it?');
+  expect(session.of('tool.finished').map(({ output }) => output.split('\n')[0])).toEqual(
+    names.map((name) => `${name}, as at c.toy:5`),
+  );
 });
 
 longTest('symbol finds a name without a column, and is judged like a read', async () => {
