@@ -87,17 +87,19 @@ export async function index(args: string[]): Promise<number> {
   return status.modelProblem ? 1 : 0;
 }
 
-/** Asks until every file has been read, so that the answer does not depend on how fast the machine is. */
+/** Waits until every file has been read, so that the answer does not depend on how fast the machine is. */
 async function searchAll(link: EngineLink, progress: ProgressLine, query: string, limit: number): Promise<CodeSearch> {
+  const found = await link.call('code.search', { query, limit });
+  let { status } = found;
+  if (!status.working) return found;
   let giveUpAt = Infinity;
-  for (;;) {
-    const found = await link.call('code.search', { query, limit });
-    const { working } = found.status;
-    if (working === 'meaning') giveUpAt = Math.min(giveUpAt, performance.now() + patienceMs);
-    if (!working || (working === 'meaning' && performance.now() > giveUpAt)) return found;
-    if (working === 'words') showWork(progress, found.status);
+  while (status.working && performance.now() < giveUpAt) {
+    if (status.working === 'meaning') giveUpAt = Math.min(giveUpAt, performance.now() + patienceMs);
+    else showWork(progress, status);
     await delay(pollMs);
+    status = await link.call('code.status', {});
   }
+  return link.call('code.search', { query, limit });
 }
 
 function shown(hit: CodeHit, query: string): string {
@@ -121,13 +123,14 @@ export async function search(args: string[], launcher: Launcher): Promise<number
     ...(await searchAll(link, progress, query, limit)),
     model: await link.call('embeddings.status', {}),
   }));
-  if (values.json) print(JSON.stringify(hits, null, 2));
+  if (values.json) print(JSON.stringify(hits, ['path', 'line', 'text'], 2));
   else if (hits.length > 0) print(hits.map((hit) => shown(hit, query)).join('\n\n'));
   else printError('Nothing matches.');
 
   const command = `\`sightline index${values.project ? projectFlag(values.project) : ''}\``;
   warn(status.bounded);
-  if (status.modelProblem) warn(`This search was by words alone. ${status.modelProblem}`);
+  const problem = status.modelProblem ?? (model.state === 'unusable' && model.problem);
+  if (problem) warn(`This search was by words alone. ${problem}`);
   else if (model.missing.length > 0) warn(`This search was by words alone. ${command} downloads a model for meaning.`);
   else if (status.hasModel && status.embedded < status.chunks) warn(`${extentOf(status)}. ${command} does the rest.`);
   return 0;

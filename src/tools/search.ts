@@ -19,8 +19,8 @@ export const searchTool = (index: CodeIndex) =>
   defineTool({
     name: 'search',
     schema: z.object({ query: z.string().trim().min(1), path: z.string().optional() }),
-    // The index is built in the background, and a search waits only a few seconds for it, so the lock is soon free.
-    access: 'read',
+    // A first search waits for the index, and no writer should wait for that. Each hit is checked against its file.
+    access: 'none',
     unasked: true,
     prepare({ query, path }, context) {
       const place = locate(path || '.', context);

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { sightline, startCommand } from '../support/command.js';
 import { startEmbeddingsServer } from '../support/embeddings-server.js';
@@ -28,9 +29,9 @@ async function withEndpoint() {
 
 test('search works with no model and no index, and says so beside its JSON', async () => {
   const { code, stdout, stderr } = await project().run(['search', 'resend', 'a', 'webhook', '--json']);
-  expect([code, JSON.parse(stdout)]).toMatchObject([
+  expect([code, JSON.parse(stdout)]).toEqual([
     0,
-    [{ path: 'hooks/send.py', line: 1, text: expect.stringContaining('def resend_webhook') }],
+    [{ path: 'hooks/send.py', line: 1, text: files['hooks/send.py'].trim() }],
   ]);
   expect(stderr).toContain('by words alone. `sightline index` downloads');
 });
@@ -74,6 +75,28 @@ longTest('a model that fails leaves words indexed, and index exits with 1', asyn
   expect([code, stdout]).toEqual([1, '2 files are indexed, by words alone.\n']);
   expect(stderr).toContain('No such model');
   expect(await paths(['webhook'])).toEqual(['hooks/send.py']);
+});
+
+longTest('search says why a model cannot be used, also before its runtime has come', async () => {
+  const { stderr } = await project({ embeddings: { folder: 'no-model-here' } }).run(['search', 'webhook']);
+  expect(stderr).toMatch(/by words alone\. .*no-model-here/);
+});
+
+longTest('a search that waits for the index does not send its query again and again', async () => {
+  const { endpoint, root, run } = await withEndpoint();
+  await run(['index']);
+  writeFiles(root, Object.fromEntries(Array.from({ length: 400 }, (_, i) => [`${i}.py`, `def f${i}():\n    pass\n`])));
+  Object.defineProperty(endpoint, 'hold', { get: () => sleep(100) });
+  await run(['search', 'zebra']);
+  expect(endpoint.texts.filter((text) => text.includes('zebra')).length).toBeOneOf([1, 2]);
+});
+
+longTest("a project's settings cannot name an endpoint, even with trust", async () => {
+  const { endpoint } = await withEndpoint();
+  const { root, run } = project();
+  writeFiles(root, { '.sightline/settings.json': JSON.stringify(endpoint.settings) });
+  expect((await run(['search', 'webhook', '--trust'])).stdout).toContain('hooks/send.py');
+  expect(endpoint.requests).toEqual([]);
 });
 
 longTest('Ctrl+C ends index with 130, and the next run finishes', async () => {

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { ReadWriteLock } from '../../src/agent/session/workdir.ts';
 import { translateCall } from '../../src/features/import-export/foreign-call.ts';
 import { Problem } from '../../src/protocol/problem.ts';
 import { searchTool } from '../../src/tools/search.ts';
@@ -49,7 +50,7 @@ longTest('with a model, it finds code that shares no word with the query', async
   expect(results(session)[0].output).not.toContain('[');
 });
 
-longTest('a model that never answers keeps neither Stop nor the next edit waiting', async () => {
+longTest('a model that never answers keeps neither a writer nor Stop waiting', async () => {
   const endpoint = await startEmbeddingsServer();
   onTestFinished(() => endpoint.close());
   const script = [search('money'), call('write', { path: 'a.txt', content: 'x' }), done];
@@ -57,8 +58,12 @@ longTest('a model that never answers keeps neither Stop nor the next edit waitin
   await session.call('code.build');
   endpoint.hold = new Promise(() => {});
   const asked = endpoint.requests.length;
+  const acquire = vi.spyOn(ReadWriteLock.prototype, 'acquire');
+  onTestFinished(() => acquire.mockRestore());
   await session.send('Look');
   await until(() => endpoint.requests.length > asked);
+  const release = await acquire.mock.contexts[0].acquire('write');
+  release();
   await session.call('session.interrupt');
   await session.idle();
   await session.turn('Write');

@@ -1,5 +1,5 @@
 import { listen } from '../models/local/servers.js';
-import { appEnvironment, menu } from '../support/app.js';
+import { appEnvironment, ask, menu } from '../support/app.js';
 import { startEmbeddingsServer } from '../support/embeddings-server.js';
 import { scratchRepository } from '../support/scratch.js';
 import { agree, button, expect, long, test, textbox } from '../support/window.js';
@@ -35,6 +35,9 @@ test(
     await expect(download).toBeVisible();
 
     await section.getByRole('radio', { name: 'Endpoint' }).click();
+    await ask(page, 'code.build', {});
+    await expect(button(section, 'Rebuild')).toBeVisible();
+    await expect(section).not.toContainText('needs the endpoint’s address');
     await textbox(section, 'Address').fill(endpoint.baseUrl);
     await textbox(section, 'Embedding model').fill('toy');
     const { host } = new URL(endpoint.baseUrl);

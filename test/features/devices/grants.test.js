@@ -141,6 +141,9 @@ test('settings that hold secrets or run programs need their own grants, which co
   expect((await read())[0].settings.providers).toEqual(providers);
   await lacks(set(['providers', 'openai'], { keyCommand: 'true' }), '“Shell”');
   await lacks(set(['editor'], 'true'), '“Shell”');
+  const endpoint = { baseUrl: 'http://127.0.0.1:1', model: 'toy' };
+  await lacks(set(['embeddings'], endpoint), '“Shell”');
+  await lacks(ask('embeddings.useEndpoint', endpoint), '“Shell”');
   await lacks(set(['mode'], 'full'), '“Shell”');
   await lacks(set(['titleModel'], 'local//some/file.gguf'), '“Shell”');
   await grant('settings', false);
