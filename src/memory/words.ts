@@ -32,7 +32,9 @@ const wordsIn = (text: string): string[] =>
 /** Whether its first clause leans on what was before the speaker, as "that file is generated" does. */
 export function pointsElsewhere(text: string): boolean {
   const [clause = ''] = text.replace(/^(?:no|nope|stop|wait)\b\W*/i, '').split(/[,;.!](?:\s|$)|\b(?:because|since)\b/i);
-  return /\b(?:this(?! (?:project|repo))|that|these|those|it|its|they|them|there)\b/i.test(clause);
+  return /\b(?:this(?! (?:project|repo))|(?<!(?:remember|note|sure) )that|these|those|it|its|they|them|there(?! (?:is|are)))\b/i.test(
+    clause,
+  );
 }
 
 function tellingWordsIn(text: string): string[] {

@@ -22,7 +22,7 @@ test('`run` says what was proposed, and the command that it gives keeps it', asy
 });
 
 longTest('`memory` lists, adds, deletes and restores, and the next run is told what is left', async () => {
-  const { run, memory, server, env } = await setUp([...noting, { text: 'Hello.' }]);
+  const { run, memory, server, root, env } = await setUp([...noting, { text: 'Hello.' }]);
   expect((await memory()).stdout).toMatch(/^Nothing is in memory/);
   const { stderr } = await run('--mode', 'full', 'Look around');
   expect(stderr).toContain(`Kept in memory for this project by Full mode: “${fact}”`);
@@ -36,6 +36,8 @@ longTest('`memory` lists, adds, deletes and restores, and the next run is told w
   const sent = JSON.stringify(server.steps.at(-1).messages);
   expect(sent).toContain('Answer in British English.');
   expect(sent).not.toContain(fact);
+  const { stdout } = await sightline(['export', '--format', 'jsonl'], { cwd: root, env });
+  expect(stdout.match(/left out of the export|British/g)).toEqual(['left out of the export']);
   expect((await memory('restore', id)).stdout).toContain(fact);
 
   const elsewhere = await sightline(['memory', '--json'], { cwd: scratchFolder(), env });

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { MemoryStore } from '../../src/memory/store.ts';
-import { holdsSecret, isWorthProposing } from '../../src/memory/words.ts';
+import { holdsSecret, isWorthProposing, pointsElsewhere } from '../../src/memory/words.ts';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 
 const newStore = (home = scratchFolder({}, 'data')) => new MemoryStore(home, '/code/My App');
@@ -71,6 +71,12 @@ test('a passing reason is not worth proposing, in any of its usual forms', () =>
   expect(passing.filter(isWorthProposing)).toEqual([]);
   const lasting = ['use pnpm', 'no semicolons', 'never push', 'dist is generated', '不要修改生成的文件'];
   expect(lasting.filter(isWorthProposing)).toEqual(lasting);
+});
+
+test('a reason that leans on the call is told from one that stands alone', () => {
+  const leaning = ['No, that file is generated', "Don't touch it", 'Never write there.'];
+  const alone = ['Remember that we use pnpm', 'This project has no Docker', 'Leave a.js alone, it is generated'];
+  expect([...leaning, ...alone].filter(pointsElsewhere)).toEqual(leaning);
 });
 
 test('a secret is told from talk about one', () => {
