@@ -41,7 +41,7 @@ export interface Found extends Answer {
 
 /** No method rejects because of a server, and none needs the workdir's lock. */
 export interface LanguageServers {
-  /** Whether a server would answer for any file here. It starts none, and does not wait for the sandbox. */
+  /** Whether a server would answer for any file here. It starts nothing. */
   available(): Promise<boolean>;
   /** Starts the servers for files that are about to change. This only saves time. */
   prepare(paths: string[], asker: Asker): void;

@@ -6,7 +6,6 @@ import { Mutex } from 'async-mutex';
 import type { Environment } from '../platform/login-environment.ts';
 import { displayPath, isInside, resolvePath } from '../platform/paths.ts';
 import { topOf } from '../platform/repository.ts';
-import { unlessAborted } from '../platform/workers.ts';
 import type { CodeError, CodePlace, LanguageServerState, ServerTrouble } from '../protocol/language-servers.ts';
 import { ifPossible } from '../protocol/problem.ts';
 import type { Settings } from '../protocol/settings.ts';
@@ -36,8 +35,6 @@ const mostRunning = 6;
 const mostPlaces = 1000;
 const longestMessage = 1000;
 const sweepMs = 5000;
-/** A sandbox takes far longer than this to start, and that it cannot is mostly known at once. */
-const probeMs = 20;
 
 export class WorkdirServers implements LanguageServers {
   readonly #setup: Required<Setup>;
@@ -54,8 +51,8 @@ export class WorkdirServers implements LanguageServers {
   async available(): Promise<boolean> {
     const kinds = this.#kinds().filter(({ isOff }) => !isOff);
     if (kinds.length === 0 || !this.#isTrusted()) return false;
-    // This is asked before a turn's first request, so it lists no files.
-    const { root } = this.#setup;
+    // This is asked before a turn's first request, so it lists no files and starts no sandbox.
+    const { root, sandbox } = this.#setup;
     const env = await this.#setup.environment();
     const entries = await fs.promises.readdir(root, { withFileTypes: true }).catch(() => []);
     const folders = entries.filter((entry) => entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name));
@@ -68,7 +65,7 @@ export class WorkdirServers implements LanguageServers {
       const around = places.find((place) => isUsed(one, place));
       return around && one.locate(around);
     });
-    return kind !== undefined && !(await unlessAborted(this.#unsandboxed(kind), AbortSignal.timeout(probeMs)));
+    return kind !== undefined && !(sandbox.isKnownAbsent && (await this.#unsandboxed(kind)));
   }
 
   prepare(paths: string[], asker: Asker): void {

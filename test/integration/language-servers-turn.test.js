@@ -1,4 +1,5 @@
 // Real language servers behind a real turn.
+import { randomInt } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -59,12 +60,9 @@ test("a worktree of a monorepo is checked with the Python environment of the use
   expect(git(root, 'status', '--porcelain')).toBe('');
 });
 
-test('a server that ignores its input still dies when Sightline is killed', async () => {
-  const script = [call('write', { path: 'a.toy', content: 'def one\n' }), done];
-  const { start: run, env } = await commandLine(script, { files: {} });
-  const mark = `600.${process.pid}`;
-  const toy = { command: 'sleep', args: [mark], extensions: ['.toy'] };
-  writeFiles(env.SIGHTLINE_HOME, { 'settings.json': JSON.stringify({ languageServers: { toy } }) });
+/** A server that never answers, and a test of whether a process is that one. */
+function deafServer() {
+  const mark = `600.${randomInt(1e9)}`;
   const isServer = (pid) => {
     try {
       return fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').endsWith(`sleep\0${mark}\0`);
@@ -72,6 +70,33 @@ test('a server that ignores its input still dies when Sightline is killed', asyn
       return false;
     }
   };
+  return { settings: { languageServers: { toy: { command: 'sleep', args: [mark], extensions: ['.toy'] } } }, isServer };
+}
+
+test('removing a worktree ends its server for good, and that is not taken for a crash', async () => {
+  const { settings, isServer } = deafServer();
+  const script = ['a', 'b'].map((name) => call('write', { path: `${name}.toy`, content: 'def one\n' }));
+  const session = await startSession([...script, done], { root: scratchRepository({ 'notes.md': '' }), settings });
+  await session.call('project.trust', { trusted: true });
+  session.id = (await session.client.call('worktree.start', { config: session.config, title: 'Toys' })).id;
+  session.events = (await session.call('session.subscribe', { after: 0 })).events;
+  await turn(session);
+  const pid = await until(() => fs.readdirSync('/proc').find(isServer));
+  await session.call('worktree.remove');
+  await until(() => !isServer(pid));
+  // The changes that were waiting for it must not start another.
+  expect(await session.call('languageServers.list')).toContainEqual(
+    expect.objectContaining({ name: 'toy', state: 'idle' }),
+  );
+  expect(session.of('notice').map(({ text }) => text)).toEqual([expect.stringContaining('has been removed')]);
+  expect(fs.readdirSync('/proc').filter(isServer)).toEqual([]);
+});
+
+test('a server that ignores its input still dies when Sightline is killed', async () => {
+  const script = [call('write', { path: 'a.toy', content: 'def one\n' }), done];
+  const { start: run, env } = await commandLine(script, { files: {} });
+  const { settings, isServer } = deafServer();
+  writeFiles(env.SIGHTLINE_HOME, { 'settings.json': JSON.stringify(settings) });
   const { child } = run('--trust', '--mode', 'auto', 'Write it.');
   onTestFinished(() => void child.kill('SIGKILL'));
   const pid = await until(() => fs.readdirSync('/proc').find(isServer));

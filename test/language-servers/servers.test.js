@@ -41,6 +41,7 @@ test('nothing starts without trust, without a sandbox, when switched off or when
   };
   const bare = open();
   bare.sandbox.status = async () => ({ available: false, problem: 'There is no bubblewrap.' });
+  vi.spyOn(bare.sandbox, 'isKnownAbsent', 'get').mockReturnValue(true);
   expect(await outcome(bare)).toEqual([0, 'unsandboxed', 'unsandboxed', false]);
   expect(await outcome(open({ trusted: () => false }))).toEqual([0, 'untrusted', 'untrusted', false]);
   expect(await outcome(open({}, false))).toEqual([0, undefined, 'off', false]);

@@ -161,6 +161,11 @@ export class Sandbox {
     return this.#status;
   }
 
+  /** Whether there is known to be no sandbox. Unlike `status`, this starts nothing. */
+  get isKnownAbsent(): boolean {
+    return this.#absent || (windows && !this.#chosenOnWindows());
+  }
+
   /** The container that could stand in for the sandbox. There is none where the sandbox works. */
   async container(): Promise<ContainerChoice | undefined> {
     const declaration = this.#declaration;
