@@ -20,14 +20,14 @@ const occasion = /\s\(Said on rejecting [\s\S]*\)$/;
 /** A memory without the note on what was rejected, which is neither the user's wording nor part of the rule. */
 export const ownWords = (text: string): string => text.replace(occasion, '');
 
-/** A script without spaces has a word for each character. */
+/** A script without spaces has a word for each character. A comparison is a word too, since it may be all that differs. */
 const wordsIn = (text: string): string[] =>
   text
     .normalize('NFKC')
     .toLowerCase()
     .replace(/\bdo not\b/g, 'dont')
     .replace(/['’]/g, '')
-    .match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{M}\p{N}+#]+/gu) ?? [];
+    .match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{M}\p{N}+#]+|[<>≤≥≠]=?|[!=]=+/gu) ?? [];
 
 /** Whether its first clause leans on what was before the speaker, as "that file is generated" does. */
 export function pointsElsewhere(text: string): boolean {
@@ -77,7 +77,12 @@ export const visible = (text: string): string =>
 export const onOneLine = (text: string): string => text.replace(/\s*\n\s*/g, ' ');
 
 export const slugOf = (text: string): string =>
-  wordsIn(ownWords(text)).slice(0, 6).join('-').slice(0, 40).toWellFormed() || 'memory';
+  wordsIn(ownWords(text))
+    .filter((word) => /[\p{L}\p{N}]/u.test(word))
+    .slice(0, 6)
+    .join('-')
+    .slice(0, 40)
+    .toWellFormed() || 'memory';
 
 const statedSecret =
   /(?:password|passphrase|passwd|secret|token|api[ _-]?key)["'`]?(?:\s+is\s+|\s*[:=]\s*)["'`]?([^\s"'`]+)/gi;

@@ -43,6 +43,13 @@ test('writers at the same moment lose nothing and make no duplicate', async () =
   expect(await texts(newStore(home))).toEqual(facts.toSpliced(1, 1).sort());
 });
 
+test('facts that differ only in a comparison are two facts, in files with plain names', async () => {
+  const store = newStore();
+  for (const text of ['Node >= 20.', 'Node <= 20.']) await store.propose({ text, at: 1 }, 'kept');
+  expect(await texts(store)).toEqual(['Node <= 20.', 'Node >= 20.']);
+  expect(fs.readdirSync(store.folders.project).join('')).toMatch(/^[\w.-]+$/);
+});
+
 test('a drop can be undone, and a move overwrites no file of the same name', async () => {
   const store = newStore();
   writeFiles(store.folders.user, { 'style.md': 'Prefer tabs.' });
