@@ -72,8 +72,8 @@ async function search(modules: string[], others: string[], folder: string, wante
 }
 
 /**
- * `likeliest` are the `wanted` files in a folder that name a changed module or a word of the change, in order, and then
- * those that import it through others. `users` import it in either way or lie beside it, and are sought up to `enough`.
+ * `likeliest` are the `wanted` files in a folder that name a changed module or a word of the change, or import it
+ * through others, in order. `users` import it in either way or lie beside it, and are sought up to `enough`.
  */
 export async function dependantsOf(changes: FileChange[], folder: string, wanted: Wanted, enough: number) {
   const lines = codeLinesOf(changes);
@@ -99,5 +99,7 @@ export async function dependantsOf(changes: FileChange[], folder: string, wanted
     last = [...found.importers].sort();
     for (const file of last) for (const known of [importers, users]) known.add(file);
   }
-  return { likeliest: [...new Set([...ranked, ...users])], users: [...users] };
+  // In a large project, files that merely share a word would take every place.
+  const first = ranked.slice(0, Math.ceil(enough * 0.75));
+  return { likeliest: [...new Set([...first, ...users, ...ranked])], users: [...users] };
 }

@@ -24,8 +24,10 @@ export function errorVerdict({ count, checked, unchecked }: CodeErrors): string 
   return `No new errors in ${unchecked.length === 0 && checked.length > 2 ? 'the changed code' : listed(checked, 2)}`;
 }
 
-export const serverNames = ({ servers }: CodeErrors): string =>
-  `${servers.join(', ')} language server${servers.length > 1 ? 's' : ''}`.trim();
+export function serverNames({ servers, partial }: CodeErrors): string {
+  const names = `${servers.join(', ')} language server${servers.length > 1 ? 's' : ''}`.trim();
+  return partial ? `${names}, on only some of the files that use the change` : names;
+}
 
 const reasons: Record<UncheckedReason, string> = {
   late: 'the language server did not answer in time',
@@ -33,10 +35,8 @@ const reasons: Record<UncheckedReason, string> = {
   'too-many': 'too much changed at once',
 };
 
-export const uncheckedLines = ({ unchecked, partial }: CodeErrors): string[] => [
-  ...[...Map.groupBy(unchecked, ({ why }) => why)].map(([why, files]) => {
+export const uncheckedLines = ({ unchecked }: CodeErrors): string[] =>
+  [...Map.groupBy(unchecked, ({ why }) => why)].map(([why, files]) => {
     const paths = files.map(({ path }) => path);
     return `Not checked: ${listed(paths, 3)}${why ? `, since ${reasons[why]}` : ''}`;
-  }),
-  ...(partial ? ['Not checked: some of the files that use the changed code'] : []),
-];
+  });

@@ -75,7 +75,7 @@ longTest('the receipt says so when the changed code has more users than were che
     files: { ...files, ...Object.fromEntries(users) },
   });
   await session.turn('Change it.');
-  expect(receiptLines(await session.receipt()).join('\n')).toMatch(/No new errors in a.toy.*\n +Not checked: some of/);
+  expect(receiptLines(await session.receipt()).join('\n')).toMatch(/No new errors in a.toy .*on only some of/);
 });
 
 test('an untrusted project costs one notice in all its sessions, has no symbol tool, and gets no verdict', async () => {
