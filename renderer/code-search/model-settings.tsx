@@ -1,3 +1,4 @@
+import { useState } from 'react';
 import type { EmbeddingsStatus, EmbeddingsUse } from '../../src/protocol/embeddings.ts';
 import { byteSize } from '../../src/protocol/text/figures.ts';
 import { Button } from '../controls/buttons.tsx';
@@ -37,20 +38,21 @@ const remove = (bytes: number) =>
 export function ModelSettings() {
   const { value: status, problem } = useModelStatus();
   const saved = useSettings(({ settings }) => settings.embeddings);
+  // An arrow key passes over the choice, so only the form's own button starts to send code to an endpoint.
+  const [showsEndpoint, setShowsEndpoint] = useState(false);
   if (!status) return <LoadingOrError problem={problem} />;
-  const { use } = status;
+  const use = showsEndpoint ? 'endpoint' : status.use;
+  const choose = (choice: EmbeddingsUse) => {
+    if (choice === 'endpoint') setShowsEndpoint(true);
+    else attempt(writeSetting(['embeddings', 'use'], choice).then(() => setShowsEndpoint(false)));
+  };
   // A form that is still empty is no fault.
   const isBlank = (use === 'folder' && !saved?.folder) || (use === 'endpoint' && !saved?.model);
-  const fault = status.state === 'unusable' && !isBlank ? status.problem : undefined;
+  const fault = status.state === 'unusable' && use === status.use && !isBlank ? status.problem : undefined;
   return (
     <>
       <SettingRow label="Search by meaning" hint={summaryOf(status)} problem={fault}>
-        <Segments
-          label="Search by meaning"
-          value={use}
-          choices={uses}
-          onChange={(choice) => attempt(writeSetting(['embeddings', 'use'], choice))}
-        />
+        <Segments label="Search by meaning" value={use} choices={uses} onChange={choose} />
       </SettingRow>
       {use === 'folder' && (
         <TextSetting
@@ -62,7 +64,7 @@ export function ModelSettings() {
         />
       )}
       {use === 'endpoint' && <EndpointForm status={status} />}
-      {status.missing.length > 0 && <ModelDownload status={status} />}
+      {use === status.use && status.missing.length > 0 && <ModelDownload status={status} />}
       {status.storedBytes > 0 && status.state !== 'downloading' && (
         <SettingRow label="Downloads" hint={`They take ${byteSize(status.storedBytes)} in Sightline’s folder.`}>
           <Button needs="embeddings.remove" onClick={() => remove(status.storedBytes)}>

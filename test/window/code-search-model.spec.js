@@ -50,6 +50,14 @@ test(
     await key.press('Enter');
     await expect(section).toContainText(`toy is in use, at ${host}.`);
     await expect(key).toHaveValue('');
+
+    await section.getByRole('radio', { name: 'Off' }).click();
+    await expect(key).toBeHidden();
+    await section.getByRole('radio', { name: 'Endpoint' }).click();
+    await expect(textbox(section, 'Address')).toHaveValue(endpoint.baseUrl);
+    expect(await ask(page, 'embeddings.status', {})).toMatchObject({ result: { use: 'off' } });
+    await button(section, 'Test and use').click();
+    await expect(section).toContainText(`toy is in use, at ${host}.`);
     hub.close();
     endpoint.close();
   },

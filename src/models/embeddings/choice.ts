@@ -88,6 +88,20 @@ export async function endpointSpec(settings: Settings, keys: Keys): Promise<Endp
   };
 }
 
+const retryMs = 30_000;
+let failure: { of: string; at: number; error: unknown } | undefined;
+
+/** The index asks every second, and a provider's key command that fails may open a browser each time. */
+async function endpointUnlessFailed(home: string, settings: Settings, keys: Keys): Promise<EndpointSpec> {
+  const of = JSON.stringify([home, settings]);
+  if (failure?.of === of && performance.now() - failure.at < retryMs) throw failure.error;
+  return endpointSpec(settings, keys).catch((error) => {
+    if (settings.providers?.[settings.embeddings?.provider ?? '']?.keyCommand)
+      failure = { of, at: performance.now(), error };
+    throw error;
+  });
+}
+
 /**
  * Undefined while search by meaning is off, or what it needs has not been downloaded. A folder or an endpoint that is
  * set up wrongly is a Problem. It makes no request and loads no model.
@@ -95,7 +109,7 @@ export async function endpointSpec(settings: Settings, keys: Keys): Promise<Endp
 export async function embedderOf(home: string, keys: Keys): Promise<EmbedderSpec | undefined> {
   const settings = ownSettings(home);
   const use = embeddingsUse(settings.embeddings);
-  if (use === 'endpoint') return endpointSpec(settings, keys);
+  if (use === 'endpoint') return endpointUnlessFailed(home, settings, keys);
   if (use === 'off' || !hasRuntime(home, onnxRuntime)) return undefined;
   if (use === 'folder') return folderSpec(home, settings.embeddings ?? {});
   return missingFiles(home, defaultModel).length > 0 ? undefined : hubModelSpec(home, defaultModel);

@@ -188,6 +188,14 @@ describe('an endpoint', () => {
     await expect(send('useEndpoint', { provider: 'anthropic', model: 'toy' })).rejects.toThrow('no embeddings API');
   });
 
+  test('does not run a key command that has failed each time that the index asks', async () => {
+    const runs = path.join(scratchFolder(), 'runs');
+    const gate = { baseUrl: (await serve()).baseUrl, wire: 'chat', keyCommand: `echo ran >> '${runs}'; exit 1` };
+    const { spec } = setUp({ providers: { gate }, embeddings: { provider: 'gate', model: 'toy' } });
+    for (let asked = 0; asked < 3; asked++) await expect(spec()).rejects.toThrow(/command/);
+    expect(fs.readFileSync(runs, 'utf8')).toBe('ran\n');
+  });
+
   test('cannot be named by a project, even a trusted one', async () => {
     const { settings } = await serve();
     const root = scratchFolder({ '.sightline/settings.json': JSON.stringify(settings) });
