@@ -35,6 +35,6 @@ test('a new field leads to those who name its type, importers first', async () =
     'c/unrelated.ts': 'export interface Other { net: number }',
   });
   const path = `${root}/money.ts`;
-  const found = await dependantsOf([{ path, before, after }], root, (file) => file !== path);
-  expect(found).toEqual([`${root}/b/importer.ts`, `${root}/a/through-barrel.ts`]);
+  const found = await dependantsOf([{ path, before, after }], root, (file) => file !== path, 40);
+  expect(found.likeliest).toEqual([`${root}/b/importer.ts`, `${root}/a/through-barrel.ts`]);
 });
