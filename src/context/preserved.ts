@@ -14,9 +14,14 @@ export interface Words {
   about?: string;
   /** A sub-agent's brief is carried like a request, though it is not the user's. */
   byAgent?: boolean;
+  untyped?: boolean;
   /** The text of the slash command that the message calls. It comes from a file, so it is never pinned. */
   expansion?: string;
 }
+
+/** What a button or a pipe sends may quote a file. Such lines must not attach a file or grant anything. */
+export const withoutQuoted = ({ text, untyped }: Pick<Words, 'text' | 'untyped'>): string =>
+  untyped ? text.replace(/^>.*$/gm, '') : text;
 
 /** The fold from events to what must outlast the context window: the user's words, the pins and the summary. */
 export class Preserved {
@@ -71,6 +76,7 @@ export class Preserved {
           kind: event.interjected ? 'interjection' : 'request',
           text: event.text,
           byAgent: event.byAgent,
+          untyped: event.untyped,
           expansion: event.expansion,
         });
         break;

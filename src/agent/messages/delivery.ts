@@ -2,6 +2,7 @@
 
 import { pinsIn } from '../../context/constraints.ts';
 import { type Note, note } from '../../context/notes.ts';
+import { withoutQuoted } from '../../context/preserved.ts';
 import type { AgentKind } from '../../extensions/agent-kinds.ts';
 import type { Setup } from '../../extensions/setup.ts';
 import { expandMcpPrompt } from '../../mcp/prompts.ts';
@@ -75,7 +76,7 @@ async function eventsFor(
   // Providers refuse an empty text, so a message of files alone says that it is one.
   const expansion = text.trim() ? await expandMessage(scope, { setup, pipeline }, text) : prompt('notes', 'wordless');
   notes.push(...(attachments ?? []).flatMap((attachment) => attachedText(scope, attachment)));
-  const mentioned = await mentionedFiles(scope, pipeline, expansion ?? text);
+  const mentioned = await mentionedFiles(scope, pipeline, expansion ?? withoutQuoted(input));
   hooks.throwIfHalted();
   const focus = expansion === undefined ? reviewFocusIn(text) : undefined;
   const [tool] = focus === undefined ? [] : scope.agentTools(setup.agentKinds);

@@ -1,5 +1,6 @@
 // What a sub-agent takes from the sessions above it. It never has more rights than they do.
 
+import { withoutQuoted } from '../../context/preserved.ts';
 import { covers } from '../../extensions/tool-names.ts';
 import type { Mode } from '../../protocol/events/approvals.ts';
 import type { Pin } from '../../protocol/events/summary.ts';
@@ -44,4 +45,4 @@ export const inheritedPins = ({ parent }: SessionScope): Pin[] =>
 
 /** What the user, and not an agent, has written anywhere from the root down. */
 export const userWords = (session: SessionScope): string[] =>
-  lineage(session).flatMap(({ log }) => log.preserved.words.filter(({ byAgent }) => !byAgent).map(({ text }) => text));
+  lineage(session).flatMap(({ log }) => log.preserved.words.filter(({ byAgent }) => !byAgent).map(withoutQuoted));

@@ -200,6 +200,33 @@ longTest('a sub-agent’s errors reach its parent’s model and receipt', async 
   expect((await session.receipt()).codeErrors).toMatchObject({ checked: ['a.toy'], errors: [{ callId }] });
 });
 
+longTest('a patch that moves a file reports what it broke, and not the old error that it took along', async () => {
+  const patch = '*** Begin Patch\n*** Update File: b.toy\n*** Move to: c.toy\n@@\n-use one\n+use eins\n*** End Patch';
+  const session = await start([call('apply_patch', { patch }), done], { dialect: 'gpt' });
+  await session.turn('Move it.');
+  expect((await session.receipt()).codeErrors.errors).toMatchObject([{ path: 'c.toy', line: 2 }]);
+});
+
+longTest('a fork has the errors of its past, and another session in the folder is not blamed for them', async () => {
+  const session = await start([step(breakOne), done, step(edit('a.toy', 'def two', 'def dos')), done]);
+  await session.turn('Rename it.');
+  const count = async (sessionId) => (await session.call('audit.read', { sessionId })).at(-1).codeErrors.count;
+  expect(await count((await session.call('session.fork')).session.id)).toBe(1);
+
+  const { id: sessionId } = await session.client.call('session.create', { config: session.config });
+  await session.call('session.send', { sessionId, text: 'Rename the other.', delivery: 'queue' });
+  await until(async () => (await session.call('audit.read', { sessionId })).at(-1)?.outcome);
+  expect([await count(sessionId), await count(session.id)]).toEqual([0, 1]);
+});
+
+longTest('a sub-agent in a worktree hears of its own errors, and its parent’s model does not', async () => {
+  const delegate = call('agent', { prompt: 'Rename it.', worktree: true });
+  const session = await start([delegate, step(breakOne), done, done], { root: scratchRepository(files) });
+  await session.turn('Go.');
+  expect(session.server.steps[2].messages.at(-1).text).toContain('b.toy:2');
+  expect(session.notes()).toEqual([]);
+});
+
 longTest('a rewind brings back the errors of its branch, and a revert takes them away', async () => {
   const session = await start([step(breakOne), done, step(edit('b.toy', 'use one', 'use uno')), done]);
   await session.turn('Rename it.');

@@ -71,6 +71,17 @@ test('a revert settles a warning, and so does the turn in which the agent is tol
   expect((await session.call('summary.read')).pins).toEqual([]);
 });
 
+test('the evidence that the agent is told of attaches no file', async () => {
+  const mention = edit(tests, "test('adds the tax'", "test.skip('adds the tax @private.txt '");
+  const session = await start([mention, done, done], { files: { ...shop, 'private.txt': 'Private words' } });
+  await session.turn('Tidy up.');
+  const [{ id, step }] = (await lastTurn(session)).warnings;
+  await session.call('warning.tell', { warningId: id, step });
+  await session.idle();
+  expect(session.lastSent().join()).toContain("> test/price.test.js:9: test.skip('adds the tax @private.txt");
+  expect(session.lastSent().join()).not.toContain('Private words');
+});
+
 test("a reply that mends nothing leaves the warning in the sidebar's line", async () => {
   const session = await start([skipTax, done, { text: 'Noted.' }]);
   await session.turn('Tidy up.');
