@@ -202,7 +202,9 @@ longTest('a sub-agent’s errors reach its parent’s model and receipt', async 
 
 longTest('a patch that moves a file reports what it broke, and not the old error that it took along', async () => {
   const patch = '*** Begin Patch\n*** Update File: b.toy\n*** Move to: c.toy\n@@\n-use one\n+use eins\n*** End Patch';
-  const session = await start([call('apply_patch', { patch }), done], { dialect: 'gpt' });
+  const session = await start([call('read', { path: 'b.toy' }), call('apply_patch', { patch }), done], {
+    dialect: 'gpt',
+  });
   await session.turn('Move it.');
   expect((await session.receipt()).codeErrors.errors).toMatchObject([{ path: 'c.toy', line: 2 }]);
 });
@@ -215,7 +217,7 @@ longTest('a fork has the errors of its past, and another session in the folder i
 
   const { id: sessionId } = await session.client.call('session.create', { config: session.config });
   await session.call('session.send', { sessionId, text: 'Rename the other.', delivery: 'queue' });
-  await until(async () => (await session.call('audit.read', { sessionId })).at(-1)?.outcome);
+  await until(async () => (await session.call('audit.read', { sessionId })).at(-1)?.outcome === 'completed');
   expect([await count(sessionId), await count(session.id)]).toEqual([0, 1]);
 });
 
