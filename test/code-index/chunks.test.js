@@ -15,6 +15,14 @@ test('a definition starts a chunk together with its comment, under the name of i
   expect(chunks[1].passage).toMatch(/^src key store: Key Store rotate Keys: Does rotate Keys/);
 });
 
+test('a short function is a chunk of its own, apart from the imports and the next', async () => {
+  const imports = 'from __future__ import annotations\n\nimport base64\nimport string\nimport struct\n';
+  const define = (name) =>
+    `\n\ndef ${name}(text: str, encoding: str = "utf-8", errors: str = "strict") -> bytes:\n    return text.encode(encoding, errors)\n`;
+  const chunks = await chunksOf('encoding.py', imports + define('first') + define('second'));
+  expect(chunks.map(({ line, name }) => `${line} ${name}`)).toEqual(['1 ', '8 first', '12 second']);
+});
+
 test('a method in Go is named with its receiver', async () => {
   const [chunk] = await chunksOf('server.go', 'package main\n\nfunc (s *Server) Stop() {}\n');
   expect(chunk.name).toBe('Server.Stop');

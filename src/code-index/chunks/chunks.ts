@@ -5,7 +5,7 @@ import { headingsOf, spansOf } from './spans.ts';
 import { asProse, definedWord, namesIn, searchWords } from './words.ts';
 
 /** Raise this when the same file would get different chunks. */
-export const chunksVersion = 2;
+export const chunksVersion = 3;
 
 export interface Chunk {
   /** The first and the last line, counted from 1. */

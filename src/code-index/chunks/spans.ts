@@ -12,7 +12,7 @@ export interface Span {
 
 /** Sizes are in characters, without indentation. */
 const largest = 1200;
-const smallest = 300;
+const smallest = 100;
 const preamble = /^\s*(\/\/|\/\*|\*|#|@|\[\w|(var|const|type) \($|template\b)/;
 
 /** Every line falls in one span. A definition starts a span, with its comment, unless it is small enough to share one. */
@@ -25,7 +25,9 @@ export function spansOf(lines: string[], definitions: Definition[]): Span[] {
   for (const span of atDefinitions(lines, definitions)) {
     const last = joined.at(-1);
     const fits = last && size(last.start, span.end) <= largest;
-    if (fits && (size(last.start, last.end) < smallest || size(span.start, span.end) < smallest / 4)) {
+    // A hit should lead to a definition, and not to the imports above it.
+    const least = last?.names.length ? smallest : smallest / 2;
+    if (fits && (size(last.start, last.end) < least || size(span.start, span.end) < smallest / 2)) {
       last.end = span.end;
       last.names.push(...span.names);
     } else joined.push(span);
