@@ -53,12 +53,12 @@ export function ErrorsLine({ from, found, continues }: { from: number; found: Co
       {count > 0 && (
         <Folded id={`${from}:errors`} items={errors}>
           {(error) => (
-            <>
+            <span className="receipt-error" title={errorText(error)}>
               <PathLink path={error.path} line={error.line} />{' '}
               <span className="dim">
                 <ExactText text={errorText(error)} />
               </span>
-            </>
+            </span>
           )}
         </Folded>
       )}

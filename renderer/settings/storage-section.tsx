@@ -21,7 +21,7 @@ const kinds: Record<StorageKind, { label: string; hint: string }> = {
   output: { label: 'Command output', hint: 'Whole copies of long output, in outputs' },
   checkpoints: { label: 'Checkpoints', hint: 'What undo puts back, in checkpoints' },
   worktrees: { label: 'Worktrees', hint: 'Remove one from its session or task' },
-  models: { label: 'Local models', hint: 'Remove one under Models' },
+  models: { label: 'Local models', hint: 'Remove one under Models or Code search' },
   search: { label: 'Search index', hint: 'Made again from the conversations if search.db is deleted' },
   codeIndex: {
     label: 'Code index',
@@ -47,9 +47,12 @@ const refreshOn: Trigger[] = [onFocus, (changed) => onPush('session', ({ session
 function ClearCodeIndex() {
   const clear = () => attempt(call('storage.clearCodeIndex', {}).finally(measureAgain));
   return (
-    <LinkButton needs="storage.clearCodeIndex" aria-label="Clear the code index" onClick={clear}>
-      Clear
-    </LinkButton>
+    <>
+      {' '}
+      <LinkButton needs="storage.clearCodeIndex" aria-label="Clear the code index" onClick={clear}>
+        Clear
+      </LinkButton>
+    </>
   );
 }
 
@@ -60,7 +63,8 @@ function Kinds({ report: { bytes, total } }: { report: StorageReport }) {
       {shown.map((kind) => (
         <div key={kind} className="row" title={kinds[kind].hint}>
           <dt className="grow clip">
-            {kinds[kind].label} {kind === 'codeIndex' && bytes.codeIndex > 0 && <ClearCodeIndex />}
+            {kinds[kind].label}
+            {kind === 'codeIndex' && bytes.codeIndex > 0 && <ClearCodeIndex />}
           </dt>
           <dd className={bytes[kind] > 0 ? 'row figure' : 'row figure dim'}>
             {size(bytes[kind])}

@@ -106,6 +106,6 @@ test('Storage shows the code index, and clears it', long, async ({ open }) => {
   const panel = page.getByRole('tabpanel', { name: 'Storage' });
   await expect(panel).toContainText(/Code index Clear\d+ .B/);
   await button(panel, 'Clear the code index').click();
-  await expect(panel).toContainText('Code index None');
+  await expect(panel).toContainText('Code indexNone');
   expect(fs.existsSync(path.join(env.SIGHTLINE_HOME, 'code-index'))).toBe(false);
 });

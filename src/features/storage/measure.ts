@@ -16,7 +16,7 @@ const kinds: [RegExp, StorageKind][] = [
   [/^outputs$/, 'output'],
   [/^checkpoints$/, 'checkpoints'],
   [/^worktrees$/, 'worktrees'],
-  [/^models$/, 'models'],
+  [/^(models|runtimes)$/, 'models'],
   [/^logs$/, 'logs'],
   [/^(set-aside|recovery)$/, 'setAside'],
 ];
