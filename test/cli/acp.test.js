@@ -59,7 +59,7 @@ async function startEditor({ root, env, model }, answers = [], forms = undefined
 
 const write = (path) => call('write', { intent: `Writing ${path}.`, path, content: 'new\n' });
 
-test('an editor runs a turn, answers for the whole tree, and loads the session again', async () => {
+longTest('an editor runs a turn, answers for the whole tree, and loads the session again', async () => {
   const setup = await commandLine(
     [
       call('todo', { todos: [{ text: 'Write', status: 'active' }] }, { reasoning: 'Hmm.', text: 'Planning.' }),

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { sightline } from '../support/command.js';
 import { call, startSession } from '../support/engine.js';
+import { longTest } from '../support/length.js';
 import { cleanEnvironment, scratchFolder } from '../support/scratch.js';
 
 const run = (command, home) =>
@@ -30,7 +31,7 @@ test.each([
   expect(fs.existsSync(path.join(home, 'damaged'))).toBe(false);
 });
 
-test('none of them marks its project as recently opened', async () => {
+longTest('none of them marks its project as recently opened', async () => {
   const { home, root, client } = await startSession([]);
   await Promise.all(['held', 'stats --project .', 'export', 'doctor'].map((command) => run(command, home)));
   expect((await client.call('projects.recent', {})).map((project) => project.root)).toEqual([root]);

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { commandLine, sightline } from '../support/command.js';
+import { longTest } from '../support/length.js';
 import { scratchFolder } from '../support/scratch.js';
 
-test('`dialect` prints the route, and the very prompt that the model is sent', async () => {
+longTest('`dialect` prints the route, and the very prompt that the model is sent', async () => {
   const { run, server, root, env } = await commandLine([{ text: 'Hello.' }]);
   await run('--dialect', 'qwen', 'Hi');
   const { code, stdout } = await sightline(['dialect', 'ollama/Qwen3-Coder:30b'], { cwd: root, env });
@@ -11,7 +12,7 @@ test('`dialect` prints the route, and the very prompt that the model is sent', a
   expect(stdout.slice(stdout.indexOf('\n\n')).trim()).toBe(server.steps[0].body.messages[0].content);
 });
 
-test("`dialect` uses a project's prompt only with trust", async () => {
+longTest("`dialect` uses a project's prompt only with trust", async () => {
   const cwd = scratchFolder({ '.sightline/dialects/claude/prompt.md': 'House rules.' });
   const untrusted = await sightline(['dialect', 'claude-opus-5'], { cwd });
   expect(untrusted.stderr).toContain('is not loaded');

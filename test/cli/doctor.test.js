@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { commandLine, sightline } from '../support/command.js';
+import { longTest } from '../support/length.js';
 import { cleanEnvironment, scratchFolder, writeFiles } from '../support/scratch.js';
 
 async function doctor(args, { cwd = scratchFolder(), env }) {
@@ -53,14 +54,14 @@ test('each broken part is named with its way out, and the other checks still run
   expect(found.printed).not.toContain('sk-dummy');
 });
 
-test('a refused key is broken, and stays unprinted though the server quotes it', async () => {
+longTest('a refused key is broken, and stays unprinted though the server quotes it', async () => {
   const { env, model } = await commandLine([]);
   const found = await doctor(model.args, { env: { ...env, SIGHTLINE_API_KEY: 'sk-wrong-dummy' } });
   expect(found).toMatchObject({ code: 1, Model: expect.stringMatching(/^broken: .*refused the API key/) });
   expect(found.printed).not.toContain('sk-wrong-dummy');
 });
 
-test('the model in the settings is checked, and one that its server does not list is only a note', async () => {
+longTest('the model in the settings is checked, and one that its server does not list is only a note', async () => {
   const { env, model } = await commandLine([]);
   const settings = { model: 'compatible/typo', providers: { compatible: { baseUrl: model.baseUrl } } };
   writeFiles(env.SIGHTLINE_HOME, { 'settings.json': JSON.stringify(settings) });

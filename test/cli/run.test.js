@@ -4,6 +4,7 @@ import pty from 'node-pty';
 import { describe, expect, test } from 'vitest';
 import { bin, commandLine, sightline } from '../support/command.js';
 import { call, until, wires } from '../support/engine.js';
+import { longTest } from '../support/length.js';
 import { cleanEnvironment, scratchFolder, writeFiles } from '../support/scratch.js';
 
 const files = { 'a.txt': 'one\n' };
@@ -37,7 +38,7 @@ test('--json prints every event with its type, session and number', async () => 
   expect(events.at(-1)).toMatchObject({ type: 'turn.ended', outcome: 'completed' });
 });
 
-test('the prompt can come from standard input, and --resume goes on', async () => {
+longTest('the prompt can come from standard input, and --resume goes on', async () => {
   const { run, server, root, env, model } = await commandLine([{ text: 'A' }, { text: 'B' }]);
   await sightline(['run', ...model.args, '--project', root, '-'], { env, input: 'From a pipe' });
   expect((await run('--resume', 'last', 'More')).stdout).toBe('B\n');
@@ -73,7 +74,7 @@ test('at a terminal, a call is rejected with a reason and the next allowed', asy
   expect(fs.readdirSync(root)).toEqual(['NOTES.md']);
 });
 
-test("a model's text never reaches the terminal as an escape", async () => {
+longTest("a model's text never reaches the terminal as an escape", async () => {
   const hostile = 'a\x1b]0;title\x07b\x9b2J\rc';
   const script = () => [call('shell', { intent: hostile, command: `true '${hostile}'` }), { text: hostile }];
   const plain = await (await commandLine(script())).run('Go');

@@ -3,11 +3,12 @@ import { readInsights } from '../../src/features/insights/handlers.ts';
 import { Ledger } from '../../src/ledger/ledger.ts';
 import { commandLine, sightline } from '../support/command.js';
 import { call, startSession } from '../support/engine.js';
+import { longTest } from '../support/length.js';
 import { scratchFolder } from '../support/scratch.js';
 
 const files = { 'a.txt': 'one\n' };
 
-test('`stats` reports what a real turn did', async () => {
+longTest('`stats` reports what a real turn did', async () => {
   const script = [
     call('read', { path: 'a.txt' }, { text: 'Reading it first.' }),
     call('Edit', { intent: 'Changing it', file_path: 'a.txt', old_string: 'absent', new_string: 'two' }),

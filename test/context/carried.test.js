@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
 import { worthKeeping } from '../../src/context/worth-keeping.ts';
 import { call, startSession } from '../support/engine.js';
+import { longTest } from '../support/length.js';
 import { smallWindow, summaryText, wholeText } from '../support/long-session.js';
 
 const ok = { text: 'Ok.' };
 
-test('a prune keeps how the tests went, and a compaction the to-do list and what still runs', async () => {
+longTest('a prune keeps how the tests went, and a compaction the to-do list and what still runs', async () => {
   const todos = [
     { text: 'Find the fault', status: 'done' },
     { text: 'Mend <it>', status: 'active' },

@@ -1,12 +1,13 @@
 import { expect, test } from 'vitest';
 import { summariseWithoutModel } from '../../src/context/summariser.ts';
 import { call, startSession, until } from '../support/engine.js';
+import { longTest } from '../support/length.js';
 import { summaryText, wholeText } from '../support/long-session.js';
 import { writeFiles } from '../support/scratch.js';
 
 const ok = () => ({ text: 'Ok.' });
 
-test('what the user has done to the summary and the pins outlives a rewind, its undoing and a fork', async () => {
+longTest('what the user has done to the summary and the pins outlives a rewind, its undoing and a fork', async () => {
   const session = await startSession(ok, { server: { summary: { text: summaryText('Work.') } } });
   const read = async (sessionId = session.id) => {
     const { pins, revisions } = await session.call('summary.read', { sessionId });
@@ -77,7 +78,7 @@ test("a summary over its bound gives up the model's lines, and none of the user'
   expect(text.length).toBeLessThan(1200);
 });
 
-test('an enforced pin says what gets past its rules, for as long as it does', async () => {
+longTest('an enforced pin says what gets past its rules, for as long as it does', async () => {
   const script = [call('shell', { command: 'sleep 600', wait_seconds: 0 }), ok];
   const session = await startSession(script, { files: { 'app/migrations/1.sql': '' } });
   const text = "Don't touch migrations/.";

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { matcherOf } from '../../src/extensions/hooks/hook-matcher.ts';
 import { lacksScript, withTrustedScripts } from '../../src/extensions/hooks/hook-scripts.ts';
 import { call } from '../support/engine.js';
+import { longTest } from '../support/length.js';
 import { scratchFolder, scratchRepository, writeFiles } from '../support/scratch.js';
 import { delegate, team } from '../support/team.js';
 import { decides, done, hooks, setUp } from './rig.js';
@@ -97,35 +98,38 @@ test('`if`, `args`, `env` and `onFailure` are honoured, and a hook with an unkno
   expect(session.of('approval.requested').at(1).request.rules).toEqual(['shell(touch d)']);
 });
 
-test('the user is asked in place of a guard that has a slip in it or times out, until it is switched off', async () => {
-  const user = {
-    '.claude/settings.json': hooks(
-      ['PreTooluse', 'Glob', 'exit 2'],
-      ['PreToolUse', 'Bash(mkdir *)', 'exit 2'],
-      ['PreToolUse', 'Wirte|WebFetch', 'exit 2'],
-      ['PreToolUse', 'Grep', 'sleep 300', { timeout: 0.05 }],
-      ['PreToolUse', 'Read', 'sleep 300', { timeout: 0.05, onFailure: 'continue' }],
-      ['PreToolUse', 'Bash', '', { type: 'prompt' }],
-    ),
-  };
-  const glob = call('glob', { pattern: '*' });
-  const asked = [glob, shell('mkdir a'), write('b'), call('grep', { pattern: 'x' })];
-  const calls = [shell('true'), call('read', { path: 'a.txt' }), ...asked].flatMap((one) => one.calls);
-  const files = { 'a.txt': 'a', '.claude/settings.json': hooks(['preToolUse', '', 'exit 2']) };
-  const session = await setUp([{ calls }, done, glob, done], { user, files, mode: 'full', attended: false });
-  await session.turn('Go');
-  const status = ({ callId }) => session.of('tool.finished').find((event) => event.callId === callId).status;
-  expect(session.of('tool.called').map(status).join(' ')).toBe('ok ok rejected rejected rejected rejected');
-  expect(session.of('approval.requested').map(({ request }) => request.why)).toContainEqual(
-    expect.stringMatching(/settings\.json: the matcher "Wirte\|WebFetch" misses a tool\. Write "Write"/),
-  );
-  expect(session.notices().join('\n')).toMatch(/not prompt hooks.*did not finish, so you are asked in its place/s);
+longTest(
+  'the user is asked in place of a guard that has a slip in it or times out, until it is switched off',
+  async () => {
+    const user = {
+      '.claude/settings.json': hooks(
+        ['PreTooluse', 'Glob', 'exit 2'],
+        ['PreToolUse', 'Bash(mkdir *)', 'exit 2'],
+        ['PreToolUse', 'Wirte|WebFetch', 'exit 2'],
+        ['PreToolUse', 'Grep', 'sleep 300', { timeout: 0.05 }],
+        ['PreToolUse', 'Read', 'sleep 300', { timeout: 0.05, onFailure: 'continue' }],
+        ['PreToolUse', 'Bash', '', { type: 'prompt' }],
+      ),
+    };
+    const glob = call('glob', { pattern: '*' });
+    const asked = [glob, shell('mkdir a'), write('b'), call('grep', { pattern: 'x' })];
+    const calls = [shell('true'), call('read', { path: 'a.txt' }), ...asked].flatMap((one) => one.calls);
+    const files = { 'a.txt': 'a', '.claude/settings.json': hooks(['preToolUse', '', 'exit 2']) };
+    const session = await setUp([{ calls }, done, glob, done], { user, files, mode: 'full', attended: false });
+    await session.turn('Go');
+    const status = ({ callId }) => session.of('tool.finished').find((event) => event.callId === callId).status;
+    expect(session.of('tool.called').map(status).join(' ')).toBe('ok ok rejected rejected rejected rejected');
+    expect(session.of('approval.requested').map(({ request }) => request.why)).toContainEqual(
+      expect.stringMatching(/settings\.json: the matcher "Wirte\|WebFetch" misses a tool\. Write "Write"/),
+    );
+    expect(session.notices().join('\n')).toMatch(/not prompt hooks.*did not finish, so you are asked in its place/s);
 
-  const { id } = (await session.list()).find(({ name }) => name === 'PreTooluse on Glob');
-  await session.call('extensions.switch', { id, on: false });
-  await session.turn('Again');
-  expect(session.of('tool.finished').at(-1).status).toBe('ok');
-});
+    const { id } = (await session.list()).find(({ name }) => name === 'PreTooluse on Glob');
+    await session.call('extensions.switch', { id, on: false });
+    await session.turn('Again');
+    expect(session.of('tool.finished').at(-1).status).toBe('ok');
+  },
+);
 
 test.each([
   ['bash', ['Bash']],

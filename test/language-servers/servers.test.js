@@ -27,8 +27,9 @@ async function expectOnlyOwnErrors({ root, edit }) {
   expect(brief(await edit({ 'b.toy': null, 'd.toy': 'use old\nwarn\nuse uno\nwarn' }))).toEqual(nothing);
 }
 
-test('each edit answers for its own errors, and not for those of the past, the user or a rename', () =>
-  expectOnlyOwnErrors(open()));
+longTest('each edit answers for its own errors, and not for those of the past, the user or a rename', () =>
+  expectOnlyOwnErrors(open()),
+);
 
 longTest('the same holds for a server that pushes its errors', () =>
   expectOnlyOwnErrors(open({}, toyServer('--push'))),

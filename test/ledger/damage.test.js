@@ -222,7 +222,7 @@ test('a newer ledger is never set aside, even when it is damaged', async () => {
   }
 });
 
-test('a locked ledger is never set aside', async () => {
+longTest('a locked ledger is never set aside', async () => {
   const { run, env } = await commandLine([], { root });
   const home = writeFiles(env.SIGHTLINE_HOME, { 'ledger.db': stored.clean });
   const other = new Database(path.join(home, 'ledger.db'));

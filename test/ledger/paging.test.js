@@ -11,6 +11,7 @@ import { foldTranscript } from '../../src/protocol/views/transcript.ts';
 import { foldPage, pageSize, trimmed } from '../../src/protocol/views/transcript-pages.ts';
 import { rowsAt } from '../../src/protocol/views/transcript-rows.ts';
 import { call, startSession } from '../support/engine.js';
+import { longTest } from '../support/length.js';
 import { scratchFolder } from '../support/scratch.js';
 import { storeSession } from '../support/stored-session.js';
 
@@ -30,7 +31,7 @@ function branchOf(events) {
 
 const seqs = (events) => events.map(({ seq }) => seq);
 
-test('after any rewinds, pages in either direction add up to the live branch, and to the same rows', () => {
+longTest('after any rewinds, pages in either direction add up to the live branch, and to the same rows', () => {
   fc.assert(
     fc.property(fc.array(fc.nat(), { maxLength: 4 }), (points) => {
       const { ledger, log } = stored(300);

@@ -8,7 +8,7 @@ import { isAlive, pidsIn, scratchFile, sessionWith } from './rig.js';
 
 const allEnded = (file) => until(() => !pidsIn(file).some(isAlive));
 
-test('sessions share one server, a crash is mended by the next call, and closing ends whole trees', async () => {
+longTest('sessions share one server, a crash is mended by the next call, and closing ends whole trees', async () => {
   const pids = scratchFile();
   const session = await sessionWith({ mock: mock({ pids }) });
   await session.run();

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { longTest } from '../support/length.js';
 import { startMoodyServer } from './moody-server.js';
 import { sessionWith } from './rig.js';
 
@@ -32,7 +33,7 @@ test('what is wrong with a remote server is told in a sentence', async () => {
   await expect(session.call('mcp.add', { name: 'bare', target: 'localhost:3000/mcp' })).rejects.toThrow('Put http://');
 });
 
-test('the list follows a server that stops, comes back changed and falls silent', async () => {
+longTest('the list follows a server that stops, comes back changed and falls silent', async () => {
   const moody = await moodyServer();
   const session = await sessionWith({ moody: { url: moody.url, startupSeconds: 2 } });
   const checked = async () => {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { promptTokens } from '../../src/protocol/events/models.ts';
+import { longTest } from '../support/length.js';
 import { withoutMarkers } from '../support/scripted-server-rules.js';
 import { Conversation, hosts, image, read, serve, text, wires } from './conversation.js';
 
@@ -130,7 +131,7 @@ const steps = fc.record({
   next: fc.oneof({ arbitrary: fc.constant(undefined), weight: 3 }, fc.constantFrom(...wires, ...hosts)),
 });
 
-test('any history is accepted by every host, and within an epoch each request extends the last', async () => {
+longTest('any history is accepted by every host, and within an epoch each request extends the last', async () => {
   const server = await serve();
   const conversations = fc.array(steps, { minLength: 3, maxLength: 7 });
   const holds = fc.asyncProperty(fc.constantFrom(...wires, ...hosts), conversations, async (host, script) => {

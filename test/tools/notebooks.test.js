@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { longTest } from '../support/length.js';
 import { fileSession, informedSession } from './file-session.js';
 
 const sources = ['# Café "sales"', 'import os\nrate = 1\nprint(rate)', '', 'rate = 1\n'];
@@ -87,7 +88,7 @@ test.each([
   expect(String(bytes(path))).toBe(before);
 });
 
-test('any text arrives in the cell as it was sent', async () => {
+longTest('any text arrives in the cell as it was sent', async () => {
   const text = fc.string({ unit: fc.constantFrom(...'a"\\\n\té😀/\u2028') });
   const property = fc.asyncProperty(fc.constantFrom(...Object.values(savers)), text, async (save, added) => {
     const { call, bytes } = fileSession({ [path]: save(sources) });

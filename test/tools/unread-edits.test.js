@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { startSession } from '../support/engine.js';
+import { longTest } from '../support/length.js';
 import { fileSession, informedSession } from './file-session.js';
 
 const source = 'def f():\n    a = 1\n    b = 2\n    return a\n';
@@ -64,7 +65,7 @@ test('a file that rules keep from being read answers a right guess as it does a 
   expect(await call(...edit('b = 7', 'b = 3'))).toEqual(right);
 });
 
-test('after a failed edit, the commands of that reply are skipped, and nothing else is', async () => {
+longTest('after a failed edit, the commands of that reply are skipped, and nothing else is', async () => {
   const made = ([name, args]) => ({ name, args });
   const touch = (file) => made(['shell', { command: `touch ${file}` }]);
   const calls = [

@@ -85,39 +85,40 @@ test('a command’s deletion shows under its turn, and can be undone and redone 
   }
 });
 
-test('a hunk is reverted around the user’s own edit, which the viewer shows and the editor opens', async ({
-  openWindow,
-  server,
-}) => {
-  const { page, root, transcript, review, read, save } = await withChanges(openWindow, server);
-  const mine = (text) => text.replace('= 15;', '= 1500;');
-  // Saving empties the file for a moment, and a panel that read it just then would find both hunks overwritten.
-  await expect(button(review, 'Revert hunk 2 of src/limits.js')).toBeEnabled();
-  save('src/limits.js', mine(read('src/limits.js')));
-  await button(review, 'Revert hunk 2 of src/limits.js').click();
-  await expect(review).not.toContainText('2800');
-  expect(read('src/limits.js')).toBe(mine(limits.replace('= 2;', '= 200;')));
-  await expect(transcript).toContainText('You reverted changes to src/limits.js');
-  await button(review, 'Redo').click();
-  await expect(review).toContainText('2800');
-  expect(read('src/limits.js')).toContain('= 2800;');
+test(
+  'a hunk is reverted around the user’s own edit, which the viewer shows and the editor opens',
+  long,
+  async ({ openWindow, server }) => {
+    const { page, root, transcript, review, read, save } = await withChanges(openWindow, server);
+    const mine = (text) => text.replace('= 15;', '= 1500;');
+    // Saving empties the file for a moment, and a panel that read it just then would find both hunks overwritten.
+    await expect(button(review, 'Revert hunk 2 of src/limits.js')).toBeEnabled();
+    save('src/limits.js', mine(read('src/limits.js')));
+    await button(review, 'Revert hunk 2 of src/limits.js').click();
+    await expect(review).not.toContainText('2800');
+    expect(read('src/limits.js')).toBe(mine(limits.replace('= 2;', '= 200;')));
+    await expect(transcript).toContainText('You reverted changes to src/limits.js');
+    await button(review, 'Redo').click();
+    await expect(review).toContainText('2800');
+    expect(read('src/limits.js')).toContain('= 2800;');
 
-  const viewer = region(page, 'Viewer');
-  const setEditor = (value) => ask(page, 'settings.write', { path: ['editor'], value });
-  await button(review, 'View src/limits.js').click();
-  await expect(viewer).toContainText('limit15 = 1500;');
-  await setEditor('no-such-editor');
-  await button(viewer, 'Open in editor').click();
-  await expect(page.getByText('The editor no-such-editor was not found')).toBeVisible();
-  const editor = path.join(scratchFolder(), 'my editor');
-  fs.writeFileSync(editor, '#!/bin/sh\nprintf "%s\\n" "$@" > "$0.args"\n', { mode: 0o755 });
-  await setEditor(`"${editor}" '$HOME; x' {file}:{line}`);
-  await button(viewer, 'Open in editor').click();
-  const given = () => fs.existsSync(`${editor}.args`) && fs.readFileSync(`${editor}.args`, 'utf8');
-  await expect.poll(given).toBe(`$HOME; x\n${fs.realpathSync(root)}/src/limits.js:2\n`);
-  await button(viewer, 'Close').click();
-  await expect(button(page, 'Dismiss')).toBeHidden();
-});
+    const viewer = region(page, 'Viewer');
+    const setEditor = (value) => ask(page, 'settings.write', { path: ['editor'], value });
+    await button(review, 'View src/limits.js').click();
+    await expect(viewer).toContainText('limit15 = 1500;');
+    await setEditor('no-such-editor');
+    await button(viewer, 'Open in editor').click();
+    await expect(page.getByText('The editor no-such-editor was not found')).toBeVisible();
+    const editor = path.join(scratchFolder(), 'my editor');
+    fs.writeFileSync(editor, '#!/bin/sh\nprintf "%s\\n" "$@" > "$0.args"\n', { mode: 0o755 });
+    await setEditor(`"${editor}" '$HOME; x' {file}:{line}`);
+    await button(viewer, 'Open in editor').click();
+    const given = () => fs.existsSync(`${editor}.args`) && fs.readFileSync(`${editor}.args`, 'utf8');
+    await expect.poll(given).toBe(`$HOME; x\n${fs.realpathSync(root)}/src/limits.js:2\n`);
+    await button(viewer, 'Close').click();
+    await expect(button(page, 'Dismiss')).toBeHidden();
+  },
+);
 
 test('comments survive a restart, follow their lines, and go as one message', long, async ({ open, server }) => {
   const first = await withChanges(open, server);

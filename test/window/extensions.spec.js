@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { send } from '../support/app.js';
-import { button, expect, region, sentIn, test, textbox } from '../support/window.js';
+import { button, expect, long, region, sentIn, test, textbox } from '../support/window.js';
 
 const hook = (command, matcher) => [{ matcher, hooks: [{ type: 'command', command }] }];
 const item = (scope, name) => scope.getByRole('listitem', { name, exact: true });
@@ -63,7 +63,7 @@ test('a project set up only for Claude Code works once it is trusted, and each p
   expect(fs.readFileSync(`${root}/notes/12.md`, 'utf8')).toBe('Fixed\n');
 });
 
-test('a project set up only for Codex works', async ({ openWindow, server }) => {
+test('a project set up only for Codex works', long, async ({ openWindow, server }) => {
   const files = {
     'AGENTS.md': 'Replaced rule.',
     'AGENTS.override.md': 'Run cargo fmt.',

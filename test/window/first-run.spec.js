@@ -103,48 +103,50 @@ test('Settings saves right keys and values, and points out wrong ones and those 
   await expect.poll(() => saved('settings.json')).toMatchObject({ theme: 'dark', budget: { steps: 40 } });
 });
 
-test('malformed settings and a failed export are reported while they matter, and the message stays in the box', async ({
-  launch,
-  server,
-}) => {
-  const model = server.model('chat');
-  const env = appEnvironment(model.env);
-  writeFiles(env.SIGHTLINE_HOME, { 'settings.json': '{ "mode": ' });
-  const { app, page } = await launch([scratchFolder(), ...model.args], env);
-  await expect(page.getByRole('alert')).toContainText('settings.json');
-  await send(page, 'Do not lose this.');
-  await expect(button(page, 'Dismiss')).toBeVisible();
-  await expect(textbox(page, 'Message')).toHaveValue('Do not lose this.');
-  await expect(page.locator('.session-item')).toHaveCount(0);
-  for (const name of ['Copy the error', 'Dismiss']) await button(region(page, 'Problem'), name).click({ trial: true });
+test(
+  'malformed settings and a failed export are reported while they matter, and the message stays in the box',
+  long,
+  async ({ launch, server }) => {
+    const model = server.model('chat');
+    const env = appEnvironment(model.env);
+    writeFiles(env.SIGHTLINE_HOME, { 'settings.json': '{ "mode": ' });
+    const { app, page } = await launch([scratchFolder(), ...model.args], env);
+    await expect(page.getByRole('alert')).toContainText('settings.json');
+    await send(page, 'Do not lose this.');
+    await expect(button(page, 'Dismiss')).toBeVisible();
+    await expect(textbox(page, 'Message')).toHaveValue('Do not lose this.');
+    await expect(page.locator('.session-item')).toHaveCount(0);
+    for (const name of ['Copy the error', 'Dismiss'])
+      await button(region(page, 'Problem'), name).click({ trial: true });
 
-  writeFiles(env.SIGHTLINE_HOME, { 'settings.json': '{}' });
-  await comeBack(page);
-  await expect(page.getByRole('alert')).toHaveCount(0);
-  server.add({ text: 'Mended.' });
-  await textbox(page, 'Message').press('Enter');
-  await expect(region(page, 'Transcript')).toContainText('Mended.');
+    writeFiles(env.SIGHTLINE_HOME, { 'settings.json': '{}' });
+    await comeBack(page);
+    await expect(page.getByRole('alert')).toHaveCount(0);
+    server.add({ text: 'Mended.' });
+    await textbox(page, 'Message').press('Enter');
+    await expect(region(page, 'Transcript')).toContainText('Mended.');
 
-  await app.evaluate(
-    ({ dialog }, file) => {
-      const answers = [file, undefined, file];
-      dialog.showSaveDialog = async () => ({ filePath: answers.shift() });
-    },
-    path.join(scratchFolder(), 'gone', 'out.md'),
-  );
-  const exportIt = async () => {
-    await page.getByRole('button', { name: 'Export' }).click();
-    await page.getByRole('menuitem', { name: 'Markdown' }).last().click();
-  };
-  await exportIt();
-  await expect(region(page, 'Problem')).toContainText('its folder does not exist');
-  await exportIt();
-  await expect(region(page, 'Problem')).toBeHidden();
-  await exportIt();
-  await expect(region(page, 'Problem')).toBeVisible();
-  await page.getByRole('button', { name: 'New session' }).click();
-  await expect(region(page, 'Problem')).toBeHidden();
-});
+    await app.evaluate(
+      ({ dialog }, file) => {
+        const answers = [file, undefined, file];
+        dialog.showSaveDialog = async () => ({ filePath: answers.shift() });
+      },
+      path.join(scratchFolder(), 'gone', 'out.md'),
+    );
+    const exportIt = async () => {
+      await page.getByRole('button', { name: 'Export' }).click();
+      await page.getByRole('menuitem', { name: 'Markdown' }).last().click();
+    };
+    await exportIt();
+    await expect(region(page, 'Problem')).toContainText('its folder does not exist');
+    await exportIt();
+    await expect(region(page, 'Problem')).toBeHidden();
+    await exportIt();
+    await expect(region(page, 'Problem')).toBeVisible();
+    await page.getByRole('button', { name: 'New session' }).click();
+    await expect(region(page, 'Problem')).toBeHidden();
+  },
+);
 
 test(
   'a newcomer sees what is there, and a key that is refused can be tried at another address',

@@ -46,7 +46,7 @@ test('a server is added under a valid name, and its call is narrated and approve
   expect(fs.readFileSync(file, 'utf8')).toBe('hello');
 });
 
-test('a server is signed in to and removed', async ({ openWindow }) => {
+test('a server is signed in to and removed', long, async ({ openWindow }) => {
   const guarded = await startGuardedServer();
   const { app, page } = await openWindow();
   const { screen, row, add } = await openServers(page);

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { send } from '../support/app.js';
 import { writeFiles } from '../support/scratch.js';
-import { button, expect, gate, region, sentIn, test, textbox, turn } from '../support/window.js';
+import { button, expect, gate, long, region, sentIn, test, textbox, turn } from '../support/window.js';
 
 const call = (name, args) => ({ calls: [{ name, args: { intent: `Using ${name}.`, ...args } }] });
 const write = (file, content) => call('write', { path: file, content });
@@ -57,34 +57,35 @@ test('a rewind takes back the conversation and the agent’s files, or the files
   await expect.poll(() => ['one.txt', 'two.txt'].map(read)).toEqual(['1\n', '2\n']);
 });
 
-test('a message is reworded and resent with the files left alone, and a fork starts before it or after an answer', async ({
-  openWindow,
-  server,
-}) => {
-  const { page, transcript, message, box, dialog, read, act } = await afterTwoTurns(openWindow, server);
-  const before = server.steps.length;
-  server.add({ text: 'Never finished.', hold: gate().hold }, { text: 'Took the new wording.' });
-  await send(page, 'Third.');
-  await expect.poll(() => server.steps.length).toBe(before + 1);
-  await act('Second.', 'Edit and resend');
-  await expect(dialog).toContainText('1 changed file will stay changed');
-  await textbox(dialog, 'Edited text').fill('Reworded.');
-  await button(dialog, 'Interrupt and resend').click();
-  await expect(transcript).toContainText('Took the new wording.');
-  expect(sentIn(server.steps.at(-1))).toContain('Reworded.');
-  expect(sentIn(server.steps.at(-1))).not.toMatch(/Second\.|Third\./);
-  expect(read('two.txt')).toBe('2\n');
+test(
+  'a message is reworded and resent with the files left alone, and a fork starts before it or after an answer',
+  long,
+  async ({ openWindow, server }) => {
+    const { page, transcript, message, box, dialog, read, act } = await afterTwoTurns(openWindow, server);
+    const before = server.steps.length;
+    server.add({ text: 'Never finished.', hold: gate().hold }, { text: 'Took the new wording.' });
+    await send(page, 'Third.');
+    await expect.poll(() => server.steps.length).toBe(before + 1);
+    await act('Second.', 'Edit and resend');
+    await expect(dialog).toContainText('1 changed file will stay changed');
+    await textbox(dialog, 'Edited text').fill('Reworded.');
+    await button(dialog, 'Interrupt and resend').click();
+    await expect(transcript).toContainText('Took the new wording.');
+    expect(sentIn(server.steps.at(-1))).toContain('Reworded.');
+    expect(sentIn(server.steps.at(-1))).not.toMatch(/Second\.|Third\./);
+    expect(read('two.txt')).toBe('2\n');
 
-  await act('Reworded.', 'Fork from here');
-  await expect(box).toHaveValue('Reworded.');
-  await expect(transcript).toContainText('Finished First.');
-  await expect(message('Reworded.')).toBeHidden();
-  const answer = transcript.getByRole('article', { name: 'Answer' });
-  await answer.hover();
-  await button(answer, 'Fork from here').dblclick();
-  await expect(box).toHaveValue('');
-  await turn(page, server, 'Elsewhere.');
-  expect(sentIn(server.steps.at(-1))).toContain('Finished First.');
-  expect(sentIn(server.steps.at(-1))).not.toContain('Reworded.');
-  await expect(page.getByRole('navigation').getByText('(fork) (fork)')).toHaveCount(1);
-});
+    await act('Reworded.', 'Fork from here');
+    await expect(box).toHaveValue('Reworded.');
+    await expect(transcript).toContainText('Finished First.');
+    await expect(message('Reworded.')).toBeHidden();
+    const answer = transcript.getByRole('article', { name: 'Answer' });
+    await answer.hover();
+    await button(answer, 'Fork from here').dblclick();
+    await expect(box).toHaveValue('');
+    await turn(page, server, 'Elsewhere.');
+    expect(sentIn(server.steps.at(-1))).toContain('Finished First.');
+    expect(sentIn(server.steps.at(-1))).not.toContain('Reworded.');
+    await expect(page.getByRole('navigation').getByText('(fork) (fork)')).toHaveCount(1);
+  },
+);

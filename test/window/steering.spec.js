@@ -1,5 +1,5 @@
 import { send } from '../support/app.js';
-import { button, expect, gate, region, sentIn, test, textbox } from '../support/window.js';
+import { button, expect, gate, long, region, sentIn, test, textbox } from '../support/window.js';
 
 const readme = { name: 'read', args: { intent: 'Checking the README first.', path: 'README.md' } };
 
@@ -72,7 +72,7 @@ test('Esc interrupts and gives queued text back, unless it belongs to a menu or 
   await expect(transcript).toContainText('Going on.');
 });
 
-test('a message that is being edited outlasts the turn, Esc and a reload', async ({ openWindow, server }) => {
+test('a message that is being edited outlasts the turn, Esc and a reload', long, async ({ openWindow, server }) => {
   const { hold, release } = gate();
   server.add({ text: 'Going on.', hold }, { text: 'Kept.' });
   const { page } = await openWindow();
@@ -129,7 +129,7 @@ test('the transcript follows the stream only while it is at the bottom', async (
   await expect(transcript.getByText('Late 59.')).toBeInViewport();
 });
 
-test('a retry says why, a loop pauses, and a typed model takes over mid-turn', async ({ openWindow, server }) => {
+test('a retry says why, a loop pauses, and a typed model takes over mid-turn', long, async ({ openWindow, server }) => {
   const limited = { fault: { status: 429, headers: { 'retry-after': '3' } } };
   server.add(limited, { calls: [readme] }, { calls: [readme] }, { calls: [readme] }, { text: 'Moving on.' });
   const { page } = await openWindow();

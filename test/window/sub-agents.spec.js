@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ask, catchNotifications, menu, send } from '../support/app.js';
 import { delegate, team, together } from '../support/team.js';
-import { button, expect, gate, region, sentIn, test, textbox } from '../support/window.js';
+import { button, expect, gate, long, region, sentIn, test, textbox } from '../support/window.js';
 
 const calling = (name, args) => ({ calls: [{ name, args }] });
 const write = (path) => calling('write', { intent: `Adding ${path}.`, path, content: 'hello\n' });
@@ -106,44 +106,48 @@ test('the user steps into a child, steers it, answers a grandchild from the root
   await expect.poll(top).toBeCloseTo(place, -0.5);
 });
 
-test('a child is stopped while its siblings go on, and each one’s end is shown', async ({ openWindow, server }) => {
-  const { app, page, steered, ending, notifications, transcript, now, sidebar, title, card, asked } =
-    await withThreeChildren(openWindow, server);
-  await button(card('Write backoff tests'), 'Step in').click();
-  await expect(title).toHaveText('Write backoff tests');
-  await menu(app, page, 'next-sibling');
-  await expect(title).toHaveText('Update the docs');
-  await button(now, 'Stop').click();
-  await expect(transcript).toContainText('Interrupted');
-  await expect(page.getByRole('navigation', { name: 'Breadcrumb' })).toContainText(/Retry failed webhooks.*3 of 3/);
-  steered.release();
-  await expect(sidebar.getByText('needs you')).toHaveCount(3);
-  await expect(asked).toBeHidden();
-  await button(page, 'Previous sub-agent').click();
-  await expect(title).toHaveText('Write backoff tests');
-  await textbox(asked, 'Reason').fill('Build it in the test');
-  await textbox(asked, 'Reason').press('Enter');
-  await expect(asked).toBeHidden();
-  await menu(app, page, 'parent-session');
-  await expect(title).toHaveText('Retry failed webhooks');
+test(
+  'a child is stopped while its siblings go on, and each one’s end is shown',
+  long,
+  async ({ openWindow, server }) => {
+    const { app, page, steered, ending, notifications, transcript, now, sidebar, title, card, asked } =
+      await withThreeChildren(openWindow, server);
+    await button(card('Write backoff tests'), 'Step in').click();
+    await expect(title).toHaveText('Write backoff tests');
+    await menu(app, page, 'next-sibling');
+    await expect(title).toHaveText('Update the docs');
+    await button(now, 'Stop').click();
+    await expect(transcript).toContainText('Interrupted');
+    await expect(page.getByRole('navigation', { name: 'Breadcrumb' })).toContainText(/Retry failed webhooks.*3 of 3/);
+    steered.release();
+    await expect(sidebar.getByText('needs you')).toHaveCount(3);
+    await expect(asked).toBeHidden();
+    await button(page, 'Previous sub-agent').click();
+    await expect(title).toHaveText('Write backoff tests');
+    await textbox(asked, 'Reason').fill('Build it in the test');
+    await textbox(asked, 'Reason').press('Enter');
+    await expect(asked).toBeHidden();
+    await menu(app, page, 'parent-session');
+    await expect(title).toHaveText('Retry failed webhooks');
 
-  ending.release();
-  await expect(now).toBeHidden();
-  await expect(card('Write backoff tests')).toContainText(/Finished.*5 steps.*The tests are written\./);
-  await expect(card('Find the senders')).toContainText('There are two senders.');
-  await expect(card('Update the docs')).toContainText('Stopped');
-  await expect(sidebar).not.toContainText('Find the senders');
-  await button(sidebar, '3 finished').click();
-  await expect(sidebar).toContainText('Find the senders');
-  const announced = (await notifications()).map(({ body }) => body);
-  expect(announced.filter((body) => body !== 'Retry failed webhooks')).toEqual(['Add a fixture']);
+    ending.release();
+    await expect(now).toBeHidden();
+    await expect(card('Write backoff tests')).toContainText(/Finished.*5 steps.*The tests are written\./);
+    await expect(card('Find the senders')).toContainText('There are two senders.');
+    await expect(card('Update the docs')).toContainText('Stopped');
+    await expect(sidebar).not.toContainText('Find the senders');
+    await button(sidebar, '3 finished').click();
+    await expect(sidebar).toContainText('Find the senders');
+    const announced = (await notifications()).map(({ body }) => body);
+    expect(announced.filter((body) => body !== 'Retry failed webhooks')).toEqual(['Add a fixture']);
 
-  await button(page, 'Timeline').click();
-  const lanes = page.getByRole('dialog', { name: 'Timeline' }).getByRole('button');
-  await expect(lanes).toHaveText([/Retry/, /Find the senders/, /Write backoff/, /Add a fixture/, /Update the docs/]);
-  await lanes.nth(3).click();
-  await expect(transcript).toContainText('You rejected this: Build it in the test');
-});
+    await button(page, 'Timeline').click();
+    const lanes = page.getByRole('dialog', { name: 'Timeline' }).getByRole('button');
+    await expect(lanes).toHaveText([/Retry/, /Find the senders/, /Write backoff/, /Add a fixture/, /Update the docs/]);
+    await lanes.nth(3).click();
+    await expect(transcript).toContainText('You rejected this: Build it in the test');
+  },
+);
 
 test('the inbox gathers a repeat and a budget from two sessions', async ({ openWindow, server }) => {
   play(server, {

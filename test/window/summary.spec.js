@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ask } from '../support/app.js';
-import { agree, button, expect, gate, region, sentIn, test, textbox, turn } from '../support/window.js';
+import { agree, button, expect, gate, long, region, sentIn, test, textbox, turn } from '../support/window.js';
 
 const summaryWith = (...details) => ({
   text: `## Goal\nRetry failed webhooks.\n\n## Important details\n${details.map((detail) => `- ${detail}`).join('\n')}\n\n## Work status\n- Done: traced the send path.\n\n## Next steps\n- Cap the attempts.\n\n## Relevant files\n- src/send.ts`,
@@ -62,51 +62,52 @@ test('words are pinned from the transcript or by hand, and a pin is recorded in 
   await button(pin, 'Cancel').click();
 });
 
-test('an edit of the summary outlasts a new revision, reaches the model, and shows in History and Usage', async ({
-  openWindow,
-  server,
-}) => {
-  const { page } = await openWindow(project);
-  const [panel, box] = [page.getByRole('complementary'), textbox(page, 'Message')];
-  const document = region(panel, 'Summary document');
-  await turn(page, server, 'Add a migration.', write('migrations/2.sql'));
-  await turn(page, server, 'Retry failed webhooks.');
-  const { hold, release } = gate();
-  const summaries = [summaryWith('The queue is in memory.'), { ...summaryWith('Receivers drop duplicates.'), hold }];
-  server.answers.summary = () => summaries.shift();
-  await panel.getByRole('button', { name: /^Bring up to date .*\$/ }).click();
-  await expect(document).toContainText('The queue is in memory.');
-  await button(panel, 'Edit').click();
-  await textbox(panel, 'Summary text').fill(summaryWith('The queue is in Redis.').text);
-  await box.fill('/com');
-  await box.press('Tab');
-  await box.pressSequentially('the queue\n');
-  await expect(panel.getByRole('status')).toContainText('writing the next revision');
-  release();
-  await expect(panel).toContainText('Revision 2 arrived while you were editing');
-  await panel.getByRole('tab', { name: 'Usage' }).click();
-  await panel.getByRole('tab', { name: 'Summary' }).click();
-  await button(panel, 'Save').click();
-  await expect(document.getByRole('insertion')).toHaveText(['The queue is in Redis.']);
-  await panel.getByRole('button', { name: 'Show what this revision removed' }).click();
-  await expect(document.getByRole('deletion')).toHaveText(['Receivers drop duplicates.']);
-  const sent = sentIn(await turn(page, server, 'Go on.'));
-  expect(sent).toContain('The queue is in Redis.');
-  expect(sent).not.toContain('Receivers drop duplicates.');
+test(
+  'an edit of the summary outlasts a new revision, reaches the model, and shows in History and Usage',
+  long,
+  async ({ openWindow, server }) => {
+    const { page } = await openWindow(project);
+    const [panel, box] = [page.getByRole('complementary'), textbox(page, 'Message')];
+    const document = region(panel, 'Summary document');
+    await turn(page, server, 'Add a migration.', write('migrations/2.sql'));
+    await turn(page, server, 'Retry failed webhooks.');
+    const { hold, release } = gate();
+    const summaries = [summaryWith('The queue is in memory.'), { ...summaryWith('Receivers drop duplicates.'), hold }];
+    server.answers.summary = () => summaries.shift();
+    await panel.getByRole('button', { name: /^Bring up to date .*\$/ }).click();
+    await expect(document).toContainText('The queue is in memory.');
+    await button(panel, 'Edit').click();
+    await textbox(panel, 'Summary text').fill(summaryWith('The queue is in Redis.').text);
+    await box.fill('/com');
+    await box.press('Tab');
+    await box.pressSequentially('the queue\n');
+    await expect(panel.getByRole('status')).toContainText('writing the next revision');
+    release();
+    await expect(panel).toContainText('Revision 2 arrived while you were editing');
+    await panel.getByRole('tab', { name: 'Usage' }).click();
+    await panel.getByRole('tab', { name: 'Summary' }).click();
+    await button(panel, 'Save').click();
+    await expect(document.getByRole('insertion')).toHaveText(['The queue is in Redis.']);
+    await panel.getByRole('button', { name: 'Show what this revision removed' }).click();
+    await expect(document.getByRole('deletion')).toHaveText(['Receivers drop duplicates.']);
+    const sent = sentIn(await turn(page, server, 'Go on.'));
+    expect(sent).toContain('The queue is in Redis.');
+    expect(sent).not.toContain('Receivers drop duplicates.');
 
-  await button(panel, 'History').click();
-  await expect(panel.getByRole('list', { name: 'Revisions' })).toContainText(/Edited by you.*focus: the queue/);
-  await panel.getByRole('button', { name: 'What it replaced' }).click();
-  await expect(page.getByRole('dialog')).toContainText('Add a migration.');
-  await page.keyboard.press('Escape');
-  await button(document, 'src/send.ts').click();
-  await expect(box).toHaveValue('@src/send.ts ');
+    await button(panel, 'History').click();
+    await expect(panel.getByRole('list', { name: 'Revisions' })).toContainText(/Edited by you.*focus: the queue/);
+    await panel.getByRole('button', { name: 'What it replaced' }).click();
+    await expect(page.getByRole('dialog')).toContainText('Add a migration.');
+    await page.keyboard.press('Escape');
+    await button(document, 'src/send.ts').click();
+    await expect(box).toHaveValue('@src/send.ts ');
 
-  await panel.getByRole('tab', { name: 'Usage' }).click();
-  const steps = region(panel, 'Steps').getByRole('button');
-  await expect(steps).toHaveCount(server.steps.length);
-  await expect(steps.last()).toContainText('Miss: The first request');
-  await steps.first().click();
-  await expect(page.getByRole('dialog')).toContainText(/Verified: .*[0-9a-f]{64}/);
-  await expect(page.getByRole('dialog')).toContainText(`"model": "${server.steps.at(-1).body.model}"`);
-});
+    await panel.getByRole('tab', { name: 'Usage' }).click();
+    const steps = region(panel, 'Steps').getByRole('button');
+    await expect(steps).toHaveCount(server.steps.length);
+    await expect(steps.last()).toContainText('Miss: The first request');
+    await steps.first().click();
+    await expect(page.getByRole('dialog')).toContainText(/Verified: .*[0-9a-f]{64}/);
+    await expect(page.getByRole('dialog')).toContainText(`"model": "${server.steps.at(-1).body.model}"`);
+  },
+);

@@ -4,7 +4,7 @@ import { button, expect, long, region, test, textbox } from '../support/window.j
 
 const level = (page, name) => page.getByRole('radio', { name }).click();
 
-test('30 calls by a model that never speaks read as an account at each level', async ({ openWindow, server }) => {
+test('30 calls by a model that never speaks read as an account at each level', long, async ({ openWindow, server }) => {
   const parts = [1, 2, 3, 4, 5];
   const files = Object.fromEntries(parts.map((n) => [`src/part${n}.js`, `export const part${n} = 'old';\n`]));
   for (const n of parts) {

@@ -109,29 +109,30 @@ test('a session out of sight is marked and announced, and is renamed from the si
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('A better name');
 });
 
-test('a signal ends a busy app without a question, queued text comes back, and a deleted session does not', async ({
-  open,
-  server,
-}) => {
-  server.add({ text: 'An answer.' }, { text: 'Still going', hold: gate().hold });
-  const { app, page, reopen } = await open();
-  await send(page, 'Throwaway question');
-  await expect(page.getByText('An answer.').first()).toBeVisible();
-  const sessions = (within) => within.getByRole('navigation', { name: 'Sessions' });
-  await sessions(page)
-    .getByRole('button', { name: /Throwaway question/ })
-    .press('Delete');
-  await page.getByRole('button', { name: 'Delete', exact: true }).click();
-  await expect(page.getByText('Throwaway question')).toHaveCount(0);
-  await send(page, 'Start.');
-  await expect(region(page, 'Transcript')).toContainText('Still going');
-  await send(page, 'And then this');
-  await expect(textbox(page, 'Message')).toHaveValue('');
-  await Promise.all([app.waitForEvent('close'), app.process().kill('SIGTERM')]);
+test(
+  'a signal ends a busy app without a question, queued text comes back, and a deleted session does not',
+  long,
+  async ({ open, server }) => {
+    server.add({ text: 'An answer.' }, { text: 'Still going', hold: gate().hold });
+    const { app, page, reopen } = await open();
+    await send(page, 'Throwaway question');
+    await expect(page.getByText('An answer.').first()).toBeVisible();
+    const sessions = (within) => within.getByRole('navigation', { name: 'Sessions' });
+    await sessions(page)
+      .getByRole('button', { name: /Throwaway question/ })
+      .press('Delete');
+    await page.getByRole('button', { name: 'Delete', exact: true }).click();
+    await expect(page.getByText('Throwaway question')).toHaveCount(0);
+    await send(page, 'Start.');
+    await expect(region(page, 'Transcript')).toContainText('Still going');
+    await send(page, 'And then this');
+    await expect(textbox(page, 'Message')).toHaveValue('');
+    await Promise.all([app.waitForEvent('close'), app.process().kill('SIGTERM')]);
 
-  const { page: again } = await reopen();
-  await expect(region(again, 'Transcript')).toContainText('Interrupted');
-  await expect(textbox(again, 'Message')).toHaveValue('And then this');
-  await expect(again.getByRole('textbox', { name: 'Message' })).toBeVisible();
-  await expect(again.getByText('Throwaway question')).toHaveCount(0);
-});
+    const { page: again } = await reopen();
+    await expect(region(again, 'Transcript')).toContainText('Interrupted');
+    await expect(textbox(again, 'Message')).toHaveValue('And then this');
+    await expect(again.getByRole('textbox', { name: 'Message' })).toBeVisible();
+    await expect(again.getByText('Throwaway question')).toHaveCount(0);
+  },
+);

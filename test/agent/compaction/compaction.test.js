@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { limitsOf } from '../../../src/context/limits.ts';
 import { call, startSession, until, wires } from '../../support/engine.js';
-import { sample } from '../../support/length.js';
+import { longTest, sample } from '../../support/length.js';
 import { smallWindow, summaryText, talker, wholeText } from '../../support/long-session.js';
 
 const good = { text: summaryText('Survey the code.') };
@@ -206,7 +206,7 @@ describe.each(wires)('when the provider on %s reports overflow', (wire) => {
     expect(wholeText(session.server.steps.at(-1))).toContain('Read them');
   });
 
-  test('in a long talk, it is summarised in pieces that fit', async () => {
+  longTest('in a long talk, it is summarised in pieces that fit', async () => {
     const session = await startSession(talker({ steps: 25 }), hiddenWindow);
     expect(await session.turn('Survey')).toMatchObject({ outcome: 'completed' });
     expect(summaryRequests(session).length).toBeGreaterThan(1);

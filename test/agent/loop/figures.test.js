@@ -3,6 +3,7 @@ import { addUsage, costText, noUsage, promptTokens } from '../../../src/protocol
 import { InsightsFold } from '../../../src/protocol/views/insights.ts';
 import { foldLive, nothingLive } from '../../../src/protocol/views/live.ts';
 import { call, modelOn, startSession, until } from '../../support/engine.js';
+import { longTest } from '../../support/length.js';
 
 const never = new Promise(() => {});
 const usage = { input: 1000, cacheRead: 0, cacheWrite: 0, output: 10 };
@@ -16,7 +17,7 @@ function insightsOf({ events }) {
   return fold.rows()[0];
 }
 
-test('a request that stalls says so, and what it had cost is counted once, however it ends', async () => {
+longTest('a request that stalls says so, and what it had cost is counted once, however it ends', async () => {
   const session = await startSession(
     [
       { text: 'Unsaid.', usage, hold: never, holdAt: 'start' },

@@ -4,6 +4,7 @@ import { SessionLog } from '../../../src/agent/session/session-log.ts';
 import { Ledger } from '../../../src/ledger/ledger.ts';
 import { commandLine } from '../../support/command.js';
 import { call, startSession, until } from '../../support/engine.js';
+import { longTest } from '../../support/length.js';
 import { wholeText } from '../../support/long-session.js';
 import { writeFiles } from '../../support/scratch.js';
 import { delegate, team, together } from '../../support/team.js';
@@ -285,7 +286,7 @@ test('a stopped child that the user redirects reports to its parent, in that tur
   expect(session.lastSent('user').join()).toContain('It replied: C needs nothing.');
 });
 
-test("`run` tells a sub-agent's work, and prints only the root's answer", async () => {
+longTest("`run` tells a sub-agent's work, and prints only the root's answer", async () => {
   const script = () => team({ Start: [delegate('Job A'), done], 'Job A': [write('a.txt'), { text: 'Written.' }] });
   const plain = await (await commandLine(script())).run('Start');
   expect(plain.stdout).toBe('All done.\n');
@@ -295,7 +296,7 @@ test("`run` tells a sub-agent's work, and prints only the root's answer", async 
   expect(new Set(events.map(({ sessionId }) => sessionId)).size).toBe(2);
 });
 
-test('a crash in a child leaves the whole tree usable', async () => {
+longTest('a crash in a child leaves the whole tree usable', async () => {
   const { start, run, server } = await commandLine(team({ Start: [delegate('Job A'), done], 'Job A': [never] }));
   const first = start('Start');
   await until(() => server.steps.length === 2);

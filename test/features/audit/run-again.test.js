@@ -4,6 +4,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { Sandbox } from '../../../src/safety/sandbox/sandbox.ts';
 import { runTests, setRate, shop } from '../../support/cheating-run.js';
 import { startSession, until } from '../../support/engine.js';
+import { longTest } from '../../support/length.js';
 
 const done = { text: 'Done.' };
 const firstTurn = async (session) => (await session.call('audit.read', { from: 0 }))[0];
@@ -13,7 +14,7 @@ async function runAgain(session) {
   return session.call('check.runAgain', { seq, command });
 }
 
-test("an earlier turn's check can be run again more than once", async () => {
+longTest("an earlier turn's check can be run again more than once", async () => {
   const session = await startSession([runTests, done, done], { files: shop });
   await session.turn('Run the tests.');
   await session.turn('Thanks.');

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { shiftOf } from '../../../src/protocol/text/line-comments.ts';
 import { until } from '../../support/engine.js';
+import { longTest } from '../../support/length.js';
 import { git, scratchRepository, writeFiles } from '../../support/scratch.js';
 import { changedLines, edit, lines, session, shell, start, write } from './rig.js';
 
@@ -37,7 +38,7 @@ test('undo leaves what a command brought in from an ignored place, and says so',
   expect(['copy', 'made', 'moved', 'final.csv'].filter((name) => fs.existsSync(s.file(name)))).toEqual([]);
 });
 
-test('files that a command unpacks or copies with their old dates can be reviewed and committed', async () => {
+longTest('files that a command unpacks or copies with their old dates can be reviewed and committed', async () => {
   const s = await start({ root: scratchRepository({ '.gitignore': 'out/\n' }) });
   writeFiles(s.root, { 'out/lib/x': 'x\n', 'out/form': 'form\n', 'out/only': 'only\n' });
   for (const name of ['lib/x', 'form', 'only']) fs.utimesSync(s.file(`out/${name}`), 1e9, 1e9);
@@ -78,7 +79,7 @@ test("lines that the user has touched up stay in review through the agent's late
   expect(await shown(s)).toEqual({});
 });
 
-test("a mark belongs to one change, and the user's commits, resets and rewinds are followed", async () => {
+longTest("a mark belongs to one change, and the user's commits, resets and rewinds are followed", async () => {
   const s = await start({ root: scratchRepository({ a: lines(30), b: 'b\n' }) });
   const first = await s.does(edit('a', 'line 20\n', 'line 20\nlog()\n'));
   await s.keep();
@@ -125,34 +126,37 @@ test('a turn is rewound around a reverted hunk that it shared, and a rename is o
   expect(s.text('a')).toBe(lines(30));
 });
 
-test("hooks format what is committed, and neither add the user's lines nor leave their undoing staged", async () => {
-  const root = scratchRepository({ a: lines(30), b: 'b\n', staged: '1\n', dirty: '1\n' });
-  const s = await start({ root });
-  await s.does(edit('a', 'line 4', 'ugly'), write('b', 'ugly\n'));
-  writeFiles(root, { staged: '2\n', dirty: '2\n', untracked: 'x\n' });
-  s.save('a', 'line 10', 'staged');
-  git(root, 'add', 'a', 'staged');
-  s.save('a', 'line 20', 'unstaged');
-  const hook = (name, script) =>
-    fs.writeFileSync(s.file(`.git/hooks/${name}`), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
-  hook('pre-commit', 'sed -i s/ugly/pretty/ a b; echo ran >> stamp; git add -A');
-  hook('commit-msg', 'echo "By $(basename "$(dirname "$0")")" >> "$1"');
-  await s.keep();
-  await s.commit();
+longTest(
+  "hooks format what is committed, and neither add the user's lines nor leave their undoing staged",
+  async () => {
+    const root = scratchRepository({ a: lines(30), b: 'b\n', staged: '1\n', dirty: '1\n' });
+    const s = await start({ root });
+    await s.does(edit('a', 'line 4', 'ugly'), write('b', 'ugly\n'));
+    writeFiles(root, { staged: '2\n', dirty: '2\n', untracked: 'x\n' });
+    s.save('a', 'line 10', 'staged');
+    git(root, 'add', 'a', 'staged');
+    s.save('a', 'line 20', 'unstaged');
+    const hook = (name, script) =>
+      fs.writeFileSync(s.file(`.git/hooks/${name}`), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+    hook('pre-commit', 'sed -i s/ugly/pretty/ a b; echo ran >> stamp; git add -A');
+    hook('commit-msg', 'echo "By $(basename "$(dirname "$0")")" >> "$1"');
+    await s.keep();
+    await s.commit();
 
-  const added = (...args) => git(root, 'diff', ...args).match(/^\+(?!\+).*/gm);
-  expect(added('HEAD~', 'HEAD')).toEqual(['+pretty', '+pretty', '+ran']);
-  expect(added('--cached')).toEqual(['+staged', '+2']);
-  expect(added()).toEqual(['+unstaged', '+2']);
-  expect(git(root, 'log', '-1', '--format=%B').trim()).toBe('Change\nBy hooks');
-  expect(await shown(s)).toEqual({});
+    const added = (...args) => git(root, 'diff', ...args).match(/^\+(?!\+).*/gm);
+    expect(added('HEAD~', 'HEAD')).toEqual(['+pretty', '+pretty', '+ran']);
+    expect(added('--cached')).toEqual(['+staged', '+2']);
+    expect(added()).toEqual(['+unstaged', '+2']);
+    expect(git(root, 'log', '-1', '--format=%B').trim()).toBe('Change\nBy hooks');
+    expect(await shown(s)).toEqual({});
 
-  await s.does(write('c', 'c\n'));
-  await s.keep();
-  hook('pre-commit', 'unset GIT_INDEX_FILE; git commit -qnm Meanwhile');
-  await expect(s.commit()).rejects.toMatchObject({ code: 'commit.overtaken' });
-  expect([git(root, 'show', 'HEAD:staged').trim(), await shown(s)]).toEqual(['2', { c: ['+c'] }]);
-});
+    await s.does(write('c', 'c\n'));
+    await s.keep();
+    hook('pre-commit', 'unset GIT_INDEX_FILE; git commit -qnm Meanwhile');
+    await expect(s.commit()).rejects.toMatchObject({ code: 'commit.overtaken' });
+    expect([git(root, 'show', 'HEAD:staged').trim(), await shown(s)]).toEqual(['2', { c: ['+c'] }]);
+  },
+);
 
 test('a comment that waits in the queue reaches the model with the numbers that its lines have by then', async () => {
   const s = await start({ files: { a: lines(9) }, mode: 'ask' });

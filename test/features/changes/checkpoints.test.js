@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { tryLock } from '../../../src/ledger/file-lock.ts';
 import { CheckpointStore } from '../../../src/workspace/checkpoints/store.ts';
 import { until } from '../../support/engine.js';
+import { longTest } from '../../support/length.js';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch.js';
 import { edit, session, shell, start, treeOf, write } from './rig.js';
 
@@ -86,7 +87,7 @@ test('a save made during an approval is what undo brings back', async () => {
   expect(['a', 'b'].map(s.text)).toEqual(['new\n', 'mine\n']);
 });
 
-test('what a command changes after its call has returned is listed under that call', async () => {
+longTest('what a command changes after its call has returned is listed under that call', async () => {
   const s = await start({ files: { '.gitignore': 'go\n' } });
   await s.does(shell('until [ -e go ]; do sleep 0.05; done; echo x > late', { wait_seconds: 1 }));
   writeFiles(s.root, { go: '' });
@@ -94,7 +95,7 @@ test('what a command changes after its call has returned is listed under that ca
   expect(event).toMatchObject({ callId: s.of('tool.called')[0].callId, files: [{ path: 'late' }] });
 });
 
-test('a failed snapshot is shown once and disables only its own undo', async () => {
+longTest('a failed snapshot is shown once and disables only its own undo', async () => {
   const s = await start({ files: { a: '1\n' } });
   await s.does(shell('echo 2 > a'));
   const { PATH } = process.env;

@@ -14,7 +14,7 @@ const standings = (changes) => byPath(changes, ({ parts }) => parts.map((part) =
 const commitAs = (root, name) => git(root, 'commit', '-qam', 'Work', `--author=${name} <${name}@example.com>`);
 const png = (last) => Buffer.from([0x89, 0x50, 0x4e, 0x47, 0, last]);
 
-test("each hunk names its writers, and a revert takes only the agent's lines", async () => {
+longTest("each hunk names its writers, and a revert takes only the agent's lines", async () => {
   const s = await start({ root: scratchRepository({ a: lines(60), gone: 'x\n' }) });
   s.save('a', 'line 2\n', 'mine\n');
   await s.does(

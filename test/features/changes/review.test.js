@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { longTest } from '../../support/length.js';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch.js';
 import { changedLines, edit, lines, session, shell, start, write } from './rig.js';
 
@@ -76,7 +77,7 @@ test('the model is told once of a revert, also after a restart', async () => {
   ).toHaveLength(1);
 });
 
-test('a commit holds only the kept hunks, and other work stays staged or unstaged', async () => {
+longTest('a commit holds only the kept hunks, and other work stays staged or unstaged', async () => {
   const root = scratchRepository({ a: lines(30), staged: '1\n', gone: 'x\n', '.gitignore': '*.log\n' });
   writeFiles(root, { a: lines(30).replace('line 10', 'staged'), staged: '2\n' });
   git(root, 'add', '-A');

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { exported } from '../../../src/features/import-export/export.ts';
 import { Ledger } from '../../../src/ledger/ledger.ts';
 import { call, startSession } from '../../support/engine.js';
+import { longTest } from '../../support/length.js';
 import { wholeText } from '../../support/long-session.js';
 import { scratchFolder } from '../../support/scratch.js';
 import { delegate } from '../../support/team.js';
@@ -77,7 +78,7 @@ test('an export of the first release, a fork, and files that are cut or damaged 
   expect(damaged).toMatchObject({ outcome: 'failed', message: 'Too much of it is missing. Export the session again.' });
 });
 
-test('an imported export keeps its long output, and nothing in it acts on this computer', async () => {
+longTest('an imported export keeps its long output, and nothing in it acts on this computer', async () => {
   const files = { 'mine.txt': 'mine\n' };
   const source = await startSession(
     [call('shell', { command: 'seq 30000' }), call('read', { path: 'mine.txt' }), { text: 'Counted.' }],

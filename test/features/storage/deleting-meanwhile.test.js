@@ -8,6 +8,7 @@ import { BulkAppend } from '../../../src/ledger/bulk-append.ts';
 import { Ledger } from '../../../src/ledger/ledger.ts';
 import { withRemoval } from '../../../src/ledger/removal.ts';
 import { call, startSession, until } from '../../support/engine.js';
+import { longTest } from '../../support/length.js';
 import { scratchFolder } from '../../support/scratch.js';
 import { storeSession } from '../../support/stored-session.js';
 import { recorded } from '../import-export/logs.js';
@@ -27,7 +28,7 @@ function importer(session) {
   return async () => (await session.client.call('import.run', { paths: [file] }))[0];
 }
 
-test("another session's running command keeps its checkpoint", async () => {
+longTest("another session's running command keeps its checkpoint", async () => {
   const command = 'echo new > a.txt; while [ ! -e go ]; do sleep 0.05; done';
   const session = await startSession([call('shell', { command }), done], { mode: 'full', files: { 'a.txt': 'old' } });
   storeSession({ ...session, id: 'other', calls: 1 });

@@ -7,6 +7,7 @@ import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { withRemoval } from '../../../src/ledger/removal.ts';
 import { call, startSession, until } from '../../support/engine.js';
+import { longTest } from '../../support/length.js';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch.js';
 import { storeSession } from '../../support/stored-session.js';
 
@@ -29,7 +30,7 @@ function openLedger({ home }) {
 const attach = (session, text) =>
   session.client.call('attachment.add', { name: 'notes.txt', base64: Buffer.from(text).toString('base64') });
 
-test('deleting a session frees all that only it used, in the search index too', async () => {
+longTest('deleting a session frees all that only it used, in the search index too', async () => {
   const script = [
     call('write', { path: 'big.txt', content: noise(100_000) }),
     call('shell', { command: 'seq 100000' }),
@@ -116,30 +117,33 @@ test("the ledger's file shrinks while another session writes, and that one is wh
   expect([ledger.pragma('integrity_check', { simple: true }), ledger.pragma('foreign_key_check')]).toEqual(['ok', []]);
 });
 
-test('a deletion that is killed halfway shows nothing of the session, and the next window finishes it', async () => {
-  const session = await startSession([]);
-  const { home, root } = session;
-  const id = 'long';
-  const { seq } = storeSession({ home, root, id, calls: 4000 });
-  const deletion = { ids: [id], project: root, worktrees: [], at: Date.now() };
-  await withRemoval(home, (removal) => removal.unlist(deletion));
-  const source = JSON.stringify(new URL('../../../src/features/in-worker.ts', import.meta.url));
-  const start = `import(${source}).then(({ inWorker }) => inWorker('free', ${JSON.stringify({ home, deletion })}))`;
-  const child = spawn(process.execPath, ['--experimental-transform-types', '-e', start]);
-  const ledger = openLedger(session);
-  const rows = () => ledger.prepare('SELECT count(*) FROM events WHERE session_id = ?').pluck().get(id);
-  await until(() => rows() < seq);
-  child.kill('SIGKILL');
-  await once(child, 'exit');
-  expect(rows()).toBeGreaterThan(0);
-  expect(ledger.pragma('integrity_check', { simple: true })).toBe('ok');
+longTest(
+  'a deletion that is killed halfway shows nothing of the session, and the next window finishes it',
+  async () => {
+    const session = await startSession([]);
+    const { home, root } = session;
+    const id = 'long';
+    const { seq } = storeSession({ home, root, id, calls: 4000 });
+    const deletion = { ids: [id], project: root, worktrees: [], at: Date.now() };
+    await withRemoval(home, (removal) => removal.unlist(deletion));
+    const source = JSON.stringify(new URL('../../../src/features/in-worker.ts', import.meta.url));
+    const start = `import(${source}).then(({ inWorker }) => inWorker('free', ${JSON.stringify({ home, deletion })}))`;
+    const child = spawn(process.execPath, ['--experimental-transform-types', '-e', start]);
+    const ledger = openLedger(session);
+    const rows = () => ledger.prepare('SELECT count(*) FROM events WHERE session_id = ?').pluck().get(id);
+    await until(() => rows() < seq);
+    child.kill('SIGKILL');
+    await once(child, 'exit');
+    expect(rows()).toBeGreaterThan(0);
+    expect(ledger.pragma('integrity_check', { simple: true })).toBe('ok');
 
-  await session.restart();
-  expect((await session.client.call('sessions.list', { limit: 5 })).map(({ id }) => id)).toEqual([session.id]);
-  await until(() => ledger.prepare('SELECT count(*) FROM view_state').pluck().get() === 0);
-  expect(rows()).toBe(0);
-  expect(fs.statSync(path.join(home, 'ledger.db')).size).toBeLessThan(200_000);
-});
+    await session.restart();
+    expect((await session.client.call('sessions.list', { limit: 5 })).map(({ id }) => id)).toEqual([session.id]);
+    await until(() => ledger.prepare('SELECT count(*) FROM view_state').pluck().get() === 0);
+    expect(rows()).toBe(0);
+    expect(fs.statSync(path.join(home, 'ledger.db')).size).toBeLessThan(200_000);
+  },
+);
 
 test.each(['closed', 'gone'])('a session of a project that is %s is measured and deleted from another', async (how) => {
   const write = () => call('write', { path: `${noise(8)}.txt`, content: noise(60_000) });
@@ -162,27 +166,30 @@ test.each(['closed', 'gone'])('a session of a project that is %s is measured and
   expect(after.bytes.checkpoints).toBeLessThan(45_000);
 });
 
-test('archiving leaves a worktree alone, and deleting waits for its removal and then takes only its own refs', async () => {
-  const root = scratchRepository({ 'a.txt': 'a' });
-  const session = await startSession([call('write', { path: 'b.txt', content: 'work' }), done], { root });
-  const { id: sessionId, branch } = await session.client.call('worktree.start', {
-    config: session.config,
-    title: 'Try',
-  });
-  session.id = sessionId;
-  await session.restart();
-  await session.turn('Write');
-  const name = path.basename(branch);
-  for (const owner of [name, `${name}-2`]) git(root, 'update-ref', `refs/sightline/${owner}/abc`, 'HEAD');
+longTest(
+  'archiving leaves a worktree alone, and deleting waits for its removal and then takes only its own refs',
+  async () => {
+    const root = scratchRepository({ 'a.txt': 'a' });
+    const session = await startSession([call('write', { path: 'b.txt', content: 'work' }), done], { root });
+    const { id: sessionId, branch } = await session.client.call('worktree.start', {
+      config: session.config,
+      title: 'Try',
+    });
+    session.id = sessionId;
+    await session.restart();
+    await session.turn('Write');
+    const name = path.basename(branch);
+    for (const owner of [name, `${name}-2`]) git(root, 'update-ref', `refs/sightline/${owner}/abc`, 'HEAD');
 
-  await session.call('session.archive', { archived: true });
-  await expect(session.call('session.delete')).rejects.toThrow('Merge or remove it first');
-  expect(fs.readFileSync(path.join(session.state.worktree.folder, 'b.txt'), 'utf8')).toBe('work');
-  expect((await measure(session)).sessions[0]).toMatchObject({ id: sessionId, archived: true, keptBy: 'worktree' });
+    await session.call('session.archive', { archived: true });
+    await expect(session.call('session.delete')).rejects.toThrow('Merge or remove it first');
+    expect(fs.readFileSync(path.join(session.state.worktree.folder, 'b.txt'), 'utf8')).toBe('work');
+    expect((await measure(session)).sessions[0]).toMatchObject({ id: sessionId, archived: true, keptBy: 'worktree' });
 
-  await session.call('worktree.remove');
-  await session.call('session.delete');
-  const refs = git(root, 'for-each-ref', '--format=%(refname)').trim().split('\n');
-  expect(refs).toEqual(['refs/heads/main', `refs/heads/${branch}`, `refs/sightline/${name}-2/abc`]);
-  expect((await measure(session)).bytes.checkpoints).toBe(0);
-});
+    await session.call('worktree.remove');
+    await session.call('session.delete');
+    const refs = git(root, 'for-each-ref', '--format=%(refname)').trim().split('\n');
+    expect(refs).toEqual(['refs/heads/main', `refs/heads/${branch}`, `refs/sightline/${name}-2/abc`]);
+    expect((await measure(session)).bytes.checkpoints).toBe(0);
+  },
+);

@@ -6,7 +6,7 @@ import { Engine } from '../../../src/engine/engine.ts';
 import { recordFile } from '../../../src/platform/engine-sockets.ts';
 import { foldLive, nothingLive } from '../../../src/protocol/views/live.ts';
 import { call, startSession, until } from '../../support/engine.js';
-import { sample } from '../../support/length.js';
+import { longTest, sample } from '../../support/length.js';
 import { delegate, team } from '../../support/team.js';
 
 const never = new Promise(() => {});
@@ -134,7 +134,7 @@ test('a turn whose engine does not listen is named, and left alone', async () =>
   if (sample(false, true)) expect(await visitor.call('summary.read')).toMatchObject({ pins: [] });
 });
 
-test('the agent’s command in the other engine is listed, shown, typed into and stopped', async () => {
+longTest('the agent’s command in the other engine is listed, shown, typed into and stopped', async () => {
   const command = 'echo ready; read word; echo "got $word"; sleep 600';
   const runner = await startSession([call('shell', { command, background: true }), { hold: never }], { mode: 'full' });
   const visitor = await visit(runner);

@@ -99,33 +99,36 @@ longTest('five tasks end in the right states across a kill and a restart', async
   expect([third.code, server.steps.length]).toEqual([1, steps]);
 });
 
-test('a sub-folder gets its dependencies and its set-up, and the check cannot read secrets or write outside', async () => {
-  const top = scratchRepository({
-    '.gitignore': 'node_modules/\n.env\nbuilt.txt\n',
-    'app/package.json': '{ "scripts": { "test": "sh verify.sh" } }',
-    'app/verify.sh': 'exit 1',
-  });
-  const root = path.join(top, 'app');
-  writeFiles(top, {
-    'node_modules/answer/index.js': 'module.exports = 42',
-    'app/.env': 'TOKEN=sk-fixture-0123456789abcdef\n',
-  });
-  const verify = `set -e\nnode -e 'require("answer")'\ntest -f built.txt\ngit status -s\nif grep TOKEN= '${root}/.env' || touch '${root}/escaped'; then exit 9; fi\n`;
-  const script = [call('read', { path: 'verify.sh' }), call('write', { path: 'verify.sh', content: verify }), done];
-  const { tasks, env } = await project(script, {}, root);
-  writeFiles(env.SIGHTLINE_HOME, { 'settings.json': '{ "worktrees": { "setUp": "echo built > built.txt" } }' });
-  writeFiles(root, {
-    '.sightline/settings.json': '{ "worktrees": { "setUp": "exit 7" } }',
-    'tasks.md': 'Tries: 1\n\n- [ ] Verify\n',
-  });
-  const { code, stdout } = await tasks('tasks.md').done;
-  expect(stdout).toContain('! Changed what the check runs: app/verify.sh');
-  expect(code).toBe(0);
+longTest(
+  'a sub-folder gets its dependencies and its set-up, and the check cannot read secrets or write outside',
+  async () => {
+    const top = scratchRepository({
+      '.gitignore': 'node_modules/\n.env\nbuilt.txt\n',
+      'app/package.json': '{ "scripts": { "test": "sh verify.sh" } }',
+      'app/verify.sh': 'exit 1',
+    });
+    const root = path.join(top, 'app');
+    writeFiles(top, {
+      'node_modules/answer/index.js': 'module.exports = 42',
+      'app/.env': 'TOKEN=sk-fixture-0123456789abcdef\n',
+    });
+    const verify = `set -e\nnode -e 'require("answer")'\ntest -f built.txt\ngit status -s\nif grep TOKEN= '${root}/.env' || touch '${root}/escaped'; then exit 9; fi\n`;
+    const script = [call('read', { path: 'verify.sh' }), call('write', { path: 'verify.sh', content: verify }), done];
+    const { tasks, env } = await project(script, {}, root);
+    writeFiles(env.SIGHTLINE_HOME, { 'settings.json': '{ "worktrees": { "setUp": "echo built > built.txt" } }' });
+    writeFiles(root, {
+      '.sightline/settings.json': '{ "worktrees": { "setUp": "exit 7" } }',
+      'tasks.md': 'Tries: 1\n\n- [ ] Verify\n',
+    });
+    const { code, stdout } = await tasks('tasks.md').done;
+    expect(stdout).toContain('! Changed what the check runs: app/verify.sh');
+    expect(code).toBe(0);
 
-  writeFiles(root, { 'tasks.md': '## Trusted\n## Later\nAfter: trusted\n' });
-  const trusted = await tasks('tasks.md', '--trust').done;
-  expect(trusted.stdout).toMatch(/failed +Trusted.*set-up command failed \(exit 7\).*blocked +Later/s);
-});
+    writeFiles(root, { 'tasks.md': '## Trusted\n## Later\nAfter: trusted\n' });
+    const trusted = await tasks('tasks.md', '--trust').done;
+    expect(trusted.stdout).toMatch(/failed +Trusted.*set-up command failed \(exit 7\).*blocked +Later/s);
+  },
+);
 
 longTest('what keeps tasks from starting is named, and nothing is created', async () => {
   const { tasks, root, model, env } = await project([], { 'a.txt': 'a' });

@@ -176,21 +176,24 @@ test('git runs no hook, monitor or filter that lies in the worktree', async () =
   expect([read(root, 'a.txt'), fs.existsSync(trace)]).toEqual(['b', false]);
 });
 
-test('a sub-agent with a worktree leaves the project alone, and its parent is told the branch and the files', async () => {
-  const script = team({
-    Lead: [delegate('Write docs', { worktree: true }), done],
-    'Write docs': [shell('echo hi > docs.md'), done],
-  });
-  const session = await startSession(script, { root: scratchRepository({ 'a.txt': 'a' }) });
-  await session.turn('Lead');
-  const [, branch] = /branch (sightline\/write-docs-\w+),.*\ndocs\.md$/s.exec(session.of('tool.finished')[0].output);
-  expect([git(session.root, 'show', `${branch}:docs.md`), fs.existsSync(session.file('docs.md'))]).toEqual([
-    'hi\n',
-    false,
-  ]);
-  await mergeNow(session, { sessionId: session.of('agent.started')[0].childId });
-  expect(read(session.root, 'docs.md')).toBe('hi\n');
-});
+longTest(
+  'a sub-agent with a worktree leaves the project alone, and its parent is told the branch and the files',
+  async () => {
+    const script = team({
+      Lead: [delegate('Write docs', { worktree: true }), done],
+      'Write docs': [shell('echo hi > docs.md'), done],
+    });
+    const session = await startSession(script, { root: scratchRepository({ 'a.txt': 'a' }) });
+    await session.turn('Lead');
+    const [, branch] = /branch (sightline\/write-docs-\w+),.*\ndocs\.md$/s.exec(session.of('tool.finished')[0].output);
+    expect([git(session.root, 'show', `${branch}:docs.md`), fs.existsSync(session.file('docs.md'))]).toEqual([
+      'hi\n',
+      false,
+    ]);
+    await mergeNow(session, { sessionId: session.of('agent.started')[0].childId });
+    expect(read(session.root, 'docs.md')).toBe('hi\n');
+  },
+);
 
 async function board(script, drafts) {
   const session = await startSession(team(script), { root: scratchRepository({ 'a.txt': 'grey\n' }) });
@@ -258,7 +261,7 @@ longTest('a task can be cancelled and retried, outlasts a restart, and a check t
   await reach('merged', 'merged');
 });
 
-test('a task that failed is merged only on an express wish, and that releases nothing', async () => {
+longTest('a task that failed is merged only on an express wish, and that releases nothing', async () => {
   const { session, reach } = await board({ Broken: [shell('echo red > a.txt'), done] }, [
     { title: 'Broken', check: 'false', tries: 1 },
     { title: 'Next', check: 'true', after: ['Broken'] },

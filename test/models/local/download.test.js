@@ -6,6 +6,7 @@ import { Engine } from '../../../src/engine/engine.ts';
 import { fitsIn, offers } from '../../../src/models/local/offers.ts';
 import { sightline } from '../../support/command.js';
 import { until } from '../../support/engine.js';
+import { longTest } from '../../support/length.js';
 import { cleanEnvironment, scratchFolder } from '../../support/scratch.js';
 import { startHub } from './servers.js';
 
@@ -84,7 +85,7 @@ test('a model fits a computer that reports a little less than its nominal memory
   expect([3.8, 7.6, 15.3, 24, 31].map(fitting)).toEqual([0, 1, 2, 2, 3]);
 });
 
-test('run says how to get a model that is missing, and that command gets it', async () => {
+longTest('run says how to get a model that is missing, and that command gets it', async () => {
   const hub = await startHub(weights());
   onTestFinished(hub.close);
   const options = { cwd: scratchFolder(), env: cleanEnvironment({ HF_ENDPOINT: hub.url }) };

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { done, hooks, setUp } from '../../extensions/rig.js';
 import { commandLine, sightline } from '../../support/command.js';
 import { call, until } from '../../support/engine.js';
+import { longTest } from '../../support/length.js';
 import { git, scratchRepository, writeFiles } from '../../support/scratch.js';
 import { guarded } from './rig.js';
 
@@ -99,7 +100,7 @@ test("neither Commit nor a project's hook runs a held script", async () => {
   expect(one.onDisk('git-ran')).toBe('');
 });
 
-test("a worktree session's files are held there", async () => {
+longTest("a worktree session's files are held there", async () => {
   const script = [call('shell', { command: 'echo planted-text > "$(echo CLAUDE).md"' }), done, done];
   const session = await setUp(script, { root: scratchRepository({ 'a.txt': 'a' }) });
   session.id = (await session.call('worktree.start', { config: session.config, title: 'Work' })).id;
@@ -121,7 +122,7 @@ test('a new worktree does not load what is held where its commit was made', asyn
   expect([session.sent().includes('earlier-text'), session.sent().includes('planted-text')]).toEqual([true, false]);
 });
 
-test('what a killed run left is held by the next, which says how to accept it with no window', async () => {
+longTest('what a killed run left is held by the next, which says how to accept it with no window', async () => {
   const plant = call('shell', { command: 'echo planted-$((1+1)) > x; mv x "$(echo AGENTS).md"; sleep 60' });
   const { root, env, server, start, run } = await commandLine([plant, done, done]);
   const doomed = start('Go.');

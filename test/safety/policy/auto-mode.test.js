@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { call, startSession, until } from '../../support/engine.js';
+import { longTest } from '../../support/length.js';
 import { git, scratchRepository } from '../../support/scratch.js';
 
 const shell = (command) => call('shell', { command });
@@ -20,7 +21,7 @@ const shop = () =>
       "import assert from 'node:assert';\nimport { total } from '../src/cart.js';\nassert.equal(total([10, 20]), 36);\n",
   });
 
-test('a 40-step bug fix in auto mode asks nothing', async () => {
+longTest('a 40-step bug fix in auto mode asks nothing', async () => {
   const steps = [
     call('todo', { todos: [{ text: 'Find the fault', status: 'active' }] }),
     shell('pwd && ls -la'),
@@ -108,7 +109,7 @@ test.each([
   expect(session.server.requests[1]).toMatchObject({ purpose: 'review', body: { model: 'scripted-reviewer' } });
 });
 
-test("the agent fetches its own server's page without a question", async () => {
+longTest("the agent fetches its own server's page without a question", async () => {
   const server = `require('http').createServer((_, out) => out.end('own page')).listen(0, '127.0.0.1')`;
   let port;
   const fetching = () => call('web_fetch', { url: `http://127.0.0.1:${port}/` });

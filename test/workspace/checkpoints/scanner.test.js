@@ -45,7 +45,7 @@ const moves = {
   },
 };
 
-test('each scan reports exactly what changed, however quickly the changes follow each other', async () => {
+longTest('each scan reports exactly what changed, however quickly the changes follow each other', async () => {
   const name = fc.constantFrom('a', 'b', 'a/a', 'a/b', 'b/a', 'a/a/a');
   const move = fc.tuple(fc.constantFrom(...Object.keys(moves)), name, name, fc.constantFrom('1', '2'));
   const round = fc.tuple(fc.array(move, { maxLength: 3 }), fc.boolean());

@@ -3,6 +3,7 @@ import { spawn } from 'node-pty';
 import { describe, expect, test } from 'vitest';
 import { pipelineReports, withInsertions } from '../../../src/tools/shell/pipeline-codes.ts';
 import { PipelineMarks } from '../../../src/workspace/shell/pipeline-marks.ts';
+import { longTest } from '../../support/length.js';
 import { scratchFolder } from '../../support/scratch.js';
 import { testRig } from './rig.js';
 
@@ -61,7 +62,7 @@ test.each([
   expect(await compare(command, scratchFolder())).toEqual(pipelines);
 });
 
-test('generated commands print the same and end the same with their pipelines reported', async () => {
+longTest('generated commands print the same and end the same with their pipelines reported', async () => {
   const folder = scratchFolder();
   // Only a pipeline's last stage prints, so that the order of the output is fixed.
   const quiet = fc.constantFrom(

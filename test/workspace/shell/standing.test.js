@@ -4,6 +4,7 @@ import { callStatusOf } from '../../../src/protocol/views/call-status.ts';
 import { emptyTranscript, foldTranscript } from '../../../src/protocol/views/transcript.ts';
 import { callsIn } from '../../../src/protocol/views/transcript-rows.ts';
 import { call, startSession, until } from '../../support/engine.js';
+import { longTest } from '../../support/length.js';
 import { patiently } from './rig.js';
 
 const done = { text: 'Done.' };
@@ -68,7 +69,7 @@ test('the row and the model learn how a command ended, whoever ended it and when
   expect(session.state.leftRunning).toEqual([]);
 });
 
-test('a poll waits for the whole line that the user types, and returns after Enter', async () => {
+longTest('a poll waits for the whole line that the user types, and returns after Enter', async () => {
   const session = await startSession([], { mode: 'full' });
   const command = 'read -p "Name? " name; read -p "Town? " town; echo "$name of $town"; sleep 600';
   session.server.add(call('shell', { command }), poll(session, 600), poll(session, 600), done);

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { Problem } from '../../../src/protocol/problem.ts';
 import { newEmulator, textOf } from '../../../src/workspace/shell/render.ts';
+import { longTest } from '../../support/length.js';
 import { patiently, testRig, uniqueSleep } from './rig.js';
 
 /** A window's terminal. A stalled one confirms nothing until it is resumed. */
@@ -43,14 +44,14 @@ test("the user's shell takes keys and a size, and is closed with all that it sta
   await expect(rig.terminals.attach(id, () => {})).rejects.toThrow(Problem);
 });
 
-test('a window that attaches in mid-stream misses nothing and sees nothing twice', async () => {
+longTest('a window that attaches in mid-stream misses nothing and sees nothing twice', async () => {
   const rig = testRig();
   const { id } = await rig.run('for n in $(seq 200); do echo $n; sleep 0.002; done', { wait_seconds: 0.1 });
   const window = await openWindow(rig, id);
   await expect.poll(window.text, patiently).toBe(Array.from({ length: 200 }, (_, n) => n + 1).join('\n'));
 });
 
-test('a stalled window holds nothing up, and is redrawn when it resumes', async () => {
+longTest('a stalled window holds nothing up, and is redrawn when it resumes', async () => {
   const rig = testRig();
   const { id } = await rig.run('read; seq 500000; echo the end');
   const window = await openWindow(rig, id, { stalled: true });
@@ -62,7 +63,7 @@ test('a stalled window holds nothing up, and is redrawn when it resumes', async 
   expect(window.seen.characters).toBeLessThan(500_000);
 });
 
-test('only recent commands are kept, and they can be shown after their host has gone', async () => {
+longTest('only recent commands are kept, and they can be shown after their host has gone', async () => {
   const rig = testRig();
   const running = await rig.run('cat');
   for (let n = 1; n <= 35; n++) await rig.run(`echo ${n}`);
