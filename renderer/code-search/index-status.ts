@@ -1,11 +1,9 @@
+import { repeatedly } from '../state/polling.ts';
 import { useSession } from '../state/session.ts';
-import { type Trigger, useEngineQuery } from '../state/use-engine-query.ts';
+import { useEngineQuery } from '../state/use-engine-query.ts';
 
 /** The index works in the background, also for other windows and processes, and tells nobody. */
-const everySecond: Trigger = (changed) => {
-  const timer = setInterval(changed, 1000);
-  return () => clearInterval(timer);
-};
+const everySecond = repeatedly(() => 1000);
 
 /** How far the index of the open session's folder has come. */
 export function useIndexStatus(isWanted = true) {

@@ -11,10 +11,11 @@ import { usePermissions } from '../permissions/use-permissions.ts';
 import { SettingRow } from '../settings/setting-rows.tsx';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
+import { repeatedly } from '../state/polling.ts';
 import { useProject } from '../state/project.ts';
 import { useSession } from '../state/session.ts';
 import { useSettings, writeSetting } from '../state/settings.ts';
-import { onFocus, onStale, refresh, type Trigger, useEngineQuery } from '../state/use-engine-query.ts';
+import { onFocus, onStale, refresh, useEngineQuery } from '../state/use-engine-query.ts';
 
 type Chosen = Settings['languageServers'];
 
@@ -30,10 +31,7 @@ const states: Record<LanguageServerState['state'], { words: string; tone: string
 };
 
 /** Servers start and stop by themselves, and the engine pushes no word of it. */
-const nowAndThen: Trigger = (changed) => {
-  const timer = setInterval(changed, 3000);
-  return () => clearInterval(timer);
-};
+const nowAndThen = repeatedly(() => 3000);
 
 function isOn(chosen: Chosen, name: string): boolean {
   const entry = typeof chosen === 'object' ? chosen[name] : chosen;

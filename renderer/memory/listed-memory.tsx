@@ -7,26 +7,22 @@ import { age } from '../controls/figures.ts';
 import { askFirst } from '../modal/confirmation.tsx';
 import { isNarrow } from '../narrow/screen.ts';
 import { projectAt, remotePlace } from '../remote/place.ts';
+import { goTo } from '../search/finding.ts';
 import { attempt } from '../state/alert.ts';
 import { call } from '../state/bridge.ts';
 import { engineNow } from '../state/link.ts';
 import { useProject } from '../state/project.ts';
-import { reveal } from '../state/session.ts';
-import { openSession } from '../state/session-list.ts';
 import { useFormDraft } from '../state/view.ts';
 import { Enforcement, RulesForm } from '../summary/pin-rules.tsx';
 import { changeMemory, needToChange } from './memories.ts';
 import { MemoryView } from './memory-view.tsx';
 
 async function goToSource({ project, sessionId, seq }: NonNullable<MemoryCard['source']>): Promise<void> {
-  if (project !== useProject.getState().project?.root) {
-    const destination = { sessionId, match: { seq, phrase: '' } };
+  const destination = { sessionId, match: { seq, phrase: '' } };
+  if (project !== useProject.getState().project?.root)
     return call('window.goTo', { root: projectAt(project), destination });
-  }
   if (isNarrow()) closeBeside();
-  const revealing = reveal(sessionId, seq);
-  openSession(sessionId);
-  await revealing;
+  await goTo(destination);
 }
 
 function Origin({ memory: { source, sessionTitle, at } }: { memory: MemoryCard }) {

@@ -59,7 +59,7 @@ export class ErrorWatch {
     this.#acted = false;
     if (!waits) return;
     await this.#within(patience.step, signal, async () => {
-      if (await this.#scope.workdir.languageServers.available()) await this.#settle();
+      if (await this.#scope.workdir.languageServers.available()) await this.#settle(true);
     });
     this.#behind = this.#checks.busy;
   }
@@ -76,8 +76,10 @@ export class ErrorWatch {
    * A turn that may take no further step keeps its answer, and the errors wait for the next.
    */
   async beforeEnd(signal: AbortSignal, mayGoOn: () => boolean): Promise<boolean> {
+    const { languageServers } = this.#scope.workdir;
     const deadline = Date.now() + patience.answer;
-    if (this.#worked) await this.#within(patience.answer, signal, () => this.#settle());
+    if (this.#worked)
+      await this.#within(patience.answer, signal, async () => this.#settle(await languageServers.available()));
     if (this.#worked && !this.#checks.busy && this.#errors.list.length > 0) {
       // Installing a package mends errors, but also restarts the server. Only this turn's receipt is worth that wait.
       const isOwn = this.#errors.list.some(({ callId }) => this.#calls.has(callId));
@@ -132,9 +134,8 @@ export class ErrorWatch {
   }
 
   /** What a command has changed is recorded some time after it ends. */
-  async #settle(): Promise<void> {
-    const { languageServers, checkpoints } = this.#scope.workdir;
-    if (await languageServers.available()) await checkpoints.settle();
+  async #settle(hasServer: boolean): Promise<void> {
+    if (hasServer) await this.#scope.workdir.checkpoints.settle();
     await this.#checks.settle();
   }
 

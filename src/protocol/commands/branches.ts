@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { RemotePrompt } from '../remote.ts';
 import { command } from './define.ts';
+import { ofFolder } from './sessions.ts';
 
 /** Where a folder's branch stands, as of the last fetch. */
 export interface BranchState {
@@ -48,8 +49,6 @@ export interface BranchOutcome {
   text: string;
 }
 
-/** Without a session, these work on the project's own folder. */
-const ofFolder = z.object({ sessionId: z.string().optional() });
 const name = z.string().max(250);
 
 export const branchCommands = {

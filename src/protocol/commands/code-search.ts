@@ -2,11 +2,9 @@ import { z } from 'zod';
 import type { CodeSearch, IndexStatus } from '../code-index.ts';
 import { longestQuery } from '../search.ts';
 import { command } from './define.ts';
+import { ofFolder } from './sessions.ts';
 
 export const mostCodeHits = 100;
-
-/** With no session, it is the project's own folder. */
-const ofFolder = z.object({ sessionId: z.string().optional() });
 
 export const codeSearchCommands = {
   /** Starts indexing if need be, and downloads nothing. While the status is `working`, asking again finds more. */

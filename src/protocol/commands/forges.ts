@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import type { ForgeAccount, ForgeStanding } from '../forge.ts';
 import { command } from './define.ts';
-
-const ofFolder = z.object({ sessionId: z.string().optional() });
+import { ofFolder } from './sessions.ts';
 
 /** After a change of the accounts, the topic `forge` is stale. */
 export const forgeCommands = {

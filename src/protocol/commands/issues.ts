@@ -2,8 +2,7 @@ import { z } from 'zod';
 import type { Attachment } from '../events/attachments.ts';
 import type { IssueHead } from '../forge.ts';
 import { command } from './define.ts';
-
-const ofFolder = z.object({ sessionId: z.string().optional() });
+import { ofFolder } from './sessions.ts';
 
 export const issueCommands = {
   /** A few issues whose number or words match or, for no text, the latest open ones. */

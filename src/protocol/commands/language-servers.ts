@@ -1,10 +1,7 @@
 import { z } from 'zod';
 import type { LanguageServerState } from '../language-servers.ts';
 import { command } from './define.ts';
-import { ofSession } from './sessions.ts';
-
-/** Without a session, it is the project's own folder. */
-const ofFolder = z.object({ sessionId: z.string().optional() });
+import { ofFolder, ofSession } from './sessions.ts';
 
 export const languageServerCommands = {
   'languageServers.list': command(ofFolder)<LanguageServerState[]>(),

@@ -3,8 +3,8 @@ import type { Attachment } from '../events/attachments.ts';
 import type { PullRequest } from '../forge.ts';
 import type { BranchPull, MergePreview, PullRequestDraft } from '../pull-requests.ts';
 import { command } from './define.ts';
+import { ofFolder } from './sessions.ts';
 
-const ofFolder = z.object({ sessionId: z.string().optional() });
 /** The number guards against a branch that has been switched since the user looked. */
 const ofPull = ofFolder.extend({ number: z.int() });
 /** GitHub takes no longer text. */

@@ -9,6 +9,8 @@ import type { Page } from '../views/transcript-pages.ts';
 import { command, hostCommand } from './define.ts';
 
 export const ofSession = z.object({ sessionId: z.string() });
+/** A session's folder, which may be a worktree. Without a session, it is the project's own. */
+export const ofFolder = z.object({ sessionId: z.string().optional() });
 export const text = z.string().regex(/\S/, 'the message is empty');
 const title = z.string().regex(/\S/, 'the title is empty').max(200, 'a title has at most 200 characters');
 
